@@ -1,0 +1,211 @@
+//! What the generated impls ask of a type's generic parameters.
+
+use proc_macro2::{TokenStream, TokenTree};
+use quote::{ToTokens, quote};
+use syn::visit::{self, Visit};
+use syn::{Generics, Ident, Type, TypeParamBound, TypePath, WherePredicate};
+
+use crate::ast::{Field, Item, View};
+use crate::attr::{Attrs, Key};
+
+/// The traits that a type can name, to have their code kept and, if generic, required.
+pub const NATIVES: [(Key, &str); 7] = [
+    (Key::NativeClone, "clone"),
+    (Key::NativeDebug, "fmt"),
+    (Key::NativeDefault, "default"),
+    (Key::NativeDisplay, "fmt"),
+    (Key::NativeFromStr, "str"),
+    (Key::NativeHash, "hash"),
+    (Key::NativePartialEq, "cmp"),
+];
+
+pub fn is_phantom(ty: &Type) -> bool {
+    matches!(ty, Type::Path(ty) if names_phantom(ty))
+}
+
+fn names_phantom(ty: &TypePath) -> bool {
+    ty.path.segments.last().is_some_and(|last| last.ident == "PhantomData")
+}
+
+/// What a type mentions.
+#[derive(Default)]
+struct Mentions {
+    params: Vec<Ident>,
+    /// The type parameters and their associated types, outside of `PhantomData`.
+    generic_types: Vec<TokenStream>,
+    own_lifetime: bool,
+    /// `'static`, a function pointer or a trait object, none of which can borrow from an input.
+    other_lifetime: bool,
+}
+
+impl Mentions {
+    fn of(ty: &Type, generics: &Generics) -> Self {
+        let params = generics.type_params().map(|param| param.ident.clone()).collect();
+        let mut mentions = Self { params, ..Self::default() };
+        mentions.visit_type(ty);
+        mentions
+    }
+
+    fn tokens(&mut self, tokens: TokenStream) {
+        for token in tokens {
+            match token {
+                TokenTree::Group(group) => self.tokens(group.stream()),
+                TokenTree::Ident(ident) if self.params.contains(&ident) => {
+                    self.generic_types.push(quote!(#ident))
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+impl<'ast> Visit<'ast> for Mentions {
+    fn visit_type(&mut self, ty: &'ast Type) {
+        self.other_lifetime |= matches!(ty, Type::FnPtr(_) | Type::TraitObject(_));
+        visit::visit_type(self, ty);
+    }
+
+    fn visit_type_path(&mut self, ty: &'ast TypePath) {
+        let starts_with_param = |ty: &TypePath| {
+            ty.path.leading_colon.is_none()
+                && ty.path.segments.first().is_some_and(|first| self.params.contains(&first.ident))
+        };
+        let is_generic = match ty.qself.as_ref().map(|qself| &*qself.ty) {
+            Some(Type::Path(subject)) => starts_with_param(subject),
+            Some(_) => false,
+            None => starts_with_param(ty),
+        };
+        if is_generic {
+            self.generic_types.push(ty.to_token_stream());
+        } else if !names_phantom(ty) {
+            visit::visit_type_path(self, ty);
+        }
+    }
+
+    fn visit_type_macro(&mut self, ty: &'ast syn::TypeMacro) {
+        self.other_lifetime = true;
+        self.tokens(ty.mac.tokens.clone());
+    }
+
+    fn visit_lifetime(&mut self, lifetime: &'ast syn::Lifetime) {
+        *if lifetime.ident == "static" {
+            &mut self.other_lifetime
+        } else {
+            &mut self.own_lifetime
+        } = true;
+    }
+}
+
+/// The generic types that must be `Reflect`, as serde infers them: those in reflected fields.
+pub fn reflected_types(item: &Item<'_>) -> Vec<TokenStream> {
+    if item.attrs.has(Key::Bound) {
+        return Vec::new();
+    }
+    let fields =
+        item.fields().filter(|field| matches!(field.view, View::Reflected | View::Described));
+    let proxies = [Key::From, Key::TryFrom, Key::Into, Key::Proxy]
+        .into_iter()
+        .filter_map(|key| item.attrs.ty(key));
+    let types = fields.map(|field| field.ty).chain(proxies);
+    let mut generic_types: Vec<TokenStream> =
+        types.flat_map(|ty| Mentions::of(ty, item.generics).generic_types).collect();
+    generic_types.sort_by_cached_key(TokenStream::to_string);
+    generic_types.dedup_by_key(|ty| ty.to_string());
+    generic_types
+}
+
+/// Whether a decoder may put borrowed text in `field`, which `BorrowFrom` then has to prove.
+pub fn lends(item: &Item<'_>, field: &Field<'_>) -> bool {
+    let mentions = Mentions::of(field.ty, item.generics);
+    let is_generic = !mentions.generic_types.is_empty();
+    let is_bounded = !is_generic || !item.attrs.has(Key::Bound);
+    field.view == View::Reflected
+        && (is_generic || mentions.own_lifetime)
+        && is_bounded
+        && !mentions.other_lifetime
+}
+
+/// Whether the declaration itself says that the parameter is `'static`.
+pub fn is_static(param: &syn::TypeParam) -> bool {
+    param.bounds.iter().any(
+        |bound| matches!(bound, TypeParamBound::Lifetime(lifetime) if lifetime.ident == "static"),
+    )
+}
+
+/// The predicates of every generated impl about `this`, each followed by a comma.
+pub fn predicates(item: &Item<'_>, this: &TokenStream) -> TokenStream {
+    let attrs = &item.attrs;
+    let declared = item.generics.where_clause.iter().flat_map(|clause| &clause.predicates);
+    let mut output = quote!(#(#declared,)*);
+    if item.generics.params.is_empty() {
+        return output;
+    }
+    let (reflected, given) = (reflected_types(item), attrs.bounds(Key::Bound));
+    output.extend(quote!(#(#reflected: __rtype::Reflect,)* #(#given,)*));
+
+    let variants = item.variants().iter().map(|variant| &variant.attrs);
+    let everywhere = variants.chain(item.fields().map(|field| &field.attrs)).chain([attrs]);
+    output.extend(
+        everywhere.flat_map(|attrs: &Attrs| attrs.bounds(Key::SerdeBound)).map(for_every_input),
+    );
+
+    for (key, module) in NATIVES.into_iter().filter(|(key, _)| attrs.has(*key)) {
+        let (module, name) =
+            (quote::format_ident!("{module}"), quote::format_ident!("{}", key.name()));
+        let error = (key == Key::NativeFromStr).then(|| quote!(<Err: ::core::fmt::Display>));
+        output.extend(quote!(#this: ::core::#module::#name #error,));
+    }
+    let required = [
+        (attrs.has(Key::Into), quote!(__rtype::Clone)),
+        (
+            attrs.has(Key::Default) && attrs.function(Key::Default).is_none(),
+            quote!(__rtype::Default),
+        ),
+        (attrs.has(Key::List), quote!(__rtype::List)),
+        (attrs.has(Key::Map), quote!(__rtype::Map)),
+        (attrs.has(Key::Set), quote!(__rtype::Map<Value = ()>)),
+    ];
+    output.extend(
+        required
+            .into_iter()
+            .filter(|(applies, _)| *applies)
+            .map(|(_, bound)| quote!(#this: #bound,)),
+    );
+    output.extend(
+        item.fields()
+            .filter(|field| needs_default(item, field))
+            .map(|Field { ty, .. }| quote!(#ty: __rtype::Default,)),
+    );
+    output
+}
+
+fn needs_default(item: &Item<'_>, field: &Field<'_>) -> bool {
+    let generic_types = Mentions::of(field.ty, item.generics).generic_types;
+    let is_bare_param = generic_types
+        .first()
+        .is_some_and(|ty| ty.to_string() == field.ty.to_token_stream().to_string());
+    field.attrs.function(Key::Default).is_none()
+        && (field.attrs.has(Key::Default) && !generic_types.is_empty()
+            || field.attrs.has(Key::SkipWire) && is_bare_param)
+}
+
+/// serde's bounds may mention `'de`, which is not declared here.
+fn for_every_input(predicate: &WherePredicate) -> TokenStream {
+    match predicate {
+        WherePredicate::Type(predicate) if predicate.lifetimes.is_none() => {
+            let ty = &predicate.bounded_ty;
+            let bounds = predicate.bounds.iter().map(|bound| match bound {
+                TypeParamBound::Trait(bound) if bound.lifetimes.is_none() => {
+                    quote!(for<'de> #ty: #bound,)
+                }
+                other => quote!(#ty: #other,),
+            });
+            bounds.collect()
+        }
+        // That `'de` outlives the type's lifetimes is what `BorrowFrom` says already.
+        WherePredicate::Lifetime(predicate) if predicate.lifetime.ident == "de" => {
+            TokenStream::new()
+        }
+        other => quote!(#other,),
+    }
+}

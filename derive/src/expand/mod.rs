@@ -1,0 +1,196 @@
+//! From a valid model to the impls.
+
+mod attrs;
+mod behaviour;
+mod serde_hooks;
+mod structure;
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, format_ident, quote};
+use syn::ext::IdentExt;
+use syn::{GenericParam, PathArguments, Type};
+
+use crate::ast::{Body, Item};
+use crate::attr::Key;
+use crate::{bounds, root};
+
+/// The type that a descriptor is about: the item itself, or the remote type that it stands for.
+pub struct Subject<'a> {
+    pub item: &'a Item<'a>,
+    pub ty: TokenStream,
+    /// The type as patterns and struct expressions name it.
+    pub path: TokenStream,
+}
+
+impl<'a> Subject<'a> {
+    fn own(item: &'a Item<'a>) -> Self {
+        Self { item, ty: quote!(Self), path: quote!(Self) }
+    }
+
+    fn remote(item: &'a Item<'a>, remote: &Type) -> Self {
+        let mut ty = remote.to_token_stream();
+        let Type::Path(remote) = remote else { return Self { item, path: ty.clone(), ty } };
+        let mut path = remote.path.clone();
+        let arguments = path.segments.last_mut().map(|last| std::mem::take(&mut last.arguments));
+        if matches!(arguments, Some(PathArguments::None)) {
+            item.generics.split_for_impl().1.to_tokens(&mut ty);
+        }
+        Self { item, ty, path: path.into_token_stream() }
+    }
+}
+
+pub fn item(item: &Item<'_>) -> TokenStream {
+    let import = root::import(item.attrs.function(Key::Crate).map(|root| &root.path));
+    let impls = match item.attrs.ty(Key::Remote).map(|remote| Subject::remote(item, remote)) {
+        None => reflect(item),
+        Some(remote) if item.fields().any(|field| field.attrs.has(Key::Getter)) => {
+            let (own, described) = (reflect(item), describes(&remote, &through_getters(&remote)));
+            quote!(#own #described)
+        }
+        Some(remote) => describes(&remote, &descriptor(&remote)),
+    };
+    let (registration, serde_impls) = (behaviour::items(item), serde_hooks::items(item));
+    quote! {
+        #[allow(deprecated, non_upper_case_globals, unreachable_code, unused_qualifications, clippy::all, clippy::pedantic)]
+        const _: () = {
+            #import
+            #impls
+            #registration
+            #serde_impls
+        };
+    }
+}
+
+fn reflect(item: &Item<'_>) -> TokenStream {
+    let (ident, subject) = (item.ident, Subject::own(item));
+    let (impl_generics, ty_generics, _) = item.generics.split_for_impl();
+    let predicates = bounds::predicates(item, &subject.ty);
+    let (descriptor, borrows) = (descriptor(&subject), borrows(item));
+
+    let mut borrowing = item.generics.clone();
+    let lifetimes = item.generics.lifetimes().map(|param| &param.lifetime);
+    borrowing.params.insert(0, syn::parse_quote!('__de: #(#lifetimes)+*));
+    let borrowing = borrowing.split_for_impl().0;
+    let reflected = bounds::reflected_types(item);
+    let lenders: Vec<_> =
+        item.fields().filter(|field| bounds::lends(item, field)).map(|field| field.ty).collect();
+    let witness = (!lenders.is_empty())
+        .then(|| quote!(fn __witness() { #(<__rtype::Probe<#lenders>>::lends::<'__de>();)* }));
+
+    quote! {
+        #[automatically_derived]
+        unsafe impl #impl_generics __rtype::Reflect for #ident #ty_generics where #predicates {
+            const DESCRIPTOR: &'static __rtype::Descriptor = &#descriptor.borrowing(<Self as __rtype::Reflect>::BORROWS);
+            const BORROWS: __rtype::bool = #borrows;
+            type Sizing = __rtype::Thin;
+        }
+
+        #[automatically_derived]
+        unsafe impl #borrowing __rtype::BorrowFrom<'__de> for #ident #ty_generics
+        where
+            #predicates
+            #(#reflected: __rtype::BorrowFrom<'__de>,)*
+        {
+            #witness
+        }
+    }
+}
+
+fn describes(remote: &Subject<'_>, descriptor: &TokenStream) -> TokenStream {
+    let Subject { item, ty, .. } = remote;
+    let (impl_generics, ty_generics, _) = item.generics.split_for_impl();
+    let (ident, predicates, uses) =
+        (item.ident, bounds::predicates(item, ty), structure::uses(item));
+    quote! {
+        #[automatically_derived]
+        unsafe impl #impl_generics __rtype::Describes<#ty> for #ident #ty_generics where #predicates {
+            // The remote type may have lifetimes that this one does not, so it is taken to borrow.
+            const DESCRIPTOR: &'static __rtype::Descriptor = {
+                #uses
+                &#descriptor.described_by::<Self>()
+            };
+        }
+    }
+}
+
+/// A remote type with private fields: opaque, and written and read as the item itself.
+fn through_getters(remote: &Subject<'_>) -> TokenStream {
+    let (name, ty) = (name(remote), &remote.ty);
+    let fields = remote.item.fields().map(|field| {
+        let (member, field_ty) = (&field.member, field.ty);
+        let value = (field.attrs.function(Key::Getter))
+            .map_or_else(|| quote!(__rtype_value.#member), |getter| quote!(#getter(__rtype_value)));
+        quote!(#member: <#field_ty as __rtype::Clone>::clone(&#value))
+    });
+    quote! {
+        __rtype::Descriptor::opaque::<#ty>(#name, __rtype::natives!(#ty)).with_attrs(&[
+            __rtype::Attr::write_as::<#ty, Self>(|__rtype_value| __rtype::Ok(Self { #(#fields),* })),
+            __rtype::Attr::read_as::<#ty, Self>(|__rtype_value| __rtype::Ok(__rtype::Into::into(__rtype_value))),
+        ])
+    }
+}
+
+fn descriptor(subject: &Subject<'_>) -> TokenStream {
+    let Subject { item, ty, .. } = subject;
+    let name = name(subject);
+    let natives = quote!(__rtype::natives!(#ty));
+    let named = bounds::NATIVES.into_iter().filter(|(key, _)| item.attrs.has(*key));
+    let named = named.map(|(key, _)| format_ident!("{}", key.name()));
+    let needed = quote!(.with_needed_natives(#natives, __rtype::NativeSet::of(&[#(__rtype::Native::#named),*])));
+
+    let collection = [Key::List, Key::Map, Key::Set].into_iter().find(|&key| item.attrs.has(key));
+    let mut descriptor = match (&item.body, collection.map(|key| format_ident!("{}", key.name()))) {
+        (_, Some(collection)) => quote!(__rtype::Descriptor::#collection::<#ty>(#name) #needed),
+        (Body::Struct(record), _) if item.is_structural() => {
+            let record = structure::of_struct(subject, record);
+            quote!(__rtype::Descriptor::structure::<#ty>(#name, #record) #needed)
+        }
+        (Body::Enum(variants), _) if item.is_structural() => {
+            let variants = structure::of_enum(subject, variants);
+            quote!(__rtype::Descriptor::enumeration::<#ty>(#name, #variants) #needed)
+        }
+        _ => quote!(__rtype::Descriptor::opaque::<#ty>(#name, #natives)),
+    };
+    descriptor.extend(attrs::attach(attrs::of_type(subject)));
+    descriptor.extend(item.attrs.has(Key::Secret).then(|| quote!(.secret())));
+    descriptor
+        .extend(item.foreign_module.as_ref().map(|_| quote!(.inheriting(crate::impls::DERIVABLE))));
+    descriptor.extend(behaviour::attach(subject));
+    descriptor
+}
+
+fn name(subject: &Subject<'_>) -> TokenStream {
+    let item = subject.item;
+    let module = item
+        .foreign_module
+        .as_ref()
+        .map_or_else(|| quote!(__rtype::module_path!()), |module| quote!(#module));
+    let ident = match item.attrs.ty(Key::Remote) {
+        Some(Type::Path(remote)) => {
+            remote.path.segments.last().map_or(item.ident, |last| &last.ident)
+        }
+        _ => item.ident,
+    };
+    let ident = ident.unraw().to_string();
+    let arguments = item.generics.params.iter().filter_map(|param| match param {
+        GenericParam::Type(syn::TypeParam { ident, .. }) => {
+            Some(quote!(<__rtype::Probe<#ident>>::ARGUMENT))
+        }
+        GenericParam::Const(syn::ConstParam { ident, .. }) => {
+            Some(quote!(__rtype::Argument::Const(&#ident)))
+        }
+        GenericParam::Lifetime(_) => None,
+    });
+    quote!(__rtype::Name::new(#module, #ident, &[#(#arguments),*]))
+}
+
+/// From the generic parameters alone, so that it works for recursive types.
+fn borrows(item: &Item<'_>) -> TokenStream {
+    let has_lifetime = item.generics.lifetimes().next().is_some();
+    let params = item
+        .generics
+        .type_params()
+        .filter(|param| !bounds::is_static(param))
+        .map(|param| &param.ident);
+    quote!(#has_lifetime #(|| <__rtype::Probe<#params>>::BORROWS)*)
+}

@@ -1,0 +1,188 @@
+//! The fields and variants of a descriptor, and the witnesses that the compiler checks them by.
+
+use proc_macro2::{Literal, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+use syn::{Ident, Index};
+
+use super::{Subject, attrs};
+use crate::ast::{Body, Field, Item, Record, Style, Variant, View};
+use crate::attr::{Attrs, Key, Sides};
+use crate::bounds;
+use crate::case::Case;
+
+fn binding(field: &Field<'_>) -> Ident {
+    format_ident!("__rtype_{}", field.position)
+}
+
+/// `path { member: binding, .. }` with every field, as a pattern or an expression.
+fn spelled_out(path: &TokenStream, record: &Record<'_>, mode: &TokenStream) -> TokenStream {
+    let members = record.fields.iter().map(|field| &field.member);
+    let bindings = record.fields.iter().map(binding);
+    quote!(#path { #(#members: #mode #bindings),* })
+}
+
+/// The path and the fields of the struct, or of each variant.
+fn alternatives<'a>(item: &'a Item<'_>, path: &TokenStream) -> Vec<(TokenStream, &'a Record<'a>)> {
+    match &item.body {
+        Body::Struct(record) => vec![(path.clone(), record)],
+        _ => item
+            .variants()
+            .iter()
+            .map(|Variant { ident, record, .. }| (quote!(#path::#ident), record))
+            .collect(),
+    }
+}
+
+/// Compiles only if the type has exactly these fields, each aligned and of exactly this type,
+/// whatever other macros did to the declaration.
+fn witness(subject: &Subject<'_>) -> TokenStream {
+    let arms = alternatives(subject.item, &subject.path).into_iter().map(|(path, record)| {
+        let pattern = spelled_out(&path, record, &quote!(ref mut));
+        let (types, bindings) =
+            (record.fields.iter().map(|field| field.ty), record.fields.iter().map(binding));
+        quote!(#pattern => { #(let _: *mut #types = &raw mut *#bindings;)* })
+    });
+    let ty = &subject.ty;
+    quote!(let _ = |__rtype_value: &mut #ty| match *__rtype_value { #(#arms)* };)
+}
+
+/// Keeps the compiler from calling the stand-in for a remote type unused.
+pub fn uses(item: &Item<'_>) -> TokenStream {
+    let whole = alternatives(item, &quote!(Self))
+        .into_iter()
+        .map(|(path, record)| spelled_out(&path, record, &quote!()));
+    let arms = whole.map(|whole| quote!(#whole => #whole,));
+    quote!(let _ = |__rtype_value: Self| -> Self { match __rtype_value { #(#arms)* } };)
+}
+
+pub fn of_struct(subject: &Subject<'_>, fields: &Record<'_>) -> TokenStream {
+    let (ty, attrs) = (&subject.ty, &subject.item.attrs);
+    let offset = |Field { member, .. }: &Field<'_>| quote!(__rtype::offset_of!(#ty, #member));
+    let (witness, record) =
+        (witness(subject), record(subject, fields, attrs, attrs.cases(Key::RenameAll), offset));
+    quote!({ #witness #record })
+}
+
+/// The variants and the function that locates a value's fields, as two arguments.
+pub fn of_enum(subject: &Subject<'_>, variants: &[Variant<'_>]) -> TokenStream {
+    let Subject { item, ty, path } = subject;
+    let definitions = variants.iter().map(|variant| {
+        let Variant { ident, attrs, record: fields } = variant;
+        let (types, bindings) = (fields.fields.iter().map(|field| field.ty), fields.fields.iter().map(binding));
+        let payload = quote!((#(#types,)*));
+        let offset = |field: &Field<'_>| {
+            let position = Index::from(field.position);
+            quote!(__rtype::offset_of!(#payload, #position))
+        };
+        let cases = attrs.cases(Key::RenameAll).or(item.attrs.cases(Key::RenameAllFields));
+        let (name, record) = (variant.name(), record(subject, fields, attrs, cases, offset));
+        let (whole, attrs) = (spelled_out(&quote!(#path::#ident), fields, &quote!()), attrs::of_variant(subject, variant));
+        quote!(__rtype::VariantDef::new::<#ty, #payload>(#name, #record, |(#(#bindings,)*)| #whole, &[#(#attrs),*]))
+    });
+    let arms = variants.iter().enumerate().map(|(index, Variant { ident, record, .. })| {
+        let pattern = spelled_out(&quote!(#path::#ident), record, &quote!(ref));
+        let (positions, bindings) =
+            ((0..).map(Literal::usize_unsuffixed), record.described().map(binding));
+        quote! {
+            #pattern => (#index, match __rtype_position {
+                #(#positions => __rtype::ptr::from_ref(#bindings).cast(),)*
+                _ => __rtype::ptr::null(),
+            }),
+        }
+    });
+    let witness = witness(subject);
+    quote! {
+        { #witness &[#(#definitions),*] },
+        |__rtype_value, __rtype_position| match *__rtype_value { #(#arms)* }
+    }
+}
+
+/// `owner` holds the attributes of the struct or variant.
+fn record(
+    subject: &Subject<'_>,
+    record: &Record<'_>,
+    owner: &Attrs,
+    cases: Sides<Case>,
+    offset: impl Fn(&Field<'_>) -> TokenStream,
+) -> TokenStream {
+    let style = match record.style {
+        Style::Named => quote!(Named),
+        Style::Tuple => quote!(Tuple),
+        Style::Unit => quote!(Unit),
+    };
+    let cases = if record.style == Style::Named { cases } else { Sides::NONE };
+    let fields = record.described().map(|each| field(subject, each, cases, &offset(each)));
+    let names: Vec<String> = record.reflected().map(Field::name).collect();
+    let (skipped, slots) =
+        (record.fields.len() - names.len(), (names.len() * 2).next_power_of_two());
+    let is_open = owner.has(Key::Open) || subject.item.attrs.has(Key::Open);
+    let sealed =
+        (owner.is_non_exhaustive && !is_open || owner.has(Key::Skip)).then(|| quote!(.sealed()));
+    let ty = &subject.ty;
+    quote! {
+        __rtype::Record::new(__rtype::Style::#style, &[#(#fields),*], #skipped, &__rtype::table::<#slots>(&[#(#names),*]))
+            .with_drop(<__rtype::Probe<#ty>>::HAS_DROP)
+            #sealed
+    }
+}
+
+fn field(
+    subject: &Subject<'_>,
+    field: &Field<'_>,
+    cases: Sides<Case>,
+    offset: &TokenStream,
+) -> TokenStream {
+    let (name, ty) = (field.name(), field.ty);
+    let mut def = match (field.view, field.attrs.ty(Key::DescribedBy)) {
+        (View::Reflected, _) => quote!(__rtype::FieldDef::of::<#ty>(#name, #offset)),
+        (View::Described, Some(describer)) => {
+            quote!(__rtype::FieldDef::new(#name, #offset, <#describer as __rtype::Describes<#ty>>::DESCRIPTOR))
+        }
+        (View::Lenient, _) => {
+            let fallback = opaque(field);
+            quote!(__rtype::FieldDef::lenient(#name, #offset, <__rtype::Probe<#ty>>::DESCRIPTOR, &#fallback))
+        }
+        _ => {
+            let descriptor = opaque(field);
+            quote!(__rtype::FieldDef::new(#name, #offset, &#descriptor))
+        }
+    };
+    def.extend(field.attrs.has(Key::Embed).then(|| quote!(.embedded())));
+    def.extend((!field.is_exported).then(|| quote!(.private())));
+    def.extend(field.attrs.has(Key::Secret).then(|| quote!(.secret())));
+    def.extend(bounds::lends(subject.item, field).then(|| quote!(.lending())));
+    def.extend(attrs::attach(attrs::of_field(field, cases)));
+    def
+}
+
+/// A descriptor of the field's type that shows nothing inside it.
+fn opaque(field: &Field<'_>) -> TokenStream {
+    let (ty, name) = (field.ty, spelling(field.ty));
+    let natives = match field.view {
+        View::Skipped => {
+            quote!(__rtype::Natives { default: <__rtype::Probe<#ty>>::DEFAULT, ..__rtype::Natives::NONE })
+        }
+        _ => quote!(__rtype::natives!(#ty)),
+    };
+    let stand_ins = attrs::attach(attrs::stand_ins(&field.attrs, &quote!(#ty)));
+    let describer =
+        field.attrs.ty(Key::Proxy).map_or_else(|| quote!(()), ToTokens::to_token_stream);
+    quote! {
+        __rtype::Descriptor::opaque::<#ty>(__rtype::Name::new("", #name, &[]), #natives)
+            .described_by::<#describer>()
+            #stand_ins
+    }
+}
+
+/// The type as it is written, with spaces that do not depend on the compiler.
+fn spelling(ty: &syn::Type) -> String {
+    let is_word = |letter: char| letter.is_alphanumeric() || letter == '_';
+    let mut spelled = String::new();
+    for piece in ty.to_token_stream().to_string().split_whitespace() {
+        if spelled.ends_with(is_word) && piece.starts_with(is_word) {
+            spelled.push(' ');
+        }
+        spelled.push_str(piece);
+    }
+    spelled.replace(',', ", ").replace(';', "; ").replace('+', " + ").replace("->", " -> ")
+}

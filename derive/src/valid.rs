@@ -1,0 +1,184 @@
+//! Rejects what cannot work, on the token that the user has to change.
+
+use proc_macro2::Span;
+use syn::{Error, Result};
+
+use crate::ast::{Body, Field, Item, Record, Style, Variant, View};
+use crate::attr::{Attrs, Key};
+
+/// No two settings of one group may stand together.
+const EXCLUSIVE: &[&[Key]] = &[
+    &[Key::Opaque, Key::List, Key::Map, Key::Set],
+    &[Key::Skip, Key::Opaque, Key::DescribedBy],
+    &[Key::Skip, Key::Embed],
+    &[Key::Skip, Key::Validate],
+    &[Key::Skip, Key::DescribedBy, Key::Proxy, Key::Text, Key::With, Key::WriteWith],
+    &[Key::Skip, Key::DescribedBy, Key::Proxy, Key::Text, Key::With, Key::ReadWith],
+    &[Key::Transparent, Key::From, Key::TryFrom, Key::Proxy, Key::Text],
+    &[Key::Transparent, Key::Into, Key::Proxy, Key::Text],
+    &[Key::Transparent, Key::Tag],
+    &[Key::Untagged, Key::Tag, Key::VariantIdentifier, Key::FieldIdentifier],
+    &[Key::Untagged, Key::Other],
+];
+
+pub fn check(item: &Item<'_>) -> Result<()> {
+    exclusive(&item.attrs)?;
+    layout(item)?;
+    container(item)?;
+    item.variants().iter().enumerate().try_for_each(|(index, each)| variant(item, index, each))?;
+    item.records()
+        .try_for_each(|record| record.fields.iter().try_for_each(|each| field(item, record, each)))
+}
+
+fn fail<T>(span: Span, message: impl std::fmt::Display) -> Result<T> {
+    Err(Error::new(span, message))
+}
+
+/// Fails on `key`, if it is there and `is_wrong`.
+fn refuse(attrs: &Attrs, key: Key, is_wrong: bool, why: &str) -> Result<()> {
+    match attrs.get(key) {
+        Some(setting) if is_wrong => fail(setting.span, format!("`{}` {why}", key.name())),
+        _ => Ok(()),
+    }
+}
+
+fn exclusive(attrs: &Attrs) -> Result<()> {
+    for group in EXCLUSIVE {
+        let mut present = attrs.settings.iter().filter(|setting| group.contains(&setting.key));
+        let Some(first) = present.next() else { continue };
+        if let Some(second) = present.find(|setting| setting.key != first.key) {
+            let (first_name, second_name) = (first.key.name(), second.key.name());
+            return fail(
+                second.span,
+                format!("`{second_name}` conflicts with `{first_name}`; remove one"),
+            );
+        }
+    }
+    for key in [Key::With, Key::WriteWith, Key::ReadWith, Key::Serde] {
+        refuse(attrs, key, !cfg!(feature = "serde"), "needs rtype's `serde` feature")?;
+    }
+    Ok(())
+}
+
+fn layout(item: &Item<'_>) -> Result<()> {
+    match (&item.body, item.packed) {
+        _ if !item.is_structural() => Ok(()),
+        (Body::Union(span), _) => {
+            fail(*span, "a union does not know which field it holds; mark it `#[reflect(opaque)]`")
+        }
+        (_, Some(span)) => fail(
+            span,
+            "the fields of a packed struct cannot be borrowed; mark it `#[reflect(opaque)]`",
+        ),
+        _ => Ok(()),
+    }
+}
+
+fn container(item: &Item<'_>) -> Result<()> {
+    let attrs = &item.attrs;
+    refuse(attrs, Key::Content, !attrs.has(Key::Tag), "needs a `tag` beside it")?;
+    let same_keys = attrs.text(Key::Tag).map(|tag| tag.value())
+        == attrs.text(Key::Content).map(|key| key.value());
+    refuse(attrs, Key::Content, same_keys, "must differ from `tag`")?;
+    let Body::Struct(record) = &item.body else { return Ok(()) };
+    refuse(attrs, Key::Tag, record.style != Style::Named, "needs a struct with named fields")?;
+    refuse(attrs, Key::Default, record.style == Style::Unit, "needs a struct with fields")?;
+    let is_content = |field: &&Field<'_>| {
+        !field.attrs.has_any(&[Key::SkipWire, Key::SkipWriting, Key::SkipReading])
+            && !crate::bounds::is_phantom(field.ty)
+    };
+    let has_one = record.reflected().filter(is_content).count() == 1;
+    refuse(attrs, Key::Transparent, !has_one, "needs exactly one field that is not skipped")?;
+    tag_is_free(item, record)
+}
+
+fn variant(item: &Item<'_>, index: usize, variant: &Variant<'_>) -> Result<()> {
+    let (attrs, record, later) = (&variant.attrs, &variant.record, &item.variants()[index + 1..]);
+    exclusive(attrs)?;
+    refuse(attrs, Key::Other, record.style != Style::Unit, "needs a variant without fields")?;
+    refuse(attrs, Key::Other, item.attrs.has(Key::Untagged), "cannot be in an untagged enum")?;
+    refuse(
+        attrs,
+        Key::Other,
+        later.iter().any(|other| !other.attrs.has(Key::Untagged)),
+        "must be on the last tagged variant",
+    )?;
+    refuse(
+        attrs,
+        Key::Untagged,
+        later.iter().any(|other| !other.attrs.has(Key::Untagged)),
+        "variants must come last",
+    )?;
+
+    let is_newtype = record.style == Style::Tuple && record.fields.len() == 1;
+    let catches_all = is_newtype && later.is_empty() && item.attrs.has(Key::FieldIdentifier);
+    if item.attrs.has_any(&[Key::VariantIdentifier, Key::FieldIdentifier])
+        && record.style != Style::Unit
+        && !catches_all
+    {
+        return fail(variant.ident.span(), "the variants of an identifier have no fields");
+    }
+    let has_inner_tag =
+        item.attrs.has(Key::Tag) && !item.attrs.has(Key::Content) && !attrs.has(Key::Untagged);
+    if !has_inner_tag || attrs.has_any(&[Key::Skip, Key::SkipWire, Key::With, Key::WriteWith]) {
+        return Ok(());
+    }
+    if record.style == Style::Tuple && !is_newtype {
+        return fail(
+            variant.ident.span(),
+            "a tuple variant has no place for a `tag`; name its fields, or add `content`",
+        );
+    }
+    tag_is_free(item, record)
+}
+
+fn tag_is_free(item: &Item<'_>, record: &Record<'_>) -> Result<()> {
+    let Some(tag) = item.attrs.text(Key::Tag).map(|tag| tag.value()) else { return Ok(()) };
+    let clashes = |field: &&Field<'_>| {
+        !field.attrs.has_any(&[Key::SkipWire, Key::SkipWriting, Key::Flatten])
+            && field.attrs.renames().write.unwrap_or_else(|| field.name()) == tag
+    };
+    match record.reflected().find(clashes) {
+        Some(field) => {
+            fail(field.span(), format!("this field has the name of the tag, `{tag}`; rename one"))
+        }
+        None => Ok(()),
+    }
+}
+
+fn field(item: &Item<'_>, record: &Record<'_>, field: &Field<'_>) -> Result<()> {
+    let attrs = &field.attrs;
+    exclusive(attrs)?;
+    refuse(attrs, Key::Flatten, record.style != Style::Named, "needs a field with a name")?;
+    refuse(attrs, Key::Getter, !item.attrs.has(Key::Remote), "needs `remote` on the struct")?;
+    refuse(attrs, Key::Getter, !matches!(item.body, Body::Struct(_)), "needs a struct")?;
+    let is_hidden = field.view == View::Skipped && !attrs.has(Key::Skip) && !item.is_structural();
+    match attrs.settings.first() {
+        Some(first) if is_hidden => {
+            fail(first.span, "reflection does not see this type's fields; remove the attribute")
+        }
+        _ => go_tag(field),
+    }
+}
+
+/// Go's tag and serde's attributes may both be there, as long as they agree.
+fn go_tag(field: &Field<'_>) -> Result<()> {
+    let Some((name, options)) = field.go_tag() else { return Ok(()) };
+    let (attrs, why) = (&field.attrs, "conflicts with the `json` tag; remove one");
+    let has_option = |option: &str| options.iter().any(|found| found == option);
+    let is_skipped = name == "-" && options.is_empty();
+    let renames = attrs.renames();
+    let differs = [renames.write, renames.read].into_iter().flatten().any(|other| other != name);
+    refuse(attrs, Key::Rename, is_skipped || !name.is_empty() && differs, why)?;
+    refuse(attrs, Key::Flatten, !name.is_empty() || !options.is_empty(), why)?;
+    refuse(attrs, Key::SkipWire, !is_skipped, why)?;
+    refuse(
+        attrs,
+        Key::SkipIf,
+        is_skipped || has_option("omitempty") || has_option("omitzero"),
+        why,
+    )?;
+    [Key::With, Key::WriteWith, Key::ReadWith]
+        .into_iter()
+        .try_for_each(|key| refuse(attrs, key, has_option("string"), why))
+}

@@ -1,0 +1,271 @@
+//! The one error type.
+
+pub(crate) mod suggest;
+
+use alloc::boxed::Box;
+use alloc::string::{String, ToString};
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use core::fmt;
+
+use crate::path::{Path, Segment};
+
+/// Builds an [`Error`] from a kind and a format string, out of line.
+macro_rules! error {
+    ($kind:ident, $($message:tt)+) => {
+        $crate::Error::new($crate::ErrorKind::$kind, format_args!($($message)+))
+    };
+}
+pub(crate) use error;
+
+/// What went wrong, and where: one word wide, `Send` and `Sync`.
+///
+/// ```
+/// use rtype::{ErrorKind, Value};
+///
+/// let error = Value::of(&vec![(1, 2)]).at("[0].5").unwrap_err();
+/// assert_eq!(error.kind(), ErrorKind::NotFound);
+/// assert_eq!(error.path().to_string(), "[0]");
+/// ```
+#[derive(Clone)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone)]
+struct Details {
+    kind: ErrorKind,
+    path: Path,
+    message: String,
+    position: Option<Position>,
+    /// Whether the input may hold a secret, so that an excerpt of it must hide every value.
+    masks_input: bool,
+    related: Vec<Error>,
+    cause: Option<Arc<dyn core::error::Error + Send + Sync>>,
+}
+
+/// The class of an [`Error`], for programs to match on.
+///
+/// ```
+/// use rtype::{ErrorKind, ValueMut};
+///
+/// let error = ValueMut::of(&mut 0u8).set_int(-1).unwrap_err();
+/// assert_eq!(error.kind(), ErrorKind::Overflow);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A value has another type or kind than the operation needs.
+    TypeMismatch,
+    /// No field, variant, element, key, method or type goes by that name or index.
+    NotFound,
+    /// A name has several equally good meanings.
+    Ambiguous,
+    /// The value is private, or is reached through a shared pointer.
+    ReadOnly,
+    /// A number does not fit its type.
+    Overflow,
+    /// Text is malformed.
+    Syntax,
+    /// Nesting goes past a limit.
+    TooDeep,
+    /// A size or count goes past a limit.
+    TooLarge,
+    /// The operation could change a lifetime in the value's type.
+    Lifetime,
+    /// A cell or lock is in use or poisoned, or a channel is not ready.
+    Busy,
+    /// The other end of a channel is gone.
+    Disconnected,
+    /// The type cannot do what was asked.
+    Unsupported,
+    /// A validator, conversion or parser refused the value.
+    Invalid,
+    /// A required field has no value.
+    MissingField,
+    /// The input has a key that the type does not know.
+    UnknownField,
+    /// A key or name appears twice.
+    Duplicate,
+    /// A patch does not match its target.
+    Conflict,
+    /// A reader or writer failed.
+    Io,
+}
+
+/// A place in a text.
+///
+/// ```
+/// # #[cfg(feature = "json")] {
+/// let error = rtype::json::from_str::<Vec<u8>>("[1,\n true]").unwrap_err();
+/// let position = error.position().unwrap();
+/// assert_eq!((position.line(), position.column(), position.offset()), (2, 2, 5));
+/// # }
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Position {
+    pub(crate) line: usize,
+    pub(crate) column: usize,
+    pub(crate) offset: usize,
+}
+
+impl Position {
+    /// The line, counted from 1.
+    pub fn line(self) -> usize {
+        self.line
+    }
+
+    /// The character in the line, counted from 1.
+    pub fn column(self) -> usize {
+        self.column
+    }
+
+    /// The number of bytes before this place.
+    pub fn offset(self) -> usize {
+        self.offset
+    }
+}
+
+impl Error {
+    /// Makes an error, for code that is built on reflection.
+    ///
+    /// ```
+    /// use rtype::{Error, ErrorKind, Segment};
+    ///
+    /// let error = Error::new(ErrorKind::Invalid, "too short").within(Segment::field("name"));
+    /// assert_eq!(error.to_string(), "at `name`: too short");
+    /// ```
+    #[cold]
+    #[inline(never)]
+    pub fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
+        Self(Box::new(Details {
+            kind,
+            path: Path::new(),
+            message: message.to_string(),
+            position: None,
+            masks_input: false,
+            related: Vec::new(),
+            cause: None,
+        }))
+    }
+
+    /// Adds a step to the front of the path, as the error leaves a container.
+    #[cold]
+    #[must_use]
+    pub fn within(mut self, segment: Segment) -> Self {
+        self.0.path.push_front(segment);
+        self
+    }
+
+    /// Records the error that led to this one, for [`source`](core::error::Error::source).
+    #[cold]
+    #[must_use]
+    pub fn caused_by(mut self, cause: impl core::error::Error + Send + Sync + 'static) -> Self {
+        self.0.cause = Some(Arc::new(cause));
+        self
+    }
+
+    /// The class of the error.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The way from the root to the value at fault.
+    pub fn path(&self) -> &Path {
+        &self.0.path
+    }
+
+    /// What went wrong, without the path and position.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// Where in the input it went wrong, if there was an input.
+    pub fn position(&self) -> Option<Position> {
+        self.0.position
+    }
+
+    /// The further errors of the same document, when a decoder collects them.
+    pub fn related(&self) -> &[Error] {
+        &self.0.related
+    }
+
+    /// Adds `steps` to the front of the path.
+    #[cold]
+    pub(crate) fn within_all(self, steps: impl DoubleEndedIterator<Item = Segment>) -> Self {
+        steps.rev().fold(self, Self::within)
+    }
+
+    pub(crate) fn set_message(&mut self, message: impl fmt::Display) {
+        self.0.message = message.to_string();
+    }
+
+    /// Drops the message, which may quote a secret.
+    #[cold]
+    pub(crate) fn redacted(mut self) -> Self {
+        self.set_message("the secret value is not acceptable here");
+        self.0.cause = None;
+        self
+    }
+}
+
+#[cfg(feature = "json")]
+impl Error {
+    pub(crate) fn position_mut(&mut self) -> &mut Option<Position> {
+        &mut self.0.position
+    }
+
+    pub(crate) fn related_mut(&mut self) -> &mut Vec<Error> {
+        &mut self.0.related
+    }
+
+    pub(crate) fn masks_input(&self) -> bool {
+        self.0.masks_input
+    }
+
+    pub(crate) fn mask_input(&mut self) {
+        self.0.masks_input = true;
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Details { path, message, position, related, .. } = &*self.0;
+        match (path.is_empty(), position) {
+            (true, None) => {}
+            (false, None) => write!(f, "at `{path}`: ")?,
+            (true, Some(at)) => write!(f, "at line {}, column {}: ", at.line, at.column)?,
+            (false, Some(at)) => {
+                write!(f, "at `{path}` (line {}, column {}): ", at.line, at.column)?;
+            }
+        }
+        f.write_str(message)?;
+        related.iter().try_for_each(|error| write!(f, "\n{error}"))
+    }
+}
+
+// `main` and `unwrap` print this form, so it reads like the message.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}: {self}", self.0.kind)
+    }
+}
+
+impl core::error::Error for Error {
+    fn source(&self) -> Option<&(dyn core::error::Error + 'static)> {
+        self.0.cause.as_deref().map(|cause| cause as _)
+    }
+}
+
+#[cfg(feature = "std")]
+impl From<std::io::Error> for Error {
+    fn from(cause: std::io::Error) -> Self {
+        Self::new(ErrorKind::Io, &cause).caused_by(cause)
+    }
+}
+
+/// The start of `text`, so that quoting a huge input does not make a huge message.
+pub(crate) fn excerpt(text: &str) -> alloc::borrow::Cow<'_, str> {
+    match text.char_indices().nth(64) {
+        Some((end, _)) => alloc::format!("{}…", &text[..end]).into(),
+        None => text.into(),
+    }
+}

@@ -1,0 +1,152 @@
+//! Cells, locks and atomics.
+
+use core::cell::{self, RefCell};
+use core::ops::{Deref, DerefMut};
+use core::sync::atomic::{self, Ordering};
+
+use crate::raw::cell::{Cell, CellShape, Refusal};
+use crate::raw::descriptor::{Descriptor, Name};
+use crate::raw::shape::Shape;
+use crate::{Kind, Native, Reflect};
+
+const fn cell<C: Cell>(name: Name) -> Descriptor {
+    Descriptor::sized::<C>(name, Kind::Cell, Shape::Cell(CellShape::of::<C>()))
+        .inheriting(&[Native::Debug, Native::Default])
+}
+
+/// A copy of a cell's content, which `store` is given when it drops.
+struct Copied<T: Copy, F: Fn(T)> {
+    value: T,
+    store: F,
+}
+
+impl<T: Copy, F: Fn(T)> Deref for Copied<T, F> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.value
+    }
+}
+
+impl<T: Copy, F: Fn(T)> DerefMut for Copied<T, F> {
+    fn deref_mut(&mut self) -> &mut T {
+        &mut self.value
+    }
+}
+
+impl<T: Copy, F: Fn(T)> Drop for Copied<T, F> {
+    fn drop(&mut self) {
+        (self.store)(self.value);
+    }
+}
+
+/// The [`Cell`] methods of a type that copies its content in and out.
+macro_rules! copying_methods {
+    ($load:ident, $store:ident $(, $order:expr)?) => {
+        fn read(&self) -> Result<impl Deref<Target = Self::Inner>, Refusal> {
+            Ok(Copied { value: self.$load($($order)?), store: |_| {} })
+        }
+
+        fn write(&self) -> Result<impl DerefMut<Target = Self::Inner>, Refusal> {
+            Ok(Copied { value: self.$load($($order)?), store: |value| self.$store(value $(, $order)?) })
+        }
+
+        fn get_mut(&mut self) -> Result<&mut Self::Inner, Refusal> {
+            Ok(self.get_mut())
+        }
+    };
+}
+
+impl<T: Reflect + Copy> Cell for cell::Cell<T> {
+    type Inner = T;
+
+    copying_methods!(get, set);
+}
+
+impl<T: Reflect> Cell for RefCell<T> {
+    type Inner = T;
+
+    fn read(&self) -> Result<impl Deref<Target = T>, Refusal> {
+        self.try_borrow().map_err(|_| Refusal::InUse)
+    }
+
+    fn write(&self) -> Result<impl DerefMut<Target = T>, Refusal> {
+        self.try_borrow_mut().map_err(|_| Refusal::InUse)
+    }
+
+    fn get_mut(&mut self) -> Result<&mut T, Refusal> {
+        Ok(self.get_mut())
+    }
+}
+
+const UNSYNCED: &[Native] = &[Native::Clone, Native::PartialEq];
+
+reflect! {
+    impl<T> cell::Cell<T> where [T: Copy] = cell::<Self>(name!("std::cell", "Cell", T)).inheriting(UNSYNCED);
+    impl<T> RefCell<T> = cell::<Self>(name!("std::cell", "RefCell", T)).inheriting(UNSYNCED);
+}
+
+macro_rules! atomics {
+    ($($bits:literal $atomic:ident $inner:ty,)*) => {$(
+        #[cfg(target_has_atomic = $bits)]
+        impl Cell for atomic::$atomic {
+            type Inner = $inner;
+
+            copying_methods!(load, store, Ordering::SeqCst);
+        }
+
+        reflect! {
+            #[cfg(target_has_atomic = $bits)]
+            impl<> atomic::$atomic = cell::<Self>(name!("std::sync::atomic", stringify!($atomic)));
+        }
+    )*};
+}
+
+atomics! {
+    "8" AtomicBool bool, "8" AtomicI8 i8, "8" AtomicU8 u8, "16" AtomicI16 i16, "16" AtomicU16 u16,
+    "32" AtomicI32 i32, "32" AtomicU32 u32, "64" AtomicI64 i64, "64" AtomicU64 u64,
+    "ptr" AtomicIsize isize, "ptr" AtomicUsize usize,
+}
+
+#[cfg(feature = "std")]
+mod locks {
+    use std::sync::{Mutex, RwLock, TryLockError};
+
+    use super::{Cell, Deref, DerefMut, Reflect, Refusal, cell};
+
+    fn refusal<G>(error: TryLockError<G>) -> Refusal {
+        match error {
+            TryLockError::Poisoned(_) => Refusal::Poisoned,
+            TryLockError::WouldBlock => Refusal::InUse,
+        }
+    }
+
+    macro_rules! locks {
+        ($($lock:ident $read:ident $write:ident;)*) => {$(
+            impl<T: Reflect> Cell for $lock<T> {
+                type Inner = T;
+
+                fn read(&self) -> Result<impl Deref<Target = T>, Refusal> {
+                    self.$read().map_err(refusal)
+                }
+
+                fn write(&self) -> Result<impl DerefMut<Target = T>, Refusal> {
+                    self.$write().map_err(refusal)
+                }
+
+                fn get_mut(&mut self) -> Result<&mut T, Refusal> {
+                    self.get_mut().map_err(|_| Refusal::Poisoned)
+                }
+            }
+
+            reflect! {
+                impl<T> $lock<T> = cell::<Self>(name!("std::sync", stringify!($lock), T));
+            }
+        )*};
+    }
+
+    locks! {
+        Mutex try_lock try_lock;
+        RwLock try_read try_write;
+    }
+}

@@ -1,0 +1,229 @@
+//! The standard collections.
+
+use alloc::collections::{BTreeMap, BTreeSet, VecDeque};
+use alloc::string::String;
+use alloc::vec::Vec;
+#[cfg(feature = "std")]
+use {
+    core::hash::{BuildHasher, Hash},
+    std::collections::{HashMap, HashSet},
+};
+
+use super::DERIVABLE;
+use crate::raw::collection::{MapShape, StrLookup, VecShape};
+use crate::raw::descriptor::{Descriptor, Name};
+use crate::raw::shape::Shape;
+use crate::{Kind, List, Map, Native, Reflect};
+
+/// The [`Map`] methods of a map whose own methods are those of the standard maps.
+macro_rules! map_methods {
+    ($remove:ident) => {
+        fn len(&self) -> usize {
+            self.len()
+        }
+
+        fn get(&self, key: &Self::Key) -> Option<&Self::Value> {
+            self.get(key)
+        }
+
+        fn get_mut(&mut self, key: &Self::Key) -> Option<&mut Self::Value> {
+            self.get_mut(key)
+        }
+
+        fn iter(&self) -> impl Iterator<Item = (&Self::Key, &Self::Value)> {
+            self.iter()
+        }
+
+        fn iter_mut(&mut self) -> impl Iterator<Item = (&Self::Key, &mut Self::Value)> {
+            self.iter_mut()
+        }
+
+        fn insert(&mut self, key: Self::Key, value: Self::Value) -> Option<Self::Value> {
+            self.insert(key, value)
+        }
+
+        fn remove(&mut self, key: &Self::Key) -> Option<Self::Value> {
+            self.$remove(key)
+        }
+
+        fn clear(&mut self) {
+            self.clear();
+        }
+    };
+}
+
+/// The [`Map`] methods of a set whose own methods are those of the standard sets.
+macro_rules! set_methods {
+    ($remove:ident) => {
+        fn len(&self) -> usize {
+            self.len()
+        }
+
+        fn get(&self, member: &Self::Key) -> Option<&()> {
+            self.contains(member).then_some(&())
+        }
+
+        fn get_mut(&mut self, member: &Self::Key) -> Option<&mut ()> {
+            self.contains(member).then($crate::impls::collections::unit)
+        }
+
+        fn iter(&self) -> impl Iterator<Item = (&Self::Key, &())> {
+            self.iter().map(|member| (member, &()))
+        }
+
+        fn iter_mut(&mut self) -> impl Iterator<Item = (&Self::Key, &mut ())> {
+            Self::iter(self).map(|member| (member, $crate::impls::collections::unit()))
+        }
+
+        fn insert(&mut self, member: Self::Key, (): ()) -> Option<()> {
+            (!self.insert(member)).then_some(())
+        }
+
+        fn remove(&mut self, member: &Self::Key) -> Option<()> {
+            self.$remove(member).then_some(())
+        }
+
+        fn clear(&mut self) {
+            self.clear();
+        }
+    };
+}
+
+/// Boxing a zero-sized value allocates nothing.
+pub(super) fn unit<'a>() -> &'a mut () {
+    alloc::boxed::Box::leak(alloc::boxed::Box::new(()))
+}
+
+impl<T: Reflect> List for VecDeque<T> {
+    type Item = T;
+
+    fn len(&self) -> usize {
+        self.len()
+    }
+
+    fn get(&self, index: usize) -> Option<&T> {
+        self.get(index)
+    }
+
+    fn get_mut(&mut self, index: usize) -> Option<&mut T> {
+        self.get_mut(index)
+    }
+
+    fn iter(&self) -> impl Iterator<Item = &T> {
+        self.iter()
+    }
+
+    fn iter_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        self.iter_mut()
+    }
+
+    fn insert(&mut self, index: usize, item: T) {
+        self.insert(index, item);
+    }
+
+    fn remove(&mut self, index: usize) -> Option<T> {
+        self.remove(index)
+    }
+
+    fn capacity(&self) -> usize {
+        self.capacity()
+    }
+
+    fn try_reserve(&mut self, additional: usize) -> bool {
+        self.try_reserve(additional).is_ok()
+    }
+}
+
+impl<K: Reflect + Ord, V: Reflect> Map for BTreeMap<K, V> {
+    type Key = K;
+    type Value = V;
+
+    map_methods!(remove);
+}
+
+impl<K: Reflect + Ord, V: Reflect> StrLookup for BTreeMap<K, V> {
+    type WithStringKeys = BTreeMap<String, V>;
+
+    fn get_by_str<'m>(map: &'m Self::WithStringKeys, key: &str) -> Option<&'m V> {
+        map.get(key)
+    }
+}
+
+impl<T: Reflect + Ord> Map for BTreeSet<T> {
+    type Key = T;
+    type Value = ();
+
+    set_methods!(remove);
+}
+
+#[cfg(feature = "std")]
+impl<K: Reflect + Eq + Hash, V: Reflect, S: BuildHasher + Default> Map for HashMap<K, V, S> {
+    type Key = K;
+    type Value = V;
+
+    map_methods!(remove);
+
+    fn try_reserve(&mut self, additional: usize) -> bool {
+        self.try_reserve(additional).is_ok()
+    }
+}
+
+#[cfg(feature = "std")]
+impl<K: Reflect + Eq + Hash, V: Reflect, S: BuildHasher + Default> StrLookup for HashMap<K, V, S> {
+    type WithStringKeys = HashMap<String, V, S>;
+
+    fn get_by_str<'m>(map: &'m Self::WithStringKeys, key: &str) -> Option<&'m V> {
+        map.get(key)
+    }
+}
+
+#[cfg(feature = "std")]
+impl<T: Reflect + Eq + Hash, S: BuildHasher + Default> Map for HashSet<T, S> {
+    type Key = T;
+    type Value = ();
+
+    set_methods!(remove);
+
+    fn try_reserve(&mut self, additional: usize) -> bool {
+        self.try_reserve(additional).is_ok()
+    }
+}
+
+pub(super) const fn map_with_str_lookup<M: StrLookup>(name: Name) -> Descriptor {
+    Descriptor::sized::<M>(name, Kind::Map, Shape::Map(const { &MapShape::with_str_lookup::<M>() }))
+}
+
+const DEFAULT: &[Native] = &[Native::Default];
+
+#[cfg(feature = "std")]
+const UNORDERED: &[Native] = &[Native::Clone, Native::PartialEq, Native::Debug];
+
+reflect! {
+    impl<T> Vec<T> = Descriptor::sized::<Self>(name!("std::vec", "Vec", T), Kind::List, Shape::Vec(VecShape::of::<T>()))
+        .inheriting(DERIVABLE)
+        .implementing(DEFAULT);
+
+    impl<T> VecDeque<T> = Descriptor::list::<Self>(name!("std::collections", "VecDeque", T))
+        .inheriting(DERIVABLE)
+        .implementing(DEFAULT);
+
+    impl<K, V> BTreeMap<K, V> where [K: Ord] = map_with_str_lookup::<Self>(name!("std::collections", "BTreeMap", K, V))
+        .inheriting(DERIVABLE)
+        .implementing(DEFAULT);
+
+    impl<T> BTreeSet<T> where [T: Ord] = Descriptor::set::<Self>(name!("std::collections", "BTreeSet", T))
+        .inheriting(DERIVABLE)
+        .implementing(DEFAULT);
+
+    #[cfg(feature = "std")]
+    impl<K, V; S> HashMap<K, V, S> where [K: Eq + Hash, S: BuildHasher + Default] =
+        map_with_str_lookup::<Self>(name!("std::collections", "HashMap", K, V))
+            .inheriting(UNORDERED)
+            .implementing(DEFAULT);
+
+    #[cfg(feature = "std")]
+    impl<T; S> HashSet<T, S> where [T: Eq + Hash, S: BuildHasher + Default] =
+        Descriptor::set::<Self>(name!("std::collections", "HashSet", T))
+            .inheriting(UNORDERED)
+            .implementing(DEFAULT);
+}

@@ -1,0 +1,130 @@
+//! The rest of the standard library: results, ranges, time, paths, addresses and wrappers.
+//!
+//! Each has the wire form that serde gives it.
+
+use core::cell::UnsafeCell;
+use core::cmp::{Ordering, Reverse};
+use core::convert::Infallible;
+use core::ffi::c_void;
+use core::fmt::Debug;
+use core::mem::{ManuallyDrop, MaybeUninit};
+use core::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, SocketAddrV4, SocketAddrV6};
+use core::num::{Saturating, Wrapping};
+use core::ops::{Bound, Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
+use core::time::Duration;
+
+use crate::error::error;
+use crate::raw::attr::Attr;
+use crate::raw::descriptor::Descriptor;
+use crate::raw::natives::Natives;
+use crate::{__natives, Error, Reflect};
+
+rtype_derive::reflect_foreign! {
+    "std::result" enum Result<T, E> { Ok(T), Err(E) }
+    "std::cmp" enum Ordering { Less, Equal, Greater }
+    "std::cmp" #[serde(transparent)] struct Reverse<T>(pub T);
+    "std::num" #[serde(transparent)] struct Wrapping<T>(pub T);
+    "std::num" #[serde(transparent)] struct Saturating<T>(pub T);
+    "std::ops" enum Bound<T> { Unbounded, Included(T), Excluded(T) }
+    "std::ops" #[serde(deny_unknown_fields)] struct Range<T> { pub start: T, pub end: T }
+    "std::ops" #[serde(deny_unknown_fields)] struct RangeFrom<T> { pub start: T }
+    "std::ops" #[serde(deny_unknown_fields)] struct RangeTo<T> { pub end: T }
+    "std::ops" #[serde(deny_unknown_fields)] struct RangeToInclusive<T> { pub end: T }
+    "std::ops" struct RangeFull;
+}
+
+#[derive(Reflect)]
+#[serde(rename = "RangeInclusive", deny_unknown_fields)]
+struct Ends<T> {
+    pub start: T,
+    pub end: T,
+}
+
+#[derive(Reflect)]
+#[serde(rename = "Duration", deny_unknown_fields)]
+struct Span {
+    pub secs: u64,
+    pub nanos: u32,
+}
+
+fn duration(secs: u64, nanos: u32) -> Result<Duration, Error> {
+    let sum = Duration::from_secs(secs).checked_add(Duration::from_nanos(nanos.into()));
+    sum.ok_or_else(|| error!(Overflow, "the seconds and nanoseconds do not fit in a `Duration`"))
+}
+
+reflect! {
+    impl<T> RangeInclusive<T> where [T: Clone + Debug + PartialEq] =
+        Descriptor::opaque::<Self>(name!("std::ops", "RangeInclusive", T), __natives!(Self)).with_attrs(const { &[
+            Attr::write_as(|range: &Self| Ok(Ends { start: range.start().clone(), end: range.end().clone() })),
+            Attr::read_as(|ends: Ends<T>| Ok(Self::new(ends.start, ends.end))),
+        ] });
+
+    // What these hold may be dropped, uninitialised or in use, so it is never looked at.
+    impl<T> ManuallyDrop<T> = Descriptor::opaque::<Self>(name!("std::mem", "ManuallyDrop", T), Natives::NONE);
+    impl<T> MaybeUninit<T> = Descriptor::opaque::<Self>(name!("std::mem", "MaybeUninit", T), Natives::NONE);
+    impl<T> UnsafeCell<T> = Descriptor::opaque::<Self>(name!("std::cell", "UnsafeCell", T), Natives::NONE);
+}
+
+opaque! {
+    "std::convert" Infallible;
+    "std::ffi" c_void;
+    "std::net" IpAddr [Attr::Text];
+    "std::net" Ipv4Addr [Attr::Text, Attr::Format("ipv4")];
+    "std::net" Ipv6Addr [Attr::Text, Attr::Format("ipv6")];
+    "std::net" SocketAddr [Attr::Text];
+    "std::net" SocketAddrV4 [Attr::Text];
+    "std::net" SocketAddrV6 [Attr::Text];
+    "std::time" Duration [
+        Attr::write_as(|time: &Self| Ok(Span { secs: time.as_secs(), nanos: time.subsec_nanos() })),
+        Attr::read_as(|span: Span| duration(span.secs, span.nanos)),
+    ];
+}
+
+#[cfg(feature = "std")]
+mod system {
+    use std::ffi::OsString;
+    use std::path::{Path, PathBuf};
+    use std::string::String;
+    use std::time::{Instant, SystemTime, UNIX_EPOCH};
+
+    use super::{__natives, Attr, Descriptor, Error, Reflect, duration, error};
+    use crate::Kind;
+    use crate::raw::shape::Shape;
+
+    #[derive(Reflect)]
+    #[serde(rename = "SystemTime", deny_unknown_fields)]
+    struct SinceEpoch {
+        pub secs_since_epoch: u64,
+        pub nanos_since_epoch: u32,
+    }
+
+    fn since_epoch(time: &SystemTime) -> Result<SinceEpoch, Error> {
+        let span = time
+            .duration_since(UNIX_EPOCH)
+            .map_err(|_| error!(Invalid, "the time is before 1970"))?;
+        Ok(SinceEpoch { secs_since_epoch: span.as_secs(), nanos_since_epoch: span.subsec_nanos() })
+    }
+
+    fn system_time(span: SinceEpoch) -> Result<SystemTime, Error> {
+        let time = UNIX_EPOCH.checked_add(duration(span.secs_since_epoch, span.nanos_since_epoch)?);
+        time.ok_or_else(|| error!(Overflow, "the time does not fit in a `SystemTime`"))
+    }
+
+    opaque! {
+        "std::ffi" OsString;
+        "std::time" Instant;
+        "std::time" SystemTime [Attr::write_as::<Self, _>(since_epoch), Attr::read_as::<Self, _>(system_time)];
+        "std::path" PathBuf [
+            Attr::write_as(|path: &Self| {
+                path.to_str().map(String::from).ok_or_else(|| error!(Invalid, "the path is not UTF-8"))
+            }),
+            Attr::read_as(|text: String| Ok(Self::from(text))),
+        ];
+    }
+
+    reflect! {
+        impl<> Path as Wide =
+            Descriptor::dynamically_sized::<Self, u8>(name!("std::path", "Path"), Kind::Opaque, Shape::Opaque)
+                .with_natives(__natives!(Self));
+    }
+}

@@ -1,0 +1,84 @@
+//! `Reflect` for the standard library's types and for those of optional crates.
+
+/// Implements `Reflect` and `BorrowFrom`, given a descriptor that is made for `Self`.
+///
+/// The generics are `<'lifetime, Reflected..; Static..; UsizeConst..>`. All that the two unsafe
+/// traits say about lifetimes is computed from that list, so no impl can get it wrong.
+macro_rules! reflect {
+    ($(
+        $(#[$cfg:meta])*
+        impl<$($life:lifetime,)? $($param:ident),* $(; $($fixed:ident),* $(; $len:ident)?)?>
+        $ty:ty $(as $sizing:ident)? $(where [$($bound:tt)*])? = $descriptor:expr;
+    )*) => {$(
+        $(#[$cfg])*
+        #[allow(unsafe_code)]
+        // SAFETY: the descriptor is made for `Self`, whose lifetimes are all in the generics.
+        unsafe impl<$($life,)? $($param: $crate::Reflect,)* $($($fixed: 'static,)* $(const $len: usize)?)?>
+            $crate::Reflect for $ty $(where $($bound)*)?
+        {
+            const DESCRIPTOR: &'static $crate::raw::descriptor::Descriptor =
+                &$descriptor.borrowing(Self::BORROWS);
+            const BORROWS: bool = false $(|| !stringify!($life).is_empty())? $(|| $param::BORROWS)*;
+            type Sizing = reflect!(@sizing $($sizing)?);
+        }
+
+        $(#[$cfg])*
+        #[allow(unsafe_code)]
+        // SAFETY: `'de` outlives the type's own lifetime and, by their impls, those of its arguments.
+        unsafe impl<
+            'de $(: $life, $life)?,
+            $($param: $crate::Reflect + $crate::BorrowFrom<'de>,)*
+            $($($fixed: 'static,)* $(const $len: usize)?)?
+        > $crate::BorrowFrom<'de> for $ty $(where $($bound)*)? {}
+    )*};
+    (@sizing) => { $crate::raw::pointer::Thin };
+    (@sizing $sizing:ident) => { $crate::raw::pointer::$sizing };
+}
+
+/// The name `module::ident`, with these types as its arguments.
+macro_rules! name {
+    ($module:literal, $ident:expr $(, $argument:ty)*) => {
+        $crate::raw::descriptor::Name::new(
+            $module,
+            $ident,
+            const { &[$($crate::raw::descriptor::Argument::of::<$argument>()),*] },
+        )
+    };
+}
+
+/// A name in which each `{}` stands for one of these types.
+macro_rules! pattern {
+    ($text:expr $(, $argument:ty)*) => {
+        $crate::raw::descriptor::Name::pattern(
+            $text,
+            const { &[$($crate::raw::descriptor::Argument::of::<$argument>()),*] },
+        )
+    };
+}
+
+/// Reflects types that have no generics as opaque, with all their native operations.
+macro_rules! opaque {
+    ($($(#[$cfg:meta])* $module:literal $ty:ident $([$($attr:expr),* $(,)?])?;)*) => {
+        reflect! {$(
+            $(#[$cfg])*
+            impl<> $ty = $crate::raw::descriptor::Descriptor::opaque::<Self>(
+                name!($module, stringify!($ty)),
+                $crate::__natives!(Self),
+            )$(.with_attrs(const { &[$($attr),*] }))?;
+        )*}
+    };
+}
+
+mod cells;
+#[macro_use]
+mod collections;
+mod crates;
+mod library;
+mod pointers;
+mod primitives;
+
+use crate::Native;
+
+/// What a container implements whenever its content does.
+pub(crate) const DERIVABLE: &[Native] =
+    &[Native::Clone, Native::PartialEq, Native::Hash, Native::Debug];

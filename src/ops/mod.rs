@@ -1,0 +1,6 @@
+//! Operations on whole values.
+
+mod print;
+
+/// The public names of this floor.
+pub(crate) mod api {}

@@ -1,0 +1,283 @@
+//! The text form of a way into a value: `servers[0].port`, `labels["a.b"]`.
+
+use alloc::borrow::Cow;
+use alloc::collections::VecDeque;
+use alloc::string::String;
+use core::fmt::{self, Write};
+use core::str::FromStr;
+
+use crate::Error;
+use crate::error::error;
+
+/// The most bytes of text that a path is parsed from.
+const LONGEST_TEXT: usize = 1 << 16;
+
+/// A way from a value to one of its parts. Printing and parsing it gives the same path.
+///
+/// ```
+/// use rtype::{Path, Segment};
+///
+/// let path: Path = r#"servers[0].labels["a.b"]"#.parse()?;
+/// assert_eq!(path.segments().nth(1), Some(&Segment::Index(0)));
+/// assert_eq!(path.to_string(), r#"servers[0].labels["a.b"]"#);
+/// # Ok::<(), rtype::Error>(())
+/// ```
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Path(VecDeque<Segment>);
+
+/// One step of a [`Path`].
+///
+/// ```
+/// use rtype::{Path, Segment};
+///
+/// let path = Path::from_iter([Segment::field("first name"), Segment::key("-1")]);
+/// assert_eq!(path.to_string(), r#""first name"["-1"]"#);
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Segment {
+    /// `.port`, `.0`, or `."any text"`.
+    Field(Cow<'static, str>),
+    /// `[3]`: an element, or the entry of a map under that integer.
+    Index(usize),
+    /// `["env"]` or `[-3]`: the entry of a map, under the key that this text parses to.
+    Key(Cow<'static, str>),
+}
+
+impl Segment {
+    /// The step into a field.
+    pub fn field(name: impl Into<Cow<'static, str>>) -> Self {
+        Self::Field(name.into())
+    }
+
+    /// The step into the entry of a map.
+    pub fn key(text: impl Into<Cow<'static, str>>) -> Self {
+        Self::Key(text.into())
+    }
+
+    /// Stands for the key of a map inside a secret.
+    pub(crate) const SECRET_KEY: Self = Self::Key(Cow::Borrowed("<secret>"));
+
+    pub(crate) fn as_step(&self) -> Step<'_> {
+        match self {
+            Self::Field(name) => Step::Field(Cow::Borrowed(name)),
+            Self::Index(index) => Step::Index(*index),
+            Self::Key(text) => Step::Key(Cow::Borrowed(text)),
+        }
+    }
+}
+
+impl Path {
+    /// The path to the root itself, which prints as nothing.
+    pub const fn new() -> Self {
+        Self(VecDeque::new())
+    }
+
+    /// The steps, from the root inward.
+    pub fn segments(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = &Segment> + ExactSizeIterator + Clone {
+        self.0.iter()
+    }
+
+    /// The number of steps.
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Whether this is the path to the root.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Goes one step further in.
+    pub fn push(&mut self, segment: Segment) {
+        self.0.push_back(segment);
+    }
+
+    /// Goes one step back out.
+    pub fn pop(&mut self) -> Option<Segment> {
+        self.0.pop_back()
+    }
+
+    pub(crate) fn push_front(&mut self, segment: Segment) {
+        self.0.push_front(segment);
+    }
+}
+
+impl FromIterator<Segment> for Path {
+    fn from_iter<I: IntoIterator<Item = Segment>>(segments: I) -> Self {
+        Self(segments.into_iter().collect())
+    }
+}
+
+impl Extend<Segment> for Path {
+    fn extend<I: IntoIterator<Item = Segment>>(&mut self, segments: I) {
+        self.0.extend(segments);
+    }
+}
+
+impl FromStr for Path {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        Steps::new(text).map(|step| step.map(Step::into_segment)).collect()
+    }
+}
+
+impl fmt::Display for Path {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (position, segment) in self.0.iter().enumerate() {
+            match segment {
+                Segment::Field(name) => {
+                    if position > 0 {
+                        f.write_char('.')?;
+                    }
+                    if !name.is_empty() && name.bytes().all(is_name_byte) {
+                        f.write_str(name)?;
+                    } else {
+                        write!(f, "{name:?}")?;
+                    }
+                }
+                Segment::Index(index) => write!(f, "[{index}]")?,
+                Segment::Key(text) => write!(f, "[{text:?}]")?,
+            }
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Debug for Path {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "`{self}`")
+    }
+}
+
+/// A [`Segment`] that borrows from the text, so that following a path allocates nothing.
+pub(crate) enum Step<'t> {
+    Field(Cow<'t, str>),
+    Index(usize),
+    Key(Cow<'t, str>),
+}
+
+impl Step<'_> {
+    pub(crate) fn into_segment(self) -> Segment {
+        match self {
+            Self::Field(name) => Segment::field(name.into_owned()),
+            Self::Index(index) => Segment::Index(index),
+            Self::Key(text) => Segment::key(text.into_owned()),
+        }
+    }
+}
+
+/// Parses the text of a path, a step at a time.
+#[derive(Clone)]
+pub(crate) struct Steps<'t> {
+    text: &'t str,
+    at: usize,
+}
+
+#[inline]
+fn is_name_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-' || !byte.is_ascii()
+}
+
+impl<'t> Steps<'t> {
+    pub(crate) fn new(text: &'t str) -> Self {
+        Self { text, at: 0 }
+    }
+
+    #[inline]
+    fn eat(&mut self, byte: u8) -> bool {
+        let found = self.text.as_bytes().get(self.at) == Some(&byte);
+        self.at += usize::from(found);
+        found
+    }
+
+    #[inline]
+    fn word(&mut self, what: &str) -> Result<&'t str, Error> {
+        let start = self.at;
+        let rest = &self.text.as_bytes()[start..];
+        self.at += rest.iter().position(|&byte| !is_name_byte(byte)).unwrap_or(rest.len());
+        if self.at == start { Err(self.expected(what)) } else { Ok(&self.text[start..self.at]) }
+    }
+
+    /// The rest of a string whose opening quote is behind us, with Rust's escapes.
+    fn quoted(&mut self) -> Result<Cow<'t, str>, Error> {
+        let mut unescaped = String::new();
+        loop {
+            let rest = &self.text[self.at..];
+            let Some(stop) = rest.find(['"', '\\']) else {
+                self.at = self.text.len();
+                return Err(self.expected("a closing `\"`"));
+            };
+            self.at += stop;
+            if self.eat(b'"') {
+                let last = &rest[..stop];
+                return Ok(if unescaped.is_empty() {
+                    last.into()
+                } else {
+                    (unescaped + last).into()
+                });
+            }
+            let (escaped, len) =
+                unescape(&rest[stop + 1..]).ok_or_else(|| self.expected("a valid escape"))?;
+            unescaped.push_str(&rest[..stop]);
+            unescaped.push(escaped);
+            self.at += 1 + len;
+        }
+    }
+
+    #[inline]
+    fn step(&mut self) -> Result<Step<'t>, Error> {
+        if self.text.len() > LONGEST_TEXT {
+            return Err(error!(TooLarge, "a path has at most {LONGEST_TEXT} bytes"));
+        }
+        if self.eat(b'[') {
+            let step = if self.eat(b'"') {
+                Step::Key(self.quoted()?)
+            } else {
+                let word = self.word("an index or a quoted key")?;
+                word.parse().map_or(Step::Key(Cow::Borrowed(word)), Step::Index)
+            };
+            return if self.eat(b']') { Ok(step) } else { Err(self.expected("`]`")) };
+        }
+        if !self.eat(b'.') && self.at > 0 {
+            return Err(self.expected("`.` or `[`"));
+        }
+        let name = if self.eat(b'"') { self.quoted()? } else { self.word("a field name")?.into() };
+        Ok(Step::Field(name))
+    }
+
+    #[cold]
+    fn expected(&self, what: &str) -> Error {
+        let column = self.text[..self.at].chars().count() + 1;
+        error!(Syntax, "expected {what} at character {column} of the path")
+    }
+}
+
+impl<'t> Iterator for Steps<'t> {
+    type Item = Result<Step<'t>, Error>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        (self.at < self.text.len()).then(|| self.step().inspect_err(|_| self.at = self.text.len()))
+    }
+}
+
+/// The character that the text after a backslash stands for, and that text's length.
+fn unescape(text: &str) -> Option<(char, usize)> {
+    let simple = match text.chars().next()? {
+        'n' => '\n',
+        'r' => '\r',
+        't' => '\t',
+        '0' => '\0',
+        same @ ('"' | '\'' | '\\') => same,
+        _ => {
+            let (digits, _) = text.strip_prefix("u{")?.split_once('}')?;
+            let code = u32::from_str_radix(digits, 16).ok()?;
+            return Some((char::from_u32(code)?, digits.len() + 3));
+        }
+    };
+    Some((simple, 1))
+}

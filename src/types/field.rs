@@ -1,0 +1,274 @@
+//! Fields, and the ways to name one.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::{fmt, iter, slice};
+
+use super::{Type, promotion};
+use crate::error::{error, suggest};
+use crate::raw::descriptor::flag;
+use crate::raw::record::{FieldDef, Record};
+use crate::raw::shape::Shape;
+use crate::{Error, Style};
+
+/// A field of a struct, tuple or variant.
+///
+/// ```
+/// use rtype::{Reflect, Type};
+///
+/// #[derive(Reflect)]
+/// struct Row { #[tag(db = "row_id")] pub id: u64 }
+///
+/// let id = Type::of::<Row>().field("id")?;
+/// assert_eq!((id.index(), id.ty(), id.tag("db")), (0, Type::of::<u64>(), Some("row_id")));
+/// # Ok::<(), rtype::Error>(())
+/// ```
+#[derive(Clone, Copy)]
+pub struct Field {
+    pub(crate) def: &'static FieldDef,
+    index: usize,
+    /// The indexes of the embedded fields that this one is promoted through.
+    pub(crate) via: &'static [usize],
+}
+
+impl Field {
+    #[inline]
+    pub(crate) fn direct(index: usize, def: &'static FieldDef) -> Self {
+        Self { def, index, via: &[] }
+    }
+
+    /// The name without `r#`, or the position in a tuple, such as `"0"`.
+    #[inline]
+    pub fn name(self) -> &'static str {
+        self.def.name
+    }
+
+    /// The type of the field.
+    #[inline]
+    pub fn ty(self) -> Type {
+        Type(self.def.descriptor)
+    }
+
+    /// The position among the reflected fields of the type that declares it.
+    #[inline]
+    pub fn index(self) -> usize {
+        self.index
+    }
+
+    /// The indexes of the embedded fields that it is promoted through, and then its own.
+    pub fn index_path(self) -> Vec<usize> {
+        self.via.iter().copied().chain([self.index]).collect()
+    }
+
+    /// The number of bytes before it in the struct or tuple that declares it.
+    ///
+    /// Rust does not tell where a variant's fields lie, so for those this is the offset in a
+    /// tuple of them. [`Value::address`](crate::Value::address) gives their real place.
+    #[inline]
+    pub fn offset(self) -> usize {
+        self.def.offset
+    }
+
+    /// Whether the field is plain `pub`, `#[reflect(open)]` or part of an enum.
+    #[inline]
+    pub fn is_exported(self) -> bool {
+        self.def.is_exported()
+    }
+
+    /// Whether the field is marked `#[reflect(embed)]`.
+    #[inline]
+    pub fn is_embedded(self) -> bool {
+        self.def.is_embedded
+    }
+
+    /// Whether the field or its type is marked `#[reflect(secret)]`.
+    #[inline]
+    pub fn is_secret(self) -> bool {
+        self.def.flags & flag::SECRET != 0
+    }
+}
+
+impl fmt::Debug for Field {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.name(), self.ty())
+    }
+}
+
+/// The fields of a type or variant, in declaration order.
+#[derive(Clone)]
+pub struct Fields(iter::Enumerate<slice::Iter<'static, FieldDef>>);
+
+impl Fields {
+    #[inline]
+    pub(crate) fn new(fields: &'static [FieldDef]) -> Self {
+        Self(fields.iter().enumerate())
+    }
+}
+
+impl Iterator for Fields {
+    type Item = Field;
+
+    #[inline]
+    fn next(&mut self) -> Option<Field> {
+        self.0.next().map(|(index, def)| Field::direct(index, def))
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.0.size_hint()
+    }
+}
+
+impl DoubleEndedIterator for Fields {
+    fn next_back(&mut self) -> Option<Field> {
+        self.0.next_back().map(|(index, def)| Field::direct(index, def))
+    }
+}
+
+impl ExactSizeIterator for Fields {}
+
+impl iter::FusedIterator for Fields {}
+
+impl fmt::Debug for Fields {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.clone()).finish()
+    }
+}
+
+/// A way to say which field: its name, its index, an index path, or the [`Field`] itself.
+///
+/// ```
+/// use rtype::Value;
+///
+/// let value = Value::of(&(1, (2, 3)));
+/// assert_eq!(value.field("0")?.to_i64()?, value.field(0)?.to_i64()?);
+/// assert_eq!(value.field([1, 1])?.to_i64()?, 3);
+/// # Ok::<(), rtype::Error>(())
+/// ```
+pub trait FieldKey: Select {}
+
+impl<K: Select> FieldKey for K {}
+
+/// Seals [`FieldKey`].
+pub trait Select {
+    fn selector(&self) -> Selector<'_>;
+}
+
+#[derive(Clone, Copy)]
+pub enum Selector<'k> {
+    Name(&'k str),
+    Index(usize),
+    Path(&'k [usize]),
+    Field(Field),
+}
+
+macro_rules! keys {
+    ($([$($generics:tt)*] $ty:ty => |$key:ident| $selector:expr;)*) => {$(
+        impl<$($generics)*> Select for $ty {
+            #[inline(always)]
+            fn selector(&self) -> Selector<'_> {
+                let $key = self;
+                $selector
+            }
+        }
+    )*};
+}
+
+keys! {
+    [] str => |name| Selector::Name(name);
+    [] String => |name| Selector::Name(name);
+    [] usize => |index| Selector::Index(*index);
+    [] [usize] => |path| Selector::Path(path);
+    [] Vec<usize> => |path| Selector::Path(path);
+    [const N: usize] [usize; N] => |path| Selector::Path(path);
+    [] Field => |field| Selector::Field(*field);
+    [K: ?Sized + Select] &K => |key| K::selector(key);
+}
+
+impl Type {
+    /// The fields of a struct or tuple in declaration order. Other kinds have none.
+    #[inline]
+    pub fn fields(self) -> Fields {
+        Fields::new(self.record().map_or(&[], Record::fields))
+    }
+
+    /// A field of a struct or tuple. A name also finds the fields that embedding promotes.
+    ///
+    /// # Errors
+    ///
+    /// `NotFound`, `Ambiguous`, or `TypeMismatch` if this is no struct or tuple.
+    #[inline]
+    pub fn field(self, key: impl FieldKey) -> Result<Field, Error> {
+        let record = self.record().ok_or_else(|| self.is_not("a struct or tuple"))?;
+        self.select(record, key.selector())
+    }
+
+    /// The fields that a name finds, promoted ones too, in the order of their index paths.
+    pub fn visible_fields(self) -> impl Iterator<Item = Field> + Clone {
+        promotion::of(self).visible()
+    }
+
+    /// How a struct or tuple writes its fields. Other kinds have no style.
+    pub fn style(self) -> Option<Style> {
+        self.record().map(|record| record.style)
+    }
+
+    #[inline]
+    pub(crate) fn record(self) -> Option<&'static Record> {
+        match self.shape() {
+            Shape::Struct(record) => Some(record),
+            _ => None,
+        }
+    }
+
+    /// A field of `record`, which is this struct or one of this enum's variants.
+    #[inline]
+    pub(crate) fn select(self, record: &'static Record, key: Selector<'_>) -> Result<Field, Error> {
+        match key {
+            Selector::Name(name) => match record.find(name) {
+                Some((index, def)) => Ok(Field::direct(index, def)),
+                None => self.promoted(record, name),
+            },
+            Selector::Index(index) => match record.fields().get(index) {
+                Some(def) => Ok(Field::direct(index, def)),
+                None => Err(self.no_field_at(record, index)),
+            },
+            Selector::Path(path) => self.select_path(record, path),
+            Selector::Field(field) => {
+                let found = self.select_path(record, &field.index_path())?;
+                let is_same = found.name() == field.name() && found.ty() == field.ty();
+                is_same.then_some(field).ok_or_else(|| self.has_no(field))
+            }
+        }
+    }
+
+    fn select_path(self, record: &'static Record, path: &[usize]) -> Result<Field, Error> {
+        let (&first, rest) = path.split_first().ok_or_else(empty_index_path)?;
+        rest.iter().try_fold(self.select(record, Selector::Index(first))?, |outer, &index| {
+            promotion::behind_pointers(outer.ty()).field(index)
+        })
+    }
+
+    fn promoted(self, record: &Record, name: &str) -> Result<Field, Error> {
+        let promoted = promotion::of(self);
+        promoted.find(self, name).unwrap_or_else(|| {
+            let names =
+                Fields::new(record.fields()).chain(promoted.only_promoted()).map(Field::name);
+            Err(error!(NotFound, "`{self}` has no field `{name}`{}", suggest::hint(name, names)))
+        })
+    }
+
+    #[cold]
+    fn no_field_at(self, record: &Record, index: usize) -> Error {
+        error!(NotFound, "`{self}` has no field at index {index}; it has {}", record.fields().len())
+    }
+
+    #[cold]
+    pub(crate) fn has_no(self, field: Field) -> Error {
+        error!(NotFound, "`{field:?}` is not a field of `{self}`")
+    }
+}
+
+#[cold]
+pub(crate) fn empty_index_path() -> Error {
+    error!(NotFound, "an empty index path names no field")
+}

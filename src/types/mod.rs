@@ -1,0 +1,241 @@
+//! [`Type`], and what can be asked of it without a value.
+
+pub(crate) mod cache;
+pub(crate) mod field;
+mod fingerprint;
+mod name;
+mod pointers;
+pub(crate) mod promotion;
+mod reach;
+mod slice;
+pub(crate) mod tags;
+pub(crate) mod variant;
+
+use core::alloc::Layout;
+use core::any::TypeId;
+use core::hash::{Hash, Hasher};
+use core::ptr;
+
+use crate::error::error;
+use crate::raw::descriptor::{Argument, Descriptor, Identity, flag};
+use crate::raw::shape::Shape;
+use crate::{Error, Kind, Native, Reflect};
+
+/// A type, at run time: one word, and free to copy, compare and send.
+///
+/// Lifetimes are no part of it, so `Foo<'a>` and `Foo<'static>` are the same `Type`.
+///
+/// ```
+/// use rtype::{Kind, Type};
+///
+/// let ty = Type::of::<Vec<u16>>();
+/// assert_eq!((ty.name(), ty.kind()), ("Vec<u16>", Kind::List));
+/// assert_eq!(ty.element()?, Type::of::<u16>());
+/// # Ok::<(), rtype::Error>(())
+/// ```
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Type(pub(crate) &'static Descriptor);
+
+impl Type {
+    /// The type `T`.
+    #[inline]
+    pub const fn of<T: ?Sized + Reflect>() -> Self {
+        Self(T::DESCRIPTOR)
+    }
+
+    /// Whether values of this type are `T`s, up to lifetimes. `T` need not be `Reflect`.
+    #[inline]
+    pub fn is<T: ?Sized>(self) -> bool {
+        self.0.rust_type() == Some(typeid::of::<T>())
+    }
+
+    /// The class of this type.
+    #[inline]
+    pub const fn kind(self) -> Kind {
+        self.0.kind
+    }
+
+    /// The size of a value in bytes, or 0 if the type is not [sized](Self::is_sized).
+    #[inline]
+    pub const fn size(self) -> usize {
+        self.0.layout.size()
+    }
+
+    /// The alignment of a value in bytes, or the least that it can be if the type is unsized.
+    #[inline]
+    pub const fn align(self) -> usize {
+        self.0.layout.align()
+    }
+
+    /// False for `str`, slices and `dyn Trait`.
+    #[inline]
+    pub const fn is_sized(self) -> bool {
+        self.0.is_sized
+    }
+
+    /// Whether dropping a value runs code.
+    #[inline]
+    pub fn needs_drop(self) -> bool {
+        self.0.needs_drop()
+    }
+
+    /// Whether the type may mention a lifetime. See [`Flags::is_exact`](crate::Flags::is_exact).
+    #[inline]
+    pub const fn borrows(self) -> bool {
+        self.0.flags & flag::EXACT == 0
+    }
+
+    /// Whether the type itself is marked `#[reflect(secret)]`.
+    pub const fn is_secret(self) -> bool {
+        self.0.flags & flag::SECRET != 0
+    }
+
+    /// Whether the type is known to implement an operation's trait.
+    ///
+    /// For a generic type of your own, that takes a bound that implies the trait, or naming it:
+    /// `#[reflect(Clone)]`.
+    pub fn has(self, native: Native) -> bool {
+        self.0.implemented.contains(native)
+            || self.0.inherited.contains(native) && self.arguments().all(|ty| ty.has(native))
+    }
+
+    /// The reflected type arguments, in order.
+    pub fn arguments(self) -> impl Iterator<Item = Type> + Clone {
+        self.0.name.arguments.iter().filter_map(|argument| match argument {
+            Argument::Type(edge) => Some(Self(edge.get())),
+            Argument::Const(_) | Argument::Unknown => None,
+        })
+    }
+
+    /// What this type holds: the elements of a sequence, set or channel, the values of a map,
+    /// the payload of an option or cell, or the target of a pointer.
+    ///
+    /// # Errors
+    ///
+    /// `TypeMismatch` for other kinds.
+    pub fn element(self) -> Result<Type, Error> {
+        self.held().ok_or_else(|| self.is_not("a container or pointer"))
+    }
+
+    /// The keys of a map, or the members of a set.
+    ///
+    /// # Errors
+    ///
+    /// `TypeMismatch` for other kinds.
+    pub fn key(self) -> Result<Type, Error> {
+        match self.shape() {
+            Shape::Map(map) => Ok(Self(map.key.get())),
+            _ => Err(self.is_not("a map or set")),
+        }
+    }
+
+    /// The length of an array.
+    ///
+    /// # Errors
+    ///
+    /// `TypeMismatch` for other kinds.
+    pub fn array_len(self) -> Result<usize, Error> {
+        match *self.shape() {
+            Shape::Array { len, .. } => Ok(len),
+            _ => Err(self.is_not("an array")),
+        }
+    }
+
+    /// [`element`](Self::element), without the cost of an error.
+    #[inline]
+    pub(crate) fn held(self) -> Option<Type> {
+        Some(Self(match self.shape() {
+            Shape::Array { element, .. } => element,
+            Shape::Slice(edge) | Shape::RawPointer(edge) => edge.get(),
+            Shape::Vec(vec) => vec.element.get(),
+            Shape::List(list) => list.element.get(),
+            Shape::Map(set) if self.kind() == Kind::Set => set.key.get(),
+            Shape::Map(map) => map.value.get(),
+            Shape::Option(option) => option.inner,
+            Shape::Pointer(pointer) => pointer.target.get(),
+            Shape::Weak(weak) => weak.target.get(),
+            Shape::Cell(cell) => cell.inner,
+            Shape::Chan(chan) => chan.element.get(),
+            _ => return None,
+        }))
+    }
+
+    #[inline]
+    pub(crate) fn shape(self) -> &'static Shape {
+        &self.0.shape
+    }
+
+    #[inline]
+    pub(crate) fn layout(self) -> Layout {
+        self.0.layout
+    }
+
+    /// Whether a value of this type is also one of `other`, however each describes it.
+    #[inline]
+    pub(crate) fn same_values(self, other: Type) -> bool {
+        ptr::eq(self.0, other.0)
+            || self.0.rust_type().is_some_and(|id| other.0.rust_type() == Some(id))
+    }
+
+    /// The error for an operation that needs `expected`, such as "an array".
+    #[cold]
+    pub(crate) fn is_not(self, expected: &str) -> Error {
+        error!(TypeMismatch, "expected {expected}, found `{self}`")
+    }
+
+    /// The error for a value of type `found`, where one of this type belongs.
+    #[cold]
+    pub(crate) fn mismatch(self, found: Type) -> Error {
+        if self.name() == found.name() {
+            let (expected, found) = (self.full_name(), found.full_name());
+            let twin = if expected == found { "another type named " } else { "" };
+            error!(TypeMismatch, "expected `{expected}`, found {twin}`{found}`")
+        } else {
+            error!(TypeMismatch, "expected `{self}`, found `{found}`")
+        }
+    }
+
+    fn ids(self) -> Option<(TypeId, Option<TypeId>)> {
+        match self.0.identity {
+            Identity::Own(id) => Some((id(), None)),
+            Identity::Described(id, describer) => Some((id(), Some(describer()))),
+            Identity::RunTime => None,
+        }
+    }
+}
+
+impl PartialEq for Type {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        ptr::eq(self.0, other.0)
+            || self.kind() == other.kind() && self.ids().is_some_and(|ids| other.ids() == Some(ids))
+    }
+}
+
+impl Eq for Type {}
+
+impl Hash for Type {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match self.ids() {
+            Some(ids) => ids.hash(state),
+            None => ptr::hash(self.0, state),
+        }
+    }
+}
+
+/// A key for ordered maps that is equal exactly when the types are.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum TypeKey {
+    Rust(TypeId, Option<TypeId>),
+    RunTime(usize),
+}
+
+impl From<Type> for TypeKey {
+    fn from(ty: Type) -> Self {
+        match ty.ids() {
+            Some((id, describer)) => Self::Rust(id, describer),
+            None => Self::RunTime(ptr::from_ref(ty.0).addr()),
+        }
+    }
+}

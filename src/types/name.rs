@@ -1,0 +1,81 @@
+//! The names of types. Users store them, so their spelling must never change.
+
+use alloc::string::{String, ToString};
+use core::fmt::{self, Write};
+
+use super::Type;
+use super::cache::TypeCache;
+use crate::raw::descriptor::Argument;
+
+impl Type {
+    /// The name without module paths, such as `Vec<User>`.
+    pub fn name(self) -> &'static str {
+        static NAMES: TypeCache<String> = TypeCache::new();
+        match self.0.name.arguments {
+            [] => self.0.name.text,
+            _ => NAMES.get_or_insert(self, || Spelled { ty: self, in_full: false }.to_string()),
+        }
+    }
+
+    /// The name with module paths, such as `std::vec::Vec<app::User>`, the same in every build.
+    pub fn full_name(self) -> &'static str {
+        static NAMES: TypeCache<String> = TypeCache::new();
+        NAMES.get_or_insert(self, || Spelled { ty: self, in_full: true }.to_string())
+    }
+
+    /// The path of the module that declares the type, or `""` for a built-in or run-time type.
+    pub const fn module(self) -> &'static str {
+        self.0.name.module
+    }
+}
+
+/// The short name.
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// The full name.
+impl fmt::Debug for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.full_name())
+    }
+}
+
+struct Spelled {
+    ty: Type,
+    in_full: bool,
+}
+
+impl Spelled {
+    fn argument(&self, argument: &Argument, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match argument {
+            Argument::Type(edge) => write!(f, "{}", Self { ty: Type(edge.get()), ..*self }),
+            Argument::Const(value) => write!(f, "{value}"),
+            Argument::Unknown => f.write_char('_'),
+        }
+    }
+}
+
+impl fmt::Display for Spelled {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = &self.ty.0.name;
+        if name.is_pattern {
+            let mut arguments = name.arguments.iter();
+            return name.text.split("{}").try_for_each(|literal| {
+                f.write_str(literal)?;
+                arguments.next().map_or(Ok(()), |argument| self.argument(argument, f))
+            });
+        }
+        if self.in_full && !name.module.is_empty() {
+            write!(f, "{}::", name.module)?;
+        }
+        f.write_str(name.text)?;
+        for (position, argument) in name.arguments.iter().enumerate() {
+            f.write_str(if position == 0 { "<" } else { ", " })?;
+            self.argument(argument, f)?;
+        }
+        f.write_str(if name.arguments.is_empty() { "" } else { ">" })
+    }
+}

@@ -1,0 +1,118 @@
+//! The variants of enums.
+
+use core::fmt;
+
+use super::Type;
+use super::field::{Field, FieldKey, Fields, Selector};
+use crate::error::{error, suggest};
+use crate::raw::record::VariantDef;
+use crate::raw::shape::Shape;
+use crate::{Error, Style};
+
+/// A variant of an enum.
+///
+/// ```
+/// use rtype::Type;
+///
+/// let err = Type::of::<Result<u8, String>>().variant("Err")?;
+/// assert_eq!((err.index(), err.field(0)?.ty()), (1, Type::of::<String>()));
+/// # Ok::<(), rtype::Error>(())
+/// ```
+#[derive(Clone, Copy)]
+pub struct Variant {
+    owner: Type,
+    index: usize,
+    pub(crate) def: &'static VariantDef,
+}
+
+impl Variant {
+    /// The name, without `r#`.
+    #[inline]
+    pub fn name(self) -> &'static str {
+        self.def.name
+    }
+
+    /// The position in declaration order, whatever the discriminant.
+    #[inline]
+    pub fn index(self) -> usize {
+        self.index
+    }
+
+    /// How the variant writes its fields.
+    pub fn style(self) -> Style {
+        self.def.record.style
+    }
+
+    /// The fields in declaration order.
+    pub fn fields(self) -> Fields {
+        Fields::new(self.def.record.fields())
+    }
+
+    /// One of the fields.
+    ///
+    /// # Errors
+    ///
+    /// `NotFound`.
+    pub fn field(self, key: impl FieldKey) -> Result<Field, Error> {
+        self.owner.select(&self.def.record, key.selector())
+    }
+}
+
+impl PartialEq for Variant {
+    fn eq(&self, other: &Self) -> bool {
+        self.index == other.index && self.owner == other.owner
+    }
+}
+
+impl Eq for Variant {}
+
+impl fmt::Debug for Variant {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}::{}", self.owner, self.name())
+    }
+}
+
+impl Type {
+    /// The variants of an enum in declaration order. Other kinds have none.
+    pub fn variants(self) -> impl DoubleEndedIterator<Item = Variant> + ExactSizeIterator + Clone {
+        let variants = self.variant_defs().iter().enumerate();
+        variants.map(move |(index, def)| Variant { owner: self, index, def })
+    }
+
+    /// A variant of an enum, by name or index.
+    ///
+    /// # Errors
+    ///
+    /// `NotFound`, or `TypeMismatch` if this is no enum.
+    pub fn variant(self, key: impl FieldKey) -> Result<Variant, Error> {
+        match key.selector() {
+            _ if !matches!(self.shape(), Shape::Enum(_)) => Err(self.is_not("an enum")),
+            Selector::Name(name) => {
+                self.variants().find(|variant| variant.name() == name).ok_or_else(|| {
+                    let hint = suggest::hint(name, self.variants().map(Variant::name));
+                    error!(NotFound, "`{self}` has no variant `{name}`{hint}")
+                })
+            }
+            Selector::Index(index) => self.variant_at(index).ok_or_else(|| {
+                let count = self.variants().len();
+                error!(NotFound, "`{self}` has no variant at index {index}; it has {count}")
+            }),
+            Selector::Path(_) | Selector::Field(_) => {
+                Err(error!(NotFound, "a variant goes by its name or its index"))
+            }
+        }
+    }
+
+    #[inline]
+    pub(crate) fn variant_at(self, index: usize) -> Option<Variant> {
+        self.variant_defs().get(index).map(|def| Variant { owner: self, index, def })
+    }
+
+    #[inline]
+    fn variant_defs(self) -> &'static [VariantDef] {
+        match self.shape() {
+            Shape::Enum(shape) => shape.variants,
+            _ => &[],
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! The empty interface.
+
+use super::owned::Owned;
+use super::slot::{Filled, Slot};
+use crate::raw::descriptor::Descriptor;
+use crate::raw::natives::{Natives, Probe};
+use crate::raw::shape::Shape;
+use crate::{Error, Kind, Reflect, SendAny, Type, Value, ValueMut};
+
+/// An owned value of any `'static` type, in two words: Go's empty interface.
+///
+/// Wherever rtype takes a value to store, an `Any` stands for the value that it holds.
+///
+/// ```
+/// use rtype::{Any, Type};
+///
+/// let any = Any::new(vec![573, 295]);
+/// assert_eq!(any.ty(), Type::of::<Vec<i32>>());
+/// assert!(!any.is_inline() && Any::new(573).is_inline());
+/// assert_eq!(any.take::<Vec<i32>>()?, [573, 295]);
+/// # Ok::<(), rtype::Error>(())
+/// ```
+// Invariant: the value is exact and not read-only.
+#[repr(transparent)]
+pub struct Any(Owned<'static>);
+
+impl Any {
+    /// Takes `value`, and allocates only if it does not fit a word.
+    #[inline]
+    pub fn new<T: Reflect + 'static>(value: T) -> Self {
+        Self(Owned::new_static(value))
+    }
+
+    /// The empty `Any`, which holds `()`. It is JSON's `null`.
+    #[inline]
+    pub fn empty() -> Self {
+        Self::new(())
+    }
+
+    /// Whether this holds `()`.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.ty().is::<()>()
+    }
+
+    /// Whether the value lies in the `Any`'s own word, and not on the heap.
+    pub fn is_inline(&self) -> bool {
+        self.0.is_inline()
+    }
+
+    /// The type of the value.
+    #[inline]
+    pub fn ty(&self) -> Type {
+        self.0.ty()
+    }
+
+    /// The value, to read.
+    #[inline]
+    pub fn value(&self) -> Value<'_> {
+        self.0.value()
+    }
+
+    /// The value, to change.
+    #[inline]
+    pub fn value_mut(&mut self) -> ValueMut<'_> {
+        self.0.value_mut()
+    }
+
+    /// Takes the value out as a `T`.
+    ///
+    /// # Errors
+    ///
+    /// `TypeMismatch`. [`Type::is`] tells in advance, without consuming the value.
+    #[inline]
+    pub fn take<T: 'static>(self) -> Result<T, Error> {
+        self.0.take()
+    }
+
+    /// Makes a value of a type that is known only at run time.
+    #[inline]
+    pub(crate) fn build<E: From<Error>>(
+        ty: Type,
+        fill: impl for<'s> FnOnce(Slot<'s>) -> Result<Filled<'s>, E>,
+    ) -> Result<Self, E> {
+        Owned::build(ty, fill).map(Self)
+    }
+
+    /// For [`Owned::into_any`], which checks the invariant.
+    #[inline]
+    pub(super) fn from_owned(owned: Owned<'static>) -> Self {
+        Self(owned)
+    }
+
+    /// `value` in an `Any`, unless it is one already.
+    #[inline]
+    pub(crate) fn absorb<T: Reflect + 'static>(value: T) -> Self {
+        let mut value = Some(value);
+        let erased: &mut dyn core::any::Any = &mut value;
+        (erased.downcast_mut::<Option<Self>>().and_then(Option::take))
+            .or_else(|| erased.downcast_mut::<Option<SendAny>>()?.take().map(Self::from))
+            .unwrap_or_else(|| value.map_or_else(Self::empty, Self::new))
+    }
+
+    pub(crate) fn secret_if(self, is_secret: bool) -> Self {
+        Self(self.0.secret_if(is_secret))
+    }
+}
+
+/// The empty one.
+impl Default for Any {
+    fn default() -> Self {
+        Self::empty()
+    }
+}
+
+impl From<Any> for Owned<'_> {
+    #[inline]
+    fn from(any: Any) -> Self {
+        any.0
+    }
+}
+
+impl Type {
+    /// The type's own default, or else that of each part where they can be built from outside.
+    ///
+    /// ```
+    /// let value = rtype::Type::of::<(u8, Option<String>)>().default_value()?;
+    /// assert_eq!(value.take::<(u8, Option<String>)>()?, (0, None));
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// `ReadOnly` or `Unsupported`, with the path of the part that has no default.
+    pub fn default_value(self) -> Result<Any, Error> {
+        Any::build(self, |slot| slot.default())
+    }
+
+    /// The value that `text` spells, as for [`ValueMut::set_parsed`].
+    ///
+    /// ```
+    /// assert_eq!(rtype::Type::of::<Option<u8>>().parse("7")?.take::<Option<u8>>()?, Some(7));
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// `Invalid` or `Overflow` for the text, `Unsupported` if the type has no text form.
+    pub fn parse(self, text: &str) -> Result<Any, Error> {
+        Any::build(self, |slot| slot.parse(text))
+    }
+}
+
+reflect! {
+    impl<> Any = Descriptor::sized::<Self>(name!("rtype", "Any"), Kind::Interface, Shape::Any)
+        .with_natives(Natives { default: Probe::<Self>::DEFAULT, ..Natives::NONE });
+    impl<> SendAny = Descriptor::sized::<Self>(name!("rtype", "SendAny"), Kind::Interface, Shape::SendAny)
+        .with_natives(Natives { default: Probe::<Self>::DEFAULT, ..Natives::NONE });
+}

@@ -1,0 +1,284 @@
+//! Making a value of a type that is known only at run time.
+
+use alloc::boxed::Box;
+use alloc::collections::BTreeMap;
+use alloc::vec::Vec;
+
+use super::assemble::{closed, private_field};
+use super::flags::Tag;
+use super::slot::{Filled, Slot};
+use crate::error::error;
+use crate::raw::attr::find_attr;
+use crate::raw::descriptor::flag;
+use crate::raw::record::Record;
+use crate::{Any, Error, Field, FieldKey, Kind, Reflect, Segment, Type, ValueMut, Variant};
+
+/// Building and dropping recurse once for each level.
+const DEEPEST: usize = 256;
+
+/// Makes a value part by part. Each part has a builder of its own.
+///
+/// What is left out takes its default: the field's `default` attribute, else its value in the
+/// struct's own `Default`, else its type's default. Validators run on what is built.
+///
+/// ```
+/// use rtype::{Builder, Reflect, Type};
+///
+/// #[derive(Reflect, Debug, PartialEq)]
+/// struct Server { pub host: String, pub ports: Vec<u16>, pub backup: Option<u8> }
+///
+/// let mut builder = Builder::new(Type::of::<Server>());
+/// builder.field("host")?.set(String::from("db"))?;
+/// builder.field("ports")?.push()?.set_parsed("5432")?;
+/// let server: Server = builder.build()?.take()?;
+/// assert_eq!(server, Server { host: "db".into(), ports: vec![5432], backup: None });
+/// # Ok::<(), rtype::Error>(())
+/// ```
+pub struct Builder {
+    tag: Tag,
+    depth: usize,
+    content: Content,
+}
+
+enum Content {
+    Unset,
+    Whole(Any),
+    Fields(Option<Variant>, BTreeMap<usize, Builder>),
+    Elements(Vec<Builder>),
+    Entries(Vec<(Any, Builder)>),
+    Inner(Box<Builder>),
+}
+
+/// Switches a builder's content to `$variant` if it is anything else, and gives its parts.
+macro_rules! content {
+    ($builder:expr, $pattern:pat => $parts:expr, else $empty:expr) => {{
+        #[allow(unused_variables)]
+        if !matches!(&$builder.content, $pattern) {
+            $builder.content = $empty;
+        }
+        match &mut $builder.content {
+            $pattern => $parts,
+            _ => unreachable!("it was just set"),
+        }
+    }};
+}
+
+impl Builder {
+    /// Starts on a value of type `ty`.
+    pub fn new(ty: Type) -> Self {
+        Self { tag: Tag::new(ty.0, flag::EXACT), depth: 0, content: Content::Unset }
+    }
+
+    /// The type that it makes.
+    pub fn ty(&self) -> Type {
+        self.tag.ty()
+    }
+
+    /// Gives the whole value, in place of any parts so far, as for [`ValueMut::set`].
+    pub fn set<T: Reflect + 'static>(&mut self, value: T) -> Result<(), Error> {
+        self.content = Content::Whole(Any::build(self.ty(), |slot| slot.write(value))?);
+        Ok(())
+    }
+
+    /// Gives the whole value as text, as for [`ValueMut::set_parsed`].
+    pub fn set_parsed(&mut self, text: &str) -> Result<(), Error> {
+        self.content =
+            Content::Whole(self.ty().parse(text).map_err(|error| self.tag.discreet(error))?);
+        Ok(())
+    }
+
+    /// Chooses the variant of an enum, whose fields [`field`](Self::field) then gives.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Type::variant`].
+    pub fn variant(&mut self, key: impl FieldKey) -> Result<&mut Self, Error> {
+        let variant = self.ty().variant(key)?;
+        if !matches!(self.content, Content::Fields(chosen, _) if chosen == Some(variant)) {
+            self.content = Content::Fields(Some(variant), BTreeMap::new());
+        }
+        Ok(self)
+    }
+
+    /// The builder of a field of a struct, a tuple or the chosen variant.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Type::field`], and `ReadOnly` if it is private.
+    pub fn field(&mut self, key: impl FieldKey) -> Result<&mut Self, Error> {
+        if matches!(self.ty().kind(), Kind::Option | Kind::Pointer | Kind::Cell) {
+            return self.inner()?.field(key);
+        }
+        let field = match (key.selector(), &self.content) {
+            (crate::types::field::Selector::Path([first, rest @ ..]), _) => {
+                return rest
+                    .iter()
+                    .try_fold(self.field(*first)?, |builder, &index| builder.field(index));
+            }
+            (_, Content::Fields(Some(variant), _)) => variant.field(&key)?,
+            _ if self.ty().kind() == Kind::Enum => {
+                return Err(error!(MissingField, "choose a variant of `{}` first", self.ty()));
+            }
+            _ => self.ty().field(&key)?,
+        };
+        match field.via {
+            [] => self.own_field(field),
+            _ => self.field(field.index_path()),
+        }
+    }
+
+    fn own_field(&mut self, field: Field) -> Result<&mut Self, Error> {
+        if !field.is_exported() {
+            return Err(private_field(self.ty(), field.def));
+        }
+        let part = self.part(self.tag.field(field.def))?;
+        let fields = content!(self, Content::Fields(_, fields) => fields, else Content::Fields(None, BTreeMap::new()));
+        Ok(fields.entry(field.index()).or_insert(part))
+    }
+
+    /// The builder of one more element of an array, list, set or owned slice.
+    pub fn push(&mut self) -> Result<&mut Self, Error> {
+        let ty = self.ty();
+        let sequence = ty.held().filter(|target| target.kind() == Kind::Slice).unwrap_or(ty);
+        if !matches!(sequence.kind(), Kind::Array | Kind::Slice | Kind::List | Kind::Set) {
+            return Err(ty.is_not("a sequence or set"));
+        }
+        let part = self.part(self.tag.element(sequence.element()?.0))?;
+        let elements = content!(self, Content::Elements(elements) => elements, else Content::Elements(Vec::new()));
+        let index = elements.len();
+        elements.push(part);
+        Ok(&mut elements[index])
+    }
+
+    /// The builder of the value of a map under `key`. The last one for a key counts.
+    pub fn entry<K: Reflect + 'static>(&mut self, key: K) -> Result<&mut Self, Error> {
+        if self.ty().kind() != Kind::Map {
+            return Err(self.ty().is_not("a map"));
+        }
+        let key = Any::build(self.ty().key()?, |slot| slot.write(key))?;
+        let part = self.part(self.tag.element(self.ty().element()?.0))?;
+        let entries =
+            content!(self, Content::Entries(entries) => entries, else Content::Entries(Vec::new()));
+        let index = entries.len();
+        entries.push((key, part));
+        Ok(&mut entries[index].1)
+    }
+
+    /// The builder of an option's payload, a pointer's target or a cell's content.
+    pub fn inner(&mut self) -> Result<&mut Self, Error> {
+        if !matches!(self.ty().kind(), Kind::Option | Kind::Pointer | Kind::Cell) {
+            return Err(self.ty().is_not("an option, pointer or cell"));
+        }
+        let part = self.part(self.tag.element(self.ty().element()?.0))?;
+        Ok(content!(self, Content::Inner(inner) => inner, else Content::Inner(Box::new(part))))
+    }
+
+    fn part(&self, tag: Tag) -> Result<Self, Error> {
+        if self.depth == DEEPEST {
+            return Err(error!(TooDeep, "a builder nests at most {DEEPEST} levels deep"));
+        }
+        Ok(Self { tag, depth: self.depth + 1, content: Content::Unset })
+    }
+
+    /// Makes the value.
+    ///
+    /// # Errors
+    ///
+    /// With the path of the part at fault: `Unsupported` if one that is left out has no default,
+    /// `ReadOnly` if a struct has private fields and no `Default`, or `Invalid` from a validator.
+    pub fn build(self) -> Result<Any, Error> {
+        Any::build(self.ty(), |slot| self.fill(slot))
+    }
+
+    fn fill(self, slot: Slot<'_>) -> Result<Filled<'_>, Error> {
+        let ty = slot.ty();
+        match self.content {
+            Content::Unset => slot.default(),
+            Content::Whole(value) => slot.write(value),
+            Content::Inner(inner) => slot.around(|slot| inner.fill(slot)),
+            Content::Fields(Some(variant), fields) => {
+                fill_fields(slot.variant(variant.index())?, &variant.def.record, fields)
+            }
+            Content::Fields(None, fields) => match ty.record() {
+                Some(record) if ty.0.natives.default.is_none() => match record.is_open() {
+                    true => fill_fields(slot.record()?, record, fields),
+                    false => Err(closed(ty, record)),
+                },
+                _ => {
+                    let mut value = slot.default()?;
+                    overwrite_fields(value.value_mut(), fields).map(|()| value)
+                }
+            },
+            Content::Elements(elements) => {
+                let mut sequence = slot.sequence()?;
+                for (index, element) in elements.into_iter().enumerate() {
+                    let pushed = sequence.push(|slot| element.fill(slot));
+                    pushed.map_err(|error| error.within(Segment::Index(index)))?;
+                }
+                sequence.finish()
+            }
+            Content::Entries(entries) => {
+                let mut map = slot.default()?;
+                for (key, value) in entries {
+                    let segment = key.value().0.secret_if(self.tag.has(flag::SECRET)).as_segment();
+                    (map.value_mut()
+                        .0
+                        .insert_entry_with(|slot| slot.write(key), |slot| value.fill(slot)))
+                    .map_err(|error| error.within(segment))?;
+                }
+                Ok(map)
+            }
+        }?
+        .validated()
+    }
+
+    /// Puts this builder's parts over a value that an enclosing `Default` made.
+    fn overwrite(self, mut target: ValueMut<'_>) -> Result<(), Error> {
+        match self.content {
+            Content::Unset => Ok(()),
+            Content::Fields(None, fields) => {
+                overwrite_fields(target.reborrow(), fields)?;
+                target.value().check_own_rules()
+            }
+            _ => target.0.assign(|slot| self.fill(slot)),
+        }
+    }
+}
+
+fn fill_fields<'s>(
+    mut partial: super::assemble::Partial<'s>,
+    record: &Record,
+    mut given: BTreeMap<usize, Builder>,
+) -> Result<Filled<'s>, Error> {
+    for (index, def) in record.fields().iter().enumerate() {
+        match given.remove(&index).filter(|field| !matches!(field.content, Content::Unset)) {
+            Some(field) => (partial.fill(index, |slot| field.fill(slot)))
+                .map_err(|error| error.within(Segment::field(def.name)))?,
+            None => partial.fill_default(index)?,
+        }
+    }
+    partial.finish()
+}
+
+fn overwrite_fields(
+    target: ValueMut<'_>,
+    mut given: BTreeMap<usize, Builder>,
+) -> Result<(), Error> {
+    for (field, mut value) in target.fields()?.filter(|(field, _)| field.is_exported()) {
+        let builder = given.remove(&field.index());
+        let is_whole =
+            builder.as_ref().is_some_and(|builder| matches!(builder.content, Content::Whole(_)));
+        if !is_whole && find_attr!(field.attrs(), Default(_)).is_some() {
+            value.0.assign(|slot| slot.field_default(field))?;
+        }
+        let written = builder.map_or(Ok(()), |builder| builder.overwrite(value));
+        written.map_err(|error| error.within(Segment::field(field.name())))?;
+    }
+    Ok(())
+}
+
+impl core::fmt::Debug for Builder {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        f.debug_struct("Builder").field("ty", &self.ty()).finish_non_exhaustive()
+    }
+}

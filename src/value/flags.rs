@@ -1,0 +1,249 @@
+//! What may be done with a value, and how that passes to its parts.
+
+#![allow(unsafe_code)]
+
+use core::fmt;
+use core::ptr::NonNull;
+
+use crate::error::error;
+use crate::raw::descriptor::{Descriptor, flag};
+use crate::raw::record::FieldDef;
+use crate::raw::shape::Shape;
+use crate::{Error, Kind, Type};
+
+/// A type and the flags of one value of it, in one word.
+///
+/// Invariant: without its low bits, this is a `&'static Descriptor`.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub(crate) struct Tag(NonNull<Descriptor>);
+
+const _: () = assert!(align_of::<Descriptor>() > flag::ALL as usize);
+
+impl Tag {
+    /// Adds `flags` to those that the type gives every value.
+    #[inline(always)]
+    pub(crate) fn new(descriptor: &'static Descriptor, flags: u8) -> Self {
+        Self::with_only(descriptor, flags | descriptor.flags)
+    }
+
+    #[inline(always)]
+    fn with_only(descriptor: &'static Descriptor, flags: u8) -> Self {
+        Self(NonNull::from(descriptor).map_addr(|address| address | usize::from(flags & flag::ALL)))
+    }
+
+    #[inline(always)]
+    pub(crate) fn ty(self) -> Type {
+        // SAFETY: by the invariant.
+        Type(unsafe { &*self.0.as_ptr().map_addr(|address| address & !usize::from(flag::ALL)) })
+    }
+
+    #[inline(always)]
+    pub(crate) fn bits(self) -> u8 {
+        self.0.addr().get() as u8 & flag::ALL
+    }
+
+    /// Whether any of `flags` is set.
+    #[inline(always)]
+    pub(crate) fn has(self, flags: u8) -> bool {
+        self.bits() & flags != 0
+    }
+
+    #[inline]
+    pub(crate) fn secret_if(self, is_secret: bool) -> Self {
+        Self::with_only(self.ty().0, self.bits() | if is_secret { flag::SECRET } else { 0 })
+    }
+
+    /// The flags for a part that does not escape a private embedded field.
+    #[inline(always)]
+    fn stuck(self) -> u8 {
+        self.bits() & !flag::EMBED | if self.has(flag::EMBED) { flag::STICKY } else { 0 }
+    }
+
+    /// The tag of a field. Only those of a struct escape a private embedded field.
+    #[inline(always)]
+    pub(crate) fn field(self, def: &FieldDef) -> Self {
+        let escapes = !self.has(flag::EMBED) || self.ty().kind() == Kind::Struct;
+        let inherited = if escapes { self.bits() & !flag::EMBED } else { self.stuck() };
+        Self::with_only(def.descriptor, inherited | def.flags)
+    }
+
+    /// The tag of what a pointer or option leads to, which embedding sees through.
+    #[inline(always)]
+    pub(crate) fn target(self, descriptor: &'static Descriptor) -> Self {
+        Self::new(descriptor, self.bits())
+    }
+
+    /// The tag of any other part.
+    #[inline(always)]
+    pub(crate) fn element(self, descriptor: &'static Descriptor) -> Self {
+        Self::new(descriptor, self.stuck())
+    }
+
+    /// The tag of a value that user code made from this one. It may borrow from it.
+    #[inline]
+    pub(crate) fn derived(self, descriptor: &'static Descriptor) -> Self {
+        Self::new(descriptor, self.stuck() & !flag::EXACT)
+    }
+
+    /// The tag of a new value of this type, which no private field holds.
+    #[inline]
+    pub(crate) fn for_slot(self) -> Self {
+        Self::with_only(self.ty().0, self.bits() & !flag::READ_ONLY)
+    }
+
+    #[inline]
+    pub(crate) fn require_writable(self) -> Result<(), Error> {
+        if self.has(flag::READ_ONLY) { Err(self.is_private()) } else { Ok(()) }
+    }
+
+    #[inline]
+    pub(crate) fn require_exact(self) -> Result<(), Error> {
+        if self.has(flag::EXACT) { Ok(()) } else { Err(self.may_borrow()) }
+    }
+
+    /// The one gate before typed code gets hold of a value: exact, and not read-only.
+    #[inline]
+    pub(crate) fn require_usable(self) -> Result<(), Error> {
+        self.require_writable()?;
+        self.require_exact()
+    }
+
+    /// The gate, and that the value is a `T`.
+    #[inline]
+    pub(crate) fn require_type<T: ?Sized + 'static>(self) -> Result<(), Error> {
+        if !self.ty().is::<T>() {
+            return Err(self.is_no(core::any::type_name::<T>()));
+        }
+        self.require_usable()
+    }
+
+    /// That `other` may be given, as a value of this very type, to code that its owner did not
+    /// choose. Numbers and strings hold no way back into a private field.
+    pub(crate) fn require_comparable(self, other: Self) -> Result<(), Error> {
+        if !self.ty().same_values(other.ty()) {
+            return Err(self.ty().mismatch(other.ty()));
+        }
+        self.require_exact()?;
+        match other.ty().shape() {
+            Shape::Scalar | Shape::NonZero | Shape::String => Ok(()),
+            _ => other.require_usable(),
+        }
+    }
+
+    /// Hides the message of an error about a secret value.
+    #[cold]
+    pub(crate) fn discreet(self, error: Error) -> Error {
+        if self.has(flag::SECRET) { error.redacted() } else { error }
+    }
+
+    #[cold]
+    fn is_private(self) -> Error {
+        let ty = self.ty();
+        error!(
+            ReadOnly,
+            "this `{ty}` is in a private field; make the field `pub`, or mark it `#[reflect(open)]`"
+        )
+    }
+
+    #[cold]
+    fn may_borrow(self) -> Error {
+        let ty = self.ty();
+        error!(
+            Lifetime,
+            "`{ty}` may borrow, and this could change its lifetimes; if it is `'static`, start from `of_static`"
+        )
+    }
+
+    #[cold]
+    fn is_no(self, expected: &str) -> Error {
+        error!(TypeMismatch, "expected `{expected}`, found `{:?}`", self.ty())
+    }
+}
+
+/// What may be done with a value, by Go's rules.
+///
+/// ```
+/// use rtype::{Reflect, ValueMut};
+///
+/// #[derive(Reflect)]
+/// struct Account { pub id: u32, balance: i64 }
+///
+/// let mut account = Account { id: 1, balance: 5 };
+/// assert!(ValueMut::of(&mut account).field("id")?.flags().can_set());
+/// assert!(ValueMut::of(&mut account).field("balance")?.flags().is_sticky_read_only());
+/// # Ok::<(), rtype::Error>(())
+/// ```
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Flags(u8);
+
+impl Flags {
+    const ADDRESSABLE: u8 = flag::ALL + 1;
+    const METHOD: u8 = Self::ADDRESSABLE << 1;
+
+    pub(crate) fn new(tag: Tag, is_addressable: bool) -> Self {
+        Self(tag.bits() | if is_addressable { Self::ADDRESSABLE } else { 0 })
+    }
+
+    pub(crate) fn of_method(self) -> Self {
+        Self(self.0 & !Self::ADDRESSABLE | Self::METHOD)
+    }
+
+    /// Whether the value was reached through a private field, so that all its parts are read-only.
+    pub fn is_sticky_read_only(self) -> bool {
+        self.0 & flag::STICKY != 0
+    }
+
+    /// Whether the value is a private embedded field, whose exported fields are not read-only.
+    pub fn is_embed_read_only(self) -> bool {
+        self.0 & flag::EMBED != 0
+    }
+
+    /// Whether the value is read-only in either way.
+    pub fn is_read_only(self) -> bool {
+        self.0 & flag::READ_ONLY != 0
+    }
+
+    /// Whether the value is a [`ValueMut`](crate::ValueMut).
+    pub fn is_addressable(self) -> bool {
+        self.0 & Self::ADDRESSABLE != 0
+    }
+
+    /// Whether the value is a method that is bound to its receiver.
+    pub fn is_method(self) -> bool {
+        self.0 & Self::METHOD != 0
+    }
+
+    /// Whether the value is, or lies within, something marked `#[reflect(secret)]`.
+    pub fn is_secret(self) -> bool {
+        self.0 & flag::SECRET != 0
+    }
+
+    /// Whether every lifetime in the value's type is known to be `'static`: because the type has
+    /// none, or lies within one that has none, or the value came from `of_static`.
+    pub fn is_exact(self) -> bool {
+        self.0 & flag::EXACT != 0
+    }
+
+    /// Whether the value is addressable and not read-only.
+    pub fn can_set(self) -> bool {
+        self.is_addressable() && !self.is_read_only()
+    }
+
+    /// Whether the value is exact and not read-only, as downcasts, casts and calls need.
+    pub fn can_downcast(self) -> bool {
+        self.is_exact() && !self.is_read_only()
+    }
+}
+
+impl fmt::Debug for Flags {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let names =
+            ["sticky read-only", "embed read-only", "exact", "secret", "addressable", "method"];
+        let mut set = f.debug_set();
+        for (_, name) in names.iter().enumerate().filter(|(bit, _)| self.0 >> bit & 1 != 0) {
+            set.entry(&format_args!("{name}"));
+        }
+        set.finish()
+    }
+}

@@ -1,0 +1,118 @@
+//! Values behind cells, locks and weak pointers.
+
+#![allow(unsafe_code)]
+
+use super::flags::Tag;
+use super::place::Place;
+use crate::raw::shape::Shape;
+use crate::raw::stash::Hold;
+use crate::{Error, Value, ValueMut};
+
+/// Keeps a cell borrowed, a lock held or a weak pointer's target alive.
+///
+/// ```
+/// let cell = std::cell::RefCell::new(7);
+/// let guard = rtype::Value::of(&cell).borrow()?;
+/// assert_eq!(guard.value().to_i64()?, 7);
+/// assert!(cell.try_borrow_mut().is_err());
+/// # Ok::<(), rtype::Error>(())
+/// ```
+// Invariant: while `hold` lives, its target meets a shared `Place`'s invariants with `tag`.
+pub struct Guard<'a> {
+    hold: Hold<'a>,
+    tag: Tag,
+}
+
+/// Keeps a cell or lock for writing.
+///
+/// For a `Cell` or an atomic it holds a copy, and stores that when it drops.
+///
+/// ```
+/// let cell = std::sync::Mutex::new(7);
+/// rtype::Value::of(&cell).borrow_mut()?.value_mut().set_int(8)?;
+/// assert_eq!(*cell.lock().unwrap(), 8);
+/// # Ok::<(), rtype::Error>(())
+/// ```
+// Invariant: the guard's hold is exclusive.
+pub struct GuardMut<'a>(Guard<'a>);
+
+impl Guard<'_> {
+    /// The guarded value.
+    #[inline]
+    pub fn value(&self) -> Value<'_> {
+        // SAFETY: by the invariant; the guard cannot move or drop while it is borrowed.
+        Value(unsafe { Place::new(self.hold.target(), self.tag) })
+    }
+}
+
+impl GuardMut<'_> {
+    /// The guarded value, to read.
+    #[inline]
+    pub fn value(&self) -> Value<'_> {
+        self.0.value()
+    }
+
+    /// The guarded value, to change.
+    #[inline]
+    pub fn value_mut(&mut self) -> ValueMut<'_> {
+        // SAFETY: by both invariants; the guard cannot move or drop while it is borrowed.
+        ValueMut(unsafe { Place::new(self.0.hold.target_mut(), self.0.tag) })
+    }
+}
+
+impl<'a> Value<'a> {
+    /// Reads a cell, lock or atomic, without blocking.
+    ///
+    /// # Errors
+    ///
+    /// `Busy` if it is in use or poisoned, and `TypeMismatch` for other kinds.
+    pub fn borrow(self) -> Result<Guard<'a>, Error> {
+        let place = self.0.peeled()?;
+        let Shape::Cell(cell) = place.shape() else {
+            return Err(place.ty().is_not("a cell or lock"));
+        };
+        // SAFETY: by "typed"; the hold is kept for `'a` only.
+        let hold =
+            unsafe { (cell.read)(place.address().data) }.map_err(|why| why.of(place.ty()))?;
+        Ok(Guard { hold, tag: place.tag().element(cell.inner) })
+    }
+
+    /// Takes a cell, lock or atomic for writing, without blocking.
+    ///
+    /// # Errors
+    ///
+    /// As for [`borrow`](Self::borrow), and `ReadOnly` in a private field.
+    pub fn borrow_mut(self) -> Result<GuardMut<'a>, Error> {
+        let place = self.0.peeled()?;
+        let Shape::Cell(cell) = place.shape() else {
+            return Err(place.ty().is_not("a cell or lock"));
+        };
+        place.tag().require_writable()?;
+        // SAFETY: by "typed"; the hold is kept for `'a` only.
+        let hold =
+            unsafe { (cell.write)(place.address().data) }.map_err(|why| why.of(place.ty()))?;
+        Ok(GuardMut(Guard { hold, tag: place.tag().element(cell.inner) }))
+    }
+
+    /// The target of a weak pointer, unless it is gone.
+    ///
+    /// ```
+    /// let strong = std::rc::Rc::new(7);
+    /// let weak = std::rc::Rc::downgrade(&strong);
+    /// assert_eq!(rtype::Value::of(&weak).upgrade()?.unwrap().value().to_i64()?, 7);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// `TypeMismatch` for other kinds.
+    pub fn upgrade(self) -> Result<Option<Guard<'a>>, Error> {
+        let place = self.0.peeled()?;
+        let Shape::Weak(weak) = place.shape() else {
+            return Err(place.ty().is_not("a weak pointer"));
+        };
+        // SAFETY: by "typed"; the hold is kept for `'a` only.
+        let hold = unsafe { (weak.upgrade)(place.address().data) };
+        Ok(hold.map(|hold| Guard { hold, tag: place.tag().element(weak.target.get()) }))
+    }
+}

@@ -1,0 +1,160 @@
+//! Calls into a type's own code: its traits, validators and proxy.
+
+#![allow(unsafe_code)]
+
+use core::fmt;
+use core::hash::Hasher;
+
+use super::owned::Owned;
+use crate::error::error;
+use crate::raw::attr::{Attr, Conversion, find_attr};
+use crate::raw::descriptor::flag;
+use crate::raw::natives::FormatFn;
+use crate::{Any, Error, Segment, Value};
+
+/// A value with one of its type's own formatting functions.
+struct Formatted<'a>(Value<'a>, FormatFn);
+
+impl fmt::Display for Formatted<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // SAFETY: the function is from the value's own descriptor.
+        unsafe { (self.1)(self.0.0.address(), f) }
+    }
+}
+
+impl fmt::Debug for Formatted<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+/// # Native operations
+///
+/// These run the type's own code. Scalars, strings and opaque types keep it. Other types keep
+/// `Display`, and the rest only where their structure cannot stand in for it or they name it, as
+/// in `#[reflect(PartialEq)]`.
+///
+/// ```
+/// use rtype::Value;
+/// use std::time::Duration;
+///
+/// let (a, b) = (Duration::from_secs(1), Duration::from_millis(1000));
+/// assert!(Value::of(&a).native_eq(Value::of(&b))?);
+/// assert_eq!(format!("{:?}", Value::of(&a).native_debug()?), "1s");
+/// assert_eq!(Value::of(&a).native_clone()?.take::<Duration>()?, b);
+/// assert!(Value::of(&a).native_display().is_err());
+/// # Ok::<(), rtype::Error>(())
+/// ```
+impl<'a> Value<'a> {
+    /// The value as its own `Display` shows it.
+    ///
+    /// # Errors
+    ///
+    /// `Unsupported` if there is no such code.
+    pub fn native_display(self) -> Result<impl fmt::Display + 'a, Error> {
+        Ok(Formatted(self, self.ty().0.natives.display.ok_or_else(|| self.lacks("Display"))?))
+    }
+
+    /// The value as its own `Debug` shows it, secrets and all.
+    ///
+    /// # Errors
+    ///
+    /// `Unsupported` if there is no such code.
+    pub fn native_debug(self) -> Result<impl fmt::Debug + 'a, Error> {
+        Ok(Formatted(self, self.ty().0.natives.debug.ok_or_else(|| self.lacks("Debug"))?))
+    }
+
+    /// Compares with the type's own `PartialEq`.
+    ///
+    /// # Errors
+    ///
+    /// `Unsupported` if there is no such code, `TypeMismatch`, or `Lifetime` unless both are exact.
+    pub fn native_eq(self, other: Value<'_>) -> Result<bool, Error> {
+        let eq = self.ty().0.natives.eq.ok_or_else(|| self.lacks("PartialEq"))?;
+        if !self.ty().same_values(other.ty()) {
+            return Err(self.ty().mismatch(other.ty()));
+        }
+        self.0.tag().require_exact()?;
+        other.0.tag().require_exact()?;
+        // SAFETY: both are of the one `'static` type that the function is for.
+        Ok(unsafe { eq(self.0.address(), other.0.address()) })
+    }
+
+    /// Feeds `state` with the type's own `Hash`.
+    ///
+    /// # Errors
+    ///
+    /// `Unsupported` if there is no such code.
+    pub fn native_hash(self, state: &mut dyn Hasher) -> Result<(), Error> {
+        let hash = self.ty().0.natives.hash.ok_or_else(|| self.lacks("Hash"))?;
+        // SAFETY: the function is from the value's own descriptor.
+        unsafe { hash(self.0.address(), state) };
+        Ok(())
+    }
+
+    /// Copies with the type's own `Clone`.
+    ///
+    /// # Errors
+    ///
+    /// `Unsupported` if there is no such code, `ReadOnly` or `Lifetime`.
+    pub fn native_clone(self) -> Result<Any, Error> {
+        let clone = self.ty().0.natives.clone.ok_or_else(|| self.lacks("Clone"))?;
+        self.0.tag().require_usable()?;
+        let write = |dst| {
+            // SAFETY: the function is from the value's own descriptor, and `dst` has room.
+            unsafe { clone(self.0.address().data, dst) };
+            Ok::<(), Error>(())
+        };
+        // SAFETY: the clone has the type of its source.
+        unsafe { Owned::emplace(self.0.tag(), write) }?.into_any()
+    }
+
+    /// The value that this one is written as, if its type has a proxy.
+    pub(crate) fn proxy(self) -> Option<Result<Owned<'a>, Error>> {
+        let Conversion { proxy, hook } = find_attr!(self.ty().attrs(), Into(_))?;
+        let (tag, mut reference) = (self.0.tag(), self.0.address().data);
+        // SAFETY: the hook takes a reference to this type, and `dst` has room for its result.
+        let convert = |dst| unsafe { hook.call((&raw mut reference).cast(), dst) };
+        // SAFETY: the proxy borrows at most what this value does.
+        Some(
+            unsafe { Owned::emplace(tag.derived(proxy.get()), convert) }
+                .map_err(|error| tag.discreet(error)),
+        )
+    }
+
+    /// Runs the validators of this value's own fields, and then those of its type.
+    pub(crate) fn check_own_rules(self) -> Result<(), Error> {
+        for (field, value) in self.0.fields().into_iter().flatten() {
+            // SAFETY: a field's validators take that field's type.
+            let checked = unsafe { Value(value).check(field.attrs()) };
+            checked.map_err(|error| error.within(Segment::field(field.name())))?;
+        }
+        // SAFETY: a type's validators take that type.
+        unsafe { self.check(self.ty().attrs()) }
+    }
+
+    /// # Safety
+    ///
+    /// The validators among `attrs` must take this value's type.
+    #[inline]
+    pub(crate) unsafe fn check(self, attrs: &[Attr]) -> Result<(), Error> {
+        attrs.iter().try_for_each(|attr| match attr {
+            // SAFETY: the caller's obligation.
+            Attr::Validate(rule) => unsafe { rule.call(self.0.address().data) }.map_err(|error| {
+                let may_quote_a_secret =
+                    self.0.tag().has(flag::SECRET) || self.ty().reaches_secret();
+                if may_quote_a_secret { error.redacted() } else { error }
+            }),
+            _ => Ok(()),
+        })
+    }
+
+    #[cold]
+    fn lacks(self, name: &str) -> Error {
+        let ty = self.ty();
+        error!(
+            Unsupported,
+            "`{ty}` has no `{name}` for reflection to call; implement it, and name it in `#[reflect({name})]`"
+        )
+    }
+}

@@ -1,0 +1,333 @@
+//! Finding a part by name, key or path, written once for shared and exclusive values.
+
+use alloc::string::ToString;
+
+use super::edit::out_of_range;
+use super::flags::Tag;
+use super::place::{Place, Rights, Shared};
+use super::slot::Slot;
+use crate::error::{error, excerpt};
+use crate::path::{Step, Steps};
+use crate::raw::descriptor::flag;
+use crate::raw::shape::Shape;
+use crate::types::field::{Selector, empty_index_path};
+use crate::{Error, Field, Kind, Path, Segment, Type};
+
+/// A path, as text or parsed, for [`Value::at`](crate::Value::at).
+///
+/// ```
+/// use rtype::{Path, Value};
+///
+/// let path: Path = "[1]".parse()?;
+/// assert_eq!(Value::of(&[4, 2]).at(&path)?.to_i64()?, Value::of(&[4, 2]).at("[1]")?.to_i64()?);
+/// # Ok::<(), rtype::Error>(())
+/// ```
+pub trait AsPath: Route {}
+
+impl<P: ?Sized + Route> AsPath for P {}
+
+/// Seals [`AsPath`].
+pub trait Route {
+    fn route(&self) -> Way<'_>;
+}
+
+pub enum Way<'p> {
+    Text(&'p str),
+    Parsed(&'p Path),
+}
+
+impl Route for str {
+    #[inline]
+    fn route(&self) -> Way<'_> {
+        Way::Text(self)
+    }
+}
+
+impl Route for alloc::string::String {
+    #[inline]
+    fn route(&self) -> Way<'_> {
+        Way::Text(self)
+    }
+}
+
+impl Route for Path {
+    #[inline]
+    fn route(&self) -> Way<'_> {
+        Way::Parsed(self)
+    }
+}
+
+impl<P: ?Sized + Route> Route for &P {
+    #[inline]
+    fn route(&self) -> Way<'_> {
+        P::route(self)
+    }
+}
+
+impl<'a, R: Rights> Place<'a, R> {
+    #[inline(always)]
+    fn is_indirect(&self) -> bool {
+        matches!(
+            self.shape(),
+            Shape::Pointer(_) | Shape::Any | Shape::SendAny | Shape::Interface(_)
+        )
+    }
+
+    /// The value behind any pointers and interfaces, as Rust's `.` finds it.
+    #[inline(always)]
+    pub(crate) fn peeled(self) -> Result<Self, Error> {
+        if self.is_indirect() { self.peel(false) } else { Ok(self) }
+    }
+
+    /// The value behind any pointers, interfaces and options.
+    #[inline(always)]
+    pub(crate) fn unwrapped(self) -> Result<Self, Error> {
+        if self.is_indirect() || self.ty().kind() == Kind::Option {
+            self.peel(true)
+        } else {
+            Ok(self)
+        }
+    }
+
+    fn peel(mut self, options_too: bool) -> Result<Self, Error> {
+        loop {
+            let ty = self.ty();
+            self = match ty.kind() {
+                _ if self.is_indirect() => self.target()?,
+                Kind::Option if options_too => {
+                    self.payload().ok_or_else(|| error!(NotFound, "the `{ty}` is `None`"))?
+                }
+                _ => return Ok(self),
+            };
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn field(self, key: Selector<'_>) -> Result<Self, Error> {
+        let direct = match key {
+            Selector::Name(name) => self.struct_field_named(name),
+            Selector::Index(index) => self.struct_field_at(index),
+            Selector::Path(_) | Selector::Field(_) => Err(self),
+        };
+        direct.or_else(|this| this.any_field(key))
+    }
+
+    #[inline(never)]
+    fn any_field(self, key: Selector<'_>) -> Result<Self, Error> {
+        let this = self.peeled()?;
+        let ty = this.ty();
+        let record = this.record().ok_or_else(|| ty.is_not("a struct, tuple or enum"))?;
+        match key {
+            Selector::Path(path) => {
+                let (&last, via) = path.split_last().ok_or_else(empty_index_path)?;
+                this.along(via)?.field(Selector::Index(last))
+            }
+            Selector::Field(field) => this.along(field.via)?.own_field(field),
+            _ => this.along_to(ty.select(record, key)?),
+        }
+    }
+
+    fn along_to(self, field: Field) -> Result<Self, Error> {
+        self.along(field.via)?.own_field(field)
+    }
+
+    fn own_field(self, field: Field) -> Result<Self, Error> {
+        let ty = self.ty();
+        let def = self.record().and_then(|record| record.fields().get(field.index()));
+        let is_own = def.is_some_and(|def| {
+            core::ptr::eq(def, field.def)
+                || def.name == field.name() && Type(def.descriptor) == field.ty()
+        });
+        is_own.then(|| self.field_at(field.index())).flatten().ok_or_else(|| ty.has_no(field))
+    }
+
+    /// Steps through the fields at these indexes, and the pointers and options that they are.
+    pub(crate) fn along(self, via: &[usize]) -> Result<Self, Error> {
+        let Some((&index, rest)) = via.split_first() else { return Ok(self) };
+        let ty = self.ty();
+        let record = self.record().ok_or_else(|| ty.is_not("a struct, tuple or enum"))?;
+        let field = ty.select(record, Selector::Index(index))?;
+        (self.own_field(field)?.unwrapped().and_then(|inner| inner.along(rest)))
+            .map_err(|error| error.within(Segment::field(field.name())))
+    }
+
+    #[inline]
+    pub(crate) fn index(self, index: usize) -> Result<Self, Error> {
+        self.peeled()?.element(index).map_err(|(ty, len)| match len {
+            Some(len) => out_of_range(ty, index, len),
+            None => ty.is_not("an array, slice or list"),
+        })
+    }
+
+    /// The value of a map under `key`, which may be text or an integer that stands for one.
+    pub(crate) fn get(self, key: Place<'_, Shared>) -> Result<Option<Self>, Error> {
+        let map = self.peeled()?;
+        let wanted = map.tag().element(map.ty().key()?.0);
+        let key = as_key_of(wanted, key)?;
+        match key.peeled()?.text() {
+            Some(text) if !(key.ty().same_values(wanted.ty()) && wanted.has(flag::EXACT)) => {
+                map.get_text(text)
+            }
+            _ => with_key(wanted, key, |key| map.lookup(key)),
+        }
+    }
+
+    /// The value of a map under the key that `text` spells.
+    pub(crate) fn get_text(self, text: &str) -> Result<Option<Self>, Error> {
+        let map = match self.lookup_str(text) {
+            Ok(found) => return Ok(found),
+            Err(map) => map,
+        };
+        let wanted = map.tag().element(map.ty().key()?.0);
+        if wanted.ty().kind() == Kind::Pointer
+            && wanted.ty().held() == Some(Type::of::<str>())
+            && !owns(wanted)
+        {
+            // A key that borrows cannot be made to look it up by.
+            let spells =
+                |key: Place<'_, Shared>| key.target().ok().and_then(Place::text) == Some(text);
+            return Ok(map
+                .entries()
+                .into_iter()
+                .flatten()
+                .find(|(key, _)| spells(*key))
+                .map(|entry| entry.1));
+        }
+        Slot::temporary(wanted.for_slot(), |slot| slot.parse(text), |key| map.lookup(key.value().0))
+    }
+
+    #[inline]
+    pub(crate) fn at(self, way: Way<'_>) -> Result<Self, Error> {
+        match way {
+            Way::Text(text) => self.follow(Steps::new(text)),
+            Way::Parsed(path) => self.follow(path.segments().map(|segment| Ok(segment.as_step()))),
+        }
+    }
+
+    #[inline]
+    fn follow<'t>(
+        mut self,
+        steps: impl Iterator<Item = Result<Step<'t>, Error>> + Clone,
+    ) -> Result<Self, Error> {
+        let mut first_secret = usize::MAX;
+        for (taken, step) in steps.clone().enumerate() {
+            if self.tag().has(flag::SECRET) {
+                first_secret = first_secret.min(taken);
+            }
+            self = self
+                .step(&step?)
+                .map_err(|error| after(steps.clone().take(taken), first_secret, error))?;
+        }
+        Ok(self)
+    }
+
+    /// One step of a path, through whatever pointers and options stand before it.
+    #[inline]
+    pub(crate) fn step(self, step: &Step<'_>) -> Result<Self, Error> {
+        let this = self.unwrapped()?;
+        match (step, this.ty().kind()) {
+            (Step::Field(text) | Step::Key(text), Kind::Map) => this.entry(text),
+            (Step::Index(index), Kind::Map) => {
+                let (wanted, index) = (this.tag().element(this.ty().key()?.0), *index);
+                match wanted.ty().kind().is_integer() {
+                    true => {
+                        let missing = this.tag();
+                        this.get(Place::of(&index))?
+                            .ok_or_else(|| no_key(missing, &index.to_string()))
+                    }
+                    false => this.entry(&index.to_string()),
+                }
+            }
+            (Step::Index(index), Kind::Tuple) => this.field(Selector::Index(*index)),
+            (Step::Index(index), _) => this.index(*index),
+            (Step::Field(name) | Step::Key(name), _) => this.field(Selector::Name(name)),
+        }
+    }
+
+    fn entry(self, text: &str) -> Result<Self, Error> {
+        let map = self.tag();
+        self.get_text(text)?.ok_or_else(|| no_key(map, text))
+    }
+}
+
+impl Place<'_, Shared> {
+    /// The step of a path that leads to the entry under this key.
+    pub(crate) fn as_segment(self) -> Segment {
+        let Ok(key) = self.unwrapped() else { return Segment::key("None") };
+        let value = crate::Value(key);
+        if key.tag().has(flag::SECRET) || key.ty().reaches_secret() {
+            Segment::SECRET_KEY
+        } else if let Some(index) = key.scalar().and_then(|scalar| scalar.integer()) {
+            Segment::Index(index)
+        } else if let Ok(text) = value.native_display() {
+            Segment::key(text.to_string())
+        } else if let Some(variant) =
+            value.variant().ok().filter(|variant| variant.fields().len() == 0)
+        {
+            Segment::key(variant.name())
+        } else if let (Some(crate::Style::Tuple), 1, Some(inner)) =
+            (key.ty().style(), key.ty().fields().len(), key.field_at(0))
+        {
+            inner.as_segment()
+        } else {
+            Segment::key(alloc::format!("{value:?}"))
+        }
+    }
+}
+
+/// Whether a key of this pointer type can be made and compared.
+fn owns(key: Tag) -> bool {
+    key.has(flag::EXACT)
+        && matches!(key.ty().shape(), Shape::Pointer(pointer) if pointer.from_box.is_some())
+}
+
+/// `key`, or what it points to, whichever is of the type `wanted`.
+fn as_key_of<'k>(wanted: Tag, mut key: Place<'k, Shared>) -> Result<Place<'k, Shared>, Error> {
+    while key.is_indirect() && !key.ty().same_values(wanted.ty()) {
+        key = key.target()?;
+    }
+    Ok(key)
+}
+
+/// Runs `then` on `key` as a value of the type `wanted`, converting text or an integer.
+pub(super) fn with_key<T>(
+    wanted: Tag,
+    key: Place<'_, Shared>,
+    then: impl FnOnce(Place<'_, Shared>) -> Result<T, Error>,
+) -> Result<T, Error> {
+    let key = as_key_of(wanted, key)?;
+    if key.ty().same_values(wanted.ty()) {
+        return then(key);
+    }
+    Slot::temporary(
+        wanted.for_slot(),
+        |slot| match (key.text(), key.scalar()) {
+            (Some(text), _) => slot.parse(text),
+            (_, Some(scalar)) => slot.scalar(scalar),
+            _ => Err(wanted.ty().mismatch(key.ty())),
+        },
+        |key| then(key.value().0),
+    )
+}
+
+#[cold]
+fn no_key(map: Tag, text: &str) -> Error {
+    match map.has(flag::SECRET) {
+        true => error!(NotFound, "the map has no such key"),
+        false => error!(NotFound, "the map has no key {:?}", excerpt(text)),
+    }
+}
+
+/// Puts the steps that succeeded before the path of `error`.
+#[cold]
+fn after<'t>(
+    taken: impl Iterator<Item = Result<Step<'t>, Error>>,
+    first_secret: usize,
+    error: Error,
+) -> Error {
+    let segments = taken.flatten().enumerate().map(|(position, step)| match step {
+        Step::Key(_) if position >= first_secret => Segment::SECRET_KEY,
+        step => step.into_segment(),
+    });
+    error.within_all(segments.collect::<alloc::vec::Vec<_>>().into_iter())
+}

@@ -1,0 +1,275 @@
+//! An owned value of any type, in two words.
+
+#![allow(unsafe_code)]
+
+use core::cell::UnsafeCell;
+use core::marker::PhantomData;
+use core::mem::{ManuallyDrop, MaybeUninit};
+
+use super::flags::Tag;
+use super::place::Place;
+use super::slot::{Filled, Slot};
+use crate::raw::address::Address;
+use crate::raw::descriptor::flag;
+use crate::raw::memory::{Allocation, fits};
+use crate::{Any, Error, Reflect, Type, Value, ValueMut};
+
+type Word = MaybeUninit<*mut u8>;
+
+/// An owned value that may borrow for `'a`, such as the result of a method.
+///
+/// [`Any`] is the form that borrows nothing.
+///
+/// ```
+/// use rtype::Owned;
+///
+/// let text = String::from("local");
+/// let owned = Owned::new(text.as_str());
+/// assert_eq!(owned.value().as_str()?, "local");
+/// assert!(owned.into_any().is_err());
+/// # Ok::<(), rtype::Error>(())
+/// ```
+// Invariant: `word` holds a value of the tag's sized type if that fits a word, and otherwise
+// points to an `Allocation` that holds one. The value is valid for `'a`, and `'static` if the tag
+// has `EXACT`. The word is a cell because the value may contain one.
+pub struct Owned<'a> {
+    tag: Tag,
+    word: UnsafeCell<Word>,
+    borrows: PhantomData<&'a ()>,
+}
+
+#[inline]
+fn is_inline(ty: Type) -> bool {
+    fits(ty.layout(), core::alloc::Layout::new::<Word>())
+}
+
+impl<'a> Owned<'a> {
+    /// Takes `value`, and allocates only if it does not fit a word.
+    #[inline]
+    pub fn new<T: Reflect + 'a>(value: T) -> Self {
+        // SAFETY: `T` outlives `'a`, and its descriptor is exact only if it cannot borrow.
+        unsafe { Self::with_flags(value, 0) }
+    }
+
+    #[inline]
+    pub(crate) fn new_static<T: Reflect + 'static>(value: T) -> Self {
+        // SAFETY: `T` is `'static`.
+        unsafe { Self::with_flags(value, flag::EXACT) }
+    }
+
+    /// # Safety
+    ///
+    /// `flags` may have `EXACT` only if `T` is `'static`.
+    #[inline]
+    unsafe fn with_flags<T: Reflect + 'a>(value: T, flags: u8) -> Self {
+        let mut word = Word::uninit();
+        if is_inline(Type::of::<T>()) {
+            // SAFETY: a `T` fits the word.
+            unsafe { word.as_mut_ptr().cast::<T>().write(value) }
+        } else {
+            word.write(alloc::boxed::Box::into_raw(alloc::boxed::Box::new(value)).cast());
+        }
+        Self { tag: Tag::new(T::DESCRIPTOR, flags), word: word.into(), borrows: PhantomData }
+    }
+
+    /// Makes a value of the tag's type by calling `write` on the place for it.
+    ///
+    /// # Safety
+    ///
+    /// If `write` succeeds it must have written a value that meets the invariant with `tag`.
+    #[inline]
+    pub(crate) unsafe fn emplace<E: From<Error>>(
+        tag: Tag,
+        write: impl FnOnce(*mut u8) -> Result<(), E>,
+    ) -> Result<Self, E> {
+        let ty = tag.ty();
+        super::slot::require_sized(ty)?;
+        let mut word = Word::uninit();
+        let allocation = (!is_inline(ty)).then(|| Allocation::new(ty.layout())).transpose()?;
+        write(allocation.as_ref().map_or(word.as_mut_ptr().cast(), Allocation::as_ptr))?;
+        if let Some(allocation) = allocation {
+            word.write(allocation.leak());
+        }
+        Ok(Self { tag, word: word.into(), borrows: PhantomData })
+    }
+
+    /// The address and tag of the value, with the rights that `this` has.
+    ///
+    /// # Safety
+    ///
+    /// `this` must borrow a valid `Owned`.
+    #[inline]
+    pub(crate) unsafe fn content(this: *const Self) -> (Address, Tag) {
+        // SAFETY: the caller's obligation; no reference is made, so no right is lost.
+        let (tag, word) = unsafe { ((*this).tag, UnsafeCell::raw_get(&raw const (*this).word)) };
+        // SAFETY: by the invariant, a word that does not hold the value holds a pointer.
+        let data = if is_inline(tag.ty()) { word.cast() } else { unsafe { (*word).assume_init() } };
+        (Address::thin(data), tag)
+    }
+
+    /// The type of the value.
+    #[inline]
+    pub fn ty(&self) -> Type {
+        self.tag.ty()
+    }
+
+    /// The value, to read.
+    #[inline]
+    pub fn value(&self) -> Value<'_> {
+        // SAFETY: `self` is borrowed.
+        let (address, tag) = unsafe { Self::content(self) };
+        // SAFETY: by the invariant.
+        Value(unsafe { Place::new(address, tag) })
+    }
+
+    /// The value, to change.
+    #[inline]
+    pub fn value_mut(&mut self) -> ValueMut<'_> {
+        // SAFETY: `self` is borrowed.
+        let (address, tag) = unsafe { Self::content(core::ptr::from_mut(self)) };
+        // SAFETY: by the invariant, and `self` is borrowed exclusively.
+        ValueMut(unsafe { Place::new(address, tag) })
+    }
+
+    /// Gives up the lifetime.
+    ///
+    /// # Errors
+    ///
+    /// `Lifetime` if the value may borrow, and `ReadOnly` if it came from a private field.
+    #[inline]
+    pub fn into_any(self) -> Result<Any, Error> {
+        self.tag.require_usable()?;
+        let this = ManuallyDrop::new(self);
+        // SAFETY: the value is `'static` since it is exact, and `this` is not dropped.
+        let word = unsafe { this.word.get().read() }.into();
+        Ok(Any::from_owned(Owned { tag: this.tag, word, borrows: PhantomData }))
+    }
+
+    /// Takes the value out as a `T`.
+    ///
+    /// # Errors
+    ///
+    /// `TypeMismatch`, `Lifetime` or `ReadOnly`, as for [`Value::downcast`], which tells in
+    /// advance without consuming the value.
+    #[inline]
+    pub fn take<T: 'static>(self) -> Result<T, Error> {
+        self.tag.require_type::<T>()?;
+        // SAFETY: it is a `T` up to lifetimes, which are all `'static`; reading moves it.
+        Ok(unsafe { self.move_out(|value| value.cast::<T>().read()) })
+    }
+
+    #[inline]
+    pub(crate) fn tag(&self) -> Tag {
+        self.tag
+    }
+
+    pub(crate) fn is_inline(&self) -> bool {
+        is_inline(self.ty())
+    }
+
+    pub(crate) fn secret_if(mut self, is_secret: bool) -> Self {
+        self.tag = self.tag.secret_if(is_secret);
+        self
+    }
+
+    /// Calls `take` on the value's address, and then frees the memory without dropping it.
+    ///
+    /// # Safety
+    ///
+    /// `take` becomes the owner of the value, even if it panics.
+    #[inline]
+    pub(crate) unsafe fn move_out<R>(self, take: impl FnOnce(*mut u8) -> R) -> R {
+        let mut this = ManuallyDrop::new(self);
+        // SAFETY: `this` is never used again.
+        let (data, _allocation) = unsafe { this.release() };
+        take(data)
+    }
+
+    /// # Safety
+    ///
+    /// The caller owns the value and its memory from here on.
+    #[inline]
+    unsafe fn release(&mut self) -> (*mut u8, Option<Allocation>) {
+        // SAFETY: `self` is borrowed.
+        let (Address { data, .. }, tag) = unsafe { Self::content(core::ptr::from_mut(self)) };
+        // SAFETY: by the invariant.
+        (
+            data,
+            (!is_inline(tag.ty())).then(|| unsafe { Allocation::adopt(data, tag.ty().layout()) }),
+        )
+    }
+}
+
+impl Owned<'static> {
+    /// Makes a value of type `ty`, with every lifetime in it `'static`.
+    #[inline]
+    pub(crate) fn build<E: From<Error>>(
+        ty: Type,
+        fill: impl for<'s> FnOnce(Slot<'s>) -> Result<Filled<'s>, E>,
+    ) -> Result<Self, E> {
+        let tag = Tag::new(ty.0, flag::EXACT);
+        // SAFETY: `emplace` gives room for the type, and `Slot::run` writes it or fails.
+        unsafe { Self::emplace(tag, |place| Slot::run(place, tag, fill)) }
+    }
+}
+
+impl Drop for Owned<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        let descriptor = self.ty().0;
+        // SAFETY: this is the last use of `self`.
+        let (data, _allocation) = unsafe { self.release() };
+        // SAFETY: the value is ours, and its memory is freed afterwards even on a panic.
+        unsafe { descriptor.drop_value(data) }
+    }
+}
+
+/// An [`Any`] that can go to another thread, because its value is `Send`.
+///
+/// ```
+/// use rtype::SendAny;
+///
+/// let sent = SendAny::new(vec![1, 2]);
+/// let len = std::thread::spawn(move || sent.value().len()).join().unwrap()?;
+/// assert_eq!(len, 2);
+/// # Ok::<(), rtype::Error>(())
+/// ```
+// Invariant: the value's type is `Send`. Nothing hands out `&mut Any`, which could change it.
+#[repr(transparent)]
+pub struct SendAny(Any);
+
+// SAFETY: by the invariant.
+unsafe impl Send for SendAny {}
+
+impl SendAny {
+    /// Takes `value`, and allocates only if it does not fit a word.
+    pub fn new<T: Reflect + Send + 'static>(value: T) -> Self {
+        Self(Any::new(value))
+    }
+
+    /// The value, to change. Its type stays as it is.
+    pub fn value_mut(&mut self) -> ValueMut<'_> {
+        self.0.value_mut()
+    }
+}
+
+/// The empty one.
+impl Default for SendAny {
+    fn default() -> Self {
+        Self::new(())
+    }
+}
+
+impl core::ops::Deref for SendAny {
+    type Target = Any;
+
+    fn deref(&self) -> &Any {
+        &self.0
+    }
+}
+
+impl From<SendAny> for Any {
+    fn from(any: SendAny) -> Self {
+        any.0
+    }
+}

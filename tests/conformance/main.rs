@@ -1,0 +1,10 @@
+//! Expected answers from outside the project. They need the folder that `RTYPE_SHARED` names, so
+//! they are ignored unless asked for.
+
+mod corpora;
+mod go_json;
+mod go_tags;
+mod go_types;
+mod json_patch;
+mod json_suite;
+mod shared;
