@@ -21,6 +21,13 @@ mod call;
 mod compose;
 mod inspect;
 mod ops;
+#[cfg(any(feature = "json", feature = "serde"))]
+mod wire;
+
+#[cfg(feature = "json")]
+pub mod schema;
+#[cfg(feature = "serde")]
+pub mod serde;
 
 pub use call::api::*;
 pub use compose::api::*;
@@ -69,5 +76,7 @@ pub mod __private {
     pub use crate::raw::pointer::{Thin, Wide};
     pub use crate::raw::record::{FieldDef, Record, VariantDef};
     pub use crate::raw::{BorrowFrom, Describes, Reflect};
+    #[cfg(feature = "serde")]
+    pub use crate::serde::__support as serde;
     pub use crate::{__natives as natives, List, Map, Native, Style};
 }

@@ -76,7 +76,10 @@ impl<'s> Slot<'s> {
         }
         let slot = match self.native_parse(text) {
             Ok(parsed) => {
-                return finite(parsed.map_err(|error| misspelled(text, ty, error.message()))?, text);
+                return finite(
+                    parsed.map_err(|error| misspelled(text, ty, error.message()))?,
+                    text,
+                );
             }
             Err(slot) => slot,
         };

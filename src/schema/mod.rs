@@ -1,0 +1,1 @@
+//! JSON Schema for any reflected type.

@@ -1,0 +1,334 @@
+//! The wire form of the fields of a struct, tuple or variant.
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+
+use super::go::{self, GoTag};
+use super::{Form, Model, Node, SerdeHook, Side, aliases, is_skipped, renamed, serde_hook};
+use crate::error::{error, excerpt, suggest};
+use crate::raw::attr::{Hook, Predicate, find_attr};
+use crate::raw::record::Record;
+use crate::raw::shape::Shape;
+use crate::value::assemble::{closed, private_field};
+use crate::{Error, Field, Fields, Kind, Style, Type, Variant};
+
+/// How the members of a [`Body`] are arranged.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Arrangement {
+    /// Under their keys.
+    Keyed,
+    /// One after another.
+    Positional,
+    /// The one member, with a name around it in formats that care.
+    Newtype,
+    /// The one member at this index, and nothing else.
+    Transparent(usize),
+    /// There are none.
+    Unit,
+}
+
+pub(crate) struct Body {
+    pub(crate) ty: Type,
+    pub(crate) variant: Option<Variant>,
+    pub(crate) record: &'static Record,
+    pub(crate) arrangement: Arrangement,
+    /// One for each reflected field, at that field's index.
+    pub(crate) members: Box<[Member]>,
+    pub(crate) denies_unknown: bool,
+    /// The key and the value of a struct's own `tag`.
+    pub(crate) tag: Option<(&'static str, &'static str)>,
+    /// Makes the struct that absent fields are taken from.
+    pub(super) default: Option<Hook>,
+    /// Why outside data may not build this.
+    pub(crate) refusal: Option<Error>,
+}
+
+pub(crate) struct Member {
+    pub(crate) field: Field,
+    pub(crate) node: Node,
+    pub(crate) role: Role,
+    pub(crate) key: &'static str,
+    pub(crate) aliases: Box<[&'static str]>,
+    /// Whether the key was chosen for this very field, which settles ties by Go's rules.
+    pub(super) is_named: bool,
+    pub(crate) omit: Omit,
+    /// Go's `string` option: the scalar stands inside a string.
+    pub(crate) is_quoted: bool,
+    /// Writes or reads the field in place of its node.
+    pub(crate) serde: Option<SerdeHook>,
+}
+
+pub(crate) enum Role {
+    /// Under its key, or at its position.
+    Own,
+    /// Its own keys stand among those of the body.
+    Flattened,
+    /// An embedded struct, behind any pointers and options, without the keys that others hide.
+    Inlined(Box<Body>),
+    Skipped,
+}
+
+/// When a member is left out.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Omit {
+    pub(super) test: Option<Predicate<bool>>,
+    pub(super) if_empty: bool,
+    pub(super) if_zero: bool,
+}
+
+impl Omit {
+    pub(crate) fn is_possible(self) -> bool {
+        self.test.is_some() || self.if_empty || self.if_zero
+    }
+}
+
+/// What a member becomes when the input does not have it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Absence {
+    /// An error.
+    Required,
+    /// What the field's own `default` makes.
+    FieldDefault,
+    /// That field of the struct's `default`.
+    StructDefault,
+    /// The default of its type.
+    TypeDefault,
+    /// `None`, inside whatever wraps the option.
+    Null,
+}
+
+impl Body {
+    pub(super) fn of_struct(ty: Type, side: Side) -> Self {
+        let mut body = Self::without_embedding(ty, side);
+        go::inline_embedded(&mut body, side);
+        body
+    }
+
+    pub(super) fn without_embedding(ty: Type, side: Side) -> Self {
+        static NO_FIELDS: Record = Record::new(Style::Unit, &[], 0, &[]);
+        let mut body = Self::new(ty, None, ty.record().unwrap_or(&NO_FIELDS), side);
+        let attrs = ty.attrs();
+        body.default = find_attr!(attrs, Default(_));
+        body.tag = find_attr!(attrs, TagKey(_))
+            .map(|key| (key, renamed(attrs, side).unwrap_or(ty.0.name.text)));
+        if find_attr!(attrs, Transparent) {
+            let is_marker = |member: &Member| member.field.ty().0.name.text == "PhantomData";
+            body.members
+                .iter_mut()
+                .filter(|member| is_marker(member))
+                .for_each(|marker| marker.role = Role::Skipped);
+            let only = body.members.iter().position(Member::is_own);
+            body.arrangement = only.map_or(Arrangement::Unit, Arrangement::Transparent);
+        }
+        body
+    }
+
+    pub(super) fn of_variant(ty: Type, variant: Variant, side: Side) -> Self {
+        let mut body = Self::new(ty, Some(variant), &variant.def.record, side);
+        go::inline_embedded(&mut body, side);
+        body
+    }
+
+    fn new(ty: Type, variant: Option<Variant>, record: &'static Record, side: Side) -> Self {
+        let members: Box<[Member]> =
+            Fields::new(record.fields()).map(|field| Member::new(field, side)).collect();
+        let arrangement = match (record.style, record.all.len(), members.first()) {
+            (Style::Named, ..) => Arrangement::Keyed,
+            (Style::Tuple, 0, _) if ty.kind() == Kind::Tuple => Arrangement::Unit,
+            (Style::Tuple, 1, _) if ty.kind() == Kind::Tuple => Arrangement::Positional,
+            (Style::Tuple, 1, Some(only)) if only.is_own() => Arrangement::Newtype,
+            (Style::Tuple, 1, _) | (Style::Unit, ..) => Arrangement::Unit,
+            (Style::Tuple, ..) => Arrangement::Positional,
+        };
+        let private = members
+            .iter()
+            .find(|member| !member.field.is_exported() && !matches!(member.role, Role::Skipped));
+        let refusal = match private {
+            _ if record.is_sealed => Some(closed(ty, record)),
+            private => private.map(|member| private_field(ty, member.field.def)),
+        };
+        let denies_unknown = find_attr!(ty.attrs(), DenyUnknown);
+        Self {
+            ty,
+            variant,
+            record,
+            arrangement,
+            members,
+            denies_unknown,
+            tag: None,
+            default: None,
+            refusal,
+        }
+    }
+
+    /// The one member of a newtype or a transparent struct.
+    pub(crate) fn content(&self) -> Option<&Member> {
+        match self.arrangement {
+            Arrangement::Newtype => self.members.first(),
+            Arrangement::Transparent(index) => self.members.get(index),
+            Arrangement::Keyed | Arrangement::Positional | Arrangement::Unit => None,
+        }
+    }
+
+    /// The members that stand under their own key or position.
+    pub(crate) fn own(&self) -> impl Iterator<Item = &Member> + Clone {
+        self.members.iter().filter(|member| member.is_own())
+    }
+
+    /// The members whose keys stand among this body's.
+    pub(crate) fn parts(&self) -> impl Iterator<Item = &Member> + Clone {
+        self.members
+            .iter()
+            .filter(|member| matches!(member.role, Role::Flattened | Role::Inlined(_)))
+    }
+
+    /// What `member` becomes when the input does not have it.
+    pub(crate) fn absence(&self, member: &Member) -> Absence {
+        let is_optional = || member.serde.is_none() && member.node.model().is_optional();
+        match member.role {
+            _ if find_attr!(member.field.attrs(), Default(_)).is_some() => Absence::FieldDefault,
+            _ if self.default.is_some() => Absence::StructDefault,
+            Role::Skipped => Absence::TypeDefault,
+            _ if member.omit.if_empty || member.omit.if_zero => Absence::TypeDefault,
+            _ if self.arrangement == Arrangement::Keyed && is_optional() => Absence::Null,
+            _ => Absence::Required,
+        }
+    }
+
+    /// The keys that this body and its parts are known to have, for hints.
+    pub(crate) fn known_keys(&self) -> Vec<&'static str> {
+        let mut keys = Vec::new();
+        let mut bodies = alloc::vec![self];
+        let mut turn = 0;
+        while let Some(&body) = bodies.get(turn) {
+            keys.extend(body.own().map(|member| member.key));
+            for inner in body.parts().flat_map(Member::inner_bodies) {
+                if !bodies.iter().any(|&seen| core::ptr::eq(seen, inner)) {
+                    bodies.push(inner);
+                }
+            }
+            turn += 1;
+        }
+        keys
+    }
+
+    /// The struct's name, or the enum's and the variant's.
+    pub(crate) fn title(&self) -> alloc::string::String {
+        self.variant.map_or_else(|| self.ty.name().into(), |variant| alloc::format!("{variant:?}"))
+    }
+
+    #[cold]
+    pub(crate) fn unknown_key(&self, key: &str) -> Error {
+        let hint = suggest::hint(key, self.known_keys());
+        error!(UnknownField, "`{}` has no key {:?}{hint}", self.title(), excerpt(key))
+    }
+
+    /// The error for an input without `member`, which has these keys that nothing took.
+    #[cold]
+    pub(crate) fn missing_key<'k>(
+        &self,
+        member: &Member,
+        unused: impl IntoIterator<Item = &'k str>,
+    ) -> Error {
+        let (title, key) = (self.title(), member.key);
+        match suggest::nearest(key, unused) {
+            Some(near) => {
+                error!(MissingField, "`{title}` needs the key `{key}`; is {near:?} meant to be it?")
+            }
+            None => error!(MissingField, "`{title}` needs the key `{key}`"),
+        }
+    }
+}
+
+impl Member {
+    fn new(field: Field, side: Side) -> Self {
+        let attrs = field.attrs();
+        let tag = GoTag::parse(field.tag("json").unwrap_or_default());
+        let role = match find_attr!(attrs, Flatten) {
+            _ if tag.is_skipped || is_skipped(attrs, side) => Role::Skipped,
+            true => Role::Flattened,
+            false => Role::Own,
+        };
+        Self {
+            field,
+            node: Node::new(field.ty(), side),
+            role,
+            key: tag.name.or(renamed(attrs, side)).unwrap_or(field.name()),
+            aliases: aliases(attrs, side),
+            is_named: tag.name.is_some() || find_attr!(attrs, Renamed),
+            omit: Omit {
+                test: find_attr!(attrs, SkipIf(_)),
+                if_empty: tag.omits_empty,
+                if_zero: tag.omits_zero,
+            },
+            is_quoted: tag.is_quoted && can_be_quoted(field.ty(), side),
+            serde: serde_hook(attrs, side),
+        }
+    }
+
+    pub(crate) fn is_own(&self) -> bool {
+        matches!(self.role, Role::Own)
+    }
+
+    /// The key, and then the aliases.
+    pub(crate) fn names(&self) -> impl Iterator<Item = &'static str> + Clone {
+        core::iter::once(self.key).chain(self.aliases.iter().copied())
+    }
+
+    /// The bodies whose keys this flattened or embedded member can stand for.
+    fn inner_bodies(&self) -> Vec<&Body> {
+        match (&self.role, &self.node.model().innermost().form) {
+            (Role::Inlined(body), _) => alloc::vec![&**body],
+            (_, Form::Struct(body)) => alloc::vec![body],
+            (_, Form::Enum(variants)) => variants.cases.iter().map(|case| &case.body).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether this flattened or embedded member takes whatever keys are left, and so must be
+    /// read after the others.
+    pub(crate) fn takes_any_key(&self) -> bool {
+        let mut pending = alloc::vec![self];
+        let mut turn = 0;
+        while let Some(&member) = pending.get(turn) {
+            let form = &member.node.model().innermost().form;
+            if member.serde.is_some()
+                || matches!(form, Form::Map { .. } | Form::Untyped | Form::Raw | Form::Serde(_))
+            {
+                return true;
+            }
+            for part in member.inner_bodies().into_iter().flat_map(Body::parts) {
+                if !pending.iter().any(|&seen| core::ptr::eq(seen, part)) {
+                    pending.push(part);
+                }
+            }
+            turn += 1;
+        }
+        false
+    }
+}
+
+impl Model {
+    /// Whether an absent key reads as `None`. As in serde, a plain newtype hides its option.
+    fn is_optional(&'static self) -> bool {
+        let is_newtype = |model: &Model| matches!(&model.form, Form::Struct(body) if body.arrangement == Arrangement::Newtype);
+        let mut layers = self.layers().take_while(|model| !is_newtype(model));
+        layers.any(|model| matches!(model.form, Form::Option(_) | Form::Weak(_)))
+    }
+
+    /// The model inside all wrappers and options.
+    pub(crate) fn innermost(&'static self) -> &'static Model {
+        let inner = |model: &&'static Model| match &model.form {
+            Form::Option(inner) => Some(inner.model()),
+            _ => model.wrapped(),
+        };
+        core::iter::successors(Some(self), inner).take(super::MOST_LAYERS).last().unwrap_or(self)
+    }
+}
+
+/// Go quotes scalars and strings, also behind a pointer, and ignores the option elsewhere.
+fn can_be_quoted(ty: Type, side: Side) -> bool {
+    let inner = crate::types::promotion::behind_pointers(ty);
+    matches!(inner.shape(), Shape::Scalar | Shape::NonZero | Shape::String | Shape::Str)
+        && super::stand_in(inner, side).is_none()
+}

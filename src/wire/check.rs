@@ -1,0 +1,170 @@
+//! Whether outside data can build a type at all, so that a mistake shows on every input.
+
+use alloc::collections::BTreeSet;
+use alloc::vec::Vec;
+
+use super::body::{Absence, Body, Role};
+use super::{Form, Model, Side};
+use crate::error::error;
+use crate::raw::attr::find_attr;
+use crate::raw::shape::Shape;
+use crate::types::TypeKey;
+use crate::types::cache::TypeCache;
+use crate::{Error, Kind, Type};
+
+/// Whether a decoder may leave references to its input in a value.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Lending {
+    No,
+    /// Only where `BorrowFrom` proves that the input lives long enough.
+    Yes,
+}
+
+impl Lending {
+    /// What holds for a part of type `ty`, which `is_proven` if no unmarked field leads to it.
+    #[inline]
+    pub(crate) fn to(self, ty: Type, is_proven: bool) -> Self {
+        if is_proven && ty.borrows() { self } else { Self::No }
+    }
+}
+
+/// Fails if `ty`, or any type that reading it can come to, cannot be built from outside.
+#[inline]
+pub(crate) fn readable(ty: Type, lending: Lending) -> Result<(), Error> {
+    static VERDICTS: [TypeCache<Result<(), Error>>; 2] = [const { TypeCache::new() }; 2];
+    VERDICTS[lending as usize].get_or_insert(ty, || Walk::from(ty, lending)).clone()
+}
+
+struct Walk {
+    seen: BTreeSet<(TypeKey, Lending)>,
+    pending: Vec<(Type, Lending)>,
+}
+
+impl Walk {
+    fn from(root: Type, lending: Lending) -> Result<(), Error> {
+        crate::value::slot::require_sized(root)?;
+        let mut walk = Self { seen: BTreeSet::new(), pending: Vec::new() };
+        walk.add(root, lending);
+        while let Some((ty, lending)) = walk.pending.pop() {
+            walk.model(Model::of(ty, Side::Read), lending)?;
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, ty: Type, lending: Lending) {
+        let lending = lending.to(ty, true);
+        if self.seen.insert((ty.into(), lending)) {
+            self.pending.push((ty, lending));
+        }
+    }
+
+    fn model(&mut self, model: &Model, lending: Lending) -> Result<(), Error> {
+        let ty = model.ty;
+        if let Shape::Pointer(pointer) = ty.shape()
+            && pointer.from_box.is_none()
+            && !(matches!(model.form, Form::Text)
+                && pointer.from_ref.is_some()
+                && lending == Lending::Yes)
+        {
+            return Err(cannot_own(ty));
+        }
+        match &model.form {
+            Form::Pointer(inner) | Form::Weak(inner)
+                if !inner.ty.is_sized() && inner.ty.kind() != Kind::Interface =>
+            {
+                return Err(error!(
+                    Unsupported,
+                    "`{ty}` cannot be decoded; use the owned form of `{}`", inner.ty
+                ));
+            }
+            Form::Option(inner)
+            | Form::Pointer(inner)
+            | Form::Cell(inner)
+            | Form::Sequence(inner)
+            | Form::Array(inner, _) => {
+                self.add(inner.ty, lending);
+            }
+            Form::Proxy(proxy) => self.add(proxy.ty, Lending::No),
+            Form::Map { key, value } => {
+                [key, value].into_iter().for_each(|part| self.add(part.ty, lending))
+            }
+            Form::Struct(body) => self.body(body, lending)?,
+            Form::Enum(variants) => {
+                let mut cases =
+                    variants.cases.iter().filter(|case| !case.is_skipped && case.serde.is_none());
+                cases.try_for_each(|case| self.body(&case.body, lending))?;
+            }
+            Form::Refused(error) => return Err(error.clone()),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn body(&mut self, body: &Body, lending: Lending) -> Result<(), Error> {
+        if let Some(refusal) = &body.refusal {
+            return Err(refusal.clone());
+        }
+        for member in &body.members {
+            let (field, ty) = (member.field, member.field.ty());
+            let lending = lending.to(ty, field.def.lends);
+            match &member.role {
+                Role::Own | Role::Flattened if member.serde.is_none() => self.add(ty, lending),
+                Role::Inlined(inner) => self.body(inner, lending)?,
+                Role::Skipped
+                    if body.absence(member) == Absence::TypeDefault && !has_default(ty, 0) =>
+                {
+                    return Err(no_default(body, field.name(), ty));
+                }
+                _ => {}
+            }
+        }
+        let mut hidden =
+            body.record.all[body.members.len()..].iter().filter(|_| body.default.is_none());
+        match hidden.find(|def| {
+            find_attr!(def.attrs, Default(_)).is_none() && !has_default(Type(def.descriptor), 0)
+        }) {
+            Some(def) => Err(no_default(body, def.name, Type(def.descriptor))),
+            None => Ok(()),
+        }
+    }
+}
+
+/// False only where making the default is sure to fail.
+fn has_default(ty: Type, depth: usize) -> bool {
+    ty.0.natives.default.is_some()
+        || depth > 8
+        || match ty.shape() {
+            Shape::Option(_)
+            | Shape::Vec(_)
+            | Shape::List(_)
+            | Shape::Map(_)
+            | Shape::Str
+            | Shape::Slice(_) => true,
+            Shape::Array { len: 0, .. } => true,
+            Shape::Struct(record) => record.is_open() && !record.has_drop,
+            Shape::Array { .. } | Shape::Pointer(_) | Shape::Cell(_) => {
+                ty.held().is_some_and(|inner| has_default(inner, depth + 1))
+            }
+            _ => false,
+        }
+}
+
+#[cold]
+fn cannot_own(pointer: Type) -> Error {
+    match pointer.held().map(Type::kind) {
+        Some(Kind::Str) => error!(
+            Lifetime,
+            "a `{pointer}` must borrow from the input; use a `_borrowed` function and a lifetime parameter, or a `String` or `Cow`"
+        ),
+        _ => error!(Unsupported, "a `{pointer}` cannot own what is decoded; use an owned type"),
+    }
+}
+
+#[cold]
+fn no_default(body: &Body, name: &str, ty: Type) -> Error {
+    let title = body.title();
+    error!(
+        Unsupported,
+        "`{title}` cannot be decoded, because its skipped field `{name}` has no default; implement `Default` for `{ty}`, or add `#[serde(default = \"..\")]`"
+    )
+}

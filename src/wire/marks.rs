@@ -1,0 +1,48 @@
+//! Which fields of a body are written.
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+
+/// A set of field indexes in two words, which allocates only beyond 64 fields.
+#[derive(Default)]
+pub(crate) struct Marks {
+    first: u64,
+    #[expect(clippy::box_collection, reason = "it keeps the common case small")]
+    rest: Option<Box<Vec<bool>>>,
+}
+
+impl Marks {
+    #[inline(always)]
+    pub(crate) fn contains(&self, index: usize) -> bool {
+        match index.checked_sub(64) {
+            None => self.first >> index & 1 != 0,
+            Some(later) => self.rest.as_ref().is_some_and(|rest| rest.get(later) == Some(&true)),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn insert(&mut self, index: usize) {
+        match index.checked_sub(64) {
+            None => self.first |= 1 << index,
+            Some(later) => self.insert_later(later),
+        }
+    }
+
+    #[cold]
+    fn insert_later(&mut self, later: usize) {
+        let rest = self.rest.get_or_insert_default();
+        rest.resize(rest.len().max(later + 1), false);
+        rest[later] = true;
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.first == 0 && self.rest.is_none()
+    }
+
+    /// Whether this is known, without a search, to be all of `0..len`.
+    #[inline(always)]
+    pub(crate) fn is_prefix(&self, len: usize) -> bool {
+        len < 64 && self.first == (1 << len) - 1
+    }
+}
