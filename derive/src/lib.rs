@@ -6,6 +6,7 @@
 mod ast;
 mod attr;
 mod bounds;
+mod call;
 mod case;
 mod expand;
 mod root;
@@ -20,6 +21,27 @@ use syn::parse::{ParseStream, Parser};
 pub fn derive_reflect(input: TokenStream) -> TokenStream {
     let expanded = syn::parse(input).and_then(|input| reflect(&input, None));
     expanded.unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// Reflects the `pub` methods and associated functions of an `impl` block, or all those of a
+/// trait impl. `#[reflect(skip)]` leaves one out.
+///
+/// Further blocks of a type carry a number, from `#[rtype::methods(1)]` to `(15)`. A type with
+/// type or const parameters also needs `#[reflect(methods)]` on its derive, and all its blocks need
+/// the same bounds. The `calls` page of the manual has examples.
+#[proc_macro_attribute]
+pub fn methods(options: TokenStream, block: TokenStream) -> TokenStream {
+    call::methods::expand(options.into(), syn::parse_macro_input!(block)).into()
+}
+
+/// Reflects `dyn Trait`, also with `Send` or `Send + Sync`, and its methods. `#[reflect(skip)]`
+/// leaves one out.
+///
+/// The trait has no generics or associated types, and every type that implements it must be
+/// `Reflect`. The `calls` page of the manual has examples.
+#[proc_macro_attribute]
+pub fn interface(options: TokenStream, item: TokenStream) -> TokenStream {
+    call::interface::expand(options.into(), syn::parse_macro_input!(item)).into()
 }
 
 /// Implements `Reflect`, inside `rtype`, for types of other crates: each is given as its module

@@ -1,26 +1,90 @@
 //! What a type can do: its methods and interfaces, and the shapes of functions and channels.
 
+use core::any::TypeId;
+
 use super::address::Address;
 use super::descriptor::{Descriptor, Edge};
+use crate::call::frame::{Body, Thunk};
+use crate::call::signature::Signature;
 
 /// The methods and interfaces of a type.
-pub struct Behaviour {}
+pub struct Behaviour {
+    /// One list for each `#[rtype::methods]` block.
+    pub(crate) blocks: &'static [&'static [MethodDef]],
+    pub(crate) implementations: &'static [Option<Implementation>],
+}
 
 impl Behaviour {
     /// No methods and no interfaces.
-    pub const NONE: Self = Self {};
+    pub const NONE: Self = Self::new(&[], &[]);
+
+    /// These methods, and those of `implementations` that exist.
+    pub const fn new(
+        blocks: &'static [&'static [MethodDef]],
+        implementations: &'static [Option<Implementation>],
+    ) -> Self {
+        Self { blocks, implementations }
+    }
+}
+
+/// A method or associated function. Its thunk checks the arguments by itself.
+pub struct MethodDef {
+    pub(crate) name: &'static str,
+    pub(crate) docs: Option<&'static str>,
+    pub(crate) signature: Signature,
+    pub(crate) thunk: Thunk<()>,
+}
+
+/// Turns the address of a value into that of a `dyn Trait`, with the same rights.
+pub(crate) type Cast = fn(*mut u8) -> Address;
+
+/// That a type implements an interface, when all its lifetimes are `'static`.
+#[derive(Clone, Copy)]
+pub struct Implementation {
+    pub(crate) id: fn() -> TypeId,
+    pub(crate) interface: Edge,
+    pub(crate) cast: Cast,
 }
 
 /// A `dyn Trait`.
 pub(crate) struct InterfaceShape {
     /// The type of the value behind the object, which lies at the same address.
     pub(crate) concrete: unsafe fn(Address) -> Option<&'static Descriptor>,
+    /// Whether `Send` or `Sync` follows the trait.
+    pub(crate) has_markers: bool,
 }
 
 /// A function.
-pub(crate) struct FuncShape {}
+pub(crate) struct FuncShape {
+    /// Nothing for a `Func`, each of which has its own.
+    pub(crate) signature: Option<Signature>,
+    /// Nothing if the values are laid out as a `Func`.
+    pub(crate) body: Option<Body<()>>,
+}
+
+/// Which way values pass through an end of a channel.
+///
+/// ```
+/// # #[cfg(feature = "std")] {
+/// use rtype::{Direction, Type};
+///
+/// assert_eq!(Type::of::<std::sync::mpsc::Sender<u8>>().direction()?, Direction::Send);
+/// # }
+/// # Ok::<(), rtype::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[cfg(feature = "std")]
+pub enum Direction {
+    /// Into the channel.
+    Send,
+    /// Out of the channel.
+    Recv,
+}
 
 /// An end of a channel.
 pub(crate) struct ChanShape {
     pub(crate) element: Edge,
+    #[cfg(feature = "std")]
+    pub(crate) end: crate::call::channel::End,
 }

@@ -1,0 +1,406 @@
+//! Traits as interfaces: which types implement them, and casts to `dyn Trait`.
+
+#![allow(unsafe_code)]
+
+use alloc::boxed::Box;
+use alloc::string::String;
+use core::any::TypeId;
+use core::fmt::{Debug, Display};
+use core::hash::BuildHasher;
+use core::marker::PhantomData;
+use core::ptr;
+
+use crate::error::error;
+use crate::raw::address::Address;
+use crate::raw::behaviour::{Cast, Implementation, InterfaceShape};
+use crate::raw::descriptor::{Descriptor, Edge, Name, flag};
+use crate::raw::memory::Allocation;
+use crate::raw::pointer::Wide;
+use crate::raw::shape::Shape;
+use crate::raw::table::Table;
+use crate::value::flags::Tag;
+use crate::value::place::{Place, Rights, Shared};
+use crate::value::slot::{Fill, Filled, Slot, require_sized};
+use crate::{Any, BorrowFrom, Error, Kind, Owned, Reflect, Type, Value, ValueMut};
+
+/// Says that `T` implements the trait of this `dyn Trait`. `#[rtype::interface]` grants it.
+///
+/// ```
+/// use rtype::{ImplementedBy, Reflect, Value};
+///
+/// fn allow<T: Reflect + 'static, I: ?Sized + ImplementedBy<T> + 'static>() {
+///     rtype::implement::<T, I>();
+/// }
+/// allow::<Vec<u8>, dyn std::fmt::Debug>();
+/// assert!(Value::of(&vec![1u8]).cast::<dyn std::fmt::Debug>().is_ok());
+/// ```
+///
+/// # Safety
+///
+/// `__unsize` must be the unsizing coercion.
+#[diagnostic::on_unimplemented(
+    message = "`{T}` cannot be cast to `{Self}`",
+    note = "the trait needs `#[rtype::interface]`, and `{T}` must implement it"
+)]
+pub unsafe trait ImplementedBy<T>: Reflect {
+    #[doc(hidden)]
+    fn __unsize(value: *mut T) -> *mut Self;
+}
+
+/// The supertrait that leads from a `dyn Trait` back to its value.
+///
+/// # Safety
+///
+/// The descriptor must be that of `Self`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` implements an `#[rtype::interface]` trait, but cannot be reflected",
+    note = "add `#[derive(Reflect)]` to `{Self}`"
+)]
+pub unsafe trait Concrete {
+    #[doc(hidden)]
+    fn __rtype_descriptor(&self) -> &'static Descriptor;
+}
+
+#[diagnostic::do_not_recommend]
+// SAFETY: `T` vouches for its descriptor.
+unsafe impl<T: Reflect> Concrete for T {
+    fn __rtype_descriptor(&self) -> &'static Descriptor {
+        T::DESCRIPTOR
+    }
+}
+
+impl Descriptor {
+    /// The trait object `I`, with `Send` or `Sync` if it has `MARKERS`.
+    pub const fn interface<I: ?Sized + Concrete, const MARKERS: bool>(name: Name) -> Self {
+        let shape = const {
+            &InterfaceShape {
+                // SAFETY: by the contract of erased functions.
+                concrete: |object| Some(unsafe { &*object.restore::<I>() }.__rtype_descriptor()),
+                has_markers: MARKERS,
+            }
+        };
+        Self::dynamically_sized::<I, u8>(name, Kind::Interface, Shape::Interface(shape))
+    }
+}
+
+/// Asks whether `T` can be cast to `I`, as a `Probe` asks for other traits.
+pub struct Casts<T, I: ?Sized>(PhantomData<T>, PhantomData<I>);
+
+impl<T, I: ?Sized + ImplementedBy<T>> Casts<T, I> {
+    /// The cast.
+    pub const IMPLEMENTATION: Option<Implementation> = Some(Implementation::of::<T, I>());
+}
+
+/// What a type has if no inherent constant says otherwise.
+pub trait Lacking {
+    /// No cast.
+    const IMPLEMENTATION: Option<Implementation> = None;
+}
+
+impl<T, I: ?Sized> Lacking for Casts<T, I> {}
+
+impl Implementation {
+    /// That `T` implements `I`.
+    pub const fn of<T, I: ?Sized + ImplementedBy<T>>() -> Self {
+        Self {
+            id: typeid::of::<I>,
+            interface: Edge::to::<I>(),
+            cast: |value| Address::of(I::__unsize(value.cast())),
+        }
+    }
+}
+
+macro_rules! standard_interfaces {
+    ($($module:literal $name:literal $trait:path;)*) => {$(
+        standard_interfaces!(@one $module, $name, $trait, false,);
+        standard_interfaces!(@one $module, concat!($name, " + Send"), $trait, true, Send);
+        standard_interfaces!(@one $module, concat!($name, " + Send + Sync"), $trait, true, Send Sync);
+    )*};
+    (@one $module:literal, $name:expr, $trait:path, $has_markers:literal, $($marker:ident)*) => {
+        // SAFETY: the descriptor is made for `Self`, which is taken to borrow.
+        unsafe impl Reflect for dyn $trait $(+ $marker)* + '_ {
+            const DESCRIPTOR: &'static Descriptor = &Descriptor::dynamically_sized::<Self, u8>(
+                Name::new($module, $name, &[]),
+                Kind::Interface,
+                Shape::Interface(&InterfaceShape { concrete: |_| None, has_markers: $has_markers }),
+            )
+            .with_natives(crate::__natives!(Self));
+            const BORROWS: bool = true;
+            type Sizing = Wide;
+        }
+
+        // SAFETY: a decoder puts only `'static` values behind an interface.
+        unsafe impl BorrowFrom<'_> for dyn $trait $(+ $marker)* + '_ {}
+
+        // SAFETY: it is the coercion.
+        unsafe impl<'x, T: $trait $(+ $marker)* + 'x> ImplementedBy<T> for dyn $trait $(+ $marker)* + 'x {
+            fn __unsize(value: *mut T) -> *mut Self {
+                value
+            }
+        }
+    };
+}
+
+standard_interfaces! {
+    "std::fmt" "dyn Debug" Debug;
+    "std::fmt" "dyn Display" Display;
+    "std::error" "dyn Error" core::error::Error;
+}
+
+/// `Debug` and `Display` for scalars and `String`.
+fn built_in(ty: Type) -> &'static [Implementation] {
+    macro_rules! by_kind {
+        ($($kind:ident $ty:ty),*) => {
+            match ty.kind() {
+                $(Kind::$kind if ty.is::<$ty>() => const {
+                    &[Implementation::of::<$ty, dyn Debug>(), Implementation::of::<$ty, dyn Display>()]
+                },)*
+                _ => &[],
+            }
+        };
+    }
+    by_kind!(
+        Bool bool, Char char, F32 f32, F64 f64, String String,
+        I8 i8, I16 i16, I32 i32, I64 i64, I128 i128, Isize isize,
+        U8 u8, U16 u16, U32 u32, U64 u64, U128 u128, Usize usize
+    )
+}
+
+/// What [`implement`] has added, under each type and a count from zero.
+static ADDED: Table<(TypeId, usize), Implementation> = Table::new();
+
+fn hash_of(key: &(TypeId, usize)) -> u64 {
+    #[derive(Default)]
+    struct Mixer(u64);
+
+    impl core::hash::Hasher for Mixer {
+        fn write(&mut self, bytes: &[u8]) {
+            bytes.iter().for_each(|&byte| self.write_u64(byte.into()));
+        }
+
+        fn write_u64(&mut self, word: u64) {
+            self.0 = (self.0.rotate_left(5) ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        }
+
+        fn finish(&self) -> u64 {
+            self.0
+        }
+    }
+
+    core::hash::BuildHasherDefault::<Mixer>::new().hash_one(key)
+}
+
+/// Makes it known, to the whole program, that `T` implements the interface `I`.
+///
+/// This is for a type of another crate; your own take `#[reflect(implements(..))]`. A form with
+/// `Send` or `Sync` is an interface of its own.
+///
+/// ```
+/// #[rtype::interface]
+/// trait Loud {
+///     fn shout(&self) -> String;
+/// }
+///
+/// impl Loud for String {
+///     fn shout(&self) -> String { self.to_uppercase() }
+/// }
+///
+/// rtype::implement::<String, dyn Loud>();
+/// assert_eq!(rtype::Value::of(&String::from("hi")).cast::<dyn Loud>()?.shout(), "HI");
+/// # Ok::<(), rtype::Error>(())
+/// ```
+pub fn implement<T: Reflect + 'static, I: ?Sized + ImplementedBy<T> + 'static>() {
+    for key in (0..).map(|count| (TypeId::of::<T>(), count)) {
+        let kept = ADDED.insert(hash_of(&key), key, Implementation::of::<T, I>());
+        if (kept.id)() == TypeId::of::<I>() {
+            return;
+        }
+    }
+}
+
+/// # Interfaces
+///
+/// ```
+/// use rtype::{Reflect, Type};
+///
+/// #[derive(Reflect, Debug)]
+/// #[reflect(implements(std::fmt::Debug))]
+/// struct Point(i32, i32);
+///
+/// let debug = Type::of::<dyn std::fmt::Debug>();
+/// assert!(Type::of::<Point>().implements(debug));
+/// assert_eq!(Type::of::<Point>().interfaces().collect::<Vec<_>>(), [debug]);
+/// ```
+impl Type {
+    /// The interfaces that the type is known to implement, without their `Send` and `Sync` forms.
+    pub fn interfaces(self) -> impl Iterator<Item = Type> {
+        let mut seen = alloc::collections::BTreeSet::new();
+        (self.implementations())
+            .filter(move |implementation| seen.insert((implementation.id)()))
+            .map(|implementation| Type(implementation.interface.get()))
+            .filter(|ty| matches!(ty.shape(), Shape::Interface(shape) if !shape.has_markers))
+    }
+
+    /// Whether values of this type can be cast to `interface`, the type of a `dyn Trait`.
+    pub fn implements(self, interface: Type) -> bool {
+        let is_itself = matches!(self.shape(), Shape::Interface(_)) && self == interface;
+        is_itself || self.cast_to(interface).is_some()
+    }
+
+    fn implementations(self) -> impl Iterator<Item = &'static Implementation> {
+        let keys =
+            self.0.rust_type().into_iter().flat_map(|id| (0..).map(move |count| (id, count)));
+        let added = keys.map_while(|key| ADDED.get(hash_of(&key), &key));
+        self.0.behaviour.implementations.iter().flatten().chain(built_in(self)).chain(added)
+    }
+
+    pub(crate) fn cast_to(self, interface: Type) -> Option<Cast> {
+        let id = interface.0.rust_type()?;
+        self.implementations().find(|found| (found.id)() == id).map(|found| found.cast)
+    }
+
+    #[cold]
+    fn does_not_implement(self, interface: Type) -> Error {
+        if !matches!(interface.shape(), Shape::Interface(_)) {
+            return interface.is_not("a `dyn Trait`");
+        }
+        error!(
+            TypeMismatch,
+            "`{self}` is not known to implement `{interface}`; if it does, name the trait in `#[reflect(implements(..))]`, or call `rtype::implement`"
+        )
+    }
+}
+
+impl Place<'_, Shared> {
+    /// Whether this is a pointer, an `Any`, or a `dyn Trait` that tells its type.
+    pub(crate) fn has_target(self) -> bool {
+        match self.shape() {
+            Shape::Pointer(_) | Shape::Any | Shape::SendAny => true,
+            // SAFETY: the place is such an object.
+            Shape::Interface(shape) => unsafe { (shape.concrete)(self.address()) }.is_some(),
+            _ => false,
+        }
+    }
+
+    /// The gate, which a `dyn Trait` also passes if its value does: an interface has no generics,
+    /// so its one lifetime only bounds that value.
+    pub(crate) fn require_static(self) -> Result<(), Error> {
+        match self.shape() {
+            Shape::Interface(_) if self.has_target() => self.target()?.tag().require_usable(),
+            _ => self.tag().require_usable(),
+        }
+    }
+}
+
+impl<R: Rights> Place<'_, R> {
+    /// The address of the value as an `I`, with this place's rights and lifetime.
+    #[inline(always)]
+    fn object<I: ?Sized + Reflect + 'static>(self) -> Result<*mut I, Error> {
+        let mut declared = self.ty().0.behaviour.implementations.iter().flatten();
+        let address = match declared.find(|found| (found.id)() == TypeId::of::<I>()) {
+            Some(found) => self.tag().require_usable().map(|()| (found.cast)(self.address().data)),
+            None => self.find_object(Type::of::<I>()),
+        };
+        // SAFETY: both ways make the address from a pointer to an `I`.
+        address.map(|address| unsafe { address.restore() })
+    }
+
+    #[inline(never)]
+    fn find_object(mut self, interface: Type) -> Result<Address, Error> {
+        while !self.ty().implements(interface) {
+            if !self.shared().has_target() {
+                return Err(self.ty().does_not_implement(interface));
+            }
+            self = self.target()?;
+        }
+        self.shared().require_static()?;
+        let address = self.address();
+        Ok(self.ty().cast_to(interface).map_or(address, |cast| cast(address.data)))
+    }
+}
+
+impl<'a> Value<'a> {
+    /// The value, or the first one behind it that implements the trait, as a `&dyn Trait`.
+    ///
+    /// ```
+    /// let boxed = Box::new(7u8);
+    /// assert_eq!(rtype::Value::of(&boxed).cast::<dyn std::fmt::Display>()?.to_string(), "7");
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// `TypeMismatch`, `ReadOnly` in a private field, or `Lifetime` unless it is exact.
+    #[inline]
+    pub fn cast<I: ?Sized + Reflect + 'static>(self) -> Result<&'a I, Error> {
+        // SAFETY: the object is an exact value that is borrowed for `'a`.
+        self.0.object::<I>().map(|object| unsafe { &*object })
+    }
+}
+
+impl<'a> ValueMut<'a> {
+    /// As [`Value::cast`], to a `&mut dyn Trait`.
+    ///
+    /// # Errors
+    ///
+    /// Also `ReadOnly` behind a shared pointer.
+    #[inline]
+    pub fn cast<I: ?Sized + Reflect + 'static>(self) -> Result<&'a mut I, Error> {
+        // SAFETY: as in `Value::cast`; it is not read-only, so it is exclusive.
+        self.0.object::<I>().map(|object| unsafe { &mut *object })
+    }
+}
+
+impl Any {
+    /// The value as a `Box<dyn Trait>`.
+    ///
+    /// ```
+    /// let boxed = rtype::Any::new(1.5).cast::<dyn std::fmt::Display>()?;
+    /// assert_eq!(boxed.to_string(), "1.5");
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// `TypeMismatch`. [`Type::implements`] tells in advance, without consuming the value.
+    pub fn cast<I: ?Sized + Reflect + 'static>(self) -> Result<Box<I>, Error> {
+        let (ty, interface) = (self.ty(), Type::of::<I>());
+        if ty.is::<Box<I>>() {
+            return self.take();
+        }
+        let cast = ty.cast_to(interface).ok_or_else(|| ty.does_not_implement(interface))?;
+        let place = Allocation::new(ty.layout())?.leak();
+        // SAFETY: the place has room for the value, which the copy moves.
+        unsafe {
+            Owned::from(self).move_out(|value| ptr::copy_nonoverlapping(value, place, ty.size()));
+        }
+        // SAFETY: an allocation that is written is the raw form of a box, and the cast is to `I`.
+        Ok(unsafe { Box::from_raw(cast(place).restore()) })
+    }
+}
+
+impl<'s> Slot<'s> {
+    /// Writes a `Box`, `Rc` or `Arc` of a `dyn Trait`, around the `concrete` that `fill` makes.
+    pub(crate) fn interface<E: From<Error>>(
+        self,
+        concrete: Type,
+        fill: impl Fill<E>,
+    ) -> Result<Filled<'s>, E> {
+        let Shape::Pointer(pointer) = self.ty().shape() else {
+            return Err(self.ty().is_not("a pointer to a `dyn Trait`").into());
+        };
+        let (from_box, interface) = (self.boxing(pointer)?, Type(pointer.target.get()));
+        // The forms with `Send` and `Sync` have casts of their own, which exist only if they hold.
+        let cast =
+            concrete.cast_to(interface).ok_or_else(|| concrete.does_not_implement(interface))?;
+        require_sized(concrete)?;
+        let place = Allocation::new(concrete.layout())?;
+        let tag = Tag::new(concrete.0, self.tag().bits() & flag::SECRET | flag::EXACT);
+        // SAFETY: it is room for a `concrete`, which is made `'static` and so suits any lifetime.
+        unsafe { Slot::run(place.as_ptr(), tag, fill) }?;
+        // SAFETY: an allocation that is written is the raw form of a box, here of the target.
+        unsafe { from_box(self.as_ptr(), cast(place.leak())) };
+        // SAFETY: that wrote the pointer.
+        Ok(unsafe { self.assume_filled() })
+    }
+}

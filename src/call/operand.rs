@@ -1,0 +1,335 @@
+//! One argument on its way into a call, and how it is made to fit its parameter.
+
+#![allow(unsafe_code)]
+
+use core::ptr;
+
+use super::outcome::relocate;
+use super::signature::Passing;
+use crate::error::error;
+use crate::raw::address::Address;
+use crate::raw::descriptor::flag;
+use crate::raw::pointer::Ownership;
+use crate::raw::shape::Shape;
+use crate::types::promotion::behind_pointers;
+use crate::value::flags::Tag;
+use crate::value::place::{Exclusive, Place, Rights, Shared};
+use crate::{Any, Error, Kind, Owned, Reflect, Segment, Type};
+
+/// What a call may do with an operand, and later what it did.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Mode {
+    Shared,
+    Exclusive,
+    /// Owned by the argument list, which drops it unless it is moved.
+    Held,
+    /// Held, and to be moved out of the `Any` at the address.
+    InAny,
+    /// Held, and to be moved into a new `Any`.
+    IntoAny,
+    Moved,
+}
+
+/// An erased argument.
+///
+/// Invariant: until it is moved, `address` and `tag` meet the invariants of a [`Place`] with the
+/// rights of `mode`: during the call, and for as long as its result lives unless `is_transient`.
+#[derive(Clone, Copy)]
+pub struct Operand {
+    address: Address,
+    tag: Tag,
+    mode: Mode,
+    is_transient: bool,
+    is_refused: bool,
+}
+
+impl Operand {
+    pub(crate) fn vacant() -> Self {
+        Self::borrowed(Place::of(&()))
+    }
+
+    /// The operand is valid for as long as the place is.
+    #[inline(always)]
+    pub(crate) fn borrowed<R: Rights>(place: Place<'_, R>) -> Self {
+        let mode = if R::EXCLUSIVE { Mode::Exclusive } else { Mode::Shared };
+        let (address, tag) = (place.address(), place.tag());
+        Self { address, tag, mode, is_transient: false, is_refused: false }
+    }
+
+    /// An argument that its list owns. A reference stands for its target, which outlives the list.
+    #[inline(always)]
+    pub(crate) fn held(place: Place<'_, Exclusive>, is_transient: bool) -> Self {
+        let (data, tag) = (place.address().data, place.tag());
+        let whole = Self { mode: Mode::Held, is_transient, ..Self::borrowed(place) };
+        match tag.ty().shape() {
+            Shape::Pointer(pointer)
+                if pointer.ownership == Ownership::Borrowed && !tag.has(flag::EXACT) =>
+            {
+                // SAFETY: the place is such a pointer; a reference is not changed by either step.
+                let (address, mode) = match unsafe { (pointer.get_mut)(data) } {
+                    Some(address) => (address, Mode::Exclusive),
+                    // SAFETY: likewise.
+                    None => (unsafe { (pointer.get)(data) }, Mode::Shared),
+                };
+                let tag = tag.target(pointer.target.get());
+                Self { address, tag, mode, is_transient: false, is_refused: false }
+            }
+            _ => whole,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_moved(&self) -> bool {
+        self.mode == Mode::Moved
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_secret(&self) -> bool {
+        self.tag.has(flag::SECRET)
+    }
+
+    pub(crate) fn is_refused(&self) -> bool {
+        self.is_refused
+    }
+
+    /// Whether the callee borrowed it, though it is gone when the call returns.
+    #[inline]
+    pub(crate) fn was_lent_briefly(&self) -> bool {
+        self.is_transient && matches!(self.mode, Mode::Shared | Mode::Exclusive)
+    }
+
+    /// Makes this a usable `wanted` with the rights that `passing` needs. Nothing is moved yet.
+    ///
+    /// # Safety
+    ///
+    /// The operand must meet its invariant, and be neither moved nor already claimed by value.
+    #[inline(always)]
+    pub(crate) unsafe fn claim(
+        &mut self,
+        passing: Passing,
+        wanted: Type,
+        result_borrows: bool,
+    ) -> Result<(), Error> {
+        let has_rights = match passing {
+            Passing::Ref => matches!(self.mode, Mode::Shared | Mode::Exclusive),
+            Passing::Mut => self.mode == Mode::Exclusive,
+            Passing::Value => self.mode == Mode::Held,
+        };
+        let is_usable = self.tag.bits() & (flag::READ_ONLY | flag::EXACT) == flag::EXACT;
+        let lasts = passing == Passing::Value || !(result_borrows && self.is_transient);
+        if has_rights && is_usable && lasts && self.tag.ty().same_values(wanted) {
+            return Ok(());
+        }
+        // SAFETY: the caller's obligation.
+        unsafe { self.adapt(passing, wanted, result_borrows) }
+    }
+
+    /// # Safety
+    ///
+    /// As for [`claim`](Self::claim).
+    #[inline(never)]
+    unsafe fn adapt(
+        &mut self,
+        passing: Passing,
+        wanted: Type,
+        result_borrows: bool,
+    ) -> Result<(), Error> {
+        // SAFETY: by the invariant.
+        let shared = unsafe { self.place::<Shared>() };
+        let adapted = match passing {
+            Passing::Value => self.give(shared, wanted),
+            Passing::Ref => self.lend(shared, wanted, result_borrows),
+            Passing::Mut if self.mode == Mode::Shared => Err(is_shared(wanted)),
+            // SAFETY: by the invariant; the other modes are exclusive.
+            Passing::Mut => self.lend(unsafe { self.place::<Exclusive>() }, wanted, result_borrows),
+        };
+        adapted.inspect_err(|_| self.is_refused = true)
+    }
+
+    fn give(&mut self, place: Place<'_, Shared>, wanted: Type) -> Result<(), Error> {
+        let is_held = self.mode == Mode::Held;
+        if is_held && place.ty().same_values(wanted) {
+            return self.tag.require_usable().map_err(with_advice);
+        }
+        if is_held && matches!(place.shape(), Shape::Any | Shape::SendAny) {
+            let content = place.target()?;
+            if content.ty().same_values(wanted) {
+                self.tag = self.tag.secret_if(content.tag().has(flag::SECRET));
+                self.mode = Mode::InAny;
+                return content.tag().require_usable();
+            }
+        }
+        if is_held && matches!(wanted.shape(), Shape::Any) {
+            self.mode = Mode::IntoAny;
+            return self.tag.require_usable().map_err(with_advice);
+        }
+        let inner = place.peeled().unwrap_or(place);
+        match inner.shape() {
+            _ if !inner.ty().same_values(wanted) && !place.ty().same_values(wanted) => {
+                Err(wanted.mismatch(inner.ty()))
+            }
+            Shape::Scalar | Shape::NonZero if inner.ty().same_values(wanted) => {
+                *self = Self::borrowed(inner);
+                self.tag.require_usable()
+            }
+            _ => Err(error!(
+                TypeMismatch,
+                "expected an owned `{wanted}`, found a borrowed one; pass the value, or a clone of it"
+            )),
+        }
+    }
+
+    fn lend<R: Rights>(
+        &mut self,
+        mut place: Place<'_, R>,
+        wanted: Type,
+        result_borrows: bool,
+    ) -> Result<(), Error> {
+        let address = loop {
+            if let Some(address) = view(&mut place, wanted) {
+                break address;
+            }
+            if !place.shared().has_target() {
+                return Err(wanted.mismatch(place.ty()));
+            }
+            place = place.target()?;
+        };
+        place.shared().require_static()?;
+        if result_borrows && self.is_transient {
+            return Err(outlived(wanted));
+        }
+        let tag = Tag::new(wanted.0, place.tag().bits() | flag::EXACT);
+        *self = Self { address, tag, is_transient: self.is_transient, ..Self::borrowed(place) };
+        Ok(())
+    }
+
+    /// Steps from an `owner` to the struct that it embeds at `via`.
+    ///
+    /// # Safety
+    ///
+    /// As for [`claim`](Self::claim).
+    pub(crate) unsafe fn promote(
+        &mut self,
+        passing: Passing,
+        owner: Type,
+        via: &[usize],
+    ) -> Result<(), Error> {
+        // SAFETY: the caller's obligation.
+        unsafe { self.claim(passing, owner, false) }?;
+        let inner = match passing {
+            // SAFETY: by the invariant; the claim checked the rights.
+            Passing::Mut => embedded(unsafe { self.place::<Exclusive>() }, via).map(Self::borrowed),
+            // SAFETY: by the invariant.
+            _ => embedded(unsafe { self.place::<Shared>() }, via).map(Self::borrowed),
+        };
+        *self = Self { is_transient: self.is_transient, ..inner? };
+        Ok(())
+    }
+
+    /// # Safety
+    ///
+    /// The operand must have these rights for `'a`.
+    #[inline(always)]
+    pub(crate) unsafe fn place<'a, R: Rights>(&self) -> Place<'a, R> {
+        // SAFETY: by the invariant and the caller's obligation.
+        unsafe { Place::new(self.address, self.tag) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn address(&self) -> Address {
+        self.address
+    }
+
+    /// # Safety
+    ///
+    /// The operand must have been claimed by value as a `T`, at lifetimes that may all be
+    /// `'static`, and not been taken since.
+    #[inline(always)]
+    pub(crate) unsafe fn take<T: Reflect>(&mut self) -> T {
+        if self.mode == Mode::Held {
+            self.mode = Mode::Moved;
+            // SAFETY: the list no longer drops it.
+            return unsafe { self.address.data.cast::<T>().read() };
+        }
+        // SAFETY: the caller's obligation; reading moves the value.
+        unsafe { self.take_erased().move_out(|value| value.cast::<T>().read()) }
+    }
+
+    /// # Safety
+    ///
+    /// The operand must have been claimed by value, and not been taken since.
+    pub(crate) unsafe fn take_erased(&mut self) -> Owned<'static> {
+        if self.mode == Mode::InAny {
+            // SAFETY: it is a held `Any`, or a `SendAny`, which may be left with `()` too.
+            return unsafe { ptr::replace(self.address.data.cast::<Any>(), Any::empty()) }.into();
+        }
+        // SAFETY: the claim found it exact; it is a scalar to copy, or else marked as moved.
+        let owned = unsafe { relocate(self.tag, self.address.data) };
+        match core::mem::replace(&mut self.mode, Mode::Moved) {
+            Mode::IntoAny => Owned::new(owned.into_any().expect("the claim found it usable")),
+            Mode::Held => owned,
+            copied => {
+                self.mode = copied;
+                owned
+            }
+        }
+    }
+}
+
+/// The address of `place` as a `wanted`, by the coercions that Rust would apply to a reference.
+fn view<R: Rights>(place: &mut Place<'_, R>, wanted: Type) -> Option<Address> {
+    if place.ty().same_values(wanted) {
+        return Some(place.address());
+    }
+    match wanted.shape() {
+        Shape::Str if !R::EXCLUSIVE => place.shared().text().map(|text| Address::of(text)),
+        Shape::Slice(element) => {
+            let run =
+                place.run().filter(|run| Type(run.element).same_values(Type(element.get())))?;
+            Some(Address::slice(run.data, run.len))
+        }
+        Shape::Interface(_) => Some(place.ty().cast_to(wanted)?(place.address().data)),
+        _ => None,
+    }
+}
+
+/// As `Place::along`, but it stops at an embedded `dyn Trait`, whose methods are promoted too.
+fn embedded<'a, R: Rights>(mut place: Place<'a, R>, via: &[usize]) -> Result<Place<'a, R>, Error> {
+    for &index in via {
+        let field = place.ty().field(index)?;
+        let (within, inner) = (Segment::field(field.name()), behind_pointers(field.ty()));
+        place = place.struct_field_at(index).map_err(|place| place.ty().is_not("a struct"))?;
+        while place.ty() != inner {
+            let ty = place.ty();
+            let next = match ty.kind() {
+                Kind::Option => {
+                    place.payload().ok_or_else(|| error!(NotFound, "the `{ty}` is `None`"))
+                }
+                _ => place.target(),
+            };
+            place = next.map_err(|error| error.within(within.clone()))?;
+        }
+    }
+    Ok(place)
+}
+
+#[cold]
+fn is_shared(wanted: Type) -> Error {
+    error!(ReadOnly, "expected `&mut {wanted}`, found a shared value; pass `&mut` or a `ValueMut`")
+}
+
+#[cold]
+pub(crate) fn outlived(what: impl core::fmt::Display) -> Error {
+    error!(
+        Lifetime,
+        "the result may borrow from this `{what}`, which ends with the call; pass a reference, or `&mut Args`"
+    )
+}
+
+#[cold]
+fn with_advice(mut error: Error) -> Error {
+    if error.kind() == crate::ErrorKind::Lifetime {
+        error.set_message("this owned value may borrow; if it is `'static`, pass it in `Any::new`");
+    }
+    error
+}

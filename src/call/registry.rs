@@ -1,0 +1,156 @@
+//! Finding a type by its name.
+
+use alloc::collections::BTreeMap;
+use alloc::vec::Vec;
+use core::fmt;
+
+use crate::error::{error, excerpt, suggest};
+use crate::{Error, Reflect, Type};
+
+/// A set of types that can be found by name. It is an ordinary value: nothing is global.
+///
+/// ```
+/// use rtype::{Reflect, Registry, Type};
+///
+/// #[derive(Reflect)]
+/// struct Order { lines: Vec<Line> }
+///
+/// #[derive(Reflect)]
+/// struct Line { count: u32 }
+///
+/// let mut registry = Registry::new();
+/// registry.add::<Order>();
+/// assert_eq!(registry.get("Line")?, Type::of::<Line>());
+/// assert_eq!(registry.get(Type::of::<Order>().full_name())?, Type::of::<Order>());
+/// # Ok::<(), rtype::Error>(())
+/// ```
+#[derive(Clone, Default)]
+pub struct Registry {
+    /// Even a full name can have several types: two versions of a crate, or two local items.
+    by_full_name: BTreeMap<&'static str, Vec<Type>>,
+    by_name: BTreeMap<&'static str, Vec<Type>>,
+}
+
+impl Registry {
+    /// An empty registry.
+    pub const fn new() -> Self {
+        Self { by_full_name: BTreeMap::new(), by_name: BTreeMap::new() }
+    }
+
+    /// The types marked `#[reflect(register)]` anywhere in the program, and those they reach.
+    ///
+    /// ```
+    /// #[derive(rtype::Reflect)]
+    /// #[reflect(register)]
+    /// struct Plugin;
+    ///
+    /// assert!(rtype::Registry::linked().contains(rtype::Type::of::<Plugin>()));
+    /// ```
+    #[cfg(feature = "inventory")]
+    pub fn linked() -> Self {
+        inventory::iter::<Linked>.into_iter().map(|linked| Type(linked.0.get())).collect()
+    }
+
+    /// Adds `T`, and every type that its fields, elements and type arguments reach.
+    pub fn add<T: ?Sized + Reflect>(&mut self) -> &mut Self {
+        self.add_type(Type::of::<T>())
+    }
+
+    /// As [`add`](Self::add), for a type that is known at run time.
+    pub fn add_type(&mut self, ty: Type) -> &mut Self {
+        if !self.contains(ty) {
+            for ty in ty.reachable() {
+                if !self.contains(ty) {
+                    self.by_full_name.entry(ty.full_name()).or_default().push(ty);
+                    self.by_name.entry(ty.name()).or_default().push(ty);
+                }
+            }
+        }
+        self
+    }
+
+    /// Whether `ty` has been added.
+    pub fn contains(&self, ty: Type) -> bool {
+        self.by_full_name.get(ty.full_name()).is_some_and(|types| types.contains(&ty))
+    }
+
+    /// The type with this [full name](Type::full_name), or else with this [name](Type::name).
+    ///
+    /// # Errors
+    ///
+    /// `NotFound`, or `Ambiguous` if several types have the name.
+    pub fn get(&self, name: &str) -> Result<Type, Error> {
+        match self.by_full_name.get(name).or_else(|| self.by_name.get(name)).map(Vec::as_slice) {
+            Some(&[ty]) => Ok(ty),
+            Some(types) => {
+                let names: Vec<&str> = types.iter().map(|ty| ty.full_name()).collect();
+                Err(error!(Ambiguous, "`{name}` could be `{}`", names.join("` or `")))
+            }
+            None => {
+                let names = if name.contains("::") { &self.by_full_name } else { &self.by_name };
+                let hint = suggest::hint(name, names.keys().copied());
+                Err(error!(NotFound, "the registry has no type `{}`{hint}", excerpt(name)))
+            }
+        }
+    }
+
+    /// The types, sorted by full name.
+    pub fn iter(&self) -> impl Iterator<Item = Type> + Clone {
+        self.by_full_name.values().flatten().copied()
+    }
+}
+
+impl Extend<Type> for Registry {
+    fn extend<I: IntoIterator<Item = Type>>(&mut self, types: I) {
+        for ty in types {
+            self.add_type(ty);
+        }
+    }
+}
+
+impl FromIterator<Type> for Registry {
+    fn from_iter<I: IntoIterator<Item = Type>>(types: I) -> Self {
+        let mut registry = Self::new();
+        registry.extend(types);
+        registry
+    }
+}
+
+impl fmt::Debug for Registry {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_set().entries(self.iter()).finish()
+    }
+}
+
+/// A type that is marked `#[reflect(register)]`.
+#[cfg(feature = "inventory")]
+pub struct Linked(crate::raw::descriptor::Edge);
+
+#[cfg(feature = "inventory")]
+impl Linked {
+    /// The mark of `T`.
+    pub const fn of<T: Reflect>() -> Self {
+        Self(crate::raw::descriptor::Edge::to::<T>())
+    }
+}
+
+#[cfg(feature = "inventory")]
+inventory::collect!(Linked);
+
+/// Offers a type to `Registry::linked`.
+#[doc(hidden)]
+#[macro_export]
+#[cfg(feature = "inventory")]
+macro_rules! __register {
+    ($ty:ty) => {
+        $crate::__private::inventory::submit!($crate::__private::Linked::of::<$ty>());
+    };
+}
+
+/// Nothing collects types without the `inventory` feature.
+#[doc(hidden)]
+#[macro_export]
+#[cfg(not(feature = "inventory"))]
+macro_rules! __register {
+    ($ty:ty) => {};
+}

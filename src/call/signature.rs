@@ -1,0 +1,189 @@
+//! What a function takes and gives.
+
+use core::fmt;
+
+use crate::raw::descriptor::Edge;
+use crate::{Reflect, Type};
+
+/// How a function takes an argument or its receiver.
+///
+/// ```
+/// use rtype::{Passing, Type};
+///
+/// let input = Type::of::<fn(&str)>().signature()?.inputs()[0];
+/// assert_eq!((input.passing(), input.ty()), (Passing::Ref, Type::of::<str>()));
+/// # Ok::<(), rtype::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Passing {
+    /// As `&T`.
+    Ref,
+    /// As `&mut T`.
+    Mut,
+    /// As `T`.
+    Value,
+}
+
+impl Passing {
+    pub(crate) const fn prefix(self) -> &'static str {
+        match self {
+            Self::Ref => "&",
+            Self::Mut => "&mut ",
+            Self::Value => "",
+        }
+    }
+}
+
+/// [`Reflect`], with the advice that suits a signature.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be reflected, so neither can this method",
+    label = "this type does not implement `Reflect`",
+    note = "add `#[derive(Reflect)]` to `{Self}`, or mark the method `#[reflect(skip)]`"
+)]
+pub trait InSignature: Reflect {}
+
+#[diagnostic::do_not_recommend]
+impl<T: ?Sized + Reflect> InSignature for T {}
+
+/// One input of a function.
+///
+/// ```
+/// use rtype::Type;
+///
+/// let input = Type::of::<fn(&mut [u8])>().signature()?.inputs()[0];
+/// assert_eq!((input.name(), input.to_string()), (None, "&mut [u8]".into()));
+/// # Ok::<(), rtype::Error>(())
+/// ```
+#[derive(Clone, Copy)]
+pub struct Parameter {
+    name: &'static str,
+    passing: Passing,
+    ty: Edge,
+}
+
+/// The parameter `name`, which is empty if there is none.
+pub const fn parameter<T: ?Sized + InSignature>(name: &'static str, passing: Passing) -> Parameter {
+    Parameter { name, passing, ty: Edge::to::<T>() }
+}
+
+impl Parameter {
+    pub(crate) const fn new(name: &'static str, passing: Passing, ty: Type) -> Self {
+        Self { name, passing, ty: Edge::Direct(ty.0) }
+    }
+
+    /// Its name in a method, where a receiver's is `self`. A pattern has none.
+    pub fn name(self) -> Option<&'static str> {
+        Some(self.name).filter(|name| !name.is_empty())
+    }
+
+    /// Whether it is borrowed or moved.
+    pub fn passing(self) -> Passing {
+        self.passing
+    }
+
+    /// Its type, without the `&` or `&mut` that [`passing`](Self::passing) stands for.
+    pub fn ty(self) -> Type {
+        Type(self.ty.get())
+    }
+}
+
+/// As Rust spells it: `name: &str`.
+impl fmt::Display for Parameter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let prefix = self.passing.prefix();
+        match self.name {
+            "self" => write!(f, "{prefix}self"),
+            "" => write!(f, "{prefix}{}", self.ty()),
+            name => write!(f, "{name}: {prefix}{}", self.ty()),
+        }
+    }
+}
+
+impl fmt::Debug for Parameter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+/// The inputs and output of a function or method.
+///
+/// ```
+/// use rtype::Type;
+///
+/// let signature = Type::of::<fn(&str, u8) -> bool>().signature()?;
+/// assert_eq!((signature.inputs().len(), signature.output()), (2, Type::of::<bool>()));
+/// assert_eq!(signature.to_string(), "fn(&str, u8) -> bool");
+/// # Ok::<(), rtype::Error>(())
+/// ```
+#[derive(Clone, Copy)]
+pub struct Signature {
+    pub(crate) inputs: &'static [Parameter],
+    pub(crate) output: Edge,
+    pub(crate) is_async: bool,
+}
+
+/// The signature of a function that gives an `R`, at once or when awaited.
+pub const fn signature<R: InSignature>(inputs: &'static [Parameter], is_async: bool) -> Signature {
+    Signature { inputs, output: Edge::to::<R>(), is_async }
+}
+
+impl Signature {
+    /// The inputs, in order. A receiver that is not bound comes first.
+    pub fn inputs(self) -> &'static [Parameter] {
+        self.inputs
+    }
+
+    /// The type of the result, which an `async` method gives when it is awaited.
+    pub fn output(self) -> Type {
+        Type(self.output.get())
+    }
+
+    /// Whether a call gives a future, for [`Owned::into_future`](crate::Owned::into_future).
+    pub fn is_async(self) -> bool {
+        self.is_async
+    }
+
+    pub(crate) fn without_receiver(self) -> Self {
+        Self { inputs: self.inputs.get(1..).unwrap_or_default(), ..self }
+    }
+
+    pub(crate) fn named(self, name: &str) -> Declaration<'_> {
+        Declaration { name, signature: self }
+    }
+}
+
+/// As Rust spells it: `fn(&self, years: u32) -> u32`.
+impl fmt::Display for Signature {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.named("").fmt(f)
+    }
+}
+
+impl fmt::Debug for Signature {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+/// A signature with its function's name, which may be empty.
+#[derive(Clone, Copy)]
+pub(crate) struct Declaration<'n> {
+    name: &'n str,
+    pub(crate) signature: Signature,
+}
+
+impl fmt::Display for Declaration<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { name, signature } = *self;
+        f.write_str(if signature.is_async { "async fn" } else { "fn" })?;
+        write!(f, "{}{name}(", if name.is_empty() { "" } else { " " })?;
+        for (position, input) in signature.inputs.iter().enumerate() {
+            write!(f, "{}{input}", if position == 0 { "" } else { ", " })?;
+        }
+        match signature.output() {
+            unit if unit.is::<()>() => f.write_str(")"),
+            output => write!(f, ") -> {output}"),
+        }
+    }
+}

@@ -1,0 +1,144 @@
+use std::fmt::{self, Debug, Display};
+use std::rc::Rc;
+
+use rtype::{Any, Error, ErrorKind, Kind, Reflect, Type, Value, ValueMut};
+
+use crate::{assert_fails, names};
+
+#[rtype::interface]
+pub trait Shape {
+    fn area(&self) -> u32;
+    fn grow(&mut self, by: u32);
+
+    fn beats(&self, other: &dyn Shape) -> bool {
+        self.area() > other.area()
+    }
+
+    fn unit() -> Option<Self>
+    where
+        Self: Sized,
+    {
+        None
+    }
+}
+
+#[derive(Reflect, Debug)]
+#[reflect(implements(Shape, Debug, Display, std::error::Error))]
+struct Square {
+    pub side: u32,
+}
+
+impl Shape for Square {
+    fn area(&self) -> u32 {
+        self.side * self.side
+    }
+
+    fn grow(&mut self, by: u32) {
+        self.side += by;
+    }
+}
+
+impl Display for Square {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{0}x{0}", self.side)
+    }
+}
+
+impl std::error::Error for Square {}
+
+#[derive(Reflect)]
+#[reflect(implements(Shape))]
+struct Local<'a>(Rc<&'a u32>);
+
+impl Shape for Local<'_> {
+    fn area(&self) -> u32 {
+        **self.0
+    }
+
+    fn grow(&mut self, _: u32) {}
+}
+
+#[derive(Reflect)]
+struct Scene {
+    pub shape: Box<dyn Shape + Send>,
+    hidden: Box<dyn Shape>,
+}
+
+#[test]
+fn a_type_tells_its_interfaces() {
+    assert!(Square::unit().is_none());
+    let interfaces: Vec<_> = Type::of::<Square>().interfaces().map(Type::name).collect();
+    assert_eq!(interfaces, ["dyn Shape", "dyn Debug", "dyn Display", "dyn Error"]);
+    assert!(Type::of::<Square>().implements(Type::of::<dyn Shape + Send + Sync>()));
+    assert!(Type::of::<Local>().implements(Type::of::<dyn Shape>()));
+    assert!(!Type::of::<Local>().implements(Type::of::<dyn Shape + Send>()));
+}
+
+#[test]
+fn values_cast_to_each_kind_of_pointer() -> Result<(), Error> {
+    let mut square = Square { side: 2 };
+    ValueMut::of(&mut square).cast::<dyn Shape>()?.grow(1);
+    assert_eq!(Value::of(&square).cast::<dyn Shape>()?.area(), 9);
+    assert_eq!(Value::of(&square).cast::<dyn std::error::Error>()?.to_string(), "3x3");
+    assert_eq!(Any::new(square).cast::<dyn Shape + Send>()?.area(), 9);
+    assert_fails(Value::of(&1u8).cast::<dyn Shape>(), ErrorKind::TypeMismatch, "implements(..)");
+    assert_fails(Value::of(&1u8).cast::<u8>(), ErrorKind::TypeMismatch, "a `dyn Trait`");
+    Ok(())
+}
+
+#[test]
+fn an_object_leads_to_its_value_and_other_interfaces() -> Result<(), Error> {
+    let square = |side| Box::new(Square { side });
+    let mut scene = Scene { shape: square(2), hidden: square(1) };
+    ValueMut::of(&mut scene).field("shape")?.call("grow", (1u32,))?;
+    let object = Value::of(&scene).field("shape")?.deref()?;
+    assert_eq!(object.kind(), Kind::Interface);
+    assert_eq!(names(object.ty().methods()), ["area", "beats", "grow"]);
+    assert_eq!(object.deref()?.downcast::<Square>()?.side, 3);
+    assert_eq!(object.cast::<dyn Display>()?.to_string(), "3x3");
+    assert!(object.call("beats", (&Square { side: 1 },))?.take::<bool>()?);
+    assert!(object.call("beats", (&*scene.hidden,))?.take::<bool>()?);
+    let hidden = Value::of(&scene).field("hidden")?;
+    assert_fails(hidden.cast::<dyn Shape>(), ErrorKind::ReadOnly, "private");
+    Ok(())
+}
+
+#[test]
+fn a_cast_never_changes_a_lifetime() -> Result<(), Error> {
+    let area = 4;
+    let local = Local(Rc::new(&area));
+    assert_fails(Value::of(&local).cast::<dyn Shape>(), ErrorKind::Lifetime, "may borrow");
+    let object: &dyn Shape = &local;
+    assert_fails(Value::of(object).cast::<dyn Shape>(), ErrorKind::Lifetime, "may borrow");
+    assert_fails(Value::of(object).call("area", ()), ErrorKind::Lifetime, "may borrow");
+    assert_eq!(Value::of_static(&Local(Rc::new(&7))).cast::<dyn Shape>()?.area(), 7);
+    Ok(())
+}
+
+#[test]
+fn a_standard_object_casts_to_itself() -> Result<(), Error> {
+    let error: Box<dyn std::error::Error> = "broken".into();
+    assert_eq!(Value::of_static(&error).cast::<dyn std::error::Error>()?.to_string(), "broken");
+    assert_eq!(Value::of(&error).deref()?.native_display()?.to_string(), "broken");
+    Ok(())
+}
+
+#[test]
+fn a_trait_is_added_to_a_foreign_type_after_a_failed_cast() -> Result<(), Error> {
+    impl Shape for (u32, u32) {
+        fn area(&self) -> u32 {
+            self.0 * self.1
+        }
+
+        fn grow(&mut self, _: u32) {}
+    }
+
+    let value = Value::of(&(2u32, 3u32));
+    assert!(value.cast::<dyn Shape>().is_err());
+    rtype::implement::<(u32, u32), dyn Shape>();
+    rtype::implement::<(u32, u32), dyn Debug>();
+    rtype::implement::<(u32, u32), dyn Shape>();
+    assert_eq!(value.cast::<dyn Shape>()?.area(), 6);
+    assert_eq!(value.ty().interfaces().count(), 2);
+    Ok(())
+}

@@ -1,0 +1,22 @@
+//! Methods, functions, interfaces, channels and the registry.
+
+#![forbid(unsafe_code)]
+
+mod interfaces;
+mod methods;
+mod misuse;
+mod promotion;
+mod registry;
+
+use rtype::{Error, ErrorKind, Method};
+
+fn names(methods: impl Iterator<Item = Method>) -> Vec<&'static str> {
+    methods.map(Method::name).collect()
+}
+
+#[track_caller]
+fn assert_fails<T>(result: Result<T, Error>, kind: ErrorKind, text: &str) {
+    let Err(error) = result else { panic!("expected {kind:?}") };
+    assert_eq!(error.kind(), kind, "{error}");
+    assert!(error.to_string().contains(text), "{error}");
+}
