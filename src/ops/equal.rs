@@ -1,0 +1,264 @@
+//! Equality by structure.
+
+use alloc::collections::{BTreeMap, BTreeSet};
+use alloc::format;
+use alloc::vec::Vec;
+
+use super::hash::fingerprint;
+use super::holds::Holds;
+use super::plan::{Pieces, plain_bytes};
+use super::{DEEPEST_INLINE, Identity, deeper, far_down, is_link};
+use crate::raw::shape::Shape;
+use crate::value::scalar::Scalar;
+use crate::{Error, Reflect, Segment, Value};
+
+/// Whether two values are equal part by part, private fields included.
+///
+/// Pointers are compared by their targets, maps in any order, floats by `==`, and opaque parts
+/// by their own `PartialEq`. Cycles end, and no depth overflows the stack.
+///
+/// ```
+/// assert!(rtype::deep_eq(&vec![Some(1)], &vec![Some(1)])?);
+/// assert!(!rtype::deep_eq(&f64::NAN, &f64::NAN)?);
+/// # Ok::<(), rtype::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// With the path of the part: `Unsupported` if it is opaque and has no `PartialEq`, `Lifetime` if
+/// it is opaque and may borrow, and `Busy` for a cell or lock that is in use.
+pub fn deep_eq<T: ?Sized + Reflect>(a: &T, b: &T) -> Result<bool, Error> {
+    Value::of(a).deep_eq(Value::of(b))
+}
+
+impl Value<'_> {
+    /// As [`deep_eq`]. Values of different types are unequal.
+    ///
+    /// ```
+    /// use rtype::Value;
+    ///
+    /// assert!(!Value::of(&1u8).deep_eq(Value::of(&1u16))?);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`deep_eq`].
+    pub fn deep_eq(self, other: Value<'_>) -> Result<bool, Error> {
+        Holds::scope(|holds| compare(holds, Floats::ByValue, self, other, 0))
+    }
+}
+
+/// How floats are compared.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Floats {
+    ByValue,
+    /// Every value equals itself, which a diff needs.
+    ByBits,
+}
+
+/// `trials` counts the comparisons of map keys that this one is nested in.
+pub(super) fn compare<'h>(
+    holds: Holds<'h, '_>,
+    floats: Floats,
+    a: Value<'h>,
+    b: Value<'h>,
+    trials: usize,
+) -> Result<bool, Error> {
+    let mut comparison =
+        Comparison { holds, floats, trials, assumed: BTreeSet::new(), put_off: Vec::new() };
+    let mut is_equal = a.ty() == b.ty() && comparison.parts(a, b, trials)?;
+    while is_equal && let Some((a, b)) = comparison.put_off.pop() {
+        is_equal = comparison.parts(a, b, trials).map_err(far_down)?;
+    }
+    Ok(is_equal)
+}
+
+struct Comparison<'h, 'outer> {
+    holds: Holds<'h, 'outer>,
+    floats: Floats,
+    trials: usize,
+    /// Pairs that are equal unless the rest of the comparison finds a difference.
+    assumed: BTreeSet<(Identity, Identity)>,
+    put_off: Vec<(Value<'h>, Value<'h>)>,
+}
+
+impl<'h> Comparison<'h, '_> {
+    /// Compares two values of one type.
+    fn parts(&mut self, a: Value<'h>, b: Value<'h>, depth: usize) -> Result<bool, Error> {
+        if let Some(bytes) = plain_bytes(a) {
+            return Ok(Some(bytes) == plain_bytes(b) && a.0.len() == b.0.len());
+        }
+        if depth > self.trials + DEEPEST_INLINE {
+            self.put_off.push((a, b));
+            return Ok(true);
+        }
+        let depth = depth + 1;
+        match a.ty().shape() {
+            Shape::Struct(_) => self.structs(Pieces::of(a), Pieces::of(b), depth),
+            Shape::Enum(_) => self.enums(a, b, depth),
+            Shape::Array { .. } | Shape::Slice(_) | Shape::Vec(_) | Shape::List(_) => {
+                self.sequences(a, b, depth)
+            }
+            Shape::Map(_) => self.maps(a, b, depth),
+            Shape::Option(_) => match (a.0.payload(), b.0.payload()) {
+                (Some(a), Some(b)) => self.parts(Value(a), Value(b), depth),
+                (a, b) => Ok(a.is_none() && b.is_none()),
+            },
+            Shape::Pointer(_)
+            | Shape::Weak(_)
+            | Shape::Cell(_)
+            | Shape::Any
+            | Shape::SendAny
+            | Shape::Interface(_) => match (self.holds.inner(a)?, self.holds.inner(b)?) {
+                (Some(x), Some(y)) if x.ty() == y.ty() => {
+                    let is_assumed =
+                        is_link(a.ty()) && !self.assumed.insert((Identity::of(x), Identity::of(y)));
+                    Ok(is_assumed || self.parts(x, y, depth)?)
+                }
+                (x, y) => Ok(x.is_none() && y.is_none()),
+            },
+            _ => leaves(self.floats, a, b),
+        }
+    }
+
+    #[inline]
+    fn structs(&mut self, a: Pieces<'h>, b: Pieces<'h>, depth: usize) -> Result<bool, Error> {
+        if !(a.runs().eq(b.runs()) && a.strings().eq(b.strings())) {
+            return Ok(false);
+        }
+        for ((a, route), (b, _)) in a.others().zip(b.others()) {
+            if !self.parts(a, b, depth).map_err(|error| route.locate(error))? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn enums(&mut self, a: Value<'h>, b: Value<'h>, depth: usize) -> Result<bool, Error> {
+        if a.0.variant_index() != b.0.variant_index() {
+            return Ok(false);
+        }
+        for ((field, a), (_, b)) in a.fields()?.zip(b.fields()?) {
+            if !(self.parts(a, b, depth)).map_err(|e| e.within(Segment::field(field.name())))? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn sequences(&mut self, a: Value<'h>, b: Value<'h>, depth: usize) -> Result<bool, Error> {
+        if a.0.len() != b.0.len() {
+            return Ok(false);
+        }
+        for (index, (a, b)) in a.elements()?.zip(b.elements()?).enumerate() {
+            if !self.parts(a, b, depth).map_err(|error| error.within(Segment::Index(index)))? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    #[inline(never)]
+    fn maps(&mut self, a: Value<'h>, b: Value<'h>, depth: usize) -> Result<bool, Error> {
+        if a.0.len() != b.0.len() {
+            return Ok(false);
+        }
+        let mut partners = Partners::new(self.holds, self.floats, b, depth)?;
+        for (key, value) in entries(a) {
+            let locate = |error: Error| error.within(key.0.as_segment());
+            let Some((other_key, other)) = partners.likeliest(key).map_err(locate)? else {
+                return Ok(false);
+            };
+            if !(self.parts(key, other_key, depth).map_err(locate)?
+                && self.parts(value, other, depth).map_err(locate)?)
+            {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+}
+
+/// Compares two floats or opaque values of one type.
+fn leaves(floats: Floats, a: Value<'_>, b: Value<'_>) -> Result<bool, Error> {
+    Ok(match (a.0.scalar(), b.0.scalar(), floats) {
+        (Some(Scalar::F32(a)), Some(Scalar::F32(b)), Floats::ByBits) => a.to_bits() == b.to_bits(),
+        (Some(Scalar::F64(a)), Some(Scalar::F64(b)), Floats::ByBits) => a.to_bits() == b.to_bits(),
+        (Some(a), Some(b), _) => a == b,
+        (_, _, Floats::ByValue) => a.native_eq(b)?,
+        // Opaque values that hold a NaN equal nothing, so only their prints can tell them apart.
+        (_, _, Floats::ByBits) => {
+            let print = |value: Value<'_>| value.native_debug().ok().map(|it| format!("{it:?}"));
+            a.native_eq(b)?
+                || !a.native_eq(a)?
+                    && (a.address() == b.address() || print(a).is_some() && print(a) == print(b))
+        }
+    })
+}
+
+pub(super) type Entry<'h> = (Value<'h>, Value<'h>);
+
+/// The entries of a map, or the members of a set with `()`.
+pub(super) fn entries(map: Value<'_>) -> impl Iterator<Item = Entry<'_>> {
+    map.0.entries().into_iter().flatten().map(|(key, value)| (Value(key), Value(value)))
+}
+
+/// Finds a map's entries by the structure of their keys.
+///
+/// The map's own search serves only for primitive keys: for others it may disagree with the
+/// structure, and would show private or borrowed keys to user code.
+pub(super) struct Partners<'h, 'outer> {
+    holds: Holds<'h, 'outer>,
+    floats: Floats,
+    depth: usize,
+    map: Value<'h>,
+    by_fingerprint: Option<BTreeMap<u64, Vec<Entry<'h>>>>,
+}
+
+impl<'h, 'outer> Partners<'h, 'outer> {
+    pub(super) fn new(
+        holds: Holds<'h, 'outer>,
+        floats: Floats,
+        map: Value<'h>,
+        depth: usize,
+    ) -> Result<Self, Error> {
+        let key = map.ty().key()?;
+        let mut partners = Self { holds, floats, depth, map, by_fingerprint: None };
+        let is_primitive = matches!(key.shape(), Shape::Scalar | Shape::NonZero | Shape::String);
+        if !is_primitive || key.kind().is_float() {
+            let index = partners.by_fingerprint.insert(BTreeMap::new());
+            for entry in entries(map) {
+                index.entry(fingerprint(holds, entry.0)?).or_default().push(entry);
+            }
+        }
+        Ok(partners)
+    }
+
+    /// Takes the only entry whose key can equal `key`. The caller has yet to compare the two.
+    pub(super) fn likeliest(&mut self, key: Value<'h>) -> Result<Option<Entry<'h>>, Error> {
+        self.take(key, true)
+    }
+
+    /// Takes the entry whose key equals `key`.
+    pub(super) fn exact(&mut self, key: Value<'h>) -> Result<Option<Entry<'h>>, Error> {
+        self.take(key, false)
+    }
+
+    fn take(&mut self, key: Value<'h>, trusts_last: bool) -> Result<Option<Entry<'h>>, Error> {
+        let Some(index) = &mut self.by_fingerprint else {
+            return Ok(self.map.0.lookup(key.0)?.map(|value| (key, Value(value))));
+        };
+        let Some(candidates) = index.get_mut(&fingerprint(self.holds, key)?) else {
+            return Ok(None);
+        };
+        for at in 0..candidates.len() {
+            if trusts_last && at + 1 == candidates.len()
+                || compare(self.holds, self.floats, key, candidates[at].0, deeper(self.depth)?)?
+            {
+                return Ok(Some(candidates.remove(at)));
+            }
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,304 @@
+//! Hashing by structure.
+//!
+//! A value is cut into units: the root, each map entry, each target of a shared pointer, and each
+//! part that lies too deep to recurse into. A unit's bytes are hashed in order, and the result is
+//! the sum of those hashes, each times a weight that stands for the way to its unit. A sum can be
+//! taken in any order, so maps need no sorting, deep parts can wait, and a shared target is
+//! hashed once however many ways lead to it.
+
+use alloc::collections::BTreeMap;
+use alloc::vec;
+use alloc::vec::Vec;
+use core::hash::{Hash, Hasher};
+use core::mem::replace;
+use core::num::Wrapping;
+
+use super::equal::entries;
+use super::holds::Holds;
+use super::plan::{Pieces, plain_bytes};
+use super::{DEEPEST_INLINE, Identity, far_down, is_link};
+use crate::raw::shape::Shape;
+use crate::{Error, Reflect, Segment, Value};
+
+/// How many shared pointers in a row count towards the hash of a value that has a cycle.
+const CYCLIC_REACH: usize = 16;
+
+/// A hash that is the same for values that are [`deep_eq`](crate::deep_eq).
+///
+/// It may differ between builds, and does not resist input that is chosen to collide.
+///
+/// ```
+/// use std::collections::HashSet;
+///
+/// let (a, b) = (HashSet::from([1, 2, 3]), HashSet::from([3, 2, 1]));
+/// assert_eq!(rtype::deep_hash(&a)?, rtype::deep_hash(&b)?);
+/// # Ok::<(), rtype::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// With the path of the part: `Unsupported` if it is opaque and has no `Hash`, and `Busy` for a
+/// cell or lock that is in use.
+pub fn deep_hash<T: ?Sized + Reflect>(value: &T) -> Result<u64, Error> {
+    Value::of(value).deep_hash()
+}
+
+impl Value<'_> {
+    /// As [`deep_hash`].
+    ///
+    /// ```
+    /// assert_eq!(rtype::Value::of(&0.0).deep_hash()?, rtype::deep_hash(&-0.0)?);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`deep_hash`].
+    pub fn deep_hash(self) -> Result<u64, Error> {
+        Holds::scope(|holds| hash(holds, self, false))
+    }
+}
+
+/// A hash that passes over the parts which have none.
+pub(super) fn fingerprint<'h>(holds: Holds<'h, '_>, value: Value<'h>) -> Result<u64, Error> {
+    if let Some(bytes) = plain_bytes(value) {
+        let mut state = State::START;
+        state.write(bytes);
+        return Ok(state.0);
+    }
+    hash(holds, value, true)
+}
+
+type Sum = Wrapping<u64>;
+
+#[derive(Clone, Copy)]
+struct State(u64);
+
+impl State {
+    const START: Self = Self(0x243F_6A88_85A3_08D3);
+
+    #[inline]
+    fn mix(&mut self, a: u64, b: u64) {
+        let product = u128::from(self.0 ^ a) * u128::from(b ^ 0x9E37_79B9_7F4A_7C15);
+        self.0 = (product as u64 ^ (product >> 64) as u64).wrapping_add(self.0.rotate_left(23));
+    }
+
+    /// A weight for the current position. It is odd, so multiplying by it loses nothing.
+    fn weight(&mut self) -> Sum {
+        self.mix(1, 0);
+        Wrapping(self.0 | 1)
+    }
+}
+
+impl Hasher for State {
+    #[inline]
+    fn write(&mut self, bytes: &[u8]) {
+        let len = bytes.len();
+        self.0 = self.0.wrapping_add((len as u64).wrapping_mul(0xD6E8_FEB8_6659_FD93));
+        let mut rest = bytes;
+        while len > 16
+            && let Some((block, later)) = rest.split_first_chunk()
+        {
+            let block = u128::from_le_bytes(*block);
+            self.mix(block as u64, (block >> 64) as u64);
+            rest = later;
+        }
+        // The first and the last word overlap to cover what is left.
+        if let (Some(first), Some(last)) = (rest.first_chunk(), rest.last_chunk()) {
+            self.mix(u64::from_le_bytes(*first), u64::from_le_bytes(*last));
+        } else if let (Some(first), Some(last)) = (rest.first_chunk(), rest.last_chunk()) {
+            self.mix(u32::from_le_bytes(*first).into(), u32::from_le_bytes(*last).into());
+        } else {
+            self.mix(rest.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)), 0);
+        }
+    }
+
+    #[inline]
+    fn write_u64(&mut self, word: u64) {
+        self.mix(word, 0);
+    }
+
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}
+
+/// The root or a shared target, with the units that it owns.
+#[derive(Default)]
+struct Node {
+    sum: Sum,
+    links: Vec<(usize, Sum)>,
+}
+
+/// Where a unit's hash is added, and with what weight.
+#[derive(Clone, Copy)]
+struct Unit {
+    node: usize,
+    weight: Sum,
+}
+
+struct Hashing<'h, 'outer> {
+    holds: Holds<'h, 'outer>,
+    is_lenient: bool,
+    state: State,
+    unit: Unit,
+    /// The levels on the stack above the current node.
+    above: usize,
+    nodes: Vec<Node>,
+    known: BTreeMap<Identity, usize>,
+    put_off: Vec<(Value<'h>, Unit)>,
+}
+
+fn hash<'h>(holds: Holds<'h, '_>, value: Value<'h>, is_lenient: bool) -> Result<u64, Error> {
+    let unit = Unit { node: 0, weight: Wrapping(1) };
+    let mut hashing = Hashing {
+        holds,
+        is_lenient,
+        state: State::START,
+        unit,
+        above: 0,
+        nodes: vec![Node::default()],
+        known: BTreeMap::new(),
+        put_off: Vec::new(),
+    };
+    hashing.unit(unit, &[value], 0)?;
+    while let Some((value, unit)) = hashing.put_off.pop() {
+        hashing.unit(unit, &[value], 0).map_err(far_down)?;
+    }
+    Ok(total(&hashing.nodes).unwrap_or_else(|| total_nearby(&hashing.nodes)).0)
+}
+
+/// The sum over every way from the root, unless a cycle makes those endless.
+fn total(nodes: &[Node]) -> Option<Sum> {
+    if let [root] = nodes {
+        return Some(root.sum);
+    }
+    let mut waiting = vec![0_usize; nodes.len()];
+    nodes.iter().flat_map(|node| &node.links).for_each(|&(to, _)| waiting[to] += 1);
+    let mut weights = vec![Wrapping(0); nodes.len()];
+    let (mut ready, mut sum) = (vec![(0, Wrapping(1))], Wrapping(0));
+    while let Some((at, weight)) = ready.pop() {
+        sum += weight * nodes[at].sum;
+        for &(to, factor) in &nodes[at].links {
+            weights[to] += weight * factor;
+            waiting[to] -= 1;
+            ready.extend((waiting[to] == 0).then_some((to, weights[to])));
+        }
+    }
+    waiting.iter().all(|&count| count == 0).then_some(sum)
+}
+
+/// The sum over the short ways, which is the same however far a cycle is unrolled.
+fn total_nearby(nodes: &[Node]) -> Sum {
+    let mut sums = vec![Wrapping(0); nodes.len()];
+    for _ in 0..=CYCLIC_REACH {
+        let linked = |node: &Node| node.links.iter().map(|&(to, by)| by * sums[to]).sum::<Sum>();
+        sums = nodes.iter().map(|node| node.sum + linked(node)).collect();
+    }
+    sums[0]
+}
+
+impl<'h> Hashing<'h, '_> {
+    fn unit(&mut self, unit: Unit, values: &[Value<'h>], depth: usize) -> Result<(), Error> {
+        let outer = (replace(&mut self.state, State::START), replace(&mut self.unit, unit));
+        values.iter().try_for_each(|&value| self.part(value, depth))?;
+        self.nodes[unit.node].sum += unit.weight * Wrapping(self.state.0);
+        (self.state, self.unit) = outer;
+        Ok(())
+    }
+
+    /// A unit within the current one, at the current position.
+    fn branch(&mut self) -> Unit {
+        Unit { weight: self.unit.weight * self.state.weight(), ..self.unit }
+    }
+
+    fn part(&mut self, value: Value<'h>, depth: usize) -> Result<(), Error> {
+        if let Some(bytes) = plain_bytes(value) {
+            self.state.write(bytes);
+            return Ok(());
+        }
+        if depth > DEEPEST_INLINE {
+            let unit = self.branch();
+            self.put_off.push((value, unit));
+            return Ok(());
+        }
+        let depth = depth + 1;
+        match value.ty().shape() {
+            Shape::Struct(_) => {
+                let pieces = Pieces::of(value);
+                pieces.runs().for_each(|bytes| self.state.write(bytes));
+                pieces.strings().for_each(|text| self.state.write(text.as_bytes()));
+                for (part, route) in pieces.others() {
+                    self.part(part, depth).map_err(|error| route.locate(error))?;
+                }
+                Ok(())
+            }
+            Shape::Option(_) => {
+                let payload = value.0.payload();
+                self.state.write_u64(payload.is_some().into());
+                payload.map_or(Ok(()), |payload| self.part(Value(payload), depth))
+            }
+            Shape::Array { .. } | Shape::Slice(_) | Shape::Vec(_) | Shape::List(_) => {
+                self.state.write_u64(value.0.len().unwrap_or(0) as u64);
+                for (index, element) in value.elements()?.enumerate() {
+                    self.part(element, depth).map_err(|e| e.within(Segment::Index(index)))?;
+                }
+                Ok(())
+            }
+            _ => self.rarer_part(value, depth),
+        }
+    }
+
+    #[inline(never)]
+    fn rarer_part(&mut self, value: Value<'h>, depth: usize) -> Result<(), Error> {
+        match value.ty().shape() {
+            // Adding zero turns `-0.0` into `0.0`, which it equals.
+            Shape::Scalar => self.state.write_u64((value.to_f64()? + 0.0).to_bits()),
+            Shape::Enum(_) => {
+                value.0.variant_index().hash(&mut self.state);
+                for (field, part) in value.fields()? {
+                    self.part(part, depth).map_err(|e| e.within(Segment::field(field.name())))?;
+                }
+            }
+            Shape::Map(_) => {
+                let unit = self.branch();
+                for (key, part) in entries(value) {
+                    (self.unit(unit, &[key, part], depth))
+                        .map_err(|error| error.within(key.0.as_segment()))?;
+                }
+            }
+            Shape::Any | Shape::SendAny | Shape::Interface(_) => {
+                let held = value.deref()?;
+                held.ty().hash(&mut self.state);
+                self.part(held, depth)?;
+            }
+            Shape::Pointer(_) | Shape::Weak(_) | Shape::Cell(_) => match self.holds.inner(value)? {
+                Some(target) if is_link(value.ty()) => self.link(target, depth)?,
+                Some(target) => self.part(target, depth)?,
+                None => self.state.write_u64(0),
+            },
+            _ if self.is_lenient && value.ty().0.natives.hash.is_none() => {}
+            _ => value.native_hash(&mut self.state)?,
+        }
+        Ok(())
+    }
+
+    fn link(&mut self, target: Value<'h>, depth: usize) -> Result<(), Error> {
+        let (from, next) = (self.branch(), self.nodes.len());
+        let node = *self.known.entry(Identity::of(target)).or_insert(next);
+        self.nodes[from.node].links.push((node, from.weight));
+        if node == next {
+            self.nodes.push(Node::default());
+            let unit = Unit { node, weight: Wrapping(1) };
+            if self.above + depth > DEEPEST_INLINE {
+                self.put_off.push((target, unit));
+            } else {
+                // Depth starts anew, so the target is cut the same way wherever it is first met.
+                self.above += depth;
+                self.unit(unit, &[target], 0)?;
+                self.above -= depth;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,275 @@
+//! The differences between two values, as data.
+
+use alloc::rc::Rc;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::{fmt, mem, slice};
+
+use crate::{Any, Field, Path, Segment, Type, Value, Variant};
+
+/// The changes that turn one value into another. It owns the values in them.
+///
+/// The changes are in order: each index counts as if those before it had been applied.
+///
+/// ```
+/// let (old, new) = (vec![1, 2, 3], vec![0, 1, 2, 4]);
+/// let patch = rtype::diff(&old, &new)?;
+/// assert_eq!(patch.to_string(), "+ [0]: 0\n~ [3]: 3 -> 4");
+///
+/// let mut value = new.clone();
+/// patch.inverted().apply(&mut value)?;
+/// assert_eq!(value, old);
+/// # Ok::<(), rtype::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Patch {
+    pub(super) ty: Type,
+    pub(super) changes: Vec<Change>,
+}
+
+/// One difference in a [`Patch`].
+///
+/// ```
+/// let patch = rtype::diff(&(1, 'a'), &(1, 'b'))?;
+/// let change = patch.changes().next().unwrap();
+/// assert_eq!((change.kind(), change.path().to_string()), (rtype::ChangeKind::Replace, "1".into()));
+/// assert_eq!(change.new_value().unwrap().to_char()?, 'b');
+/// # Ok::<(), rtype::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Change {
+    pub(super) steps: Vec<Step>,
+    pub(super) old: Option<Side>,
+    pub(super) new: Option<Side>,
+    /// The differences within, where a part is replaced because they cannot be applied alone.
+    pub(super) details: Vec<Change>,
+}
+
+/// What a [`Change`] does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ChangeKind {
+    /// Puts one value in the place of another.
+    Replace,
+    /// Adds an element to a list, an entry to a map or a member to a set.
+    Insert,
+    /// Takes one out.
+    Remove,
+}
+
+/// One step on the way to a [`Change`].
+///
+/// ```
+/// use std::collections::BTreeMap;
+///
+/// let patch = rtype::diff(&BTreeMap::new(), &BTreeMap::from([('k', 1)]))?;
+/// let step = patch.changes().flat_map(|change| change.steps()).next();
+/// assert!(matches!(step, Some(rtype::ChangeStep::Key(key)) if key.to_char()? == 'k'));
+/// # Ok::<(), rtype::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum ChangeStep<'a> {
+    /// To a field of a struct or tuple, or of this variant of an enum.
+    Field(Field, Option<Variant>),
+    /// To an element of a sequence.
+    Index(usize),
+    /// To the entry of a map, or the member of a set, with this key.
+    Key(Value<'a>),
+    /// To what an option, pointer, cell or interface holds, which has this type.
+    Inner(Type),
+    /// To an entry whose key could not be cloned. The change cannot be applied.
+    Unknown,
+}
+
+#[derive(Clone)]
+pub(super) enum Step {
+    Field(Field, Option<Variant>),
+    /// `now` is the position in the new list, which is also that in a list patched so far.
+    Index {
+        before: usize,
+        now: usize,
+    },
+    Key(Option<Rc<Any>>, Segment),
+    Inner(Type),
+}
+
+impl Step {
+    pub(super) fn segment(&self) -> Option<Segment> {
+        match self {
+            Self::Field(field, _) => Some(Segment::field(field.name())),
+            Self::Index { now, .. } => Some(Segment::Index(*now)),
+            Self::Key(_, segment) => Some(segment.clone()),
+            Self::Inner(_) => None,
+        }
+    }
+
+    /// Whether two steps of one patch lead from one place to one place.
+    pub(super) fn is(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Field(a, _), Self::Field(b, _)) => a.index() == b.index(),
+            (Self::Index { before, now }, Self::Index { before: other_before, now: other_now }) => {
+                (before, now) == (other_before, other_now)
+            }
+            (Self::Key(Some(a), _), Self::Key(Some(b), _)) => Rc::ptr_eq(a, b),
+            (Self::Inner(_), Self::Inner(_)) => true,
+            _ => false,
+        }
+    }
+}
+
+/// The old or the new value of a change, or only its print if it cannot be stored or applied.
+#[derive(Clone)]
+pub(super) enum Side {
+    Owned(Rc<Any>),
+    Printed(String),
+}
+
+impl Side {
+    fn value(&self) -> Option<Value<'_>> {
+        match self {
+            Self::Owned(any) => Some(any.value()),
+            Self::Printed(_) => None,
+        }
+    }
+}
+
+impl fmt::Display for Side {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Owned(any) => write!(f, "{any:?}"),
+            Self::Printed(text) => f.write_str(text),
+        }
+    }
+}
+
+impl Patch {
+    /// The type of the values that were compared.
+    pub fn ty(&self) -> Type {
+        self.ty
+    }
+
+    /// The number of changes.
+    pub fn len(&self) -> usize {
+        self.changes.len()
+    }
+
+    /// Whether the values did not differ.
+    pub fn is_empty(&self) -> bool {
+        self.changes.is_empty()
+    }
+
+    /// The changes, in the order in which they apply.
+    pub fn changes(&self) -> slice::Iter<'_, Change> {
+        self.changes.iter()
+    }
+
+    /// The patch that undoes this one.
+    #[must_use]
+    pub fn inverted(&self) -> Self {
+        let mut inverse = self.clone();
+        invert(&mut inverse.changes);
+        inverse
+    }
+}
+
+fn invert(changes: &mut [Change]) {
+    for change in &mut *changes {
+        mem::swap(&mut change.old, &mut change.new);
+        invert(&mut change.details);
+        for step in &mut change.steps {
+            if let Step::Index { before, now } = step {
+                mem::swap(before, now);
+            }
+        }
+    }
+    // A map may take two different keys for one, so its removals must come first.
+    let edit_one_map = |a: &Change, b: &Change| {
+        let ends_in_key = |change: &Change| matches!(change.steps.last(), Some(Step::Key(..)));
+        ends_in_key(a) && a.steps.len() == b.steps.len() && a.shared_steps(b) + 1 == a.steps.len()
+    };
+    for run in changes.chunk_by_mut(edit_one_map) {
+        run.sort_by_key(|change| change.kind() != ChangeKind::Remove);
+    }
+}
+
+impl Change {
+    /// What the change does.
+    pub fn kind(&self) -> ChangeKind {
+        match (&self.old, &self.new) {
+            (None, _) => ChangeKind::Insert,
+            (_, None) => ChangeKind::Remove,
+            _ => ChangeKind::Replace,
+        }
+    }
+
+    /// Where it happens, for people to read.
+    pub fn path(&self) -> Path {
+        self.steps.iter().filter_map(Step::segment).collect()
+    }
+
+    /// Where it happens, with the real fields and keys.
+    pub fn steps(&self) -> impl DoubleEndedIterator<Item = ChangeStep<'_>> + ExactSizeIterator {
+        self.steps.iter().map(|step| match step {
+            Step::Field(field, variant) => ChangeStep::Field(*field, *variant),
+            Step::Index { now, .. } => ChangeStep::Index(*now),
+            Step::Key(Some(key), _) => ChangeStep::Key(key.value()),
+            Step::Key(None, _) => ChangeStep::Unknown,
+            Step::Inner(ty) => ChangeStep::Inner(*ty),
+        })
+    }
+
+    /// The value that is replaced or removed, if the change [can be applied](Self::can_apply).
+    pub fn old_value(&self) -> Option<Value<'_>> {
+        self.old.as_ref()?.value()
+    }
+
+    /// The value that is put in, if the change [can be applied](Self::can_apply).
+    pub fn new_value(&self) -> Option<Value<'_>> {
+        self.new.as_ref()?.value()
+    }
+
+    /// False if no part around the difference is both exported and cloneable, so that the change
+    /// can only be displayed.
+    pub fn can_apply(&self) -> bool {
+        self.old.iter().chain(&self.new).all(|side| side.value().is_some())
+    }
+
+    pub(super) fn shared_steps(&self, other: &Self) -> usize {
+        self.steps.iter().zip(&other.steps).take_while(|(a, b)| a.is(b)).count()
+    }
+}
+
+fn lines(changes: &[Change], f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    let separator = |index| if index == 0 { "" } else { "\n" };
+    changes.iter().enumerate().try_for_each(|(at, change)| write!(f, "{}{change}", separator(at)))
+}
+
+/// One line for each difference, which starts with `+`, `-` or `~`. Secrets are not shown.
+impl fmt::Display for Patch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        lines(&self.changes, f)
+    }
+}
+
+impl fmt::Display for Change {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.details.is_empty() {
+            return lines(&self.details, f);
+        }
+        let path = self.path();
+        let colon = if path.is_empty() { "" } else { ": " };
+        match (&self.old, &self.new) {
+            (Some(old), Some(new)) => write!(f, "~ {path}{colon}{old} -> {new}"),
+            (Some(old), None) => write!(f, "- {path}{colon}{old}"),
+            (None, Some(new)) => write!(f, "+ {path}{colon}{new}"),
+            (None, None) => Ok(()),
+        }
+    }
+}
+
+impl fmt::Debug for Change {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

@@ -1,0 +1,232 @@
+//! Visiting every part of a value.
+
+use alloc::collections::BTreeSet;
+use alloc::vec::Vec;
+use core::iter::Enumerate;
+
+use super::holds::Holds;
+use super::{Identity, deeper, is_link};
+use crate::raw::shape::Shape;
+use crate::value::place::{ElementPlaces, EntryPlaces, Exclusive, FieldPlaces, Place, Rights};
+use crate::{Error, Kind, Path, Segment, Value, ValueMut};
+
+/// Where a walk goes after a visit.
+///
+/// ```
+/// use rtype::{Value, Walk};
+///
+/// let mut visits = 0;
+/// Value::of(&[1, 2, 3]).walk(|_, _| { visits += 1; Walk::Skip })?;
+/// assert_eq!(visits, 1);
+/// # Ok::<(), rtype::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Walk {
+    /// Into the parts of this value.
+    Continue,
+    /// Past the parts of this value.
+    Skip,
+    /// Nowhere: the walk ends.
+    Stop,
+}
+
+/// The parts that can be reached without a guard, each with its step if it takes one.
+pub(super) enum Parts<'a, R> {
+    Inner(Option<Place<'a, R>>),
+    Fields(FieldPlaces<'a, R>),
+    Elements(Enumerate<ElementPlaces<'a, R>>),
+    Members(ElementPlaces<'a, R>),
+    Entries(EntryPlaces<'a, R>),
+}
+
+impl<'a, R: Rights> Parts<'a, R> {
+    pub(super) fn of(place: Place<'a, R>) -> Self {
+        let parts = match place.ty().kind() {
+            Kind::Struct | Kind::Tuple | Kind::Enum => place.fields().map(Self::Fields),
+            Kind::Array | Kind::Slice | Kind::List => {
+                place.elements().map(|elements| Self::Elements(elements.enumerate()))
+            }
+            Kind::Set => place.elements().map(Self::Members),
+            Kind::Map => place.entries().map(Self::Entries),
+            Kind::Option => Some(Self::Inner(place.payload())),
+            Kind::Pointer | Kind::Interface => Some(Self::Inner(place.target().ok())),
+            _ => None,
+        };
+        parts.unwrap_or(Self::Inner(None))
+    }
+}
+
+impl<'a, R: Rights> Iterator for Parts<'a, R> {
+    type Item = (Option<Segment>, Place<'a, R>);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let (segment, part) = match self {
+            Self::Inner(inner) => return Some((None, inner.take()?)),
+            Self::Fields(all) => all.next().map(|(it, part)| (Segment::field(it.name()), part)),
+            Self::Elements(all) => all.next().map(|(index, part)| (Segment::Index(index), part)),
+            Self::Members(all) => all.next().map(|part| (part.shared().as_segment(), part)),
+            Self::Entries(all) => all.next().map(|(key, part)| (key.as_segment(), part)),
+        }?;
+        Some((Some(segment), part))
+    }
+}
+
+/// Whether `value` is a shared pointer whose target is in `seen`, which it is from now on.
+fn is_repeat(seen: &mut BTreeSet<Identity>, value: Value<'_>) -> bool {
+    value.kind() == Kind::Pointer
+        && is_link(value.ty())
+        && value.deref().is_ok_and(|target| !seen.insert(Identity::of(target)))
+}
+
+fn located(error: Error, path: &Path) -> Error {
+    error.within_all(path.segments().cloned())
+}
+
+impl Value<'_> {
+    /// Calls `visit` on this value and then on each of its parts, depth first, with their paths.
+    ///
+    /// What an option, pointer, cell or `Any` holds is visited next, with the same path. A shared
+    /// target with parts is entered once, so cycles end. Weak pointers are not followed. Cells
+    /// stay borrowed until the walk ends. No depth overflows the stack.
+    ///
+    /// ```
+    /// use rtype::{Value, Walk};
+    ///
+    /// let mut found = Vec::new();
+    /// Value::of(&(1, vec![2, 3])).walk(|path, value| {
+    ///     found.extend(value.to_i64().map(|number| format!("{path}={number}")));
+    ///     Walk::Continue
+    /// })?;
+    /// assert_eq!(found, ["0=1", "1[0]=2", "1[1]=3"]);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// `Busy`, with its path, for a cell or lock that is in use and was not skipped.
+    pub fn walk(self, mut visit: impl FnMut(&Path, Value<'_>) -> Walk) -> Result<(), Error> {
+        Holds::scope(|holds| walk(holds, self, &mut visit))
+    }
+}
+
+fn walk<'h>(
+    holds: Holds<'h, '_>,
+    root: Value<'h>,
+    visit: &mut dyn FnMut(&Path, Value<'_>) -> Walk,
+) -> Result<(), Error> {
+    let (mut path, mut seen) = (Path::new(), BTreeSet::from([Identity::of(root)]));
+    let mut stack = Vec::from([(0, Parts::Inner(Some(root.0)))]);
+    while let Some((len, parts)) = stack.last_mut() {
+        while path.len() > *len {
+            path.pop();
+        }
+        let Some((segment, part)) = parts.next() else {
+            stack.pop();
+            continue;
+        };
+        match segment {
+            Some(segment) => path.push(segment),
+            None => drop(stack.pop()),
+        }
+        match visit(&path, Value(part)) {
+            Walk::Stop => break,
+            Walk::Continue if part.ty().kind() == Kind::Cell => {
+                let content = holds.inner(Value(part)).map_err(|error| located(error, &path))?;
+                stack.push((path.len(), Parts::Inner(content.map(|content| content.0))));
+            }
+            Walk::Continue if !is_repeat(&mut seen, Value(part)) => {
+                stack.push((path.len(), Parts::of(part)));
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+impl ValueMut<'_> {
+    /// As [`Value::walk`], but `visit` may change each part before the walk enters it.
+    ///
+    /// Private fields are visited and stay read-only. Members of sets are not visited, and behind
+    /// a pointer that is shared, only the content of cells and locks is.
+    ///
+    /// ```
+    /// use rtype::{ValueMut, Walk};
+    ///
+    /// let mut names = (String::from(" a "), vec![String::from("b ")]);
+    /// ValueMut::of(&mut names).walk(|_, value| {
+    ///     if let Ok(text) = value.downcast::<String>() {
+    ///         *text = text.trim().into();
+    ///     }
+    ///     Walk::Continue
+    /// })?;
+    /// assert_eq!(names, ("a".into(), vec!["b".into()]));
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// `Busy` as for [`Value::walk`], or `TooDeep`. Changes that were made by then stay.
+    pub fn walk(
+        &mut self,
+        mut visit: impl FnMut(&Path, ValueMut<'_>) -> Walk,
+    ) -> Result<(), Error> {
+        let mut editing = Editing { visit: &mut visit, path: Path::new(), seen: BTreeSet::new() };
+        let walked = editing.exclusive(self.0.reborrow(), 0);
+        walked.map(drop).map_err(|error| located(error, &editing.path))
+    }
+}
+
+/// A mutable walk. Each method says whether to go on, and on an error leaves `path` at its place.
+struct Editing<'v> {
+    visit: &'v mut dyn FnMut(&Path, ValueMut<'_>) -> Walk,
+    path: Path,
+    seen: BTreeSet<Identity>,
+}
+
+impl Editing<'_> {
+    fn exclusive(&mut self, mut place: Place<'_, Exclusive>, depth: usize) -> Result<bool, Error> {
+        match (self.visit)(&self.path, ValueMut(place.reborrow())) {
+            Walk::Continue => {}
+            other => return Ok(other == Walk::Skip),
+        }
+        let (depth, is_private) = (deeper(depth)?, place.tag().require_writable().is_err());
+        let is_shared = place.ty().kind() == Kind::Pointer && place.reborrow().target().is_err();
+        match place.shape() {
+            _ if is_shared => self.shared(Value(place.shared()), depth),
+            _ if is_private && is_repeat(&mut self.seen, Value(place.shared())) => Ok(true),
+            Shape::Cell(_) if !is_private => self.exclusive(place.cell_content()?, depth),
+            _ => self.each(place, |this, part| this.exclusive(part, depth)),
+        }
+    }
+
+    /// Looks for cells, which are all that can change in a shared value.
+    fn shared(&mut self, value: Value<'_>, depth: usize) -> Result<bool, Error> {
+        let depth = deeper(depth)?;
+        if value.flags().is_sticky_read_only() || is_repeat(&mut self.seen, value) {
+            Ok(true)
+        } else if value.kind() == Kind::Cell && !value.flags().is_read_only() {
+            self.exclusive(value.borrow_mut()?.value_mut().0, depth)
+        } else {
+            self.each(value.0, |this, part| this.shared(Value(part), depth))
+        }
+    }
+
+    fn each<'a, R: Rights>(
+        &mut self,
+        place: Place<'a, R>,
+        mut enter: impl FnMut(&mut Self, Place<'a, R>) -> Result<bool, Error>,
+    ) -> Result<bool, Error> {
+        for (segment, part) in Parts::of(place) {
+            let is_step = segment.is_some();
+            self.path.extend(segment);
+            if !enter(self, part)? {
+                return Ok(false);
+            }
+            if is_step {
+                self.path.pop();
+            }
+        }
+        Ok(true)
+    }
+}
