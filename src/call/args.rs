@@ -7,7 +7,6 @@ use core::fmt;
 use core::mem::{self, ManuallyDrop};
 
 use super::operand::Operand;
-use crate::value::place::Place;
 use crate::{Any, Owned, Reflect, Value, ValueMut};
 
 /// One argument that lasts for `'a`: a reflected value or a reference to one, an [`Any`], an
@@ -72,7 +71,7 @@ pub trait PassAll<'a> {
 impl<'a, T: Reflect + 'a> Pass<'a> for T {
     #[inline(always)]
     fn operand(&mut self, is_transient: bool) -> Operand {
-        Operand::held(Place::of_mut(self), is_transient)
+        Operand::typed(self, is_transient)
     }
 
     fn into_item(self) -> Item<'a> {
@@ -124,15 +123,15 @@ impl<'a, 'v: 'a> Pass<'a> for ValueMut<'v> {
 }
 
 /// Runs `settle` on the operands when the call has returned or is unwinding.
-struct Settled<O: AsRef<[Operand]>, F: FnMut(&[Operand])> {
-    operands: O,
+struct Settled<'o, F: FnMut(&[Operand])> {
+    operands: &'o mut [Operand],
     settle: F,
 }
 
-impl<O: AsRef<[Operand]>, F: FnMut(&[Operand])> Drop for Settled<O, F> {
+impl<F: FnMut(&[Operand])> Drop for Settled<'_, F> {
     #[inline(always)]
     fn drop(&mut self) {
-        (self.settle)(self.operands.as_ref());
+        (self.settle)(self.operands);
     }
 }
 
@@ -159,12 +158,12 @@ macro_rules! tuples {
                 let mut held = ($(ManuallyDrop::new(self.$at),)*);
                 let held = ($(&raw mut held.$at,)*);
                 // SAFETY: each pointer is the only way to its argument.
-                let operands = [Operand::vacant(), $($param::operand(unsafe { &mut *held.$at }, true)),*];
+                let operands = &mut [Operand::vacant(), $($param::operand(unsafe { &mut *held.$at }, true)),*];
                 let settle = |operands: &[Operand]| {
                     // SAFETY: this runs once, after the call.
                     $(unsafe { finish(held.$at, &operands[$at + 1]) };)*
                 };
-                call(&mut Settled { operands, settle }.operands)
+                call(Settled { operands, settle }.operands)
             }
         }
     };

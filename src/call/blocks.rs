@@ -30,7 +30,10 @@ impl<T: ?Sized> NoMethods for T {}
     message = "`{Self}` has no `#[rtype::methods]` block without a number",
     note = "the first block has no number; further ones are `#[rtype::methods(1)]` to `(15)`"
 )]
-pub trait HasMethods {}
+pub trait HasMethods {
+    /// All its blocks, for a derive that does not know their bounds.
+    const BLOCKS: &'static [&'static [MethodDef]];
+}
 
 /// A generic type whose derive asks for its methods.
 #[diagnostic::on_unimplemented(

@@ -112,28 +112,33 @@ pub(crate) unsafe fn invoke<'a, 'n>(
     arguments: impl Arguments<'a>,
     callee: impl for<'f, 'b> FnOnce(Call<'f, 'b, 'static, ()>) -> Result<Owned<'b>, Error>,
 ) -> Result<Owned<'a>, Error> {
-    arguments.with_operands(|operands| {
-        let operands = match receiver {
-            Some(receiver) => {
-                operands[0] = receiver;
-                operands
+    arguments.with_operands(
+        #[inline(always)]
+        |operands| {
+            let operands = match receiver {
+                Some(receiver) => {
+                    operands[0] = receiver;
+                    operands
+                }
+                None => &mut operands[1..],
+            };
+            let bound = usize::from(receiver.is_some());
+            if operands.len() != arity {
+                return Err(wrong_count(declaration(), operands.len(), bound));
             }
-            None => &mut operands[1..],
-        };
-        let bound = usize::from(receiver.is_some());
-        if operands.len() != arity {
-            return Err(wrong_count(declaration(), operands.len(), bound));
-        }
-        let exit = Exit(PhantomData);
-        // A transient operand does not last for `'a`, so a result that may borrow one is dropped
-        // here. Thunks refuse such operands in advance, but soundness does not rest on that.
-        match callee(Call { operands, exit, outlives: PhantomData }) {
-            Ok(result) if result.tag().has(flag::EXACT) => Ok(discreet(result, operands)),
-            Ok(_) if operands.iter().any(Operand::was_lent_briefly) => Err(outlived("argument")),
-            Ok(result) => Ok(discreet(result, operands)),
-            Err(error) => Err(blame(error, declaration(), operands, bound)),
-        }
-    })
+            let exit = Exit(PhantomData);
+            // A transient operand does not last for `'a`, so a result that may borrow one is dropped
+            // here. Thunks refuse such operands in advance, but soundness does not rest on that.
+            match callee(Call { operands, exit, outlives: PhantomData }) {
+                Ok(result) if result.tag().has(flag::EXACT) => Ok(discreet(result, operands)),
+                Ok(_) if operands.iter().any(Operand::was_lent_briefly) => {
+                    Err(outlived("argument"))
+                }
+                Ok(result) => Ok(discreet(result, operands)),
+                Err(error) => Err(blame(error, declaration(), operands, bound)),
+            }
+        },
+    )
 }
 
 /// What comes of a secret is secret.
@@ -170,7 +175,7 @@ fn blame(mut error: Error, declaration: Declaration<'_>, all: &[Operand], bound:
 
 /// Makes the result of a call.
 #[derive(Clone, Copy)]
-pub struct Exit<'a, 's>(PhantomData<fn(&'a (), &'s ()) -> (&'a (), &'s ())>);
+pub struct Exit<'a, 's>(PhantomData<*mut (&'a (), &'s ())>);
 
 impl<'a, 's> Exit<'a, 's> {
     /// A result that may borrow from the arguments.

@@ -11,7 +11,6 @@ use super::method_set::{Member, MethodSet, unknown};
 use super::operand::Operand;
 use super::signature::{Declaration, Passing, Signature};
 use crate::error::error;
-use crate::value::place::Place;
 use crate::{Any, Error, Flags, Kind, Owned, Type, Value, ValueMut};
 
 /// A method or associated function, as a plain function whose first argument is the receiver.
@@ -323,7 +322,7 @@ impl Any {
         let method = self.value().find_method(name, Passing::Value)?;
         // SAFETY: the receiver is an `Any` that is borrowed for `'a`. No method is `Any`'s own,
         // so at most its content is moved.
-        unsafe { method.call_on(Some(Operand::held(Place::of_mut(self), false)), arguments) }
+        unsafe { method.call_on(Some(Operand::typed(self, false)), arguments) }
     }
 }
 

@@ -1,16 +1,30 @@
 //! Functions, methods, interfaces and channels.
 
+/// The list `(A, (B, ()))` of these types, or the pattern that binds these names in one.
+macro_rules! nested {
+    () => { () };
+    ($first:ident $($rest:ident)*) => { ($first, nested!($($rest)*)) };
+    ($first:ty $(, $rest:ty)*) => { ($first, nested!($($rest),*)) };
+}
+
 mod args;
 mod blocks;
 #[cfg(feature = "std")]
+#[macro_use]
 pub(crate) mod channel;
+mod fn_pointer;
 pub(crate) mod frame;
+mod func;
 mod interface;
+#[cfg(feature = "std")]
+mod made_channel;
 mod method;
 mod method_set;
 mod operand;
 mod outcome;
 mod registry;
+#[cfg(feature = "crossbeam-channel")]
+mod select;
 pub(crate) mod signature;
 
 /// The public names of this floor.
@@ -18,9 +32,14 @@ pub(crate) mod api {
     pub use rtype_derive::{interface, methods};
 
     pub use super::args::{Args, Argument, Arguments};
+    #[cfg(feature = "std")]
+    pub use super::channel::SendError;
+    pub use super::func::{Func, IntoFunc};
     pub use super::interface::{ImplementedBy, implement};
     pub use super::method::{BoundMethod, BoundMethodMut, Method};
     pub use super::registry::Registry;
+    #[cfg(feature = "crossbeam-channel")]
+    pub use super::select::{Select, Selected};
     pub use super::signature::{Parameter, Passing, Signature};
     #[cfg(feature = "std")]
     pub use crate::raw::behaviour::Direction;
@@ -38,7 +57,7 @@ pub(crate) mod support {
     pub use super::interface::{Casts, Concrete, ImplementedBy, Lacking};
     #[cfg(feature = "inventory")]
     pub use super::registry::Linked;
-    pub use super::signature::{Passing, parameter, signature};
+    pub use super::signature::{Passing, parameter, signature, slice_parameter};
     pub use crate::__register as register;
     pub use crate::raw::behaviour::{Behaviour, Implementation, MethodDef};
 }

@@ -44,6 +44,7 @@ pub struct Operand {
 }
 
 impl Operand {
+    #[inline(always)]
     pub(crate) fn vacant() -> Self {
         Self::borrowed(Place::of(&()))
     }
@@ -75,6 +76,16 @@ impl Operand {
                 Self { address, tag, mode, is_transient: false, is_refused: false }
             }
             _ => whole,
+        }
+    }
+
+    /// As [`held`](Self::held), in a way that folds to constants for a known type.
+    #[inline(always)]
+    pub(crate) fn typed<T: Reflect>(value: &mut T, is_transient: bool) -> Self {
+        let place = Place::of_mut(value);
+        match const { T::BORROWS && matches!(T::DESCRIPTOR.kind, Kind::Pointer) } {
+            true => Self::held(place, is_transient),
+            false => Self { mode: Mode::Held, is_transient, ..Self::borrowed(place) },
         }
     }
 
@@ -258,6 +269,7 @@ impl Operand {
     /// # Safety
     ///
     /// The operand must have been claimed by value, and not been taken since.
+    #[inline(never)]
     pub(crate) unsafe fn take_erased(&mut self) -> Owned<'static> {
         if self.mode == Mode::InAny {
             // SAFETY: it is a held `Any`, or a `SendAny`, which may be left with `()` too.

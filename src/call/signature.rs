@@ -1,9 +1,12 @@
 //! What a function takes and gives.
 
+use alloc::string::String;
+use alloc::vec::Vec;
 use core::fmt;
 
+use crate::error::error;
 use crate::raw::descriptor::Edge;
-use crate::{Reflect, Type};
+use crate::{Error, Kind, Reflect, Type};
 
 /// How a function takes an argument or its receiver.
 ///
@@ -60,16 +63,23 @@ pub struct Parameter {
     name: &'static str,
     passing: Passing,
     ty: Edge,
+    /// The `Vec` of a slice's elements, where a macro could name it.
+    vec: Option<Edge>,
 }
 
 /// The parameter `name`, which is empty if there is none.
 pub const fn parameter<T: ?Sized + InSignature>(name: &'static str, passing: Passing) -> Parameter {
-    Parameter { name, passing, ty: Edge::to::<T>() }
+    Parameter { name, passing, ty: Edge::to::<T>(), vec: None }
+}
+
+/// The parameter `name`, a borrowed `[T]`.
+pub const fn slice_parameter<T: InSignature>(name: &'static str, passing: Passing) -> Parameter {
+    Parameter { vec: Some(Edge::to::<Vec<T>>()), ..parameter::<[T]>(name, passing) }
 }
 
 impl Parameter {
     pub(crate) const fn new(name: &'static str, passing: Passing, ty: Type) -> Self {
-        Self { name, passing, ty: Edge::Direct(ty.0) }
+        Self { name, passing, ty: Edge::Direct(ty.0), vec: None }
     }
 
     /// Its name in a method, where a receiver's is `self`. A pattern has none.
@@ -85,6 +95,23 @@ impl Parameter {
     /// Its type, without the `&` or `&mut` that [`passing`](Self::passing) stands for.
     pub fn ty(self) -> Type {
         Type(self.ty.get())
+    }
+
+    /// The type of an owned value that can be passed for it, which is what a decoder should
+    /// make: `String` for `&str`, `Vec<T>` for a method's `&[T]`, and otherwise [`ty`](Self::ty).
+    ///
+    /// # Errors
+    ///
+    /// `Unsupported` for other unsized types.
+    pub fn owned_type(self) -> Result<Type, Error> {
+        match (self.ty(), self.vec) {
+            (_, Some(vec)) => Ok(Type(vec.get())),
+            (ty, _) if ty.is_sized() => Ok(ty),
+            (ty, _) if ty.kind() == Kind::Str && self.passing == Passing::Ref => {
+                Ok(Type::of::<String>())
+            }
+            _ => Err(error!(Unsupported, "no owned type is known for `{self}`")),
+        }
     }
 }
 

@@ -1,12 +1,19 @@
 //! Methods, functions, interfaces, channels and the registry.
 
-#![forbid(unsafe_code)]
-
+mod allocations;
+#[cfg(feature = "std")]
+mod channels;
+mod functions;
 mod interfaces;
 mod methods;
 mod misuse;
 mod promotion;
 mod registry;
+
+#[test]
+fn misuse_does_not_compile() {
+    trybuild::TestCases::new().compile_fail("tests/calls/ui/*.rs");
+}
 
 use rtype::{Error, ErrorKind, Method};
 

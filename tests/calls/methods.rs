@@ -1,3 +1,5 @@
+#![forbid(unsafe_code)]
+
 use std::borrow::Cow;
 use std::task::{Context, Poll, Waker};
 
@@ -232,5 +234,34 @@ fn what_comes_of_a_secret_is_secret() -> Result<(), Error> {
     let vault = Vault(Shelf::new("key"));
     assert!(Value::of(&vault).field(0)?.call("label", ())?.value().flags().is_secret());
     assert!(!Value::of(&vault.0).call("label", ())?.value().flags().is_secret());
+    Ok(())
+}
+
+#[test]
+fn each_parameter_names_an_owned_type_that_it_takes() -> Result<(), Error> {
+    let (ty, mut shelf) = (Type::of::<Shelf>(), Shelf::new("a"));
+    assert_eq!(ty.method("new")?.parameters()[0].owned_type()?, Type::of::<String>());
+    let parameters = ty.method("extend")?.parameters();
+    assert_eq!(parameters[0].owned_type()?, Type::of::<Vec<u32>>());
+    let defaults = parameters.iter().map(|parameter| parameter.owned_type()?.default_value());
+    let args = defaults.collect::<Result<Args, Error>>()?;
+    assert_eq!(ValueMut::of(&mut shelf).call("extend", args)?.take::<usize>()?, 0);
+    Ok(())
+}
+
+#[derive(Reflect)]
+#[reflect(methods)]
+pub struct Shown<T>(pub T);
+
+#[rtype::methods]
+impl<T: std::fmt::Display> Shown<T> {
+    pub fn show(&self) -> String {
+        self.0.to_string()
+    }
+}
+
+#[test]
+fn a_generic_block_may_have_bounds_of_its_own() -> Result<(), Error> {
+    assert_eq!(Value::of(&Shown(1.5)).call("show", ())?.take::<String>()?, "1.5");
     Ok(())
 }

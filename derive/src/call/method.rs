@@ -232,8 +232,11 @@ impl Method {
                 Passing::Value => format_ident!("Value"),
             };
             let (marker, binding) = (format_ident!("By{passing}"), local(&position.to_string()));
-            parameters
-                .insert(0, quote!(__rtype::parameter::<#ty>(#name, __rtype::Passing::#passing)));
+            let describe = match ty {
+                Type::Slice(syn::TypeSlice { elem, .. }) => quote!(slice_parameter::<#elem>),
+                _ => quote!(parameter::<#ty>),
+            };
+            parameters.insert(0, quote!(__rtype::#describe(#name, __rtype::Passing::#passing)));
             list = quote!((__rtype::#marker<#ty>, #list));
             pattern = quote!((#binding, #pattern));
             bindings.insert(0, binding);

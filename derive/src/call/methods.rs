@@ -72,7 +72,9 @@ fn table(block: &ItemImpl, methods: &[Method], options: Options) -> Result<Token
         None => {
             let others = (1..=LAST_BLOCK).map(|number| format_ident!("__RTYPE_BLOCK_{number}"));
             quote! {
-                impl #impl_generics __rtype::HasMethods for #ty #where_clause {}
+                impl #impl_generics __rtype::HasMethods for #ty #where_clause {
+                    const BLOCKS: &'static [&'static [__rtype::MethodDef]] = Self::__RTYPE_BLOCKS;
+                }
 
                 impl #impl_generics #ty #where_clause {
                     #[doc(hidden)]

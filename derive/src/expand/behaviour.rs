@@ -23,13 +23,15 @@ pub fn attach(subject: &Subject<'_>) -> TokenStream {
             <__rtype::Casts<#ty, dyn #name + __rtype::Send + __rtype::Sync + '_>>::IMPLEMENTATION,
         }
     });
-    let check = item.attrs.has(Key::Methods).then(|| quote!(__rtype::has_methods::<#ty>();));
+    let blocks = match item.attrs.has(Key::Methods) {
+        true => quote!(<#ty as __rtype::HasMethods>::BLOCKS),
+        false => quote!(<#ty>::__RTYPE_BLOCKS),
+    };
     quote! {
         .with_behaviour(&{
             #[allow(unused_imports)]
             use __rtype::{Lacking as _, NoMethods as _};
-            #check
-            __rtype::Behaviour::new(<#ty>::__RTYPE_BLOCKS, &[#(#implementations)*])
+            __rtype::Behaviour::new(#blocks, &[#(#implementations)*])
         })
     }
 }

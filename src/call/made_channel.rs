@@ -1,0 +1,192 @@
+//! Channel types and channels that are made at run time. Their elements travel in `Any`s.
+
+#![allow(unsafe_code)]
+
+use alloc::boxed::Box;
+use alloc::vec;
+use core::mem::{ManuallyDrop, transmute};
+
+use self::backing::{Receiver, Sender};
+use super::channel::End;
+use super::outcome::relocate;
+use crate::compose::intern::{Token, intern};
+use crate::error::error;
+use crate::raw::behaviour::{ChanShape, Direction};
+use crate::raw::descriptor::{Argument, Descriptor, Edge, Identity, Name};
+use crate::raw::shape::Shape;
+use crate::value::flags::Tag;
+use crate::value::slot::require_sized;
+use crate::{__natives, Any, Error, Kind, SendAny, Type};
+
+/// A bounded channel allocates all its room at once.
+const MOST_CAPACITY: usize = 1 << 24;
+
+/// These can take part in a selection.
+#[cfg(feature = "crossbeam-channel")]
+mod backing {
+    use super::{Any, End};
+
+    pub(super) type Sender = crossbeam_channel::Sender<Any>;
+    pub(super) type Receiver = crossbeam_channel::Receiver<Any>;
+    pub(super) const SENDING: End = End::watched_sending::<Any>();
+    pub(super) const RECEIVING: End = End::watched_receiving::<Any>();
+
+    pub(super) fn open(capacity: Option<usize>) -> (Sender, Receiver) {
+        capacity.map_or_else(crossbeam_channel::unbounded, crossbeam_channel::bounded)
+    }
+}
+
+#[cfg(not(feature = "crossbeam-channel"))]
+mod backing {
+    use std::sync::mpsc;
+
+    use super::{Any, End};
+    use crate::call::channel::{Sends, Stall, When};
+
+    #[derive(Clone, Debug)]
+    pub(super) enum Sender {
+        Unbounded(mpsc::Sender<Any>),
+        Bounded(mpsc::SyncSender<Any>),
+    }
+
+    pub(super) type Receiver = mpsc::Receiver<Any>;
+    pub(super) const SENDING: End = End::sending::<Sender>();
+    pub(super) const RECEIVING: End = End::receiving::<Receiver>();
+
+    impl Sends for Sender {
+        type Element = Any;
+
+        fn put(&self, element: Any, when: When<'_>) -> Result<(), (Any, Stall)> {
+            match self {
+                Self::Unbounded(sender) => sender.put(element, when),
+                Self::Bounded(sender) => sender.put(element, when),
+            }
+        }
+    }
+
+    pub(super) fn open(capacity: Option<usize>) -> (Sender, Receiver) {
+        let Some(capacity) = capacity else {
+            let (sender, receiver) = mpsc::channel();
+            return (Sender::Unbounded(sender), receiver);
+        };
+        let (sender, receiver) = mpsc::sync_channel(capacity);
+        (Sender::Bounded(sender), receiver)
+    }
+}
+
+/// # Channels
+///
+/// ```
+/// use rtype::{Direction, Type};
+///
+/// let element = Type::of::<String>();
+/// let (sender, receiver) = Type::make_channel(element, Some(1))?;
+/// assert_eq!(sender.ty(), Type::channel_of(element, Direction::Send)?);
+/// assert_eq!(receiver.ty().direction()?, Direction::Recv);
+/// sender.value().send(String::from("hi"))?;
+/// assert_eq!(receiver.value().recv()?.take::<String>()?, "hi");
+/// # Ok::<(), rtype::Error>(())
+/// ```
+impl Type {
+    /// Which end of a channel this is. [`element`](Self::element) tells what it carries.
+    ///
+    /// # Errors
+    ///
+    /// `TypeMismatch` for other kinds.
+    pub fn direction(self) -> Result<Direction, Error> {
+        match self.shape() {
+            Shape::Chan(shape) => Ok(shape.end.direction),
+            _ => Err(self.is_not("an end of a channel")),
+        }
+    }
+
+    /// The type of one end of the channels that [`make_channel`](Self::make_channel) makes: Go's
+    /// `ChanOf`.
+    ///
+    /// # Errors
+    ///
+    /// `TypeMismatch` if `element` is not sized, or `TooLarge` past the limit on run-time types.
+    pub fn channel_of(element: Type, direction: Direction) -> Result<Type, Error> {
+        require_sized(element)?;
+        let pattern = match direction {
+            Direction::Send => "chan<- {}",
+            Direction::Recv => "<-chan {}",
+        };
+        intern(vec![Token::Text(pattern.into()), Token::Type(element)], || {
+            let element = Edge::Direct(element.0);
+            let name = Name::pattern(pattern, vec![Argument::Type(element)].leak());
+            let shape = |end: End| {
+                let end = End { is_boxed: true, ..end };
+                Shape::Chan(Box::leak(Box::new(ChanShape { element, end })))
+            };
+            let descriptor = match direction {
+                Direction::Send => {
+                    Descriptor::sized::<Sender>(name, Kind::Chan, shape(backing::SENDING))
+                        .with_natives(__natives!(Sender))
+                }
+                Direction::Recv => {
+                    Descriptor::sized::<Receiver>(name, Kind::Chan, shape(backing::RECEIVING))
+                        .with_natives(__natives!(Receiver))
+                }
+            };
+            Ok(Descriptor { identity: Identity::RunTime, ..descriptor }.borrowing(false))
+        })
+    }
+
+    /// The sending and the receiving end of a new channel of `element`s, which is unbounded
+    /// without a `capacity`: Go's `MakeChan`. [`Any::into_send`] takes an end to another thread.
+    ///
+    /// # Errors
+    ///
+    /// As for [`channel_of`](Self::channel_of), and `TooLarge` for a capacity past 2²⁴.
+    pub fn make_channel(element: Type, capacity: Option<usize>) -> Result<(Any, Any), Error> {
+        if capacity.is_some_and(|capacity| capacity > MOST_CAPACITY) {
+            return Err(error!(TooLarge, "a channel has room for at most {MOST_CAPACITY} values"));
+        }
+        let sending = Tag::new(Self::channel_of(element, Direction::Send)?.0, 0);
+        let receiving = Tag::new(Self::channel_of(element, Direction::Recv)?.0, 0);
+        let ends = ManuallyDrop::new(backing::open(capacity));
+        // SAFETY: the values of that type are `Sender`s, and this one is moved.
+        let sender = unsafe { relocate(sending, (&raw const ends.0).cast()) };
+        // SAFETY: likewise for the `Receiver`.
+        let receiver = unsafe { relocate(receiving, (&raw const ends.1).cast()) };
+        Ok((sender.into_any()?, receiver.into_any()?))
+    }
+
+    /// Whether the type is `Send` if all that it reaches is. A Rust struct may not be, whatever
+    /// its fields.
+    fn is_send_by_parts(self) -> bool {
+        match self.shape() {
+            Shape::Scalar | Shape::NonZero | Shape::String | Shape::SendAny => true,
+            Shape::Array { .. } | Shape::Vec(_) | Shape::Option(_) | Shape::Chan(_) => true,
+            Shape::Struct(_) => self.kind() == Kind::Tuple || self.0.rust_type().is_none(),
+            _ => false,
+        }
+    }
+}
+
+impl Any {
+    /// The value as a [`SendAny`], if its type shows that it is `Send`: it is made of scalars,
+    /// `String`, `SendAny`, tuples, arrays, `Vec`, options, channels and run-time structs.
+    ///
+    /// ```
+    /// use rtype::Type;
+    ///
+    /// let (sender, receiver) = Type::make_channel(Type::of::<u8>(), Some(0))?;
+    /// let sender = sender.into_send().unwrap();
+    /// std::thread::spawn(move || sender.value().send(7u8).is_ok());
+    /// assert_eq!(receiver.value().recv()?.take::<u8>()?, 7);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Any other value, as it was.
+    pub fn into_send(self) -> Result<SendAny, Self> {
+        if !self.ty().reachable().into_iter().all(Type::is_send_by_parts) {
+            return Err(self);
+        }
+        // SAFETY: a `SendAny` is a transparent `Any` whose value is `Send`.
+        Ok(unsafe { transmute::<Self, SendAny>(self) })
+    }
+}
