@@ -204,31 +204,67 @@ pub struct Args<'a>(Vec<Item<'a>>);
 
 impl<'a> Args<'a> {
     /// An empty list.
+    ///
+    /// ```
+    /// # use rtype::Args;
+    /// assert_eq!(Args::new().len(), 0);
+    /// ```
     pub const fn new() -> Self {
         Self(Vec::new())
     }
 
     /// Adds an argument. An [`Any`] stands for what it holds.
+    ///
+    /// ```
+    /// # use rtype::{Any, Args, Type};
+    /// let mut args = Args::new();
+    /// args.push(Any::new(7u8));
+    /// assert_eq!(args.get(0).unwrap().ty(), Type::of::<u8>());
+    /// ```
     pub fn push(&mut self, argument: impl Argument<'a>) {
         self.0.push(argument.into_item());
     }
 
     /// The number of arguments.
+    ///
+    /// ```
+    /// # use rtype::Args;
+    /// assert_eq!(Args::from_iter([1u8, 2]).len(), 2);
+    /// ```
     pub fn len(&self) -> usize {
         self.0.len()
     }
 
     /// Whether there are none.
+    ///
+    /// ```
+    /// # use rtype::Args;
+    /// assert!(Args::new().is_empty() && !Args::from_iter([1u8]).is_empty());
+    /// ```
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
     /// The argument at `index`, to read.
+    ///
+    /// ```
+    /// # use rtype::Args;
+    /// assert_eq!(Args::from_iter([1u8, 2]).get(1).unwrap().to_u64()?, 2);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn get(&self, index: usize) -> Option<Value<'_>> {
         self.iter().nth(index)
     }
 
     /// The argument at `index`, to change, unless it is a shared [`Value`].
+    ///
+    /// ```
+    /// # use rtype::Args;
+    /// let mut args = Args::from_iter([1u8]);
+    /// args.get_mut(0).unwrap().set_int(5)?;
+    /// assert_eq!(args.get(0).unwrap().to_u64()?, 5);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn get_mut(&mut self, index: usize) -> Option<ValueMut<'_>> {
         match self.0.get_mut(index)? {
             Item::Owned(owned) => Some(owned.value_mut()),
@@ -238,6 +274,12 @@ impl<'a> Args<'a> {
     }
 
     /// The arguments, in order.
+    ///
+    /// ```
+    /// # use rtype::{Any, Args, Kind, Value};
+    /// let args = Args::from_iter([Any::new(1u8), Any::new(true)]);
+    /// assert!(args.iter().map(Value::kind).eq([Kind::U8, Kind::Bool]));
+    /// ```
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Value<'_>> {
         self.0.iter().map(|item| match item {
             Item::Owned(owned) => owned.value(),
@@ -247,6 +289,14 @@ impl<'a> Args<'a> {
     }
 
     /// Takes the argument at `index` if the list owns it, and leaves `()`.
+    ///
+    /// ```
+    /// # use rtype::Args;
+    /// let mut args = Args::from_iter([7u8]);
+    /// assert_eq!(args.take(0).unwrap().take::<u8>()?, 7);
+    /// assert!(args.get(0).unwrap().ty().is::<()>());
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn take(&mut self, index: usize) -> Option<Owned<'a>> {
         match self.0.get_mut(index)? {
             Item::Owned(owned) => Some(mem::replace(owned, Owned::new(()))),

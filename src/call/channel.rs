@@ -259,11 +259,26 @@ pub struct SendError {
 
 impl SendError {
     /// What went wrong.
+    ///
+    /// ```
+    /// # use rtype::{ErrorKind, Value};
+    /// let (sender, _) = std::sync::mpsc::channel::<u8>();
+    /// let unsent = Value::of(&sender).send(7u8).unwrap_err();
+    /// assert_eq!(unsent.error().kind(), ErrorKind::Disconnected);
+    /// ```
     pub fn error(&self) -> &Error {
         &self.error
     }
 
     /// The value.
+    ///
+    /// ```
+    /// # use rtype::Value;
+    /// let (sender, _) = std::sync::mpsc::channel::<u8>();
+    /// let unsent = Value::of(&sender).send(7u8).unwrap_err();
+    /// assert_eq!(unsent.into_value().take::<u8>()?, 7);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn into_value(self) -> Any {
         self.value
     }
@@ -299,11 +314,26 @@ impl From<SendError> for Error {
 /// ```
 impl Value<'_> {
     /// Sends `value`, or what it holds if it is an [`Any`], and waits for room.
+    ///
+    /// ```
+    /// # use rtype::{Any, Value};
+    /// let (sender, receiver) = std::sync::mpsc::channel::<u8>();
+    /// Value::of(&sender).send(Any::new(7u8))?;
+    /// assert_eq!(receiver.recv(), Ok(7));
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn send<T: Reflect + 'static>(self, value: T) -> Result<(), SendError> {
         self.send_any(self.parcel(value), When::Ready)
     }
 
     /// As [`send`](Self::send), but gives `Busy` where that would wait.
+    ///
+    /// ```
+    /// # use rtype::Value;
+    /// let (sender, _receiver) = std::sync::mpsc::sync_channel::<u8>(1);
+    /// assert!(Value::of(&sender).try_send(1u8).is_ok());
+    /// assert!(Value::of(&sender).try_send(2u8).is_err());
+    /// ```
     pub fn try_send<T: Reflect + 'static>(self, value: T) -> Result<(), SendError> {
         self.send_any(self.parcel(value), When::Now)
     }
@@ -322,11 +352,25 @@ impl Value<'_> {
     }
 
     /// Waits for the next value.
+    ///
+    /// ```
+    /// # use rtype::Value;
+    /// let (sender, receiver) = std::sync::mpsc::channel::<u8>();
+    /// std::thread::spawn(move || sender.send(7));
+    /// assert_eq!(Value::of(&receiver).recv()?.take::<u8>()?, 7);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn recv(self) -> Result<Any, Error> {
         Port::of(self, Direction::Recv)?.recv(When::Ready)
     }
 
     /// As [`recv`](Self::recv), but gives `Busy` where that would wait.
+    ///
+    /// ```
+    /// # use rtype::{ErrorKind, Value};
+    /// let (_sender, receiver) = std::sync::mpsc::channel::<u8>();
+    /// assert_eq!(Value::of(&receiver).try_recv().unwrap_err().kind(), ErrorKind::Busy);
+    /// ```
     pub fn try_recv(self) -> Result<Any, Error> {
         Port::of(self, Direction::Recv)?.recv(When::Now)
     }

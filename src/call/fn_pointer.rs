@@ -96,6 +96,13 @@ fn_pointer!([A R] borrowed true [&mut] "&mut {}" (A a Mut ByMut [&mut] "&mut {}"
 impl Value<'_> {
     /// The inputs and output of a function pointer or [`Func`].
     ///
+    /// ```
+    /// # use rtype::{Func, Value};
+    /// let len = Func::new(str::len);
+    /// assert_eq!(Value::of(&len).signature()?.to_string(), "fn(&str) -> usize");
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// `TypeMismatch` for other kinds.
@@ -111,6 +118,13 @@ impl Value<'_> {
     }
 
     /// Calls a function pointer or [`Func`].
+    ///
+    /// ```
+    /// # use rtype::Value;
+    /// let max: fn(u8, u8) -> u8 = u8::max;
+    /// assert_eq!(Value::of(&max).invoke((1u8, 2u8))?.take::<u8>()?, 2);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     ///
     /// # Errors
     ///

@@ -53,6 +53,15 @@ reflect! {
 
 impl Func {
     /// Takes a function or closure of up to eight arguments, each a `T`, `&T` or `&mut T`.
+    ///
+    /// ```
+    /// # use rtype::Func;
+    /// let push = Func::new(String::push_str);
+    /// let mut text = String::from("a");
+    /// push.call((&mut text, "b"))?;
+    /// assert_eq!(text, "ab");
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn new<F: IntoFunc<Inputs>, Inputs>(function: F) -> Self {
         function.into_func()
     }
@@ -99,11 +108,22 @@ impl Func {
     }
 
     /// Its inputs and output.
+    ///
+    /// ```
+    /// # use rtype::{Func, Type};
+    /// assert_eq!(Func::new(str::len).signature().output(), Type::of::<usize>());
+    /// ```
     pub fn signature(&self) -> Signature {
         self.signature
     }
 
     /// Its function type, as [`Type::func_of`] makes it.
+    ///
+    /// ```
+    /// # use rtype::Func;
+    /// assert_eq!(Func::new(str::len).ty()?.name(), "Fn(&str) -> usize");
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -114,6 +134,12 @@ impl Func {
     }
 
     /// Calls it.
+    ///
+    /// ```
+    /// # use rtype::Func;
+    /// assert_eq!(Func::new(str::len).call(("abc",))?.take::<usize>()?, 3);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -127,6 +153,14 @@ impl Func {
     }
 
     /// The function as a value of its own [type](Self::ty), as a field of that type needs it.
+    ///
+    /// ```
+    /// # use rtype::Func;
+    /// let len = Func::new(str::len).into_any()?;
+    /// assert_eq!(len.ty().name(), "Fn(&str) -> usize");
+    /// assert_eq!(len.value().invoke(("abc",))?.take::<usize>()?, 3);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -184,6 +218,12 @@ impl Type {
     }
 
     /// The inputs and output of a function type.
+    ///
+    /// ```
+    /// # use rtype::Type;
+    /// assert_eq!(Type::of::<fn(&str) -> bool>().signature()?.inputs().len(), 1);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     ///
     /// # Errors
     ///

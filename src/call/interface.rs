@@ -233,6 +233,12 @@ pub fn implement<T: Reflect + 'static, I: ?Sized + ImplementedBy<T> + 'static>()
 /// ```
 impl Type {
     /// The interfaces that the type is known to implement, without their `Send` and `Sync` forms.
+    ///
+    /// ```
+    /// # use rtype::Type;
+    /// let interfaces = Type::of::<u8>().interfaces();
+    /// assert!(interfaces.map(Type::name).eq(["dyn Debug", "dyn Display"]));
+    /// ```
     pub fn interfaces(self) -> impl Iterator<Item = Type> {
         let mut seen = alloc::collections::BTreeSet::new();
         (self.implementations())
@@ -242,6 +248,12 @@ impl Type {
     }
 
     /// Whether values of this type can be cast to `interface`, the type of a `dyn Trait`.
+    ///
+    /// ```
+    /// # use rtype::Type;
+    /// assert!(Type::of::<u8>().implements(Type::of::<dyn std::fmt::Display>()));
+    /// assert!(!Type::of::<u8>().implements(Type::of::<dyn std::error::Error>()));
+    /// ```
     pub fn implements(self, interface: Type) -> bool {
         let is_itself = matches!(self.shape(), Shape::Interface(_)) && self == interface;
         is_itself || self.cast_to(interface).is_some()
@@ -340,6 +352,27 @@ impl<'a> Value<'a> {
 
 impl<'a> ValueMut<'a> {
     /// As [`Value::cast`], to a `&mut dyn Trait`.
+    ///
+    /// ```
+    /// # use rtype::ValueMut;
+    /// #[rtype::interface]
+    /// trait Reset {
+    ///     fn reset(&mut self);
+    /// }
+    ///
+    /// #[derive(rtype::Reflect)]
+    /// #[reflect(implements(Reset))]
+    /// struct Timer(u32);
+    ///
+    /// impl Reset for Timer {
+    ///     fn reset(&mut self) { self.0 = 0 }
+    /// }
+    ///
+    /// let mut timer = Timer(9);
+    /// ValueMut::of(&mut timer).cast::<dyn Reset>()?.reset();
+    /// assert_eq!(timer.0, 0);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     ///
     /// # Errors
     ///

@@ -90,6 +90,12 @@ mod backing {
 impl Type {
     /// Which end of a channel this is. [`element`](Self::element) tells what it carries.
     ///
+    /// ```
+    /// # use rtype::{Direction, Type};
+    /// assert_eq!(Type::of::<std::sync::mpsc::Receiver<u8>>().direction()?, Direction::Recv);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// `TypeMismatch` for other kinds.
@@ -102,6 +108,12 @@ impl Type {
 
     /// The type of one end of the channels that [`make_channel`](Self::make_channel) makes: Go's
     /// `ChanOf`.
+    ///
+    /// ```
+    /// # use rtype::{Direction, Type};
+    /// assert_eq!(Type::channel_of(Type::of::<u8>(), Direction::Recv)?.name(), "<-chan u8");
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -135,6 +147,14 @@ impl Type {
 
     /// The sending and the receiving end of a new channel of `element`s, which is unbounded
     /// without a `capacity`: Go's `MakeChan`. [`Any::into_send`] takes an end to another thread.
+    ///
+    /// ```
+    /// # use rtype::Type;
+    /// let (sender, receiver) = Type::make_channel(Type::of::<u8>(), None)?;
+    /// sender.value().send(7u8)?;
+    /// assert_eq!(receiver.value().recv()?.take::<u8>()?, 7);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     ///
     /// # Errors
     ///

@@ -42,36 +42,86 @@ pub struct Method(pub(crate) &'static Member);
 
 impl Method {
     /// Its name.
+    ///
+    /// ```
+    #[doc = counter!()]
+    /// assert_eq!(Type::of::<Counter>().method("add")?.name(), "add");
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn name(self) -> &'static str {
         self.0.def.name
     }
 
     /// Its doc comment, with the `docs` feature.
+    ///
+    /// ```
+    #[doc = counter!()]
+    /// let docs = Type::of::<Counter>().method("get")?.docs();
+    /// assert!(matches!(docs, Some("The count.") | None));
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn docs(self) -> Option<&'static str> {
         self.0.def.docs
     }
 
     /// How it takes `self`. An associated function does not.
+    ///
+    /// ```
+    #[doc = counter!()]
+    /// assert_eq!(Type::of::<Counter>().method("get")?.receiver(), Some(Passing::Ref));
+    /// assert_eq!(Type::of::<Counter>().method("new")?.receiver(), None);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn receiver(self) -> Option<Passing> {
         self.0.receiver
     }
 
     /// Its inputs, the receiver first, and its output.
+    ///
+    /// ```
+    #[doc = counter!()]
+    /// let add = Type::of::<Counter>().method("add")?;
+    /// assert_eq!(add.signature().inputs()[0].ty(), Type::of::<Counter>());
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn signature(self) -> Signature {
         Signature { inputs: &self.0.inputs, ..self.0.def.signature }
     }
 
     /// Its inputs after the receiver.
+    ///
+    /// ```
+    #[doc = counter!()]
+    /// let add = Type::of::<Counter>().method("add")?;
+    /// assert_eq!(add.parameters()[0].name(), Some("step"));
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn parameters(self) -> &'static [crate::Parameter] {
         &self.0.inputs[usize::from(self.0.receiver.is_some())..]
     }
 
     /// Whether it belongs to an embedded field.
+    ///
+    /// ```
+    #[doc = counter!()]
+    /// #[derive(Reflect)]
+    /// struct Page(#[reflect(embed)] pub Counter);
+    ///
+    /// assert!(Type::of::<Page>().method("get")?.is_promoted());
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn is_promoted(self) -> bool {
         !self.0.via.is_empty()
     }
 
     /// Calls it. The receiver is the first argument.
+    ///
+    /// ```
+    #[doc = counter!()]
+    /// let get = Type::of::<Counter>().method("get")?;
+    /// assert_eq!(get.call((&Counter(3),))?.take::<u32>()?, 3);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -168,16 +218,32 @@ impl fmt::Debug for Method {
 /// ```
 impl Type {
     /// The exported methods, promoted ones too, sorted by name.
+    ///
+    /// ```
+    #[doc = counter!()]
+    /// assert!(Type::of::<Counter>().methods().map(Method::name).eq(["add", "finish", "get"]));
+    /// ```
     pub fn methods(self) -> impl Iterator<Item = Method> + Clone {
         MethodSet::of(self).iter().filter(|method| method.receiver().is_some())
     }
 
     /// The exported associated functions, such as `new`, sorted by name.
+    ///
+    /// ```
+    #[doc = counter!()]
+    /// assert!(Type::of::<Counter>().functions().map(Method::name).eq(["new"]));
+    /// ```
     pub fn functions(self) -> impl Iterator<Item = Method> + Clone {
         MethodSet::of(self).iter().filter(|method| method.receiver().is_none())
     }
 
     /// The method or associated function called `name`.
+    ///
+    /// ```
+    #[doc = counter!()]
+    /// let error = Type::of::<Counter>().method("finnish").unwrap_err();
+    /// assert!(error.to_string().ends_with("did you mean `finish`?"));
+    /// ```
     ///
     /// # Errors
     ///
@@ -190,6 +256,12 @@ impl Type {
     }
 
     /// Calls an associated function, or a method with its receiver as the first argument.
+    ///
+    /// ```
+    #[doc = counter!()]
+    /// assert_eq!(Type::of::<Counter>().call("new", (5u32,))?.take::<Counter>()?.0, 5);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -232,11 +304,23 @@ impl<'a> Value<'a> {
     }
 
     /// The `&self` methods, also those behind pointers and interfaces, sorted by name.
+    ///
+    /// ```
+    #[doc = counter!()]
+    /// assert!(Value::of(&Box::new(Counter(0))).methods().map(Method::name).eq(["get"]));
+    /// ```
     pub fn methods(self) -> impl Iterator<Item = Method> + use<> {
         self.offered(Passing::Ref)
     }
 
     /// The `&self` method called `name`, bound to this value.
+    ///
+    /// ```
+    #[doc = counter!()]
+    /// let get = Value::of(&Counter(3)).method("get")?;
+    /// assert_eq!(get.call(())?.take::<u32>()?, 3);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -246,7 +330,13 @@ impl<'a> Value<'a> {
         Ok(BoundMethod { method: self.find_method(name, Passing::Ref)?, receiver: self })
     }
 
-    /// Calls the `&self` method called `name`. See [`Type::methods`] for an example.
+    /// Calls the `&self` method called `name`.
+    ///
+    /// ```
+    #[doc = counter!()]
+    /// assert_eq!(Value::of(&Counter(3)).call("get", ())?.take::<u32>()?, 3);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -259,11 +349,24 @@ impl<'a> Value<'a> {
 
 impl<'a> ValueMut<'a> {
     /// As [`Value::methods`], with the `&mut self` methods.
+    ///
+    /// ```
+    #[doc = counter!()]
+    /// assert!(ValueMut::of(&mut Counter(0)).methods().map(Method::name).eq(["add", "get"]));
+    /// ```
     pub fn methods(&self) -> impl Iterator<Item = Method> + use<> {
         self.value().offered(Passing::Mut)
     }
 
     /// The `&self` or `&mut self` method called `name`, bound to this value.
+    ///
+    /// ```
+    #[doc = counter!()]
+    /// let mut counter = Counter(1);
+    /// ValueMut::of(&mut counter).method("add")?.call((2u32,))?;
+    /// assert_eq!(counter.0, 3);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -274,6 +377,14 @@ impl<'a> ValueMut<'a> {
     }
 
     /// Calls the `&self` or `&mut self` method called `name`.
+    ///
+    /// ```
+    #[doc = counter!()]
+    /// let mut counter = Counter(1);
+    /// ValueMut::of(&mut counter).call("add", (2u32,))?;
+    /// assert_eq!(counter.0, 3);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -288,6 +399,11 @@ impl<'a> ValueMut<'a> {
 
 impl Any {
     /// As [`ValueMut::methods`], with the methods that take `self`.
+    ///
+    /// ```
+    #[doc = counter!()]
+    /// assert!(Any::new(Counter(0)).methods().map(Method::name).eq(["add", "finish", "get"]));
+    /// ```
     pub fn methods(&self) -> impl Iterator<Item = Method> + use<> {
         let ty = self.ty();
         let methods = self.value().offered(Passing::Value);
@@ -379,21 +495,46 @@ macro_rules! bound_methods {
     ($($bound:ident),*) => {$(
         impl $bound<'_> {
             /// The method without its receiver.
+            ///
+            /// ```
+            #[doc = counter!()]
+            /// assert_eq!(Value::of(&Counter(0)).method("get")?.method().name(), "get");
+            /// # Ok::<(), rtype::Error>(())
+            /// ```
             pub fn method(&self) -> Method {
                 self.method
             }
 
             /// Always [`Kind::Func`].
+            ///
+            /// ```
+            #[doc = counter!()]
+            /// assert_eq!(Value::of(&Counter(0)).method("get")?.kind(), Kind::Func);
+            /// # Ok::<(), rtype::Error>(())
+            /// ```
             pub fn kind(&self) -> Kind {
                 Kind::Func
             }
 
             /// The receiver's flags, with [`Flags::is_method`].
+            ///
+            /// ```
+            #[doc = counter!()]
+            /// assert!(Value::of(&Counter(0)).method("get")?.flags().is_method());
+            /// # Ok::<(), rtype::Error>(())
+            /// ```
             pub fn flags(&self) -> Flags {
                 self.receiver.flags().of_method()
             }
 
             /// Its inputs, without the receiver, and its output.
+            ///
+            /// ```
+            #[doc = counter!()]
+            /// let signature = ValueMut::of(&mut Counter(0)).method("add")?.signature();
+            /// assert_eq!(signature.to_string(), "fn(step: u32)");
+            /// # Ok::<(), rtype::Error>(())
+            /// ```
             pub fn signature(&self) -> Signature {
                 self.method.signature().without_receiver()
             }
@@ -405,6 +546,14 @@ bound_methods!(BoundMethod, BoundMethodMut);
 
 impl<'a> BoundMethod<'a> {
     /// Calls it.
+    ///
+    /// ```
+    #[doc = counter!()]
+    /// let get = Value::of(&Counter(3)).method("get")?;
+    /// assert_eq!(get.call(())?.take::<u32>()?, 3);
+    /// assert!(get.call((1u32,)).is_err());
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -418,6 +567,16 @@ impl<'a> BoundMethod<'a> {
 
 impl BoundMethodMut<'_> {
     /// Calls it.
+    ///
+    /// ```
+    #[doc = counter!()]
+    /// let mut counter = Counter(1);
+    /// let mut add = ValueMut::of(&mut counter).method("add")?;
+    /// add.call((2u32,))?;
+    /// add.call((3u32,))?;
+    /// assert_eq!(counter.0, 6);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     ///
     /// # Errors
     ///

@@ -7,6 +7,23 @@ macro_rules! nested {
     ($first:ty $(, $rest:ty)*) => { ($first, nested!($($rest),*)) };
 }
 
+/// The hidden start of the examples on methods.
+macro_rules! counter {
+    () => {
+        " # use rtype::{Any, Kind, Method, Passing, Reflect, Type, Value, ValueMut};
+ # #[derive(Reflect)]
+ # struct Counter(u32);
+ # #[rtype::methods]
+ # impl Counter {
+ #     pub fn new(start: u32) -> Self { Self(start) }
+ #     /// The count.
+ #     pub fn get(&self) -> u32 { self.0 }
+ #     pub fn add(&mut self, step: u32) { self.0 += step }
+ #     pub fn finish(self) -> u32 { self.0 }
+ # }"
+    };
+}
+
 mod args;
 mod blocks;
 #[cfg(feature = "std")]

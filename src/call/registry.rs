@@ -33,6 +33,11 @@ pub struct Registry {
 
 impl Registry {
     /// An empty registry.
+    ///
+    /// ```
+    /// # use rtype::Registry;
+    /// assert_eq!(Registry::new().iter().count(), 0);
+    /// ```
     pub const fn new() -> Self {
         Self { by_full_name: BTreeMap::new(), by_name: BTreeMap::new() }
     }
@@ -52,11 +57,23 @@ impl Registry {
     }
 
     /// Adds `T`, and every type that its fields, elements and type arguments reach.
+    ///
+    /// ```
+    /// # use rtype::{Registry, Type};
+    /// assert!(Registry::new().add::<Vec<u8>>().contains(Type::of::<u8>()));
+    /// ```
     pub fn add<T: ?Sized + Reflect>(&mut self) -> &mut Self {
         self.add_type(Type::of::<T>())
     }
 
     /// As [`add`](Self::add), for a type that is known at run time.
+    ///
+    /// ```
+    /// # use rtype::{Any, Registry};
+    /// let ty = Any::new(vec![true]).ty();
+    /// assert_eq!(Registry::new().add_type(ty).get("Vec<bool>")?, ty);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn add_type(&mut self, ty: Type) -> &mut Self {
         if !self.contains(ty) {
             for ty in ty.reachable() {
@@ -70,11 +87,24 @@ impl Registry {
     }
 
     /// Whether `ty` has been added.
+    ///
+    /// ```
+    /// # use rtype::{Registry, Type};
+    /// let registry = Registry::from_iter([Type::of::<Vec<u8>>()]);
+    /// assert!(registry.contains(Type::of::<u8>()) && !registry.contains(Type::of::<i8>()));
+    /// ```
     pub fn contains(&self, ty: Type) -> bool {
         self.by_full_name.get(ty.full_name()).is_some_and(|types| types.contains(&ty))
     }
 
     /// The type with this [full name](Type::full_name), or else with this [name](Type::name).
+    ///
+    /// ```
+    /// # use rtype::{Registry, Type};
+    /// let registry = Registry::from_iter([Type::of::<Vec<u8>>()]);
+    /// assert_eq!(registry.get("u8")?, Type::of::<u8>());
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -95,6 +125,12 @@ impl Registry {
     }
 
     /// The types, sorted by full name.
+    ///
+    /// ```
+    /// # use rtype::{Registry, Type};
+    /// let registry = Registry::from_iter([Type::of::<Vec<u8>>()]);
+    /// assert!(registry.iter().map(Type::name).eq(["Vec<u8>", "u8"]));
+    /// ```
     pub fn iter(&self) -> impl Iterator<Item = Type> + Clone {
         self.by_full_name.values().flatten().copied()
     }

@@ -116,11 +116,25 @@ struct Case<'a> {
 
 impl<'a> Select<'a> {
     /// A selection without cases.
+    ///
+    /// ```
+    /// # use rtype::{ErrorKind, Select};
+    /// assert_eq!(Select::new().wait().unwrap_err().kind(), ErrorKind::NotFound);
+    /// ```
     pub fn new() -> Self {
         Self::default()
     }
 
     /// Adds a case that receives from `channel`, and gives its index.
+    ///
+    /// ```
+    /// # use rtype::{Select, Value};
+    /// # let (sender, receiver) = crossbeam_channel::unbounded::<u8>();
+    /// let mut select = Select::new();
+    /// assert_eq!(select.recv(Value::of(&receiver))?, 0);
+    /// assert!(select.recv(Value::of(&sender)).is_err());
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -133,6 +147,16 @@ impl<'a> Select<'a> {
     }
 
     /// Adds a case that sends `value` to `channel`, and gives its index.
+    ///
+    /// ```
+    /// # use rtype::{Select, Value};
+    /// # let (sender, receiver) = crossbeam_channel::unbounded::<u8>();
+    /// let mut select = Select::new();
+    /// select.send(Value::of(&sender), 7u8)?;
+    /// select.wait()?;
+    /// assert_eq!(receiver.recv(), Ok(7));
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -166,6 +190,15 @@ impl<'a> Select<'a> {
     }
 
     /// Ends the case at `index`, and gives the value that it has not sent, if any.
+    ///
+    /// ```
+    /// # use rtype::{Select, Value};
+    /// # let (sender, receiver) = crossbeam_channel::unbounded::<u8>();
+    /// let mut select = Select::new();
+    /// let case = select.send(Value::of(&sender), 7u8)?;
+    /// assert_eq!(select.remove(case).unwrap().take::<u8>()?, 7);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn remove(&mut self, index: usize) -> Option<Any> {
         let case = self.cases.get_mut(index)?.take()?;
         self.select.remove(index);
@@ -173,6 +206,16 @@ impl<'a> Select<'a> {
     }
 
     /// Waits until a case is ready, and runs it. Of several, one is chosen at random.
+    ///
+    /// ```
+    /// # use rtype::{Select, Value};
+    /// # let (sender, receiver) = crossbeam_channel::unbounded::<u8>();
+    /// let mut select = Select::new();
+    /// let case = select.recv(Value::of(&receiver))?;
+    /// std::thread::spawn(move || sender.send(7));
+    /// assert_eq!(select.wait()?.index(), case);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -182,6 +225,16 @@ impl<'a> Select<'a> {
     }
 
     /// As [`wait`](Self::wait), for at most `timeout`. Zero is Go's `default` case.
+    ///
+    /// ```
+    /// # use rtype::{ErrorKind, Select, Value};
+    /// # let (sender, receiver) = crossbeam_channel::unbounded::<u8>();
+    /// let mut select = Select::new();
+    /// select.recv(Value::of(&receiver))?;
+    /// let error = select.wait_for(std::time::Duration::ZERO).unwrap_err();
+    /// assert_eq!(error.kind(), ErrorKind::Busy);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -230,11 +283,31 @@ pub struct Selected {
 
 impl Selected {
     /// The index of the case.
+    ///
+    /// ```
+    /// # use rtype::{Select, Value};
+    /// # let (sender, receiver) = crossbeam_channel::unbounded::<u8>();
+    /// let mut select = Select::new();
+    /// select.recv(Value::of(&receiver))?;
+    /// select.send(Value::of(&sender), 7u8)?;
+    /// assert_eq!(select.wait()?.index(), 1);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn index(&self) -> usize {
         self.index
     }
 
     /// The value that was received, or the empty `Any` if one was sent.
+    ///
+    /// ```
+    /// # use rtype::{Select, Value};
+    /// # let (sender, receiver) = crossbeam_channel::unbounded::<u8>();
+    /// let mut select = Select::new();
+    /// select.recv(Value::of(&receiver))?;
+    /// sender.send(7).unwrap();
+    /// assert_eq!(select.wait()?.into_result()?.take::<u8>()?, 7);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     ///
     /// # Errors
     ///

@@ -83,22 +83,50 @@ impl Parameter {
     }
 
     /// Its name in a method, where a receiver's is `self`. A pattern has none.
+    ///
+    /// ```
+    #[doc = counter!()]
+    /// let add = Type::of::<Counter>().method("add")?;
+    /// assert!(add.signature().inputs().iter().map(|it| it.name()).eq([Some("self"), Some("step")]));
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn name(self) -> Option<&'static str> {
         Some(self.name).filter(|name| !name.is_empty())
     }
 
     /// Whether it is borrowed or moved.
+    ///
+    /// ```
+    /// # use rtype::{Passing, Type};
+    /// let input = Type::of::<fn(&str)>().signature()?.inputs()[0];
+    /// assert_eq!(input.passing(), Passing::Ref);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn passing(self) -> Passing {
         self.passing
     }
 
     /// Its type, without the `&` or `&mut` that [`passing`](Self::passing) stands for.
+    ///
+    /// ```
+    /// # use rtype::Type;
+    /// let input = Type::of::<fn(&str)>().signature()?.inputs()[0];
+    /// assert_eq!(input.ty(), Type::of::<str>());
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn ty(self) -> Type {
         Type(self.ty.get())
     }
 
     /// The type of an owned value that can be passed for it, which is what a decoder should
     /// make: `String` for `&str`, `Vec<T>` for a method's `&[T]`, and otherwise [`ty`](Self::ty).
+    ///
+    /// ```
+    /// # use rtype::Type;
+    /// let input = Type::of::<fn(&str)>().signature()?.inputs()[0];
+    /// assert_eq!(input.owned_type()?, Type::of::<String>());
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -157,16 +185,34 @@ pub const fn signature<R: InSignature>(inputs: &'static [Parameter], is_async: b
 
 impl Signature {
     /// The inputs, in order. A receiver that is not bound comes first.
+    ///
+    /// ```
+    /// # use rtype::Type;
+    /// assert_eq!(Type::of::<fn(u8, bool)>().signature()?.inputs()[1].ty(), Type::of::<bool>());
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn inputs(self) -> &'static [Parameter] {
         self.inputs
     }
 
     /// The type of the result, which an `async` method gives when it is awaited.
+    ///
+    /// ```
+    /// # use rtype::Type;
+    /// assert_eq!(Type::of::<fn() -> u8>().signature()?.output(), Type::of::<u8>());
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn output(self) -> Type {
         Type(self.output.get())
     }
 
     /// Whether a call gives a future, for [`Owned::into_future`](crate::Owned::into_future).
+    ///
+    /// ```
+    /// # use rtype::Type;
+    /// assert!(!Type::of::<fn()>().signature()?.is_async());
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn is_async(self) -> bool {
         self.is_async
     }
