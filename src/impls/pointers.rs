@@ -29,8 +29,8 @@ const fn sharing<P: Pointer + Clone>(name: Name) -> Descriptor {
 const OWNING: &[Native] = &[Native::Default];
 
 reflect! {
-    impl<'a, T> &'a T where [T: ?Sized] = sharing::<Self>(pattern!("&{}", T));
-    impl<'a, T> &'a mut T where [T: ?Sized] = pointer::<Self>(pattern!("&mut {}", T));
+    impl<'a, T> &'a T as Reference where [T: ?Sized] = sharing::<Self>(pattern!("&{}", T));
+    impl<'a, T> &'a mut T as Reference where [T: ?Sized] = pointer::<Self>(pattern!("&mut {}", T));
     impl<T> Box<T> where [T: ?Sized] =
         pointer::<Self>(name!("std::boxed", "Box", T)).inheriting(&[Native::Clone, Native::Default]);
     impl<T> Rc<T> where [T: ?Sized] = sharing::<Self>(name!("std::rc", "Rc", T)).inheriting(OWNING);

@@ -66,7 +66,17 @@ pub struct Thin;
 /// The [`Sizing`] of unsized types.
 pub struct Wide;
 
+/// The [`Sizing`] of references, by which a closure's borrowed arguments are told from owned ones.
+pub struct Reference;
+
 impl<T: ?Sized> Sizing<T> for Wide {}
+
+impl<T> Sizing<T> for Reference {
+    const RC: Option<Counted> = <Thin as Sizing<T>>::RC;
+    const ARC: Option<Counted> = <Thin as Sizing<T>>::ARC;
+    const RC_WEAK: Option<unsafe fn(dst: *mut u8)> = <Thin as Sizing<T>>::RC_WEAK;
+    const ARC_WEAK: Option<unsafe fn(dst: *mut u8)> = <Thin as Sizing<T>>::ARC_WEAK;
+}
 
 macro_rules! counted {
     ($pointer:ident) => {

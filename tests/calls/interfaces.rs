@@ -125,16 +125,16 @@ fn a_standard_object_casts_to_itself() -> Result<(), Error> {
     Ok(())
 }
 
-#[test]
-fn a_trait_is_added_to_a_foreign_type_after_a_failed_cast() -> Result<(), Error> {
-    impl Shape for (u32, u32) {
-        fn area(&self) -> u32 {
-            self.0 * self.1
-        }
-
-        fn grow(&mut self, _: u32) {}
+impl Shape for (u32, u32) {
+    fn area(&self) -> u32 {
+        self.0 * self.1
     }
 
+    fn grow(&mut self, _: u32) {}
+}
+
+#[test]
+fn a_trait_is_added_to_a_foreign_type_after_a_failed_cast() -> Result<(), Error> {
     let value = Value::of(&(2u32, 3u32));
     assert!(value.cast::<dyn Shape>().is_err());
     rtype::implement::<(u32, u32), dyn Shape>();
@@ -142,5 +142,25 @@ fn a_trait_is_added_to_a_foreign_type_after_a_failed_cast() -> Result<(), Error>
     rtype::implement::<(u32, u32), dyn Shape>();
     assert_eq!(value.cast::<dyn Shape>()?.area(), 6);
     assert_eq!(value.ty().interfaces().count(), 2);
+    Ok(())
+}
+
+#[test]
+fn a_generic_type_implements_a_trait_under_bounds_of_its_own() -> Result<(), Error> {
+    #[derive(Reflect, Debug)]
+    #[reflect(implements(Shape, Debug))]
+    struct Twice<T>(T);
+
+    impl<T: Shape + Reflect + Debug> Shape for Twice<T> {
+        fn area(&self) -> u32 {
+            self.0.area() * 2
+        }
+
+        fn grow(&mut self, by: u32) {
+            self.0.grow(by);
+        }
+    }
+
+    assert_eq!(Value::of(&Twice(Square { side: 3 })).cast::<dyn Shape>()?.area(), 18);
     Ok(())
 }

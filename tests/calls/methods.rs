@@ -265,3 +265,29 @@ fn a_generic_block_may_have_bounds_of_its_own() -> Result<(), Error> {
     assert_eq!(Value::of(&Shown(1.5)).call("show", ())?.take::<String>()?, "1.5");
     Ok(())
 }
+
+#[test]
+fn eight_threads_make_the_first_call_at_once() {
+    #[derive(Reflect)]
+    struct Grid(Vec<Vec<u8>>);
+
+    #[rtype::methods]
+    impl Grid {
+        pub fn rows(&self) -> Vec<Vec<u8>> {
+            self.0.clone()
+        }
+    }
+
+    let start = std::sync::Barrier::new(8);
+    let first_call = || {
+        start.wait();
+        let grid = Grid(vec![vec![7]]);
+        assert_eq!(Value::of(&grid).call("rows", ())?.value().at("[0][0]")?.to_u64()?, 7);
+        Ok::<(), Error>(())
+    };
+    std::thread::scope(|scope| {
+        for _ in 0..8 {
+            scope.spawn(|| first_call().unwrap());
+        }
+    });
+}

@@ -54,10 +54,14 @@ pub fn items(item: &Item<'_>) -> TokenStream {
     quote!(#request #registration)
 }
 
-/// What a generic `this` must meet to have its methods and interfaces, each followed by a comma.
-pub fn predicates(item: &Item<'_>, this: &TokenStream) -> TokenStream {
-    let methods = item.attrs.has(Key::Methods).then(|| quote!(#this: __rtype::HasMethods,));
-    quote!(#methods)
+/// What a generic type must meet to have its methods and interfaces, each followed by a comma.
+pub fn predicates(item: &Item<'_>) -> TokenStream {
+    if item.generics.params.len() == item.generics.lifetimes().count() {
+        return TokenStream::new();
+    }
+    let methods = item.attrs.has(Key::Methods).then(|| quote!(Self: __rtype::HasMethods,));
+    let traits = traits(item);
+    quote!(#methods #(Self: #traits,)*)
 }
 
 /// The traits in `implements(..)`, which may be written with `dyn`.

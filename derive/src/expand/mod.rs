@@ -64,7 +64,8 @@ pub fn item(item: &Item<'_>) -> TokenStream {
 fn reflect(item: &Item<'_>) -> TokenStream {
     let (ident, subject) = (item.ident, Subject::own(item));
     let (impl_generics, ty_generics, _) = item.generics.split_for_impl();
-    let predicates = bounds::predicates(item, &subject.ty);
+    let mut predicates = bounds::predicates(item, &subject.ty);
+    predicates.extend(behaviour::predicates(item));
     let (descriptor, borrows) = (descriptor(&subject), borrows(item));
 
     let mut borrowing = item.generics.clone();
