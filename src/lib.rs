@@ -80,3 +80,10 @@ pub mod __private {
     pub use crate::serde::__support as serde;
     pub use crate::{__natives as natives, List, Map, Native, Style};
 }
+
+/// The pages of the manual, whose code runs as tests.
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../docs/calls.md")]
+    struct Calls;
+}
