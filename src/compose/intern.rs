@@ -6,9 +6,10 @@ use core::hash::{Hash, Hasher};
 use core::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::error::error;
-use crate::raw::descriptor::Descriptor;
+use crate::raw::descriptor::{Descriptor, Identity};
 use crate::raw::table::Table;
-use crate::{Error, Type};
+use crate::types::cache::TypeCache;
+use crate::{Error, Field, Type};
 
 /// One word of the description of a run-time type.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -18,31 +19,97 @@ pub(crate) enum Token {
     Type(Type),
 }
 
-static TYPES: Table<Vec<Token>, Descriptor> = Table::new();
+/// Dropping a value and spelling a name recurse once for each level.
+const DEEPEST: usize = 64;
+
+static TYPES: Table<Vec<Token>, Type> = Table::new();
+/// Every descriptor by its number, so that one which loses a race stays reachable too.
+static KEPT: Table<usize, Descriptor> = Table::new();
 static COUNT: AtomicUsize = AtomicUsize::new(0);
 static LIMIT: AtomicUsize = AtomicUsize::new(1 << 16);
 
-/// The type that `description` stands for. `describe` runs only if it is new.
+/// The type that `description` stands for. `describe` runs only if it is new, and counts against
+/// the limit even if it fails, so callers check their input first.
 pub(crate) fn intern(
     description: Vec<Token>,
     describe: impl FnOnce() -> Result<Descriptor, Error>,
 ) -> Result<Type, Error> {
-    let mut hasher = Fnv(0xCBF2_9CE4_8422_2325);
-    description.hash(&mut hasher);
-    let hash = hasher.finish();
-    if let Some(descriptor) = TYPES.get(hash, &description) {
-        return Ok(Type(descriptor));
+    let hash = hash_of(&description);
+    if let Some(&ty) = TYPES.get(hash, &description) {
+        return Ok(ty);
     }
-    let limit = LIMIT.load(Ordering::Relaxed);
-    if COUNT.load(Ordering::Relaxed) >= limit {
-        return Err(error!(
+    let is_deepest = |token: &Token| matches!(token, Token::Type(part) if depth(*part) >= DEEPEST);
+    if description.iter().any(is_deepest) {
+        return Err(error!(TooDeep, "run-time types nest at most {DEEPEST} levels deep"));
+    }
+    let number = take_number()?;
+    let ty = Type(KEPT.insert(hash_of(&number), number, describe()?));
+    Ok(*TYPES.insert(hash, description, ty))
+}
+
+fn take_number() -> Result<usize, Error> {
+    let limit = Type::run_time_limit();
+    let next = |count| (count < limit).then(|| count + 1);
+    COUNT.fetch_update(Ordering::Relaxed, Ordering::Relaxed, next).map_err(|_| {
+        error!(
             TooLarge,
-            "there are already {limit} run-time types, which are never freed"
-        ));
+            "a program keeps at most {limit} run-time types; raise that with `Type::set_run_time_limit`"
+        )
+    })
+}
+
+/// How many run-time types lie one inside another in `ty`.
+fn depth(ty: Type) -> usize {
+    static DEPTHS: TypeCache<usize> = TypeCache::new();
+    if !ty.is_run_time() {
+        return 0;
     }
-    let descriptor = describe()?;
-    COUNT.fetch_add(1, Ordering::Relaxed);
-    Ok(Type(TYPES.insert(hash, description, descriptor)))
+    let parts = ty.fields().map(Field::ty).chain(ty.arguments());
+    *DEPTHS.get_or_insert(ty, || 1 + parts.map(depth).max().unwrap_or(0))
+}
+
+/// # The limit on run-time types
+///
+/// A run-time type is never freed, so a program keeps only so many. Describing one that exists
+/// already costs nothing, and works even at the limit.
+///
+/// ```
+/// use rtype::{ErrorKind, Type};
+///
+/// let bytes = Type::list_of(Type::of::<u8>())?;
+/// assert!(bytes.is_run_time());
+///
+/// Type::set_run_time_limit(Type::run_time_count());
+/// assert_eq!(Type::list_of(bytes).unwrap_err().kind(), ErrorKind::TooLarge);
+/// assert_eq!(Type::list_of(Type::of::<u8>())?, bytes);
+/// # Ok::<(), rtype::Error>(())
+/// ```
+impl Type {
+    /// Whether this type was made at run time, so that no Rust type stands for it.
+    pub fn is_run_time(self) -> bool {
+        matches!(self.0.identity, Identity::RunTime)
+    }
+
+    /// How many run-time types the program keeps.
+    pub fn run_time_count() -> usize {
+        COUNT.load(Ordering::Relaxed)
+    }
+
+    /// The most run-time types that the program keeps: 65,536 unless it is changed.
+    pub fn run_time_limit() -> usize {
+        LIMIT.load(Ordering::Relaxed)
+    }
+
+    /// Changes the limit for all threads. Lowering it frees nothing.
+    pub fn set_run_time_limit(limit: usize) {
+        LIMIT.store(limit, Ordering::Relaxed);
+    }
+}
+
+fn hash_of(value: &impl Hash) -> u64 {
+    let mut hasher = Fnv(0xCBF2_9CE4_8422_2325);
+    value.hash(&mut hasher);
+    hasher.finish()
 }
 
 struct Fnv(u64);

@@ -5,6 +5,7 @@ mod corpora;
 mod go_json;
 mod go_tags;
 mod go_types;
+mod go_values;
 mod json_patch;
 mod json_suite;
 mod shared;
