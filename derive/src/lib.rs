@@ -28,7 +28,7 @@ pub fn derive_reflect(input: TokenStream) -> TokenStream {
 ///
 /// Further blocks of a type carry a number, from `#[rtype::methods(1)]` to `(15)`. A type with
 /// type or const parameters also needs `#[reflect(methods)]` on its derive, and all its blocks need
-/// the same bounds. The `calls` page of the manual has examples.
+/// the same bounds.
 #[proc_macro_attribute]
 pub fn methods(options: TokenStream, block: TokenStream) -> TokenStream {
     call::methods::expand(options.into(), syn::parse_macro_input!(block)).into()
@@ -38,7 +38,7 @@ pub fn methods(options: TokenStream, block: TokenStream) -> TokenStream {
 /// leaves one out.
 ///
 /// The trait has no generics or associated types, and every type that implements it must be
-/// `Reflect`. The `calls` page of the manual has examples.
+/// `Reflect`.
 #[proc_macro_attribute]
 pub fn interface(options: TokenStream, item: TokenStream) -> TokenStream {
     call::interface::expand(options.into(), syn::parse_macro_input!(item)).into()

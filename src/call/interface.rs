@@ -10,9 +10,10 @@ use core::hash::BuildHasher;
 use core::marker::PhantomData;
 use core::ptr;
 
+use super::operand::is_usable;
 use crate::error::error;
 use crate::raw::address::Address;
-use crate::raw::behaviour::{Cast, Implementation, InterfaceShape};
+use crate::raw::behaviour::{Implementation, InterfaceKey, InterfaceShape};
 use crate::raw::descriptor::{Descriptor, Edge, Name, flag};
 use crate::raw::memory::Allocation;
 use crate::raw::pointer::Wide;
@@ -37,14 +38,31 @@ use crate::{Any, BorrowFrom, Error, Kind, Owned, Reflect, Type, Value, ValueMut}
 ///
 /// # Safety
 ///
-/// `__unsize` must be the unsizing coercion.
+/// `__NULL` must be a null `*const T`, unsized.
 #[diagnostic::on_unimplemented(
     message = "`{T}` cannot be cast to `{Self}`",
     note = "the trait needs `#[rtype::interface]`, and `{T}` must implement it"
 )]
-pub unsafe trait ImplementedBy<T>: Reflect {
+pub unsafe trait ImplementedBy<T>: Interface {
     #[doc(hidden)]
-    fn __unsize(value: *mut T) -> *mut Self;
+    const __NULL: *const Self;
+}
+
+/// A `dyn Trait` that is reflected.
+///
+/// # Safety
+///
+/// The key must be a `static` that no other `dyn Trait` has.
+pub unsafe trait Interface: Reflect {
+    #[doc(hidden)]
+    const __KEY: &'static InterfaceKey;
+}
+
+impl InterfaceKey {
+    /// The key of `I`.
+    pub const fn of<I: ?Sized + Reflect>() -> Self {
+        Self(Edge::to::<I>())
+    }
 }
 
 /// The supertrait that leads from a `dyn Trait` back to its value.
@@ -71,9 +89,12 @@ unsafe impl<T: Reflect> Concrete for T {
 
 impl Descriptor {
     /// The trait object `I`, with `Send` or `Sync` if it has `MARKERS`.
-    pub const fn interface<I: ?Sized + Concrete, const MARKERS: bool>(name: Name) -> Self {
+    pub const fn interface<I: ?Sized + Interface + Concrete, const MARKERS: bool>(
+        name: Name,
+    ) -> Self {
         let shape = const {
             &InterfaceShape {
+                key: I::__KEY,
                 // SAFETY: by the contract of erased functions.
                 concrete: |object| Some(unsafe { &*object.restore::<I>() }.__rtype_descriptor()),
                 has_markers: MARKERS,
@@ -102,11 +123,19 @@ impl<T, I: ?Sized> Lacking for Casts<T, I> {}
 impl Implementation {
     /// That `T` implements `I`.
     pub const fn of<T, I: ?Sized + ImplementedBy<T>>() -> Self {
-        Self {
-            id: typeid::of::<I>,
-            interface: Edge::to::<I>(),
-            cast: |value| Address::of(I::__unsize(value.cast())),
-        }
+        Self { key: I::__KEY, null: Address::of(I::__NULL) }
+    }
+
+    #[inline(always)]
+    fn is_of(&self, key: &InterfaceKey) -> bool {
+        ptr::eq(self.key, key)
+    }
+
+    /// The address of the `dyn Trait` for the value at `data`, with the same rights.
+    #[inline(always)]
+    pub(crate) fn cast(mut self, data: *mut u8) -> Address {
+        self.null.data = data;
+        self.null
     }
 }
 
@@ -122,7 +151,11 @@ macro_rules! standard_interfaces {
             const DESCRIPTOR: &'static Descriptor = &Descriptor::dynamically_sized::<Self, u8>(
                 Name::new($module, $name, &[]),
                 Kind::Interface,
-                Shape::Interface(&InterfaceShape { concrete: |_| None, has_markers: $has_markers }),
+                Shape::Interface(&InterfaceShape {
+                    key: Self::__KEY,
+                    concrete: |_| None,
+                    has_markers: $has_markers,
+                }),
             )
             .with_natives(crate::__natives!(Self));
             const BORROWS: bool = true;
@@ -132,11 +165,17 @@ macro_rules! standard_interfaces {
         // SAFETY: a decoder puts only `'static` values behind an interface.
         unsafe impl BorrowFrom<'_> for dyn $trait $(+ $marker)* + '_ {}
 
+        // SAFETY: each expansion has a `static` of its own.
+        unsafe impl Interface for dyn $trait $(+ $marker)* + '_ {
+            const __KEY: &'static InterfaceKey = {
+                static KEY: InterfaceKey = InterfaceKey::of::<dyn $trait $(+ $marker)*>();
+                &KEY
+            };
+        }
+
         // SAFETY: it is the coercion.
         unsafe impl<'x, T: $trait $(+ $marker)* + 'x> ImplementedBy<T> for dyn $trait $(+ $marker)* + 'x {
-            fn __unsize(value: *mut T) -> *mut Self {
-                value
-            }
+            const __NULL: *const Self = ptr::null::<T>();
         }
     };
 }
@@ -212,7 +251,7 @@ fn hash_of(key: &(TypeId, usize)) -> u64 {
 pub fn implement<T: Reflect + 'static, I: ?Sized + ImplementedBy<T> + 'static>() {
     for key in (0..).map(|count| (TypeId::of::<T>(), count)) {
         let kept = ADDED.insert(hash_of(&key), key, Implementation::of::<T, I>());
-        if (kept.id)() == TypeId::of::<I>() {
+        if kept.is_of(I::__KEY) {
             return;
         }
     }
@@ -242,8 +281,8 @@ impl Type {
     pub fn interfaces(self) -> impl Iterator<Item = Type> {
         let mut seen = alloc::collections::BTreeSet::new();
         (self.implementations())
-            .filter(move |implementation| seen.insert((implementation.id)()))
-            .map(|implementation| Type(implementation.interface.get()))
+            .filter(move |implementation| seen.insert(ptr::from_ref(implementation.key)))
+            .map(|implementation| Type(implementation.key.0.get()))
             .filter(|ty| matches!(ty.shape(), Shape::Interface(shape) if !shape.has_markers))
     }
 
@@ -266,9 +305,9 @@ impl Type {
         self.0.behaviour.implementations.iter().flatten().chain(built_in(self)).chain(added)
     }
 
-    pub(crate) fn cast_to(self, interface: Type) -> Option<Cast> {
-        let id = interface.0.rust_type()?;
-        self.implementations().find(|found| (found.id)() == id).map(|found| found.cast)
+    pub(crate) fn cast_to(self, interface: Type) -> Option<Implementation> {
+        let Shape::Interface(shape) = interface.shape() else { return None };
+        self.implementations().find(|found| found.is_of(shape.key)).copied()
     }
 
     #[cold]
@@ -309,8 +348,12 @@ impl<R: Rights> Place<'_, R> {
     #[inline(always)]
     fn object<I: ?Sized + Reflect + 'static>(self) -> Result<*mut I, Error> {
         let mut declared = self.ty().0.behaviour.implementations.iter().flatten();
-        let address = match declared.find(|found| (found.id)() == TypeId::of::<I>()) {
-            Some(found) => self.tag().require_usable().map(|()| (found.cast)(self.address().data)),
+        let found = match Type::of::<I>().shape() {
+            Shape::Interface(shape) => declared.find(|found| found.is_of(shape.key)),
+            _ => None,
+        };
+        let address = match found.filter(|_| is_usable(self.tag())) {
+            Some(found) => Ok(found.cast(self.address().data)),
             None => self.find_object(Type::of::<I>()),
         };
         // SAFETY: both ways make the address from a pointer to an `I`.
@@ -327,7 +370,7 @@ impl<R: Rights> Place<'_, R> {
         }
         self.shared().require_static()?;
         let address = self.address();
-        Ok(self.ty().cast_to(interface).map_or(address, |cast| cast(address.data)))
+        Ok(self.ty().cast_to(interface).map_or(address, |found| found.cast(address.data)))
     }
 }
 
@@ -401,14 +444,14 @@ impl Any {
         if ty.is::<Box<I>>() {
             return self.take();
         }
-        let cast = ty.cast_to(interface).ok_or_else(|| ty.does_not_implement(interface))?;
+        let found = ty.cast_to(interface).ok_or_else(|| ty.does_not_implement(interface))?;
         let place = Allocation::new(ty.layout())?.leak();
         // SAFETY: the place has room for the value, which the copy moves.
         unsafe {
             Owned::from(self).move_out(|value| ptr::copy_nonoverlapping(value, place, ty.size()));
         }
         // SAFETY: an allocation that is written is the raw form of a box, and the cast is to `I`.
-        Ok(unsafe { Box::from_raw(cast(place).restore()) })
+        Ok(unsafe { Box::from_raw(found.cast(place).restore()) })
     }
 }
 
@@ -424,7 +467,7 @@ impl<'s> Slot<'s> {
         };
         let (from_box, interface) = (self.boxing(pointer)?, Type(pointer.target.get()));
         // The forms with `Send` and `Sync` have casts of their own, which exist only if they hold.
-        let cast =
+        let found =
             concrete.cast_to(interface).ok_or_else(|| concrete.does_not_implement(interface))?;
         require_sized(concrete)?;
         let place = Allocation::new(concrete.layout())?;
@@ -432,7 +475,7 @@ impl<'s> Slot<'s> {
         // SAFETY: it is room for a `concrete`, which is made `'static` and so suits any lifetime.
         unsafe { Slot::run(place.as_ptr(), tag, fill) }?;
         // SAFETY: an allocation that is written is the raw form of a box, here of the target.
-        unsafe { from_box(self.as_ptr(), cast(place.leak())) };
+        unsafe { from_box(self.as_ptr(), found.cast(place.leak())) };
         // SAFETY: that wrote the pointer.
         Ok(unsafe { self.assume_filled() })
     }

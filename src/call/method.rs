@@ -128,7 +128,7 @@ impl Method {
     /// Before anything runs: `TypeMismatch` for the number or type of the arguments, `ReadOnly`
     /// for one that is private or lacks the right to change, and `Lifetime` for one that is not
     /// [exact](Flags::is_exact) or that the result could outlive.
-    #[inline]
+    #[inline(always)]
     pub fn call<'a>(self, arguments: impl Arguments<'a>) -> Result<Owned<'a>, Error> {
         // SAFETY: there is no receiver.
         unsafe { self.call_on(None, arguments) }
@@ -249,7 +249,7 @@ impl Type {
     ///
     /// `NotFound`. For one of an embedded field: `Ambiguous`, `ReadOnly` if the field is private,
     /// or `Unsupported` if it takes `self`.
-    #[inline]
+    #[inline(always)]
     pub fn method(self, name: &str) -> Result<Method, Error> {
         let set = MethodSet::of(self);
         set.find(name).ok_or_else(|| set.withheld(name).unwrap_or_else(|| unknown(&[self], name)))
@@ -266,7 +266,7 @@ impl Type {
     /// # Errors
     ///
     /// As for [`method`](Self::method) and [`Method::call`].
-    #[inline]
+    #[inline(always)]
     pub fn call<'a>(self, name: &str, arguments: impl Arguments<'a>) -> Result<Owned<'a>, Error> {
         self.method(name)?.call(arguments)
     }
@@ -325,7 +325,7 @@ impl<'a> Value<'a> {
     /// # Errors
     ///
     /// As for [`Type::method`], and `ReadOnly` for a `&mut self` method.
-    #[inline]
+    #[inline(always)]
     pub fn method(self, name: &str) -> Result<BoundMethod<'a>, Error> {
         Ok(BoundMethod { method: self.find_method(name, Passing::Ref)?, receiver: self })
     }
@@ -341,7 +341,7 @@ impl<'a> Value<'a> {
     /// # Errors
     ///
     /// As for [`method`](Self::method) and [`Method::call`].
-    #[inline]
+    #[inline(always)]
     pub fn call(self, name: &str, arguments: impl Arguments<'a>) -> Result<Owned<'a>, Error> {
         self.method(name)?.call(arguments)
     }
@@ -371,7 +371,7 @@ impl<'a> ValueMut<'a> {
     /// # Errors
     ///
     /// As for [`Type::method`], and `TypeMismatch` for a method that takes `self`.
-    #[inline]
+    #[inline(always)]
     pub fn method(self, name: &str) -> Result<BoundMethodMut<'a>, Error> {
         Ok(BoundMethodMut { method: self.value().find_method(name, Passing::Mut)?, receiver: self })
     }
@@ -389,7 +389,7 @@ impl<'a> ValueMut<'a> {
     /// # Errors
     ///
     /// As for [`method`](Self::method) and [`Method::call`].
-    #[inline]
+    #[inline(always)]
     pub fn call(self, name: &str, arguments: impl Arguments<'a>) -> Result<Owned<'a>, Error> {
         let method = self.value().find_method(name, Passing::Mut)?;
         // SAFETY: the receiver is borrowed for `'a`.
@@ -558,7 +558,7 @@ impl<'a> BoundMethod<'a> {
     /// # Errors
     ///
     /// As for [`Method::call`].
-    #[inline]
+    #[inline(always)]
     pub fn call(self, arguments: impl Arguments<'a>) -> Result<Owned<'a>, Error> {
         // SAFETY: the receiver is borrowed for `'a`.
         unsafe { self.method.call_on(Some(Operand::borrowed(self.receiver.0)), arguments) }
@@ -581,7 +581,7 @@ impl BoundMethodMut<'_> {
     /// # Errors
     ///
     /// As for [`Method::call`].
-    #[inline]
+    #[inline(always)]
     pub fn call<'a>(&'a mut self, arguments: impl Arguments<'a>) -> Result<Owned<'a>, Error> {
         let receiver = Operand::borrowed(self.receiver.0.reborrow());
         // SAFETY: the receiver is borrowed for `'a`.

@@ -27,10 +27,34 @@ pub(crate) struct Member {
 
 pub(crate) struct MethodSet {
     /// Sorted by name.
-    members: Vec<Member>,
-    table: Box<[u32]>,
+    members: &'static [Member],
+    /// Open addressing, at most half full.
+    slots: Box<[Option<(Name, &'static Member)>]>,
     /// The names that would be promoted, each with the reason why it is not.
     withheld: BTreeMap<&'static str, Error>,
+}
+
+/// What tells names of up to 16 bytes apart, without a look at their text.
+#[derive(Clone, Copy, PartialEq)]
+struct Name {
+    ends: (u64, u64),
+    len: usize,
+}
+
+impl Name {
+    #[inline(always)]
+    fn of(text: &str) -> Self {
+        Self { ends: names::ends(text.as_bytes()), len: text.len() }
+    }
+
+    /// The slots to try, in a table whose length is a power of two.
+    #[inline(always)]
+    fn probes(self, slots: usize) -> impl Iterator<Item = usize> {
+        let mixed = self.ends.0 ^ self.ends.1.rotate_left(29);
+        let first = ((mixed ^ mixed >> 32).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as usize;
+        core::iter::successors(Some(first), |at| Some(at.wrapping_add(1)))
+            .map(move |at| at & (slots - 1))
+    }
 }
 
 /// What a name means at the least depth at which it occurs.
@@ -96,8 +120,14 @@ impl MethodSet {
             }
             members.push(Member { def, owner, via: via.clone(), inputs, receiver });
         }
-        let names: Vec<&str> = members.iter().map(|member| member.def.name).collect();
-        Self { table: names::boxed_table(&names), members, withheld }
+        let members: &[Member] = members.leak();
+        let mut slots = alloc::vec![None; names::table_len(members.len())];
+        for member in members {
+            let name = Name::of(member.def.name);
+            let free = name.probes(slots.len()).find(|&at| slots[at].is_none());
+            slots[free.expect("the probes have no end")] = Some((name, member));
+        }
+        Self { members, slots: slots.into(), withheld }
     }
 
     pub(crate) fn iter(&'static self) -> impl Iterator<Item = Method> + Clone {
@@ -105,9 +135,13 @@ impl MethodSet {
     }
 
     #[inline(always)]
-    pub(crate) fn find(&'static self, name: &str) -> Option<Method> {
-        names::find(&self.table, &self.members, |member| member.def.name, name.as_bytes())
-            .map(|(_, member)| Method(member))
+    pub(crate) fn find(&self, text: &str) -> Option<Method> {
+        let wanted = Name::of(text);
+        let mut taken =
+            wanted.probes(self.slots.len()).map_while(|at| self.slots.get(at)?.as_ref());
+        taken
+            .find(|(name, member)| *name == wanted && (name.len <= 16 || member.def.name == text))
+            .map(|&(_, member)| Method(member))
     }
 
     pub(crate) fn withheld(&self, name: &str) -> Option<Error> {

@@ -46,7 +46,28 @@ pub(crate) mod signature;
 
 /// The public names of this floor.
 pub(crate) mod api {
-    pub use rtype_derive::{interface, methods};
+    /// ```
+    /// #[rtype::interface]
+    /// trait Named {
+    ///     fn name(&self) -> &str;
+    /// }
+    ///
+    /// assert!(rtype::Type::of::<dyn Named>().method("name").is_ok());
+    /// ```
+    pub use rtype_derive::interface;
+    /// ```
+    /// #[derive(rtype::Reflect)]
+    /// struct Square(u32);
+    ///
+    /// #[rtype::methods]
+    /// impl Square {
+    ///     pub fn area(&self) -> u32 { self.0 * self.0 }
+    /// }
+    ///
+    /// assert_eq!(rtype::Value::of(&Square(3)).call("area", ())?.take::<u32>()?, 9);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    pub use rtype_derive::methods;
 
     pub use super::args::{Args, Argument, Arguments};
     #[cfg(feature = "std")]
@@ -71,10 +92,10 @@ pub(crate) mod support {
 
     pub use super::blocks::{HasMethods, NoMethods, WantsMethods, has_methods, wants_methods};
     pub use super::frame::{ByMut, ByRef, ByValue};
-    pub use super::interface::{Casts, Concrete, ImplementedBy, Lacking};
+    pub use super::interface::{Casts, Concrete, ImplementedBy, Interface, Lacking};
     #[cfg(feature = "inventory")]
     pub use super::registry::Linked;
     pub use super::signature::{Passing, parameter, signature, slice_parameter};
     pub use crate::__register as register;
-    pub use crate::raw::behaviour::{Behaviour, Implementation, MethodDef};
+    pub use crate::raw::behaviour::{Behaviour, Implementation, InterfaceKey, MethodDef};
 }

@@ -126,9 +126,8 @@ impl Operand {
             Passing::Mut => self.mode == Mode::Exclusive,
             Passing::Value => self.mode == Mode::Held,
         };
-        let is_usable = self.tag.bits() & (flag::READ_ONLY | flag::EXACT) == flag::EXACT;
         let lasts = passing == Passing::Value || !(result_borrows && self.is_transient);
-        if has_rights && is_usable && lasts && self.tag.ty().same_values(wanted) {
+        if has_rights && is_usable(self.tag) && lasts && is_same(self.tag.ty(), wanted) {
             return Ok(());
         }
         // SAFETY: the caller's obligation.
@@ -288,6 +287,22 @@ impl Operand {
     }
 }
 
+/// `Tag::require_usable`, as one comparison.
+#[inline(always)]
+pub(crate) fn is_usable(tag: Tag) -> bool {
+    tag.bits() & (flag::READ_ONLY | flag::EXACT) == flag::EXACT
+}
+
+/// `Type::same_values`, which needs no `TypeId` where the kind tells a constant `wanted`.
+#[inline(always)]
+fn is_same(found: Type, wanted: Type) -> bool {
+    match wanted.shape() {
+        Shape::Scalar => found.kind() == wanted.kind() && matches!(found.shape(), Shape::Scalar),
+        Shape::Str => matches!(found.shape(), Shape::Str),
+        _ => found.same_values(wanted),
+    }
+}
+
 /// The address of `place` as a `wanted`, by the coercions that Rust would apply to a reference.
 fn view<R: Rights>(place: &mut Place<'_, R>, wanted: Type) -> Option<Address> {
     if place.ty().same_values(wanted) {
@@ -300,7 +315,7 @@ fn view<R: Rights>(place: &mut Place<'_, R>, wanted: Type) -> Option<Address> {
                 place.run().filter(|run| Type(run.element).same_values(Type(element.get())))?;
             Some(Address::slice(run.data, run.len))
         }
-        Shape::Interface(_) => Some(place.ty().cast_to(wanted)?(place.address().data)),
+        Shape::Interface(_) => Some(place.ty().cast_to(wanted)?.cast(place.address().data)),
         _ => None,
     }
 }

@@ -179,11 +179,7 @@ inventory::collect!(Linked);
 #[cfg(feature = "inventory")]
 macro_rules! __register {
     ($ty:ty) => {
-        // `inventory` names systems that an older compiler does not know.
-        #[allow(unexpected_cfgs)]
-        const _: () = {
-            $crate::__private::inventory::submit!($crate::__private::Linked::of::<$ty>());
-        };
+        $crate::__private::inventory::submit!($crate::__private::Linked::of::<$ty>());
     };
 }
 

@@ -1,6 +1,6 @@
 //! What a type can do: its methods and interfaces, and the shapes of functions and channels.
 
-use core::any::TypeId;
+#![allow(unsafe_code)]
 
 use super::address::Address;
 use super::descriptor::{Descriptor, Edge};
@@ -35,19 +35,25 @@ pub struct MethodDef {
     pub(crate) thunk: Thunk<()>,
 }
 
-/// Turns the address of a value into that of a `dyn Trait`, with the same rights.
-pub(crate) type Cast = fn(*mut u8) -> Address;
+/// Stands for one `dyn Trait`. Each is a `static`, so a cast compares nothing but addresses.
+pub struct InterfaceKey(pub(crate) Edge);
 
 /// That a type implements an interface, when all its lifetimes are `'static`.
 #[derive(Clone, Copy)]
 pub struct Implementation {
-    pub(crate) id: fn() -> TypeId,
-    pub(crate) interface: Edge,
-    pub(crate) cast: Cast,
+    pub(crate) key: &'static InterfaceKey,
+    /// A null pointer to the type, as one to the `dyn Trait`.
+    pub(crate) null: Address,
 }
+
+// SAFETY: `null` points to nothing but a vtable.
+unsafe impl Send for Implementation {}
+// SAFETY: likewise.
+unsafe impl Sync for Implementation {}
 
 /// A `dyn Trait`.
 pub(crate) struct InterfaceShape {
+    pub(crate) key: &'static InterfaceKey,
     /// The type of the value behind the object, which lies at the same address.
     pub(crate) concrete: unsafe fn(Address) -> Option<&'static Descriptor>,
     /// Whether `Send` or `Sync` follows the trait.

@@ -2,7 +2,7 @@
 
 /// The first and last bytes of a name, which are all of it if it has at most 16.
 #[inline(always)]
-const fn ends(name: &[u8]) -> (u64, u64) {
+pub(crate) const fn ends(name: &[u8]) -> (u64, u64) {
     if let (Some(head), Some(tail)) = (name.first_chunk(), name.last_chunk()) {
         (u64::from_le_bytes(*head), u64::from_le_bytes(*tail))
     } else if let (Some(head), Some(tail)) = (name.first_chunk(), name.last_chunk()) {

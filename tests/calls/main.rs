@@ -1,5 +1,7 @@
 //! Methods, functions, interfaces, channels and the registry.
 
+#![allow(unexpected_cfgs, reason = "`inventory` names systems that this compiler does not know")]
+
 mod allocations;
 #[cfg(feature = "std")]
 mod channels;

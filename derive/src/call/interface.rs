@@ -90,10 +90,15 @@ fn impls(item: &ItemTrait, methods: &[Method], options: &Options) -> TokenStream
 
             unsafe impl<'__object> __rtype::BorrowFrom<'_> for #object {}
 
+            unsafe impl<'__object> __rtype::Interface for #object {
+                const __KEY: &'static __rtype::InterfaceKey = {
+                    static __KEY: __rtype::InterfaceKey = __rtype::InterfaceKey::of::<dyn #ident #markers>();
+                    &__KEY
+                };
+            }
+
             unsafe impl<'__object, __T: #ident #markers + '__object> __rtype::ImplementedBy<__T> for #object {
-                fn __unsize(__rtype_value: *mut __T) -> *mut Self {
-                    __rtype_value
-                }
+                const __NULL: *const Self = __rtype::ptr::null::<__T>();
             }
         }
     });
