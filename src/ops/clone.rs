@@ -7,10 +7,12 @@
 
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
+use core::cell::RefCell;
 use core::ptr;
 
 use super::equal::entries;
 use super::holds::Open;
+use super::plan::Pieces;
 use super::walk::Parts;
 use super::{Identity, deeper, is_link, is_standard};
 use crate::error::error;
@@ -142,18 +144,19 @@ impl Cloning<'_> {
     }
 
     /// Copies `value` into a slot of its own type.
-    #[inline]
     fn part<'s>(
         &mut self,
         value: Value<'_>,
         slot: Slot<'s>,
         depth: usize,
     ) -> Result<Filled<'s>, Error> {
+        if let Some(pieces) = Pieces::of(value).filter(|pieces| pieces.is_open()) {
+            return pieces.copy(slot, depth, &mut |part, slot, depth| self.part(part, slot, depth));
+        }
         let copy = match value.ty().shape() {
             Shape::Struct(_) | Shape::Enum(_) if goes_by_fields(value) => Self::record,
-            Shape::Array { .. } | Shape::Vec(_) | Shape::List(_) => Self::sequence,
+            Shape::Array { .. } | Shape::List(_) => Self::sequence,
             Shape::Map(_) => Self::map,
-            Shape::Option(_) => Self::option,
             Shape::Cell(_) => Self::cell,
             Shape::Pointer(_) => Self::pointer,
             Shape::Weak(_) => Self::weak,
@@ -205,7 +208,7 @@ impl Cloning<'_> {
     ) -> Result<Filled<'s>, Error> {
         let (mut map, links) = (slot.default()?, self.links);
         for (key, part) in entries(value) {
-            let this = core::cell::RefCell::new(&mut *self);
+            let this = RefCell::new(&mut *self);
             let inserted = map.value_mut().0.insert_entry_with(
                 |slot| this.borrow_mut().key(key, slot, depth),
                 |slot| this.borrow_mut().part(part, slot, depth),
@@ -226,18 +229,6 @@ impl Cloning<'_> {
         let key = self.part(key, slot, depth)?;
         self.is_exposed |= self.links > links;
         Ok(key)
-    }
-
-    fn option<'s>(
-        &mut self,
-        value: Value<'_>,
-        slot: Slot<'s>,
-        depth: usize,
-    ) -> Result<Filled<'s>, Error> {
-        match value.0.payload() {
-            Some(payload) => slot.some(|slot| self.part(Value(payload), slot, depth)),
-            None => slot.default(),
-        }
     }
 
     fn cell<'s>(

@@ -12,12 +12,11 @@ use super::clone::clone;
 use super::equal::{Floats, Partners, compare, entries};
 use super::hash::fingerprint;
 use super::holds::Holds;
-use super::patch::{Change, Patch, Side, Step};
+use super::journal::{Step, owns_inner};
+use super::patch::{Change, Patch, Side};
 use super::plan::plain_bytes;
 use super::{Identity, deeper, is_link};
-use crate::raw::pointer::Ownership;
-use crate::raw::shape::Shape;
-use crate::{Error, Kind, Reflect, Type, Value};
+use crate::{Any, Error, Kind, Reflect, Value};
 
 /// The changes that turn `old` into `new`.
 ///
@@ -87,19 +86,6 @@ struct Search<'h, 'outer> {
     only_displays: bool,
 }
 
-/// Whether what this type holds can be changed without anybody else seeing it.
-fn owns_inner(ty: Type) -> bool {
-    match ty.shape() {
-        Shape::Pointer(_) if ty.0.name.text == "Pin" => false,
-        Shape::Pointer(pointer) if pointer.ownership == Ownership::Borrowed => {
-            pointer.from_ref.is_none()
-        }
-        Shape::Pointer(pointer) => pointer.ownership == Ownership::Unique,
-        Shape::Weak(_) => false,
-        _ => true,
-    }
-}
-
 impl<'h> Search<'h, '_> {
     /// Compares two values of one type.
     fn part(&mut self, old: Value<'h>, new: Value<'h>) -> Result<(), Error> {
@@ -135,7 +121,7 @@ impl<'h> Search<'h, '_> {
         }
     }
 
-    fn keep(&self, value: Value<'h>) -> Option<Rc<crate::Any>> {
+    fn keep(&self, value: Value<'h>) -> Option<Rc<Any>> {
         if self.only_displays { None } else { clone(self.holds.open(), value).ok() }.map(Rc::new)
     }
 

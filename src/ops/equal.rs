@@ -6,10 +6,9 @@ use alloc::vec::Vec;
 
 use super::hash::fingerprint;
 use super::holds::Holds;
-use super::plan::{Pieces, plain_bytes};
+use super::plan::{Pieces, Row};
 use super::{DEEPEST_INLINE, Identity, deeper, far_down, is_link};
 use crate::raw::shape::Shape;
-use crate::value::scalar::Scalar;
 use crate::{Error, Reflect, Segment, Value};
 
 /// Whether two values are equal part by part, private fields included.
@@ -57,6 +56,16 @@ pub(super) enum Floats {
     ByBits,
 }
 
+impl Floats {
+    #[inline]
+    fn are_same(self, a: f64, b: f64) -> bool {
+        match self {
+            Self::ByValue => a == b,
+            Self::ByBits => a.to_bits() == b.to_bits(),
+        }
+    }
+}
+
 /// `trials` counts the comparisons of map keys that this one is nested in.
 pub(super) fn compare<'h>(
     holds: Holds<'h, '_>,
@@ -86,25 +95,19 @@ struct Comparison<'h, 'outer> {
 impl<'h> Comparison<'h, '_> {
     /// Compares two values of one type.
     fn parts(&mut self, a: Value<'h>, b: Value<'h>, depth: usize) -> Result<bool, Error> {
-        if let Some(bytes) = plain_bytes(a) {
-            return Ok(Some(bytes) == plain_bytes(b) && a.0.len() == b.0.len());
-        }
         if depth > self.trials + DEEPEST_INLINE {
             self.put_off.push((a, b));
             return Ok(true);
         }
         let depth = depth + 1;
+        if let Some((a, b)) = Pieces::of(a).zip(Pieces::of(b)) {
+            return self.planned(a, b, depth);
+        }
         match a.ty().shape() {
-            Shape::Struct(_) => self.structs(Pieces::of(a), Pieces::of(b), depth),
             Shape::Enum(_) => self.enums(a, b, depth),
-            Shape::Array { .. } | Shape::Slice(_) | Shape::Vec(_) | Shape::List(_) => {
-                self.sequences(a, b, depth)
-            }
+            Shape::Str => Ok(a.0.text() == b.0.text()),
+            Shape::Array { .. } | Shape::Slice(_) | Shape::List(_) => self.sequences(a, b, depth),
             Shape::Map(_) => self.maps(a, b, depth),
-            Shape::Option(_) => match (a.0.payload(), b.0.payload()) {
-                (Some(a), Some(b)) => self.parts(Value(a), Value(b), depth),
-                (a, b) => Ok(a.is_none() && b.is_none()),
-            },
             Shape::Pointer(_)
             | Shape::Weak(_)
             | Shape::Cell(_)
@@ -118,17 +121,61 @@ impl<'h> Comparison<'h, '_> {
                 }
                 (x, y) => Ok(x.is_none() && y.is_none()),
             },
-            _ => leaves(self.floats, a, b),
+            _ => opaque(self.floats, a, b),
         }
     }
 
-    #[inline]
-    fn structs(&mut self, a: Pieces<'h>, b: Pieces<'h>, depth: usize) -> Result<bool, Error> {
-        if !(a.runs().eq(b.runs()) && a.strings().eq(b.strings())) {
+    #[inline(always)]
+    fn planned(&mut self, a: Pieces<'h>, b: Pieces<'h>, depth: usize) -> Result<bool, Error> {
+        match (a.bytes(), b.bytes()) {
+            (Some(a), Some(b)) => Ok(same_bytes(a, b)),
+            _ => self.pieces(a, b, depth + 1),
+        }
+    }
+
+    fn pieces(&mut self, a: Pieces<'h>, b: Pieces<'h>, depth: usize) -> Result<bool, Error> {
+        if depth > self.trials + DEEPEST_INLINE {
+            self.put_off.push((a.value(), b.value()));
+            return Ok(true);
+        }
+        if !(a.runs().zip(b.runs()).all(|(a, b)| same_bytes(a, b))
+            && a.floats().zip(b.floats()).all(|(a, b)| self.floats.are_same(a, b))
+            && a.strings().zip(b.strings()).all(|(a, b)| same_bytes(a, b)))
+        {
             return Ok(false);
         }
-        for ((a, route), (b, _)) in a.others().zip(b.others()) {
-            if !self.parts(a, b, depth).map_err(|error| route.locate(error))? {
+        for ((a, piece), (b, _)) in a.options().zip(b.options()) {
+            let is_equal = match (a, b) {
+                (Some(a), Some(b)) => self.planned(a, b, depth).map_err(|it| piece.locate(it))?,
+                (a, b) => a.is_none() && b.is_none(),
+            };
+            if !is_equal {
+                return Ok(false);
+            }
+        }
+        for ((a, piece), (b, _)) in a.vecs().zip(b.vecs()) {
+            if !self.rows(a, b, depth).map_err(|error| piece.locate(error))? {
+                return Ok(false);
+            }
+        }
+        for ((a, piece), (b, _)) in a.others().zip(b.others()) {
+            if !self.parts(a, b, depth).map_err(|error| piece.locate(error))? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    #[inline(always)]
+    fn rows(&mut self, a: Row<'h>, b: Row<'h>, depth: usize) -> Result<bool, Error> {
+        if a.len() != b.len() || a.len() == 0 {
+            return Ok(a.len() == b.len());
+        }
+        if let (Some(a), Some(b)) = (a.bytes(), b.bytes()) {
+            return Ok(same_bytes(a, b));
+        }
+        for (index, (a, b)) in a.elements().zip(b.elements()).enumerate() {
+            if !self.planned(a, b, depth).map_err(|error| error.within(Segment::Index(index)))? {
                 return Ok(false);
             }
         }
@@ -148,6 +195,9 @@ impl<'h> Comparison<'h, '_> {
     }
 
     fn sequences(&mut self, a: Value<'h>, b: Value<'h>, depth: usize) -> Result<bool, Error> {
+        if let Some((a, b)) = Row::of(a).zip(Row::of(b)) {
+            return self.rows(a, b, depth);
+        }
         if a.0.len() != b.0.len() {
             return Ok(false);
         }
@@ -180,21 +230,34 @@ impl<'h> Comparison<'h, '_> {
     }
 }
 
-/// Compares two floats or opaque values of one type.
-fn leaves(floats: Floats, a: Value<'_>, b: Value<'_>) -> Result<bool, Error> {
-    Ok(match (a.0.scalar(), b.0.scalar(), floats) {
-        (Some(Scalar::F32(a)), Some(Scalar::F32(b)), Floats::ByBits) => a.to_bits() == b.to_bits(),
-        (Some(Scalar::F64(a)), Some(Scalar::F64(b)), Floats::ByBits) => a.to_bits() == b.to_bits(),
-        (Some(a), Some(b), _) => a == b,
-        (_, _, Floats::ByValue) => a.native_eq(b)?,
-        // Opaque values that hold a NaN equal nothing, so only their prints can tell them apart.
-        (_, _, Floats::ByBits) => {
-            let print = |value: Value<'_>| value.native_debug().ok().map(|it| format!("{it:?}"));
-            a.native_eq(b)?
-                || !a.native_eq(a)?
-                    && (a.address() == b.address() || print(a).is_some() && print(a) == print(b))
+/// Most runs and strings are so short that a call to `memcmp` costs more than comparing them.
+#[inline(always)]
+fn same_bytes(a: &[u8], b: &[u8]) -> bool {
+    #[inline(always)]
+    fn same_ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
+        (a.first_chunk::<N>() == b.first_chunk()) & (a.last_chunk::<N>() == b.last_chunk())
+    }
+
+    a.len() == b.len()
+        && match a.len() {
+            0 => true,
+            1..4 => same_ends::<1>(a, b) & (a[a.len() / 2] == b[a.len() / 2]),
+            4..8 => same_ends::<4>(a, b),
+            8..16 => same_ends::<8>(a, b),
+            16..=32 => same_ends::<16>(a, b),
+            _ => a == b,
         }
-    })
+}
+
+/// Compares two opaque values of one type.
+fn opaque(floats: Floats, a: Value<'_>, b: Value<'_>) -> Result<bool, Error> {
+    let is_equal = a.native_eq(b)?;
+    if is_equal || floats == Floats::ByValue || a.native_eq(a)? {
+        return Ok(is_equal);
+    }
+    // What holds a NaN equals nothing, so only its print can tell it from another.
+    let print = |value: Value<'_>| value.native_debug().ok().map(|it| format!("{it:?}"));
+    Ok(a.address() == b.address() || print(a).is_some_and(|text| Some(text) == print(b)))
 }
 
 pub(super) type Entry<'h> = (Value<'h>, Value<'h>);

@@ -15,7 +15,7 @@ use core::num::Wrapping;
 
 use super::equal::entries;
 use super::holds::Holds;
-use super::plan::{Pieces, plain_bytes};
+use super::plan::{Pieces, Row, plain_bytes};
 use super::{DEEPEST_INLINE, Identity, far_down, is_link};
 use crate::raw::shape::Shape;
 use crate::{Error, Reflect, Segment, Value};
@@ -212,48 +212,78 @@ impl<'h> Hashing<'h, '_> {
         Unit { weight: self.unit.weight * self.state.weight(), ..self.unit }
     }
 
-    fn part(&mut self, value: Value<'h>, depth: usize) -> Result<(), Error> {
-        if let Some(bytes) = plain_bytes(value) {
+    fn put_off(&mut self, value: Value<'h>) {
+        let unit = self.branch();
+        self.put_off.push((value, unit));
+    }
+
+    #[inline(always)]
+    fn planned(&mut self, pieces: Pieces<'h>, depth: usize) -> Result<(), Error> {
+        match pieces.bytes() {
+            Some(bytes) => self.state.write(bytes),
+            None => self.pieces(pieces, depth + 1)?,
+        }
+        Ok(())
+    }
+
+    fn pieces(&mut self, pieces: Pieces<'h>, depth: usize) -> Result<(), Error> {
+        if depth > DEEPEST_INLINE {
+            self.put_off(pieces.value());
+            return Ok(());
+        }
+        let mut state = self.state;
+        pieces.runs().for_each(|bytes| state.write(bytes));
+        // Adding zero turns `-0.0` into `0.0`, which it equals.
+        pieces.floats().for_each(|float| state.write_u64((float + 0.0).to_bits()));
+        pieces.strings().for_each(|bytes| state.write(bytes));
+        self.state = state;
+        for (payload, piece) in pieces.options() {
+            self.state.write_u64(payload.is_some().into());
+            if let Some(payload) = payload {
+                self.planned(payload, depth).map_err(|error| piece.locate(error))?;
+            }
+        }
+        for (row, piece) in pieces.vecs() {
+            self.row(row, depth).map_err(|error| piece.locate(error))?;
+        }
+        for (part, piece) in pieces.others() {
+            self.part(part, depth).map_err(|error| piece.locate(error))?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn row(&mut self, row: Row<'h>, depth: usize) -> Result<(), Error> {
+        self.state.write_u64(row.len() as u64);
+        if let Some(bytes) = row.bytes() {
             self.state.write(bytes);
             return Ok(());
         }
+        row.elements().enumerate().try_for_each(|(index, element)| {
+            self.planned(element, depth).map_err(|error| error.within(Segment::Index(index)))
+        })
+    }
+
+    fn part(&mut self, value: Value<'h>, depth: usize) -> Result<(), Error> {
         if depth > DEEPEST_INLINE {
-            let unit = self.branch();
-            self.put_off.push((value, unit));
+            self.put_off(value);
             return Ok(());
         }
         let depth = depth + 1;
+        if let Some(pieces) = Pieces::of(value) {
+            return self.planned(pieces, depth);
+        }
+        if let Some(row) = Row::of(value) {
+            return self.row(row, depth);
+        }
         match value.ty().shape() {
-            Shape::Struct(_) => {
-                let pieces = Pieces::of(value);
-                pieces.runs().for_each(|bytes| self.state.write(bytes));
-                pieces.strings().for_each(|text| self.state.write(text.as_bytes()));
-                for (part, route) in pieces.others() {
-                    self.part(part, depth).map_err(|error| route.locate(error))?;
-                }
-                Ok(())
-            }
-            Shape::Option(_) => {
-                let payload = value.0.payload();
-                self.state.write_u64(payload.is_some().into());
-                payload.map_or(Ok(()), |payload| self.part(Value(payload), depth))
-            }
-            Shape::Array { .. } | Shape::Slice(_) | Shape::Vec(_) | Shape::List(_) => {
-                self.state.write_u64(value.0.len().unwrap_or(0) as u64);
+            Shape::Str => self.state.write(value.as_str()?.as_bytes()),
+            Shape::List(_) => {
+                value.0.len().hash(&mut self.state);
                 for (index, element) in value.elements()?.enumerate() {
                     self.part(element, depth).map_err(|e| e.within(Segment::Index(index)))?;
                 }
-                Ok(())
             }
-            _ => self.rarer_part(value, depth),
-        }
-    }
-
-    #[inline(never)]
-    fn rarer_part(&mut self, value: Value<'h>, depth: usize) -> Result<(), Error> {
-        match value.ty().shape() {
-            // Adding zero turns `-0.0` into `0.0`, which it equals.
-            Shape::Scalar => self.state.write_u64((value.to_f64()? + 0.0).to_bits()),
             Shape::Enum(_) => {
                 value.0.variant_index().hash(&mut self.state);
                 for (field, part) in value.fields()? {

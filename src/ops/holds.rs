@@ -19,7 +19,7 @@ use crate::{Error, Guard, Value};
 
 /// Opens values that live for `'h`, which is the whole of one call to [`Holds::scope`].
 #[derive(Clone, Copy)]
-pub(super) struct Holds<'h, 'outer: 'h> {
+pub(crate) struct Holds<'h, 'outer: 'h> {
     store: &'h RefCell<Store>,
     invariant: PhantomData<&'h mut &'h &'outer ()>,
 }
@@ -39,7 +39,7 @@ impl Drop for Store {
 }
 
 impl<'outer> Holds<'_, 'outer> {
-    pub(super) fn scope<R>(run: impl for<'h> FnOnce(Holds<'h, 'outer>) -> R) -> R {
+    pub(crate) fn scope<R>(run: impl for<'h> FnOnce(Holds<'h, 'outer>) -> R) -> R {
         run(Holds { store: &RefCell::default(), invariant: PhantomData })
     }
 }
@@ -87,7 +87,7 @@ impl<'h> Holds<'h, '_> {
 
     /// What an option, pointer, interface or cell holds, if anything.
     #[inline]
-    pub(super) fn inner(self, value: Value<'h>) -> Result<Option<Value<'h>>, Error> {
+    pub(crate) fn inner(self, value: Value<'h>) -> Result<Option<Value<'h>>, Error> {
         match value.ty().shape() {
             Shape::Option(_) => Ok(value.0.payload().map(Value)),
             Shape::Cell(_) | Shape::Weak(_) => self.guarded(value),

@@ -6,10 +6,12 @@ mod clone;
 mod diff;
 mod equal;
 mod hash;
-mod holds;
+pub(crate) mod holds;
+pub(crate) mod journal;
 mod patch;
 mod plan;
 mod print;
+mod rules;
 mod walk;
 
 use crate::error::error;
@@ -31,8 +33,9 @@ pub(crate) mod api {
     pub use super::walk::Walk;
 }
 
-/// How many levels an operation that must recurse goes down.
-const DEEPEST: usize = 300;
+/// How many levels an operation that must recurse goes down: enough for the 128 that JSON may
+/// have, at three each, as a field of type `Option<Box<Self>>` takes.
+const DEEPEST: usize = 400;
 
 /// How many levels an operation recurses before it puts the rest off, to keep the stack short.
 const DEEPEST_INLINE: usize = 100;

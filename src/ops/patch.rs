@@ -5,7 +5,8 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::{fmt, mem, slice};
 
-use crate::{Any, Field, Path, Segment, Type, Value, Variant};
+use super::journal::Step;
+use crate::{Any, Field, Path, Type, Value, Variant};
 
 /// The changes that turn one value into another. It owns the values in them.
 ///
@@ -82,42 +83,6 @@ pub enum ChangeStep<'a> {
     Unknown,
 }
 
-#[derive(Clone)]
-pub(super) enum Step {
-    Field(Field, Option<Variant>),
-    /// `now` is the position in the new list, which is also that in a list patched so far.
-    Index {
-        before: usize,
-        now: usize,
-    },
-    Key(Option<Rc<Any>>, Segment),
-    Inner(Type),
-}
-
-impl Step {
-    pub(super) fn segment(&self) -> Option<Segment> {
-        match self {
-            Self::Field(field, _) => Some(Segment::field(field.name())),
-            Self::Index { now, .. } => Some(Segment::Index(*now)),
-            Self::Key(_, segment) => Some(segment.clone()),
-            Self::Inner(_) => None,
-        }
-    }
-
-    /// Whether two steps of one patch lead from one place to one place.
-    pub(super) fn is(&self, other: &Self) -> bool {
-        match (self, other) {
-            (Self::Field(a, _), Self::Field(b, _)) => a.index() == b.index(),
-            (Self::Index { before, now }, Self::Index { before: other_before, now: other_now }) => {
-                (before, now) == (other_before, other_now)
-            }
-            (Self::Key(Some(a), _), Self::Key(Some(b), _)) => Rc::ptr_eq(a, b),
-            (Self::Inner(_), Self::Inner(_)) => true,
-            _ => false,
-        }
-    }
-}
-
 /// The old or the new value of a change, or only its print if it cannot be stored or applied.
 #[derive(Clone)]
 pub(super) enum Side {
@@ -174,7 +139,7 @@ impl Patch {
 }
 
 fn invert(changes: &mut [Change]) {
-    for change in &mut *changes {
+    for change in changes {
         mem::swap(&mut change.old, &mut change.new);
         invert(&mut change.details);
         for step in &mut change.steps {
@@ -182,14 +147,6 @@ fn invert(changes: &mut [Change]) {
                 mem::swap(before, now);
             }
         }
-    }
-    // A map may take two different keys for one, so its removals must come first.
-    let edit_one_map = |a: &Change, b: &Change| {
-        let ends_in_key = |change: &Change| matches!(change.steps.last(), Some(Step::Key(..)));
-        ends_in_key(a) && a.steps.len() == b.steps.len() && a.shared_steps(b) + 1 == a.steps.len()
-    };
-    for run in changes.chunk_by_mut(edit_one_map) {
-        run.sort_by_key(|change| change.kind() != ChangeKind::Remove);
     }
 }
 
@@ -233,10 +190,6 @@ impl Change {
     /// can only be displayed.
     pub fn can_apply(&self) -> bool {
         self.old.iter().chain(&self.new).all(|side| side.value().is_some())
-    }
-
-    pub(super) fn shared_steps(&self, other: &Self) -> usize {
-        self.steps.iter().zip(&other.steps).take_while(|(a, b)| a.is(b)).count()
     }
 }
 

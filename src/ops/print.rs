@@ -40,7 +40,7 @@ impl<'a> Printer<'a> {
         Self { open, ..self }
     }
 
-    /// Shows this many levels. The default is 64, and the most 300.
+    /// Shows this many levels. The default is 64, and the most 400.
     pub fn max_depth(self, depth: usize) -> Self {
         Self { depth: depth.min(DEEPEST), ..self }
     }

@@ -1,0 +1,196 @@
+//! Cloning by a plan.
+
+#![allow(unsafe_code)]
+
+use alloc::string::String;
+use core::mem::{self, ManuallyDrop};
+use core::ptr;
+
+use super::{Piece, Pieces, Plan, Row, Whole};
+use crate::ops::deeper;
+use crate::raw::collection::VecShape;
+use crate::raw::descriptor::drop_each;
+use crate::value::assemble::Buffer;
+use crate::value::flags::Tag;
+use crate::value::slot::{Filled, Slot};
+use crate::{Error, Reflect, Segment, Value};
+
+/// Copies what a plan cannot, at the given depth.
+type Fallback<'f> = dyn for<'s> FnMut(Value<'_>, Slot<'s>, usize) -> Result<Filled<'s>, Error> + 'f;
+
+impl Pieces<'_> {
+    /// Whether [`copy`](Self::copy) does more than hand the whole value to its fallback.
+    pub(in crate::ops) fn is_open(self) -> bool {
+        self.plan.is_open
+    }
+
+    pub(in crate::ops) fn copy<'s>(
+        self,
+        slot: Slot<'s>,
+        depth: usize,
+        fallback: &mut Fallback<'_>,
+    ) -> Result<Filled<'s>, Error> {
+        if !slot.ty().same_values(self.plan.ty) {
+            return Err(slot.ty().mismatch(self.plan.ty));
+        }
+        slot.tag().require_exact()?;
+        self.value().0.tag().require_usable()?;
+        // SAFETY: both are of one `'static` type.
+        unsafe { self.copy_to(slot.as_ptr(), depth, fallback) }?;
+        // SAFETY: that wrote it.
+        Ok(unsafe { slot.assume_filled() })
+    }
+
+    /// # Safety
+    ///
+    /// `dst` must be room for this value's type, which must be `'static`.
+    #[inline(always)]
+    unsafe fn copy_to(
+        self,
+        dst: *mut u8,
+        depth: usize,
+        fallback: &mut Fallback<'_>,
+    ) -> Result<(), Error> {
+        match self.plan.whole {
+            _ if !self.plan.is_open => {
+                let value = self.value();
+                // SAFETY: the caller's obligation.
+                unsafe { Slot::run(dst, value.0.tag(), |slot| fallback(value, slot, depth)) }?;
+            }
+            // SAFETY: the caller's obligation; the run is the whole value.
+            Whole::Run(len) => unsafe { copy_bytes(self.data, dst, len) },
+            // SAFETY: the caller's obligation; the string is the whole value.
+            Whole::String => unsafe { dst.cast::<String>().write(self.string(0).clone()) },
+            // SAFETY: the caller's obligation; the plan is open.
+            Whole::Mixed => unsafe { self.copy_pieces(dst, deeper(depth)?, fallback) }?,
+        }
+        Ok(())
+    }
+
+    /// # Safety
+    ///
+    /// As for [`copy_to`](Self::copy_to), and the plan must be open.
+    unsafe fn copy_pieces(
+        self,
+        dst: *mut u8,
+        depth: usize,
+        fallback: &mut Fallback<'_>,
+    ) -> Result<(), Error> {
+        let plan = self.plan;
+        for &(offset, len) in plan.runs.iter().chain(&plan.floats) {
+            // SAFETY: both values have these bytes, which own nothing.
+            unsafe { copy_bytes(self.data.wrapping_add(offset), dst.wrapping_add(offset), len) };
+        }
+        let mut copied = Copied { plan, base: dst, count: 0 };
+        for &offset in &plan.strings {
+            // SAFETY: the plan has a string there, which is vacant in `dst`.
+            unsafe { dst.add(offset).cast::<String>().write(self.string(offset).clone()) };
+            copied.count += 1;
+        }
+        for ((payload, piece), option) in self.options().zip(&plan.options) {
+            let dst = dst.wrapping_add(piece.offset);
+            let mut source = ptr::null_mut();
+            if let Some(payload) = payload {
+                // SAFETY: an option has room for its payload.
+                unsafe { payload.copy_to(dst, depth, fallback) }.map_err(|it| piece.locate(it))?;
+                source = dst;
+            }
+            // SAFETY: it is room for this option, which may take its payload from its own memory.
+            unsafe { option.shape.write(dst, source) };
+            copied.count += 1;
+        }
+        for ((row, piece), vec) in self.vecs().zip(&plan.vecs) {
+            // SAFETY: it is room for the `Vec` that the row is from.
+            let written =
+                unsafe { row.copy_to(&vec.shape, dst.add(piece.offset), depth, fallback) };
+            written.map_err(|error| piece.locate(error))?;
+            copied.count += 1;
+        }
+        for (value, piece) in self.others() {
+            let (dst, tag) = (dst.wrapping_add(piece.offset), self.tag(piece));
+            // SAFETY: it is room for this piece, which is as `'static` as the whole.
+            let written = unsafe { Slot::run(dst, tag, |slot| fallback(value, slot, depth)) };
+            written.map_err(|error| piece.locate(error))?;
+            copied.count += 1;
+        }
+        mem::forget(copied);
+        Ok(())
+    }
+}
+
+impl Row<'_> {
+    /// # Safety
+    ///
+    /// `dst` must be room for a `vec` of this row's elements, which must be `'static`.
+    #[inline]
+    unsafe fn copy_to(
+        self,
+        vec: &VecShape,
+        dst: *mut u8,
+        depth: usize,
+        fallback: &mut Fallback<'_>,
+    ) -> Result<(), Error> {
+        let mut buffer = Buffer::new(Tag::new(self.first.plan.ty.0, self.first.flags));
+        buffer.reserve(self.len)?;
+        if let Some(bytes) = self.bytes().filter(|_| self.first.plan.is_open) {
+            // SAFETY: the buffer has room for these elements, which own nothing.
+            unsafe { copy_bytes(bytes.as_ptr(), buffer.parts.data, bytes.len()) };
+            buffer.parts.len = self.len;
+        } else {
+            let size = self.first.plan.ty.size();
+            for (index, element) in self.elements().enumerate() {
+                // SAFETY: it is the buffer's first vacant element.
+                let written = unsafe {
+                    element.copy_to(buffer.parts.data.add(index * size), depth, fallback)
+                };
+                written.map_err(|error| error.within(Segment::Index(index)))?;
+                buffer.parts.len += 1;
+            }
+        }
+        // SAFETY: the caller's obligation; the buffer is not dropped.
+        unsafe { vec.write(dst, ManuallyDrop::new(buffer).parts) };
+        Ok(())
+    }
+}
+
+/// Most runs are a field or two, for which a call to `memcpy` costs more than the copy.
+///
+/// # Safety
+///
+/// As for `ptr::copy_nonoverlapping`.
+#[inline(always)]
+unsafe fn copy_bytes(src: *const u8, dst: *mut u8, len: usize) {
+    // SAFETY: the caller's obligation; each arm passes a range within `len`.
+    let copy =
+        |start, len| unsafe { ptr::copy_nonoverlapping(src.add(start), dst.add(start), len) };
+    match len {
+        0 => {}
+        1 => copy(0, 1),
+        4..8 => [0, len - 4].into_iter().for_each(|start| copy(start, 4)),
+        8..=16 => [0, len - 8].into_iter().for_each(|start| copy(start, 8)),
+        _ => copy(0, len),
+    }
+}
+
+/// Invariant: owns the first `count` of the plan's strings, options, vecs and others, at `base`.
+struct Copied {
+    plan: &'static Plan,
+    base: *mut u8,
+    count: usize,
+}
+
+impl Drop for Copied {
+    #[cold]
+    fn drop(&mut self) {
+        let Plan { strings, options, vecs, others, .. } = self.plan;
+        let pieces = (options.iter().map(|option| &option.piece))
+            .chain(vecs.iter().map(|vec| &vec.piece))
+            .chain(others)
+            .map(|piece: &Piece| (piece.offset, piece.ty.0));
+        let all = strings.iter().map(|&offset| (offset, String::DESCRIPTOR)).chain(pieces);
+        let mut owned =
+            all.take(self.count).map(|(offset, ty)| (self.base.wrapping_add(offset), ty));
+        // SAFETY: by the invariant.
+        unsafe { drop_each(&mut owned) }
+    }
+}

@@ -1,0 +1,222 @@
+//! The n-th call into user code fails or panics, for every n. Each value must be dropped exactly
+//! once, and a target must be either as it was or fully changed.
+
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeMap, VecDeque};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::rc::Rc;
+
+use rtype::{Any, Error, Reflect, deep_clone, deep_eq, diff};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Fault {
+    Clone,
+    Default,
+    Drop,
+    Refusal,
+    Validator,
+}
+
+thread_local! {
+    /// The fault to come, and how many such calls succeed before it.
+    static FUSE: Cell<Option<(Fault, usize)>> = const { Cell::new(None) };
+    /// Whether each `Tracked` that was ever made is alive.
+    static ALIVE: RefCell<Vec<bool>> = const { RefCell::new(Vec::new()) };
+    static MARKERS: Cell<isize> = const { Cell::new(0) };
+}
+
+fn strikes(fault: Fault) -> bool {
+    let Some((_, left)) = FUSE.get().filter(|fuse| fuse.0 == fault) else { return false };
+    FUSE.set(left.checked_sub(1).map(|left| (fault, left)));
+    left == 0
+}
+
+fn may_panic(fault: Fault) {
+    if strikes(fault) {
+        resume_unwind(Box::new(fault));
+    }
+}
+
+#[derive(Reflect)]
+#[reflect(validate = Tracked::check)]
+#[repr(align(64))]
+pub struct Tracked {
+    pub value: u8,
+    #[reflect(skip)]
+    serial: Serial,
+}
+
+struct Serial(usize);
+
+impl Default for Serial {
+    fn default() -> Self {
+        may_panic(Fault::Default);
+        ALIVE.with_borrow_mut(|alive| {
+            alive.push(true);
+            Self(alive.len() - 1)
+        })
+    }
+}
+
+impl Drop for Serial {
+    fn drop(&mut self) {
+        assert!(ALIVE.with_borrow_mut(|alive| std::mem::take(&mut alive[self.0])), "dropped twice");
+        may_panic(Fault::Drop);
+    }
+}
+
+impl Tracked {
+    pub fn new(value: u8) -> Self {
+        Self { value, serial: Serial::default() }
+    }
+
+    fn check(&self) -> Result<(), &'static str> {
+        assert!(ALIVE.with_borrow(|alive| alive[self.serial.0]), "used after its drop");
+        may_panic(Fault::Validator);
+        if strikes(Fault::Refusal) { Err("refused") } else { Ok(()) }
+    }
+}
+
+/// Zero-sized, and copied only by its own `Clone`.
+#[derive(Reflect)]
+struct Marker;
+
+impl Marker {
+    fn new() -> Self {
+        MARKERS.set(MARKERS.get() + 1);
+        Self
+    }
+}
+
+impl Clone for Marker {
+    fn clone(&self) -> Self {
+        may_panic(Fault::Clone);
+        Self::new()
+    }
+}
+
+impl Drop for Marker {
+    fn drop(&mut self) {
+        MARKERS.set(MARKERS.get() - 1);
+        may_panic(Fault::Drop);
+    }
+}
+
+#[derive(Reflect)]
+enum Choice {
+    One(Tracked),
+    Two(Marker, Tracked),
+}
+
+#[derive(Reflect)]
+struct Subject {
+    pub name: String,
+    pub first: Tracked,
+    pub maybe: Option<(String, Tracked, Marker)>,
+    pub list: Vec<Tracked>,
+    pub markers: Vec<Marker>,
+    pub queue: VecDeque<Tracked>,
+    pub array: [Tracked; 2],
+    pub slice: Box<[Tracked]>,
+    pub map: BTreeMap<u8, Tracked>,
+    pub shared: Rc<RefCell<Tracked>>,
+    pub choice: Choice,
+    pub any: Any,
+    pub large: Box<([u8; 20_000], Tracked)>,
+}
+
+fn several<C: FromIterator<Tracked>>(values: &[u8]) -> C {
+    values.iter().copied().map(Tracked::new).collect()
+}
+
+fn subject(is_new: bool) -> Subject {
+    let n = u8::from(is_new);
+    let values: &[u8] = if is_new { &[9, 2, 4, 8, 7] } else { &[2, 3, 4, 5] };
+    Subject {
+        name: n.to_string(),
+        first: Tracked::new(n),
+        maybe: is_new.then(|| ("text".into(), Tracked::new(1), Marker::new())),
+        list: several(values),
+        markers: (0..2 - n).map(|_| Marker::new()).collect(),
+        queue: several(values),
+        array: [Tracked::new(n), Tracked::new(1)],
+        slice: several(values),
+        map: values.iter().map(|&key| (key, Tracked::new(n))).collect(),
+        shared: Rc::new(Tracked::new(n).into()),
+        choice: if is_new {
+            Choice::Two(Marker::new(), Tracked::new(1))
+        } else {
+            Choice::One(Tracked::new(1))
+        },
+        any: if is_new { Any::new(Tracked::new(1)) } else { Any::new(Marker::new()) },
+        large: Box::new(([0; 20_000], Tracked::new(n))),
+    }
+}
+
+/// Runs `change` on `make(false)` with each fault at each call. It must give `make(true)`.
+pub fn inject<T: Reflect>(
+    faults: &[Fault],
+    make: impl Fn(bool) -> T,
+    change: impl Fn(&mut T) -> Result<(), Error>,
+) {
+    let living = || (ALIVE.with_borrow(|all| all.iter().filter(|it| **it).count()), MARKERS.get());
+    let (old, new) = (make(false), make(true));
+    let before = living();
+    for &fault in faults {
+        for calls in 0.. {
+            let mut target = make(false);
+            FUSE.set(Some((fault, calls)));
+            let outcome = catch_unwind(AssertUnwindSafe(|| change(&mut target)));
+            let has_struck = FUSE.take().is_none();
+            let is = |expected| deep_eq(&target, expected).unwrap();
+            match outcome {
+                Ok(Ok(())) => assert!(!has_struck && is(&new), "{fault:?} {calls}"),
+                Ok(Err(error)) => assert!(has_struck && is(&old), "{fault:?} {calls}: {error}"),
+                Err(panic) => {
+                    assert_eq!(panic.downcast_ref(), Some(&fault));
+                    assert!(is(&old) || fault == Fault::Drop && is(&new), "{fault:?} {calls}");
+                }
+            }
+            drop(target);
+            assert_eq!(living(), before, "{fault:?} {calls}");
+            if !has_struck {
+                assert!(calls > 0, "{fault:?} never came up");
+                break;
+            }
+        }
+    }
+}
+
+#[test]
+fn cloning_survives_every_fault() {
+    let source = subject(true);
+    inject(&[Fault::Clone, Fault::Default, Fault::Drop], subject, |target| {
+        drop(std::mem::replace(target, deep_clone(&source)?));
+        Ok(())
+    });
+}
+
+#[test]
+fn a_clone_that_fails_drops_what_it_had_made() {
+    let source = (
+        subject(true),
+        vec![(Tracked::new(1), None), (Tracked::new(2), Some(crate::sample::Handle))],
+    );
+    inject(
+        &[Fault::Drop],
+        |is_new| is_new,
+        |has_failed| {
+            *has_failed = deep_clone(&source).is_err();
+            Ok(())
+        },
+    );
+}
+
+#[test]
+fn diffing_and_patching_survive_every_fault() -> Result<(), Error> {
+    let (new, patch) = (subject(true), diff(&subject(false), &subject(true))?);
+    let all = [Fault::Clone, Fault::Default, Fault::Drop, Fault::Refusal, Fault::Validator];
+    inject(&all, subject, |target| patch.apply(target));
+    inject(&all[..2], subject, |target| diff(target, &new)?.apply(target));
+    Ok(())
+}
