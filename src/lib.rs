@@ -86,4 +86,6 @@ pub mod __private {
 mod manual {
     #[doc = include_str!("../docs/calls.md")]
     struct Calls;
+    #[doc = include_str!("../docs/whole-values.md")]
+    struct WholeValues;
 }

@@ -11,7 +11,7 @@ use alloc::vec;
 use alloc::vec::Vec;
 use core::hash::{Hash, Hasher};
 use core::mem::replace;
-use core::num::Wrapping;
+use core::ops::{Add, AddAssign, Mul};
 
 use super::equal::entries;
 use super::holds::Holds;
@@ -69,7 +69,42 @@ pub(super) fn fingerprint<'h>(holds: Holds<'h, '_>, value: Value<'h>) -> Result<
     hash(holds, value, true)
 }
 
-type Sum = Wrapping<u64>;
+/// A number modulo a prime. Modulo 2^64, each fork in the ways to a target would cost it a bit.
+#[derive(Clone, Copy, Default)]
+struct Sum(u64);
+
+impl Sum {
+    const PRIME: u64 = (1 << 61) - 1;
+    const ZERO: Self = Self(0);
+    const ONE: Self = Self(1);
+
+    fn of(number: u64) -> Self {
+        Self(number % Self::PRIME)
+    }
+}
+
+impl Add for Sum {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self::of(self.0 + other.0)
+    }
+}
+
+impl AddAssign for Sum {
+    fn add_assign(&mut self, other: Self) {
+        *self = *self + other;
+    }
+}
+
+impl Mul for Sum {
+    type Output = Self;
+
+    fn mul(self, other: Self) -> Self {
+        let product = u128::from(self.0) * u128::from(other.0);
+        Self::of((product as u64 & Self::PRIME) + (product >> 61) as u64)
+    }
+}
 
 #[derive(Clone, Copy)]
 struct State(u64);
@@ -83,10 +118,10 @@ impl State {
         self.0 = (product as u64 ^ (product >> 64) as u64).wrapping_add(self.0.rotate_left(23));
     }
 
-    /// A weight for the current position. It is odd, so multiplying by it loses nothing.
+    /// A weight for the current position.
     fn weight(&mut self) -> Sum {
         self.mix(1, 0);
-        Wrapping(self.0 | 1)
+        Sum::of(self.0)
     }
 }
 
@@ -150,7 +185,7 @@ struct Hashing<'h, 'outer> {
 }
 
 fn hash<'h>(holds: Holds<'h, '_>, value: Value<'h>, is_lenient: bool) -> Result<u64, Error> {
-    let unit = Unit { node: 0, weight: Wrapping(1) };
+    let unit = Unit { node: 0, weight: Sum::ONE };
     let mut hashing = Hashing {
         holds,
         is_lenient,
@@ -165,7 +200,9 @@ fn hash<'h>(holds: Holds<'h, '_>, value: Value<'h>, is_lenient: bool) -> Result<
     while let Some((value, unit)) = hashing.put_off.pop() {
         hashing.unit(unit, &[value], 0).map_err(far_down)?;
     }
-    Ok(total(&hashing.nodes).unwrap_or_else(|| total_nearby(&hashing.nodes)).0)
+    let sum = total(&hashing.nodes).unwrap_or_else(|| total_nearby(&hashing.nodes));
+    // Hash tables look at the top bits, which a sum leaves empty.
+    Ok(sum.0.wrapping_mul(0x9E37_79B9_7F4A_7C15))
 }
 
 /// The sum over every way from the root, unless a cycle makes those endless.
@@ -175,8 +212,8 @@ fn total(nodes: &[Node]) -> Option<Sum> {
     }
     let mut waiting = vec![0_usize; nodes.len()];
     nodes.iter().flat_map(|node| &node.links).for_each(|&(to, _)| waiting[to] += 1);
-    let mut weights = vec![Wrapping(0); nodes.len()];
-    let (mut ready, mut sum) = (vec![(0, Wrapping(1))], Wrapping(0));
+    let mut weights = vec![Sum::ZERO; nodes.len()];
+    let (mut ready, mut sum) = (vec![(0, Sum::ONE)], Sum::ZERO);
     while let Some((at, weight)) = ready.pop() {
         sum += weight * nodes[at].sum;
         for &(to, factor) in &nodes[at].links {
@@ -190,10 +227,10 @@ fn total(nodes: &[Node]) -> Option<Sum> {
 
 /// The sum over the short ways, which is the same however far a cycle is unrolled.
 fn total_nearby(nodes: &[Node]) -> Sum {
-    let mut sums = vec![Wrapping(0); nodes.len()];
+    let mut sums = vec![Sum::ZERO; nodes.len()];
     for _ in 0..=CYCLIC_REACH {
-        let linked = |node: &Node| node.links.iter().map(|&(to, by)| by * sums[to]).sum::<Sum>();
-        sums = nodes.iter().map(|node| node.sum + linked(node)).collect();
+        let add = |sum, &(to, weight): &(usize, Sum)| sum + weight * sums[to];
+        sums = nodes.iter().map(|node| node.links.iter().fold(node.sum, add)).collect();
     }
     sums[0]
 }
@@ -202,7 +239,7 @@ impl<'h> Hashing<'h, '_> {
     fn unit(&mut self, unit: Unit, values: &[Value<'h>], depth: usize) -> Result<(), Error> {
         let outer = (replace(&mut self.state, State::START), replace(&mut self.unit, unit));
         values.iter().try_for_each(|&value| self.part(value, depth))?;
-        self.nodes[unit.node].sum += unit.weight * Wrapping(self.state.0);
+        self.nodes[unit.node].sum += unit.weight * Sum::of(self.state.0);
         (self.state, self.unit) = outer;
         Ok(())
     }
@@ -319,7 +356,7 @@ impl<'h> Hashing<'h, '_> {
         self.nodes[from.node].links.push((node, from.weight));
         if node == next {
             self.nodes.push(Node::default());
-            let unit = Unit { node, weight: Wrapping(1) };
+            let unit = Unit { node, weight: Sum::ONE };
             if self.above + depth > DEEPEST_INLINE {
                 self.put_off.push((target, unit));
             } else {

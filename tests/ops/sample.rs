@@ -104,8 +104,8 @@ impl Sample {
     pub fn nudged(&self, rng: &mut Rng) -> Self {
         let (mut copy, mut other) = (self.clone(), Self::random(rng));
         let index = rng.usize(..rtype::Type::of::<Self>().fields().len());
-        let mut from = rtype::ValueMut::of(&mut other).field(index).unwrap();
-        rtype::ValueMut::of(&mut copy).field(index).unwrap().swap(&mut from).unwrap();
+        let from = rtype::ValueMut::of(&mut other).field(index).unwrap();
+        rtype::ValueMut::of(&mut copy).field(index).unwrap().swap(from).unwrap();
         copy
     }
 }
