@@ -47,6 +47,18 @@ pub enum Payload {
     Bounds(Vec<WherePredicate>),
 }
 
+impl Payload {
+    /// Whether both name something for the same direction.
+    fn overlaps(&self, other: &Self) -> bool {
+        let sides = |payload: &Self| match payload {
+            Self::Names(Sides { write, read }) => (write.is_some(), read.is_some()),
+            Self::Cases(Sides { write, read }) => (write.is_some(), read.is_some()),
+            _ => (false, false),
+        };
+        matches!((sides(self), sides(other)), ((true, _), (true, _)) | ((_, true), (_, true)))
+    }
+}
+
 /// A setting that can differ between writing and reading.
 #[derive(Clone, Copy)]
 pub struct Sides<T> {
@@ -106,6 +118,7 @@ settings! {
     Implements = reflect("implements", Types) on Struct | Enum;
     Methods = reflect("methods", Word) on Struct | Enum;
     Register = reflect("register", Word) on Struct | Enum;
+    Without = reflect("without", Types) on Struct | Enum | Field;
     NativeClone = reflect("Clone", Word) on Struct | Enum;
     NativeDebug = reflect("Debug", Word) on Struct | Enum;
     NativeDefault = reflect("Default", Word) on Struct | Enum;
@@ -201,11 +214,11 @@ impl Attrs {
         };
         let repeats = matches!(row.form, Form::Names | Form::Cases | Form::Bounds | Form::Types)
             || matches!(row.key, Key::Alias | Key::Validate);
-        if !repeats && self.has(row.key) {
-            return Err(meta.error(format!("`{}` is given twice; remove one", row.name)));
+        let (span, payload) = (meta.path.span(), payload(row.form, meta)?);
+        if self.all(row.key).any(|earlier| !repeats || earlier.payload.overlaps(&payload)) {
+            return Err(Error::new(span, format!("`{}` is given twice; remove one", row.name)));
         }
-        let span = meta.path.span();
-        self.settings.push(Setting { key: row.key, span, payload: payload(row.form, meta)? });
+        self.settings.push(Setting { key: row.key, span, payload });
         Ok(())
     }
 
@@ -304,6 +317,7 @@ impl Attrs {
 fn payload(form: Form, meta: &ParseNestedMeta<'_>) -> Result<Payload> {
     let has_value = meta.input.peek(Token![=]);
     Ok(match form {
+        Form::Word if has_value => return Err(meta.error("this attribute takes no value")),
         Form::Word => Payload::None,
         Form::WordOrText | Form::WordOrFunction if !has_value => Payload::None,
         Form::Text | Form::WordOrText => Payload::Text(meta.value()?.parse()?),

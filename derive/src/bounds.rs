@@ -19,6 +19,17 @@ pub const NATIVES: [(Key, &str); 7] = [
     (Key::NativePartialEq, "cmp"),
 ];
 
+/// The trait among [`NATIVES`] that `name` spells.
+pub fn native(name: &Type) -> Option<Key> {
+    let name = name.to_token_stream().to_string();
+    NATIVES.into_iter().map(|(key, _)| key).find(|key| key.name() == name)
+}
+
+/// The traits that `without(..)` keeps the derive from looking for.
+pub fn ignored(attrs: &Attrs) -> Vec<Key> {
+    attrs.types(Key::Without).filter_map(native).collect()
+}
+
 pub fn is_phantom(ty: &Type) -> bool {
     matches!(ty, Type::Path(ty) if names_phantom(ty))
 }
@@ -34,6 +45,7 @@ struct Mentions {
     /// The type parameters and their associated types, outside of `PhantomData`.
     generic_types: Vec<TokenStream>,
     own_lifetime: bool,
+    itself: bool,
     /// `'static`, a function pointer or a trait object, none of which can borrow from an input.
     other_lifetime: bool,
 }
@@ -75,6 +87,7 @@ impl<'ast> Visit<'ast> for Mentions {
             Some(_) => false,
             None => starts_with_param(ty),
         };
+        self.itself |= ty.path.is_ident("Self");
         if is_generic {
             self.generic_types.push(ty.to_token_stream());
         } else if !names_phantom(ty) {
@@ -101,8 +114,9 @@ pub fn reflected_types(item: &Item<'_>) -> Vec<TokenStream> {
     if item.attrs.has(Key::Bound) {
         return Vec::new();
     }
-    let fields =
-        item.fields().filter(|field| matches!(field.view, View::Reflected | View::Described));
+    let is_collection = item.attrs.has_any(&[Key::List, Key::Map, Key::Set]);
+    let fields = (item.fields())
+        .filter(|field| is_collection || matches!(field.view, View::Reflected | View::Described));
     let proxies = [Key::From, Key::TryFrom, Key::Into, Key::Proxy]
         .into_iter()
         .filter_map(|key| item.attrs.ty(key));
@@ -114,20 +128,44 @@ pub fn reflected_types(item: &Item<'_>) -> Vec<TokenStream> {
     generic_types
 }
 
+/// The types whose `BorrowFrom` that of the item rests on.
+pub fn borrowers(item: &Item<'_>) -> Vec<TokenStream> {
+    let mut types = reflected_types(item);
+    // A decoder lends nothing to a type without parameters, which may then hold itself.
+    if item.generics.params.is_empty() {
+        return types;
+    }
+    if item.attrs.has(Key::List) {
+        types.push(quote!(<Self as __rtype::List>::Item));
+    } else if item.attrs.has_any(&[Key::Map, Key::Set]) {
+        types.push(quote!(<Self as __rtype::Map>::Key));
+        types.push(quote!(<Self as __rtype::Map>::Value));
+    }
+    types
+}
+
 /// Whether a decoder may put borrowed text in `field`, which `BorrowFrom` then has to prove.
 pub fn lends(item: &Item<'_>, field: &Field<'_>) -> bool {
     let mentions = Mentions::of(field.ty, item.generics);
     let is_generic = !mentions.generic_types.is_empty();
     let is_bounded = !is_generic || !item.attrs.has(Key::Bound);
+    let is_recursive = mentions.itself && !item.generics.params.is_empty();
     field.view == View::Reflected
-        && (is_generic || mentions.own_lifetime)
+        && (is_generic || is_recursive || mentions.own_lifetime)
         && is_bounded
         && !mentions.other_lifetime
 }
 
 /// Whether the declaration itself says that the parameter is `'static`.
-pub fn is_static(param: &syn::TypeParam) -> bool {
-    param.bounds.iter().any(
+pub fn is_static(param: &syn::TypeParam, generics: &Generics) -> bool {
+    let predicates = generics.where_clause.iter().flat_map(|clause| &clause.predicates);
+    let in_clause = predicates.filter_map(|predicate| match predicate {
+        WherePredicate::Type(syn::PredicateType { bounded_ty: Type::Path(ty), bounds, .. }) => {
+            (ty.qself.is_none() && ty.path.is_ident(&param.ident)).then_some(bounds)
+        }
+        _ => None,
+    });
+    param.bounds.iter().chain(in_clause.flatten()).any(
         |bound| matches!(bound, TypeParamBound::Lifetime(lifetime) if lifetime.ident == "static"),
     )
 }

@@ -1,10 +1,12 @@
 //! Rejects what cannot work, on the token that the user has to change.
 
 use proc_macro2::Span;
+use syn::spanned::Spanned;
 use syn::{Error, Result};
 
 use crate::ast::{Body, Field, Item, Record, Style, Variant, View};
 use crate::attr::{Attrs, Key};
+use crate::bounds;
 
 /// No two settings of one group may stand together.
 const EXCLUSIVE: &[&[Key]] = &[
@@ -54,6 +56,13 @@ fn exclusive(attrs: &Attrs) -> Result<()> {
             );
         }
     }
+    if let Some(unknown) = attrs.types(Key::Without).find(|name| bounds::native(name).is_none()) {
+        let known = bounds::NATIVES.map(|(key, _)| key.name()).join(", ");
+        return fail(
+            unknown.span(),
+            format!("the derive looks for no such trait; use one of {known}"),
+        );
+    }
     for key in [Key::With, Key::WriteWith, Key::ReadWith, Key::Serde] {
         refuse(attrs, key, !cfg!(feature = "serde"), "needs rtype's `serde` feature")?;
     }
@@ -85,7 +94,7 @@ fn container(item: &Item<'_>) -> Result<()> {
     refuse(attrs, Key::Default, record.style == Style::Unit, "needs a struct with fields")?;
     let is_content = |field: &&Field<'_>| {
         !field.attrs.has_any(&[Key::SkipWire, Key::SkipWriting, Key::SkipReading])
-            && !crate::bounds::is_phantom(field.ty)
+            && !bounds::is_phantom(field.ty)
     };
     let has_one = record.reflected().filter(is_content).count() == 1;
     refuse(attrs, Key::Transparent, !has_one, "needs exactly one field that is not skipped")?;

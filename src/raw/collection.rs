@@ -14,7 +14,8 @@ use crate::Error;
 
 /// A collection of your own that reflects as a list, with `#[reflect(list)]`.
 ///
-/// An implementation that contradicts itself gives wrong results, but nothing worse.
+/// Its `Default` is the empty list. An implementation that contradicts itself gives wrong results,
+/// but nothing worse.
 ///
 /// ```
 /// use rtype::{List, Reflect, Value};
@@ -76,8 +77,8 @@ pub trait List: Default {
 
 /// A collection of your own that reflects as a map, with `#[reflect(map)]`.
 ///
-/// A set is a map whose values are `()`, with `#[reflect(set)]`. An implementation that
-/// contradicts itself gives wrong results, but nothing worse.
+/// A set is a map whose values are `()`, with `#[reflect(set)]`. Its `Default` is the empty map.
+/// An implementation that contradicts itself gives wrong results, but nothing worse.
 ///
 /// ```
 /// use rtype::{Map, Reflect, Value};

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use core::{fmt, iter, slice};
 
 use super::{Type, promotion};
-use crate::error::{error, suggest};
+use crate::error::{error, excerpt, suggest};
 use crate::raw::descriptor::flag;
 use crate::raw::record::{FieldDef, Record};
 use crate::raw::shape::Shape;
@@ -236,7 +236,9 @@ impl Type {
             Selector::Field(field) => {
                 let found = self.select_path(record, &field.index_path())?;
                 let is_same = found.name() == field.name() && found.ty() == field.ty();
-                is_same.then_some(field).ok_or_else(|| self.has_no(field))
+                is_same
+                    .then_some(Field { via: field.via, ..found })
+                    .ok_or_else(|| self.has_no(field))
             }
         }
     }
@@ -253,7 +255,8 @@ impl Type {
         promoted.find(self, name).unwrap_or_else(|| {
             let names =
                 Fields::new(record.fields()).chain(promoted.only_promoted()).map(Field::name);
-            Err(error!(NotFound, "`{self}` has no field `{name}`{}", suggest::hint(name, names)))
+            let hint = suggest::hint(name, names);
+            Err(error!(NotFound, "`{self}` has no field `{}`{hint}", excerpt(name)))
         })
     }
 

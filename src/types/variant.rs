@@ -1,10 +1,11 @@
 //! The variants of enums.
 
 use core::fmt;
+use core::hash::{Hash, Hasher};
 
 use super::Type;
 use super::field::{Field, FieldKey, Fields, Selector};
-use crate::error::{error, suggest};
+use crate::error::{error, excerpt, suggest};
 use crate::raw::record::VariantDef;
 use crate::raw::shape::Shape;
 use crate::{Error, Style};
@@ -66,6 +67,12 @@ impl PartialEq for Variant {
 
 impl Eq for Variant {}
 
+impl Hash for Variant {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.owner, self.index).hash(state);
+    }
+}
+
 impl fmt::Debug for Variant {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}::{}", self.owner, self.name())
@@ -90,7 +97,7 @@ impl Type {
             Selector::Name(name) => {
                 self.variants().find(|variant| variant.name() == name).ok_or_else(|| {
                     let hint = suggest::hint(name, self.variants().map(Variant::name));
-                    error!(NotFound, "`{self}` has no variant `{name}`{hint}")
+                    error!(NotFound, "`{self}` has no variant `{}`{hint}", excerpt(name))
                 })
             }
             Selector::Index(index) => self.variant_at(index).ok_or_else(|| {

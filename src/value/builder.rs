@@ -11,6 +11,7 @@ use crate::error::error;
 use crate::raw::attr::find_attr;
 use crate::raw::descriptor::flag;
 use crate::raw::record::Record;
+use crate::types::field::{Selector, empty_index_path};
 use crate::{Any, Error, Field, FieldKey, Kind, Reflect, Segment, Type, ValueMut, Variant};
 
 /// Building and dropping recurse once for each level.
@@ -19,7 +20,8 @@ const DEEPEST: usize = 256;
 /// Makes a value part by part. Each part has a builder of its own.
 ///
 /// What is left out takes its default: the field's `default` attribute, else its value in the
-/// struct's own `Default`, else its type's default. Validators run on what is built.
+/// struct's own `Default`, else its type's default. Validators run on what is built. The parts of
+/// a collection, option or pointer take the place of a whole value that was set before.
 ///
 /// ```
 /// use rtype::{Builder, Reflect, Type};
@@ -43,10 +45,70 @@ pub struct Builder {
 enum Content {
     Unset,
     Whole(Any),
-    Fields(Option<Variant>, BTreeMap<usize, Builder>),
+    Fields(Base, BTreeMap<usize, Builder>),
     Elements(Vec<Builder>),
     Entries(Vec<(Any, Builder)>),
     Inner(Box<Builder>),
+}
+
+/// What a builder's fields are put into.
+enum Base {
+    Default,
+    Variant(Variant),
+    Whole(Any),
+}
+
+fn wraps(ty: Type) -> bool {
+    matches!(ty.kind(), Kind::Option | Kind::Pointer | Kind::Cell)
+}
+
+/// A struct, tuple or enum within a builder, which may have no builder of its own yet.
+struct Outline<'b> {
+    ty: Type,
+    depth: usize,
+    given: Option<&'b Builder>,
+}
+
+impl Outline<'_> {
+    fn unwrapped(mut self) -> Self {
+        while let Some(ty) = self.ty.held().filter(|_| wraps(self.ty)) {
+            let given = self.given.and_then(|builder| match &builder.content {
+                Content::Inner(inner) => Some(&**inner),
+                _ => None,
+            });
+            self = Self { ty, depth: self.depth + 1, given };
+        }
+        self
+    }
+
+    fn choose(&self, key: Selector<'_>) -> Result<Field, Error> {
+        let record = match self.given.map(|builder| &builder.content) {
+            Some(Content::Fields(Base::Variant(variant), _)) => &variant.def.record,
+            _ if self.ty.kind() == Kind::Enum => {
+                return Err(error!(MissingField, "choose a variant of `{}` first", self.ty));
+            }
+            _ => self.ty.record().ok_or_else(|| self.ty.is_not("a struct, tuple or enum"))?,
+        };
+        self.ty.select(record, key)
+    }
+
+    fn enter(&mut self, index: usize) -> Result<Field, Error> {
+        let field = self.choose(Selector::Index(index))?;
+        if !field.is_exported() {
+            return Err(private_field(self.ty, field.def));
+        }
+        let given = self.given.and_then(|builder| match &builder.content {
+            Content::Fields(_, fields) => fields.get(&index),
+            _ => None,
+        });
+        *self = Self { ty: field.ty(), depth: deeper(self.depth)?, given }.unwrapped();
+        Ok(field)
+    }
+}
+
+fn deeper(depth: usize) -> Result<usize, Error> {
+    let too_deep = || error!(TooDeep, "a builder nests at most {DEEPEST} levels deep");
+    (depth < DEEPEST).then_some(depth + 1).ok_or_else(too_deep)
 }
 
 /// Switches a builder's content to `$variant` if it is anything else, and gives its parts.
@@ -94,45 +156,52 @@ impl Builder {
     /// As for [`Type::variant`].
     pub fn variant(&mut self, key: impl FieldKey) -> Result<&mut Self, Error> {
         let variant = self.ty().variant(key)?;
-        if !matches!(self.content, Content::Fields(chosen, _) if chosen == Some(variant)) {
-            self.content = Content::Fields(Some(variant), BTreeMap::new());
+        if !matches!(self.content, Content::Fields(Base::Variant(chosen), _) if chosen == variant) {
+            self.content = Content::Fields(Base::Variant(variant), BTreeMap::new());
         }
         Ok(self)
     }
 
-    /// The builder of a field of a struct, a tuple or the chosen variant.
+    /// The builder of a field of a struct, a tuple or the chosen variant, also behind options,
+    /// pointers and cells.
+    ///
+    /// A struct that was [`set`](Self::set) as a whole keeps its other fields.
     ///
     /// # Errors
     ///
     /// As for [`Type::field`], and `ReadOnly` if it is private.
     pub fn field(&mut self, key: impl FieldKey) -> Result<&mut Self, Error> {
-        if matches!(self.ty().kind(), Kind::Option | Kind::Pointer | Kind::Cell) {
-            return self.inner()?.field(key);
-        }
-        let field = match (key.selector(), &self.content) {
-            (crate::types::field::Selector::Path([first, rest @ ..]), _) => {
-                return rest
-                    .iter()
-                    .try_fold(self.field(*first)?, |builder, &index| builder.field(index));
-            }
-            (_, Content::Fields(Some(variant), _)) => variant.field(&key)?,
-            _ if self.ty().kind() == Kind::Enum => {
-                return Err(error!(MissingField, "choose a variant of `{}` first", self.ty()));
-            }
-            _ => self.ty().field(&key)?,
+        let path = match key.selector() {
+            Selector::Path(path) => path.to_vec(),
+            key => self.outline().choose(key)?.index_path(),
         };
-        match field.via {
-            [] => self.own_field(field),
-            _ => self.field(field.index_path()),
+        // The first walk changes nothing, so that an error leaves the builder as it was.
+        let mut outline = self.outline();
+        let fields =
+            path.iter().map(|&index| outline.enter(index)).collect::<Result<Vec<_>, _>>()?;
+        if fields.is_empty() {
+            return Err(empty_index_path());
         }
+        fields.into_iter().try_fold(self, Self::own_field)
     }
 
-    fn own_field(&mut self, field: Field) -> Result<&mut Self, Error> {
-        if !field.is_exported() {
-            return Err(private_field(self.ty(), field.def));
+    fn outline(&self) -> Outline<'_> {
+        Outline { ty: self.ty(), depth: self.depth, given: Some(self) }.unwrapped()
+    }
+
+    fn own_field(mut self: &mut Self, field: Field) -> Result<&mut Self, Error> {
+        while wraps(self.ty()) {
+            self = self.inner()?;
         }
         let part = self.part(self.tag.field(field.def))?;
-        let fields = content!(self, Content::Fields(_, fields) => fields, else Content::Fields(None, BTreeMap::new()));
+        let base = match core::mem::replace(&mut self.content, Content::Unset) {
+            Content::Whole(value) => Base::Whole(value),
+            content => {
+                self.content = content;
+                Base::Default
+            }
+        };
+        let fields = content!(self, Content::Fields(_, fields) => fields, else Content::Fields(base, BTreeMap::new()));
         Ok(fields.entry(field.index()).or_insert(part))
     }
 
@@ -166,7 +235,7 @@ impl Builder {
 
     /// The builder of an option's payload, a pointer's target or a cell's content.
     pub fn inner(&mut self) -> Result<&mut Self, Error> {
-        if !matches!(self.ty().kind(), Kind::Option | Kind::Pointer | Kind::Cell) {
+        if !wraps(self.ty()) {
             return Err(self.ty().is_not("an option, pointer or cell"));
         }
         let part = self.part(self.tag.element(self.ty().element()?.0))?;
@@ -174,10 +243,7 @@ impl Builder {
     }
 
     fn part(&self, tag: Tag) -> Result<Self, Error> {
-        if self.depth == DEEPEST {
-            return Err(error!(TooDeep, "a builder nests at most {DEEPEST} levels deep"));
-        }
-        Ok(Self { tag, depth: self.depth + 1, content: Content::Unset })
+        Ok(Self { tag, depth: deeper(self.depth)?, content: Content::Unset })
     }
 
     /// Makes the value.
@@ -196,17 +262,21 @@ impl Builder {
             Content::Unset => slot.default(),
             Content::Whole(value) => slot.write(value),
             Content::Inner(inner) => slot.around(|slot| inner.fill(slot)),
-            Content::Fields(Some(variant), fields) => {
+            Content::Fields(Base::Variant(variant), fields) => {
                 fill_fields(slot.variant(variant.index())?, &variant.def.record, fields)
             }
-            Content::Fields(None, fields) => match ty.record() {
+            Content::Fields(Base::Whole(whole), fields) => {
+                let mut value = slot.write(whole)?;
+                overwrite_fields(value.value_mut(), fields, LeftOut::Kept).map(|()| value)
+            }
+            Content::Fields(Base::Default, fields) => match ty.record() {
                 Some(record) if ty.0.natives.default.is_none() => match record.is_open() {
                     true => fill_fields(slot.record()?, record, fields),
                     false => Err(closed(ty, record)),
                 },
                 _ => {
                     let mut value = slot.default()?;
-                    overwrite_fields(value.value_mut(), fields).map(|()| value)
+                    overwrite_fields(value.value_mut(), fields, LeftOut::Defaulted).map(|()| value)
                 }
             },
             Content::Elements(elements) => {
@@ -232,12 +302,12 @@ impl Builder {
         .validated()
     }
 
-    /// Puts this builder's parts over a value that an enclosing `Default` made.
-    fn overwrite(self, mut target: ValueMut<'_>) -> Result<(), Error> {
+    /// Puts this builder's parts over a part of an enclosing value.
+    fn overwrite(self, mut target: ValueMut<'_>, left_out: LeftOut) -> Result<(), Error> {
         match self.content {
             Content::Unset => Ok(()),
-            Content::Fields(None, fields) => {
-                overwrite_fields(target.reborrow(), fields)?;
+            Content::Fields(Base::Default, fields) => {
+                overwrite_fields(target.reborrow(), fields, left_out)?;
                 target.value().check_own_rules()
             }
             _ => target.0.assign(|slot| self.fill(slot)),
@@ -260,18 +330,29 @@ fn fill_fields<'s>(
     partial.finish()
 }
 
+/// Whether the `default` attribute of a field that is left out replaces the value that it has.
+#[derive(Clone, Copy, PartialEq)]
+enum LeftOut {
+    Kept,
+    Defaulted,
+}
+
 fn overwrite_fields(
     target: ValueMut<'_>,
     mut given: BTreeMap<usize, Builder>,
+    left_out: LeftOut,
 ) -> Result<(), Error> {
     for (field, mut value) in target.fields()?.filter(|(field, _)| field.is_exported()) {
         let builder = given.remove(&field.index());
         let is_whole =
             builder.as_ref().is_some_and(|builder| matches!(builder.content, Content::Whole(_)));
-        if !is_whole && find_attr!(field.attrs(), Default(_)).is_some() {
+        if left_out == LeftOut::Defaulted
+            && !is_whole
+            && find_attr!(field.attrs(), Default(_)).is_some()
+        {
             value.0.assign(|slot| slot.field_default(field))?;
         }
-        let written = builder.map_or(Ok(()), |builder| builder.overwrite(value));
+        let written = builder.map_or(Ok(()), |builder| builder.overwrite(value, left_out));
         written.map_err(|error| error.within(Segment::field(field.name())))?;
     }
     Ok(())

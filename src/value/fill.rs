@@ -6,6 +6,7 @@ use super::assemble::closed;
 use super::scalar::{Scalar, integer_range};
 use super::slot::{Filled, Slot};
 use crate::error::error;
+use crate::raw::attr::find_attr;
 use crate::raw::shape::Shape;
 use crate::{Error, ErrorKind, Kind, Segment, Style, Type};
 
@@ -36,14 +37,14 @@ impl<'s> Slot<'s> {
             Shape::Struct(_) => {
                 let mut partial = slot.record()?;
                 for field in ty.fields() {
-                    if crate::raw::attr::find_attr!(field.attrs(), Default(_)).is_some() {
+                    if find_attr!(field.attrs(), Default(_)).is_some() {
                         partial.fill_default(field.index())?;
                     } else {
                         (partial.fill(field.index(), |slot| slot.default_within(depth)))
                             .map_err(|error| error.within(Segment::field(field.name())))?;
                     }
                 }
-                partial.finish()
+                partial.finish()?.validated()
             }
             Shape::Array { len, .. } => {
                 let mut sequence = slot.sequence()?;
@@ -87,6 +88,12 @@ impl<'s> Slot<'s> {
             || error!(Unsupported, "`{ty}` cannot be parsed from text; implement `FromStr` for it");
         let depth = depth.checked_sub(1).ok_or_else(unsupported)?;
         match ty.shape() {
+            _ if find_attr!(ty.attrs(), From(_)).is_some() => {
+                match slot.by_proxy(|proxy| proxy.parse_within(text, depth)) {
+                    Err(error) if error.kind() == ErrorKind::Unsupported => Err(unsupported()),
+                    parsed => parsed?.validated(),
+                }
+            }
             Shape::Pointer(_) if holds_text(ty) => slot.text(text.into()),
             Shape::Option(_) | Shape::Pointer(_) | Shape::Cell(_) => {
                 slot.around(|slot| slot.parse_within(text, depth))

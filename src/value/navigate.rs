@@ -1,6 +1,7 @@
 //! Finding a part by name, key or path, written once for shared and exclusive values.
 
 use alloc::string::ToString;
+use alloc::vec::Vec;
 
 use super::edit::out_of_range;
 use super::flags::Tag;
@@ -142,13 +143,19 @@ impl<'a, R: Rights> Place<'a, R> {
     }
 
     /// Steps through the fields at these indexes, and the pointers and options that they are.
-    pub(crate) fn along(self, via: &[usize]) -> Result<Self, Error> {
-        let Some((&index, rest)) = via.split_first() else { return Ok(self) };
-        let ty = self.ty();
-        let record = self.record().ok_or_else(|| ty.is_not("a struct, tuple or enum"))?;
-        let field = ty.select(record, Selector::Index(index))?;
-        (self.own_field(field)?.unwrapped().and_then(|inner| inner.along(rest)))
-            .map_err(|error| error.within(Segment::field(field.name())))
+    pub(crate) fn along(mut self, via: &[usize]) -> Result<Self, Error> {
+        let mut trail = Trail::default();
+        for &index in via {
+            let ty = self.ty();
+            let record = self.record().ok_or_else(|| ty.is_not("a struct, tuple or enum"));
+            let step = record.and_then(|record| ty.select(record, Selector::Index(index)));
+            let inner = step.and_then(|field| {
+                trail.push(field.name());
+                self.own_field(field)?.unwrapped()
+            });
+            self = inner.map_err(|error| trail.locate(error))?;
+        }
+        Ok(self)
     }
 
     #[inline]
@@ -211,14 +218,22 @@ impl<'a, R: Rights> Place<'a, R> {
     ) -> Result<Self, Error> {
         let mut first_secret = usize::MAX;
         for (taken, step) in steps.clone().enumerate() {
-            if self.tag().has(flag::SECRET) {
-                first_secret = first_secret.min(taken);
-            }
-            self = self
-                .step(&step?)
-                .map_err(|error| after(steps.clone().take(taken), first_secret, error))?;
+            let step = step?;
+            let next = self.unwrapped().and_then(|this| {
+                if this.has_secret_keys() {
+                    first_secret = first_secret.min(taken);
+                }
+                this.step(&step)
+            });
+            self = next.map_err(|error| after(steps.clone().take(taken), first_secret, error))?;
         }
         Ok(self)
+    }
+
+    #[inline]
+    fn has_secret_keys(&self) -> bool {
+        let Shape::Map(map) = self.shape() else { return false };
+        self.tag().has(flag::SECRET) || Type(map.key.get()).is_secret()
     }
 
     /// One step of a path, through whatever pointers and options stand before it.
@@ -231,9 +246,9 @@ impl<'a, R: Rights> Place<'a, R> {
                 let (wanted, index) = (this.tag().element(this.ty().key()?.0), *index);
                 match wanted.ty().kind().is_integer() {
                     true => {
-                        let missing = this.tag();
+                        let is_secret = this.has_secret_keys();
                         this.get(Place::of(&index))?
-                            .ok_or_else(|| no_key(missing, &index.to_string()))
+                            .ok_or_else(|| no_key(is_secret, &index.to_string()))
                     }
                     false => this.entry(&index.to_string()),
                 }
@@ -245,8 +260,8 @@ impl<'a, R: Rights> Place<'a, R> {
     }
 
     fn entry(self, text: &str) -> Result<Self, Error> {
-        let map = self.tag();
-        self.get_text(text)?.ok_or_else(|| no_key(map, text))
+        let is_secret = self.has_secret_keys();
+        self.get_text(text)?.ok_or_else(|| no_key(is_secret, text))
     }
 }
 
@@ -272,6 +287,28 @@ impl Place<'_, Shared> {
         } else {
             Segment::key(alloc::format!("{value:?}"))
         }
+    }
+}
+
+/// The names of the fields that a walk went through. It allocates only if that is very many.
+#[derive(Default)]
+struct Trail {
+    first: [Option<&'static str>; 8],
+    rest: Vec<&'static str>,
+}
+
+impl Trail {
+    fn push(&mut self, name: &'static str) {
+        match self.first.iter_mut().find(|slot| slot.is_none()) {
+            Some(slot) => *slot = Some(name),
+            None => self.rest.push(name),
+        }
+    }
+
+    #[cold]
+    fn locate(&self, error: Error) -> Error {
+        let names = self.first.iter().flatten().chain(&self.rest);
+        error.within_all(names.map(|&name| Segment::field(name)))
     }
 }
 
@@ -311,23 +348,24 @@ pub(super) fn with_key<T>(
 }
 
 #[cold]
-fn no_key(map: Tag, text: &str) -> Error {
-    match map.has(flag::SECRET) {
+fn no_key(is_secret: bool, text: &str) -> Error {
+    match is_secret {
         true => error!(NotFound, "the map has no such key"),
         false => error!(NotFound, "the map has no key {:?}", excerpt(text)),
     }
 }
 
-/// Puts the steps that succeeded before the path of `error`.
+/// Puts the steps that succeeded, up to the first that spells a secret key, before the path of
+/// `error`.
 #[cold]
 fn after<'t>(
     taken: impl Iterator<Item = Result<Step<'t>, Error>>,
     first_secret: usize,
     error: Error,
 ) -> Error {
-    let segments = taken.flatten().enumerate().map(|(position, step)| match step {
-        Step::Key(_) if position >= first_secret => Segment::SECRET_KEY,
-        step => step.into_segment(),
-    });
-    error.within_all(segments.collect::<alloc::vec::Vec<_>>().into_iter())
+    let mut segments: Vec<_> = taken.flatten().map(Step::into_segment).collect();
+    if first_secret < segments.len() {
+        segments.splice(first_secret.., [Segment::SECRET_KEY]);
+    }
+    error.within_all(segments.into_iter())
 }

@@ -221,10 +221,12 @@ impl<'a, R: Rights> Place<'a, R> {
     }
 
     /// Whether steps go through `&mut` accessors. Those may change a value's representation, as
-    /// `Cow::to_mut` does, so private values are stepped into by their shared accessors.
+    /// `Cow::to_mut` does, so private values are stepped into by their shared accessors. Only a
+    /// pointer can lead out of a private embedded field.
     #[inline(always)]
     fn steps_mutably(&self) -> bool {
-        R::EXCLUSIVE && !self.tag.has(flag::STICKY)
+        let is_pointer = matches!(self.shape(), Shape::Pointer(_));
+        R::EXCLUSIVE && !self.tag.has(if is_pointer { flag::STICKY } else { flag::READ_ONLY })
     }
 
     /// The index of an enum's current variant.

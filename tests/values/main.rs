@@ -2,4 +2,31 @@
 
 #![forbid(unsafe_code)]
 
+mod any;
+mod builder;
+mod cells;
+mod changing;
 mod derive;
+mod embedding;
+mod faults;
+mod foreign;
+mod lifetimes;
+mod paths;
+mod privacy;
+mod reading;
+mod standard;
+mod types;
+
+use rtype::{Error, ErrorKind};
+
+/// The error of a call that must fail.
+#[track_caller]
+fn error<T>(result: Result<T, Error>) -> Error {
+    result.err().expect("the call succeeded")
+}
+
+/// The kind of error of a call that must fail.
+#[track_caller]
+fn kind<T>(result: Result<T, Error>) -> ErrorKind {
+    error(result).kind()
+}

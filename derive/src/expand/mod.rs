@@ -11,7 +11,7 @@ use syn::ext::IdentExt;
 use syn::{GenericParam, PathArguments, Type};
 
 use crate::ast::{Body, Item};
-use crate::attr::Key;
+use crate::attr::{Attrs, Key};
 use crate::{bounds, root};
 
 /// The type that a descriptor is about: the item itself, or the remote type that it stands for.
@@ -72,7 +72,7 @@ fn reflect(item: &Item<'_>) -> TokenStream {
     let lifetimes = item.generics.lifetimes().map(|param| &param.lifetime);
     borrowing.params.insert(0, syn::parse_quote!('__de: #(#lifetimes)+*));
     let borrowing = borrowing.split_for_impl().0;
-    let reflected = bounds::reflected_types(item);
+    let borrowers = bounds::borrowers(item);
     let lenders: Vec<_> =
         item.fields().filter(|field| bounds::lends(item, field)).map(|field| field.ty).collect();
     let witness = (!lenders.is_empty())
@@ -90,7 +90,7 @@ fn reflect(item: &Item<'_>) -> TokenStream {
         unsafe impl #borrowing __rtype::BorrowFrom<'__de> for #ident #ty_generics
         where
             #predicates
-            #(#reflected: __rtype::BorrowFrom<'__de>,)*
+            #(#borrowers: __rtype::BorrowFrom<'__de>,)*
         {
             #witness
         }
@@ -117,6 +117,7 @@ fn describes(remote: &Subject<'_>, descriptor: &TokenStream) -> TokenStream {
 /// A remote type with private fields: opaque, and written and read as the item itself.
 fn through_getters(remote: &Subject<'_>) -> TokenStream {
     let (name, ty) = (name(remote), &remote.ty);
+    let natives = natives(&remote.item.attrs, ty);
     let fields = remote.item.fields().map(|field| {
         let (member, field_ty) = (&field.member, field.ty);
         let value = (field.attrs.function(Key::Getter))
@@ -124,7 +125,7 @@ fn through_getters(remote: &Subject<'_>) -> TokenStream {
         quote!(#member: <#field_ty as __rtype::Clone>::clone(&#value))
     });
     quote! {
-        __rtype::Descriptor::opaque::<#ty>(#name, __rtype::natives!(#ty)).with_attrs(&[
+        __rtype::Descriptor::opaque::<#ty>(#name, #natives).with_attrs(&[
             __rtype::Attr::write_as::<#ty, Self>(|__rtype_value| __rtype::Ok(Self { #(#fields),* })),
             __rtype::Attr::read_as::<#ty, Self>(|__rtype_value| __rtype::Ok(__rtype::Into::into(__rtype_value))),
         ])
@@ -134,7 +135,7 @@ fn through_getters(remote: &Subject<'_>) -> TokenStream {
 fn descriptor(subject: &Subject<'_>) -> TokenStream {
     let Subject { item, ty, .. } = subject;
     let name = name(subject);
-    let natives = quote!(__rtype::natives!(#ty));
+    let natives = natives(&item.attrs, ty);
     let named = bounds::NATIVES.into_iter().filter(|(key, _)| item.attrs.has(*key));
     let named = named.map(|(key, _)| format_ident!("{}", key.name()));
     let needed = quote!(.with_needed_natives(#natives, __rtype::NativeSet::of(&[#(__rtype::Native::#named),*])));
@@ -158,6 +159,22 @@ fn descriptor(subject: &Subject<'_>) -> TokenStream {
         .extend(item.foreign_module.as_ref().map(|_| quote!(.inheriting(crate::impls::DERIVABLE))));
     descriptor.extend(behaviour::attach(subject));
     descriptor
+}
+
+/// The code of the traits that `ty` has, but for those in `without(..)`.
+fn natives(attrs: &Attrs, ty: &TokenStream) -> TokenStream {
+    let ignored = bounds::ignored(attrs);
+    let probed = bounds::NATIVES.into_iter().filter(|(key, _)| !ignored.contains(key));
+    let fields = probed.map(|(key, _)| match key {
+        Key::NativePartialEq => "eq".to_owned(),
+        Key::NativeFromStr => "parse".to_owned(),
+        _ => key.name().to_lowercase(),
+    });
+    let fields = fields.map(|field| {
+        let (probe, field) = (format_ident!("{}", field.to_uppercase()), format_ident!("{field}"));
+        quote!(#field: <__rtype::Probe<#ty>>::#probe)
+    });
+    quote!(__rtype::Natives { #(#fields,)* ..__rtype::Natives::NONE })
 }
 
 fn name(subject: &Subject<'_>) -> TokenStream {
@@ -191,7 +208,7 @@ fn borrows(item: &Item<'_>) -> TokenStream {
     let params = item
         .generics
         .type_params()
-        .filter(|param| !bounds::is_static(param))
+        .filter(|param| !bounds::is_static(param, item.generics))
         .map(|param| &param.ident);
     quote!(#has_lifetime #(|| <__rtype::Probe<#params>>::BORROWS)*)
 }

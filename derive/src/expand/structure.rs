@@ -159,14 +159,21 @@ fn field(
 fn opaque(field: &Field<'_>) -> TokenStream {
     let (ty, name) = (field.ty, spelling(field.ty));
     let natives = match field.view {
+        View::Skipped if bounds::ignored(&field.attrs).contains(&Key::NativeDefault) => {
+            quote!(__rtype::Natives::NONE)
+        }
         View::Skipped => {
             quote!(__rtype::Natives { default: <__rtype::Probe<#ty>>::DEFAULT, ..__rtype::Natives::NONE })
         }
-        _ => quote!(__rtype::natives!(#ty)),
+        _ => super::natives(&field.attrs, &quote!(#ty)),
     };
     let stand_ins = attrs::attach(attrs::stand_ins(&field.attrs, &quote!(#ty)));
-    let describer =
-        field.attrs.ty(Key::Proxy).map_or_else(|| quote!(()), ToTokens::to_token_stream);
+    // Each wire form makes another type of it.
+    let describer = match field.attrs.ty(Key::Proxy) {
+        Some(proxy) => quote!((#proxy,)),
+        None if field.attrs.has(Key::Text) => quote!(__rtype::bool),
+        None => quote!(()),
+    };
     quote! {
         __rtype::Descriptor::opaque::<#ty>(__rtype::Name::new("", #name, &[]), #natives)
             .described_by::<#describer>()

@@ -1,0 +1,93 @@
+//! The empty interface.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use rtype::{Any, Error, ErrorKind, Kind, Reflect, SendAny, Type, Value, ValueMut};
+
+use crate::kind;
+
+#[test]
+fn an_any_gives_back_the_type_and_the_list_that_it_holds() -> Result<(), Error> {
+    let any = Any::new(vec![573, 295]);
+    let facts = (any.ty().size(), any.ty().align(), any.ty().kind());
+    assert_eq!(facts, (size_of::<Vec<i32>>(), align_of::<Vec<i32>>(), Kind::List));
+    assert_eq!(any.take::<Vec<i32>>()?, [573, 295]);
+    Ok(())
+}
+
+#[test]
+fn an_any_keeps_a_box_in_its_own_word() -> Result<(), Error> {
+    let boxed = Box::new([7u64; 4]);
+    let target = (&raw const *boxed).addr();
+    let any = Any::new(boxed);
+    let own_bytes = (&raw const any).addr()..(&raw const any).addr() + size_of::<Any>();
+    assert!(any.is_inline() && own_bytes.contains(&any.value().address()));
+    assert_eq!(any.value().deref()?.address(), target);
+    Ok(())
+}
+
+#[test]
+fn a_value_is_inline_only_if_its_size_and_alignment_fit() {
+    #[derive(Reflect)]
+    #[repr(align(64))]
+    struct Aligned;
+
+    assert!(Any::new(1usize).is_inline() && Any::new([1u8; 3]).is_inline());
+    assert!(!Any::new([1usize; 2]).is_inline() && !Any::new(Aligned).is_inline());
+    assert_eq!(Any::new(Aligned).value().address() % 64, 0);
+}
+
+#[test]
+fn an_empty_any_holds_the_unit() {
+    assert!(Any::default().is_empty() && !Any::new(0).is_empty());
+    assert_eq!(Any::empty().ty(), Type::of::<()>());
+}
+
+#[test]
+fn a_cell_in_the_word_changes_through_a_shared_any() -> Result<(), Error> {
+    let any = Any::new(Cell::new(1u8));
+    any.value().downcast::<Cell<u8>>()?.set(2);
+    assert_eq!(any.take::<Cell<u8>>()?.get(), 2);
+    Ok(())
+}
+
+#[test]
+fn the_value_is_dropped_once_whichever_way_it_leaves() -> Result<(), Error> {
+    let shared = Rc::new(());
+    drop((Any::new(shared.clone()), Any::new((shared.clone(), 1u64))));
+    assert_eq!(kind(Any::new((shared.clone(), 1u64)).take::<u8>()), ErrorKind::TypeMismatch);
+    let taken = Any::new((shared.clone(), 1u64)).take::<(Rc<()>, u64)>()?;
+    assert_eq!((Rc::strong_count(&shared), taken.1), (2, 1));
+    Ok(())
+}
+
+#[test]
+fn a_place_of_type_any_takes_every_value_without_nesting_it() -> Result<(), Error> {
+    let mut list = Vec::<Any>::new();
+    let mut value = ValueMut::of(&mut list);
+    value.push(1u8)?;
+    value.push(Any::new('a'))?;
+    value.push(SendAny::new(true))?;
+    value.index(0)?.set_int(2)?;
+    assert_eq!(list.iter().map(|any| any.ty().name()).collect::<Vec<_>>(), ["u8", "char", "bool"]);
+    assert_eq!(Value::of(&list).index(0)?.to_u64()?, 2);
+    Ok(())
+}
+
+#[test]
+fn a_send_any_crosses_threads_and_admits_nothing_that_cannot() -> Result<(), Error> {
+    let mut sent = SendAny::new(vec![1]);
+    let mut value = ValueMut::of(&mut sent);
+    let refusals = [
+        value.set(Rc::new(1)),
+        value.set(Any::new(Rc::new(1))),
+        value.swap(ValueMut::of(&mut Any::new(Rc::new(1)))),
+        value.reborrow().downcast::<Any>().map(drop),
+        value.deref()?.set(Rc::new(1)),
+    ];
+    assert_eq!(refusals.map(kind), [ErrorKind::TypeMismatch; 5]);
+    let worker = std::thread::spawn(move || sent.value_mut().push(2).map(|()| sent));
+    assert_eq!(Any::from(worker.join().unwrap()?).take::<Vec<i32>>()?, [1, 2]);
+    Ok(())
+}

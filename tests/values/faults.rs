@@ -1,0 +1,276 @@
+//! User code that fails or panics at any call loses no value and drops none twice.
+
+use std::cell::{Cell, RefCell};
+use std::cmp::Ordering;
+use std::collections::{BTreeMap, VecDeque};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::rc::Rc;
+use std::str::FromStr;
+use std::sync::{Arc, Mutex};
+
+use rtype::{Any, Builder, Error, Reflect, Type, Value, ValueMut};
+
+thread_local! {
+    /// How many `Tracked` values there are.
+    static ALIVE: Cell<isize> = const { Cell::new(0) };
+    /// How many more calls of user code succeed, if one is to fail.
+    static FUSE: Cell<Option<usize>> = const { Cell::new(None) };
+    static PANICS: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Counts a call of user code that could return an error.
+fn fallible_call() -> Result<(), &'static str> {
+    match (FUSE.replace(FUSE.get().and_then(|left| left.checked_sub(1))), PANICS.get()) {
+        (Some(0), true) => resume_unwind(Box::new(())),
+        (Some(0), false) => Err("injected"),
+        _ => Ok(()),
+    }
+}
+
+fn infallible_call() {
+    if PANICS.get() {
+        fallible_call().unwrap();
+    }
+}
+
+/// Runs `work` with a fault at its first call of user code, then at its second, and so on.
+fn inject(work: impl Fn() -> Result<(), Error>) {
+    for panics in [false, true] {
+        PANICS.set(panics);
+        for calls in 0.. {
+            FUSE.set(Some(calls));
+            let outcome = catch_unwind(AssertUnwindSafe(&work));
+            let was_hit = FUSE.take().is_none();
+            assert_eq!(ALIVE.get(), 0, "after a fault at call {calls}, panicking: {panics}");
+            match outcome {
+                Ok(Ok(())) => assert!(!was_hit, "the fault at call {calls} was swallowed"),
+                Ok(Err(error)) => assert!(error.message().ends_with("injected"), "{error}"),
+                Err(payload) => assert!(payload.is::<()>(), "an assertion failed at call {calls}"),
+            }
+            if !was_hit {
+                assert!(calls > 0, "no user code ran");
+                break;
+            }
+        }
+    }
+}
+
+/// Runs `work` with no fault in it.
+fn safely<T>(work: impl FnOnce() -> T) -> T {
+    let fuse = FUSE.take();
+    let result = work();
+    FUSE.set(fuse);
+    result
+}
+
+/// What gives a `Tracked` its size and alignment.
+trait Ballast: Default + 'static {}
+
+impl<B: Default + 'static> Ballast for B {}
+
+#[derive(Default)]
+#[repr(align(256))]
+struct Aligned(#[expect(dead_code, reason = "it is there to be freed")] Box<u8>);
+
+#[derive(Default)]
+#[repr(align(256))]
+struct AlignedAndEmpty;
+
+struct Large(#[expect(dead_code, reason = "it is there to take room")] [u8; 20_000]);
+
+impl Default for Large {
+    fn default() -> Self {
+        Self([0; 20_000])
+    }
+}
+
+#[derive(Reflect)]
+#[reflect(opaque, validate = Self::check)]
+struct Tracked<B: Ballast>(B)
+where
+    B: 'static;
+
+impl<B: Ballast> Tracked<B> {
+    fn new() -> Self {
+        ALIVE.set(ALIVE.get() + 1);
+        Self(B::default())
+    }
+
+    fn check(&self) -> Result<(), &'static str> {
+        assert!((&raw const *self).is_aligned());
+        fallible_call()
+    }
+}
+
+impl<B: Ballast> Default for Tracked<B> {
+    fn default() -> Self {
+        infallible_call();
+        Self::new()
+    }
+}
+
+impl<B: Ballast> Clone for Tracked<B> {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+impl<B: Ballast> FromStr for Tracked<B> {
+    type Err = &'static str;
+
+    fn from_str(_: &str) -> Result<Self, Self::Err> {
+        fallible_call().map(|()| Self::new())
+    }
+}
+
+impl<B: Ballast> Drop for Tracked<B> {
+    fn drop(&mut self) {
+        assert!((&raw const *self).is_aligned());
+        ALIVE.set(ALIVE.get() - 1);
+        infallible_call();
+    }
+}
+
+#[derive(Reflect)]
+enum Choice<T> {
+    Pair(T, T),
+}
+
+#[derive(Reflect)]
+#[reflect(open, bound = "B: Ballast")]
+struct Everything<B: Ballast> {
+    plain: Tracked<B>,
+    #[reflect(skip)]
+    _skipped: Tracked<B>,
+    array: [Tracked<B>; 2],
+    list: Vec<Tracked<B>>,
+    queue: VecDeque<Tracked<B>>,
+    slice: Rc<[Tracked<B>]>,
+    wrapped: Option<Box<Arc<Mutex<Tracked<B>>>>>,
+    choice: Choice<Tracked<B>>,
+    map: BTreeMap<u8, Tracked<B>>,
+    defaulted: (Tracked<B>, Rc<RefCell<[Tracked<B>; 2]>>),
+}
+
+fn outline<B: Ballast>() -> Result<Builder, Error> {
+    let mut builder = Builder::new(Type::of::<Everything<B>>());
+    builder.field("plain")?.set_parsed("")?;
+    for name in ["array", "list", "queue", "slice"] {
+        builder.field(name)?.push()?.set(Tracked::<B>::new())?;
+        builder.field(name)?.push()?;
+    }
+    builder.field("wrapped")?.inner()?.inner()?.inner()?.inner()?;
+    builder.field("choice")?.variant("Pair")?.field(1)?.set_parsed("")?;
+    builder.field("map")?.entry(1u8)?;
+    builder.field("map")?.entry(1u8)?.set_parsed("")?;
+    Ok(builder)
+}
+
+fn building<B: Ballast>() {
+    inject(|| outline::<B>()?.build().map(|built| safely(|| drop(built))));
+    inject(|| {
+        Type::of::<Option<Rc<Box<Tracked<B>>>>>().parse("").map(|built| safely(|| drop(built)))
+    });
+}
+
+#[test]
+fn building_survives_a_fault_at_every_call() {
+    building::<Box<u8>>();
+    building::<()>();
+    building::<Aligned>();
+    building::<AlignedAndEmpty>();
+    building::<Large>();
+}
+
+/// Checks, as it drops, that the values in it are all that are alive.
+struct Target<B: Ballast>(Option<([Tracked<B>; 3], Vec<Tracked<B>>, VecDeque<Tracked<B>>)>);
+
+impl<B: Ballast> Drop for Target<B> {
+    fn drop(&mut self) {
+        let parts = self.0.take();
+        let held =
+            parts.as_ref().map_or(0, |(array, list, queue)| array.len() + list.len() + queue.len());
+        assert_eq!(held as isize, ALIVE.get());
+        safely(|| drop(parts));
+    }
+}
+
+fn editing<B: Ballast>() {
+    inject(|| {
+        let three = || [(); 3].map(|()| Tracked::<B>::new());
+        let mut target = Target(Some((three(), three().into(), three().into())));
+        let mut parts = ValueMut::of(&mut target.0).option()?.unwrap();
+        let mut array = parts.reborrow().field(0)?;
+        array.set_default()?;
+        array.reborrow().index(0)?.set(Tracked::<B>::new())?;
+        array.reborrow().index(1)?.set(Any::new(Tracked::<B>::new()))?;
+        array.reborrow().index(2)?.set_parsed("")?;
+        let copy = array.value().index(0)?.native_clone()?;
+        array.index(0)?.replace(copy)?;
+        for index in [1, 2] {
+            let mut list = parts.reborrow().field(index)?;
+            list.insert(1, Tracked::<B>::new())?;
+            list.remove(0)?;
+            list.truncate(0)?;
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn an_edit_leaves_its_target_whole_after_a_fault_at_every_call() {
+    editing::<Box<u8>>();
+    editing::<()>();
+    editing::<Aligned>();
+    editing::<AlignedAndEmpty>();
+    editing::<Large>();
+}
+
+#[test]
+fn a_key_whose_comparison_panics_loses_no_entry() {
+    #[derive(Reflect)]
+    struct Key(Box<u8>);
+    impl Ord for Key {
+        fn cmp(&self, other: &Self) -> Ordering {
+            fallible_call().unwrap_or_else(|_| resume_unwind(Box::new(())));
+            self.0.cmp(&other.0)
+        }
+    }
+    impl PartialOrd for Key {
+        fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+            Some(self.cmp(other))
+        }
+    }
+    impl PartialEq for Key {
+        fn eq(&self, other: &Self) -> bool {
+            self.0 == other.0
+        }
+    }
+    impl Eq for Key {}
+
+    inject(|| {
+        let mut map = BTreeMap::<Key, Tracked<Box<u8>>>::new();
+        for key in [1, 2, 1] {
+            ValueMut::of(&mut map).insert_entry(Key(Box::new(key)), Tracked::<Box<u8>>::new())?;
+        }
+        let removed = ValueMut::of(&mut map).remove_entry(Value::of(&Key(Box::new(2))))?;
+        assert!(removed.is_some() && map.len() == 1);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_value_larger_than_the_stack_is_built_and_changed_on_the_heap() -> Result<(), Error> {
+    type Huge = (u8, [[u64; 1024]; 512]);
+    let work = || {
+        let mut builder = Builder::new(Type::of::<Box<Huge>>());
+        builder.field(0)?.set(7u8)?;
+        let mut huge = builder.build()?;
+        assert_eq!(huge.value().field(0)?.to_u64()?, 7);
+        huge.value_mut().deref()?.set_default()?;
+        huge.value().field(0)?.to_u64()
+    };
+    let thread = std::thread::Builder::new().stack_size(256 << 10).spawn(work).unwrap();
+    assert_eq!(thread.join().unwrap()?, 0);
+    Ok(())
+}
