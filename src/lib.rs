@@ -19,8 +19,9 @@ mod value;
 
 mod call;
 mod compose;
-mod inspect;
 mod ops;
+
+mod inspect;
 #[cfg(any(feature = "json", feature = "serde"))]
 mod wire;
 

@@ -1,4 +1,16 @@
 //! Conversion, prepared paths and layout pictures.
 
+mod convert;
+mod jump;
+mod number;
+mod picture;
+mod prepared;
+mod rule;
+mod svg;
+mod zero;
+
 /// The public names of this module.
-pub(crate) mod api {}
+pub(crate) mod api {
+    pub use super::picture::LayoutPicture;
+    pub use super::prepared::PreparedPath;
+}

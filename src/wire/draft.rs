@@ -303,7 +303,7 @@ impl Member {
             .test
             .is_some_and(|test| self.holds(value) && unsafe { test.call(value.0.address().data) })
             || self.omit.if_empty && go::is_empty(value)
-            || self.omit.if_zero && go::is_empty(value)
+            || self.omit.if_zero && value.is_zero()
     }
 
     #[inline]

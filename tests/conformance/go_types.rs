@@ -1,9 +1,9 @@
 //! Layout, promotion, access and conversion, against Go's answers.
 
-use rtype::{ErrorKind, Field, Flags};
+use rtype::{ErrorKind, Field, Flags, Kind, Value};
 use serde_json::{Value as Json, json};
 
-use crate::go_values::{go_type, list, number};
+use crate::go_values::{go_type, go_value, list, number, scalar_type};
 use crate::shared::go_cases;
 
 #[test]
@@ -69,4 +69,33 @@ fn rights(flags: Flags) -> Json {
         ("embed_ro", flags.is_embed_read_only()),
     ];
     all.into_iter().filter_map(|(name, holds)| holds.then_some(name)).collect()
+}
+
+#[test]
+#[ignore = "needs RTYPE_SHARED"]
+fn numbers_are_cast_and_overflow_as_in_go() {
+    for case in go_cases("convert") {
+        let source = go_value(go_type(&case["type"]), &case["value"]);
+        if case["op"] == "convert" {
+            for (name, in_go) in case["to"].as_object().unwrap() {
+                // Go rounds twice on the way to `f32`.
+                let expected = case.get("cast_f32").filter(|_| name == "f32").unwrap_or(in_go);
+                let cast = source.value().cast_as(scalar_type(name)).unwrap();
+                assert_eq!(spell(cast.value()), *expected, "{} as {name}", case["id"]);
+            }
+        } else {
+            for (name, overflows) in case["overflows"].as_object().unwrap() {
+                let fits = scalar_type(name).fits(source.value());
+                assert_eq!(!fits, *overflows, "{} in {name}", case["id"]);
+            }
+        }
+    }
+}
+
+fn spell(number: Value<'_>) -> String {
+    match number.kind() {
+        Kind::F32 => format!("{:#010x}", number.downcast::<f32>().unwrap().to_bits()),
+        Kind::F64 => format!("{:#018x}", number.downcast::<f64>().unwrap().to_bits()),
+        _ => number.to_i128().unwrap().to_string(),
+    }
 }
