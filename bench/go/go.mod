@@ -1,0 +1,3 @@
+module rtype-bench
+
+go 1.24

@@ -1,0 +1,151 @@
+//! Building a worker, and talking to it.
+
+use std::io::{BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, ChildStdout, Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::plan::Peer;
+use crate::{crate_folder, output_folder};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Profile {
+    Release,
+    /// Quick to build, and good only for checking answers.
+    Check,
+}
+
+/// A program that runs one library's cases.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Worker {
+    RtypeJson,
+    RtypeSingle,
+    RtypeWhole,
+    SerdeJson,
+    SonicRs,
+    HandWritten,
+    Derived,
+    Facet,
+    BevyReflect,
+    Go,
+}
+
+impl Worker {
+    fn peer_and_feature(self) -> (Peer, &'static str) {
+        match self {
+            Self::RtypeJson => (Peer::Rtype, "rtype_json"),
+            Self::RtypeSingle => (Peer::Rtype, "rtype_single"),
+            Self::RtypeWhole => (Peer::Rtype, "rtype_whole"),
+            Self::SerdeJson => (Peer::SerdeJson, "serde_json"),
+            Self::SonicRs => (Peer::SonicRs, "sonic_rs"),
+            Self::HandWritten => (Peer::HandWritten, "hand_written"),
+            Self::Derived => (Peer::Derived, "derived"),
+            Self::Facet => (Peer::Facet, "facet"),
+            Self::BevyReflect => (Peer::BevyReflect, "bevy_reflect"),
+            Self::Go => (Peer::Go, "go"),
+        }
+    }
+
+    pub fn peer(self) -> Peer {
+        self.peer_and_feature().0
+    }
+
+    fn feature(self) -> &'static str {
+        self.peer_and_feature().1
+    }
+
+    fn is_native(self, profile: Profile) -> bool {
+        self == Self::SonicRs && profile == Profile::Release
+    }
+
+    fn target_folder(self, profile: Profile) -> Result<PathBuf> {
+        output_folder(if self.is_native(profile) { "native" } else { "" })
+    }
+
+    fn program(self, profile: Profile) -> Result<PathBuf> {
+        let folder = if profile == Profile::Release { "release" } else { "debug" };
+        let name = format!("{}_worker{}", self.feature(), std::env::consts::EXE_SUFFIX);
+        Ok(self.target_folder(profile)?.join(folder).join(name))
+    }
+
+    pub fn start(self, profile: Profile, documents: &Path) -> Result<Running> {
+        let program = self.program(profile)?;
+        let mut command = Command::new(&program);
+        command.arg(documents).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut child = command.spawn().with_context(|| program.display().to_string())?;
+        let replies = BufReader::new(child.stdout.take().context("the worker has no output")?);
+        Ok(Running { peer: self.peer(), child, replies })
+    }
+}
+
+/// Builds the workers. For timing each is built alone, so that it gets no other's features.
+pub fn build(workers: &[Worker], profile: Profile) -> Result<()> {
+    let (go, rust): (Vec<_>, Vec<_>) = workers.iter().partition(|&&worker| worker == Worker::Go);
+    for group in rust.chunks(if profile == Profile::Release { 1 } else { usize::MAX }) {
+        let first: Worker = group[0];
+        let features: Vec<_> = group.iter().map(|worker| worker.feature()).collect();
+        let mut command = cargo(crate_folder());
+        command.args(["build", "--quiet", "--no-default-features", "--features"]);
+        command.arg(features.join(",")).arg("--target-dir").arg(first.target_folder(profile)?);
+        command.args((profile == Profile::Release).then_some("--release"));
+        command.envs(first.is_native(profile).then_some(("RUSTFLAGS", "-C target-cpu=native")));
+        eprintln!("building {}", features.join(", "));
+        succeed(&mut command)?;
+    }
+    for worker in go {
+        let mut command = Command::new("go");
+        command.args(["build", "-buildvcs=false", "-o"]).arg(worker.program(profile)?);
+        succeed(command.current_dir(crate_folder().join("go")))?;
+    }
+    Ok(())
+}
+
+/// Cargo, without the flags that the caller's environment may hold.
+pub fn cargo(folder: &Path) -> Command {
+    let mut command = Command::new(env!("CARGO"));
+    command.current_dir(folder);
+    for variable in ["RUSTFLAGS", "CARGO_ENCODED_RUSTFLAGS", "CARGO_TARGET_DIR"] {
+        command.env_remove(variable);
+    }
+    command
+}
+
+pub fn succeed(command: &mut Command) -> Result<()> {
+    ensure!(command.status()?.success(), "{command:?} failed");
+    Ok(())
+}
+
+/// What a program prints, if it is there and succeeds.
+pub fn output_of(program: &str, arguments: &[&str]) -> Option<String> {
+    let output = Command::new(program).args(arguments).output().ok()?;
+    output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
+}
+
+pub struct Running {
+    peer: Peer,
+    child: Child,
+    replies: BufReader<ChildStdout>,
+}
+
+impl Running {
+    pub fn ask(&mut self, request: &str, case: &str) -> Result<String> {
+        let requests = self.child.stdin.as_mut().context("the worker has no input")?;
+        requests.write_all(format!("{request} {case}\n").as_bytes())?;
+        let mut reply = String::new();
+        self.replies.read_line(&mut reply)?;
+        ensure!(reply.pop() == Some('\n'), "{} failed on `{case}`", self.peer.name());
+        Ok(reply)
+    }
+
+    pub fn time(&mut self, request: &str, case: &str) -> Result<f64> {
+        Ok(self.ask(request, case)?.parse()?)
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        // Waiting closes the worker's input, which ends it. `ask` has reported any failure.
+        let _ = self.child.wait();
+    }
+}
