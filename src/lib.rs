@@ -26,6 +26,8 @@ mod inspect;
 mod wire;
 
 #[cfg(feature = "json")]
+pub mod json;
+#[cfg(feature = "json")]
 pub mod schema;
 #[cfg(feature = "serde")]
 pub mod serde;

@@ -213,6 +213,10 @@ impl Error {
         &mut self.0.position
     }
 
+    pub(crate) fn path_mut(&mut self) -> &mut Path {
+        &mut self.0.path
+    }
+
     pub(crate) fn related_mut(&mut self) -> &mut Vec<Error> {
         &mut self.0.related
     }

@@ -15,7 +15,7 @@ pub(crate) const fn ends(name: &[u8]) -> (u64, u64) {
 }
 
 #[inline(always)]
-const fn hash(name: &[u8]) -> usize {
+pub(crate) const fn hash(name: &[u8]) -> usize {
     const ODD: u64 = 0x9E37_79B9_7F4A_7C15;
     let (head, tail) = ends(name);
     let mut state = head ^ tail.rotate_left(29) ^ name.len() as u64;

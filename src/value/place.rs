@@ -127,6 +127,14 @@ impl<'a> Place<'a, Shared> {
         matches!(self.shape(), Shape::RawPointer(_)).then(read)
     }
 
+    /// The text of raw JSON, even in a private field.
+    #[cfg(feature = "json")]
+    pub(crate) fn raw_json(self) -> Option<&'a str> {
+        // SAFETY: by "typed" it is a `Raw`, which has no lifetimes and no way to change it.
+        let read = || unsafe { &*self.address.data.cast::<crate::json::Raw>() }.as_str();
+        self.ty().is::<crate::json::Raw>().then(read)
+    }
+
     #[inline]
     pub(crate) fn downcast<T: 'static>(self) -> Result<&'a T, Error> {
         self.tag.require_type::<T>()?;

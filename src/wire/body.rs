@@ -184,13 +184,12 @@ impl Body {
 
     /// What `member` becomes when the input does not have it.
     pub(crate) fn absence(&self, member: &Member) -> Absence {
-        let is_optional = || member.serde.is_none() && member.node.model().is_optional();
         match member.role {
             _ if find_attr!(member.field.attrs(), Default(_)).is_some() => Absence::FieldDefault,
             _ if self.default.is_some() => Absence::StructDefault,
             Role::Skipped => Absence::TypeDefault,
             _ if member.omit.if_empty || member.omit.if_zero => Absence::TypeDefault,
-            _ if self.arrangement == Arrangement::Keyed && is_optional() => Absence::Null,
+            _ if self.arrangement == Arrangement::Keyed && member.is_optional() => Absence::Null,
             _ => Absence::Required,
         }
     }
@@ -268,6 +267,11 @@ impl Member {
 
     pub(crate) fn is_own(&self) -> bool {
         matches!(self.role, Role::Own)
+    }
+
+    /// Whether it reads as `None` where its key is absent.
+    pub(crate) fn is_optional(&self) -> bool {
+        self.serde.is_none() && self.node.model().is_optional()
     }
 
     /// The key, and then the aliases.

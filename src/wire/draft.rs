@@ -31,9 +31,30 @@ impl Written {
             .map(|(_, def)| (self.base.wrapping_add(def.offset), def))
     }
 
+    /// Whether it is known, without a search, that every field is written.
+    #[inline(always)]
+    pub(crate) fn is_whole(&self) -> bool {
+        self.filled.is_prefix(self.body.record.all.len())
+    }
+
+    /// As [`complete`](Self::complete), and quick where nothing is absent.
+    ///
+    /// # Safety
+    ///
+    /// `owner` must be the tag of what is being built.
+    #[inline(always)]
+    pub(crate) unsafe fn finish(&mut self, owner: Tag) -> Result<(), Error> {
+        if !self.is_whole() {
+            // SAFETY: the caller's obligation.
+            return unsafe { self.complete(owner) };
+        }
+        self.filled.clear_prefix();
+        Ok(())
+    }
+
     /// Lets go of the fields.
     #[inline]
-    pub(crate) fn release(&mut self) {
+    fn release(&mut self) {
         self.filled = Marks::default();
     }
 
@@ -242,12 +263,8 @@ impl<'s> Draft<'s> {
     /// [`Model::checked`].
     #[inline]
     pub(crate) fn finish(mut self) -> Result<Filled<'s>, Error> {
-        if self.written.filled.is_prefix(self.written.body.record.all.len()) {
-            self.written.release();
-        } else {
-            // SAFETY: it is the slot's own tag.
-            unsafe { self.written.complete(self.slot.tag()) }?;
-        }
+        // SAFETY: it is the slot's own tag.
+        unsafe { self.written.finish(self.slot.tag()) }?;
         if let Some(variant) = self.written.body.variant {
             // SAFETY: the payload is complete, and `written` let go of it.
             unsafe { variant.def.construct.call(self.written.base, self.slot.as_ptr()) }?;

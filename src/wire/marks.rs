@@ -40,6 +40,12 @@ impl Marks {
         self.first == 0 && self.rest.is_none()
     }
 
+    /// Empties a set for which [`is_prefix`](Self::is_prefix) holds.
+    #[inline(always)]
+    pub(crate) fn clear_prefix(&mut self) {
+        self.first = 0;
+    }
+
     /// Whether this is known, without a search, to be all of `0..len`.
     #[inline(always)]
     pub(crate) fn is_prefix(&self, len: usize) -> bool {

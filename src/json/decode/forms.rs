@@ -1,0 +1,280 @@
+//! Reading every form in safe code: the choice among them, and wrappers, sequences and maps.
+
+use core::cell::RefCell;
+
+use super::failure::{Failure, Faults, Outcome, Read};
+use super::plan::{Link, Plan, Program};
+use super::{Parser, Source};
+use crate::error::{error, excerpt};
+use crate::json::op::{Op, Room};
+use crate::value::assemble::wrong_length;
+use crate::value::slot::{Filled, Slot};
+use crate::wire::check::Lending;
+use crate::wire::draft::wrap;
+use crate::wire::{Form, Model};
+use crate::{Segment, Type};
+
+impl Parser<'_, '_> {
+    /// Fills `slot`, which `plan` is for, from `source`.
+    #[inline(never)]
+    pub(super) fn form<'s>(
+        &mut self,
+        plan: &Plan,
+        slot: Slot<'s>,
+        source: Source,
+        room: Room,
+    ) -> Read<'s> {
+        self.input.peek();
+        let start = self.input.at;
+        let read = match &plan.program {
+            Program::Leaf => self.leaf(plan, slot, source, room),
+            Program::Option(inner) => self.optional(inner, slot, source, room),
+            Program::Wrapper(inner) => self.wrapper(plan.model, inner, slot, source, room),
+            Program::Interface => self.interface(slot, source, room),
+            Program::Sequence(element) => self.sequence(plan.model, element, slot, source, room),
+            Program::Map { key, value } => self.map([key, value], slot, source, room),
+            Program::Body(body) => self.body(body, slot, source, room),
+            Program::Enum(variants) => self.variant(variants, slot, source, room),
+        };
+        checked(plan.model, read, start)
+    }
+
+    #[inline(never)]
+    fn optional<'s>(
+        &mut self,
+        inner: &Link,
+        slot: Slot<'s>,
+        source: Source,
+        room: Room,
+    ) -> Read<'s> {
+        match source {
+            Source::Entries { .. } => self.flattened_option(inner, slot, source, room.wrapped()?),
+            _ if self.input.eat_null() => Ok(slot.default()?),
+            _ => slot.some(|slot| self.read(inner, slot, source, room.wrapped()?)),
+        }
+    }
+
+    #[inline(never)]
+    fn wrapper<'s>(
+        &mut self,
+        model: &'static Model,
+        inner: &Link,
+        slot: Slot<'s>,
+        source: Source,
+        room: Room,
+    ) -> Read<'s> {
+        wrap(model, slot, |slot| self.read(inner, slot, source, room.wrapped()?))
+    }
+
+    /// Reads `{"full::Name": value}`.
+    #[inline(never)]
+    fn interface<'s>(&mut self, slot: Slot<'s>, source: Source, room: Room) -> Read<'s> {
+        let ty = slot.ty();
+        let Some(registry) = self.options.registry else {
+            return Err(error!(
+                Unsupported,
+                "a `{ty}` is read only with a registry; pass one to `Decoder::registry`"
+            )
+            .into());
+        };
+        if let Source::Entries { first, .. } = source {
+            let Some((concrete, value_start)) =
+                self.take_entry(first, |key| registry.get(key).ok())
+            else {
+                return Err(self.fail(self.input.at, || {
+                    error!(MissingField, "`{ty}` needs a key that names a type of the registry")
+                }));
+            };
+            return self.at(value_start, |this| this.concrete(concrete, slot, room));
+        }
+        let (name, key_start, room) = self.open_single(ty, source, room)?;
+        let concrete = registry.get(&name).map_err(|error| Failure::from(error).at(key_start))?;
+        let filled = self.concrete(concrete, slot, room)?;
+        self.close_single(ty).map(|()| filled)
+    }
+
+    fn concrete<'s>(&mut self, concrete: Type, slot: Slot<'s>, room: Room) -> Read<'s> {
+        let link = Link::root(concrete, Lending::No)?;
+        (slot.interface(concrete, |slot| self.read(link, slot, Source::Input, room.wrapped()?)))
+            .map_err(|failure| failure.within(|| Segment::key(concrete.full_name())))
+    }
+
+    /// Passes the start of an array, and gives whether an element follows and the room inside.
+    pub(super) fn open_array(
+        &mut self,
+        ty: Type,
+        source: Source,
+        room: Room,
+    ) -> Outcome<(bool, Room)> {
+        match source {
+            Source::Tail => Ok((self.input.more(b']')?, room)),
+            Source::Entries { .. } => Err(self.has_no_keys(ty)),
+            _ if self.input.peek() != b'[' => Err(self.mismatch("an array", ty)),
+            _ => self.nested(room).map(|room| (self.input.open(b']'), room)),
+        }
+    }
+
+    #[inline(never)]
+    fn sequence<'s>(
+        &mut self,
+        model: &Model,
+        element: &Link,
+        slot: Slot<'s>,
+        source: Source,
+        room: Room,
+    ) -> Read<'s> {
+        let (mut more, room) = self.open_array(model.ty, source, room)?;
+        let (mut sequence, mut faults, mut index) = (slot.sequence()?, Faults::default(), 0);
+        while more {
+            let start = self.input.at;
+            if matches!(model.form, Form::Array(_, len) if len == index) {
+                let failure = self.too_many(model.ty, index);
+                self.collect(&mut faults, failure)?;
+                break;
+            }
+            if let Err(failure) =
+                sequence.push(|slot| self.read(element, slot, Source::Input, room))
+            {
+                self.recover(&mut faults, failure.within(|| Segment::Index(index)), start, room)?;
+            }
+            (more, index) = (self.more(b']', &mut faults)?, index + 1);
+        }
+        faults.finish()?;
+        Ok(sequence.finish()?)
+    }
+
+    #[inline(never)]
+    fn map<'s>(
+        &mut self,
+        links: [&Link; 2],
+        slot: Slot<'s>,
+        source: Source,
+        room: Room,
+    ) -> Read<'s> {
+        match source {
+            Source::Entries { first, .. } => self.flattened_map(links, slot, first, room),
+            _ if source == Source::Tail || self.input.peek() != b'{' => {
+                Err(self.mismatch("an object", slot.ty()))
+            }
+            _ => self.whole_map(links, slot, room),
+        }
+    }
+
+    fn whole_map<'s>(&mut self, links: [&Link; 2], slot: Slot<'s>, room: Room) -> Read<'s> {
+        let (room, mut map, mut faults) = (self.nested(room)?, slot.default()?, Faults::default());
+        let mut more = self.input.open(b'}');
+        while more {
+            let start = self.input.at;
+            if let Err(failure) = self.map_entry(links, &mut map, room) {
+                self.pass_entry(&mut faults, failure, start, room)?;
+            }
+            more = self.more(b'}', &mut faults)?;
+        }
+        faults.finish().map(|()| map)
+    }
+
+    #[cold]
+    fn pass_entry(
+        &mut self,
+        faults: &mut Faults,
+        failure: Failure,
+        start: usize,
+        room: Room,
+    ) -> Outcome {
+        self.collect(faults, failure)?;
+        self.input.at = start;
+        let passed = self.input.key().map_err(Failure::from).and_then(|_| self.skip(room));
+        passed.or_else(|failure| self.collect(faults, failure))
+    }
+
+    /// Reads a key, its colon and its value into `map`.
+    pub(super) fn map_entry(
+        &mut self,
+        [key, value]: [&Link; 2],
+        map: &mut Filled<'_>,
+        room: Room,
+    ) -> Outcome {
+        let start = self.input.at;
+        self.input.require_key()?;
+        let source = if key.op == Op::String { Source::Input } else { Source::Key };
+        let this = RefCell::new(&mut *self);
+        let inserted = map.value_mut().0.insert_entry_with(
+            |slot| this.borrow_mut().read(key, slot, source, room),
+            |slot| {
+                let mut this = this.borrow_mut();
+                this.input.colon()?;
+                this.read(value, slot, Source::Input, room)
+            },
+        );
+        let failure = match inserted {
+            Ok(true) if self.options.denies_repeated_keys => self.repeated_map_key(start),
+            Ok(_) => return Ok(()),
+            Err(failure) => self.under_key(failure, start, key.ty.kind().is_integer()),
+        };
+        Err(failure.hidden_if(key.ty.reaches_secret()))
+    }
+
+    /// Says that `failure` arose under the key at `start`, which is an index if it `may_be` one.
+    #[cold]
+    pub(super) fn under_key(&self, failure: Failure, start: usize, may_be: bool) -> Failure {
+        let Some(Ok(key)) = failure.0.is_some().then(|| self.input.from(start).string()) else {
+            return failure;
+        };
+        failure.within(|| match key.parse() {
+            Ok(index) if may_be => Segment::Index(index),
+            _ => Segment::key(key.into_owned()),
+        })
+    }
+
+    /// The same where it is not yet known what the key is for, so that it may be a secret.
+    #[cold]
+    pub(super) fn under_unread_key(&self, failure: Failure, start: usize) -> Failure {
+        match self.input.from(start).string() {
+            Ok(key) if !self.root.reaches_secret() => {
+                failure.within(|| Segment::field(key.into_owned()))
+            }
+            _ => failure,
+        }
+    }
+
+    #[cold]
+    pub(super) fn repeated_map_key(&self, start: usize) -> Failure {
+        self.repeated(&self.input.from(start).string().unwrap_or_default(), start)
+    }
+
+    #[cold]
+    pub(super) fn repeated(&self, key: &str, start: usize) -> Failure {
+        self.fail(start, || error!(Duplicate, "the key {:?} is given twice", excerpt(key)))
+    }
+
+    /// Fails at the element that is one more than the `expected` ones.
+    #[cold]
+    pub(super) fn too_many(&self, ty: Type, expected: usize) -> Failure {
+        match self.input.value_class() {
+            Some(_) => self.fail(self.input.at, || wrong_length(ty, expected, "more")),
+            None => self.input.unexpected("a value").into(),
+        }
+    }
+
+    #[cold]
+    pub(super) fn too_few(&self, ty: Type, expected: usize, found: usize, start: usize) -> Failure {
+        self.fail(start, || wrong_length(ty, expected, found))
+    }
+
+    #[cold]
+    pub(super) fn has_no_keys(&self, ty: Type) -> Failure {
+        self.fail(self.input.at, || {
+            error!(
+                Unsupported,
+                "`{ty}` has no keys, so it cannot be flattened or stand beside a `tag`"
+            )
+        })
+    }
+}
+
+/// Runs the type's validators on what was read at `start`, and gives any error its place.
+#[inline]
+fn checked<'s>(model: &Model, read: Read<'s>, start: usize) -> Read<'s> {
+    read.and_then(|filled| Ok(model.checked(filled)?))
+        .map_err(|failure| failure.at(start).hidden_if(model.ty.is_secret()))
+}

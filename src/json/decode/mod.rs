@@ -1,0 +1,260 @@
+//! Reading JSON.
+
+mod body;
+mod entries;
+mod failure;
+mod forms;
+mod leaf;
+mod plan;
+mod run;
+mod search;
+#[cfg(feature = "std")]
+mod stream;
+mod untyped;
+mod variant;
+
+use core::mem::MaybeUninit;
+
+use super::lex::{Reader, located};
+use super::op::{DEFAULT_DEPTH, Room};
+use super::report;
+use crate::error::error;
+use crate::value::slot::{Filled, Slot};
+use crate::wire::check::Lending;
+use crate::{Any, BorrowFrom, Error, Reflect, Registry, Type};
+use entries::Entries;
+use plan::Link;
+use run::{Bay, Bays};
+use search::Search;
+#[cfg(feature = "std")]
+pub use stream::Stream;
+
+pub(super) const BYTE_ORDER_MARK: &str = "\u{FEFF}";
+
+/// Reads JSON, with options. The functions of [`json`](super) use the default ones.
+///
+/// # Errors
+///
+/// Each method fails with `Syntax` for text that is not JSON, and with `TooDeep` or `TooLarge`
+/// past a limit. JSON that does not suit the type gives `TypeMismatch`, `Overflow`,
+/// `MissingField`, `UnknownField`, `Duplicate`, `NotFound` (for a variant) or `Invalid`. A type
+/// that cannot be built from outside gives `ReadOnly`, `Lifetime` or `Unsupported` on any input.
+///
+/// ```
+/// use rtype::{Reflect, json::Decoder};
+///
+/// #[derive(Reflect, Debug)]
+/// struct Server { pub host: String, pub port: u16 }
+///
+/// let decoder = Decoder::new().deny_unknown_keys(true).collect_errors(true);
+/// let error = decoder.decode::<Server>(r#"{"hots": "db", "port": -1}"#).unwrap_err();
+/// assert_eq!(error.related().len(), 2);
+/// assert!(error.to_string().contains("did you mean `host`?"));
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Decoder<'r> {
+    denies_unknown: bool,
+    denies_repeated_keys: bool,
+    ignores_case: bool,
+    collects_errors: bool,
+    max_depth: usize,
+    max_size: usize,
+    registry: Option<&'r Registry>,
+}
+
+impl Default for Decoder<'_> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<'r> Decoder<'r> {
+    /// Ignores unknown keys and stops at the first error. Takes up to 1 GiB, nested 512 deep.
+    pub const fn new() -> Self {
+        Self {
+            denies_unknown: false,
+            denies_repeated_keys: false,
+            ignores_case: false,
+            collects_errors: false,
+            max_depth: DEFAULT_DEPTH,
+            max_size: 1 << 30,
+            registry: None,
+        }
+    }
+
+    /// Whether every struct refuses keys that it does not know.
+    #[must_use]
+    pub const fn deny_unknown_keys(self, denies_unknown: bool) -> Self {
+        Self { denies_unknown, ..self }
+    }
+
+    /// Whether maps refuse a key that comes twice, as structs always do. If not, the last counts.
+    #[must_use]
+    pub const fn deny_repeated_keys(self, denies_repeated_keys: bool) -> Self {
+        Self { denies_repeated_keys, ..self }
+    }
+
+    /// Whether the names of fields and variants match in any letter case. Map keys stay as given.
+    #[must_use]
+    pub const fn ignore_case(self, ignores_case: bool) -> Self {
+        Self { ignores_case, ..self }
+    }
+
+    /// Whether to go on after a value that does not suit its type, and give up to 99 further
+    /// errors as [`Error::related`]. This is slower. A syntax error ends the document either way.
+    #[must_use]
+    pub const fn collect_errors(self, collects_errors: bool) -> Self {
+        Self { collects_errors, ..self }
+    }
+
+    /// How many arrays and objects may be open at once. More than the default needs more stack.
+    #[must_use]
+    pub const fn max_depth(self, max_depth: usize) -> Self {
+        Self { max_depth, ..self }
+    }
+
+    /// How many bytes a document, or one value of a stream, may have.
+    #[must_use]
+    pub const fn max_size(self, max_size: usize) -> Self {
+        Self { max_size, ..self }
+    }
+
+    /// The types that a `Box<dyn Trait>` may be read as. Without a registry, none is.
+    #[must_use]
+    pub const fn registry(self, registry: &'r Registry) -> Self {
+        Self { registry: Some(registry), ..self }
+    }
+
+    /// Reads a `T` from text or bytes.
+    #[inline]
+    pub fn decode<T: Reflect>(&self, input: impl AsRef<[u8]>) -> Result<T, Error> {
+        Slot::make(|slot| self.fill_from_bytes(input.as_ref(), Lending::No, slot))
+    }
+
+    /// Reads a `T` whose `&str`s and `Cow`s borrow from the input.
+    #[inline]
+    pub fn decode_borrowed<'de, T: Reflect + BorrowFrom<'de>>(
+        &self,
+        input: &'de (impl AsRef<[u8]> + ?Sized),
+    ) -> Result<T, Error> {
+        let input: &'de [u8] = input.as_ref();
+        Slot::make(|slot| self.fill_from_bytes(input, Lending::Yes, slot))
+    }
+
+    /// Reads a value of a type that is known only at run time.
+    pub fn decode_as(&self, ty: Type, input: impl AsRef<[u8]>) -> Result<Any, Error> {
+        Any::build(ty, |slot| self.fill_from_bytes(input.as_ref(), Lending::No, slot))
+    }
+
+    /// Reads a `T` from text, which need not be checked again.
+    #[inline]
+    pub(super) fn decode_text<T: Reflect>(&self, text: &str) -> Result<T, Error> {
+        Slot::make(|slot| self.fill_from_text(text, Lending::No, slot))
+    }
+
+    #[inline]
+    pub(super) fn decode_text_borrowed<'de, T: Reflect + BorrowFrom<'de>>(
+        &self,
+        text: &'de str,
+    ) -> Result<T, Error> {
+        Slot::make(|slot| self.fill_from_text(text, Lending::Yes, slot))
+    }
+
+    fn require_size(&self, len: usize) -> Result<(), Error> {
+        match self.max_size {
+            max if len > max => Err(error!(
+                TooLarge,
+                "the input has more than {max} bytes; raise `max_size` if that is meant"
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    /// `lending` may be `Yes` only for a slot of a type that is `BorrowFrom` the input.
+    fn fill_from_bytes<'s>(
+        &self,
+        bytes: &[u8],
+        lending: Lending,
+        slot: Slot<'s>,
+    ) -> Result<Filled<'s>, Error> {
+        self.require_size(bytes.len())?;
+        match simdutf8::basic::from_utf8(bytes) {
+            Ok(text) => self.fill_from_text(text, lending, slot),
+            Err(_) => Err(self.finish(not_utf8(bytes), bytes, slot.ty())),
+        }
+    }
+
+    /// `lending` may be `Yes` only for a slot of a type that is `BorrowFrom` the input.
+    fn fill_from_text<'s>(
+        &self,
+        text: &str,
+        lending: Lending,
+        slot: Slot<'s>,
+    ) -> Result<Filled<'s>, Error> {
+        let root = slot.ty();
+        let link = Link::root(root, lending)?;
+        self.require_size(text.len())?;
+        let mut bays = MaybeUninit::<[Bay; 6]>::uninit();
+        let mut parser = Parser {
+            input: Reader::new(text).from(if text.starts_with(BYTE_ORDER_MARK) {
+                BYTE_ORDER_MARK.len()
+            } else {
+                0
+            }),
+            options: self,
+            root,
+            bays: Bays::new(&mut bays),
+            search: Search::default(),
+            entries: Entries::default(),
+        };
+        let read = parser.read(link, slot, Source::Input, Room::new(self.max_depth));
+        read.and_then(|filled| Ok(parser.input.end().map(|()| filled)?)).map_err(|failure| {
+            let error =
+                failure.0.unwrap_or_else(|| error!(Invalid, "the input does not suit `{root}`"));
+            self.finish(located(error, parser.input.at), text.as_bytes(), root)
+        })
+    }
+
+    #[cold]
+    fn finish(&self, error: Error, input: &[u8], root: Type) -> Error {
+        let mut types = self.registry.into_iter().flat_map(Registry::iter).chain([root]);
+        report::finish(error, input, types.any(Type::reaches_secret))
+    }
+}
+
+#[cold]
+fn not_utf8(bytes: &[u8]) -> Error {
+    let valid = bytes.utf8_chunks().next().map_or(0, |chunk| chunk.valid().len());
+    located(
+        error!(
+            Syntax,
+            "the text is not UTF-8; save it as UTF-8, not as UTF-16 or in a legacy encoding"
+        ),
+        valid,
+    )
+}
+
+/// The state of reading one document.
+struct Parser<'de, 'o> {
+    input: Reader<'de>,
+    options: &'o Decoder<'o>,
+    root: Type,
+    bays: Bays<'o>,
+    search: Search,
+    entries: Entries<'de>,
+}
+
+/// What a value is read from.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Source {
+    /// The next value of the input.
+    Input,
+    /// The key that comes next, which holds numbers and booleans inside its quotes.
+    Key,
+    /// The next value under Go's `string` option, which quotes strings too.
+    Quoted,
+    /// The rest of an array whose first element is a tag.
+    Tail,
+    /// What is left of the entries from `first` on. The last reader answers for unknown keys.
+    Entries { first: usize, is_last: bool },
+}

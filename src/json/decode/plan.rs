@@ -1,0 +1,252 @@
+//! What a type compiles to for reading: steps, offsets and tables of names, made once and kept.
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+
+use crate::json::lex::KeyPattern;
+use crate::json::op::Op;
+use crate::raw::attr::find_attr;
+use crate::raw::memory::fits;
+use crate::raw::names;
+use crate::raw::table::OnceRef;
+use crate::types::cache::TypeCache;
+use crate::wire::body::{Absence, Body, Member, Role};
+use crate::wire::check::{Lending, readable};
+use crate::wire::variants::{Tagging, Variants};
+use crate::wire::{Form, Model, Node, Side};
+use crate::{Error, Kind, Type};
+
+/// How to read a value of type `ty`. Its plan is found on first use, so types can be recursive.
+pub(super) struct Link {
+    pub(super) op: Op,
+    pub(super) lending: Lending,
+    pub(super) ty: Type,
+    plan: OnceRef<Plan>,
+}
+
+impl Link {
+    fn new(model: &Model, lending: Lending) -> Self {
+        let needs_care = match &model.form {
+            Form::Struct(body) => body.refusal.is_some(),
+            // An option of a type without values has no room to build one in.
+            Form::Option(inner) => !fits(inner.ty.layout(), model.ty.layout()),
+            _ => false,
+        };
+        let needs_care = needs_care || model.validates || model.ty.is_secret();
+        let op = if needs_care { Op::Other } else { Op::of(model) };
+        Self { op, lending: lending.to(model.ty, true), ty: model.ty, plan: OnceRef::new() }
+    }
+
+    /// The link to a whole document's type, if outside data can build all that it leads to.
+    #[inline]
+    pub(super) fn root(ty: Type, lending: Lending) -> Result<&'static Self, Error> {
+        static ROOTS: [TypeCache<Result<Link, Error>>; 2] = [const { TypeCache::new() }; 2];
+        let checked =
+            || readable(ty, lending).map(|()| Self::new(Model::of(ty, Side::Read), lending));
+        ROOTS[lending as usize].get_or_insert(ty, checked).as_ref().map_err(Error::clone)
+    }
+
+    #[inline(always)]
+    pub(super) fn plan(&self) -> &'static Plan {
+        static PLANS: [TypeCache<Plan>; 2] = [const { TypeCache::new() }; 2];
+        self.plan.get_or_init(|| {
+            let compile = || Plan::compile(Model::of(self.ty, Side::Read), self.lending);
+            PLANS[self.lending as usize].get_or_insert(self.ty, compile)
+        })
+    }
+}
+
+pub(super) struct Plan {
+    pub(super) program: Program,
+    pub(super) model: &'static Model,
+    pub(super) lending: Lending,
+}
+
+#[repr(u8)] // A plain tag is quicker to test than a niche.
+pub(super) enum Program {
+    /// A form without parts.
+    Leaf,
+    Option(Link),
+    /// A pointer, a cell or a proxy.
+    Wrapper(Link),
+    /// A pointer to a `dyn Trait`.
+    Interface,
+    Sequence(Link),
+    Map {
+        key: Link,
+        value: Link,
+    },
+    Body(BodyPlan),
+    Enum(Box<EnumPlan>),
+}
+
+impl Plan {
+    fn compile(model: &'static Model, lending: Lending) -> Self {
+        let link = |node: &Node| Link::new(node.model(), lending);
+        let program = match &model.form {
+            Form::Option(inner) => Program::Option(link(inner)),
+            Form::Pointer(target)
+                if target.ty.kind() == Kind::Interface && !target.ty.is_sized() =>
+            {
+                Program::Interface
+            }
+            Form::Pointer(inner) | Form::Cell(inner) => Program::Wrapper(link(inner)),
+            // A proxy's lifetimes are its own, and nothing proves the input to outlive them.
+            Form::Proxy(proxy) => Program::Wrapper(Link::new(proxy.model(), Lending::No)),
+            Form::Sequence(element) | Form::Array(element, _) => Program::Sequence(link(element)),
+            Form::Map { key, value } => Program::Map { key: link(key), value: link(value) },
+            Form::Struct(body) => Program::Body(BodyPlan::new(body, lending)),
+            Form::Enum(variants) => Program::Enum(Box::new(EnumPlan::new(variants, lending))),
+            _ => Program::Leaf,
+        };
+        Self { program, model, lending }
+    }
+}
+
+/// The members of a struct, tuple or variant.
+pub(super) struct BodyPlan {
+    /// Those that stand under their own key or position, in order.
+    pub(super) steps: Box<[Step]>,
+    pub(super) body: &'static Body,
+    /// Leads from a key to its place in `steps`.
+    pub(super) names: Names,
+    /// The places in `steps` of the plain options, which are `None` when absent.
+    pub(super) optional: Box<[usize]>,
+    /// Those whose keys stand among the body's. The ones that take any key come last.
+    pub(super) parts: Box<[Part]>,
+}
+
+pub(super) struct Step {
+    pub(super) key: KeyPattern,
+    /// The link's, or [`Op::Special`] if the member has a validator or a form of its own.
+    pub(super) op: Op,
+    /// Of the field.
+    pub(super) index: usize,
+    pub(super) offset: usize,
+    pub(super) link: Link,
+    pub(super) member: &'static Member,
+}
+
+pub(super) struct Part {
+    pub(super) step: Step,
+    /// The members of an embedded struct.
+    pub(super) inlined: Option<BodyPlan>,
+}
+
+impl Step {
+    fn new(member: &'static Member, lending: Lending) -> Self {
+        let field = member.field;
+        let link = Link::new(member.node.model(), lending.to(field.ty(), field.def.lends));
+        let is_validated = find_attr!(field.attrs(), Validate(_)).is_some();
+        let is_plain = !is_validated && !member.is_quoted && member.serde.is_none();
+        Self {
+            key: KeyPattern::new(member.key),
+            op: if is_plain { link.op } else { Op::Special },
+            index: field.index(),
+            offset: field.def.offset,
+            link,
+            member,
+        }
+    }
+}
+
+impl BodyPlan {
+    fn new(body: &'static Body, lending: Lending) -> Self {
+        let steps: Box<[Step]> = body.own().map(|member| Step::new(member, lending)).collect();
+        let part = |member: &'static Member| {
+            let step = Step::new(member, lending);
+            let inlined = match &member.role {
+                Role::Inlined(inner) => Some(Self::new(inner, step.link.lending)),
+                _ => None,
+            };
+            Part { step, inlined }
+        };
+        let mut parts: Box<[Part]> = body.parts().map(part).collect();
+        parts.sort_by_cached_key(|part| part.step.member.takes_any_key());
+        let is_optional = |&at: &usize| {
+            steps[at].op == Op::Option && body.absence(steps[at].member) == Absence::Null
+        };
+        Self {
+            optional: (0..steps.len()).filter(is_optional).collect(),
+            names: Names::new(steps.iter().map(|step| step.member.names()).enumerate()),
+            steps,
+            body,
+            parts,
+        }
+    }
+
+    /// Whether each key belongs to one step, so that an object can be read in one pass.
+    pub(super) fn is_flat(&self) -> bool {
+        self.parts.is_empty() && self.body.tag.is_none()
+    }
+}
+
+pub(super) struct EnumPlan {
+    pub(super) variants: &'static Variants,
+    /// One for each variant, at that variant's index.
+    pub(super) bodies: Box<[BodyPlan]>,
+    /// Leads from a name to the index of its variant.
+    pub(super) names: Names,
+    pub(super) tag: KeyPattern,
+    pub(super) content: KeyPattern,
+    /// What is tried in turn, if any variant is untagged: an index, or `None` for going by name.
+    pub(super) attempts: Box<[Option<usize>]>,
+}
+
+impl EnumPlan {
+    fn new(variants: &'static Variants, lending: Lending) -> Self {
+        let (tag, content) = match variants.tagging {
+            Tagging::External => ("", ""),
+            Tagging::Internal(tag) => (tag, ""),
+            Tagging::Adjacent { tag, content } => (tag, content),
+        };
+        let mut attempts: Vec<_> =
+            variants.untagged().map(|case| Some(case.variant.index())).collect();
+        if !attempts.is_empty() && variants.tagged().next().is_some() {
+            attempts.insert(0, None);
+        }
+        Self {
+            variants,
+            bodies: variants.cases.iter().map(|case| BodyPlan::new(&case.body, lending)).collect(),
+            names: Names::new(variants.tagged().map(|case| (case.variant.index(), case.names()))),
+            tag: KeyPattern::new(tag),
+            content: KeyPattern::new(content),
+            attempts: attempts.into(),
+        }
+    }
+}
+
+/// Names and aliases, each with the number that it stands for.
+pub(super) struct Names {
+    table: Box<[u32]>,
+    items: Box<[(&'static str, usize)]>,
+}
+
+impl Names {
+    fn new(groups: impl Iterator<Item = (usize, impl Iterator<Item = &'static str>)>) -> Self {
+        let items: Box<[_]> =
+            groups.flat_map(|(number, names)| names.map(move |name| (name, number))).collect();
+        let names: Vec<&str> = items.iter().map(|item| item.0).collect();
+        Self { table: names::boxed_table(&names), items }
+    }
+
+    /// An exact match comes before one that differs in case.
+    #[inline]
+    pub(super) fn find(&self, name: &str, ignores_case: bool) -> Option<usize> {
+        match names::find(&self.table, &self.items, |item| item.0, name.as_bytes()) {
+            Some((_, item)) => Some(item.1),
+            None if ignores_case => self.find_in_any_case(name),
+            None => None,
+        }
+    }
+
+    #[cold]
+    fn find_in_any_case(&self, name: &str) -> Option<usize> {
+        self.items.iter().find(|item| same_letters(item.0, name)).map(|item| item.1)
+    }
+}
+
+/// Whether the two differ at most in letter case.
+pub(super) fn same_letters(a: &str, b: &str) -> bool {
+    a.chars().flat_map(char::to_lowercase).eq(b.chars().flat_map(char::to_lowercase))
+}

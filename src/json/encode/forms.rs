@@ -1,0 +1,502 @@
+//! Writing every other form, in safe code: wrappers, maps, enums, flattened parts and keys.
+
+use core::fmt::Write;
+
+use super::plan::{Plan, Step};
+use super::run::{Outcome, Writer};
+use crate::error::error;
+use crate::json::op::{Op, Room};
+use crate::json::{Raw, secrets, serde_code};
+use crate::value::scalar::Scalar;
+use crate::wire::body::{Arrangement, Body, Role};
+use crate::wire::variants::{Case, Tagging, Variants};
+use crate::wire::{Form, SerdeHook};
+use crate::{Error, Kind, Segment, Value};
+
+/// Where a value stands.
+pub(super) enum Position {
+    /// By itself.
+    Whole,
+    /// As the key of a map, which must be a string.
+    Key,
+    /// Among the keys of an object, whose next separator this is.
+    Flattened(u8),
+}
+
+impl Writer<'_> {
+    /// Writes `value` at `position`.
+    fn at(&mut self, value: Value<'_>, position: &mut Position, room: Room) -> Outcome {
+        match position {
+            Position::Whole => self.whole(value, room),
+            _ => self.form(Plan::of(value.ty()), value, position, room),
+        }
+    }
+
+    /// Writes `value`, which `plan` is for.
+    pub(super) fn form(
+        &mut self,
+        plan: &Plan,
+        value: Value<'_>,
+        position: &mut Position,
+        room: Room,
+    ) -> Outcome {
+        let written = match &plan.model.form {
+            Form::Pointer(_) | Form::Untyped => self.target(value, position, room),
+            Form::Struct(body) => self.body(body, &plan.steps, value, position, room),
+            Form::Enum(variants) => self.variant(plan, variants, value, position, room),
+            Form::Map { .. } => self.map(value, position, room),
+            Form::Sequence(_) | Form::Array(..) => self.sequence(plan, value, position, room),
+            Form::Option(_) | Form::Weak(_) | Form::Cell(_) | Form::Proxy(_) => {
+                self.wrapper(value, &plan.model.form, position, room)
+            }
+            Form::Interface => self.interface(value, position, room),
+            form => self.leaf(form, value, position),
+        };
+        written.map_err(|error| secrets::hide_if(value.flags().is_secret(), error))
+    }
+
+    fn target(&mut self, pointer: Value<'_>, position: &mut Position, room: Room) -> Outcome {
+        self.at(pointer.deref()?, position, room.wrapped()?)
+    }
+
+    #[inline(never)]
+    fn wrapper(
+        &mut self,
+        value: Value<'_>,
+        form: &Form,
+        position: &mut Position,
+        room: Room,
+    ) -> Outcome {
+        let room = room.wrapped()?;
+        let mut write = |inner: Option<Value<'_>>| match inner {
+            Some(inner) => self.at(inner, position, room),
+            None => self.null(value, position),
+        };
+        match form {
+            Form::Weak(_) => write(value.upgrade()?.as_ref().map(|guard| guard.value())),
+            Form::Cell(_) => write(Some(value.borrow()?.value())),
+            Form::Proxy(_) => write(value.proxy().transpose()?.as_ref().map(|proxy| proxy.value())),
+            _ => write(value.option()?),
+        }
+    }
+
+    fn null(&mut self, value: Value<'_>, position: &Position) -> Outcome {
+        match position {
+            Position::Whole => self.out.exactly(b"null"),
+            Position::Flattened(_) => {}
+            Position::Key => return Err(misplaced(value, position)),
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn leaf(&mut self, form: &Form, value: Value<'_>, position: &mut Position) -> Outcome {
+        match (form, &position) {
+            (Form::Refused(error), _) => return Err(error.clone()),
+            (Form::Serde(hook), _) => return self.by_serde(*hook, value, position),
+            (Form::Raw, _) => {
+                return self.verbatim(Raw::text_of(value)?.as_bytes(), value, position);
+            }
+            (_, Position::Flattened(_)) => return Err(misplaced(value, position)),
+            (Form::Text, _) => self.out.string(value.as_str()?),
+            (Form::Displayed, _) => {
+                self.out.byte(b'"');
+                let shown = write!(self.out, "{}", value.native_display()?);
+                shown.map_err(|_| error!(Invalid, "the `Display` of `{}` failed", value.ty()))?;
+                self.out.byte(b'"');
+            }
+            _ => return self.scalar(value, matches!(position, Position::Key)),
+        }
+        Ok(())
+    }
+
+    fn scalar(&mut self, value: Value<'_>, is_quoted: bool) -> Outcome {
+        let quote = usize::from(is_quoted && value.kind() != Kind::Char);
+        self.out.prefix([b'"'], quote);
+        match value.0.scalar().ok_or_else(|| value.ty().is_not("a scalar"))? {
+            Scalar::Bool(value) => self.out.boolean(value),
+            Scalar::Char(value) => self.out.string(value.encode_utf8(&mut [0; 4])),
+            Scalar::F32(value) => self.float(value)?,
+            Scalar::F64(value) => self.float(value)?,
+            integer => match (integer.integer(), integer.integer()) {
+                (Some(value), _) => self.out.unsigned(value),
+                (_, Some(value)) => self.out.signed(value),
+                // Digits need no escapes, and writing to the buffer cannot fail.
+                _ => _ = write!(self.out, "{integer}"),
+            },
+        }
+        self.out.prefix([b'"'], quote);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn by_serde(&mut self, hook: SerdeHook, value: Value<'_>, position: &mut Position) -> Outcome {
+        self.verbatim(serde_code::write(hook, value)?.as_bytes(), value, position)
+    }
+
+    /// Writes well-formed JSON that has no whitespace around it.
+    fn verbatim(&mut self, json: &[u8], value: Value<'_>, position: &mut Position) -> Outcome {
+        match (&mut *position, json) {
+            (Position::Whole, _) | (Position::Key, [b'"', ..]) => self.out.bytes(json),
+            (Position::Key, [b'-' | b'0'..=b'9' | b't' | b'f', ..]) => {
+                [b"\"", json, b"\""].into_iter().for_each(|piece| self.out.bytes(piece));
+            }
+            (Position::Flattened(_), b"null") => {}
+            (Position::Flattened(separator), [b'{', members @ .., b'}']) => {
+                if !members.trim_ascii().is_empty() {
+                    self.out.byte(core::mem::replace(separator, b','));
+                    self.out.bytes(members);
+                }
+            }
+            _ => return Err(misplaced(value, position)),
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn sequence(
+        &mut self,
+        plan: &Plan,
+        value: Value<'_>,
+        position: &Position,
+        room: Room,
+    ) -> Outcome {
+        if !matches!(position, Position::Whole) {
+            return Err(misplaced(value, position));
+        }
+        let (room, mut separator) = (room.nested()?, b'[');
+        for (index, element) in value.elements()?.enumerate() {
+            self.out.byte(core::mem::replace(&mut separator, b','));
+            self.linked(&plan.inner, element, room)
+                .map_err(|error| error.within(Segment::Index(index)))?;
+        }
+        self.close(separator, b']');
+        Ok(())
+    }
+
+    /// Has `write` add keys to an object: a new one, or the one that `value` is flattened into.
+    #[inline]
+    fn keys(
+        &mut self,
+        value: Value<'_>,
+        position: &mut Position,
+        room: Room,
+        write: impl FnOnce(&mut Self, &mut u8, Room) -> Outcome,
+    ) -> Outcome {
+        let mut own = b'{';
+        let (separator, room) = match position {
+            Position::Key => return Err(misplaced(value, position)),
+            Position::Flattened(separator) => (separator, room.wrapped()?),
+            Position::Whole => (&mut own, room.nested()?),
+        };
+        write(self, separator, room)?;
+        if matches!(position, Position::Whole) {
+            self.close(own, b'}');
+        }
+        Ok(())
+    }
+
+    fn key(&mut self, separator: &mut u8, key: &str) {
+        self.out.byte(core::mem::replace(separator, b','));
+        self.out.string(key);
+        self.out.byte(b':');
+    }
+
+    #[inline(never)]
+    fn map(&mut self, map: Value<'_>, position: &mut Position, room: Room) -> Outcome {
+        let (keys, values) = (Plan::of(map.ty().key()?), Plan::of(map.ty().element()?));
+        self.keys(map, position, room, |this, separator, room| {
+            for (key, value) in map.entries()? {
+                this.out.byte(core::mem::replace(separator, b','));
+                match keys.own.op {
+                    Op::String => this.linked(&keys.own, key, room),
+                    _ => this.form(keys, key, &mut Position::Key, room),
+                }?;
+                this.out.byte(b':');
+                this.linked(&values.own, value, room)
+                    .map_err(|error| error.within(key.0.as_segment()))?;
+            }
+            Ok(())
+        })
+    }
+
+    #[inline(never)]
+    fn interface(&mut self, object: Value<'_>, position: &mut Position, room: Room) -> Outcome {
+        let concrete = object.deref()?;
+        self.keys(object, position, room, |this, separator, room| {
+            this.key(separator, concrete.ty().full_name());
+            this.whole(concrete, room)
+                .map_err(|error| error.within(Segment::key(concrete.ty().full_name())))
+        })
+    }
+
+    /// Writes the fields of a struct or of the current variant.
+    fn body(
+        &mut self,
+        body: &Body,
+        steps: &[Step],
+        owner: Value<'_>,
+        position: &mut Position,
+        room: Room,
+    ) -> Outcome {
+        match (body.arrangement, steps) {
+            (Arrangement::Keyed, _) => self.keys(owner, position, room, |this, separator, room| {
+                if let Some((key, name)) = body.tag {
+                    this.key(separator, key);
+                    this.out.string(name);
+                }
+                this.members(steps, owner, separator, room)
+            }),
+            (Arrangement::Newtype | Arrangement::Transparent(_), [only, ..]) => {
+                self.newtype(only, owner, position, room)
+            }
+            (Arrangement::Positional, _) => self.positionals(steps, owner, position, room),
+            _ => self.null(owner, position),
+        }
+    }
+
+    fn newtype(
+        &mut self,
+        only: &Step,
+        owner: Value<'_>,
+        position: &mut Position,
+        room: Room,
+    ) -> Outcome {
+        self.content(only, field(only, owner)?, position, room.wrapped()?)
+    }
+
+    #[inline(never)]
+    fn positionals(
+        &mut self,
+        steps: &[Step],
+        owner: Value<'_>,
+        position: &Position,
+        room: Room,
+    ) -> Outcome {
+        if !matches!(position, Position::Whole) {
+            return Err(misplaced(owner, position));
+        }
+        let (room, mut separator) = (room.nested()?, b'[');
+        for step in steps {
+            self.positional(step, field(step, owner)?, &mut separator, room)?;
+        }
+        self.close(separator, b']');
+        Ok(())
+    }
+
+    fn members(
+        &mut self,
+        steps: &[Step],
+        owner: Value<'_>,
+        separator: &mut u8,
+        room: Room,
+    ) -> Outcome {
+        for step in steps {
+            self.member(step, field(step, owner)?, separator, room)?;
+        }
+        Ok(())
+    }
+
+    /// Writes one member of an object, unless it is left out.
+    pub(super) fn member(
+        &mut self,
+        step: &Step,
+        value: Value<'_>,
+        separator: &mut u8,
+        room: Room,
+    ) -> Outcome {
+        let written = match &step.member.role {
+            Role::Inlined(_) => self.inlined(step, value, separator, room),
+            _ if step.op == Op::Special && step.member.is_omitted(value) => Ok(()),
+            Role::Flattened => self
+                .flattened(separator, |this, position| this.content(step, value, position, room)),
+            _ => {
+                self.out.key(core::mem::replace(separator, b','), &step.key);
+                self.content(step, value, &mut Position::Whole, room)
+            }
+        };
+        written.map_err(|error| step.blame(error))
+    }
+
+    /// Writes one member of an array, unless it is left out.
+    pub(super) fn positional(
+        &mut self,
+        step: &Step,
+        value: Value<'_>,
+        separator: &mut u8,
+        room: Room,
+    ) -> Outcome {
+        if step.member.is_omitted(value) {
+            return Ok(());
+        }
+        self.out.byte(core::mem::replace(separator, b','));
+        self.content(step, value, &mut Position::Whole, room).map_err(|error| step.blame(error))
+    }
+
+    #[inline]
+    fn flattened(
+        &mut self,
+        separator: &mut u8,
+        write: impl FnOnce(&mut Self, &mut Position) -> Outcome,
+    ) -> Outcome {
+        let mut position = Position::Flattened(*separator);
+        let written = write(self, &mut position);
+        if let Position::Flattened(next) = position {
+            *separator = next;
+        }
+        written
+    }
+
+    fn inlined(
+        &mut self,
+        step: &Step,
+        embedded: Value<'_>,
+        separator: &mut u8,
+        room: Room,
+    ) -> Outcome {
+        match present(embedded)? {
+            Some(embedded) => self.members(&step.inlined, embedded, separator, room.wrapped()?),
+            None => Ok(()),
+        }
+    }
+
+    /// Writes the value of a member.
+    #[inline]
+    fn content(
+        &mut self,
+        step: &Step,
+        value: Value<'_>,
+        position: &mut Position,
+        room: Room,
+    ) -> Outcome {
+        match (step.member.serde, &position) {
+            (Some(hook), _) => self.by_serde(hook, value, position),
+            (_, Position::Whole) if step.member.is_quoted => self.quoted(value),
+            (_, Position::Whole) => self.linked(&step.link, value, room),
+            _ => self.form(step.link.plan(), value, position, room),
+        }
+    }
+
+    /// Go's `string` option.
+    #[inline(never)]
+    fn quoted(&mut self, value: Value<'_>) -> Outcome {
+        match present(value)?.map(|value| (value, value.as_str())) {
+            None => self.out.exactly(b"null"),
+            Some((_, Ok(text))) => {
+                self.out.string(&super::output::into_string(super::quoted(text)))
+            }
+            Some((scalar, Err(_))) => self.scalar(scalar, true)?,
+        }
+        Ok(())
+    }
+
+    fn variant(
+        &mut self,
+        plan: &Plan,
+        variants: &Variants,
+        value: Value<'_>,
+        position: &mut Position,
+        room: Room,
+    ) -> Outcome {
+        let index = value.0.variant_index().ok_or_else(|| value.ty().is_not("an enum"))?;
+        let (case, name, steps) =
+            (&variants.cases[index], &*plan.cases[index].name, &*plan.cases[index].steps);
+        match (variants.tagging, &position) {
+            _ if case.is_skipped => Err(case.not_writable()),
+            _ if case.is_untagged => self.case(case, steps, value, position, room),
+            (Tagging::External, Position::Whole | Position::Key) if case.is_unit() => {
+                self.out.bytes(name);
+                Ok(())
+            }
+            (tagging, _) => self.keys(value, position, room, |this, separator, room| {
+                let Some(key) = this.tag(tagging, case, name, separator) else {
+                    return this.flattened(separator, |this, position| {
+                        this.case(case, steps, value, position, room)
+                    });
+                };
+                this.case(case, steps, value, &mut Position::Whole, room)
+                    .map_err(|error| error.within(Segment::field(key)))
+            }),
+        }
+    }
+
+    /// Writes the variant's name, and the key of its content if that has one.
+    fn tag(
+        &mut self,
+        tagging: Tagging,
+        case: &Case,
+        name: &[u8],
+        separator: &mut u8,
+    ) -> Option<&'static str> {
+        match tagging {
+            Tagging::External => self.out.byte(core::mem::replace(separator, b',')),
+            Tagging::Internal(tag) | Tagging::Adjacent { tag, .. } => self.key(separator, tag),
+        }
+        self.out.bytes(name);
+        match tagging {
+            Tagging::External => {
+                self.out.byte(b':');
+                Some(case.name)
+            }
+            Tagging::Adjacent { content, .. } if !case.is_unit() => {
+                self.key(separator, content);
+                Some(content)
+            }
+            _ => None,
+        }
+    }
+
+    /// Writes the content of a variant.
+    #[inline]
+    fn case(
+        &mut self,
+        case: &Case,
+        steps: &[Step],
+        value: Value<'_>,
+        position: &mut Position,
+        room: Room,
+    ) -> Outcome {
+        match case.serde {
+            Some(hook) => self.by_serde(hook, value, position),
+            None => self.body(&case.body, steps, value, position, room),
+        }
+    }
+}
+
+#[inline]
+fn field<'a>(step: &Step, owner: Value<'a>) -> Result<Value<'a>, Error> {
+    owner
+        .0
+        .field_at(step.member.field.index())
+        .map(Value)
+        .ok_or_else(|| owner.ty().has_no(step.member.field))
+}
+
+/// The value behind any pointers and options, unless one of those is `None`.
+fn present(mut value: Value<'_>) -> Result<Option<Value<'_>>, Error> {
+    loop {
+        value = match value.kind() {
+            Kind::Pointer => value.deref()?,
+            Kind::Option => match value.option()? {
+                Some(payload) => payload,
+                None => return Ok(None),
+            },
+            _ => return Ok(Some(value)),
+        };
+    }
+}
+
+#[cold]
+fn misplaced(value: Value<'_>, position: &Position) -> Error {
+    let ty = value.ty();
+    match position {
+        Position::Key => error!(
+            Unsupported,
+            "this `{ty}` cannot be the key of an object, which must be a string or a scalar"
+        ),
+        _ => error!(
+            Unsupported,
+            "this `{ty}` has no keys, so it cannot be flattened or stand beside a `tag`"
+        ),
+    }
+}

@@ -1,0 +1,162 @@
+//! Writing JSON.
+
+mod forms;
+mod output;
+mod plan;
+mod pretty;
+mod run;
+
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use super::op::{DEFAULT_DEPTH, Room};
+use crate::{Error, Value};
+use output::{Output, Sink};
+use pretty::Indenter;
+use run::Writer;
+
+/// Writes JSON, with options. The functions of [`json`](super) use the default ones.
+///
+/// Each method takes a reference to any reflected value, or a [`Value`]. It fails with `Invalid`
+/// for a float that is not finite, `TooDeep` past the limit or in a cycle, `Busy` for a cell that
+/// is in use, and `Unsupported` for what JSON has no form for.
+///
+/// ```
+/// use rtype::json::Encoder;
+///
+/// assert_eq!(Encoder::new().pretty(true).to_string(&[1, 2])?, "[\n  1,\n  2\n]");
+/// assert!(Encoder::new().max_depth(1).to_string(&[[1]]).is_err());
+/// # Ok::<(), rtype::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Encoder {
+    is_pretty: bool,
+    max_depth: usize,
+}
+
+impl Default for Encoder {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Encoder {
+    /// Compact output, nested at most 512 deep.
+    pub const fn new() -> Self {
+        Self { is_pretty: false, max_depth: DEFAULT_DEPTH }
+    }
+
+    /// Whether to put each element and key on a line, indented by two spaces a level.
+    #[must_use]
+    pub const fn pretty(self, is_pretty: bool) -> Self {
+        Self { is_pretty, ..self }
+    }
+
+    /// How many arrays and objects may be open at once. More than the default needs more stack.
+    #[must_use]
+    pub const fn max_depth(self, max_depth: usize) -> Self {
+        Self { max_depth, ..self }
+    }
+
+    /// The JSON as text.
+    #[inline]
+    pub fn to_string<'v>(self, value: impl Into<Value<'v>>) -> Result<String, Error> {
+        self.fresh(value.into()).map(output::into_string)
+    }
+
+    /// The JSON as bytes.
+    #[inline]
+    pub fn to_vec<'v>(self, value: impl Into<Value<'v>>) -> Result<Vec<u8>, Error> {
+        self.fresh(value.into())
+    }
+
+    /// Adds the JSON to the end of `buffer`, which is as it was after an error. Compact output
+    /// allocates nothing if it fits.
+    #[inline]
+    pub fn append<'v>(
+        self,
+        buffer: &mut Vec<u8>,
+        value: impl Into<Value<'v>>,
+    ) -> Result<(), Error> {
+        self.extend(buffer, value.into())
+    }
+
+    /// Writes the JSON in pieces of some kilobytes, so `writer` needs no buffer of its own.
+    ///
+    /// # Errors
+    ///
+    /// `Io` too. After any error, `writer` may have been given the start of the text.
+    #[cfg(feature = "std")]
+    pub fn to_writer<'v>(
+        self,
+        mut writer: impl std::io::Write,
+        value: impl Into<Value<'v>>,
+    ) -> Result<(), Error> {
+        self.stream(&mut writer, value.into())
+    }
+
+    fn fresh(self, value: Value<'_>) -> Result<Vec<u8>, Error> {
+        let mut buffer = Vec::with_capacity(256);
+        self.extend(&mut buffer, value).map(|()| buffer)
+    }
+
+    #[inline]
+    fn extend(self, buffer: &mut Vec<u8>, value: Value<'_>) -> Result<(), Error> {
+        let len = buffer.len();
+        let written = if self.is_pretty {
+            self.indented(buffer, value)
+        } else {
+            self.compact(buffer, None, value)
+        };
+        written.inspect_err(|_| buffer.truncate(len))
+    }
+
+    #[inline]
+    fn compact<'o>(
+        self,
+        buffer: &'o mut Vec<u8>,
+        sink: Option<Sink<'o>>,
+        value: Value<'_>,
+    ) -> Result<(), Error> {
+        let mut writer = Writer { out: Output::new(buffer, sink) };
+        writer.whole(value, Room::new(self.max_depth)).map(|()| writer.out.commit())
+    }
+
+    /// Gives the compact text to `sink`, piece by piece.
+    fn in_pieces(self, value: Value<'_>, sink: Sink<'_>) -> Result<(), Error> {
+        let mut piece = Vec::with_capacity(16 << 10);
+        self.compact(&mut piece, Some(&mut *sink), value)?;
+        sink(&piece);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn indented(self, buffer: &mut Vec<u8>, value: Value<'_>) -> Result<(), Error> {
+        let mut indenter = Indenter::default();
+        self.in_pieces(value, &mut |piece| indenter.indent(piece, buffer))
+    }
+
+    #[cfg(feature = "std")]
+    fn stream(self, writer: &mut dyn std::io::Write, value: Value<'_>) -> Result<(), Error> {
+        let (mut indenter, mut indented, mut written) = (Indenter::default(), Vec::new(), Ok(()));
+        let encoded = self.in_pieces(value, &mut |piece| {
+            if written.is_ok() && self.is_pretty {
+                indented.clear();
+                indenter.indent(piece, &mut indented);
+                written = writer.write_all(&indented);
+            } else if written.is_ok() {
+                written = writer.write_all(piece);
+            }
+        });
+        written.map_err(Error::from).and(encoded)
+    }
+}
+
+/// `text` as a JSON string.
+fn quoted(text: &str) -> Vec<u8> {
+    let mut quoted = Vec::with_capacity(text.len() + 2);
+    let mut output = Output::new(&mut quoted, None);
+    output.string(text);
+    output.commit();
+    quoted
+}

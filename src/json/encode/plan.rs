@@ -1,0 +1,110 @@
+//! What a type compiles to for writing: steps and offsets, made once and kept.
+
+use alloc::boxed::Box;
+
+use super::output::KeyText;
+use crate::Type;
+use crate::json::op::Op;
+use crate::raw::table::OnceRef;
+use crate::types::cache::TypeCache;
+use crate::wire::body::{Body, Member, Role};
+use crate::wire::{Form, Model, Side};
+
+/// How to write a value of type `ty`. Its plan is found on first use, so types can be recursive.
+pub(super) struct Link {
+    pub(super) op: Op,
+    pub(super) ty: Type,
+    plan: OnceRef<Plan>,
+}
+
+impl Link {
+    fn new(model: &Model) -> Self {
+        Self { op: Op::of(model), ty: model.ty, plan: OnceRef::new() }
+    }
+
+    #[inline(always)]
+    pub(super) fn plan(&self) -> &'static Plan {
+        self.plan.get_or_init(|| Plan::of(self.ty))
+    }
+}
+
+pub(super) struct Plan {
+    /// The link to this very plan.
+    pub(super) own: Link,
+    /// The payload of an option or the elements of a sequence; otherwise `()`.
+    pub(super) inner: Link,
+    /// The members of a struct.
+    pub(super) steps: Box<[Step]>,
+    /// The variants of an enum.
+    pub(super) cases: Box<[CasePlan]>,
+    pub(super) model: &'static Model,
+}
+
+pub(super) struct CasePlan {
+    /// The variant's name as a JSON string.
+    pub(super) name: Box<[u8]>,
+    pub(super) steps: Box<[Step]>,
+}
+
+/// One member that is not skipped.
+pub(super) struct Step {
+    pub(super) key: KeyText,
+    /// In a struct. The fields of a variant are found through the enum.
+    pub(super) offset: usize,
+    /// The link's, or [`Op::Special`] if the member may be left out or has a form of its own.
+    pub(super) op: Op,
+    pub(super) link: Link,
+    pub(super) member: &'static Member,
+    /// The members of an embedded struct.
+    pub(super) inlined: Box<[Step]>,
+}
+
+impl Plan {
+    #[inline]
+    pub(super) fn of(ty: Type) -> &'static Self {
+        static PLANS: TypeCache<Plan> = TypeCache::new();
+        PLANS.get_or_insert(ty, || Self::compile(Model::of(ty, Side::Write)))
+    }
+
+    fn compile(model: &'static Model) -> Self {
+        let inner = match &model.form {
+            Form::Option(inner) | Form::Sequence(inner) | Form::Array(inner, _) => inner.model(),
+            _ => Model::of(Type::of::<()>(), Side::Write),
+        };
+        let (steps, cases) = match &model.form {
+            Form::Struct(body) => (steps(body), Box::default()),
+            Form::Enum(variants) => {
+                let case = |case: &'static crate::wire::variants::Case| CasePlan {
+                    name: super::quoted(case.name).into(),
+                    steps: steps(&case.body),
+                };
+                (Box::default(), variants.cases.iter().map(case).collect())
+            }
+            _ => Default::default(),
+        };
+        Self { own: Link::new(model), inner: Link::new(inner), steps, cases, model }
+    }
+}
+
+fn steps(body: &'static Body) -> Box<[Step]> {
+    let step = |member: &'static Member| {
+        let link = Link::new(member.node.model());
+        let is_plain = member.is_own()
+            && !member.omit.is_possible()
+            && !member.is_quoted
+            && member.serde.is_none();
+        Step {
+            key: KeyText::new(member.key),
+            offset: member.field.offset(),
+            op: if is_plain { link.op } else { Op::Special },
+            link,
+            member,
+            inlined: if let Role::Inlined(body) = &member.role {
+                steps(body)
+            } else {
+                Box::default()
+            },
+        }
+    };
+    body.members.iter().filter(|member| !matches!(member.role, Role::Skipped)).map(step).collect()
+}

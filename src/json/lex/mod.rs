@@ -1,0 +1,233 @@
+//! JSON's tokens. Nothing here knows about types.
+
+mod float;
+pub(super) mod number;
+mod string;
+mod syntax;
+
+use super::block::{self, Block, block_at};
+use crate::error::error;
+use crate::raw::names;
+use crate::{Error, Position};
+
+/// A position in a text.
+#[derive(Clone, Copy)]
+pub(super) struct Reader<'de> {
+    pub(super) text: &'de str,
+    pub(super) at: usize,
+}
+
+/// A key as the input most likely spells it, with its quotes and colon.
+pub(super) struct KeyPattern {
+    blocks: [Block; 2],
+    len: usize,
+}
+
+impl KeyPattern {
+    pub(super) fn new(key: &str) -> Self {
+        let spelled = alloc::format!("\"{key}\":");
+        let mut blocks = [[0; block::LEN]; 2];
+        // A key that is too long or needs escapes gets a length that no comparison reaches.
+        let is_simple = spelled.len() <= size_of_val(&blocks) && key.bytes().all(block::is_plain);
+        if is_simple {
+            blocks.as_flattened_mut()[..spelled.len()].copy_from_slice(spelled.as_bytes());
+        }
+        Self { blocks, len: if is_simple { spelled.len() } else { usize::MAX } }
+    }
+}
+
+/// Gives `error` this place in the input, unless it has one. Its line and column come last.
+#[cold]
+pub(super) fn located(mut error: Error, offset: usize) -> Error {
+    error.position_mut().get_or_insert(Position { line: 0, column: 0, offset });
+    error
+}
+
+#[cold]
+pub(super) fn too_deep() -> Error {
+    error!(TooDeep, "the nesting goes past the limit; raise `max_depth` if that is meant")
+}
+
+impl<'de> Reader<'de> {
+    pub(super) fn new(text: &'de str) -> Self {
+        Self { text, at: 0 }
+    }
+
+    /// The same text, from `at` on.
+    #[inline(always)]
+    pub(super) fn from(self, at: usize) -> Self {
+        Self { at, ..self }
+    }
+
+    #[inline(always)]
+    fn bytes(&self) -> &'de [u8] {
+        self.text.as_bytes()
+    }
+
+    /// The next byte, or 0 at the end.
+    #[inline(always)]
+    pub(super) fn byte(&self) -> u8 {
+        self.bytes().get(self.at).copied().unwrap_or(0)
+    }
+
+    /// Passes whitespace, and gives the byte after it, or 0 at the end.
+    #[inline(always)]
+    pub(super) fn peek(&mut self) -> u8 {
+        let byte = self.byte();
+        if byte > b' ' {
+            return byte;
+        }
+        // One space after a colon or comma is the commonest case by far.
+        if let (b' ', Some(&next @ b'!'..)) = (byte, self.bytes().get(self.at + 1)) {
+            self.at += 1;
+            return next;
+        }
+        self.at = block::run_end(self.bytes(), self.at, block::space_prefix, block::is_space);
+        self.byte()
+    }
+
+    /// Passes whitespace, and then `byte` if it is next.
+    #[inline(always)]
+    pub(super) fn eat(&mut self, byte: u8) -> bool {
+        let is_next = self.peek() == byte;
+        if is_next {
+            self.at += 1;
+        }
+        is_next
+    }
+
+    /// Passes `word` if it stands right here.
+    #[inline(always)]
+    pub(super) fn eat_word<const N: usize>(&mut self, word: &[u8; N]) -> bool {
+        let is_next = block_at(self.bytes(), self.at) == Some(word);
+        if is_next {
+            self.at += N;
+        }
+        is_next
+    }
+
+    #[inline(always)]
+    pub(super) fn eat_null(&mut self) -> bool {
+        self.peek() == b'n' && self.eat_word(b"null")
+    }
+
+    #[inline(always)]
+    pub(super) fn boolean(&mut self) -> Option<bool> {
+        self.peek();
+        self.eat_word(b"true").then_some(true).or_else(|| self.eat_word(b"false").then_some(false))
+    }
+
+    /// Passes the key and its colon, if they stand right here as `pattern` has them.
+    #[inline(always)]
+    pub(super) fn eat_key(&mut self, pattern: &KeyPattern) -> bool {
+        let Some(first) = block_at(self.bytes(), self.at) else {
+            return self.eat_last_key(pattern);
+        };
+        let mut same = block::common_prefix(first, &pattern.blocks[0]);
+        if let (block::LEN, Some(second)) = (same, block_at(self.bytes(), self.at + block::LEN)) {
+            same += block::common_prefix(second, &pattern.blocks[1]);
+        }
+        let is_next = same >= pattern.len;
+        if is_next {
+            self.at += pattern.len;
+        }
+        is_next
+    }
+
+    /// The same, where less than a block of input is left.
+    #[inline(never)]
+    fn eat_last_key(&mut self, pattern: &KeyPattern) -> bool {
+        let spelled = pattern.blocks[0].get(..pattern.len);
+        let given = self.bytes().get(self.at..self.at.wrapping_add(pattern.len));
+        let is_next =
+            spelled.zip(given).is_some_and(|(spelled, given)| names::same(spelled, given));
+        if is_next {
+            self.at += pattern.len;
+        }
+        is_next
+    }
+
+    /// Fails unless a key comes next.
+    #[inline(always)]
+    pub(super) fn require_key(&mut self) -> Result<(), Error> {
+        if self.peek() == b'"' { Ok(()) } else { Err(self.unexpected("a key in double quotes")) }
+    }
+
+    /// Passes a key and its colon.
+    #[inline]
+    pub(super) fn key(&mut self) -> Result<alloc::borrow::Cow<'de, str>, Error> {
+        self.require_key()?;
+        let key = self.string()?;
+        self.colon().map(|()| key)
+    }
+
+    #[inline]
+    pub(super) fn colon(&mut self) -> Result<(), Error> {
+        if self.eat(b':') { Ok(()) } else { Err(self.unexpected("`:` after the key")) }
+    }
+
+    /// Passes an opening bracket, and says whether anything stands before `close`.
+    #[inline(always)]
+    pub(super) fn open(&mut self, close: u8) -> bool {
+        self.at += 1;
+        !self.eat(close)
+    }
+
+    /// Passes a comma and the whitespace after it and gives true, or passes `close`.
+    #[inline(always)]
+    pub(super) fn more(&mut self, close: u8) -> Result<bool, Error> {
+        match self.peek() {
+            b',' => {
+                self.at += 1;
+                self.peek();
+                Ok(true)
+            }
+            byte if byte == close => {
+                self.at += 1;
+                Ok(false)
+            }
+            _ => Err(self.unexpected(if close == b'}' { "`,` or `}`" } else { "`,` or `]`" })),
+        }
+    }
+
+    /// Passes one value and checks its syntax. It may nest `levels` deep.
+    pub(super) fn skip(&mut self, levels: u32) -> Result<(), Error> {
+        match self.peek() {
+            b'"' => self.skip_string(),
+            b'-' | b'0'..=b'9' => self.number().map(drop),
+            open @ (b'[' | b'{') => {
+                let levels = levels.checked_sub(1).ok_or_else(|| located(too_deep(), self.at))?;
+                let close = if open == b'[' { b']' } else { b'}' };
+                let mut more = self.open(close);
+                while more {
+                    if close == b'}' {
+                        self.skip_key()?;
+                    }
+                    self.skip(levels)?;
+                    more = self.more(close)?;
+                }
+                Ok(())
+            }
+            _ if self.eat_null() || self.boolean().is_some() => Ok(()),
+            _ => Err(self.unexpected("a value")),
+        }
+    }
+
+    #[inline]
+    fn skip_key(&mut self) -> Result<(), Error> {
+        self.require_key()?;
+        self.skip_string()?;
+        self.colon()
+    }
+
+    /// Checks that nothing but whitespace is left.
+    #[inline]
+    pub(super) fn end(&mut self) -> Result<(), Error> {
+        self.peek();
+        if self.at == self.text.len() {
+            Ok(())
+        } else {
+            Err(self.unexpected("the end of the input"))
+        }
+    }
+}

@@ -1,0 +1,214 @@
+//! The objects of untyped JSON.
+
+use alloc::boxed::Box;
+use alloc::collections::BTreeMap;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::cell::OnceCell;
+use core::fmt;
+
+use crate::raw::collection::StrLookup;
+use crate::raw::descriptor::Descriptor;
+use crate::raw::{collection::MapShape, names, shape::Shape};
+use crate::{Any, Kind, Map};
+
+/// Up to this many keys are searched one by one.
+const MOST_SCANNED: usize = 48;
+
+/// A JSON object: a map from text to [`Any`] that keeps its keys in the order they came.
+///
+/// Finding a key takes logarithmic time, whatever the keys. Removing one takes linear time.
+///
+/// ```
+/// use rtype::{Any, json};
+///
+/// let mut object: json::Object = json::from_str(r#"{"b": 1, "a": null}"#)?;
+/// assert_eq!(object.get("b").unwrap().value().to_i64()?, 1);
+/// object.insert("c", Any::new(true));
+/// assert_eq!(json::to_string(&object)?, r#"{"b":1,"a":null,"c":true}"#);
+/// # Ok::<(), rtype::Error>(())
+/// ```
+#[derive(Default)]
+pub struct Object {
+    entries: Vec<(String, Any)>,
+    /// The position of each key, made when a large object is first searched.
+    #[expect(clippy::box_collection, reason = "most objects never need it")]
+    index: OnceCell<Box<BTreeMap<String, usize>>>,
+}
+
+impl Object {
+    /// An object without keys.
+    pub const fn new() -> Self {
+        Self { entries: Vec::new(), index: OnceCell::new() }
+    }
+
+    /// The number of keys.
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// Whether there are no keys.
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    /// The value under `key`.
+    pub fn get(&self, key: &str) -> Option<&Any> {
+        self.position(key).map(|at| &self.entries[at].1)
+    }
+
+    /// The value under `key`, to change.
+    pub fn get_mut(&mut self, key: &str) -> Option<&mut Any> {
+        self.position(key).map(|at| &mut self.entries[at].1)
+    }
+
+    /// Puts `value` under `key`, which keeps its place if it is there, and gives the old value.
+    pub fn insert(&mut self, key: impl Into<String>, value: Any) -> Option<Any> {
+        let key = key.into();
+        if let Some(old) = self.get_mut(&key) {
+            return Some(core::mem::replace(old, value));
+        }
+        if let Some(index) = self.index.get_mut() {
+            index.insert(key.clone(), self.entries.len());
+        }
+        self.entries.push((key, value));
+        None
+    }
+
+    /// Takes out the value under `key`. The other keys keep their order.
+    pub fn remove(&mut self, key: &str) -> Option<Any> {
+        let removed = self.position(key)?;
+        if let Some(index) = self.index.get_mut() {
+            index.remove(key);
+            index.values_mut().filter(|at| **at > removed).for_each(|at| *at -= 1);
+        }
+        Some(self.entries.remove(removed).1)
+    }
+
+    /// The keys and values, in order.
+    pub fn iter(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = (&str, &Any)> + ExactSizeIterator + Clone {
+        self.entries.iter().map(|(key, value)| (key.as_str(), value))
+    }
+
+    fn position(&self, key: &str) -> Option<usize> {
+        if self.entries.len() <= MOST_SCANNED {
+            return self.entries.iter().position(|(found, _)| found == key);
+        }
+        let index = || Box::new(self.entries.iter().map(|(key, _)| key.clone()).zip(0..).collect());
+        self.index.get_or_init(index).get(key).copied()
+    }
+}
+
+/// An object that is being read. A filter spares most of its keys the search for an equal one.
+#[derive(Default)]
+pub(super) struct Gathering {
+    object: Object,
+    seen: [u64; 8],
+}
+
+impl Gathering {
+    /// As [`Object::insert`].
+    #[inline]
+    pub(super) fn add(&mut self, key: String, value: Any) -> Option<Any> {
+        let hash = names::hash(key.as_bytes());
+        let (word, bit) = (&mut self.seen[hash / 64 % 8], 1 << (hash % 64));
+        let may_repeat = *word & bit != 0;
+        *word |= bit;
+        if may_repeat || self.object.index.get().is_some() {
+            return self.object.insert(key, value);
+        }
+        self.object.entries.push((key, value));
+        None
+    }
+
+    #[inline]
+    pub(super) fn finish(self) -> Object {
+        self.object
+    }
+}
+
+/// The last value of a repeated key counts, at the place of the first.
+impl<K: Into<String>> FromIterator<(K, Any)> for Object {
+    fn from_iter<I: IntoIterator<Item = (K, Any)>>(entries: I) -> Self {
+        let mut object = Self::new();
+        object.extend(entries);
+        object
+    }
+}
+
+impl<K: Into<String>> Extend<(K, Any)> for Object {
+    fn extend<I: IntoIterator<Item = (K, Any)>>(&mut self, entries: I) {
+        entries.into_iter().for_each(|(key, value)| drop(self.insert(key, value)));
+    }
+}
+
+impl IntoIterator for Object {
+    type Item = (String, Any);
+    type IntoIter = alloc::vec::IntoIter<(String, Any)>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.entries.into_iter()
+    }
+}
+
+impl fmt::Debug for Object {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        crate::Value::of(self).fmt(f)
+    }
+}
+
+impl Map for Object {
+    type Key = String;
+    type Value = Any;
+
+    fn len(&self) -> usize {
+        self.len()
+    }
+
+    fn get(&self, key: &String) -> Option<&Any> {
+        self.get(key)
+    }
+
+    fn get_mut(&mut self, key: &String) -> Option<&mut Any> {
+        self.get_mut(key)
+    }
+
+    fn iter(&self) -> impl Iterator<Item = (&String, &Any)> {
+        self.entries.iter().map(|(key, value)| (key, value))
+    }
+
+    fn iter_mut(&mut self) -> impl Iterator<Item = (&String, &mut Any)> {
+        self.entries.iter_mut().map(|(key, value)| (&*key, value))
+    }
+
+    fn insert(&mut self, key: String, value: Any) -> Option<Any> {
+        self.insert(key, value)
+    }
+
+    fn remove(&mut self, key: &String) -> Option<Any> {
+        self.remove(key)
+    }
+
+    fn try_reserve(&mut self, additional: usize) -> bool {
+        self.entries.try_reserve(additional).is_ok()
+    }
+}
+
+impl StrLookup for Object {
+    type WithStringKeys = Self;
+
+    fn get_by_str<'m>(object: &'m Self, key: &str) -> Option<&'m Any> {
+        object.get(key)
+    }
+}
+
+reflect! {
+    impl<> Object = Descriptor::sized::<Self>(
+        name!("rtype::json", "Object"),
+        Kind::Map,
+        Shape::Map(const { &MapShape::with_str_lookup::<Self>() }),
+    )
+    .with_natives(crate::raw::natives::Natives { debug: None, ..crate::__natives!(Self) });
+}

@@ -1,0 +1,101 @@
+//! What both interpreters share: their instructions, and the limit on recursion.
+
+use super::lex::too_deep;
+use crate::raw::shape::Shape;
+use crate::wire::body::Arrangement;
+use crate::wire::{Form, Model};
+use crate::{Error, Kind};
+
+/// How a value is written or read. Each but the last two is a promise about its Rust type.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Op {
+    Bool,
+    U8,
+    U16,
+    U32,
+    U64,
+    I8,
+    I16,
+    I32,
+    I64,
+    F32,
+    F64,
+    String,
+    /// A struct whose members all stand under their own keys.
+    Object,
+    /// A struct or tuple whose members stand one after another.
+    Tuple,
+    Vec,
+    Array,
+    Option,
+    /// Any other form, in safe code.
+    Other,
+    /// Something has to happen around the value, such as a validator.
+    Special,
+}
+
+impl Op {
+    pub(super) fn of(model: &Model) -> Self {
+        let ty = model.ty;
+        match (&model.form, ty.shape()) {
+            (Form::Scalar, Shape::Scalar) => match (ty.kind(), ty.size()) {
+                (Kind::Bool, _) => Self::Bool,
+                (Kind::F32, _) => Self::F32,
+                (Kind::F64, _) => Self::F64,
+                (kind, 1) if kind.is_unsigned() => Self::U8,
+                (kind, 2) if kind.is_unsigned() => Self::U16,
+                (kind, 4) if kind.is_unsigned() => Self::U32,
+                (kind, 8) if kind.is_unsigned() => Self::U64,
+                (kind, 1) if kind.is_signed() => Self::I8,
+                (kind, 2) if kind.is_signed() => Self::I16,
+                (kind, 4) if kind.is_signed() => Self::I32,
+                (kind, 8) if kind.is_signed() => Self::I64,
+                _ => Self::Other,
+            },
+            (Form::Text, Shape::String) => Self::String,
+            (Form::Struct(body), _) => match body.arrangement {
+                Arrangement::Keyed if body.parts().next().is_none() && body.tag.is_none() => {
+                    Self::Object
+                }
+                Arrangement::Positional => Self::Tuple,
+                _ => Self::Other,
+            },
+            (Form::Sequence(_), Shape::Vec(_)) => Self::Vec,
+            (Form::Array(..), _) => Self::Array,
+            (Form::Option(_), _) => Self::Option,
+            _ => Self::Other,
+        }
+    }
+}
+
+/// The nesting that is allowed unless the caller says otherwise.
+pub(super) const DEFAULT_DEPTH: usize = 512;
+
+/// How much deeper an interpreter may still go.
+#[derive(Clone, Copy)]
+pub(super) struct Room {
+    /// Arrays and objects.
+    pub(super) levels: u32,
+    /// Options, pointers, newtypes and the like, which take stack but add no bracket.
+    wrappers: u32,
+}
+
+impl Room {
+    #[inline]
+    pub(super) fn new(max_depth: usize) -> Self {
+        let levels = u32::try_from(max_depth).unwrap_or(u32::MAX);
+        Self { levels, wrappers: levels.saturating_mul(3).saturating_add(32) }
+    }
+
+    /// The room inside an array or object.
+    #[inline(always)]
+    pub(super) fn nested(self) -> Result<Self, Error> {
+        Ok(Self { levels: self.levels.checked_sub(1).ok_or_else(too_deep)?, ..self })
+    }
+
+    /// The room inside a wrapper.
+    #[inline(always)]
+    pub(super) fn wrapped(self) -> Result<Self, Error> {
+        Ok(Self { wrappers: self.wrappers.checked_sub(1).ok_or_else(too_deep)?, ..self })
+    }
+}

@@ -1,0 +1,75 @@
+//! JSON that is kept as text.
+
+use alloc::boxed::Box;
+use core::fmt;
+use core::str::FromStr;
+
+use crate::raw::attr::Attr;
+use crate::raw::descriptor::Descriptor;
+use crate::{__natives, Error, Value};
+
+/// One JSON value, checked but not decoded. It is read and written byte for byte.
+///
+/// ```
+/// use rtype::json::{self, Raw};
+///
+/// let (kind, body): (String, Raw) = json::from_str(r#"["point", {"x": 1.50}]"#)?;
+/// assert_eq!((kind.as_str(), body.as_str()), ("point", r#"{"x": 1.50}"#));
+/// assert_eq!(json::to_string(&[body])?, r#"[{"x": 1.50}]"#);
+/// # Ok::<(), rtype::Error>(())
+/// ```
+// Invariant: the text is well formed, and has no whitespace around it.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Raw(pub(super) Box<str>);
+
+impl Raw {
+    /// Checks that `text` is one JSON value.
+    ///
+    /// # Errors
+    ///
+    /// `Syntax` or `TooDeep`.
+    pub fn new(text: &str) -> Result<Self, Error> {
+        super::from_str(text)
+    }
+
+    /// The text of the value.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// The text of a `Raw`, even one in a private field.
+    pub(crate) fn text_of(value: Value<'_>) -> Result<&str, Error> {
+        value.0.raw_json().ok_or_else(|| value.ty().is_not("raw JSON"))
+    }
+}
+
+/// `null`.
+impl Default for Raw {
+    fn default() -> Self {
+        Self("null".into())
+    }
+}
+
+impl FromStr for Raw {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        Self::new(text)
+    }
+}
+
+impl fmt::Display for Raw {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl fmt::Debug for Raw {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Raw({self})")
+    }
+}
+
+reflect! {
+    impl<> Raw = Descriptor::opaque::<Self>(name!("rtype::json", "Raw"), __natives!(Self)).with_attrs(&[Attr::RawJson]);
+}

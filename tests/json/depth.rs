@@ -1,0 +1,187 @@
+//! Nesting is limited, the limit is safe, and trying variants does not blow up.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use rtype::json::{self, Decoder, Encoder, Raw};
+use rtype::{Any, ErrorKind, Reflect};
+
+#[derive(Reflect)]
+struct Chain {
+    pub next: Option<Box<Chain>>,
+}
+
+#[derive(Reflect)]
+struct Maps(pub BTreeMap<String, Maps>);
+
+#[derive(Reflect)]
+enum External {
+    End,
+    Next(Box<External>),
+}
+
+#[derive(Reflect)]
+#[serde(tag = "t")]
+enum Internal {
+    End,
+    Next { next: Box<Internal> },
+}
+
+#[derive(Reflect)]
+#[serde(untagged)]
+enum Untagged {
+    End,
+    List(Vec<Untagged>),
+    Map(BTreeMap<String, Untagged>),
+}
+
+#[derive(Reflect)]
+struct Flat {
+    #[serde(flatten)]
+    pub inner: Inner,
+}
+
+#[derive(Reflect)]
+struct Inner {
+    pub next: Option<Box<Flat>>,
+}
+
+#[derive(Reflect)]
+struct Ignores {}
+
+/// `core` inside `depth` of `open` and `close`, on a stack of 2 MiB, and one level more.
+#[track_caller]
+fn holds_to_the_limit<T: Reflect>(depth: usize, [open, core, close]: [&str; 3]) {
+    let nest = |core: &str, depth| [&open.repeat(depth), core, &close.repeat(depth)].concat();
+    let check = || {
+        for decoder in [Decoder::new(), Decoder::new().collect_errors(true)] {
+            let value: T = decoder.decode(nest(core, depth)).unwrap();
+            json::to_string(&value).unwrap();
+            assert_eq!(
+                decoder.decode::<T>(nest(core, depth + 1)).err().unwrap().kind(),
+                ErrorKind::TooDeep
+            );
+            assert_eq!(
+                decoder.decode::<T>(nest("?", depth)).err().unwrap().kind(),
+                ErrorKind::Syntax
+            );
+        }
+    };
+    // A sanitizer's guard zones make each frame several times larger.
+    let stack = if option_env!("RTYPE_SANITIZED").is_some() { 32 << 20 } else { 2 << 20 };
+    std::thread::scope(|scope| {
+        drop(std::thread::Builder::new().stack_size(stack).spawn_scoped(scope, check).unwrap())
+    });
+}
+
+#[test]
+fn structs_and_maps_are_safe_at_the_limit() {
+    holds_to_the_limit::<Chain>(512, [r#"{"next":"#, "null", "}"]);
+    holds_to_the_limit::<Maps>(511, [r#"{"k":"#, "{}", "}"]);
+}
+
+#[test]
+fn untyped_and_skipped_values_are_safe_at_the_limit() {
+    holds_to_the_limit::<Any>(256, [r#"[{"k":"#, "1", "}]"]);
+    holds_to_the_limit::<Raw>(512, ["[", "1", "]"]);
+    holds_to_the_limit::<Ignores>(512, [r#"{"k":"#, "1", "}"]);
+}
+
+#[test]
+fn tagged_enums_are_safe_at_the_limit() {
+    holds_to_the_limit::<External>(512, [r#"{"Next":"#, r#""End""#, "}"]);
+    holds_to_the_limit::<Internal>(511, [r#"{"t":"Next","next":"#, r#"{"t":"End"}"#, "}"]);
+    holds_to_the_limit::<Internal>(511, [r#"{"next":"#, r#"{"t":"End"}"#, r#","t":"Next"}"#]);
+}
+
+#[test]
+fn untagged_enums_are_safe_at_the_limit() {
+    holds_to_the_limit::<Untagged>(512, ["[", "null", "]"]);
+    holds_to_the_limit::<Untagged>(512, [r#"{"k":"#, "null", "}"]);
+}
+
+#[test]
+fn flattened_structs_are_safe_at_the_limit() {
+    holds_to_the_limit::<Flat>(512, [r#"{"next":"#, "null", "}"]);
+}
+
+#[test]
+fn types_that_nest_without_brackets_end_too() {
+    #[derive(Reflect)]
+    #[serde(untagged)]
+    enum Loop {
+        Again(Box<Loop>),
+    }
+    #[derive(Reflect)]
+    struct Cycle(pub Option<Rc<RefCell<Cycle>>>);
+
+    assert_eq!(json::from_str::<Loop>("1").err().unwrap().kind(), ErrorKind::TooDeep);
+    let cycle = Rc::new(RefCell::new(Cycle(None)));
+    cycle.borrow_mut().0 = Some(cycle.clone());
+    assert_eq!(json::to_string(&cycle).unwrap_err().kind(), ErrorKind::TooDeep);
+    cycle.borrow_mut().0 = None;
+}
+
+#[test]
+fn the_limit_is_adjustable() {
+    assert_eq!(
+        Encoder::new().max_depth(1).to_string(&[[1]]).unwrap_err().kind(),
+        ErrorKind::TooDeep
+    );
+    assert_eq!(
+        Decoder::new().max_depth(1).decode::<[[u8; 1]; 1]>("[[1]]").unwrap_err().kind(),
+        ErrorKind::TooDeep
+    );
+    Decoder::new().max_depth(600).decode::<Any>("[".repeat(600) + &"]".repeat(600)).unwrap();
+}
+
+thread_local!(static READS: Cell<usize> = const { Cell::new(0) });
+
+fn count(_: &u8) -> Result<(), &'static str> {
+    READS.set(READS.get() + 1);
+    Ok(())
+}
+
+/// Both variants read the nested value before they can tell which of them fits.
+#[derive(Reflect)]
+#[serde(untagged)]
+enum Fork<T> {
+    A {
+        #[reflect(validate = count)]
+        n: u8,
+        next: Option<Box<T>>,
+        a: u8,
+    },
+    B {
+        #[reflect(validate = count)]
+        n: u8,
+        next: Option<Box<T>>,
+        b: u8,
+    },
+}
+
+#[derive(Reflect)]
+struct Nested(pub Fork<Nested>);
+
+#[derive(Reflect)]
+struct Flattened {
+    #[serde(flatten)]
+    pub fork: Option<Fork<Flattened>>,
+}
+
+#[test]
+fn nested_untagged_enums_read_each_value_a_bounded_number_of_times() {
+    const DEPTH: usize = 60;
+    for (core, is_good) in [("null", true), (r#"{"n":0}"#, false)] {
+        let text = [&r#"{"n":0,"next":"#.repeat(DEPTH), core, &r#","b":0}"#.repeat(DEPTH)].concat();
+        for decode in [
+            |text| json::from_str::<Nested>(text).is_ok(),
+            |text| json::from_str::<Flattened>(text).is_ok(),
+        ] {
+            READS.set(0);
+            assert_eq!(decode(&text), is_good);
+            assert!(READS.get() <= DEPTH * DEPTH, "{} reads", READS.get());
+        }
+    }
+}

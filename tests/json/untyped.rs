@@ -1,0 +1,57 @@
+//! JSON of no particular type.
+
+use rtype::json::{self, Object, Raw};
+use rtype::{Any, ErrorKind, Type};
+
+#[test]
+fn integers_stay_exact_and_keys_stay_in_order() {
+    let text = format!(
+        r#"{{"z":[-1,{},{},{},1{:050}],"a":[1.5,-0.0,"s",true,null,{{}}]}}"#,
+        u64::MAX,
+        i128::MIN,
+        u128::MAX,
+        7
+    );
+    let object: Object = json::from_str(&text).unwrap();
+    let numbers = object.get("z").unwrap().value().downcast::<Vec<Any>>().unwrap();
+    let expected = [
+        Type::of::<i64>(),
+        Type::of::<u64>(),
+        Type::of::<i128>(),
+        Type::of::<u128>(),
+        Type::of::<Raw>(),
+    ];
+    assert_eq!(numbers.iter().map(Any::ty).collect::<Vec<_>>(), expected);
+    assert_eq!(json::to_string(&json::from_str::<Any>(&text).unwrap()).unwrap(), text);
+}
+
+#[test]
+fn the_last_of_a_repeated_key_counts_in_objects_of_any_size() {
+    for len in [1, 48, 49, 2000] {
+        let entries = |value: u8| {
+            (0..len).map(|key| format!(r#""{key}":{value}"#)).collect::<Vec<_>>().join(",")
+        };
+        let any: Any = json::from_str(&format!("{{{},{}}}", entries(1), entries(2))).unwrap();
+        assert_eq!(json::to_string(&any).unwrap(), format!("{{{}}}", entries(2)));
+    }
+}
+
+#[test]
+fn removing_a_key_keeps_the_others_in_order_and_findable() {
+    let mut object: Object = (0..100).map(|key| (key.to_string(), Any::new(key))).collect();
+    assert_eq!(object.remove("10").unwrap().take::<i32>().unwrap(), 10);
+    assert_eq!(object.get("11").unwrap().value().to_i64().unwrap(), 11);
+    assert_eq!(object.iter().nth(10).unwrap().0, "11");
+    assert!(object.get("10").is_none());
+}
+
+#[test]
+fn typed_and_untyped_data_convert_both_ways() {
+    let any = json::to_value(&vec![(1u8, "a")]).unwrap();
+    assert_eq!(json::from_value::<Vec<(u64, String)>>(&any).unwrap(), [(1, "a".to_string())]);
+    let error = json::from_value::<Vec<(u8, u8)>>(&any).unwrap_err();
+    assert_eq!(
+        (error.kind(), error.path().to_string(), error.position()),
+        (ErrorKind::TypeMismatch, "[0].1".into(), None)
+    );
+}
