@@ -1,7 +1,7 @@
 //! What the generated impls ask of a type's generic parameters.
 
 use proc_macro2::{TokenStream, TokenTree};
-use quote::{ToTokens, quote};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::visit::{self, Visit};
 use syn::{Generics, Ident, Type, TypeParamBound, TypePath, WherePredicate};
 
@@ -175,6 +175,7 @@ pub fn predicates(item: &Item<'_>, this: &TokenStream) -> TokenStream {
     let attrs = &item.attrs;
     let declared = item.generics.where_clause.iter().flat_map(|clause| &clause.predicates);
     let mut output = quote!(#(#declared,)*);
+    output.extend(named_natives(attrs, this));
     if item.generics.params.is_empty() {
         return output;
     }
@@ -187,12 +188,6 @@ pub fn predicates(item: &Item<'_>, this: &TokenStream) -> TokenStream {
         everywhere.flat_map(|attrs: &Attrs| attrs.bounds(Key::SerdeBound)).map(for_every_input),
     );
 
-    for (key, module) in NATIVES.into_iter().filter(|(key, _)| attrs.has(*key)) {
-        let (module, name) =
-            (quote::format_ident!("{module}"), quote::format_ident!("{}", key.name()));
-        let error = (key == Key::NativeFromStr).then(|| quote!(<Err: ::core::fmt::Display>));
-        output.extend(quote!(#this: ::core::#module::#name #error,));
-    }
     let required = [
         (attrs.has(Key::Into), quote!(__rtype::Clone)),
         (
@@ -215,6 +210,17 @@ pub fn predicates(item: &Item<'_>, this: &TokenStream) -> TokenStream {
             .map(|Field { ty, .. }| quote!(#ty: __rtype::Default,)),
     );
     output
+}
+
+/// That `this` has the traits that its attributes name, each followed by a comma.
+fn named_natives(attrs: &Attrs, this: &TokenStream) -> TokenStream {
+    let predicates = NATIVES.into_iter().filter_map(|(key, module)| {
+        let span = attrs.get(key)?.span;
+        let (module, name) = (Ident::new(module, span), Ident::new(key.name(), span));
+        let error = (key == Key::NativeFromStr).then(|| quote!(<Err: ::core::fmt::Display>));
+        Some(quote_spanned!(span=> #this: ::core::#module::#name #error,))
+    });
+    predicates.collect()
 }
 
 fn needs_default(item: &Item<'_>, field: &Field<'_>) -> bool {

@@ -273,6 +273,12 @@ impl Descriptor {
         }
     }
 
+    /// Whether the type was made at run time. It has no code then, and so no invariant of its own.
+    #[inline]
+    pub(crate) fn is_run_time(&self) -> bool {
+        matches!(self.identity, Identity::RunTime)
+    }
+
     #[inline]
     pub(crate) fn needs_drop(&self) -> bool {
         !matches!(self.glue, Glue::None)

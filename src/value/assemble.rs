@@ -175,12 +175,12 @@ impl<'s> Partial<'s> {
     }
 
     /// Gives the field at `index` its `default` attribute's value, or else its type's default.
-    /// A private field gets one only if its author had it skipped.
+    /// A private field gets one only if its author had it skipped, or in a run-time struct.
     pub(crate) fn fill_default(&mut self, index: usize) -> Result<(), Error> {
         let def = self.vacant(index)?;
         let is_skipped =
             index >= self.parts.record.fields().len() || find_attr!(def.attrs, SkipReading);
-        if !def.is_exported() && !is_skipped {
+        if !def.is_exported() && !is_skipped && !self.slot.ty().0.is_run_time() {
             return Err(private_field(self.slot.ty(), def));
         }
         let hook = find_attr!(def.attrs, Default(_));

@@ -270,10 +270,12 @@ impl Builder {
                 overwrite_fields(value.value_mut(), fields, LeftOut::Kept).map(|()| value)
             }
             Content::Fields(Base::Default, fields) => match ty.record() {
-                Some(record) if ty.0.natives.default.is_none() => match record.is_open() {
-                    true => fill_fields(slot.record()?, record, fields),
-                    false => Err(closed(ty, record)),
-                },
+                Some(record) if ty.0.natives.default.is_none() => {
+                    match record.is_open() || ty.0.is_run_time() {
+                        true => fill_fields(slot.record()?, record, fields),
+                        false => Err(closed(ty, record)),
+                    }
+                }
                 _ => {
                     let mut value = slot.default()?;
                     overwrite_fields(value.value_mut(), fields, LeftOut::Defaulted).map(|()| value)

@@ -29,7 +29,9 @@ impl<'s> Slot<'s> {
             .checked_sub(1)
             .ok_or_else(|| error!(TooDeep, "the default of `{ty}` never ends"))?;
         match *ty.shape() {
-            Shape::Struct(ref record) if !record.is_open() => Err(closed(ty, record)),
+            Shape::Struct(ref record) if !record.is_open() && !ty.0.is_run_time() => {
+                Err(closed(ty, record))
+            }
             Shape::Struct(record) if record.has_drop => Err(error!(
                 ReadOnly,
                 "`{ty}` has a destructor but no `Default`; implement `Default` for it"
@@ -37,7 +39,7 @@ impl<'s> Slot<'s> {
             Shape::Struct(_) => {
                 let mut partial = slot.record()?;
                 for field in ty.fields() {
-                    if find_attr!(field.attrs(), Default(_)).is_some() {
+                    if !field.is_exported() || find_attr!(field.attrs(), Default(_)).is_some() {
                         partial.fill_default(field.index())?;
                     } else {
                         (partial.fill(field.index(), |slot| slot.default_within(depth)))
