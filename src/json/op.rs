@@ -1,8 +1,9 @@
 //! What both interpreters share: their instructions, and the limit on recursion.
 
 use super::lex::too_deep;
+use crate::raw::attr::find_attr;
 use crate::raw::shape::Shape;
-use crate::wire::body::Arrangement;
+use crate::wire::body::{Arrangement, Member};
 use crate::wire::{Form, Model};
 use crate::{Error, Kind};
 
@@ -25,9 +26,14 @@ pub(super) enum Op {
     Object,
     /// A struct or tuple whose members stand one after another.
     Tuple,
+    /// A struct that looks just like its one field.
+    Newtype,
     Vec,
     Array,
+    Map,
     Option,
+    /// A pointer to a sized type.
+    Pointer,
     /// Any other form, in safe code.
     Other,
     /// Something has to happen around the value, such as a validator.
@@ -58,14 +64,25 @@ impl Op {
                     Self::Object
                 }
                 Arrangement::Positional => Self::Tuple,
+                _ if body.record.all.len() == 1 && body.content().is_some_and(is_plain) => {
+                    Self::Newtype
+                }
                 _ => Self::Other,
             },
             (Form::Sequence(_), Shape::Vec(_)) => Self::Vec,
             (Form::Array(..), _) => Self::Array,
+            (Form::Map { .. }, _) => Self::Map,
             (Form::Option(_), _) => Self::Option,
+            (Form::Pointer(target), _) if target.ty.is_sized() => Self::Pointer,
             _ => Self::Other,
         }
     }
+}
+
+/// Whether nothing has to happen around the member's value.
+fn is_plain(member: &Member) -> bool {
+    let is_validated = find_attr!(member.field.attrs(), Validate(_)).is_some();
+    !is_validated && !member.is_quoted && !member.field.is_secret() && member.serde.is_none()
 }
 
 /// The nesting that is allowed unless the caller says otherwise.
@@ -84,18 +101,66 @@ impl Room {
     #[inline]
     pub(super) fn new(max_depth: usize) -> Self {
         let levels = u32::try_from(max_depth).unwrap_or(u32::MAX);
-        Self { levels, wrappers: levels.saturating_mul(3).saturating_add(32) }
+        Self { levels, wrappers: levels.saturating_mul(4).saturating_add(64) }
     }
 
     /// The room inside an array or object.
-    #[inline(always)]
+    #[inline]
     pub(super) fn nested(self) -> Result<Self, Error> {
         Ok(Self { levels: self.levels.checked_sub(1).ok_or_else(too_deep)?, ..self })
     }
 
     /// The room inside a wrapper.
-    #[inline(always)]
+    #[inline]
     pub(super) fn wrapped(self) -> Result<Self, Error> {
         Ok(Self { wrappers: self.wrappers.checked_sub(1).ok_or_else(too_deep)?, ..self })
+    }
+}
+
+/// A cap on the stack that one call takes. It binds only in unoptimised builds, where a level that
+/// is flattened or untagged takes several times the stack of a plain one.
+#[derive(Clone, Copy)]
+pub(super) struct StackCap {
+    #[cfg(debug_assertions)]
+    lowest: usize,
+}
+
+#[cfg(debug_assertions)]
+impl StackCap {
+    /// At the default depth this leaves 192 KiB of a 2 MiB stack.
+    const BYTES_A_LEVEL: usize = 3712;
+
+    pub(super) fn new(max_depth: usize) -> Self {
+        let bytes = max_depth.max(DEFAULT_DEPTH).saturating_mul(Self::BYTES_A_LEVEL);
+        Self { lowest: Self::position().saturating_sub(bytes) }
+    }
+
+    pub(super) fn check(self) -> Result<(), Error> {
+        if Self::position() < self.lowest {
+            return Err(crate::error::error!(
+                TooDeep,
+                "nesting this deep takes more stack than a debug build has; optimise rtype, or raise `max_depth` on a larger stack"
+            ));
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn position() -> usize {
+        let local = 0u8;
+        core::hint::black_box(&raw const local).addr()
+    }
+}
+
+#[cfg(not(debug_assertions))]
+impl StackCap {
+    #[inline]
+    pub(super) fn new(_: usize) -> Self {
+        Self {}
+    }
+
+    #[inline]
+    pub(super) fn check(self) -> Result<(), Error> {
+        Ok(())
     }
 }

@@ -32,7 +32,7 @@ impl Written {
     }
 
     /// Whether it is known, without a search, that every field is written.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn is_whole(&self) -> bool {
         self.filled.is_prefix(self.body.record.all.len())
     }
@@ -42,7 +42,7 @@ impl Written {
     /// # Safety
     ///
     /// `owner` must be the tag of what is being built.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) unsafe fn finish(&mut self, owner: Tag) -> Result<(), Error> {
         if !self.is_whole() {
             // SAFETY: the caller's obligation.

@@ -12,7 +12,7 @@ pub(crate) struct Marks {
 }
 
 impl Marks {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn contains(&self, index: usize) -> bool {
         match index.checked_sub(64) {
             None => self.first >> index & 1 != 0,
@@ -20,7 +20,7 @@ impl Marks {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn insert(&mut self, index: usize) {
         match index.checked_sub(64) {
             None => self.first |= 1 << index,
@@ -35,19 +35,19 @@ impl Marks {
         rest[later] = true;
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn is_empty(&self) -> bool {
         self.first == 0 && self.rest.is_none()
     }
 
     /// Empties a set for which [`is_prefix`](Self::is_prefix) holds.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn clear_prefix(&mut self) {
         self.first = 0;
     }
 
     /// Whether this is known, without a search, to be all of `0..len`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn is_prefix(&self, len: usize) -> bool {
         len < 64 && self.first == (1 << len) - 1
     }

@@ -7,7 +7,7 @@ use super::failure::{Failure, Faults, Outcome, Read};
 use super::plan::{BodyPlan, Part, Step, same_letters};
 use super::run::Opened;
 use super::{Parser, Source};
-use crate::json::op::Room;
+use crate::json::op::{Op, Room};
 use crate::value::slot::Slot;
 use crate::wire::body::{Absence, Arrangement, Body, Member};
 use crate::wire::draft::Draft;
@@ -29,6 +29,11 @@ impl<'de> Parser<'de, '_> {
     ) -> Read<'s> {
         match (plan.body.arrangement, &*plan.steps) {
             (Arrangement::Keyed, _) => self.keyed(plan, slot, source, room),
+            (Arrangement::Newtype, [only])
+                if source == Source::Input && self.reads_plainly(only) =>
+            {
+                self.plain_newtype(plan, slot, self.wrapped(room)?)
+            }
             (Arrangement::Newtype | Arrangement::Transparent(_), [only, ..]) => {
                 self.newtype(plan.body, only, slot, source, room)
             }
@@ -61,7 +66,7 @@ impl<'de> Parser<'de, '_> {
         source: Source,
         room: Room,
     ) -> Read<'s> {
-        Draft::of_content(slot, body, |slot| self.content(only, slot, source, room.wrapped()?))
+        Draft::of_content(slot, body, |slot| self.content(only, slot, source, self.wrapped(room)?))
             .map_err(|failure| failure.hidden_if(only.member.field.is_secret()))
     }
 
@@ -176,6 +181,10 @@ impl<'de> Parser<'de, '_> {
         self.flat_body(plan, slot, opened, room)
     }
 
+    fn reads_plainly(&self, step: &Step) -> bool {
+        step.op != Op::Special && !step.member.field.is_secret() && !self.options.collects_errors
+    }
+
     pub(super) fn reads_in_one_pass(&self, plan: &BodyPlan) -> bool {
         plan.body.arrangement == Arrangement::Keyed
             && plan.is_flat()
@@ -234,7 +243,7 @@ impl<'de> Parser<'de, '_> {
         source: Source,
         room: Room,
     ) -> Outcome {
-        let (Source::Entries { first, is_last }, room) = (source, room.wrapped()?) else {
+        let (Source::Entries { first, is_last }, room) = (source, self.wrapped(room)?) else {
             return Ok(());
         };
         for (position, Part { step, inlined }) in parts.iter().enumerate() {

@@ -157,7 +157,7 @@ impl<'de> Parser<'de, '_> {
     #[inline]
     pub(super) fn available_key(&mut self, index: usize) -> Option<Cow<'de, str>> {
         let entry = *self.entries.get(index);
-        let unescaped = || self.input.from(entry.key_start).string().ok();
+        let unescaped = || self.input.string_at(entry.key_start);
         entry.is_available().then(|| entry.plain_key.map(Cow::Borrowed).or_else(unescaped))?
     }
 

@@ -155,8 +155,17 @@ impl Parser<'_, '_> {
     }
 
     /// The room inside the array or object that starts here.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn nested(&self, room: Room) -> Outcome<Room> {
-        room.nested().map_err(|error| located(error, self.input.at).into())
+        self.stack
+            .check()
+            .and_then(|()| room.nested())
+            .map_err(|error| Failure::from(error).at(self.input.at))
+    }
+
+    /// The room inside an option, a pointer or the like.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn wrapped(&self, room: Room) -> Outcome<Room> {
+        self.stack.check().and_then(|()| room.wrapped()).map_err(Failure::from)
     }
 }

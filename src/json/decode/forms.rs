@@ -48,9 +48,11 @@ impl Parser<'_, '_> {
         room: Room,
     ) -> Read<'s> {
         match source {
-            Source::Entries { .. } => self.flattened_option(inner, slot, source, room.wrapped()?),
+            Source::Entries { .. } => {
+                self.flattened_option(inner, slot, source, self.wrapped(room)?)
+            }
             _ if self.input.eat_null() => Ok(slot.default()?),
-            _ => slot.some(|slot| self.read(inner, slot, source, room.wrapped()?)),
+            _ => slot.some(|slot| self.read(inner, slot, source, self.wrapped(room)?)),
         }
     }
 
@@ -63,7 +65,7 @@ impl Parser<'_, '_> {
         source: Source,
         room: Room,
     ) -> Read<'s> {
-        wrap(model, slot, |slot| self.read(inner, slot, source, room.wrapped()?))
+        wrap(model, slot, |slot| self.read(inner, slot, source, self.wrapped(room)?))
     }
 
     /// Reads `{"full::Name": value}`.
@@ -95,7 +97,7 @@ impl Parser<'_, '_> {
 
     fn concrete<'s>(&mut self, concrete: Type, slot: Slot<'s>, room: Room) -> Read<'s> {
         let link = Link::root(concrete, Lending::No)?;
-        (slot.interface(concrete, |slot| self.read(link, slot, Source::Input, room.wrapped()?)))
+        (slot.interface(concrete, |slot| self.read(link, slot, Source::Input, self.wrapped(room)?)))
             .map_err(|failure| failure.within(|| Segment::key(concrete.full_name())))
     }
 
@@ -206,18 +208,32 @@ impl Parser<'_, '_> {
                 this.read(value, slot, Source::Input, room)
             },
         );
-        let failure = match inserted {
-            Ok(true) if self.options.denies_repeated_keys => self.repeated_map_key(start),
-            Ok(_) => return Ok(()),
-            Err(failure) => self.under_key(failure, start, key.ty.kind().is_integer()),
-        };
-        Err(failure.hidden_if(key.ty.reaches_secret()))
+        match inserted {
+            Ok(true) => self.allow_repeated_key(start, key),
+            Ok(false) => Ok(()),
+            Err(failure) => Err(self.in_entry(failure, start, key)),
+        }
+    }
+
+    /// Fails if the options deny that the key at `start`, which `link` reads, came before.
+    pub(super) fn allow_repeated_key(&self, start: usize, link: &Link) -> Outcome {
+        match self.options.denies_repeated_keys {
+            true => Err(self.repeated_map_key(start).hidden_if(link.ty.reaches_secret())),
+            false => Ok(()),
+        }
+    }
+
+    /// Says that `failure` arose in the entry at `start`, whose key `link` reads.
+    #[cold]
+    pub(super) fn in_entry(&self, failure: Failure, start: usize, link: &Link) -> Failure {
+        self.under_key(failure, start, link.ty.kind().is_integer())
+            .hidden_if(link.ty.reaches_secret())
     }
 
     /// Says that `failure` arose under the key at `start`, which is an index if it `may_be` one.
     #[cold]
     pub(super) fn under_key(&self, failure: Failure, start: usize, may_be: bool) -> Failure {
-        let Some(Ok(key)) = failure.0.is_some().then(|| self.input.from(start).string()) else {
+        let Some(key) = failure.0.as_ref().and_then(|_| self.input.string_at(start)) else {
             return failure;
         };
         failure.within(|| match key.parse() {
@@ -229,8 +245,8 @@ impl Parser<'_, '_> {
     /// The same where it is not yet known what the key is for, so that it may be a secret.
     #[cold]
     pub(super) fn under_unread_key(&self, failure: Failure, start: usize) -> Failure {
-        match self.input.from(start).string() {
-            Ok(key) if !self.root.reaches_secret() => {
+        match self.input.string_at(start) {
+            Some(key) if !self.root.reaches_secret() => {
                 failure.within(|| Segment::field(key.into_owned()))
             }
             _ => failure,
@@ -239,7 +255,7 @@ impl Parser<'_, '_> {
 
     #[cold]
     pub(super) fn repeated_map_key(&self, start: usize) -> Failure {
-        self.repeated(&self.input.from(start).string().unwrap_or_default(), start)
+        self.repeated(&self.input.string_at(start).unwrap_or_default(), start)
     }
 
     #[cold]

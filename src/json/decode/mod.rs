@@ -16,7 +16,7 @@ mod variant;
 use core::mem::MaybeUninit;
 
 use super::lex::{Reader, located};
-use super::op::{DEFAULT_DEPTH, Room};
+use super::op::{DEFAULT_DEPTH, Room, StackCap};
 use super::report;
 use crate::error::error;
 use crate::value::slot::{Filled, Slot};
@@ -203,6 +203,7 @@ impl<'r> Decoder<'r> {
             }),
             options: self,
             root,
+            stack: StackCap::new(self.max_depth),
             bays: Bays::new(&mut bays),
             search: Search::default(),
             entries: Entries::default(),
@@ -239,6 +240,7 @@ struct Parser<'de, 'o> {
     input: Reader<'de>,
     options: &'o Decoder<'o>,
     root: Type,
+    stack: StackCap,
     bays: Bays<'o>,
     search: Search,
     entries: Entries<'de>,

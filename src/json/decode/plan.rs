@@ -46,7 +46,7 @@ impl Link {
         ROOTS[lending as usize].get_or_insert(ty, checked).as_ref().map_err(Error::clone)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn plan(&self) -> &'static Plan {
         static PLANS: [TypeCache<Plan>; 2] = [const { TypeCache::new() }; 2];
         self.plan.get_or_init(|| {

@@ -95,7 +95,7 @@ impl Parser<'_, '_> {
         source: Source,
         room: Room,
     ) -> Read<'s> {
-        let room = room.wrapped()?;
+        let room = self.wrapped(room)?;
         (self.search.open, self.search.begun) = (self.search.open + 1, self.search.begun + 1);
         let was_quiet = mem::replace(&mut self.search.is_quiet, true);
         let found = self.first_that_fits(plan, slot, source, room);

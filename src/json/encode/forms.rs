@@ -40,11 +40,12 @@ impl Writer<'_> {
         position: &mut Position,
         room: Room,
     ) -> Outcome {
+        self.stack.check()?;
         let written = match &plan.model.form {
             Form::Pointer(_) | Form::Untyped => self.target(value, position, room),
             Form::Struct(body) => self.body(body, &plan.steps, value, position, room),
             Form::Enum(variants) => self.variant(plan, variants, value, position, room),
-            Form::Map { .. } => self.map(value, position, room),
+            Form::Map { .. } => self.map(plan, value, position, room),
             Form::Sequence(_) | Form::Array(..) => self.sequence(plan, value, position, room),
             Form::Option(_) | Form::Weak(_) | Form::Cell(_) | Form::Proxy(_) => {
                 self.wrapper(value, &plan.model.form, position, room)
@@ -203,17 +204,13 @@ impl Writer<'_> {
     }
 
     #[inline(never)]
-    fn map(&mut self, map: Value<'_>, position: &mut Position, room: Room) -> Outcome {
-        let (keys, values) = (Plan::of(map.ty().key()?), Plan::of(map.ty().element()?));
+    fn map(&mut self, plan: &Plan, map: Value<'_>, position: &mut Position, room: Room) -> Outcome {
         self.keys(map, position, room, |this, separator, room| {
             for (key, value) in map.entries()? {
                 this.out.byte(core::mem::replace(separator, b','));
-                match keys.own.op {
-                    Op::String => this.linked(&keys.own, key, room),
-                    _ => this.form(keys, key, &mut Position::Key, room),
-                }?;
+                this.form(plan.key.plan(), key, &mut Position::Key, room)?;
                 this.out.byte(b':');
-                this.linked(&values.own, value, room)
+                this.linked(&plan.inner, value, room)
                     .map_err(|error| error.within(key.0.as_segment()))?;
             }
             Ok(())

@@ -9,7 +9,8 @@ mod run;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::op::{DEFAULT_DEPTH, Room};
+use super::op::{DEFAULT_DEPTH, Room, StackCap};
+use super::secrets::hide_if;
 use crate::{Error, Value};
 use output::{Output, Sink};
 use pretty::Indenter;
@@ -118,8 +119,12 @@ impl Encoder {
         sink: Option<Sink<'o>>,
         value: Value<'_>,
     ) -> Result<(), Error> {
-        let mut writer = Writer { out: Output::new(buffer, sink) };
-        writer.whole(value, Room::new(self.max_depth)).map(|()| writer.out.commit())
+        let mut writer =
+            Writer { out: Output::new(buffer, sink), stack: StackCap::new(self.max_depth) };
+        let written = writer.whole(value, Room::new(self.max_depth));
+        written
+            .map(|()| writer.out.commit())
+            .map_err(|error| hide_if(value.flags().is_secret(), error))
     }
 
     /// Gives the compact text to `sink`, piece by piece.

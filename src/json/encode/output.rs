@@ -57,7 +57,7 @@ impl<'o> Output<'o> {
         unsafe { self.buffer.set_len(self.cursor.addr() - self.buffer.as_ptr().addr()) }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn room(&self) -> usize {
         self.limit.addr() - self.cursor.addr()
     }
@@ -83,7 +83,7 @@ impl<'o> Output<'o> {
     /// # Safety
     ///
     /// There must be room for it.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn put<T: Copy>(&mut self, offset: usize, value: T) {
         // SAFETY: the caller's obligation.
         unsafe { self.cursor.add(offset).cast::<T>().write_unaligned(value) }
@@ -92,14 +92,14 @@ impl<'o> Output<'o> {
     /// # Safety
     ///
     /// The next `len` bytes must be written.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn advance(&mut self, len: usize) {
         // SAFETY: what is written lies in the buffer.
         self.cursor = unsafe { self.cursor.add(len) };
     }
 
     /// Writes the first `len` of `bytes`, by copying them all.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn prefix<const N: usize>(&mut self, bytes: [u8; N], len: usize) {
         let len = len.min(N);
         if self.room() < N {
@@ -112,12 +112,12 @@ impl<'o> Output<'o> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn exactly<const N: usize>(&mut self, bytes: &[u8; N]) {
         self.prefix(*bytes, N);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn byte(&mut self, byte: u8) {
         self.prefix([byte], 1);
     }
@@ -135,7 +135,7 @@ impl<'o> Output<'o> {
     }
 
     /// Writes `separator`, then the key and its colon.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn key(&mut self, separator: u8, key: &KeyText) {
         if self.room() < key.head.len() || key.rest.len() >= key.head.len() {
             return self.long_key(separator, key);
@@ -154,31 +154,31 @@ impl<'o> Output<'o> {
         self.bytes(&key.rest);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn boolean(&mut self, value: bool) {
         self.prefix(if value { *b"true    " } else { *b"false   " }, 5 - usize::from(value));
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn unsigned(&mut self, value: u64) {
         if value < EIGHT_DIGITS { self.leading_digits(value) } else { self.many_digits(value) }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn signed(&mut self, value: i64) {
         self.prefix([b'-'], usize::from(value < 0));
         self.unsigned(value.unsigned_abs());
     }
 
     /// Writes a number below 10^8, without its leading zeros.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn leading_digits(&mut self, value: u64) {
         let digits = eight_digits(value);
         let zeros = (digits | 1 << 56).trailing_zeros() / 8;
         self.prefix(((digits | ZEROS) >> (8 * zeros)).to_le_bytes(), 8 - zeros as usize);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn many_digits(&mut self, value: u64) {
         let (high, low) = (value / EIGHT_DIGITS, value % EIGHT_DIGITS);
         if high < 10 {
@@ -193,7 +193,7 @@ impl<'o> Output<'o> {
     }
 
     /// Writes a finite float in the fewest digits that read back as it.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn float(&mut self, value: impl zmij::Float) {
         const { assert!(align_of::<zmij::Buffer>() == 1) };
         if self.room() < size_of::<zmij::Buffer>() {
@@ -212,7 +212,7 @@ impl<'o> Output<'o> {
         unsafe { self.advance(len) }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn string(&mut self, text: &str) {
         let (bytes, len) = (text.as_bytes(), text.len());
         // SAFETY: there is room for the text after one byte.
@@ -233,7 +233,7 @@ impl<'o> Output<'o> {
     /// # Safety
     ///
     /// There must be room for them.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn copy_if_plain(&mut self, bytes: &[u8]) -> bool {
         let len = bytes.len();
         let copy = |at: usize, piece: &[u8]| {
@@ -338,7 +338,7 @@ const ZEROS: u64 = u64::from_ne_bytes([b'0'; 8]);
 
 /// The digits of a number below 10^8, the first in the lowest byte. Each step splits all lanes
 /// of the word in two at once, dividing by multiplication.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn eight_digits(value: u64) -> u64 {
     let high = u64::from(value as u32 / 10_000);
     let quads = high | (value - high * 10_000) << 32;

@@ -22,7 +22,7 @@ impl Link {
         Self { op: Op::of(model), ty: model.ty, plan: OnceRef::new() }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn plan(&self) -> &'static Plan {
         self.plan.get_or_init(|| Plan::of(self.ty))
     }
@@ -31,8 +31,10 @@ impl Link {
 pub(super) struct Plan {
     /// The link to this very plan.
     pub(super) own: Link,
-    /// The payload of an option or the elements of a sequence; otherwise `()`.
+    /// What an option, pointer, sequence or map holds; otherwise `()`.
     pub(super) inner: Link,
+    /// The keys of a map; otherwise `()`.
+    pub(super) key: Link,
     /// The members of a struct.
     pub(super) steps: Box<[Step]>,
     /// The variants of an enum.
@@ -67,9 +69,14 @@ impl Plan {
     }
 
     fn compile(model: &'static Model) -> Self {
-        let inner = match &model.form {
-            Form::Option(inner) | Form::Sequence(inner) | Form::Array(inner, _) => inner.model(),
-            _ => Model::of(Type::of::<()>(), Side::Write),
+        let unit = Model::of(Type::of::<()>(), Side::Write);
+        let (key, inner) = match &model.form {
+            Form::Option(inner)
+            | Form::Pointer(inner)
+            | Form::Sequence(inner)
+            | Form::Array(inner, _) => (unit, inner.model()),
+            Form::Map { key, value } => (key.model(), value.model()),
+            _ => (unit, unit),
         };
         let (steps, cases) = match &model.form {
             Form::Struct(body) => (steps(body), Box::default()),
@@ -82,7 +89,14 @@ impl Plan {
             }
             _ => Default::default(),
         };
-        Self { own: Link::new(model), inner: Link::new(inner), steps, cases, model }
+        Self {
+            own: Link::new(model),
+            inner: Link::new(inner),
+            key: Link::new(key),
+            steps,
+            cases,
+            model,
+        }
     }
 }
 

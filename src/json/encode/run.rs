@@ -11,7 +11,7 @@ use super::forms::Position;
 use super::output::Output;
 use super::plan::{Link, Plan, Step};
 use crate::error::error;
-use crate::json::op::{Op, Room};
+use crate::json::op::{Op, Room, StackCap};
 use crate::raw::address::Address;
 use crate::raw::shape::Shape;
 use crate::value::flags::Tag;
@@ -22,12 +22,13 @@ pub(super) type Outcome = Result<(), Error>;
 
 pub(super) struct Writer<'o> {
     pub(super) out: Output<'o>,
+    pub(super) stack: StackCap,
 }
 
 /// # Safety
 ///
 /// `src` must share a `ty`, for as long as the result is used.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 unsafe fn value_at<'a>(src: *const u8, ty: Type) -> Value<'a> {
     // SAFETY: the caller's obligation; the tag is exact only if the type cannot borrow.
     Value(unsafe { Place::new(Address::thin(src), Tag::new(ty.0, 0)) })
@@ -57,6 +58,7 @@ impl Writer<'_> {
 
     #[inline(never)]
     unsafe fn any(&mut self, link: &Link, src: *const u8, room: Room) -> Outcome {
+        self.stack.check()?;
         // SAFETY: the caller's obligation.
         unsafe { self.value(link.op, link, src, room) }
     }
@@ -89,6 +91,9 @@ impl Writer<'_> {
                 Op::Tuple => return self.tuple(link.plan(), src, room),
                 Op::Vec | Op::Array => return self.list(link, src, room),
                 Op::Option => return self.option(link, src, room),
+                Op::Newtype => return self.lone_field(link.plan(), src, room),
+                Op::Pointer => return self.pointer(link, src, room),
+                Op::Map => return self.keyed_values(link, src, room),
                 Op::Other | Op::Special => return self.other(link, src, room),
             };
             self.out.unsigned(unsigned);
@@ -97,13 +102,13 @@ impl Writer<'_> {
     }
 
     /// Writes the sign, and gives the magnitude.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn sign(&mut self, value: i64) -> u64 {
         self.out.prefix([b'-'], usize::from(value < 0));
         value.unsigned_abs()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn float(&mut self, value: impl zmij::Float + Into<f64>) -> Outcome {
         if !value.into().is_finite() {
             return Err(error!(
@@ -133,6 +138,61 @@ impl Writer<'_> {
         };
         // SAFETY: the inner link is for the payload.
         unsafe { self.any(&link.plan().inner, payload, room.wrapped()?) }
+    }
+
+    #[inline(never)]
+    unsafe fn lone_field(&mut self, plan: &Plan, src: *const u8, room: Room) -> Outcome {
+        let only = &plan.steps[0];
+        // SAFETY: the step is for the field at its offset.
+        unsafe { self.any(&only.link, src.wrapping_add(only.offset), room.wrapped()?) }
+            .map_err(|error| plan.blame(error))
+    }
+
+    #[inline(never)]
+    unsafe fn pointer(&mut self, link: &Link, src: *const u8, room: Room) -> Outcome {
+        let Shape::Pointer(pointer) = link.ty.shape() else {
+            return Err(link.ty.is_not("a pointer"));
+        };
+        // SAFETY: the caller's obligation; the inner link is for the target, which is sized.
+        unsafe { self.any(&link.plan().inner, (pointer.get)(src).data, room.wrapped()?) }
+    }
+
+    #[inline(never)]
+    unsafe fn keyed_values(&mut self, link: &Link, src: *const u8, room: Room) -> Outcome {
+        let Shape::Map(map) = link.ty.shape() else { return Err(link.ty.is_not("a map")) };
+        let (plan, room, mut separator) = (link.plan(), room.nested()?, b'{');
+        // SAFETY: the caller's obligation; the cursor ends with this call.
+        for (key, value) in unsafe { (map.iter)(src) } {
+            self.out.byte(core::mem::replace(&mut separator, b','));
+            // SAFETY: the plan's links are for the map's keys and values.
+            let written = unsafe {
+                let name = || value_at(key.as_ptr(), plan.key.ty).0.as_segment();
+                self.map_key(&plan.key, key.as_ptr(), room)?;
+                self.any(&plan.inner, value.as_ptr(), room).map_err(|error| error.within(name()))
+            };
+            written.map_err(|error| plan.blame(error))?;
+        }
+        self.close(separator, b'}');
+        Ok(())
+    }
+
+    /// Writes the key of a map, and its colon.
+    #[inline]
+    unsafe fn map_key(&mut self, link: &Link, src: *const u8, room: Room) -> Outcome {
+        // SAFETY: the caller's obligation.
+        unsafe {
+            match link.op {
+                Op::String => self.any(link, src, room)?,
+                Op::U32 | Op::U64 | Op::I32 | Op::I64 => {
+                    self.out.byte(b'"');
+                    self.any(link, src, room)?;
+                    self.out.byte(b'"');
+                }
+                _ => self.form(link.plan(), value_at(src, link.ty), &mut Position::Key, room)?,
+            }
+        }
+        self.out.byte(b':');
+        Ok(())
     }
 
     #[inline(never)]
@@ -241,7 +301,7 @@ impl Writer<'_> {
     }
 
     /// Ends an array or object, whose opening bracket is still `separator` if it is empty.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn close(&mut self, separator: u8, bracket: u8) {
         if separator != b',' {
             self.out.byte(separator);

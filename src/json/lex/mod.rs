@@ -54,24 +54,24 @@ impl<'de> Reader<'de> {
     }
 
     /// The same text, from `at` on.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn from(self, at: usize) -> Self {
         Self { at, ..self }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn bytes(&self) -> &'de [u8] {
         self.text.as_bytes()
     }
 
     /// The next byte, or 0 at the end.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn byte(&self) -> u8 {
         self.bytes().get(self.at).copied().unwrap_or(0)
     }
 
     /// Passes whitespace, and gives the byte after it, or 0 at the end.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn peek(&mut self) -> u8 {
         let byte = self.byte();
         if byte > b' ' {
@@ -87,7 +87,7 @@ impl<'de> Reader<'de> {
     }
 
     /// Passes whitespace, and then `byte` if it is next.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn eat(&mut self, byte: u8) -> bool {
         let is_next = self.peek() == byte;
         if is_next {
@@ -97,7 +97,7 @@ impl<'de> Reader<'de> {
     }
 
     /// Passes `word` if it stands right here.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn eat_word<const N: usize>(&mut self, word: &[u8; N]) -> bool {
         let is_next = block_at(self.bytes(), self.at) == Some(word);
         if is_next {
@@ -106,19 +106,19 @@ impl<'de> Reader<'de> {
         is_next
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn eat_null(&mut self) -> bool {
         self.peek() == b'n' && self.eat_word(b"null")
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn boolean(&mut self) -> Option<bool> {
         self.peek();
         self.eat_word(b"true").then_some(true).or_else(|| self.eat_word(b"false").then_some(false))
     }
 
     /// Passes the key and its colon, if they stand right here as `pattern` has them.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn eat_key(&mut self, pattern: &KeyPattern) -> bool {
         let Some(first) = block_at(self.bytes(), self.at) else {
             return self.eat_last_key(pattern);
@@ -148,7 +148,7 @@ impl<'de> Reader<'de> {
     }
 
     /// Fails unless a key comes next.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn require_key(&mut self) -> Result<(), Error> {
         if self.peek() == b'"' { Ok(()) } else { Err(self.unexpected("a key in double quotes")) }
     }
@@ -167,14 +167,14 @@ impl<'de> Reader<'de> {
     }
 
     /// Passes an opening bracket, and says whether anything stands before `close`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn open(&mut self, close: u8) -> bool {
         self.at += 1;
         !self.eat(close)
     }
 
     /// Passes a comma and the whitespace after it and gives true, or passes `close`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn more(&mut self, close: u8) -> Result<bool, Error> {
         match self.peek() {
             b',' => {
@@ -192,24 +192,34 @@ impl<'de> Reader<'de> {
 
     /// Passes one value and checks its syntax. It may nest `levels` deep.
     pub(super) fn skip(&mut self, levels: u32) -> Result<(), Error> {
-        match self.peek() {
-            b'"' => self.skip_string(),
-            b'-' | b'0'..=b'9' => self.number().map(drop),
-            open @ (b'[' | b'{') => {
-                let levels = levels.checked_sub(1).ok_or_else(|| located(too_deep(), self.at))?;
-                let close = if open == b'[' { b']' } else { b'}' };
-                let mut more = self.open(close);
-                while more {
-                    if close == b'}' {
-                        self.skip_key()?;
-                    }
-                    self.skip(levels)?;
-                    more = self.more(close)?;
+        // One bit for each open bracket, set for an object, under a leading one.
+        let mut open = 1u64;
+        let close = |open: u64| if open & 1 == 1 { b'}' } else { b']' };
+        loop {
+            let mut more = false;
+            match self.peek() {
+                b'"' => self.skip_string()?,
+                b'-' | b'0'..=b'9' => self.skip_number()?,
+                b'[' | b'{' if open.ilog2() >= levels => return Err(located(too_deep(), self.at)),
+                b'[' | b'{' if open.leading_zeros() == 0 => self.skip(levels - open.ilog2())?,
+                bracket @ (b'[' | b'{') => {
+                    let inside = open << 1 | u64::from(bracket == b'{');
+                    more = self.open(close(inside));
+                    open = if more { inside } else { open };
                 }
-                Ok(())
+                _ if self.eat_null() || self.boolean().is_some() => {}
+                _ => return Err(self.unexpected("a value")),
             }
-            _ if self.eat_null() || self.boolean().is_some() => Ok(()),
-            _ => Err(self.unexpected("a value")),
+            while !more {
+                if open == 1 {
+                    return Ok(());
+                }
+                more = self.more(close(open))?;
+                open >>= u32::from(!more);
+            }
+            if open & 1 == 1 {
+                self.skip_key()?;
+            }
         }
     }
 

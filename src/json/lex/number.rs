@@ -139,6 +139,11 @@ impl<'de> Reader<'de> {
         convert(ahead.scan_number().ok()?).inspect(|_| self.at = ahead.at)
     }
 
+    #[inline]
+    pub(super) fn skip_number(&mut self) -> Result<(), Error> {
+        self.scan_number().map(drop).map_err(|flaw| self.broken_number(flaw))
+    }
+
     /// Passes the number that starts here.
     pub(in crate::json) fn number(&mut self) -> Result<Number<'de>, Error> {
         self.scan_number().map_err(|flaw| self.broken_number(flaw))
