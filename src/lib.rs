@@ -91,4 +91,8 @@ mod manual {
     struct Calls;
     #[doc = include_str!("../docs/whole-values.md")]
     struct WholeValues;
+    #[doc = include_str!("../docs/run-time-types.md")]
+    struct RunTimeTypes;
+    #[doc = include_str!("../docs/from-go.md")]
+    struct FromGo;
 }

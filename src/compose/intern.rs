@@ -6,7 +6,7 @@ use core::hash::{Hash, Hasher};
 use core::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::error::error;
-use crate::raw::descriptor::{Descriptor, Identity};
+use crate::raw::descriptor::Descriptor;
 use crate::raw::table::Table;
 use crate::types::cache::TypeCache;
 use crate::{Error, Field, Type};
@@ -31,7 +31,7 @@ static LIMIT: AtomicUsize = AtomicUsize::new(1 << 16);
 /// The type that `description` stands for. `describe` runs only if it is new, and counts against
 /// the limit even if it fails, so callers check their input first.
 pub(crate) fn intern(
-    description: Vec<Token>,
+    mut description: Vec<Token>,
     describe: impl FnOnce() -> Result<Descriptor, Error>,
 ) -> Result<Type, Error> {
     let hash = hash_of(&description);
@@ -44,6 +44,7 @@ pub(crate) fn intern(
     }
     let number = take_number()?;
     let ty = Type(KEPT.insert(hash_of(&number), number, describe()?));
+    description.shrink_to_fit();
     Ok(*TYPES.insert(hash, description, ty))
 }
 
@@ -87,7 +88,7 @@ fn depth(ty: Type) -> usize {
 impl Type {
     /// Whether this type was made at run time, so that no Rust type stands for it.
     pub fn is_run_time(self) -> bool {
-        matches!(self.0.identity, Identity::RunTime)
+        self.0.is_run_time()
     }
 
     /// How many run-time types the program keeps.

@@ -88,7 +88,7 @@ impl Conversion<'_> {
             self.unmarks_secret.set(true);
         }
         match Rule::between(value.ty(), slot.ty())? {
-            Rule::Clone => slot.write(value.deep_clone()?),
+            Rule::Clone => slot.write(storable(value.deep_clone()?)?),
             Rule::Scalar => scalar(value, slot),
             Rule::Text => text(value, slot),
             Rule::Bytes => self.bytes(value, slot),
@@ -154,6 +154,11 @@ impl Conversion<'_> {
         }
         partial.finish()
     }
+}
+
+/// `made` in the form to store: an `Any` goes into an `Any` as it is, so it must not hold another.
+pub(super) fn storable(made: Any) -> Result<Any, Error> {
+    if made.ty().is::<Any>() { made.take() } else { Ok(made) }
 }
 
 fn scalar<'s>(value: Value<'_>, slot: Slot<'s>) -> Made<'s> {

@@ -1,5 +1,6 @@
 //! Conversion, prepared paths and layout pictures.
 
+mod bulk;
 mod convert;
 mod jump;
 mod number;

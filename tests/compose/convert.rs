@@ -80,6 +80,7 @@ fn pointers_cells_options_and_any_come_and_go() -> Result<(), Error> {
     assert_eq!(convert::<Option<Box<RefCell<u8>>>>(&7)?, Some(Box::new(RefCell::new(7))));
     assert_eq!(convert::<Box<Option<u8>>>(&None::<i64>)?, Box::new(None));
     assert_eq!(convert::<Vec<Any>>(&[7u16])?[0].ty(), Type::of::<u16>());
+    assert_eq!(convert::<Vec<Any>>(&[Any::new(7u16)])?[0].ty(), Type::of::<u16>());
     assert_eq!(failure(convert::<u8>(&None::<u8>)).0, ErrorKind::TypeMismatch);
     Ok(())
 }

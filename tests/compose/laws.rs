@@ -127,3 +127,16 @@ fn a_picture_accounts_for_every_byte() {
         Ok(())
     });
 }
+
+/// `Some(None)` and hidden keys do not survive JSON, so it compares text and not values.
+#[test]
+#[cfg(feature = "json")]
+fn json_that_is_read_back_is_written_the_same() {
+    use rtype::json;
+
+    for_types(false, |rng, ty| {
+        let text = json::to_string(random::value(rng, ty)?.value())?;
+        assert_eq!(json::to_string(json::from_str_as(ty, &text)?.value())?, text, "{ty}");
+        Ok(())
+    });
+}

@@ -1,6 +1,7 @@
 //! Run-time types, conversion, prepared paths and layout pictures.
 
 mod allocations;
+mod bulk;
 mod convert;
 mod drops;
 mod laws;

@@ -212,3 +212,15 @@ fn a_type_has_the_operations_that_all_its_parts_have() -> Result<(), Error> {
     }
     Ok(())
 }
+
+#[test]
+fn a_type_costs_what_the_manual_says() {
+    let cost = |fields: usize| {
+        let fields = (0..fields).map(|number| (format!("f{number:07}"), U8));
+        bytes_kept_by(|| _ = Type::struct_of("Measured", fields).unwrap())
+    };
+    for fields in [0, 1, 10, 100, 1000] {
+        let bytes = cost(fields);
+        assert!((1..=500 + 220 * fields).contains(&bytes), "{fields} fields take {bytes} bytes");
+    }
+}

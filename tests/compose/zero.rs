@@ -37,3 +37,17 @@ fn all_others_are_not() {
     assert_zero!(false: Box::new(0), Box::new(String::new()), Any::new(0), Cell::new(1));
     assert_zero!(false: Duration::MAX, Mode::On, Ok::<u8, u8>(0), Private(1, String::new()));
 }
+
+#[test]
+#[cfg(feature = "json")]
+fn omitzero_leaves_out_a_struct_of_zero_values() -> Result<(), rtype::Error> {
+    #[derive(Reflect)]
+    struct Shape {
+        #[tag(json = "origin,omitzero")]
+        origin: (u8, u8),
+    }
+
+    assert_eq!(rtype::json::to_string(&Shape { origin: (0, 0) })?, "{}");
+    assert_eq!(rtype::json::to_string(&Shape { origin: (0, 1) })?, r#"{"origin":[0,1]}"#);
+    Ok(())
+}

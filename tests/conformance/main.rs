@@ -2,6 +2,7 @@
 //! they are ignored unless asked for.
 
 mod corpora;
+mod go_api;
 mod go_json;
 mod go_tags;
 mod go_types;
