@@ -193,10 +193,10 @@ pub(super) const fn map_with_str_lookup<M: StrLookup>(name: Name) -> Descriptor 
     Descriptor::sized::<M>(name, Kind::Map, Shape::Map(const { &MapShape::with_str_lookup::<M>() }))
 }
 
-const DEFAULT: &[Native] = &[Native::Default];
+pub(super) const DEFAULT: &[Native] = &[Native::Default];
 
-#[cfg(feature = "std")]
-const UNORDERED: &[Native] = &[Native::Clone, Native::PartialEq, Native::Debug];
+#[cfg(any(feature = "std", feature = "indexmap"))]
+pub(super) const UNORDERED: &[Native] = &[Native::Clone, Native::PartialEq, Native::Debug];
 
 reflect! {
     impl<T> Vec<T> = Descriptor::sized::<Self>(name!("std::vec", "Vec", T), Kind::List, Shape::Vec(VecShape::of::<T>()))

@@ -16,8 +16,13 @@ use crate::raw::pointer::{CowTarget, Pointer, PointerShape, Sizing};
 use crate::raw::shape::Shape;
 use crate::{__natives, Kind, Native, Reflect};
 
-const fn pointer<P: Pointer>(name: Name) -> Descriptor {
+pub(super) const fn bare_pointer<P: Pointer>(name: Name) -> Descriptor {
     Descriptor::sized::<P>(name, Kind::Pointer, Shape::Pointer(PointerShape::of::<P>()))
+}
+
+/// A pointer that compares, hashes and prints as its target does.
+const fn pointer<P: Pointer>(name: Name) -> Descriptor {
+    bare_pointer::<P>(name)
         .inheriting(&[Native::PartialEq, Native::Hash, Native::Debug, Native::Display])
 }
 

@@ -1,0 +1,53 @@
+//! `IndexMap` and `IndexSet`. Removing an entry keeps the order of the others.
+
+use alloc::string::String;
+use core::hash::{BuildHasher, Hash};
+
+use indexmap::{IndexMap, IndexSet};
+
+use crate::impls::collections::{DEFAULT, UNORDERED, map_with_str_lookup};
+use crate::raw::collection::StrLookup;
+use crate::raw::descriptor::Descriptor;
+use crate::{Map, Reflect};
+
+impl<K: Reflect + Eq + Hash, V: Reflect, S: BuildHasher + Default> Map for IndexMap<K, V, S> {
+    type Key = K;
+    type Value = V;
+
+    map_methods!(shift_remove);
+
+    fn try_reserve(&mut self, additional: usize) -> bool {
+        self.try_reserve(additional).is_ok()
+    }
+}
+
+impl<K: Reflect + Eq + Hash, V: Reflect, S: BuildHasher + Default> StrLookup for IndexMap<K, V, S> {
+    type WithStringKeys = IndexMap<String, V, S>;
+
+    fn get_by_str<'m>(map: &'m Self::WithStringKeys, key: &str) -> Option<&'m V> {
+        map.get(key)
+    }
+}
+
+impl<T: Reflect + Eq + Hash, S: BuildHasher + Default> Map for IndexSet<T, S> {
+    type Key = T;
+    type Value = ();
+
+    set_methods!(shift_remove);
+
+    fn try_reserve(&mut self, additional: usize) -> bool {
+        self.try_reserve(additional).is_ok()
+    }
+}
+
+reflect! {
+    impl<K, V; S> IndexMap<K, V, S> where [K: Eq + Hash, S: BuildHasher + Default] =
+        map_with_str_lookup::<Self>(name!("indexmap", "IndexMap", K, V))
+            .inheriting(UNORDERED)
+            .implementing(DEFAULT);
+
+    impl<T; S> IndexSet<T, S> where [T: Eq + Hash, S: BuildHasher + Default] =
+        Descriptor::set::<Self>(name!("indexmap", "IndexSet", T))
+            .inheriting(UNORDERED)
+            .implementing(DEFAULT);
+}

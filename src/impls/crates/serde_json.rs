@@ -1,0 +1,75 @@
+//! `serde_json`'s untyped `Value`, which is written as the JSON that it stands for.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use serde_json::{Number, Value};
+
+use crate::error::error;
+use crate::impls::DERIVABLE;
+use crate::impls::collections::{DEFAULT, map_with_str_lookup};
+use crate::raw::attr::Attr;
+use crate::raw::collection::StrLookup;
+use crate::{Error, Map, Reflect};
+
+type Object = serde_json::Map<String, Value>;
+
+rtype_derive::reflect_foreign! {
+    "serde_json" #[serde(untagged)] enum Value {
+        Null,
+        Bool(bool),
+        Number(Number),
+        String(String),
+        Array(Vec<Value>),
+        Object(Object),
+    }
+}
+
+impl Map for Object {
+    type Key = String;
+    type Value = Value;
+
+    map_methods!(remove);
+}
+
+impl StrLookup for Object {
+    type WithStringKeys = Self;
+
+    fn get_by_str<'m>(map: &'m Self, key: &str) -> Option<&'m Value> {
+        map.get(key)
+    }
+}
+
+reflect! {
+    impl<> Object = map_with_str_lookup::<Self>(name!("serde_json", "Map", String, Value))
+        .implementing(DERIVABLE)
+        .implementing(DEFAULT);
+}
+
+#[derive(Reflect)]
+#[serde(untagged, rename = "Number")]
+enum Primitive {
+    Unsigned(u64),
+    Signed(i64),
+    Float(f64),
+}
+
+fn primitive(number: &Number) -> Result<Primitive, Error> {
+    (number.as_u64().map(Primitive::Unsigned))
+        .or_else(|| number.as_i64().map(Primitive::Signed))
+        .or_else(|| number.as_f64().map(Primitive::Float))
+        .ok_or_else(|| error!(Overflow, "the number does not fit in `f64`"))
+}
+
+fn number(primitive: Primitive) -> Result<Number, Error> {
+    match primitive {
+        Primitive::Unsigned(number) => Ok(number.into()),
+        Primitive::Signed(number) => Ok(number.into()),
+        Primitive::Float(number) => Number::from_f64(number)
+            .ok_or_else(|| error!(Invalid, "a JSON number is finite, and {number} is not")),
+    }
+}
+
+opaque! {
+    "serde_json" Number [Attr::write_as::<Self, _>(primitive), Attr::read_as::<Self, _>(number)];
+}
