@@ -47,7 +47,10 @@ fn the_types_of_jiff_are_text() {
     use jiff::civil::{Date, DateTime, Time};
 
     agree::<jiff::Timestamp>(&[r#""2024-02-29T12:00:00.5+01:00""#], &[r#""2024-02-29T12:00""#]);
-    agree::<jiff::ZonedDateTime>(&[r#""2024-02-29T12:00:00+05:30[+05:30]""#], &[r#""2024-02-29T12:00Z""#]);
+    agree::<jiff::ZonedDateTime>(
+        &[r#""2024-02-29T12:00:00+05:30[+05:30]""#],
+        &[r#""2024-02-29T12:00Z""#],
+    );
     agree::<jiff::Span>(&[r#""-P1Y2DT0.25S""#, r#""2h 30m""#], &[r#""soon""#]);
     agree::<jiff::SignedDuration>(&[r#""-PT36H0.5S""#, r#""90s""#], &[r#""P1Y""#]);
     agree::<Date>(&[r#""2024-02-29""#, r#""-000044-03-15""#], &[r#""2023-02-29""#]);
@@ -113,7 +116,8 @@ fn a_complex_number_is_a_pair_outside_and_a_struct_inside() -> Result<(), Error>
 
 #[test]
 fn an_untyped_value_is_the_json_that_it_stands_for() -> Result<(), Error> {
-    let numbers = "[0,-1,1.0,1e2,-0.0,18446744073709551615,18446744073709551616,-9223372036854775809]";
+    let numbers =
+        "[0,-1,1.0,1e2,-0.0,18446744073709551615,18446744073709551616,-9223372036854775809]";
     let deep = format!("{}1{}", r#"[{"a":"#.repeat(60), "}]".repeat(60));
     let accepted = [numbers, &deep, r#"{"b":[null,true,"1"],"a":{},"c":[]}"#];
     agree::<serde_json::Value>(&accepted, &["1e999", "[1,]"]);

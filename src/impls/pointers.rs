@@ -22,8 +22,12 @@ pub(super) const fn bare_pointer<P: Pointer>(name: Name) -> Descriptor {
 
 /// A pointer that compares, hashes and prints as its target does.
 const fn pointer<P: Pointer>(name: Name) -> Descriptor {
-    bare_pointer::<P>(name)
-        .inheriting(&[Native::PartialEq, Native::Hash, Native::Debug, Native::Display])
+    bare_pointer::<P>(name).inheriting(&[
+        Native::PartialEq,
+        Native::Hash,
+        Native::Debug,
+        Native::Display,
+    ])
 }
 
 /// A pointer that is cloned without cloning its target.

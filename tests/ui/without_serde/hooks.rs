@@ -1,0 +1,10 @@
+use rtype::Reflect;
+
+#[derive(Reflect)]
+struct With(#[serde(with = "module")] u8);
+
+#[derive(Reflect)]
+#[reflect(serde)]
+struct Bridged;
+
+fn main() {}
