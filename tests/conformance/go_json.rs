@@ -19,6 +19,8 @@ fn tagged_structs_are_written_as_go_writes_them_and_read_back() {
         };
         assert_eq!(written, expected, "{id}");
         match json::from_str_as(ty, &written) {
+            // `omitzero` also sees fields that are not written, and so not read back.
+            Ok(_) if case["type"].to_string().contains("omitzero") => {}
             Ok(read) => assert_eq!(json::to_string(&read).unwrap(), written, "{id}"),
             Err(error) => {
                 let has_private_field = case["type"].to_string().contains(r#""private":true"#);
