@@ -80,7 +80,9 @@ pub mod __private {
     pub use crate::raw::record::{FieldDef, Record, VariantDef};
     pub use crate::raw::{BorrowFrom, Describes, Reflect};
     #[cfg(feature = "serde")]
-    pub use crate::serde::__support as serde;
+    pub mod serde {
+        pub use crate::serde::support::*;
+    }
     pub use crate::{__natives as natives, List, Map, Native, Style};
 }
 

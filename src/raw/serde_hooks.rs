@@ -1,5 +1,11 @@
 //! Serde code that writes or reads a value in place of the wire model.
 
+use core::any::TypeId;
+use core::marker::PhantomData;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserializer, Serialize, Serializer};
+
 use super::address::Address;
 
 /// Passes a serializable view of a value to a continuation.
@@ -12,6 +18,68 @@ pub(crate) type DeserializeFn =
 /// The serde code of a type, field or variant.
 #[derive(Clone, Copy)]
 pub struct SerdeHook {
+    /// What the functions take and give.
+    pub(crate) subject: fn() -> TypeId,
     pub(crate) serialize: Option<SerializeFn>,
     pub(crate) deserialize: Option<DeserializeFn>,
+}
+
+/// Code that writes a `T`. `Site` tells apart the places of one type that have such code.
+pub trait Writes<T, Site> {
+    /// As [`Serialize::serialize`].
+    fn write<S: Serializer>(value: &T, serializer: S) -> Result<S::Ok, S::Error>;
+}
+
+/// Code that reads a `T`, which cannot borrow from the input.
+pub trait Reads<T, Site> {
+    /// As [`Deserialize::deserialize`](serde::Deserialize::deserialize).
+    fn read<'de, D: Deserializer<'de>>(deserializer: D) -> Result<T, D::Error>;
+}
+
+/// The code of a type's own impls.
+pub struct OwnImpls;
+
+impl<T: Serialize> Writes<T, ()> for OwnImpls {
+    fn write<S: Serializer>(value: &T, serializer: S) -> Result<S::Ok, S::Error> {
+        value.serialize(serializer)
+    }
+}
+
+impl<T: DeserializeOwned> Reads<T, ()> for OwnImpls {
+    fn read<'de, D: Deserializer<'de>>(deserializer: D) -> Result<T, D::Error> {
+        T::deserialize(deserializer)
+    }
+}
+
+struct View<'a, T, Code, Site>(&'a T, PhantomData<(Code, Site)>);
+
+impl<T, Code: Writes<T, Site>, Site> Serialize for View<'_, T, Code, Site> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Code::write(self.0, serializer)
+    }
+}
+
+impl SerdeHook {
+    /// A hook that only writes.
+    pub const fn writing<T, Code: Writes<T, Site>, Site>() -> Self {
+        let serialize: SerializeFn = |value, then| {
+            // SAFETY: by the contract of erased functions.
+            then(&View::<T, Code, Site>(unsafe { &*value.restore() }, PhantomData));
+        };
+        Self { subject: typeid::of::<T>, serialize: Some(serialize), deserialize: None }
+    }
+
+    /// A hook that only reads.
+    pub const fn reading<T, Code: Reads<T, Site>, Site>() -> Self {
+        let deserialize: DeserializeFn = |deserializer, dst| {
+            // SAFETY: by the contract of erased functions.
+            Code::read(deserializer).map(|value| unsafe { dst.cast::<T>().write(value) })
+        };
+        Self { subject: typeid::of::<T>, serialize: None, deserialize: Some(deserialize) }
+    }
+
+    /// Both of a type's own impls.
+    pub const fn of<T: Serialize + DeserializeOwned>() -> Self {
+        Self { serialize: Self::writing::<T, OwnImpls, ()>().serialize, ..Self::reading::<T, OwnImpls, ()>() }
+    }
 }

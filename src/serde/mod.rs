@@ -1,5 +1,137 @@
 //! Any reflected type in any serde format.
+//!
+//! [`Serde`] makes the calls that serde's derives would make for a type, so a format writes the
+//! same bytes and reads the same files. [`Borrowed`] reads without copying text, and [`Seed`]
+//! reads a type that is chosen at run time.
+//!
+//! ```
+//! use rtype::Reflect;
+//! use rtype::serde::Serde;
+//!
+//! #[derive(Reflect, Debug, PartialEq)]
+//! #[serde(rename_all = "camelCase")]
+//! pub struct Server {
+//!     pub host_name: String,
+//! }
+//!
+//! let server = Server { host_name: "db".into() };
+//! let text = serde_json::to_string(&Serde(&server))?;
+//! assert_eq!(text, r#"{"hostName":"db"}"#);
+//! assert_eq!(serde_json::from_str::<Serde<Server>>(&text)?.0, server);
+//! # Ok::<(), serde_json::Error>(())
+//! ```
+//!
+//! Values may be nested 128 levels deep. Errors are the format's own.
 
-/// What the generated code for serde's attributes needs.
-#[doc(hidden)]
-pub mod __support {}
+mod hooks;
+mod known;
+mod plan;
+mod primitive;
+mod read;
+mod room;
+pub(crate) mod support;
+mod write;
+
+use ::serde::de::{Deserialize, DeserializeSeed, Deserializer};
+use ::serde::ser::{Serialize, Serializer};
+
+use crate::value::slot::Slot;
+use crate::{Any, BorrowFrom, Reflect, Registry, Type, Value};
+use read::Failure;
+use write::Out;
+
+/// Gives a reflected value, or a [`Value`], serde's traits.
+///
+/// `#[reflect(serde)]` on a type implements both traits for the type itself in this way.
+///
+/// ```
+/// use rtype::Value;
+/// use rtype::serde::Serde;
+///
+/// let Serde(pair): Serde<(u8, String)> = serde_json::from_str(r#"[1, "a"]"#)?;
+/// assert_eq!(serde_json::to_string(&Serde(&pair))?, r#"[1,"a"]"#);
+/// assert_eq!(serde_json::to_string(&Serde(Value::of(&pair).field(1)?))?, r#""a""#);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Serde<T>(pub T);
+
+impl<T: Reflect> Serialize for Serde<T> {
+    #[inline]
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Serde(Value::of(&self.0)).serialize(serializer)
+    }
+}
+
+impl Serialize for Serde<Value<'_>> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Out::root(self.0).serialize(serializer)
+    }
+}
+
+impl<'de, T: Reflect> Deserialize<'de> for Serde<T> {
+    #[inline]
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Slot::make(|slot| read::owned(slot, None, deserializer)).map(Self)
+    }
+}
+
+/// Reads a value whose `&str` and `Cow<str>` parts borrow from the input, if the format lends it.
+///
+/// ```
+/// use rtype::serde::Borrowed;
+///
+/// let text = String::from(r#"["no copy"]"#);
+/// let Borrowed(words): Borrowed<Vec<&str>> = serde_json::from_str(&text)?;
+/// assert_eq!(words[0].as_ptr(), text[2..].as_ptr());
+/// # Ok::<(), serde_json::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Borrowed<T>(pub T);
+
+impl<'de, T: Reflect + BorrowFrom<'de>> Deserialize<'de> for Borrowed<T> {
+    #[inline]
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        read::borrowed(deserializer).map(Self)
+    }
+}
+
+/// Reads a value of a type that is chosen or made at run time.
+///
+/// ```
+/// use rtype::Type;
+/// use rtype::serde::Seed;
+/// use serde::de::DeserializeSeed;
+///
+/// let mut input = serde_json::Deserializer::from_str("[80, 443]");
+/// let ports = Seed::new(Type::of::<Vec<u16>>()).deserialize(&mut input)?;
+/// assert_eq!(ports.take::<Vec<u16>>()?, [80, 443]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Seed<'r> {
+    ty: Type,
+    registry: Option<&'r Registry>,
+}
+
+impl<'r> Seed<'r> {
+    /// The seed of a `ty`.
+    pub const fn new(ty: Type) -> Self {
+        Self { ty, registry: None }
+    }
+
+    /// Lets a `Box<dyn Trait>` in the value be any type of `registry` that has the trait.
+    #[must_use]
+    pub const fn registry(self, registry: &'r Registry) -> Self {
+        Self { registry: Some(registry), ..self }
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for Seed<'_> {
+    type Value = Any;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Any, D::Error> {
+        Any::build(self.ty, |slot| read::owned(slot, self.registry, deserializer).map_err(Failure))
+            .map_err(Failure::into_inner)
+    }
+}

@@ -1,0 +1,213 @@
+//! The wire model, arranged for serde's interfaces once for each type.
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+
+use super::known::Known;
+use crate::raw::attr::find_attr;
+use crate::raw::shape::Shape;
+use crate::raw::table::OnceRef;
+use crate::types::cache::TypeCache;
+use crate::types::promotion::behind_pointers;
+use crate::wire::body::{Body, Member, Role};
+use crate::wire::variants::{Case, Tagging};
+use crate::wire::{Form, Model, SerdeHook, Side};
+use crate::{Kind, Type};
+
+pub(super) struct Plan {
+    pub(super) model: &'static Model,
+    /// The type itself.
+    pub(super) own: Link,
+    /// What it wraps, or its elements, or its values.
+    pub(super) inner: Link,
+    /// The keys of a map.
+    pub(super) key: Link,
+    /// That of a struct, or one for each variant.
+    pub(super) layouts: Box<[Layout]>,
+    /// The names of the variants.
+    pub(super) names: Names,
+    pub(super) has_untagged: bool,
+    /// The keys of the tag and the content, if they stand next to each other.
+    pub(super) adjacent_keys: [&'static str; 2],
+    pub(super) known: OnceRef<Known>,
+}
+
+/// The way to a part of a value. Its plan is made on first use, so that types can be recursive.
+pub(super) struct Link {
+    /// The kind of a primitive that nothing stands in for, and `Opaque` for everything else.
+    pub(super) primitive: Kind,
+    pub(super) detour: Option<Detour>,
+    pub(super) ty: Type,
+    side: Side,
+    plan: OnceRef<Plan>,
+}
+
+/// What is used in place of a part's own plan.
+#[derive(Clone, Copy)]
+pub(super) enum Detour {
+    Serde(SerdeHook),
+    /// Go's `string` option.
+    Quoted,
+}
+
+/// The fields of a struct or variant.
+pub(super) struct Layout {
+    pub(super) body: &'static Body,
+    /// One for each member that is not skipped.
+    pub(super) steps: Box<[Step]>,
+    /// The keys of the steps. It lists those of embedded structs too, but does not find them.
+    pub(super) names: Names,
+    /// The positions of the flattened and embedded steps. Those that take any key come last.
+    pub(super) parts: Box<[usize]>,
+    /// Whether the type alone tells the keys, so that formats can treat this as a struct.
+    pub(super) is_struct: bool,
+    /// Whether every step is written, and as one field.
+    pub(super) is_plain: bool,
+    pub(super) known: OnceRef<Known>,
+}
+
+pub(super) struct Step {
+    pub(super) member: &'static Member,
+    pub(super) index: usize,
+    pub(super) link: Link,
+    pub(super) inlined: Option<Box<Layout>>,
+    pub(super) validates: bool,
+}
+
+/// Names and aliases, each of which stands for a position.
+#[derive(Default)]
+pub(super) struct Names {
+    /// In the order of declaration, as formats are told them.
+    pub(super) listed: Box<[&'static str]>,
+    sorted: Box<[(&'static str, usize)]>,
+}
+
+impl Plan {
+    #[inline]
+    pub(super) fn of(ty: Type, side: Side) -> &'static Self {
+        static PLANS: [TypeCache<Plan>; 2] = [const { TypeCache::new() }; 2];
+        PLANS[side as usize].get_or_insert(ty, || Self::new(Model::of(ty, side), side))
+    }
+
+    fn new(model: &'static Model, side: Side) -> Self {
+        let link = |ty| Link::new(ty, side, None);
+        let mut plan = Self {
+            model,
+            own: link(model.ty),
+            inner: link(Type::of::<()>()),
+            key: link(Type::of::<()>()),
+            layouts: Box::default(),
+            names: Names::default(),
+            has_untagged: false,
+            adjacent_keys: [""; 2],
+            known: OnceRef::new(),
+        };
+        match &model.form {
+            Form::Option(inner)
+            | Form::Pointer(inner)
+            | Form::Weak(inner)
+            | Form::Cell(inner)
+            | Form::Proxy(inner)
+            | Form::Sequence(inner)
+            | Form::Array(inner, _) => plan.inner = link(inner.ty),
+            Form::Map { key, value } => (plan.key, plan.inner) = (link(key.ty), link(value.ty)),
+            Form::Struct(body) => plan.layouts = Box::new([Layout::new(body, side)]),
+            Form::Enum(variants) => {
+                let layout = |case: &'static Case| Layout::new(&case.body, side);
+                plan.layouts = variants.cases.iter().map(layout).collect();
+                let named = |case: &'static Case| case.names().map(|name| (name, case.variant.index()));
+                plan.names = Names::new(variants.tagged().flat_map(named).collect());
+                plan.has_untagged = variants.cases.iter().any(|case| case.is_untagged);
+                if let Tagging::Adjacent { tag, content } = variants.tagging {
+                    plan.adjacent_keys = [tag, content];
+                }
+            }
+            _ => {}
+        }
+        plan
+    }
+}
+
+impl Link {
+    fn new(ty: Type, side: Side, detour: Option<Detour>) -> Self {
+        let is_primitive = detour.is_none()
+            && matches!(ty.shape(), Shape::Scalar | Shape::NonZero | Shape::String)
+            && ty.attrs().is_empty();
+        let primitive = if is_primitive { ty.kind() } else { Kind::Opaque };
+        Self { primitive, detour, ty, side, plan: OnceRef::new() }
+    }
+
+    #[inline]
+    pub(super) fn plan(&self) -> &'static Plan {
+        self.plan.get_or_init(|| Plan::of(self.ty, self.side))
+    }
+}
+
+impl Layout {
+    fn new(body: &'static Body, side: Side) -> Self {
+        let members = body.members.iter().filter(|member| !matches!(member.role, Role::Skipped));
+        let steps: Box<[Step]> = members.map(|member| Step::new(member, side)).collect();
+
+        let (mut listed, mut own) = (Vec::from_iter(body.tag.map(|(key, _)| key)), Vec::new());
+        for (position, step) in steps.iter().enumerate() {
+            if let Some(inlined) = &step.inlined {
+                listed.extend(&inlined.names.listed);
+            } else if step.member.is_own() {
+                listed.extend(step.member.names());
+                own.extend(step.member.names().map(|name| (name, position)));
+            }
+        }
+        let mut parts: Box<[usize]> = (0..steps.len()).filter(|&at| !steps[at].member.is_own()).collect();
+        parts.sort_by_cached_key(|&at| steps[at].member.takes_any_key());
+        Self {
+            body,
+            names: Names { listed: listed.into(), ..Names::new(own) },
+            is_struct: steps.iter().all(Step::has_fixed_keys),
+            is_plain: parts.is_empty() && body.own().all(|member| !member.omit.is_possible()),
+            parts,
+            steps,
+            known: OnceRef::new(),
+        }
+    }
+}
+
+impl Step {
+    fn new(member: &'static Member, side: Side) -> Self {
+        let ty = member.field.ty();
+        // A `char` is a string already.
+        let is_quoted = member.is_quoted && behind_pointers(ty).kind() != Kind::Char;
+        let detour = member.serde.map(Detour::Serde).or(is_quoted.then_some(Detour::Quoted));
+        Self {
+            member,
+            index: member.field.index(),
+            link: Link::new(ty, side, detour),
+            inlined: match &member.role {
+                Role::Inlined(body) => Some(Box::new(Layout::new(body, side))),
+                _ => None,
+            },
+            validates: find_attr!(member.field.attrs(), Validate(_)).is_some(),
+        }
+    }
+
+    fn has_fixed_keys(&self) -> bool {
+        let Some(inlined) = &self.inlined else { return self.member.is_own() };
+        let target = |ty: &Type| ty.held().filter(|_| ty.kind() == Kind::Pointer);
+        let mut layers = core::iter::successors(Some(self.link.ty), target);
+        inlined.is_struct && layers.all(|ty| ty.kind() != Kind::Option)
+    }
+}
+
+impl Names {
+    fn new(mut names: Vec<(&'static str, usize)>) -> Self {
+        let listed = names.iter().map(|&(name, _)| name).collect();
+        names.sort_by_key(|&(name, _)| (name.len(), name));
+        names.dedup_by_key(|&mut (name, _)| name);
+        Self { listed, sorted: names.into() }
+    }
+
+    /// The first position that has this name.
+    pub(super) fn find(&self, name: &str) -> Option<usize> {
+        let found = self.sorted.binary_search_by_key(&(name.len(), name), |&(at, _)| (at.len(), at));
+        found.ok().map(|at| self.sorted[at].1)
+    }
+}

@@ -1,0 +1,185 @@
+//! Reading enums whose tag and content stand under keys of their own.
+
+use alloc::string::String;
+use core::fmt;
+
+use ::serde::de::{self, DeserializeSeed, Deserializer, EnumAccess, IgnoredAny, MapAccess, SeqAccess, VariantAccess, Visitor};
+
+use super::tape::Tape;
+use super::variants::{Choice, repeated};
+use super::{expecting, fail};
+use crate::error::{error, excerpt};
+use crate::raw::attr::find_attr;
+use crate::value::assemble::wrong_length;
+use crate::value::slot::{Filled, Slot};
+use crate::wire::variants::Case;
+
+impl<'de> Choice<'_, 'de> {
+    #[inline(never)]
+    pub(super) fn adjacent<'s, D: Deserializer<'de>>(self, slot: Slot<'s>, deserializer: D) -> Result<Filled<'s>, D::Error> {
+        let choice = Choice { reader: self.reader.nested()?, ..self };
+        let pair = Pair { choice, slot, is_human_readable: deserializer.is_human_readable() };
+        deserializer.deserialize_struct(self.plan.model.name, &self.plan.adjacent_keys, pair)
+    }
+}
+
+struct Pair<'s, 'c, 'de> {
+    choice: Choice<'c, 'de>,
+    slot: Slot<'s>,
+    is_human_readable: bool,
+}
+
+impl<'s, 'de> Visitor<'de> for Pair<'s, '_, 'de> {
+    type Value = Filled<'s>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        expecting(self.slot.ty(), f)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Filled<'s>, A::Error> {
+        let Self { choice, slot, is_human_readable } = self;
+        let too_few = |found: usize| fail(wrong_length(choice.plan.model.ty, 2, found));
+        let case = match is_human_readable {
+            true => access.next_element_seed(choice.name()),
+            false => access.next_element_seed(Tag(choice)),
+        };
+        let case = case?.ok_or_else(|| too_few(0))?;
+        // Formats that write structs as sequences have written nothing after this tag.
+        if case.is_unit() && !is_human_readable {
+            return choice.content(case, slot).fields().empty();
+        }
+        access.next_element_seed(Beside(choice, case, slot))?.ok_or_else(|| too_few(1))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Filled<'s>, A::Error> {
+        let Self { choice, slot, is_human_readable } = self;
+        let [tag, content] = choice.plan.adjacent_keys;
+        let filled = match choice.next_half(&mut access)?.ok_or_else(|| choice.missing(tag))? {
+            Half::Tag => {
+                let case = access.next_value_seed(Tag(choice))?;
+                match choice.next_half(&mut access)? {
+                    Some(Half::Content) => access.next_value_seed(Beside(choice, case, slot))?,
+                    Some(Half::Tag) => return Err(repeated(tag)),
+                    None => return choice.content(case, slot).absent(content),
+                }
+            }
+            Half::Content => {
+                let mut tape = Tape::new(is_human_readable);
+                let spot = access.next_value_seed(choice.reader.keeper(&mut tape))?;
+                let case = match choice.next_half(&mut access)?.ok_or_else(|| choice.missing(tag))? {
+                    Half::Tag => access.next_value_seed(Tag(choice))?,
+                    Half::Content => return Err(repeated(content)),
+                };
+                choice.reader.replaying_kept(&tape, spot, |reader, replay| {
+                    Beside(Choice { reader, ..choice }, case, slot).deserialize(replay)
+                })?
+            }
+        };
+        match choice.next_half(&mut access)? {
+            Some(half) => Err(repeated(choice.plan.adjacent_keys[half as usize])),
+            None => Ok(filled),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Half {
+    Tag,
+    Content,
+}
+
+impl<'de> Choice<'_, 'de> {
+    /// Passes over other keys.
+    fn next_half<A: MapAccess<'de>>(self, access: &mut A) -> Result<Option<Half>, A::Error> {
+        loop {
+            match access.next_key_seed(Key(self))? {
+                Some(None) => _ = access.next_value::<IgnoredAny>()?,
+                half => return Ok(half.flatten()),
+            }
+        }
+    }
+}
+
+struct Key<'c, 'de>(Choice<'c, 'de>);
+
+impl<'de> DeserializeSeed<'de> for Key<'_, 'de> {
+    type Value = Option<Half>;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Option<Half>, D::Error> {
+        deserializer.deserialize_identifier(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Key<'_, 'de> {
+    type Value = Option<Half>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [tag, content] = self.0.plan.adjacent_keys;
+        write!(f, "`{tag}` or `{content}`")
+    }
+
+    fn visit_str<E: de::Error>(self, key: &str) -> Result<Option<Half>, E> {
+        let (ty, [tag, content]) = (self.0.plan.model.ty, self.0.plan.adjacent_keys);
+        match key {
+            _ if key == tag => Ok(Some(Half::Tag)),
+            _ if key == content => Ok(Some(Half::Content)),
+            _ if find_attr!(ty.attrs(), DenyUnknown) => Err(fail(error!(
+                UnknownField,
+                "`{ty}` has no key {:?}; expected `{tag}` or `{content}`",
+                excerpt(key)
+            ))),
+            _ => Ok(None),
+        }
+    }
+
+    fn visit_bytes<E: de::Error>(self, key: &[u8]) -> Result<Option<Half>, E> {
+        self.visit_str(&String::from_utf8_lossy(key))
+    }
+
+    fn visit_u64<E: de::Error>(self, position: u64) -> Result<Option<Half>, E> {
+        match position {
+            0 => Ok(Some(Half::Tag)),
+            1 => Ok(Some(Half::Content)),
+            _ => self.visit_str(&alloc::format!("{position}")),
+        }
+    }
+}
+
+/// Reads the tag, which is written as a unit variant.
+pub(super) struct Tag<'c, 'de>(pub(super) Choice<'c, 'de>);
+
+impl<'de> DeserializeSeed<'de> for Tag<'_, 'de> {
+    type Value = &'static Case;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<&'static Case, D::Error> {
+        deserializer.deserialize_enum(self.0.plan.model.name, &self.0.plan.names.listed, self)
+    }
+}
+
+impl<'de> Visitor<'de> for Tag<'_, 'de> {
+    type Value = &'static Case;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.name().expecting(f)
+    }
+
+    fn visit_enum<A: EnumAccess<'de>>(self, access: A) -> Result<&'static Case, A::Error> {
+        let (case, content) = access.variant_seed(self.0.name())?;
+        content.unit_variant().map(|()| case)
+    }
+}
+
+/// Reads the content. As with serde's derive, text must name the fields of a struct variant.
+pub(super) struct Beside<'s, 'c, 'de>(pub(super) Choice<'c, 'de>, pub(super) &'static Case, pub(super) Slot<'s>);
+
+impl<'s, 'de> DeserializeSeed<'de> for Beside<'s, '_, 'de> {
+    type Value = Filled<'s>;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Filled<'s>, D::Error> {
+        let Self(choice, case, slot) = self;
+        match deserializer.is_human_readable() {
+            true => choice.content(case, slot).by_keys(deserializer),
+            false => choice.content(case, slot).deserialize(deserializer),
+        }
+    }
+}

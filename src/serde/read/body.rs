@@ -1,0 +1,289 @@
+//! Reading the fields of a struct, tuple or variant.
+
+use core::fmt;
+
+use ::serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Unexpected, Visitor};
+
+use super::pool::{Pool, Scope};
+use super::replay::Fault;
+use super::tape::Tape;
+use super::{Failure, Reader, discreetly, expecting, fail};
+use crate::Kind;
+use crate::serde::plan::{Layout, Plan, Step};
+use crate::value::assemble::wrong_length;
+use crate::value::slot::{Fill, Filled, Slot};
+use crate::wire::body::{Absence, Arrangement};
+use crate::wire::draft::Draft;
+use crate::wire::{Model, Side};
+
+impl<'c, 'de> Reader<'c, 'de> {
+    #[inline]
+    pub(super) fn structure<'s, D: Deserializer<'de>>(self, plan: &'static Plan, slot: Slot<'s>, deserializer: D) -> Result<Filled<'s>, D::Error> {
+        let (name, layout) = (plan.model.name, &plan.layouts[0]);
+        let is_nameless = slot.ty().kind() == Kind::Tuple;
+        let fields = self.fields(layout, slot);
+        match layout.body.arrangement {
+            Arrangement::Keyed => fields.keyed(Some(name), deserializer),
+            Arrangement::Positional if is_nameless => deserializer.deserialize_tuple(layout.steps.len(), fields),
+            Arrangement::Positional => deserializer.deserialize_tuple_struct(name, layout.steps.len(), fields),
+            Arrangement::Unit if is_nameless => deserializer.deserialize_unit(fields),
+            Arrangement::Unit => deserializer.deserialize_unit_struct(name, fields),
+            Arrangement::Newtype => deserializer.deserialize_newtype_struct(name, fields),
+            Arrangement::Transparent(_) => fields.content(deserializer),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn fields<'s>(self, layout: &'static Layout, slot: Slot<'s>) -> Fields<'s, 'c, 'de> {
+        Fields { reader: self, layout, slot, is_human_readable: true }
+    }
+
+    /// The reader of the field of `step`.
+    #[inline(always)]
+    pub(super) fn towards(self, step: &Step) -> Self {
+        self.lending_if(step.member.field.def.lends)
+    }
+}
+
+impl Step {
+    /// Has `fill` make this field of `draft`, and runs the field's validators.
+    #[inline(always)]
+    pub(super) fn fill<E: de::Error>(&self, draft: &mut Draft<'_>, fill: impl Fill<E>) -> Result<(), E> {
+        let written = draft.fill(self.index, |slot| {
+            let filled = fill(slot).map_err(Failure)?;
+            Ok(if self.validates { self.member.checked(filled)? } else { filled })
+        });
+        written.map_err(Failure::into_inner)
+    }
+}
+
+/// Writes the pointers and options of `slot` around the embedded struct that `fill` makes.
+pub(super) fn embed<'s, E: de::Error>(layout: &'static Layout, slot: Slot<'s>, fill: impl Fill<E>) -> Result<Filled<'s>, E> {
+    if slot.ty() != layout.body.ty {
+        return slot.around(|slot| embed(layout, slot, fill).map_err(Failure)).map_err(Failure::into_inner);
+    }
+    Model::of(layout.body.ty, Side::Read).checked(discreetly(slot, fill)?).map_err(fail)
+}
+
+/// The slot of a struct or enum, and the fields that it is made from.
+pub(super) struct Fields<'s, 'c, 'de> {
+    reader: Reader<'c, 'de>,
+    layout: &'static Layout,
+    slot: Slot<'s>,
+    is_human_readable: bool,
+}
+
+impl<'s, 'de> Fields<'s, '_, 'de> {
+    #[inline(always)]
+    pub(super) fn readable_if(self, is_human_readable: bool) -> Self {
+        Self { is_human_readable, ..self }
+    }
+
+    /// Reads named fields: as a struct if they have a `name` and fixed keys, and else as a map.
+    #[inline]
+    pub(super) fn keyed<D: Deserializer<'de>>(self, name: Option<&'static str>, deserializer: D) -> Result<Filled<'s>, D::Error> {
+        let layout = self.layout;
+        let fields = self.readable_if(deserializer.is_human_readable());
+        match name.filter(|_| layout.is_struct) {
+            Some(name) => deserializer.deserialize_struct(name, &layout.names.listed, fields),
+            None => deserializer.deserialize_map(fields),
+        }
+    }
+
+    /// Reads the one field of a newtype or transparent struct.
+    #[inline]
+    pub(super) fn content<D: Deserializer<'de>>(self, deserializer: D) -> Result<Filled<'s>, D::Error> {
+        let step = &self.layout.steps[0];
+        let reader = self.reader.towards(step).wrapped()?;
+        Draft::of_content(self.slot, self.layout.body, |slot| reader.read(&step.link, slot, deserializer).map_err(Failure))
+            .map_err(Failure::into_inner)
+    }
+
+    /// Gives every field what its absence means.
+    pub(super) fn empty<E: de::Error>(self) -> Result<Filled<'s>, E> {
+        Draft::new(self.slot, self.layout.body).and_then(Draft::finish).map_err(fail)
+    }
+
+    #[inline(always)]
+    fn in_order<A: SeqAccess<'de>>(self, access: &mut A) -> Result<Filled<'s>, A::Error> {
+        let (reader, body) = (self.reader.nested()?, self.layout.body);
+        let mut draft = Draft::new(self.slot, body).map_err(fail)?;
+        for (position, step) in self.layout.steps.iter().enumerate() {
+            if let Some(inlined) = &step.inlined {
+                reader.embedded_in_order(step, inlined, &mut draft, access)?;
+            } else if access.next_element_seed(Field { reader, step, draft: &mut draft })?.is_none()
+                && matches!(body.absence(step.member), Absence::Required | Absence::Null)
+            {
+                return Err(fail(wrong_length(body.ty, self.layout.steps.len(), position)));
+            }
+        }
+        draft.finish().map_err(fail)
+    }
+
+    /// Reads its own keys into place, and keeps the others for the flattened and embedded parts.
+    #[inline(never)]
+    fn with_parts<A: MapAccess<'de>>(self, mut access: A) -> Result<Filled<'s>, A::Error> {
+        if let Some(tape) = self.reader.context.tape {
+            let mut pool = Pool::new(tape, tape.replayed_keys(access)?);
+            return self.reader.pooled_body(self.layout, self.slot, &mut pool, Scope::Whole).map_err(Fault::into_error);
+        }
+        let (reader, layout) = (self.reader.nested()?, self.layout);
+        let mut draft = Draft::new(self.slot, layout.body).map_err(fail)?;
+        let mut tape = Tape::of_open_map(self.is_human_readable);
+        while let Some(key) = access.next_key_seed(tape.key_recorder(reader.room))? {
+            match tape.name(key).and_then(|name| layout.names.find(name)) {
+                Some(position) => {
+                    tape.truncate(key);
+                    access.next_value_seed(Field { reader, step: &layout.steps[position], draft: &mut draft })?;
+                }
+                None => _ = access.next_value_seed(tape.recorder(reader.room))?,
+            }
+        }
+        tape.close_map();
+        reader.replaying(&tape, |reader, replay| {
+            reader.pooled_parts(layout, draft, &mut Pool::new(replay.tape, replay.keys()), Scope::Whole)
+        })
+    }
+}
+
+impl<'de> Reader<'_, 'de> {
+    #[inline(never)]
+    fn embedded_in_order<A: SeqAccess<'de>>(self, step: &Step, inlined: &'static Layout, draft: &mut Draft<'_>, access: &mut A) -> Result<(), A::Error> {
+        let reader = self.towards(step);
+        step.fill(draft, |slot| embed(inlined, slot, |slot| reader.fields(inlined, slot).in_order(access)))
+    }
+}
+
+impl<'s, 'de> Visitor<'de> for Fields<'s, '_, 'de> {
+    type Value = Filled<'s>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.layout.body.variant {
+            Some(variant) => write!(f, "`{variant:?}`"),
+            None => expecting(self.layout.body.ty, f),
+        }
+    }
+
+    fn visit_unit<E: de::Error>(self) -> Result<Filled<'s>, E> {
+        match self.layout.body.arrangement {
+            Arrangement::Unit => self.empty(),
+            _ => Err(E::invalid_type(Unexpected::Unit, &self)),
+        }
+    }
+
+    fn visit_none<E: de::Error>(self) -> Result<Filled<'s>, E> {
+        self.visit_unit()
+    }
+
+    #[inline]
+    fn visit_newtype_struct<D: Deserializer<'de>>(self, deserializer: D) -> Result<Filled<'s>, D::Error> {
+        match self.layout.body.arrangement {
+            Arrangement::Newtype => self.content(deserializer),
+            _ => Err(de::Error::invalid_type(Unexpected::NewtypeStruct, &self)),
+        }
+    }
+
+    #[inline]
+    fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Filled<'s>, A::Error> {
+        if !self.layout.is_struct || self.layout.body.arrangement == Arrangement::Unit {
+            return Err(de::Error::invalid_type(Unexpected::Seq, &self));
+        }
+        // Formats that write structs as sequences have written its tag first.
+        if self.layout.body.tag.is_some() && !self.is_human_readable {
+            access.next_element::<alloc::string::String>()?;
+        }
+        self.in_order(&mut access)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Filled<'s>, A::Error> {
+        let layout = self.layout;
+        if layout.body.arrangement != Arrangement::Keyed {
+            return Err(de::Error::invalid_type(Unexpected::Map, &self));
+        } else if !layout.parts.is_empty() {
+            return self.with_parts(access);
+        }
+        let (reader, mut expected) = (self.reader.nested()?, 0);
+        let mut draft = Draft::new(self.slot, layout.body).map_err(fail)?;
+        while let Some(key) = access.next_key_seed(Key { layout, expected })? {
+            match key {
+                Some(position) => {
+                    access.next_value_seed(Field { reader, step: &layout.steps[position], draft: &mut draft })?;
+                    expected = position + 1;
+                }
+                None => _ = access.next_value::<IgnoredAny>()?,
+            }
+        }
+        draft.finish().map_err(fail)
+    }
+}
+
+/// One field of a draft.
+pub(super) struct Field<'d, 's, 'c, 'de> {
+    pub(super) reader: Reader<'c, 'de>,
+    pub(super) step: &'static Step,
+    pub(super) draft: &'d mut Draft<'s>,
+}
+
+impl<'de> DeserializeSeed<'de> for Field<'_, '_, '_, 'de> {
+    type Value = ();
+
+    #[inline]
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        let Self { reader, step, draft } = self;
+        step.fill(draft, |slot| reader.towards(step).read(&step.link, slot, deserializer))
+    }
+}
+
+/// Reads a key as the position of its step, if it has one.
+struct Key {
+    layout: &'static Layout,
+    /// Keys mostly come in order, so this position is tried first.
+    expected: usize,
+}
+
+impl Key {
+    #[cold]
+    fn unknown<E: de::Error>(self, key: &str) -> Result<Option<usize>, E> {
+        let body = self.layout.body;
+        match body.denies_unknown && body.tag.is_none_or(|(tag, _)| tag != key) {
+            true => Err(fail(body.unknown_key(key))),
+            false => Ok(None),
+        }
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for Key {
+    type Value = Option<usize>;
+
+    #[inline]
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Option<usize>, D::Error> {
+        deserializer.deserialize_identifier(self)
+    }
+}
+
+impl Visitor<'_> for Key {
+    type Value = Option<usize>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("the name of a field")
+    }
+
+    #[inline]
+    fn visit_str<E: de::Error>(self, key: &str) -> Result<Option<usize>, E> {
+        if self.layout.steps.get(self.expected).is_some_and(|step| step.member.key == key) {
+            return Ok(Some(self.expected));
+        }
+        self.layout.names.find(key).map_or_else(|| self.unknown(key), |position| Ok(Some(position)))
+    }
+
+    fn visit_bytes<E: de::Error>(self, key: &[u8]) -> Result<Option<usize>, E> {
+        self.visit_str(&alloc::string::String::from_utf8_lossy(key))
+    }
+
+    fn visit_u64<E: de::Error>(self, position: u64) -> Result<Option<usize>, E> {
+        match usize::try_from(position) {
+            Ok(position) if position < self.layout.steps.len() => Ok(Some(position)),
+            _ => self.unknown(&alloc::format!("{position}")),
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! Reading sequences and maps. They grow as parts arrive, whatever length the input claims.
+
+use alloc::string::String;
+use core::fmt;
+
+use ::serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+
+use super::{Failure, Reader, expecting, fail};
+use crate::error::error;
+use crate::serde::plan::{Link, Plan};
+use crate::value::assemble::Sequence;
+use crate::value::slot::{Filled, Slot};
+use crate::wire::check::{Lending, readable};
+use crate::wire::{Form, Side};
+
+impl<'c, 'de> Reader<'c, 'de> {
+    #[inline]
+    pub(super) fn elements<'s>(self, plan: &'static Plan, slot: Slot<'s>) -> Elements<'s, 'c, 'de> {
+        Elements { reader: self, plan, slot }
+    }
+
+    #[inline]
+    pub(super) fn entries<'s>(self, plan: &'static Plan, slot: Slot<'s>) -> Entries<'s, 'c, 'de> {
+        Entries { reader: self, plan, slot }
+    }
+
+    pub(super) fn concrete<'s>(self, slot: Slot<'s>) -> Concrete<'s, 'c, 'de> {
+        Concrete { reader: self.lending_if(false), slot }
+    }
+}
+
+/// The slot of an array, list, set or boxed slice.
+pub(super) struct Elements<'s, 'c, 'de> {
+    reader: Reader<'c, 'de>,
+    plan: &'static Plan,
+    slot: Slot<'s>,
+}
+
+impl<'s, 'de> Visitor<'de> for Elements<'s, '_, 'de> {
+    type Value = Filled<'s>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        expecting(self.plan.model.ty, f)
+    }
+
+    #[inline]
+    fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Filled<'s>, A::Error> {
+        let (reader, link) = (self.reader.nested()?, &self.plan.inner);
+        let most = if let Form::Array(_, len) = self.plan.model.form { len } else { usize::MAX };
+        let mut sequence = self.slot.sequence().map_err(fail)?;
+        for _ in 0..most {
+            if access.next_element_seed(Element { reader, link, sequence: &mut sequence })?.is_none() {
+                break;
+            }
+        }
+        sequence.finish().map_err(fail)
+    }
+}
+
+/// The next element of a sequence.
+struct Element<'q, 's, 'c, 'de> {
+    reader: Reader<'c, 'de>,
+    link: &'static Link,
+    sequence: &'q mut Sequence<'s>,
+}
+
+impl<'de> DeserializeSeed<'de> for Element<'_, '_, '_, 'de> {
+    type Value = ();
+
+    #[inline]
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        let Self { reader, link, sequence } = self;
+        sequence.push(|slot| reader.read(link, slot, deserializer).map_err(Failure)).map_err(Failure::into_inner)
+    }
+}
+
+/// The slot of a map.
+pub(super) struct Entries<'s, 'c, 'de> {
+    reader: Reader<'c, 'de>,
+    plan: &'static Plan,
+    slot: Slot<'s>,
+}
+
+/// Why a map gets no further entry.
+enum Halt<E> {
+    End,
+    Failed(E),
+}
+
+impl<E: ::serde::de::Error> From<crate::Error> for Halt<E> {
+    fn from(error: crate::Error) -> Self {
+        Self::Failed(fail(error))
+    }
+}
+
+impl<'s, 'de> Visitor<'de> for Entries<'s, '_, 'de> {
+    type Value = Filled<'s>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        expecting(self.plan.model.ty, f)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Filled<'s>, A::Error> {
+        let (reader, plan) = (self.reader.nested()?, self.plan);
+        let mut map = self.slot.default().map_err(fail)?;
+        loop {
+            let inserted = map.value_mut().0.insert_entry_using(
+                &mut access,
+                |access, slot| access.next_key_seed(reader.place(&plan.key, slot)).map_err(Halt::Failed)?.ok_or(Halt::End),
+                |access, slot| access.next_value_seed(reader.place(&plan.inner, slot)).map_err(Halt::Failed),
+            );
+            match inserted {
+                Ok(_) => {}
+                Err(Halt::End) => return Ok(map),
+                Err(Halt::Failed(error)) => return Err(error),
+            }
+        }
+    }
+}
+
+/// The slot of a pointer to a `dyn Trait`.
+pub(super) struct Concrete<'s, 'c, 'de> {
+    reader: Reader<'c, 'de>,
+    slot: Slot<'s>,
+}
+
+impl<'s, 'de> Visitor<'de> for Concrete<'s, '_, 'de> {
+    type Value = Filled<'s>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "`{}`, as a map from the name of a type to its value", self.slot.ty())
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Filled<'s>, A::Error> {
+        let (reader, ty) = (self.reader.nested()?, self.slot.ty());
+        let registry = reader.context.registry.ok_or_else(|| {
+            fail(error!(Unsupported, "a `{ty}` is read only with a registry; pass one to `Seed::registry`"))
+        })?;
+        let not_single = || fail(error!(TypeMismatch, "a `{ty}` needs exactly one key, which names its type"));
+        let name: String = access.next_key()?.ok_or_else(not_single)?;
+        let concrete = registry.get(&name).map_err(fail)?;
+        readable(concrete, Lending::No).map_err(fail)?;
+        let link = &Plan::of(concrete, Side::Read).own;
+        let filled = self.slot.interface(concrete, |slot| access.next_value_seed(reader.place(link, slot)).map_err(Failure));
+        let filled = filled.map_err(Failure::into_inner)?;
+        access.next_key::<IgnoredAny>()?.map_or(Ok(filled), |_| Err(not_single()))
+    }
+}

@@ -1,0 +1,277 @@
+//! Reading a value with the calls that serde's derive makes for its type.
+//!
+//! Most forms are read straight into place. A deserializer cannot rewind, so whatever has to be
+//! looked at twice is recorded on a [`Tape`] first.
+
+mod adjacent;
+mod body;
+mod collections;
+mod leaf;
+mod pool;
+mod replay;
+mod rest;
+mod tape;
+mod untagged;
+mod untyped;
+mod variants;
+
+use core::fmt;
+use core::marker::PhantomData;
+
+use ::serde::de::{self, Deserialize, DeserializeSeed, Deserializer, Visitor};
+
+use super::plan::{Detour, Link, Plan};
+use super::primitive::{Primitive, match_primitive};
+use super::room::Room;
+use crate::raw::attr::find_attr;
+use crate::raw::descriptor::flag;
+use crate::value::slot::{Filled, Slot};
+use crate::wire::check::{Lending, readable};
+use crate::wire::draft::wrap;
+use crate::wire::{Form, Side};
+use crate::{Any, BorrowFrom, Error, Kind, Reflect, Registry, Type};
+use tape::Tape;
+
+/// A format's error, in the form that the functions which fill slots need.
+pub(super) struct Failure<E>(pub(super) E);
+
+impl<E: de::Error> From<Error> for Failure<E> {
+    #[cold]
+    fn from(error: Error) -> Self {
+        Self(E::custom(error))
+    }
+}
+
+impl<E> Failure<E> {
+    #[inline(always)]
+    pub(super) fn into_inner(self) -> E {
+        self.0
+    }
+}
+
+#[cold]
+fn fail<E: de::Error>(error: Error) -> E {
+    E::custom(error)
+}
+
+/// What holds for a whole input, or for a part of it that is on a tape.
+#[derive(Clone, Copy)]
+struct Context<'c, 'de> {
+    registry: Option<&'c Registry>,
+    /// If there is one, the deserializers in use are its replays.
+    tape: Option<&'c Tape<'de>>,
+}
+
+/// What is passed down to each part of a value.
+///
+/// Invariant: where `lending` allows it, `'de` outlives the lifetimes of the type being read.
+#[derive(Clone, Copy)]
+struct Reader<'c, 'de> {
+    context: &'c Context<'c, 'de>,
+    room: Room,
+    lending: Lending,
+    input: PhantomData<fn(&'de ()) -> &'de ()>,
+}
+
+/// Fills `slot` with a value that borrows nothing from the input.
+#[inline]
+pub(super) fn owned<'s, 'de, D: Deserializer<'de>>(
+    slot: Slot<'s>,
+    registry: Option<&Registry>,
+    deserializer: D,
+) -> Result<Filled<'s>, D::Error> {
+    Reader::new(&Context { registry, tape: None }, Lending::No).root(slot, deserializer)
+}
+
+#[inline]
+pub(super) fn borrowed<'de, T, D>(deserializer: D) -> Result<T, D::Error>
+where
+    T: Reflect + BorrowFrom<'de>,
+    D: Deserializer<'de>,
+{
+    let reader = Reader::new(&Context { registry: None, tape: None }, Lending::Yes);
+    Slot::make(|slot| reader.root(slot, deserializer))
+}
+
+impl<'c, 'de> Reader<'c, 'de> {
+    fn new(context: &'c Context<'c, 'de>, lending: Lending) -> Self {
+        Self { context, room: Room::FULL, lending, input: PhantomData }
+    }
+
+    #[inline]
+    fn root<'s, D: Deserializer<'de>>(self, slot: Slot<'s>, deserializer: D) -> Result<Filled<'s>, D::Error> {
+        readable(slot.ty(), self.lending).map_err(fail)?;
+        self.read(&Plan::of(slot.ty(), Side::Read).own, slot, deserializer)
+    }
+
+    /// The reader of elements, entries or fields.
+    #[inline(always)]
+    fn nested<E: de::Error>(self) -> Result<Self, E> {
+        Ok(Self { room: self.room.nested().map_err(fail)?, ..self })
+    }
+
+    /// The reader of what a value only wraps.
+    #[inline(always)]
+    fn wrapped<E: de::Error>(self) -> Result<Self, E> {
+        Ok(Self { room: self.room.wrapped().map_err(fail)?, ..self })
+    }
+
+    /// The reader of a part that may borrow only if `is_proven`.
+    #[inline(always)]
+    fn lending_if(self, is_proven: bool) -> Self {
+        Self { lending: if is_proven { self.lending } else { Lending::No }, ..self }
+    }
+
+    #[inline(always)]
+    fn read<'s, D: Deserializer<'de>>(self, link: &'static Link, slot: Slot<'s>, deserializer: D) -> Result<Filled<'s>, D::Error> {
+        discreetly(slot, |slot| {
+            match_primitive! { link.primitive,
+                T => T::deserialize(deserializer)?.put(slot).map_err(fail),
+                _ => self.composite(link, slot, deserializer)
+            }
+        })
+    }
+
+    #[inline(never)]
+    fn composite<'s, D: Deserializer<'de>>(self, link: &'static Link, slot: Slot<'s>, deserializer: D) -> Result<Filled<'s>, D::Error> {
+        let plan = link.plan();
+        if let Some(detour) = link.detour {
+            return self.detour(detour, slot, deserializer);
+        }
+        let filled = match &plan.model.form {
+            Form::Struct(_) => self.structure(plan, slot, deserializer),
+            Form::Sequence(_) => deserializer.deserialize_seq(self.elements(plan, slot)),
+            Form::Array(_, len) => deserializer.deserialize_tuple(*len, self.elements(plan, slot)),
+            Form::Map { .. } => deserializer.deserialize_map(self.entries(plan, slot)),
+            Form::Enum(variants) => self.variant(plan, variants, slot, deserializer),
+            Form::Option(_) => deserializer.deserialize_option(Optional(self.place(&plan.inner, slot))),
+            _ => self.uncommon(plan, slot, deserializer),
+        }?;
+        plan.model.checked(filled).map_err(fail)
+    }
+
+    #[inline(never)]
+    fn uncommon<'s, D: Deserializer<'de>>(self, plan: &'static Plan, slot: Slot<'s>, deserializer: D) -> Result<Filled<'s>, D::Error> {
+        match &plan.model.form {
+            Form::Pointer(target) if target.ty.kind() == Kind::Interface => {
+                deserializer.deserialize_map(self.concrete(slot))
+            }
+            Form::Pointer(_) | Form::Cell(_) | Form::Proxy(_) => {
+                let reader = self.inside(plan)?;
+                wrap(plan.model, slot, |slot| reader.read(&plan.inner, slot, deserializer).map_err(Failure))
+                    .map_err(Failure::into_inner)
+            }
+            Form::Weak(_) => deserializer.deserialize_option(Optional(self.place(&plan.inner, slot))),
+            Form::Text => deserializer.deserialize_str(self.text(slot)),
+            Form::Displayed => match find_attr!(plan.model.ty.attrs(), Serde(_)) {
+                Some(compact) => compact.read(slot, deserializer),
+                None => deserializer.deserialize_str(leaf::Parsed(slot)),
+            },
+            Form::Serde(hook) => hook.read(slot, deserializer),
+            Form::Untyped | Form::Raw => self.buffered(deserializer, |_, replay| replay.untyped(&plan.model.form, slot)),
+            Form::Refused(error) => Err(fail(error.clone())),
+            _ => Err(fail(slot.ty().is_not("a type that can be read"))),
+        }
+    }
+
+    /// The reader of what a pointer, cell or proxy stands for.
+    fn inside<E: de::Error>(self, plan: &Plan) -> Result<Self, E> {
+        self.lending_if(!matches!(plan.model.form, Form::Proxy(_))).wrapped()
+    }
+
+    #[inline(never)]
+    fn detour<'s, D: Deserializer<'de>>(self, detour: Detour, slot: Slot<'s>, deserializer: D) -> Result<Filled<'s>, D::Error> {
+        match detour {
+            Detour::Serde(hook) => hook.read(slot, deserializer),
+            Detour::Quoted => leaf::Quoted(slot).deserialize(deserializer),
+        }
+    }
+
+    #[inline(always)]
+    fn place<'s>(self, link: &'static Link, slot: Slot<'s>) -> Place<'s, 'c, 'de> {
+        Place { reader: self, link, slot }
+    }
+}
+
+/// Has `fill` fill `slot`. Formats quote what they refuse, so in a secret their errors are replaced.
+#[inline(always)]
+fn discreetly<'s, E: de::Error>(
+    slot: Slot<'s>,
+    fill: impl FnOnce(Slot<'s>) -> Result<Filled<'s>, E>,
+) -> Result<Filled<'s>, E> {
+    let tag = slot.tag();
+    fill(slot).map_err(|error| if tag.has(flag::SECRET) { withheld() } else { error })
+}
+
+#[cold]
+fn withheld<E: de::Error>() -> E {
+    fail(crate::error::error!(Invalid, "").redacted())
+}
+
+/// Says what a visitor for `ty` expects.
+fn expecting(ty: Type, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    match find_attr!(ty.attrs(), Expecting(_)) {
+        Some(text) => f.write_str(text),
+        None => write!(f, "`{ty}`"),
+    }
+}
+
+/// A slot, and the way that it is read.
+struct Place<'s, 'c, 'de> {
+    reader: Reader<'c, 'de>,
+    link: &'static Link,
+    slot: Slot<'s>,
+}
+
+impl<'s, 'de> DeserializeSeed<'de> for Place<'s, '_, 'de> {
+    type Value = Filled<'s>;
+
+    #[inline]
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Filled<'s>, D::Error> {
+        self.reader.read(self.link, self.slot, deserializer)
+    }
+}
+
+/// The slot of an option or weak pointer, with the link to its content.
+struct Optional<'s, 'c, 'de>(Place<'s, 'c, 'de>);
+
+impl<'s, 'de> Visitor<'de> for Optional<'s, '_, 'de> {
+    type Value = Filled<'s>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        expecting(self.0.slot.ty(), f)
+    }
+
+    #[inline]
+    fn visit_none<E: de::Error>(self) -> Result<Filled<'s>, E> {
+        self.0.slot.default().map_err(fail)
+    }
+
+    fn visit_unit<E: de::Error>(self) -> Result<Filled<'s>, E> {
+        self.visit_none()
+    }
+
+    #[inline]
+    fn visit_some<D: Deserializer<'de>>(self, deserializer: D) -> Result<Filled<'s>, D::Error> {
+        let Place { reader, link, slot } = self.0;
+        let reader = reader.wrapped()?;
+        let filled = match slot.ty().kind() {
+            Kind::Weak => reader.dangling(link, slot, deserializer),
+            _ => slot.some(|slot| reader.read(link, slot, deserializer).map_err(Failure)),
+        };
+        filled.map_err(Failure::into_inner)
+    }
+}
+
+impl<'de> Reader<'_, 'de> {
+    /// Nothing would keep a weak pointer's target alive, so it is read only to get past it.
+    #[cold]
+    fn dangling<'s, D: Deserializer<'de>>(self, target: &'static Link, slot: Slot<'s>, deserializer: D) -> Result<Filled<'s>, Failure<D::Error>> {
+        if deserializer.is_human_readable() {
+            de::IgnoredAny::deserialize(deserializer).map_err(Failure)?;
+        } else {
+            Any::build(target.ty, |slot| self.lending_if(false).root(slot, deserializer).map_err(Failure))?;
+        }
+        Ok(slot.default()?)
+    }
+}

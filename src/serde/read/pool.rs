@@ -1,0 +1,210 @@
+//! Reading from the entries of a map that several parts share: flattened, embedded or tagged ones.
+
+use alloc::vec::Vec;
+
+use ::serde::de::DeserializeSeed;
+
+use super::adjacent::{Beside, Tag};
+use super::body::{Field, embed};
+use super::replay::{Fault, Replay};
+use super::rest::Rest;
+use super::tape::{Nest, Tape};
+use super::variants::{Choice, repeated};
+use super::{Reader, discreetly};
+use crate::Kind;
+use crate::error::error;
+use crate::serde::known::Known;
+use crate::serde::plan::{Layout, Link, Step};
+use crate::value::slot::{Filled, Slot};
+use crate::wire::Form;
+use crate::wire::body::{Arrangement, Body};
+use crate::wire::draft::{Draft, wrap};
+use crate::wire::variants::{Case, Tagging};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Mark {
+    Free,
+    /// A map has it, and another map may have it too.
+    Shared,
+    Taken,
+}
+
+/// Who else reads from a pool.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Scope {
+    /// Nobody.
+    Whole,
+    /// Others did before.
+    Last,
+    /// Others will.
+    Early,
+}
+
+pub(super) struct Pool<'t, 'de> {
+    pub(super) tape: &'t Tape<'de>,
+    /// Where each key is on the tape, and what became of its entry.
+    pub(super) entries: Vec<(usize, Mark)>,
+}
+
+impl<'t, 'de> Pool<'t, 'de> {
+    pub(super) fn new(tape: &'t Tape<'de>, keys: impl IntoIterator<Item = usize>) -> Self {
+        Self { tape, entries: keys.into_iter().map(|key| (key, Mark::Free)).collect() }
+    }
+
+    pub(super) fn of(replay: Replay<'t, 'de>) -> Option<Self> {
+        replay.is(Nest::Map).then(|| Self::new(replay.tape, replay.keys()))
+    }
+
+    /// Takes, one by one, each entry for whose name `find` has something.
+    pub(super) fn take<T>(&mut self, mut find: impl FnMut(&str) -> Option<T>) -> impl Iterator<Item = (usize, T)> {
+        let tape = self.tape;
+        self.entries.iter_mut().filter(|(_, mark)| *mark != Mark::Taken).filter_map(move |(key, mark)| {
+            let found = find(tape.name(*key)?)?;
+            *mark = Mark::Taken;
+            Some((*key, found))
+        })
+    }
+
+    fn take_only(&mut self, name: &str) -> Result<Option<usize>, Fault> {
+        let mut keys = self.take(|found| (found == name).then_some(())).map(|(key, ())| key);
+        match (keys.next(), keys.next()) {
+            (only, None) => Ok(only),
+            _ => Err(repeated(name)),
+        }
+    }
+
+    /// Whether an entry that is not taken yet has one of these keys.
+    pub(super) fn offers(&self, known: &Known) -> bool {
+        self.entries.iter().any(|&(key, mark)| mark != Mark::Taken && known.contains(self.tape.name(key)))
+    }
+
+    fn deny_unused(&self, body: &Body) -> Result<(), Fault> {
+        match self.entries.iter().find(|(_, mark)| *mark == Mark::Free) {
+            Some(&(key, _)) => Err(body.unknown_key(self.tape.name(key).unwrap_or("?")).into()),
+            None => Ok(()),
+        }
+    }
+}
+
+impl<'de> Reader<'_, 'de> {
+    fn pooled<'s>(self, link: &'static Link, slot: Slot<'s>, pool: &mut Pool<'_, 'de>, scope: Scope) -> Result<Filled<'s>, Fault> {
+        let (plan, reader) = (link.plan(), self.wrapped::<Fault>()?);
+        discreetly(slot, |slot| {
+            let filled = match &plan.model.form {
+                _ if link.detour.is_some() => return reader.read(link, slot, Rest { pool, scope }),
+                Form::Struct(_) => reader.pooled_body(&plan.layouts[0], slot, pool, scope),
+                Form::Enum(variants) => Choice { reader, plan, variants }.first_pooled_match(slot, pool, scope),
+                Form::Option(_) if pool.offers(plan.inner.plan().known()) => {
+                    slot.some(|slot| reader.pooled(&plan.inner, slot, pool, scope))
+                }
+                Form::Option(_) | Form::Weak(_) => Ok(slot.default()?),
+                Form::Pointer(target) if target.ty.kind() == Kind::Interface => {
+                    return reader.pooled_concrete(link, slot, pool);
+                }
+                Form::Pointer(_) | Form::Cell(_) | Form::Proxy(_) => {
+                    wrap(plan.model, slot, |slot| self.inside::<Fault>(plan)?.pooled(&plan.inner, slot, pool, scope))
+                }
+                Form::Untyped | Form::Raw => Rest { pool, scope }.untyped(&plan.model.form, slot),
+                _ => return reader.read(link, slot, Rest { pool, scope }),
+            }?;
+            Ok(plan.model.checked(filled)?)
+        })
+    }
+
+    /// Reads a `dyn Trait` from the first key that names a type.
+    fn pooled_concrete<'s>(self, link: &'static Link, slot: Slot<'s>, pool: &mut Pool<'_, 'de>) -> Result<Filled<'s>, Fault> {
+        let named = pool.take(|name| self.context.registry?.get(name).ok()).next();
+        let mut only = Pool::new(pool.tape, named.map(|(key, _)| key));
+        self.read(link, slot, Rest { pool: &mut only, scope: Scope::Whole })
+    }
+
+    pub(super) fn pooled_body<'s>(self, layout: &'static Layout, slot: Slot<'s>, pool: &mut Pool<'_, 'de>, scope: Scope) -> Result<Filled<'s>, Fault> {
+        let (body, tape) = (layout.body, pool.tape);
+        match body.arrangement {
+            Arrangement::Keyed => {
+                let reader = if scope == Scope::Whole { self.nested::<Fault>()? } else { self };
+                let mut draft = Draft::new(slot, body)?;
+                for (key, position) in pool.take(|name| layout.names.find(name)) {
+                    let field = Field { reader, step: &layout.steps[position], draft: &mut draft };
+                    tape.under(key, |value| field.deserialize(value))?;
+                }
+                reader.pooled_parts(layout, draft, pool, scope)
+            }
+            Arrangement::Newtype | Arrangement::Transparent(_) => {
+                let only = &layout.steps[0];
+                Draft::of_content(slot, body, |slot| self.towards(only).pooled(&only.link, slot, pool, scope))
+            }
+            Arrangement::Unit => {
+                if scope == Scope::Whole && body.variant.is_none() {
+                    pool.deny_unused(body)?;
+                }
+                self.fields(layout, slot).empty()
+            }
+            Arrangement::Positional => {
+                let title = body.title();
+                Err(error!(Unsupported, "`{title}` has no keys, so it cannot be flattened or stand beside a `tag`").into())
+            }
+        }
+    }
+
+    /// Finishes a draft that has its own keys.
+    pub(super) fn pooled_parts<'s>(self, layout: &'static Layout, mut draft: Draft<'s>, pool: &mut Pool<'_, 'de>, scope: Scope) -> Result<Filled<'s>, Fault> {
+        if let Some((tag, _)) = layout.body.tag {
+            pool.take_only(tag)?;
+        }
+        let parts = &layout.parts;
+        for (turn, &position) in parts.iter().enumerate() {
+            let is_last = turn + 1 == parts.len() && scope != Scope::Early;
+            let (step, scope) = (&layout.steps[position], if is_last { Scope::Last } else { Scope::Early });
+            step.fill(&mut draft, |slot| self.towards(step).pooled_part(step, slot, pool, scope))?;
+        }
+        if scope == Scope::Whole && layout.body.denies_unknown {
+            pool.deny_unused(layout.body)?;
+        }
+        Ok(draft.finish()?)
+    }
+
+    fn pooled_part<'s>(self, step: &'static Step, slot: Slot<'s>, pool: &mut Pool<'_, 'de>, scope: Scope) -> Result<Filled<'s>, Fault> {
+        match &step.inlined {
+            Some(inlined) if slot.ty().kind() == Kind::Option && !pool.offers(inlined.known()) => Ok(slot.default()?),
+            Some(inlined) => embed(inlined, slot, |slot| self.pooled_body(inlined, slot, pool, scope)),
+            None => self.pooled(&step.link, slot, pool, scope),
+        }
+    }
+}
+
+impl<'de> Choice<'_, 'de> {
+    pub(super) fn pooled_tagged<'s>(self, slot: Slot<'s>, pool: &mut Pool<'_, 'de>, scope: Scope) -> Result<Filled<'s>, Fault> {
+        let tape = pool.tape;
+        match self.variants.tagging {
+            Tagging::External => self.tagged(slot, Rest { pool, scope }),
+            Tagging::Internal(tag) => {
+                let key = pool.take_only(tag)?.ok_or_else(|| self.missing::<Fault>(tag))?;
+                let case = tape.under(key, |name| self.name().deserialize(name))?;
+                self.pooled_case(case, slot, pool, scope)
+            }
+            Tagging::Adjacent { tag, content } => {
+                let key = pool.take_only(tag)?.ok_or_else(|| self.missing::<Fault>(tag))?;
+                let case = tape.under(key, |name| Tag(self).deserialize(name))?;
+                let filled = match pool.take_only(content)? {
+                    Some(key) => tape.under(key, |content| Beside(self, case, slot).deserialize(content)),
+                    None => self.content(case, slot).absent(content),
+                }?;
+                if scope == Scope::Whole && case.body.denies_unknown {
+                    pool.deny_unused(&case.body)?;
+                }
+                Ok(filled)
+            }
+        }
+    }
+
+    /// A variant sees every key that no part before it took, so it can deny them if it is last.
+    pub(super) fn pooled_case<'s>(self, case: &'static Case, slot: Slot<'s>, pool: &mut Pool<'_, 'de>, scope: Scope) -> Result<Filled<'s>, Fault> {
+        let layout = &self.plan.layouts[case.variant.index()];
+        match (case.serde, scope) {
+            (Some(hook), _) => hook.read(slot, Rest { pool, scope }),
+            (None, Scope::Last) if case.body.arrangement == Arrangement::Keyed => self.reader.pooled_body(layout, slot, pool, Scope::Whole),
+            (None, _) => self.reader.pooled_body(layout, slot, pool, scope),
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! Reading enums by trying their variants in turn.
+
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+use core::fmt::Write;
+
+use super::pool::{Mark, Pool, Scope};
+use super::replay::{Fault, Replay, Spot};
+use super::tape::Tape;
+use super::variants::Choice;
+use crate::error::error;
+use crate::raw::attr::find_attr;
+use crate::value::slot::{Filled, Slot};
+use crate::wire::variants::Case;
+
+/// Reasons quote those of nested enums, so without a limit they could double at each level.
+const LONGEST_REASON: usize = 240;
+
+/// An enum, by the address of its plan, and the input that it is tried on.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Attempt {
+    Whole(usize, Spot),
+    Pooled(usize, Scope, Vec<(usize, Mark)>),
+}
+
+/// The untagged variant that fits, or `None` if the name of a variant does.
+pub(super) type Verdict = Result<Option<&'static Case>, Fault>;
+
+impl<'de> Choice<'_, 'de> {
+    pub(super) fn first_match<'s>(self, slot: Slot<'s>, replay: Replay<'_, 'de>) -> Result<Filled<'s>, Fault> {
+        let attempt = Attempt::Whole(core::ptr::from_ref(self.plan).addr(), replay.spot);
+        let choice = Choice { reader: self.reader.wrapped::<Fault>()?, ..self };
+        self.search(replay.tape, attempt, slot, &mut |case, slot| match case {
+            Some(case) => choice.content(case, slot).by_keys(replay),
+            None => choice.tagged(slot, replay),
+        })
+    }
+
+    pub(super) fn first_pooled_match<'s>(self, slot: Slot<'s>, pool: &mut Pool<'_, 'de>, scope: Scope) -> Result<Filled<'s>, Fault> {
+        if !self.plan.has_untagged {
+            return self.pooled_tagged(slot, pool, scope);
+        }
+        let before = pool.entries.clone();
+        let attempt = Attempt::Pooled(core::ptr::from_ref(self.plan).addr(), scope, before.clone());
+        self.search(pool.tape, attempt, slot, &mut |case, slot| {
+            pool.entries.clone_from(&before);
+            match case {
+                Some(case) if case.is_unit() && pool.offers(self.plan.known()) => {
+                    Err(error!(TypeMismatch, "it has no keys").into())
+                }
+                Some(case) => self.pooled_case(case, slot, pool, scope),
+                None => self.pooled_tagged(slot, pool, scope),
+            }
+        })
+    }
+
+    /// Has `read` try each way to read the enum, unless the tape remembers the verdict.
+    fn search<'s>(
+        self,
+        tape: &Tape<'de>,
+        attempt: Attempt,
+        mut slot: Slot<'s>,
+        read: &mut dyn for<'t> FnMut(Option<&'static Case>, Slot<'t>) -> Result<Filled<'t>, Fault>,
+    ) -> Result<Filled<'s>, Fault> {
+        let remember = |verdict| drop(tape.verdicts.borrow_mut().insert(attempt.clone(), verdict));
+        let known = tape.verdicts.borrow().get(&attempt).cloned();
+        if let Some(verdict) = known {
+            return read(verdict?, slot);
+        }
+        // A variant that leads back here with the same input can never end.
+        remember(Err(error!(TooDeep, "it only wraps itself").into()));
+
+        let by_name = self.variants.tagged().next().map(|_| None);
+        let mut failures = Vec::new();
+        for case in by_name.into_iter().chain(self.variants.untagged().map(Some)) {
+            match slot.attempt(|slot| read(case, slot)) {
+                Ok(filled) => {
+                    remember(Ok(case));
+                    return Ok(filled);
+                }
+                Err((unfilled, fault)) => {
+                    slot = unfilled;
+                    failures.push((case, fault));
+                }
+            }
+        }
+        let fault = self.no_match(&failures);
+        remember(Err(fault.clone()));
+        Err(fault)
+    }
+
+    #[cold]
+    fn no_match(self, failures: &[(Option<&'static Case>, Fault)]) -> Fault {
+        let ty = self.plan.model.ty;
+        if let Some(message) = find_attr!(ty.attrs(), Expecting(_)) {
+            return error!(TypeMismatch, "{message}").into();
+        }
+        let mut reasons = String::new();
+        // One variant may quote what another keeps secret.
+        for (case, fault) in failures.iter().filter(|_| !ty.reaches_secret()) {
+            let mut reason = fault.to_string();
+            if let Some((end, _)) = reason.char_indices().nth(LONGEST_REASON) {
+                reason.replace_range(end.., "…");
+            }
+            _ = match case {
+                Some(case) => write!(reasons, "; as `{}`: {reason}", case.variant.name()),
+                None => write!(reasons, "; by its tag: {reason}"),
+            };
+        }
+        error!(TypeMismatch, "no variant of `{ty}` fits{reasons}").into()
+    }
+}

@@ -1,0 +1,231 @@
+//! Reading enums by the names of their variants.
+
+use alloc::string::String;
+use core::fmt;
+
+use ::serde::de::{self, DeserializeSeed, Deserializer, EnumAccess, VariantAccess, Visitor};
+
+use super::pool::{Pool, Scope};
+use super::replay::{Fault, Replay};
+use super::tape::Tape;
+use super::{Reader, expecting, fail};
+use crate::error::error;
+use crate::serde::plan::Plan;
+use crate::value::slot::{Filled, Slot};
+use crate::wire::body::Arrangement;
+use crate::wire::draft::{Draft, null};
+use crate::wire::variants::{Case, Tagging, Variants};
+
+/// An enum, while its variant is not known yet.
+#[derive(Clone, Copy)]
+pub(super) struct Choice<'c, 'de> {
+    pub(super) reader: Reader<'c, 'de>,
+    pub(super) plan: &'static Plan,
+    pub(super) variants: &'static Variants,
+}
+
+impl<'de> Reader<'_, 'de> {
+    #[inline]
+    pub(super) fn variant<'s, D: Deserializer<'de>>(self, plan: &'static Plan, variants: &'static Variants, slot: Slot<'s>, deserializer: D) -> Result<Filled<'s>, D::Error> {
+        let choice = Choice { reader: self, plan, variants };
+        if plan.has_untagged {
+            return self.buffered(deserializer, |reader, replay| Choice { reader, ..choice }.first_match(slot, replay));
+        }
+        choice.tagged(slot, deserializer)
+    }
+}
+
+impl<'c, 'de> Choice<'c, 'de> {
+    #[inline]
+    pub(super) fn tagged<'s, D: Deserializer<'de>>(self, slot: Slot<'s>, deserializer: D) -> Result<Filled<'s>, D::Error> {
+        let Self { reader, plan, variants } = self;
+        match variants.tagging {
+            Tagging::External if !variants.is_identifier => {
+                let is_human_readable = deserializer.is_human_readable();
+                deserializer.deserialize_enum(plan.model.name, &plan.names.listed, External { choice: self, slot, is_human_readable })
+            }
+            Tagging::External => self.identifier(slot, deserializer),
+            Tagging::Internal(_) => reader.buffered(deserializer, |reader, replay| Choice { reader, ..self }.internal(slot, replay)),
+            Tagging::Adjacent { .. } => self.adjacent(slot, deserializer),
+        }
+    }
+
+    /// Reads a bare name. A last newtype variant takes whatever names no other.
+    #[inline(never)]
+    fn identifier<'s, D: Deserializer<'de>>(self, slot: Slot<'s>, deserializer: D) -> Result<Filled<'s>, D::Error> {
+        let mut tape = Tape::new(deserializer.is_human_readable());
+        tape.key_recorder(self.reader.room).deserialize(deserializer)?;
+        self.reader.replaying(&tape, |reader, name| {
+            let choice = Choice { reader, ..self };
+            match (self.name().deserialize(name), self.variants.cases.last()) {
+                (Ok(case), _) if case.is_unit() => choice.content(case, slot).fields().empty(),
+                (_, Some(last)) if !last.is_unit() && name.is_identifier() => choice.content(last, slot).deserialize(name),
+                (found, _) => choice.content(found?, slot).deserialize(name),
+            }
+        })
+    }
+
+    fn internal<'s>(self, slot: Slot<'s>, replay: Replay<'_, 'de>) -> Result<Filled<'s>, Fault> {
+        if let Some(mut pool) = Pool::of(replay) {
+            return self.pooled_tagged(slot, &mut pool, Scope::Whole);
+        }
+        let Some((tag, rest)) = replay.split_first() else {
+            return Err(replay.mismatch(&self.name()));
+        };
+        self.content(self.name().deserialize(tag)?, slot).deserialize(rest)
+    }
+
+    pub(super) fn name(self) -> Name {
+        Name { plan: self.plan, variants: self.variants }
+    }
+
+    pub(super) fn content<'s>(self, case: &'static Case, slot: Slot<'s>) -> Content<'s, 'c, 'de> {
+        Content { choice: self, case, slot }
+    }
+
+    #[cold]
+    pub(super) fn missing<E: de::Error>(self, key: &str) -> E {
+        fail(error!(MissingField, "`{}` needs the key `{key}`", self.plan.model.ty))
+    }
+}
+
+#[cold]
+pub(super) fn repeated<E: de::Error>(key: &str) -> E {
+    fail(error!(Duplicate, "the key `{key}` is given twice"))
+}
+
+/// Reads the name or the index of a variant.
+#[derive(Clone, Copy)]
+pub(super) struct Name {
+    plan: &'static Plan,
+    variants: &'static Variants,
+}
+
+impl Name {
+    pub(super) fn find(self, name: &str) -> Option<&'static Case> {
+        self.plan.names.find(name).map(|index| &self.variants.cases[index])
+    }
+
+    #[cold]
+    fn unknown<E: de::Error>(self, name: impl fmt::Display) -> Result<&'static Case, E> {
+        let other = self.variants.other.map(|index| &self.variants.cases[index]);
+        other.ok_or_else(|| fail(self.variants.unknown_name(self.plan.model.ty, &alloc::format!("{name}"))))
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for Name {
+    type Value = &'static Case;
+
+    #[inline]
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<&'static Case, D::Error> {
+        deserializer.deserialize_identifier(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Name {
+    type Value = &'static Case;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a variant of ").and_then(|()| expecting(self.plan.model.ty, f))
+    }
+
+    #[inline]
+    fn visit_str<E: de::Error>(self, name: &str) -> Result<&'static Case, E> {
+        self.find(name).map_or_else(|| self.unknown(name), Ok)
+    }
+
+    fn visit_bytes<E: de::Error>(self, name: &[u8]) -> Result<&'static Case, E> {
+        self.visit_str(&String::from_utf8_lossy(name))
+    }
+
+    #[inline]
+    fn visit_u64<E: de::Error>(self, index: u64) -> Result<&'static Case, E> {
+        match usize::try_from(index).ok().and_then(|index| self.variants.cases.get(index)) {
+            Some(case) if !case.is_skipped && !case.is_untagged => Ok(case),
+            _ => self.unknown(index),
+        }
+    }
+
+}
+
+/// The slot of an enum, and the variant whose content comes next.
+pub(super) struct Content<'s, 'c, 'de> {
+    choice: Choice<'c, 'de>,
+    case: &'static Case,
+    slot: Slot<'s>,
+}
+
+impl<'s, 'c, 'de> Content<'s, 'c, 'de> {
+    #[inline]
+    pub(super) fn fields(self) -> super::body::Fields<'s, 'c, 'de> {
+        self.choice.reader.fields(&self.choice.plan.layouts[self.case.variant.index()], self.slot)
+    }
+
+    /// Reads it, but not named fields from a sequence.
+    pub(super) fn by_keys<D: Deserializer<'de>>(self, deserializer: D) -> Result<Filled<'s>, D::Error> {
+        match (self.case.serde, self.case.body.arrangement) {
+            (None, Arrangement::Keyed) => self.fields().keyed(None, deserializer),
+            _ => self.deserialize(deserializer),
+        }
+    }
+
+    /// What the variant is when the input has no content for it.
+    pub(super) fn absent<E: de::Error>(self, key: &str) -> Result<Filled<'s>, E> {
+        let body = &self.case.body;
+        match body.content().filter(|only| self.case.serde.is_none() && only.serde.is_none()) {
+            _ if self.case.is_unit() => self.fields().empty(),
+            Some(only) if only.node.model().is_optional() => {
+                Draft::of_content(self.slot, body, |slot| null(only.node.model(), slot)).map_err(fail)
+            }
+            _ => Err(self.choice.missing(key)),
+        }
+    }
+}
+
+impl<'s, 'de> DeserializeSeed<'de> for Content<'s, '_, 'de> {
+    type Value = Filled<'s>;
+
+    #[inline]
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Filled<'s>, D::Error> {
+        let case = self.case;
+        match (case.serde, case.body.arrangement) {
+            (Some(hook), _) => hook.read(self.slot, deserializer),
+            (_, Arrangement::Keyed) => self.fields().keyed(Some(case.name), deserializer),
+            (_, Arrangement::Positional) => deserializer.deserialize_tuple(case.body.own().count(), self.fields()),
+            (_, Arrangement::Unit) => deserializer.deserialize_unit(self.fields()),
+            (_, Arrangement::Newtype | Arrangement::Transparent(_)) => self.fields().content(deserializer),
+        }
+    }
+}
+
+struct External<'s, 'c, 'de> {
+    choice: Choice<'c, 'de>,
+    slot: Slot<'s>,
+    is_human_readable: bool,
+}
+
+impl<'s, 'de> Visitor<'de> for External<'s, '_, 'de> {
+    type Value = Filled<'s>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        expecting(self.slot.ty(), f)
+    }
+
+    #[inline]
+    fn visit_enum<A: EnumAccess<'de>>(self, access: A) -> Result<Filled<'s>, A::Error> {
+        let (case, access) = access.variant_seed(self.choice.name())?;
+        let layout = &self.choice.plan.layouts[case.variant.index()];
+        let content = self.choice.content(case, self.slot);
+        match (case.serde, case.body.arrangement) {
+            (None, Arrangement::Unit) => access.unit_variant().and_then(|()| content.fields().empty()),
+            (None, Arrangement::Positional) => access.tuple_variant(layout.steps.len(), content.fields()),
+            (None, Arrangement::Keyed) if layout.is_struct => {
+                access.struct_variant(&layout.names.listed, content.fields().readable_if(self.is_human_readable))
+            }
+            _ => {
+                let reader = self.choice.reader.nested()?;
+                access.newtype_variant_seed(Content { choice: Choice { reader, ..self.choice }, ..content })
+            }
+        }
+    }
+}

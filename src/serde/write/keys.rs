@@ -1,0 +1,123 @@
+//! Writing what consists of keys, and can therefore be flattened or stand beside a tag.
+
+use ::serde::ser::{Serialize, SerializeMap, SerializeStruct, Serializer};
+
+use super::host::{Among, Host, Tag, Tags};
+use super::splice::splice;
+use super::{Chosen, Out, fail};
+use crate::serde::plan::{Detour, Layout};
+use crate::wire::Form;
+use crate::wire::body::Arrangement;
+use crate::wire::variants::Tagging;
+
+impl Out<'_> {
+    /// Writes `tags`, and then the value's keys.
+    pub(super) fn keyed<H: Host>(&self, host: H, tags: Tags<'_>) -> Result<H::Ok, H::Error> {
+        let plan = self.link.plan();
+        match (self.link.detour, &plan.model.form) {
+            (Some(Detour::Serde(hook)), _) | (None, &Form::Serde(hook)) => {
+                hook.view(self.value, |view| splice(view, host, tags))
+            }
+            (_, Form::Struct(_)) => self.keyed_body(plan.model.name, &plan.layouts[0], host, tags),
+            (_, Form::Enum(variants)) => self.case(plan, variants)?.keyed(variants.tagging, host, tags),
+            (_, Form::Map { .. }) => {
+                let (room, mut map) = (self.nested()?.room, host.map(self.value.0.len(), tags)?);
+                for (key, value) in self.value.entries().map_err(fail)? {
+                    let key = Out { value: key, link: &plan.key, room };
+                    map.serialize_entry(&key, &Out { value, link: &plan.inner, room })?;
+                }
+                map.end()
+            }
+            (_, Form::Interface) => {
+                let concrete = Out::within(self.value.deref().map_err(fail)?, self.nested()?.room);
+                let mut map = host.map(Some(1), tags)?;
+                map.serialize_entry(concrete.value.ty().full_name(), &concrete)?;
+                map.end()
+            }
+            _ => self.unwrap(plan, |inner| match inner {
+                Some(inner) => inner.keyed(host, tags),
+                None => host.map(Some(0), tags)?.end(),
+            }),
+        }
+    }
+
+    fn keyed_body<H: Host>(&self, name: &'static str, layout: &'static Layout, host: H, tags: Tags<'_>) -> Result<H::Ok, H::Error> {
+        match layout.body.arrangement {
+            Arrangement::Keyed => self.nested()?.record(name, layout, host, tags),
+            Arrangement::Newtype | Arrangement::Transparent(_) => self.content(layout)?.keyed(host, tags),
+            Arrangement::Unit => host.map(Some(0), tags)?.end(),
+            Arrangement::Positional => Err(self.has_no_keys()),
+        }
+    }
+
+    /// Writes named fields.
+    #[inline]
+    pub(super) fn record<H: Host>(&self, name: &'static str, layout: &'static Layout, host: H, tags: Tags<'_>) -> Result<H::Ok, H::Error> {
+        let own = layout.body.tag.map(|(key, name)| Tag { key, name, outer: tags });
+        let tags = own.as_ref().or(tags);
+        if !layout.is_struct {
+            return self.open_record(layout, host, tags);
+        }
+        let mut fields = host.fields(name, self.count(layout)?, tags)?;
+        self.each_field(layout, |step, field| fields.serialize_field(step.member.key, field))?;
+        fields.end()
+    }
+
+    /// Writes named fields whose keys depend on the value.
+    #[inline(never)]
+    fn open_record<H: Host>(&self, layout: &'static Layout, host: H, tags: Tags<'_>) -> Result<H::Ok, H::Error> {
+        let is_human_readable = host.is_human_readable();
+        let mut map = host.map(None, tags)?;
+        self.each_present(layout, &mut |step, field| match step.member.is_own() {
+            true => map.serialize_entry(step.member.key, field),
+            false => field.keyed(Among { map: H::outermost(&mut map), is_human_readable }, None),
+        })?;
+        map.end()
+    }
+}
+
+impl Chosen<'_> {
+    fn keyed<H: Host>(&self, tagging: Tagging, host: H, tags: Tags<'_>) -> Result<H::Ok, H::Error> {
+        let nested = || self.whole.nested().map(|whole| Chosen { whole, ..*self });
+        match tagging {
+            _ if self.case.is_untagged => self.keyed_content(host, tags),
+            Tagging::Internal(key) => {
+                let tag = Tag { key, name: self.case.name, outer: tags };
+                if self.case.is_unit() {
+                    return host.fields(self.enum_name, 0, Some(&tag))?.end();
+                }
+                self.keyed_content(host, Some(&tag))
+            }
+            Tagging::External => {
+                let mut map = host.map(Some(1), tags)?;
+                map.serialize_entry(self.case.name, &nested()?)?;
+                map.end()
+            }
+            Tagging::Adjacent { tag, content } => {
+                let has_content = !self.case.is_unit();
+                let mut fields = host.fields(self.enum_name, 1 + usize::from(has_content), tags)?;
+                fields.serialize_field(tag, &NameOf(self))?;
+                if has_content {
+                    fields.serialize_field(content, &nested()?)?;
+                }
+                fields.end()
+            }
+        }
+    }
+
+    fn keyed_content<H: Host>(&self, host: H, tags: Tags<'_>) -> Result<H::Ok, H::Error> {
+        match self.case.serde {
+            Some(hook) => hook.view(self.whole.value, |view| splice(view, host, tags)),
+            None => self.whole.keyed_body(self.enum_name, self.layout, host, tags),
+        }
+    }
+}
+
+/// A variant without its content.
+struct NameOf<'c, 'a>(&'c Chosen<'a>);
+
+impl Serialize for NameOf<'_, '_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_unit_variant(self.0.enum_name, self.0.index(), self.0.case.name)
+    }
+}

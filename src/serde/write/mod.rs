@@ -1,0 +1,365 @@
+//! Writing a value with the calls that serde's derive makes for its type.
+
+mod host;
+mod keys;
+mod splice;
+
+use alloc::string::String;
+
+use ::serde::ser::{
+    self, Serialize, SerializeSeq, SerializeStructVariant, SerializeTuple, SerializeTupleStruct,
+    SerializeTupleVariant, Serializer,
+};
+
+use super::plan::{Detour, Layout, Link, Plan, Step};
+use super::primitive::{Primitive, match_primitive};
+use super::room::Room;
+use crate::error::error;
+use crate::json::{self, Raw};
+use crate::raw::attr::find_attr;
+use crate::wire::body::Arrangement;
+use crate::wire::variants::{Case, Tagging, Variants};
+use crate::wire::{Form, Side};
+use crate::{Any, Error, Kind, Value};
+use host::Fresh;
+
+/// A value, and the way that it is written.
+#[derive(Clone, Copy)]
+pub(super) struct Out<'a> {
+    value: Value<'a>,
+    link: &'static Link,
+    room: Room,
+}
+
+#[cold]
+fn fail<E: ser::Error>(error: Error) -> E {
+    E::custom(error)
+}
+
+impl Serialize for Out<'_> {
+    #[inline(always)]
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match_primitive! { self.link.primitive,
+            T => T::of(self.value).map_err(fail)?.serialize(serializer),
+            _ => self.composite(serializer)
+        }
+    }
+}
+
+impl<'a> Out<'a> {
+    pub(super) fn root(value: Value<'a>) -> Self {
+        Self::within(value, Room::FULL)
+    }
+
+    fn within(value: Value<'a>, room: Room) -> Self {
+        Self { value, link: &Plan::of(value.ty(), Side::Write).own, room }
+    }
+
+    /// The same value, whose parts are one level deeper.
+    #[inline(always)]
+    fn nested<E: ser::Error>(&self) -> Result<Self, E> {
+        Ok(Self { room: self.room.nested().map_err(fail)?, ..*self })
+    }
+
+    /// The same value, which only passes on to another.
+    #[inline(always)]
+    fn wrapped<E: ser::Error>(&self) -> Result<Self, E> {
+        Ok(Self { room: self.room.wrapped().map_err(fail)?, ..*self })
+    }
+
+    #[inline(always)]
+    fn field<E: ser::Error>(&self, step: &'static Step) -> Result<Self, E> {
+        match self.value.0.field_at(step.index) {
+            Some(field) => Ok(Self { value: Value(field), link: &step.link, room: self.room }),
+            None => Err(fail(self.value.ty().has_no(step.member.field))),
+        }
+    }
+
+    #[inline(never)]
+    fn composite<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if let Some(detour) = self.link.detour {
+            return self.detour(detour, serializer);
+        }
+        let plan = self.link.plan();
+        match &plan.model.form {
+            Form::Struct(_) => self.body(plan.model.name, &plan.layouts[0], serializer),
+            Form::Sequence(_) => self.sequence(&plan.inner, serializer),
+            Form::Array(_, len) => self.array(&plan.inner, *len, serializer),
+            Form::Enum(variants) => self.variant(plan, variants, serializer),
+            Form::Map { .. } | Form::Interface => self.keyed(Fresh(serializer), None),
+            Form::Option(_) => match self.value.0.payload() {
+                Some(payload) => serializer
+                    .serialize_some(&Out { value: Value(payload), link: &plan.inner, ..self.wrapped()? }),
+                None => serializer.serialize_none(),
+            },
+            Form::Text => serializer.serialize_str(self.value.as_str().map_err(fail)?),
+            _ => self.uncommon(plan, serializer),
+        }
+    }
+
+    #[inline(never)]
+    fn uncommon<S: Serializer>(&self, plan: &'static Plan, serializer: S) -> Result<S::Ok, S::Error> {
+        match &plan.model.form {
+            Form::Displayed => match find_attr!(plan.model.ty.attrs(), Serde(_)) {
+                Some(compact) => self.detour(Detour::Serde(compact), serializer),
+                None => serializer.collect_str(&self.value.native_display().map_err(fail)?),
+            },
+            Form::Serde(hook) => self.detour(Detour::Serde(*hook), serializer),
+            form => self.unwrap(plan, |inner| match inner {
+                Some(inner) if matches!(form, Form::Weak(_)) => serializer.serialize_some(&inner),
+                Some(inner) => inner.serialize(serializer),
+                None => serializer.serialize_none(),
+            }),
+        }
+    }
+
+    /// Passes on the one value that this one holds or stands for, if it is there.
+    fn unwrap<R, E: ser::Error>(
+        &self,
+        plan: &'static Plan,
+        then: impl FnOnce(Option<Out<'_>>) -> Result<R, E>,
+    ) -> Result<R, E> {
+        let Self { value, room, .. } = self.wrapped()?;
+        let link = &plan.inner;
+        match &plan.model.form {
+            Form::Pointer(_) => then(Some(Out { value: value.deref().map_err(fail)?, link, room })),
+            Form::Option(_) => then(value.0.payload().map(|held| Out { value: Value(held), link, room })),
+            Form::Cell(_) => then(Some(Out { value: value.borrow().map_err(fail)?.value(), link, room })),
+            Form::Weak(_) => {
+                let guard = value.upgrade().map_err(fail)?;
+                then(guard.as_ref().map(|guard| Out { value: guard.value(), link, room }))
+            }
+            Form::Proxy(_) => {
+                let proxy = value.proxy().transpose().map_err(fail)?;
+                then(proxy.as_ref().map(|proxy| Out { value: proxy.value(), link, room }))
+            }
+            Form::Untyped => then(Some(Out::within(value.deref().map_err(fail)?, room))),
+            Form::Raw => {
+                let data: Any = Raw::text_of(value).and_then(json::from_str).map_err(fail)?;
+                then(Some(Out::within(data.value(), room)))
+            }
+            Form::Refused(error) => Err(fail(error.clone())),
+            _ => Err(self.has_no_keys()),
+        }
+    }
+
+    #[cold]
+    fn has_no_keys<E: ser::Error>(&self) -> E {
+        let ty = self.value.ty();
+        fail(error!(Unsupported, "this `{ty}` has no keys, so it cannot be flattened or stand beside a `tag`"))
+    }
+
+    #[inline(never)]
+    fn detour<S: Serializer>(&self, detour: Detour, serializer: S) -> Result<S::Ok, S::Error> {
+        let value = self.value;
+        match (detour, value.kind()) {
+            (Detour::Serde(hook), _) => hook.view(value, |view| view.serialize(serializer)),
+            (Detour::Quoted, Kind::Pointer) => {
+                Out { value: value.deref().map_err(fail)?, ..*self }.detour(detour, serializer)
+            }
+            (Detour::Quoted, Kind::Option) => match value.0.payload() {
+                Some(payload) => serializer.serialize_some(&Out { value: Value(payload), ..*self }),
+                None => serializer.serialize_none(),
+            },
+            (Detour::Quoted, _) => serializer.serialize_str(&quoted(value).map_err(fail)?),
+        }
+    }
+
+    fn sequence<S: Serializer>(&self, link: &'static Link, serializer: S) -> Result<S::Ok, S::Error> {
+        let list = if self.value.kind() == Kind::Pointer { self.value.deref().map_err(fail)? } else { self.value };
+        let mut sequence = serializer.serialize_seq(list.0.len())?;
+        Out { value: list, ..self.nested()? }.elements(link, &mut Listed(&mut sequence))?;
+        sequence.end()
+    }
+
+    fn array<S: Serializer>(&self, link: &'static Link, len: usize, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut tuple = serializer.serialize_tuple(len)?;
+        self.nested()?.elements(link, &mut tuple)?;
+        tuple.end()
+    }
+
+    #[inline]
+    fn elements<K: SerializeTuple>(&self, link: &'static Link, sink: &mut K) -> Result<(), K::Error> {
+        match_primitive! { link.primitive,
+            T => if let Some(run) = T::run_of(self.value) {
+                return run.iter().try_for_each(|element| sink.serialize_element(element));
+            },
+            _ => {}
+        }
+        let mut elements = self.value.elements().map_err(fail)?;
+        elements.try_for_each(|value| sink.serialize_element(&Out { value, link, room: self.room }))
+    }
+
+    /// Writes a struct, or the content of a variant without its name.
+    #[inline]
+    fn body<S: Serializer>(&self, name: &'static str, layout: &'static Layout, serializer: S) -> Result<S::Ok, S::Error> {
+        let is_nameless = layout.body.variant.is_some() || self.value.kind() == Kind::Tuple;
+        match layout.body.arrangement {
+            Arrangement::Keyed => self.nested()?.record(name, layout, Fresh(serializer), None),
+            Arrangement::Positional if is_nameless => {
+                let mut tuple = serializer.serialize_tuple(self.count(layout)?)?;
+                self.nested()?.each_field(layout, |_, field| tuple.serialize_element(field))?;
+                tuple.end()
+            }
+            Arrangement::Positional => {
+                let mut tuple = serializer.serialize_tuple_struct(name, self.count(layout)?)?;
+                self.nested()?.each_field(layout, |_, field| tuple.serialize_field(field))?;
+                tuple.end()
+            }
+            Arrangement::Unit if is_nameless => serializer.serialize_unit(),
+            Arrangement::Unit => serializer.serialize_unit_struct(name),
+            Arrangement::Newtype if !is_nameless => serializer.serialize_newtype_struct(name, &self.content(layout)?),
+            Arrangement::Newtype | Arrangement::Transparent(_) => self.content(layout)?.serialize(serializer),
+        }
+    }
+
+    /// The one field of a newtype or transparent struct.
+    #[inline]
+    fn content<E: ser::Error>(&self, layout: &'static Layout) -> Result<Self, E> {
+        self.wrapped()?.field(&layout.steps[0])
+    }
+
+    /// The number of fields that [`each_field`](Self::each_field) gives.
+    #[inline]
+    fn count<E: ser::Error>(&self, layout: &'static Layout) -> Result<usize, E> {
+        if layout.is_plain {
+            return Ok(layout.steps.len());
+        }
+        let mut count = 0;
+        self.each_present(layout, &mut |_, _| {
+            count += 1;
+            Ok(())
+        })?;
+        Ok(count)
+    }
+
+    /// Gives each field that is not left out. Those of an embedded struct stand in its place.
+    #[inline(always)]
+    fn each_field<E: ser::Error>(
+        &self,
+        layout: &'static Layout,
+        mut write: impl FnMut(&'static Step, &Out<'_>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        if !layout.is_plain {
+            return self.each_present(layout, &mut write);
+        }
+        layout.steps.iter().try_for_each(|step| write(step, &self.field(step)?))
+    }
+
+    fn each_present<E: ser::Error>(
+        &self,
+        layout: &'static Layout,
+        write: &mut impl FnMut(&'static Step, &Out<'_>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        for step in &layout.steps {
+            let field = self.field(step)?;
+            match &step.inlined {
+                Some(inlined) => {
+                    if let Some(value) = present(field.value).map_err(fail)? {
+                        Out { value, ..field }.each_present(inlined, write)?;
+                    }
+                }
+                None if step.member.is_omitted(field.value) => {}
+                None => write(step, &field)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn case<E: ser::Error>(&self, plan: &'static Plan, variants: &'static Variants) -> Result<Chosen<'a>, E> {
+        let index = self.value.0.variant_index().ok_or_else(|| fail(self.value.ty().is_not("an enum")))?;
+        let case = &variants.cases[index];
+        if case.is_skipped {
+            return Err(fail(case.not_writable()));
+        }
+        Ok(Chosen { whole: *self, case, layout: &plan.layouts[index], enum_name: plan.model.name })
+    }
+
+    fn variant<S: Serializer>(&self, plan: &'static Plan, variants: &'static Variants, serializer: S) -> Result<S::Ok, S::Error> {
+        let chosen = self.case(plan, variants)?;
+        let Chosen { case, layout, enum_name, .. } = chosen;
+        if case.is_untagged {
+            return chosen.serialize(serializer);
+        } else if variants.tagging != Tagging::External {
+            return self.keyed(Fresh(serializer), None);
+        }
+        let (index, name) = (chosen.index(), case.name);
+        match layout.body.arrangement {
+            Arrangement::Unit if case.is_unit() => serializer.serialize_unit_variant(enum_name, index, name),
+            Arrangement::Keyed if case.serde.is_none() && layout.is_struct => {
+                let mut fields = serializer.serialize_struct_variant(enum_name, index, name, self.count(layout)?)?;
+                self.nested()?.each_field(layout, |step, field| fields.serialize_field(step.member.key, field))?;
+                fields.end()
+            }
+            Arrangement::Positional if case.serde.is_none() => {
+                let mut fields = serializer.serialize_tuple_variant(enum_name, index, name, self.count(layout)?)?;
+                self.nested()?.each_field(layout, |_, field| fields.serialize_field(field))?;
+                fields.end()
+            }
+            _ => serializer.serialize_newtype_variant(enum_name, index, name, &Chosen { whole: self.nested()?, ..chosen }),
+        }
+    }
+}
+
+/// The current variant of an enum. It is written as its content alone.
+#[derive(Clone, Copy)]
+struct Chosen<'a> {
+    whole: Out<'a>,
+    case: &'static Case,
+    layout: &'static Layout,
+    enum_name: &'static str,
+}
+
+impl Chosen<'_> {
+    fn index(&self) -> u32 {
+        self.case.variant.index() as u32
+    }
+
+    /// The name that formats know the content by, if it is a struct.
+    fn name(&self) -> &'static str {
+        if self.case.is_untagged { self.enum_name } else { self.case.name }
+    }
+}
+
+impl Serialize for Chosen<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.case.serde {
+            Some(hook) => self.whole.detour(Detour::Serde(hook), serializer),
+            None => self.whole.body(self.name(), self.layout, serializer),
+        }
+    }
+}
+
+/// Lets one loop write the elements of both sequences and tuples.
+struct Listed<'s, Q>(&'s mut Q);
+
+impl<Q: SerializeSeq> SerializeTuple for Listed<'_, Q> {
+    type Ok = ();
+    type Error = Q::Error;
+
+    #[inline(always)]
+    fn serialize_element<T: ?Sized + Serialize>(&mut self, element: &T) -> Result<(), Q::Error> {
+        self.0.serialize_element(element)
+    }
+
+    fn end(self) -> Result<(), Q::Error> {
+        Ok(())
+    }
+}
+
+/// The value behind any pointers and options, unless one of those is `None`.
+fn present(value: Value<'_>) -> Result<Option<Value<'_>>, Error> {
+    match value.kind() {
+        Kind::Pointer => present(value.deref()?),
+        Kind::Option => value.option()?.map_or(Ok(None), present),
+        _ => Ok(Some(value)),
+    }
+}
+
+/// The JSON text of a scalar or string.
+fn quoted(value: Value<'_>) -> Result<String, Error> {
+    match_primitive! { value.kind(),
+        T => json::to_string(T::of(value)?),
+        _ => json::to_string(&value.as_str()?)
+    }
+}
