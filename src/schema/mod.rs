@@ -1,1 +1,123 @@
-//! JSON Schema for any reflected type.
+//! JSON Schema 2020-12 for any reflected type.
+//!
+//! A schema comes from the model that [`json`] reads and writes by, so it follows serde's
+//! attributes and Go's tags. It has integer ranges and defaults, and with the `docs` feature also
+//! doc comments. The default of a secret is left out.
+//!
+//! ```
+//! use rtype::{Reflect, schema};
+//!
+//! #[derive(Reflect)]
+//! pub struct Retry {
+//!     #[serde(default)]
+//!     pub times: u8,
+//! }
+//!
+//! let text = schema::of::<Retry>()?.to_string();
+//! assert!(text.contains(r#""times":{"type":"integer","minimum":0,"maximum":255,"default":0}"#));
+//! # Ok::<(), rtype::Error>(())
+//! ```
+
+/// An `Object` with these keys, whose values are anything that an `Any` can hold.
+macro_rules! object {
+    ($($key:literal: $value:expr),* $(,)?) => {
+        $crate::json::Object::from_iter([$(($key, $crate::Any::new($value))),*])
+    };
+}
+
+mod generator;
+mod keys;
+mod values;
+mod variants;
+
+use core::fmt;
+
+use crate::json::{self, Raw};
+use crate::wire::Side;
+use crate::{Any, Error, Reflect, Type};
+
+/// A JSON Schema. It displays as JSON text, indented with `{:#}`, and can be part of a value that
+/// is written as JSON.
+///
+/// ```
+/// use rtype::{json, schema};
+///
+/// let schema = schema::of::<bool>()?;
+/// assert!(format!("{schema:#}").ends_with("  \"type\": \"boolean\"\n}"));
+/// assert_eq!(json::to_string(&[&schema])?, format!("[{schema}]"));
+/// # Ok::<(), rtype::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, Reflect)]
+#[serde(transparent)]
+pub struct Schema(Raw);
+
+impl fmt::Display for Schema {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !f.alternate() {
+            return f.write_str(self.0.as_str());
+        }
+        let pretty = json::from_str::<Any>(self.0.as_str()).and_then(|tree| json::to_string_pretty(&tree));
+        f.write_str(pretty.as_deref().unwrap_or(self.0.as_str()))
+    }
+}
+
+/// The schema of the documents that are read as a `T`.
+///
+/// ```
+/// assert!(rtype::schema::of::<Vec<String>>()?.to_string().contains(r#""items":{"type":"string"}"#));
+/// # Ok::<(), rtype::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// `Unsupported` if a part of the type has no JSON form.
+pub fn of<T: ?Sized + Reflect>() -> Result<Schema, Error> {
+    for_reading(Type::of::<T>())
+}
+
+/// The schema of the documents that are read as a `ty`: it allows aliases, and does not require
+/// keys that have defaults.
+///
+/// It cannot express validators and conversions, which may still refuse a valid document.
+///
+/// ```
+/// use rtype::{Type, schema};
+///
+/// let schema = schema::for_reading(Type::of::<Option<bool>>())?;
+/// assert!(schema.to_string().contains(r#""type":["boolean","null"]"#));
+/// # Ok::<(), rtype::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// `Unsupported` if a part of the type has no JSON form.
+pub fn for_reading(ty: Type) -> Result<Schema, Error> {
+    generate(ty, Side::Read)
+}
+
+/// The schema of the documents that a `ty` is written as: it requires every key that is always
+/// written.
+///
+/// ```
+/// use rtype::{Reflect, Type, schema};
+///
+/// #[derive(Reflect)]
+/// struct Reply {
+///     error: Option<String>,
+/// }
+///
+/// let schema = schema::for_writing(Type::of::<Reply>())?;
+/// assert!(schema.to_string().contains(r#""required":["error"]"#));
+/// # Ok::<(), rtype::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// `Unsupported` if a part of the type has no JSON form.
+pub fn for_writing(ty: Type) -> Result<Schema, Error> {
+    generate(ty, Side::Write)
+}
+
+fn generate(ty: Type, side: Side) -> Result<Schema, Error> {
+    Raw::new(&json::to_string(&generator::document(ty, side)?)?).map(Schema)
+}

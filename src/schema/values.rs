@@ -1,0 +1,171 @@
+//! The schema of a value that stands by itself.
+
+use alloc::vec::Vec;
+
+use super::generator::{Generator, described};
+use super::keys::Keys;
+use crate::json::{self, Object, Raw};
+use crate::raw::attr::find_attr;
+use crate::raw::shape::Shape;
+use crate::types::promotion::behind_pointers;
+use crate::value::scalar::integer_range;
+use crate::wire::body::{Absence, Arrangement, Body, Member};
+use crate::wire::variants::{Case, Tagging};
+use crate::wire::{Form, Model, Side};
+use crate::{Any, Error, Kind, Segment, Type, Value};
+
+impl Generator {
+    pub(super) fn value(&mut self, model: &'static Model) -> Result<Object, Error> {
+        Ok(match &model.form {
+            Form::Scalar => scalar(model.ty),
+            Form::Text | Form::Displayed => {
+                let mut schema = object! { "type": "string" };
+                schema.extend(find_attr!(model.ty.attrs(), Format(_)).map(|format| ("format", Any::new(format))));
+                schema
+            }
+            Form::Option(inner) | Form::Weak(inner) => nullable(self.schema(inner.model())?),
+            Form::Pointer(inner) | Form::Cell(inner) | Form::Proxy(inner) => self.schema(inner.model())?,
+            Form::Sequence(element) => {
+                let mut schema = object! { "type": "array", "items": self.schema(element.model())? };
+                // A reader takes repeats, and members that differ in skipped fields look the same.
+                let is_unique = self.side == Side::Write
+                    && model.ty.kind() == Kind::Set
+                    && matches!(element.model().form, Form::Scalar | Form::Text);
+                schema.extend(is_unique.then(|| ("uniqueItems", Any::new(true))));
+                schema
+            }
+            Form::Array(element, len) => object! {
+                "type": "array", "items": self.schema(element.model())?, "minItems": *len, "maxItems": *len,
+            },
+            Form::Map { key, value } => {
+                let mut schema = object! { "type": "object" };
+                schema.extend(self.key(key.model()).map(|names| ("propertyNames", Any::new(names))));
+                schema.insert("additionalProperties", Any::new(self.schema(value.model())?));
+                schema
+            }
+            Form::Struct(body) => self.body(body)?,
+            Form::Enum(variants) => self.variants(variants)?,
+            Form::Interface => object! { "type": "object", "minProperties": 1, "maxProperties": 1 },
+            Form::Serde(_) | Form::Untyped | Form::Raw => Object::new(),
+            Form::Refused(error) => return Err(error.clone()),
+        })
+    }
+
+    /// The schema of a struct, or of the content of a variant.
+    pub(super) fn body(&mut self, body: &'static Body) -> Result<Object, Error> {
+        match (body.arrangement, body.content()) {
+            (_, Some(only)) => self.member(only),
+            (Arrangement::Keyed, _) => {
+                let mut keys = Keys::default();
+                self.add_body(&mut keys, body)?;
+                Ok(keys.into_object(body.denies_unknown))
+            }
+            (Arrangement::Positional, _) => self.positional(body),
+            _ => Ok(object! { "type": "null" }),
+        }
+    }
+
+    fn positional(&mut self, body: &'static Body) -> Result<Object, Error> {
+        let members = || body.own();
+        let items: Vec<Object> = members().map(|member| self.member(member)).collect::<Result<_, _>>()?;
+        let (most, required) = (items.len(), members().map(|member| self.is_required(body, member)));
+        let required: Vec<bool> = required.collect();
+        let (key, items, least) = match self.side {
+            // A member that is left out moves up those after it.
+            Side::Write if required.iter().rev().skip(1).any(|&is_required| !is_required) => {
+                ("items", Any::new(object! { "anyOf": items }), required.iter().filter(|&&is| is).count())
+            }
+            _ => ("prefixItems", Any::new(items), required.iter().rposition(|&is| is).map_or(0, |last| last + 1)),
+        };
+        let mut schema = object! { "type": "array" };
+        schema.extend((most > 0).then_some((key, items)));
+        schema.extend(object! { "minItems": least, "maxItems": most });
+        Ok(schema)
+    }
+
+    pub(super) fn is_required(&self, body: &Body, member: &Member) -> bool {
+        match self.side {
+            Side::Write => !member.omit.is_possible(),
+            Side::Read => body.absence(member) == Absence::Required,
+        }
+    }
+
+    pub(super) fn member(&mut self, member: &'static Member) -> Result<Object, Error> {
+        let (field, model) = (member.field, member.node.model());
+        let schema = match member.serde {
+            Some(_) => Object::new(),
+            None if member.is_quoted => quoted(field.ty()),
+            None => (self.secret_if(field.is_secret(), |this| this.schema(model)))
+                .map_err(|error| error.within(Segment::field(member.key)))?,
+        };
+        Ok(described(schema, field.docs()))
+    }
+
+    /// What an absent `member` becomes, if that may be shown. `whole` is its struct's default.
+    pub(super) fn default(&self, body: &Body, member: &Member, whole: Option<&Any>) -> Option<Raw> {
+        let (field, ty) = (member.field, member.field.ty());
+        // What an interface holds is not known from its type, and may be secret.
+        let may_hold_secret = || ty.reaches_secret() || ty.reachable().iter().any(|part| part.kind() == Kind::Interface);
+        let has_own_form = member.serde.is_some() || member.is_quoted;
+        let text = |value: Value<'_>| Raw::new(&json::to_string(&value).ok()?).ok();
+        match body.absence(member) {
+            Absence::Required | Absence::Null => None,
+            _ if self.side == Side::Write || has_own_form => None,
+            _ if self.is_secret || field.is_secret() || may_hold_secret() => None,
+            Absence::StructDefault => text(whole?.value().field(field.index()).ok()?),
+            Absence::FieldDefault | Absence::TypeDefault => {
+                text(Any::build(ty, |slot| slot.field_default(field)).ok()?.value())
+            }
+        }
+    }
+
+    /// The schema of the keys of a map, if not every string is one.
+    fn key(&self, model: &'static Model) -> Option<Object> {
+        let model = model.innermost();
+        match (&model.form, model.ty.kind()) {
+            (Form::Scalar, Kind::Bool) => Some(object! { "enum": ["false", "true"] }),
+            (Form::Scalar, Kind::Char) => Some(scalar(model.ty)),
+            (Form::Scalar, kind) if kind.is_signed() => Some(object! { "pattern": "^(0|-?[1-9][0-9]*)$" }),
+            (Form::Scalar, kind) if kind.is_unsigned() => Some(object! { "pattern": "^(0|[1-9][0-9]*)$" }),
+            (Form::Enum(variants), _) if variants.tagging == Tagging::External && self.has_fixed_names(variants) => {
+                let names = variants.tagged().filter(|case| case.is_unit()).flat_map(Case::names);
+                Some(object! { "enum": Vec::from_iter(names) })
+            }
+            _ => None,
+        }
+    }
+}
+
+fn scalar(ty: Type) -> Object {
+    match (ty.kind(), integer_range(ty)) {
+        (kind, Some((least, most))) => {
+            let mut schema = object! { "type": "integer", "minimum": least, "maximum": most };
+            let has_gap = kind.is_signed() && matches!(ty.shape(), Shape::NonZero);
+            schema.extend(has_gap.then(|| ("not", Any::new(object! { "const": 0 }))));
+            schema
+        }
+        (Kind::Bool, _) => object! { "type": "boolean" },
+        (Kind::Char, _) => object! { "type": "string", "minLength": 1, "maxLength": 1 },
+        _ => object! { "type": "number" },
+    }
+}
+
+/// Go's `string` option.
+fn quoted(ty: Type) -> Object {
+    match (ty.kind(), ty.held()) {
+        _ if ty == behind_pointers(ty) => object! { "type": "string" },
+        (Kind::Pointer, Some(target)) => quoted(target),
+        _ => object! { "type": ["string", "null"] },
+    }
+}
+
+fn nullable(mut schema: Object) -> Object {
+    let only_type = schema.get("type").and_then(|ty| ty.value().downcast::<&'static str>().ok().copied());
+    match only_type {
+        Some("null") => {}
+        Some(ty) => _ = schema.insert("type", Any::new([ty, "null"])),
+        None if schema.is_empty() => {}
+        None => return object! { "anyOf": [schema, object! { "type": "null" }] },
+    }
+    schema
+}

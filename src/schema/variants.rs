@@ -1,0 +1,121 @@
+//! The schema of an enum.
+
+use alloc::collections::BTreeSet;
+use alloc::vec::Vec;
+use core::iter::once;
+
+use super::generator::{Generator, described};
+use super::keys::{Keys, choice};
+use crate::json::Object;
+use crate::wire::body::Arrangement;
+use crate::wire::variants::{Case, Tagging, Variants};
+use crate::wire::{Form, Side};
+use crate::Error;
+
+impl Generator {
+    pub(super) fn variants(&mut self, variants: &'static Variants) -> Result<Object, Error> {
+        let names = || variants.tagged().flat_map(Case::names);
+        let is_bare = |case: &Case| case.is_unit() && case.variant.docs().is_none();
+        if variants.tagging == Tagging::External && self.has_fixed_names(variants) && variants.tagged().all(is_bare) {
+            return Ok(object! { "type": "string", "enum": Vec::from_iter(names()) });
+        }
+        let mut alternatives = Vec::new();
+        for case in variants.cases.iter().filter(|case| !case.is_skipped) {
+            alternatives.extend(self.variant(variants, case)?.map(|schema| described(schema, case.variant.docs())));
+        }
+        let are_exclusive = self.has_fixed_names(variants) && BTreeSet::from_iter(names()).len() == names().count();
+        Ok(choice(if are_exclusive { "oneOf" } else { "anyOf" }, alternatives))
+    }
+
+    /// Whether every variant goes by one of the names that it declares.
+    pub(super) fn has_fixed_names(&self, variants: &Variants) -> bool {
+        variants.untagged().next().is_none() && !variants.tagged().any(|case| self.takes_other_names(variants, case))
+    }
+
+    fn takes_other_names(&self, variants: &Variants, case: &Case) -> bool {
+        let is_other = variants.other == Some(case.variant.index());
+        self.side == Side::Read && (is_other || variants.is_identifier && !case.is_unit())
+    }
+
+    fn variant(&mut self, variants: &'static Variants, case: &'static Case) -> Result<Option<Object>, Error> {
+        if case.is_untagged {
+            return self.content(case).map(Some);
+        }
+        let denies_unknown = match variants.tagging {
+            Tagging::External if case.is_unit() || self.takes_other_names(variants, case) => {
+                return Ok(Some(self.name(variants, case)));
+            }
+            Tagging::External => true,
+            Tagging::Internal(_) => denies_beside_tag(case),
+            Tagging::Adjacent { .. } => case.body.denies_unknown,
+        };
+        Ok(self.keys_of(variants, case)?.map(|keys| keys.into_object(denies_unknown)))
+    }
+
+    fn content(&mut self, case: &'static Case) -> Result<Object, Error> {
+        if case.serde.is_some() { Ok(Object::new()) } else { self.body(&case.body) }
+    }
+
+    fn name(&self, variants: &Variants, case: &Case) -> Object {
+        if self.takes_other_names(variants, case) {
+            let others = variants.tagged().filter(|other| other.variant != case.variant);
+            return object! { "type": "string", "not": object! { "enum": Vec::from_iter(others.flat_map(Case::names)) } };
+        }
+        match case.aliases.is_empty() {
+            true => object! { "const": case.name },
+            false => object! { "enum": Vec::from_iter(case.names()) },
+        }
+    }
+
+    pub(super) fn add_variants(&mut self, keys: &mut Keys, variants: &'static Variants) -> Result<(), Error> {
+        let mut alternatives = Vec::new();
+        for case in variants.cases.iter().filter(|case| !case.is_skipped) {
+            alternatives.extend(self.keys_of(variants, case)?);
+        }
+        keys.add_choice(alternatives);
+        Ok(())
+    }
+
+    /// `None` for a variant whose content would have to have keys, and has none. No document is one.
+    fn keys_of(&mut self, variants: &'static Variants, case: &'static Case) -> Result<Option<Keys>, Error> {
+        let mut keys = Keys::default();
+        match variants.tagging {
+            _ if case.is_untagged => return self.with_content(keys, case),
+            Tagging::External => keys.add(case.names(), true, || self.content(case))?,
+            Tagging::Internal(tag) => {
+                keys.add(once(tag), true, || Ok(self.name(variants, case)))?;
+                return self.with_content(keys, case);
+            }
+            Tagging::Adjacent { tag, content } => {
+                keys.add(once(tag), true, || Ok(self.name(variants, case)))?;
+                let is_required = !case.is_unit() && (self.side == Side::Write || !case.may_lack_content());
+                keys.add(once(content), is_required, || self.content(case))?;
+            }
+        }
+        Ok(Some(keys))
+    }
+
+    fn with_content(&mut self, mut keys: Keys, case: &'static Case) -> Result<Option<Keys>, Error> {
+        let only = case.body.content().filter(|only| only.serde.is_none());
+        let has_keys = match only.map(|only| &only.node.model().innermost().form) {
+            Some(Form::Struct(body)) => body.arrangement != Arrangement::Positional,
+            Some(form) => !matches!(form, Form::Scalar | Form::Text | Form::Displayed | Form::Sequence(_) | Form::Array(..)),
+            None => case.body.arrangement != Arrangement::Positional,
+        };
+        match case.serde {
+            Some(_) => keys.allow_any(),
+            None if has_keys => self.add_body(&mut keys, &case.body)?,
+            None => return Ok(None),
+        }
+        Ok(Some(keys))
+    }
+}
+
+/// As in serde, it is up to the struct inside a newtype variant, and a unit variant denies nothing.
+fn denies_beside_tag(case: &'static Case) -> bool {
+    match case.body.content().map(|only| &only.node.model().innermost().form) {
+        Some(Form::Struct(body)) => body.denies_unknown,
+        Some(_) => false,
+        None => case.body.denies_unknown && !case.is_unit(),
+    }
+}
