@@ -22,7 +22,7 @@ mod compose;
 mod ops;
 
 mod inspect;
-#[cfg(any(feature = "json", feature = "serde"))]
+#[cfg(feature = "json")]
 mod wire;
 
 #[cfg(feature = "json")]

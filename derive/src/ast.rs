@@ -5,7 +5,7 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Data, DeriveInput, Generics, Ident, LitStr, Member, Result, Type, Visibility};
 
-use crate::attr::{Attrs, Key, Place};
+use crate::attr::{Attrs, Key, Place, Sides};
 
 pub struct Item<'a> {
     pub ident: &'a Ident,
@@ -209,6 +209,19 @@ impl<'a> Field<'a> {
         match &self.member {
             Member::Named(ident) => ident.span(),
             Member::Unnamed(_) => self.ty.span(),
+        }
+    }
+
+    /// The directions in which `#[reflect(serde)]` has the field's type do its own work.
+    pub fn own_serde_impls(&self) -> Sides<()> {
+        let side = |others: [Key; 2]| {
+            let is_taken =
+                self.attrs.has_any(&others) || self.attrs.has_any(&[Key::With, Key::SkipWire]);
+            (self.attrs.has(Key::Serde) && !is_taken).then_some(())
+        };
+        Sides {
+            write: side([Key::WriteWith, Key::SkipWriting]),
+            read: side([Key::ReadWith, Key::SkipReading]),
         }
     }
 

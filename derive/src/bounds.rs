@@ -209,6 +209,7 @@ pub fn predicates(item: &Item<'_>, this: &TokenStream) -> TokenStream {
             .filter(|field| needs_default(item, field))
             .map(|Field { ty, .. }| quote!(#ty: __rtype::Default,)),
     );
+    output.extend(item.fields().map(|field| serde_impls(item, field)));
     output
 }
 
@@ -221,6 +222,15 @@ fn named_natives(attrs: &Attrs, this: &TokenStream) -> TokenStream {
         Some(quote_spanned!(span=> #this: ::core::#module::#name #error,))
     });
     predicates.collect()
+}
+
+/// What `#[reflect(serde)]` on a field asks of the type parameters in it, as serde infers it.
+fn serde_impls(item: &Item<'_>, field: &Field<'_>) -> TokenStream {
+    let (own, types) =
+        (field.own_serde_impls(), Mentions::of(field.ty, item.generics).generic_types);
+    let write = own.write.map(|()| quote!(#(#types: __rtype::serde::Serialize,)*));
+    let read = own.read.map(|()| quote!(#(#types: __rtype::serde::DeserializeOwned,)*));
+    quote!(#write #read)
 }
 
 fn needs_default(item: &Item<'_>, field: &Field<'_>) -> bool {

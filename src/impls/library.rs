@@ -65,15 +65,23 @@ reflect! {
     impl<T> UnsafeCell<T> = Descriptor::opaque::<Self>(name!("std::cell", "UnsafeCell", T), Natives::NONE);
 }
 
+/// An address is text, except in binary serde formats, which get serde's compact form.
+macro_rules! addresses {
+    ($($ty:ident $($format:literal)?,)*) => {
+        opaque! {$(
+            #[cfg(not(feature = "serde"))]
+            "std::net" $ty [Attr::Text, $(Attr::Format($format))?];
+            #[cfg(feature = "serde")]
+            "std::net" $ty [Attr::Text, Attr::Serde(crate::raw::serde_hooks::SerdeHook::of::<$ty>()), $(Attr::Format($format))?];
+        )*}
+    };
+}
+
+addresses!(IpAddr, Ipv4Addr "ipv4", Ipv6Addr "ipv6", SocketAddr, SocketAddrV4, SocketAddrV6,);
+
 opaque! {
     "std::convert" Infallible;
     "std::ffi" c_void;
-    "std::net" IpAddr [Attr::Text];
-    "std::net" Ipv4Addr [Attr::Text, Attr::Format("ipv4")];
-    "std::net" Ipv6Addr [Attr::Text, Attr::Format("ipv6")];
-    "std::net" SocketAddr [Attr::Text];
-    "std::net" SocketAddrV4 [Attr::Text];
-    "std::net" SocketAddrV6 [Attr::Text];
     "std::time" Duration [
         Attr::write_as(|time: &Self| Ok(Span { secs: time.as_secs(), nanos: time.subsec_nanos() })),
         Attr::read_as(|span: Span| duration(span.secs, span.nanos)),

@@ -80,6 +80,9 @@ impl SerdeHook {
 
     /// Both of a type's own impls.
     pub const fn of<T: Serialize + DeserializeOwned>() -> Self {
-        Self { serialize: Self::writing::<T, OwnImpls, ()>().serialize, ..Self::reading::<T, OwnImpls, ()>() }
+        Self {
+            serialize: Self::writing::<T, OwnImpls, ()>().serialize,
+            ..Self::reading::<T, OwnImpls, ()>()
+        }
     }
 }

@@ -51,7 +51,8 @@ pub(super) fn document(root: Type, side: Side) -> Result<Object, Error> {
 impl Generator {
     /// The schema of `model`, or a reference to it if it is declared by name or recursive.
     pub(super) fn schema(&mut self, model: &'static Model) -> Result<Object, Error> {
-        let is_declared = matches!(model.form, Form::Struct(_) | Form::Enum(_)) && model.ty.kind() != Kind::Tuple;
+        let is_declared =
+            matches!(model.form, Form::Struct(_) | Form::Enum(_)) && model.ty.kind() != Kind::Tuple;
         if is_declared || self.open.contains(&model.ty) {
             return Ok(object! { "$ref": self.reference(model) });
         }
@@ -59,7 +60,8 @@ impl Generator {
     }
 
     fn spelled_out(&mut self, model: &'static Model) -> Result<Object, Error> {
-        self.inside(model.ty, |this| this.value(model)).map(|schema| described(schema, model.ty.docs()))
+        self.inside(model.ty, |this| this.value(model))
+            .map(|schema| described(schema, model.ty.docs()))
     }
 
     /// Runs `describe` on the parts of `ty`.
@@ -70,7 +72,11 @@ impl Generator {
         described
     }
 
-    pub(super) fn secret_if<R>(&mut self, is_secret: bool, describe: impl FnOnce(&mut Self) -> R) -> R {
+    pub(super) fn secret_if<R>(
+        &mut self,
+        is_secret: bool,
+        describe: impl FnOnce(&mut Self) -> R,
+    ) -> R {
         let was_secret = self.is_secret;
         self.is_secret |= is_secret;
         let described = describe(self);
@@ -98,7 +104,9 @@ impl Generator {
 /// A name that needs no escapes in a reference.
 fn identifier(name: &str) -> String {
     let words = name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    Some(Vec::from_iter(words).join("_")).filter(|name| !name.is_empty()).unwrap_or_else(|| "Type".into())
+    Some(Vec::from_iter(words).join("_"))
+        .filter(|name| !name.is_empty())
+        .unwrap_or_else(|| "Type".into())
 }
 
 /// `schema`, with `docs` first and in place of any that it has.

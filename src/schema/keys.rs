@@ -61,7 +61,8 @@ impl Keys {
     /// Adds that `present` holds, or that none of its keys is there.
     fn add_optional(&mut self, present: Keys) {
         let is_own = |name: &&&'static str| !self.named.contains(name);
-        let properties = present.named.iter().filter(is_own).map(|&name| (name, Any::new(false))).collect();
+        let properties =
+            present.named.iter().filter(is_own).map(|&name| (name, Any::new(false))).collect();
         self.add_choice(alloc::vec![present, Keys { properties, ..Keys::default() }]);
     }
 
@@ -71,7 +72,9 @@ impl Keys {
 
     fn into_schema(mut self) -> Object {
         let mut schema = Object::new();
-        schema.extend((!self.properties.is_empty()).then(|| ("properties", Any::new(self.properties))));
+        schema.extend(
+            (!self.properties.is_empty()).then(|| ("properties", Any::new(self.properties))),
+        );
         schema.extend((!self.required.is_empty()).then(|| ("required", Any::new(self.required))));
         match self.conditions.len() {
             0 | 1 => schema.extend(self.conditions.pop().into_iter().flatten()),
@@ -114,18 +117,29 @@ impl Generator {
         }
         if let Some((key, name)) = body.tag {
             let is_written = self.side == Side::Write;
-            let schema = || Ok(if is_written { object! { "const": name } } else { Object::new() });
+            let schema = || {
+                Ok(if is_written {
+                    object! { "const": name }
+                } else {
+                    Object::new()
+                })
+            };
             keys.add([key].into_iter(), is_written, schema)?;
         }
         let whole = (self.side == Side::Read).then(|| body.default_value()).flatten();
         for member in body.own() {
             keys.add(member.names(), self.is_required(body, member), || {
                 let mut schema = self.member(member)?;
-                schema.extend(self.default(body, member, whole.as_ref()).map(|value| ("default", Any::new(value))));
+                schema.extend(
+                    self.default(body, member, whole.as_ref())
+                        .map(|value| ("default", Any::new(value))),
+                );
                 Ok(schema)
             })?;
         }
-        body.parts().try_for_each(|part| self.add_part(keys, part).map_err(|error| error.within(Segment::field(part.key))))
+        body.parts().try_for_each(|part| {
+            self.add_part(keys, part).map_err(|error| error.within(Segment::field(part.key)))
+        })
     }
 
     fn add_part(&mut self, keys: &mut Keys, part: &'static Member) -> Result<(), Error> {
@@ -140,7 +154,7 @@ impl Generator {
             })
         };
         let may_be_absent = match part.role {
-            Role::Inlined(_) => part.node.model().is_optional(),
+            Role::Inlined(_) => part.is_optional(),
             _ => self.side == Side::Write && part.omit.is_possible(),
         };
         if !may_be_absent {
@@ -165,7 +179,9 @@ impl Generator {
         match &model.form {
             Form::Struct(body) => self.add_body(keys, body)?,
             Form::Enum(variants) => self.add_variants(keys, variants)?,
-            Form::Pointer(inner) | Form::Cell(inner) | Form::Proxy(inner) => self.add_value(keys, inner.model())?,
+            Form::Pointer(inner) | Form::Cell(inner) | Form::Proxy(inner) => {
+                self.add_value(keys, inner.model())?
+            }
             Form::Option(inner) | Form::Weak(inner) => {
                 let mut present = Keys::default();
                 self.add_value(&mut present, inner.model())?;

@@ -56,7 +56,8 @@ impl fmt::Display for Schema {
         if !f.alternate() {
             return f.write_str(self.0.as_str());
         }
-        let pretty = json::from_str::<Any>(self.0.as_str()).and_then(|tree| json::to_string_pretty(&tree));
+        let pretty =
+            json::from_str::<Any>(self.0.as_str()).and_then(|tree| json::to_string_pretty(&tree));
         f.write_str(pretty.as_deref().unwrap_or(self.0.as_str()))
     }
 }

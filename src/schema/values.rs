@@ -20,13 +20,19 @@ impl Generator {
             Form::Scalar => scalar(model.ty),
             Form::Text | Form::Displayed => {
                 let mut schema = object! { "type": "string" };
-                schema.extend(find_attr!(model.ty.attrs(), Format(_)).map(|format| ("format", Any::new(format))));
+                schema.extend(
+                    find_attr!(model.ty.attrs(), Format(_))
+                        .map(|format| ("format", Any::new(format))),
+                );
                 schema
             }
             Form::Option(inner) | Form::Weak(inner) => nullable(self.schema(inner.model())?),
-            Form::Pointer(inner) | Form::Cell(inner) | Form::Proxy(inner) => self.schema(inner.model())?,
+            Form::Pointer(inner) | Form::Cell(inner) | Form::Proxy(inner) => {
+                self.schema(inner.model())?
+            }
             Form::Sequence(element) => {
-                let mut schema = object! { "type": "array", "items": self.schema(element.model())? };
+                let mut schema =
+                    object! { "type": "array", "items": self.schema(element.model())? };
                 // A reader takes repeats, and members that differ in skipped fields look the same.
                 let is_unique = self.side == Side::Write
                     && model.ty.kind() == Kind::Set
@@ -39,7 +45,8 @@ impl Generator {
             },
             Form::Map { key, value } => {
                 let mut schema = object! { "type": "object" };
-                schema.extend(self.key(key.model()).map(|names| ("propertyNames", Any::new(names))));
+                schema
+                    .extend(self.key(key.model()).map(|names| ("propertyNames", Any::new(names))));
                 schema.insert("additionalProperties", Any::new(self.schema(value.model())?));
                 schema
             }
@@ -67,15 +74,23 @@ impl Generator {
 
     fn positional(&mut self, body: &'static Body) -> Result<Object, Error> {
         let members = || body.own();
-        let items: Vec<Object> = members().map(|member| self.member(member)).collect::<Result<_, _>>()?;
-        let (most, required) = (items.len(), members().map(|member| self.is_required(body, member)));
+        let items: Vec<Object> =
+            members().map(|member| self.member(member)).collect::<Result<_, _>>()?;
+        let (most, required) =
+            (items.len(), members().map(|member| self.is_required(body, member)));
         let required: Vec<bool> = required.collect();
         let (key, items, least) = match self.side {
             // A member that is left out moves up those after it.
-            Side::Write if required.iter().rev().skip(1).any(|&is_required| !is_required) => {
-                ("items", Any::new(object! { "anyOf": items }), required.iter().filter(|&&is| is).count())
-            }
-            _ => ("prefixItems", Any::new(items), required.iter().rposition(|&is| is).map_or(0, |last| last + 1)),
+            Side::Write if required.iter().rev().skip(1).any(|&is_required| !is_required) => (
+                "items",
+                Any::new(object! { "anyOf": items }),
+                required.iter().filter(|&&is| is).count(),
+            ),
+            _ => (
+                "prefixItems",
+                Any::new(items),
+                required.iter().rposition(|&is| is).map_or(0, |last| last + 1),
+            ),
         };
         let mut schema = object! { "type": "array" };
         schema.extend((most > 0).then_some((key, items)));
@@ -105,9 +120,11 @@ impl Generator {
     pub(super) fn default(&self, body: &Body, member: &Member, whole: Option<&Any>) -> Option<Raw> {
         let (field, ty) = (member.field, member.field.ty());
         // What an interface holds is not known from its type, and may be secret.
-        let may_hold_secret = || ty.reaches_secret() || ty.reachable().iter().any(|part| part.kind() == Kind::Interface);
+        let may_hold_secret = || {
+            ty.reaches_secret() || ty.reachable().iter().any(|part| part.kind() == Kind::Interface)
+        };
         let has_own_form = member.serde.is_some() || member.is_quoted;
-        let text = |value: Value<'_>| Raw::new(&json::to_string(&value).ok()?).ok();
+        let text = |value: Value<'_>| Raw::new(&json::to_string(value).ok()?).ok();
         match body.absence(member) {
             Absence::Required | Absence::Null => None,
             _ if self.side == Side::Write || has_own_form => None,
@@ -125,9 +142,15 @@ impl Generator {
         match (&model.form, model.ty.kind()) {
             (Form::Scalar, Kind::Bool) => Some(object! { "enum": ["false", "true"] }),
             (Form::Scalar, Kind::Char) => Some(scalar(model.ty)),
-            (Form::Scalar, kind) if kind.is_signed() => Some(object! { "pattern": "^(0|-?[1-9][0-9]*)$" }),
-            (Form::Scalar, kind) if kind.is_unsigned() => Some(object! { "pattern": "^(0|[1-9][0-9]*)$" }),
-            (Form::Enum(variants), _) if variants.tagging == Tagging::External && self.has_fixed_names(variants) => {
+            (Form::Scalar, kind) if kind.is_signed() => {
+                Some(object! { "pattern": "^(0|-?[1-9][0-9]*)$" })
+            }
+            (Form::Scalar, kind) if kind.is_unsigned() => {
+                Some(object! { "pattern": "^(0|[1-9][0-9]*)$" })
+            }
+            (Form::Enum(variants), _)
+                if variants.tagging == Tagging::External && self.has_fixed_names(variants) =>
+            {
                 let names = variants.tagged().filter(|case| case.is_unit()).flat_map(Case::names);
                 Some(object! { "enum": Vec::from_iter(names) })
             }
@@ -160,7 +183,8 @@ fn quoted(ty: Type) -> Object {
 }
 
 fn nullable(mut schema: Object) -> Object {
-    let only_type = schema.get("type").and_then(|ty| ty.value().downcast::<&'static str>().ok().copied());
+    let only_type =
+        schema.get("type").and_then(|ty| ty.value().downcast::<&'static str>().ok().copied());
     match only_type {
         Some("null") => {}
         Some(ty) => _ = schema.insert("type", Any::new([ty, "null"])),

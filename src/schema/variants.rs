@@ -6,30 +6,37 @@ use core::iter::once;
 
 use super::generator::{Generator, described};
 use super::keys::{Keys, choice};
+use crate::Error;
 use crate::json::Object;
 use crate::wire::body::Arrangement;
 use crate::wire::variants::{Case, Tagging, Variants};
 use crate::wire::{Form, Side};
-use crate::Error;
 
 impl Generator {
     pub(super) fn variants(&mut self, variants: &'static Variants) -> Result<Object, Error> {
         let names = || variants.tagged().flat_map(Case::names);
         let is_bare = |case: &Case| case.is_unit() && case.variant.docs().is_none();
-        if variants.tagging == Tagging::External && self.has_fixed_names(variants) && variants.tagged().all(is_bare) {
+        if variants.tagging == Tagging::External
+            && self.has_fixed_names(variants)
+            && variants.tagged().all(is_bare)
+        {
             return Ok(object! { "type": "string", "enum": Vec::from_iter(names()) });
         }
         let mut alternatives = Vec::new();
         for case in variants.cases.iter().filter(|case| !case.is_skipped) {
-            alternatives.extend(self.variant(variants, case)?.map(|schema| described(schema, case.variant.docs())));
+            alternatives.extend(
+                self.variant(variants, case)?.map(|schema| described(schema, case.variant.docs())),
+            );
         }
-        let are_exclusive = self.has_fixed_names(variants) && BTreeSet::from_iter(names()).len() == names().count();
+        let are_exclusive =
+            self.has_fixed_names(variants) && BTreeSet::from_iter(names()).len() == names().count();
         Ok(choice(if are_exclusive { "oneOf" } else { "anyOf" }, alternatives))
     }
 
     /// Whether every variant goes by one of the names that it declares.
     pub(super) fn has_fixed_names(&self, variants: &Variants) -> bool {
-        variants.untagged().next().is_none() && !variants.tagged().any(|case| self.takes_other_names(variants, case))
+        variants.untagged().next().is_none()
+            && !variants.tagged().any(|case| self.takes_other_names(variants, case))
     }
 
     fn takes_other_names(&self, variants: &Variants, case: &Case) -> bool {
@@ -37,7 +44,11 @@ impl Generator {
         self.side == Side::Read && (is_other || variants.is_identifier && !case.is_unit())
     }
 
-    fn variant(&mut self, variants: &'static Variants, case: &'static Case) -> Result<Option<Object>, Error> {
+    fn variant(
+        &mut self,
+        variants: &'static Variants,
+        case: &'static Case,
+    ) -> Result<Option<Object>, Error> {
         if case.is_untagged {
             return self.content(case).map(Some);
         }
@@ -67,7 +78,11 @@ impl Generator {
         }
     }
 
-    pub(super) fn add_variants(&mut self, keys: &mut Keys, variants: &'static Variants) -> Result<(), Error> {
+    pub(super) fn add_variants(
+        &mut self,
+        keys: &mut Keys,
+        variants: &'static Variants,
+    ) -> Result<(), Error> {
         let mut alternatives = Vec::new();
         for case in variants.cases.iter().filter(|case| !case.is_skipped) {
             alternatives.extend(self.keys_of(variants, case)?);
@@ -77,7 +92,11 @@ impl Generator {
     }
 
     /// `None` for a variant whose content would have to have keys, and has none. No document is one.
-    fn keys_of(&mut self, variants: &'static Variants, case: &'static Case) -> Result<Option<Keys>, Error> {
+    fn keys_of(
+        &mut self,
+        variants: &'static Variants,
+        case: &'static Case,
+    ) -> Result<Option<Keys>, Error> {
         let mut keys = Keys::default();
         match variants.tagging {
             _ if case.is_untagged => return self.with_content(keys, case),
@@ -88,7 +107,8 @@ impl Generator {
             }
             Tagging::Adjacent { tag, content } => {
                 keys.add(once(tag), true, || Ok(self.name(variants, case)))?;
-                let is_required = !case.is_unit() && (self.side == Side::Write || !case.may_lack_content());
+                let is_required =
+                    !case.is_unit() && (self.side == Side::Write || !case.may_lack_content());
                 keys.add(once(content), is_required, || self.content(case))?;
             }
         }
@@ -99,7 +119,10 @@ impl Generator {
         let only = case.body.content().filter(|only| only.serde.is_none());
         let has_keys = match only.map(|only| &only.node.model().innermost().form) {
             Some(Form::Struct(body)) => body.arrangement != Arrangement::Positional,
-            Some(form) => !matches!(form, Form::Scalar | Form::Text | Form::Displayed | Form::Sequence(_) | Form::Array(..)),
+            Some(form) => !matches!(
+                form,
+                Form::Scalar | Form::Text | Form::Displayed | Form::Sequence(_) | Form::Array(..)
+            ),
             None => case.body.arrangement != Arrangement::Positional,
         };
         match case.serde {

@@ -19,14 +19,28 @@ impl SerdeHook {
         let (mut then, mut written) = (Some(then), None);
         if let Some(serialize) = self.serialize.filter(|_| self.takes(value.ty())) {
             // SAFETY: the hook takes this type.
-            unsafe { serialize(value.0.address(), &mut |view| written = then.take().map(|then| then(view))) };
+            unsafe {
+                serialize(value.0.address(), &mut |view| {
+                    written = then.take().map(|then| then(view))
+                })
+            };
         }
-        written.unwrap_or_else(|| Err(E::custom(error!(Unsupported, "`{}` has no serde code to write it", value.ty()))))
+        written.unwrap_or_else(|| {
+            Err(E::custom(error!(Unsupported, "`{}` has no serde code to write it", value.ty())))
+        })
     }
 
-    pub(super) fn read<'s, 'de, D: Deserializer<'de>>(self, slot: Slot<'s>, deserializer: D) -> Result<Filled<'s>, D::Error> {
+    pub(super) fn read<'s, 'de, D: Deserializer<'de>>(
+        self,
+        slot: Slot<'s>,
+        deserializer: D,
+    ) -> Result<Filled<'s>, D::Error> {
         let Some(deserialize) = self.deserialize.filter(|_| self.takes(slot.ty())) else {
-            return Err(de::Error::custom(error!(Unsupported, "`{}` has no serde code to read it", slot.ty())));
+            return Err(de::Error::custom(error!(
+                Unsupported,
+                "`{}` has no serde code to read it",
+                slot.ty()
+            )));
         };
         let mut erased = <dyn erased_serde::Deserializer<'_>>::erase(deserializer);
         // SAFETY: the hook gives this type, at the lifetimes of the owner whose model it is from.

@@ -67,8 +67,12 @@ impl Search {
                     self.layout(&plan.layouts[case.variant.index()]);
                 }
             }
-            Form::Option(_) | Form::Pointer(_) | Form::Cell(_) | Form::Proxy(_) => self.link(&plan.inner),
-            Form::Map { .. } | Form::Untyped | Form::Raw | Form::Serde(_) | Form::Interface => self.known.takes_any = true,
+            Form::Option(_) | Form::Pointer(_) | Form::Cell(_) | Form::Proxy(_) => {
+                self.link(&plan.inner)
+            }
+            Form::Map { .. } | Form::Untyped | Form::Raw | Form::Serde(_) | Form::Interface => {
+                self.known.takes_any = true
+            }
             _ => {}
         }
     }

@@ -115,7 +115,8 @@ impl Plan {
             Form::Enum(variants) => {
                 let layout = |case: &'static Case| Layout::new(&case.body, side);
                 plan.layouts = variants.cases.iter().map(layout).collect();
-                let named = |case: &'static Case| case.names().map(|name| (name, case.variant.index()));
+                let named =
+                    |case: &'static Case| case.names().map(|name| (name, case.variant.index()));
                 plan.names = Names::new(variants.tagged().flat_map(named).collect());
                 plan.has_untagged = variants.cases.iter().any(|case| case.is_untagged);
                 if let Tagging::Adjacent { tag, content } = variants.tagging {
@@ -157,7 +158,8 @@ impl Layout {
                 own.extend(step.member.names().map(|name| (name, position)));
             }
         }
-        let mut parts: Box<[usize]> = (0..steps.len()).filter(|&at| !steps[at].member.is_own()).collect();
+        let mut parts: Box<[usize]> =
+            (0..steps.len()).filter(|&at| !steps[at].member.is_own()).collect();
         parts.sort_by_cached_key(|&at| steps[at].member.takes_any_key());
         Self {
             body,
@@ -207,7 +209,8 @@ impl Names {
 
     /// The first position that has this name.
     pub(super) fn find(&self, name: &str) -> Option<usize> {
-        let found = self.sorted.binary_search_by_key(&(name.len(), name), |&(at, _)| (at.len(), at));
+        let found =
+            self.sorted.binary_search_by_key(&(name.len(), name), |&(at, _)| (at.len(), at));
         found.ok().map(|at| self.sorted[at].1)
     }
 }

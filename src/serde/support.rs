@@ -38,7 +38,9 @@ pub trait StandIn<T>: Describes<T> {
     fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<T, D::Error> {
         let (mut value, tag) = (MaybeUninit::<T>::uninit(), Tag::new(Self::DESCRIPTOR, 0));
         // SAFETY: it is room for a `T`; for the tag, as above.
-        unsafe { Slot::run(value.as_mut_ptr().cast(), tag, |slot| read::owned(slot, None, deserializer)) }?;
+        unsafe {
+            Slot::run(value.as_mut_ptr().cast(), tag, |slot| read::owned(slot, None, deserializer))
+        }?;
         // SAFETY: `run` wrote it.
         Ok(unsafe { value.assume_init() })
     }

@@ -300,6 +300,15 @@ impl Model {
     }
 }
 
+impl Body {
+    /// The struct that absent fields are taken from, if it has one.
+    pub(crate) fn default_value(&self) -> Option<crate::Any> {
+        let hook = self.default?;
+        // SAFETY: it is this struct's own hook.
+        crate::Any::build(self.ty, |slot| unsafe { slot.by_hook(hook) }).ok()
+    }
+}
+
 impl Member {
     /// Runs the validators of the field on a value that was just read for it.
     #[inline]

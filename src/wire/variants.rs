@@ -2,7 +2,7 @@
 
 use alloc::boxed::Box;
 
-use super::body::Body;
+use super::body::{Body, Member};
 use super::{SerdeHook, Side, aliases, is_skipped, renamed, serde_hook};
 use crate::error::{error, excerpt, suggest};
 use crate::raw::attr::find_attr;
@@ -90,6 +90,11 @@ impl Case {
     /// Whether the variant has no content outside the program.
     pub(crate) fn is_unit(&self) -> bool {
         self.serde.is_none() && self.body.arrangement == super::body::Arrangement::Unit
+    }
+
+    /// Whether it is a newtype of an option, which is `None` if a tag stands without content.
+    pub(crate) fn may_lack_content(&self) -> bool {
+        self.serde.is_none() && self.body.content().is_some_and(Member::is_optional)
     }
 
     #[cold]

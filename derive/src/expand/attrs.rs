@@ -29,7 +29,7 @@ pub fn of_variant(subject: &Subject<'_>, variant: &Variant<'_>) -> Vec<TokenStre
     attrs
 }
 
-pub fn of_field(field: &Field<'_>, cases: Sides<Case>) -> Vec<TokenStream> {
+pub fn of_field(subject: &Subject<'_>, field: &Field<'_>, cases: Sides<Case>) -> Vec<TokenStream> {
     // A style for all fields yields to a name in Go's tag.
     let has_own_name = field.go_tag().is_some_and(|(name, _)| !name.is_empty());
     let cases = if has_own_name { Sides::NONE } else { cases };
@@ -37,7 +37,7 @@ pub fn of_field(field: &Field<'_>, cases: Sides<Case>) -> Vec<TokenStream> {
     let ty = field.ty;
     let mut attrs = [common(&field.attrs, names), hooks(&field.attrs, &quote!(#ty))].concat();
     attrs.extend(field.attrs.has(Key::Rename).then(|| quote!(__rtype::Attr::Renamed)));
-    attrs.extend(serde_hooks::of_field(field));
+    attrs.extend(serde_hooks::of_field(subject, field));
     attrs
 }
 

@@ -29,7 +29,9 @@ pub fn of_field(subject: &Subject<'_>, field: &Field<'_>) -> Vec<TokenStream> {
     let own = field.own_serde_impls();
     let own_hook = |side| quote_spanned!(ty.span()=> __rtype::serde::SerdeHook::#side::<#ty, __rtype::serde::OwnImpls, ()>());
     attributes([
-        write.map(|write| writing(subject.item, &ty, &quote!(#write(__rtype_value, __rtype_serializer)))),
+        write.map(|write| {
+            writing(subject.item, &ty, &quote!(#write(__rtype_value, __rtype_serializer)))
+        }),
         read.map(|read| reading(subject.item, &ty, &quote!(#read(__rtype_deserializer)))),
         own.write.map(|()| own_hook(quote!(writing))),
         own.read.map(|()| own_hook(quote!(reading))),
@@ -41,7 +43,8 @@ pub fn of_variant(subject: &Subject<'_>, variant: &Variant<'_>) -> Vec<TokenStre
     let (Subject { item, ty, path }, Variant { ident, attrs, record }) = (subject, variant);
     let Sides { write, read } = functions(attrs);
     let members = record.fields.iter().map(|field| &field.member);
-    let bindings: Vec<_> = (0..record.fields.len()).map(|at| format_ident!("__rtype_{at}")).collect();
+    let bindings: Vec<_> =
+        (0..record.fields.len()).map(|at| format_ident!("__rtype_{at}")).collect();
     let whole = quote!(#path::#ident { #(#members: #bindings),* });
     let write = write.map(|write| {
         quote! {
@@ -50,7 +53,10 @@ pub fn of_variant(subject: &Subject<'_>, variant: &Variant<'_>) -> Vec<TokenStre
         }
     });
     let read = read.map(|read| quote!(#read(__rtype_deserializer).map(|(#(#bindings),*)| #whole)));
-    attributes([write.map(|code| writing(item, ty, &code)), read.map(|code| reading(item, ty, &code))])
+    attributes([
+        write.map(|code| writing(item, ty, &code)),
+        read.map(|code| reading(item, ty, &code)),
+    ])
 }
 
 fn attributes<const N: usize>(hooks: [Option<TokenStream>; N]) -> Vec<TokenStream> {
@@ -81,7 +87,13 @@ fn reading(item: &Item<'_>, ty: &TokenStream, code: &TokenStream) -> TokenStream
 }
 
 /// The user's function is generic, which no closure can be, so it goes into an impl for the item.
-fn hook(item: &Item<'_>, ty: &TokenStream, code: &TokenStream, make: &TokenStream, function: &TokenStream) -> TokenStream {
+fn hook(
+    item: &Item<'_>,
+    ty: &TokenStream,
+    code: &TokenStream,
+    make: &TokenStream,
+    function: &TokenStream,
+) -> TokenStream {
     let (impl_generics, ty_generics, _) = item.generics.split_for_impl();
     let (ident, predicates) = (item.ident, bounds::predicates(item, &quote!(Self)));
     quote!({

@@ -3,7 +3,10 @@
 use alloc::string::String;
 use core::fmt;
 
-use ::serde::de::{self, DeserializeSeed, Deserializer, EnumAccess, IgnoredAny, MapAccess, SeqAccess, VariantAccess, Visitor};
+use ::serde::de::{
+    self, DeserializeSeed, Deserializer, EnumAccess, IgnoredAny, MapAccess, SeqAccess,
+    VariantAccess, Visitor,
+};
 
 use super::tape::Tape;
 use super::variants::{Choice, repeated};
@@ -16,7 +19,11 @@ use crate::wire::variants::Case;
 
 impl<'de> Choice<'_, 'de> {
     #[inline(never)]
-    pub(super) fn adjacent<'s, D: Deserializer<'de>>(self, slot: Slot<'s>, deserializer: D) -> Result<Filled<'s>, D::Error> {
+    pub(super) fn adjacent<'s, D: Deserializer<'de>>(
+        self,
+        slot: Slot<'s>,
+        deserializer: D,
+    ) -> Result<Filled<'s>, D::Error> {
         let choice = Choice { reader: self.reader.nested()?, ..self };
         let pair = Pair { choice, slot, is_human_readable: deserializer.is_human_readable() };
         deserializer.deserialize_struct(self.plan.model.name, &self.plan.adjacent_keys, pair)
@@ -66,10 +73,11 @@ impl<'s, 'de> Visitor<'de> for Pair<'s, '_, 'de> {
             Half::Content => {
                 let mut tape = Tape::new(is_human_readable);
                 let spot = access.next_value_seed(choice.reader.keeper(&mut tape))?;
-                let case = match choice.next_half(&mut access)?.ok_or_else(|| choice.missing(tag))? {
-                    Half::Tag => access.next_value_seed(Tag(choice))?,
-                    Half::Content => return Err(repeated(content)),
-                };
+                let case =
+                    match choice.next_half(&mut access)?.ok_or_else(|| choice.missing(tag))? {
+                        Half::Tag => access.next_value_seed(Tag(choice))?,
+                        Half::Content => return Err(repeated(content)),
+                    };
                 choice.reader.replaying_kept(&tape, spot, |reader, replay| {
                     Beside(Choice { reader, ..choice }, case, slot).deserialize(replay)
                 })?
@@ -170,7 +178,11 @@ impl<'de> Visitor<'de> for Tag<'_, 'de> {
 }
 
 /// Reads the content. As with serde's derive, text must name the fields of a struct variant.
-pub(super) struct Beside<'s, 'c, 'de>(pub(super) Choice<'c, 'de>, pub(super) &'static Case, pub(super) Slot<'s>);
+pub(super) struct Beside<'s, 'c, 'de>(
+    pub(super) Choice<'c, 'de>,
+    pub(super) &'static Case,
+    pub(super) Slot<'s>,
+);
 
 impl<'s, 'de> DeserializeSeed<'de> for Beside<'s, '_, 'de> {
     type Value = Filled<'s>;

@@ -2,7 +2,9 @@
 
 use core::fmt;
 
-use ::serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Unexpected, Visitor};
+use ::serde::de::{
+    self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Unexpected, Visitor,
+};
 
 use super::pool::{Pool, Scope};
 use super::replay::Fault;
@@ -18,14 +20,23 @@ use crate::wire::{Model, Side};
 
 impl<'c, 'de> Reader<'c, 'de> {
     #[inline]
-    pub(super) fn structure<'s, D: Deserializer<'de>>(self, plan: &'static Plan, slot: Slot<'s>, deserializer: D) -> Result<Filled<'s>, D::Error> {
+    pub(super) fn structure<'s, D: Deserializer<'de>>(
+        self,
+        plan: &'static Plan,
+        slot: Slot<'s>,
+        deserializer: D,
+    ) -> Result<Filled<'s>, D::Error> {
         let (name, layout) = (plan.model.name, &plan.layouts[0]);
         let is_nameless = slot.ty().kind() == Kind::Tuple;
         let fields = self.fields(layout, slot);
         match layout.body.arrangement {
             Arrangement::Keyed => fields.keyed(Some(name), deserializer),
-            Arrangement::Positional if is_nameless => deserializer.deserialize_tuple(layout.steps.len(), fields),
-            Arrangement::Positional => deserializer.deserialize_tuple_struct(name, layout.steps.len(), fields),
+            Arrangement::Positional if is_nameless => {
+                deserializer.deserialize_tuple(layout.steps.len(), fields)
+            }
+            Arrangement::Positional => {
+                deserializer.deserialize_tuple_struct(name, layout.steps.len(), fields)
+            }
             Arrangement::Unit if is_nameless => deserializer.deserialize_unit(fields),
             Arrangement::Unit => deserializer.deserialize_unit_struct(name, fields),
             Arrangement::Newtype => deserializer.deserialize_newtype_struct(name, fields),
@@ -48,7 +59,11 @@ impl<'c, 'de> Reader<'c, 'de> {
 impl Step {
     /// Has `fill` make this field of `draft`, and runs the field's validators.
     #[inline(always)]
-    pub(super) fn fill<E: de::Error>(&self, draft: &mut Draft<'_>, fill: impl Fill<E>) -> Result<(), E> {
+    pub(super) fn fill<E: de::Error>(
+        &self,
+        draft: &mut Draft<'_>,
+        fill: impl Fill<E>,
+    ) -> Result<(), E> {
         let written = draft.fill(self.index, |slot| {
             let filled = fill(slot).map_err(Failure)?;
             Ok(if self.validates { self.member.checked(filled)? } else { filled })
@@ -58,9 +73,15 @@ impl Step {
 }
 
 /// Writes the pointers and options of `slot` around the embedded struct that `fill` makes.
-pub(super) fn embed<'s, E: de::Error>(layout: &'static Layout, slot: Slot<'s>, fill: impl Fill<E>) -> Result<Filled<'s>, E> {
+pub(super) fn embed<'s, E: de::Error>(
+    layout: &'static Layout,
+    slot: Slot<'s>,
+    fill: impl Fill<E>,
+) -> Result<Filled<'s>, E> {
     if slot.ty() != layout.body.ty {
-        return slot.around(|slot| embed(layout, slot, fill).map_err(Failure)).map_err(Failure::into_inner);
+        return slot
+            .around(|slot| embed(layout, slot, fill).map_err(Failure))
+            .map_err(Failure::into_inner);
     }
     Model::of(layout.body.ty, Side::Read).checked(discreetly(slot, fill)?).map_err(fail)
 }
@@ -81,7 +102,11 @@ impl<'s, 'de> Fields<'s, '_, 'de> {
 
     /// Reads named fields: as a struct if they have a `name` and fixed keys, and else as a map.
     #[inline]
-    pub(super) fn keyed<D: Deserializer<'de>>(self, name: Option<&'static str>, deserializer: D) -> Result<Filled<'s>, D::Error> {
+    pub(super) fn keyed<D: Deserializer<'de>>(
+        self,
+        name: Option<&'static str>,
+        deserializer: D,
+    ) -> Result<Filled<'s>, D::Error> {
         let layout = self.layout;
         let fields = self.readable_if(deserializer.is_human_readable());
         match name.filter(|_| layout.is_struct) {
@@ -92,11 +117,16 @@ impl<'s, 'de> Fields<'s, '_, 'de> {
 
     /// Reads the one field of a newtype or transparent struct.
     #[inline]
-    pub(super) fn content<D: Deserializer<'de>>(self, deserializer: D) -> Result<Filled<'s>, D::Error> {
+    pub(super) fn content<D: Deserializer<'de>>(
+        self,
+        deserializer: D,
+    ) -> Result<Filled<'s>, D::Error> {
         let step = &self.layout.steps[0];
         let reader = self.reader.towards(step).wrapped()?;
-        Draft::of_content(self.slot, self.layout.body, |slot| reader.read(&step.link, slot, deserializer).map_err(Failure))
-            .map_err(Failure::into_inner)
+        Draft::of_content(self.slot, self.layout.body, |slot| {
+            reader.read(&step.link, slot, deserializer).map_err(Failure)
+        })
+        .map_err(Failure::into_inner)
     }
 
     /// Gives every field what its absence means.
@@ -125,7 +155,10 @@ impl<'s, 'de> Fields<'s, '_, 'de> {
     fn with_parts<A: MapAccess<'de>>(self, mut access: A) -> Result<Filled<'s>, A::Error> {
         if let Some(tape) = self.reader.context.tape {
             let mut pool = Pool::new(tape, tape.replayed_keys(access)?);
-            return self.reader.pooled_body(self.layout, self.slot, &mut pool, Scope::Whole).map_err(Fault::into_error);
+            return self
+                .reader
+                .pooled_body(self.layout, self.slot, &mut pool, Scope::Whole)
+                .map_err(Fault::into_error);
         }
         let (reader, layout) = (self.reader.nested()?, self.layout);
         let mut draft = Draft::new(self.slot, layout.body).map_err(fail)?;
@@ -134,23 +167,40 @@ impl<'s, 'de> Fields<'s, '_, 'de> {
             match tape.name(key).and_then(|name| layout.names.find(name)) {
                 Some(position) => {
                     tape.truncate(key);
-                    access.next_value_seed(Field { reader, step: &layout.steps[position], draft: &mut draft })?;
+                    access.next_value_seed(Field {
+                        reader,
+                        step: &layout.steps[position],
+                        draft: &mut draft,
+                    })?;
                 }
                 None => _ = access.next_value_seed(tape.recorder(reader.room))?,
             }
         }
         tape.close_map();
         reader.replaying(&tape, |reader, replay| {
-            reader.pooled_parts(layout, draft, &mut Pool::new(replay.tape, replay.keys()), Scope::Whole)
+            reader.pooled_parts(
+                layout,
+                draft,
+                &mut Pool::new(replay.tape, replay.keys()),
+                Scope::Whole,
+            )
         })
     }
 }
 
 impl<'de> Reader<'_, 'de> {
     #[inline(never)]
-    fn embedded_in_order<A: SeqAccess<'de>>(self, step: &Step, inlined: &'static Layout, draft: &mut Draft<'_>, access: &mut A) -> Result<(), A::Error> {
+    fn embedded_in_order<A: SeqAccess<'de>>(
+        self,
+        step: &Step,
+        inlined: &'static Layout,
+        draft: &mut Draft<'_>,
+        access: &mut A,
+    ) -> Result<(), A::Error> {
         let reader = self.towards(step);
-        step.fill(draft, |slot| embed(inlined, slot, |slot| reader.fields(inlined, slot).in_order(access)))
+        step.fill(draft, |slot| {
+            embed(inlined, slot, |slot| reader.fields(inlined, slot).in_order(access))
+        })
     }
 }
 
@@ -176,7 +226,10 @@ impl<'s, 'de> Visitor<'de> for Fields<'s, '_, 'de> {
     }
 
     #[inline]
-    fn visit_newtype_struct<D: Deserializer<'de>>(self, deserializer: D) -> Result<Filled<'s>, D::Error> {
+    fn visit_newtype_struct<D: Deserializer<'de>>(
+        self,
+        deserializer: D,
+    ) -> Result<Filled<'s>, D::Error> {
         match self.layout.body.arrangement {
             Arrangement::Newtype => self.content(deserializer),
             _ => Err(de::Error::invalid_type(Unexpected::NewtypeStruct, &self)),
@@ -207,7 +260,11 @@ impl<'s, 'de> Visitor<'de> for Fields<'s, '_, 'de> {
         while let Some(key) = access.next_key_seed(Key { layout, expected })? {
             match key {
                 Some(position) => {
-                    access.next_value_seed(Field { reader, step: &layout.steps[position], draft: &mut draft })?;
+                    access.next_value_seed(Field {
+                        reader,
+                        step: &layout.steps[position],
+                        draft: &mut draft,
+                    })?;
                     expected = position + 1;
                 }
                 None => _ = access.next_value::<IgnoredAny>()?,

@@ -1,6 +1,7 @@
 //! Reading sequences and maps. They grow as parts arrive, whatever length the input claims.
 
 use alloc::string::String;
+use core::cell::RefCell;
 use core::fmt;
 
 use ::serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
@@ -49,7 +50,10 @@ impl<'s, 'de> Visitor<'de> for Elements<'s, '_, 'de> {
         let most = if let Form::Array(_, len) = self.plan.model.form { len } else { usize::MAX };
         let mut sequence = self.slot.sequence().map_err(fail)?;
         for _ in 0..most {
-            if access.next_element_seed(Element { reader, link, sequence: &mut sequence })?.is_none() {
+            if access
+                .next_element_seed(Element { reader, link, sequence: &mut sequence })?
+                .is_none()
+            {
                 break;
             }
         }
@@ -70,7 +74,9 @@ impl<'de> DeserializeSeed<'de> for Element<'_, '_, '_, 'de> {
     #[inline]
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
         let Self { reader, link, sequence } = self;
-        sequence.push(|slot| reader.read(link, slot, deserializer).map_err(Failure)).map_err(Failure::into_inner)
+        sequence
+            .push(|slot| reader.read(link, slot, deserializer).map_err(Failure))
+            .map_err(Failure::into_inner)
     }
 }
 
@@ -100,14 +106,24 @@ impl<'s, 'de> Visitor<'de> for Entries<'s, '_, 'de> {
         expecting(self.plan.model.ty, f)
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Filled<'s>, A::Error> {
-        let (reader, plan) = (self.reader.nested()?, self.plan);
+    fn visit_map<A: MapAccess<'de>>(self, access: A) -> Result<Filled<'s>, A::Error> {
+        let (reader, plan, access) = (self.reader.nested()?, self.plan, RefCell::new(access));
         let mut map = self.slot.default().map_err(fail)?;
         loop {
-            let inserted = map.value_mut().0.insert_entry_using(
-                &mut access,
-                |access, slot| access.next_key_seed(reader.place(&plan.key, slot)).map_err(Halt::Failed)?.ok_or(Halt::End),
-                |access, slot| access.next_value_seed(reader.place(&plan.inner, slot)).map_err(Halt::Failed),
+            let inserted = map.value_mut().0.insert_entry_with(
+                |slot| {
+                    access
+                        .borrow_mut()
+                        .next_key_seed(reader.place(&plan.key, slot))
+                        .map_err(Halt::Failed)?
+                        .ok_or(Halt::End)
+                },
+                |slot| {
+                    access
+                        .borrow_mut()
+                        .next_value_seed(reader.place(&plan.inner, slot))
+                        .map_err(Halt::Failed)
+                },
             );
             match inserted {
                 Ok(_) => {}
@@ -134,14 +150,20 @@ impl<'s, 'de> Visitor<'de> for Concrete<'s, '_, 'de> {
     fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Filled<'s>, A::Error> {
         let (reader, ty) = (self.reader.nested()?, self.slot.ty());
         let registry = reader.context.registry.ok_or_else(|| {
-            fail(error!(Unsupported, "a `{ty}` is read only with a registry; pass one to `Seed::registry`"))
+            fail(error!(
+                Unsupported,
+                "a `{ty}` is read only with a registry; pass one to `Seed::registry`"
+            ))
         })?;
-        let not_single = || fail(error!(TypeMismatch, "a `{ty}` needs exactly one key, which names its type"));
+        let not_single =
+            || fail(error!(TypeMismatch, "a `{ty}` needs exactly one key, which names its type"));
         let name: String = access.next_key()?.ok_or_else(not_single)?;
         let concrete = registry.get(&name).map_err(fail)?;
         readable(concrete, Lending::No).map_err(fail)?;
         let link = &Plan::of(concrete, Side::Read).own;
-        let filled = self.slot.interface(concrete, |slot| access.next_value_seed(reader.place(link, slot)).map_err(Failure));
+        let filled = self.slot.interface(concrete, |slot| {
+            access.next_value_seed(reader.place(link, slot)).map_err(Failure)
+        });
         let filled = filled.map_err(Failure::into_inner)?;
         access.next_key::<IgnoredAny>()?.map_or(Ok(filled), |_| Err(not_single()))
     }

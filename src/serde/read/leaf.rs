@@ -39,7 +39,8 @@ impl<'s, 'de> Visitor<'de> for Text<'s, '_, 'de> {
 
     #[allow(unsafe_code)]
     fn visit_borrowed_str<E: de::Error>(self, text: &'de str) -> Result<Filled<'s>, E> {
-        if let (Lending::Yes, Shape::Pointer(pointer)) = (self.reader.lending, self.slot.ty().shape())
+        if let (Lending::Yes, Shape::Pointer(pointer)) =
+            (self.reader.lending, self.slot.ty().shape())
             && let (Some(from_ref), Shape::Str) = (pointer.from_ref, &pointer.target.get().shape)
         {
             // SAFETY: the target is `str`, and by the reader's invariant `text` outlives the pointer.
@@ -57,7 +58,10 @@ impl<'s, 'de> Visitor<'de> for Text<'s, '_, 'de> {
     fn visit_string<E: de::Error>(self, text: String) -> Result<Filled<'s>, E> {
         let ty = self.slot.ty();
         self.slot.text(text).map_err(|_| {
-            fail(error!(Lifetime, "a `{ty}` cannot borrow this string from the input; use a `Cow` or `String`"))
+            fail(error!(
+                Lifetime,
+                "a `{ty}` cannot borrow this string from the input; use a `Cow` or `String`"
+            ))
         })
     }
 

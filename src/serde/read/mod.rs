@@ -99,7 +99,11 @@ impl<'c, 'de> Reader<'c, 'de> {
     }
 
     #[inline]
-    fn root<'s, D: Deserializer<'de>>(self, slot: Slot<'s>, deserializer: D) -> Result<Filled<'s>, D::Error> {
+    fn root<'s, D: Deserializer<'de>>(
+        self,
+        slot: Slot<'s>,
+        deserializer: D,
+    ) -> Result<Filled<'s>, D::Error> {
         readable(slot.ty(), self.lending).map_err(fail)?;
         self.read(&Plan::of(slot.ty(), Side::Read).own, slot, deserializer)
     }
@@ -123,7 +127,12 @@ impl<'c, 'de> Reader<'c, 'de> {
     }
 
     #[inline(always)]
-    fn read<'s, D: Deserializer<'de>>(self, link: &'static Link, slot: Slot<'s>, deserializer: D) -> Result<Filled<'s>, D::Error> {
+    fn read<'s, D: Deserializer<'de>>(
+        self,
+        link: &'static Link,
+        slot: Slot<'s>,
+        deserializer: D,
+    ) -> Result<Filled<'s>, D::Error> {
         discreetly(slot, |slot| {
             match_primitive! { link.primitive,
                 T => T::deserialize(deserializer)?.put(slot).map_err(fail),
@@ -133,7 +142,12 @@ impl<'c, 'de> Reader<'c, 'de> {
     }
 
     #[inline(never)]
-    fn composite<'s, D: Deserializer<'de>>(self, link: &'static Link, slot: Slot<'s>, deserializer: D) -> Result<Filled<'s>, D::Error> {
+    fn composite<'s, D: Deserializer<'de>>(
+        self,
+        link: &'static Link,
+        slot: Slot<'s>,
+        deserializer: D,
+    ) -> Result<Filled<'s>, D::Error> {
         let plan = link.plan();
         if let Some(detour) = link.detour {
             return self.detour(detour, slot, deserializer);
@@ -144,31 +158,44 @@ impl<'c, 'de> Reader<'c, 'de> {
             Form::Array(_, len) => deserializer.deserialize_tuple(*len, self.elements(plan, slot)),
             Form::Map { .. } => deserializer.deserialize_map(self.entries(plan, slot)),
             Form::Enum(variants) => self.variant(plan, variants, slot, deserializer),
-            Form::Option(_) => deserializer.deserialize_option(Optional(self.place(&plan.inner, slot))),
+            Form::Option(_) => {
+                deserializer.deserialize_option(Optional(self.place(&plan.inner, slot)))
+            }
             _ => self.uncommon(plan, slot, deserializer),
         }?;
         plan.model.checked(filled).map_err(fail)
     }
 
     #[inline(never)]
-    fn uncommon<'s, D: Deserializer<'de>>(self, plan: &'static Plan, slot: Slot<'s>, deserializer: D) -> Result<Filled<'s>, D::Error> {
+    fn uncommon<'s, D: Deserializer<'de>>(
+        self,
+        plan: &'static Plan,
+        slot: Slot<'s>,
+        deserializer: D,
+    ) -> Result<Filled<'s>, D::Error> {
         match &plan.model.form {
             Form::Pointer(target) if target.ty.kind() == Kind::Interface => {
                 deserializer.deserialize_map(self.concrete(slot))
             }
             Form::Pointer(_) | Form::Cell(_) | Form::Proxy(_) => {
                 let reader = self.inside(plan)?;
-                wrap(plan.model, slot, |slot| reader.read(&plan.inner, slot, deserializer).map_err(Failure))
-                    .map_err(Failure::into_inner)
+                wrap(plan.model, slot, |slot| {
+                    reader.read(&plan.inner, slot, deserializer).map_err(Failure)
+                })
+                .map_err(Failure::into_inner)
             }
-            Form::Weak(_) => deserializer.deserialize_option(Optional(self.place(&plan.inner, slot))),
+            Form::Weak(_) => {
+                deserializer.deserialize_option(Optional(self.place(&plan.inner, slot)))
+            }
             Form::Text => deserializer.deserialize_str(self.text(slot)),
             Form::Displayed => match find_attr!(plan.model.ty.attrs(), Serde(_)) {
                 Some(compact) => compact.read(slot, deserializer),
                 None => deserializer.deserialize_str(leaf::Parsed(slot)),
             },
             Form::Serde(hook) => hook.read(slot, deserializer),
-            Form::Untyped | Form::Raw => self.buffered(deserializer, |_, replay| replay.untyped(&plan.model.form, slot)),
+            Form::Untyped | Form::Raw => {
+                self.buffered(deserializer, |_, replay| replay.untyped(&plan.model.form, slot))
+            }
             Form::Refused(error) => Err(fail(error.clone())),
             _ => Err(fail(slot.ty().is_not("a type that can be read"))),
         }
@@ -180,7 +207,12 @@ impl<'c, 'de> Reader<'c, 'de> {
     }
 
     #[inline(never)]
-    fn detour<'s, D: Deserializer<'de>>(self, detour: Detour, slot: Slot<'s>, deserializer: D) -> Result<Filled<'s>, D::Error> {
+    fn detour<'s, D: Deserializer<'de>>(
+        self,
+        detour: Detour,
+        slot: Slot<'s>,
+        deserializer: D,
+    ) -> Result<Filled<'s>, D::Error> {
         match detour {
             Detour::Serde(hook) => hook.read(slot, deserializer),
             Detour::Quoted => leaf::Quoted(slot).deserialize(deserializer),
@@ -266,11 +298,18 @@ impl<'s, 'de> Visitor<'de> for Optional<'s, '_, 'de> {
 impl<'de> Reader<'_, 'de> {
     /// Nothing would keep a weak pointer's target alive, so it is read only to get past it.
     #[cold]
-    fn dangling<'s, D: Deserializer<'de>>(self, target: &'static Link, slot: Slot<'s>, deserializer: D) -> Result<Filled<'s>, Failure<D::Error>> {
+    fn dangling<'s, D: Deserializer<'de>>(
+        self,
+        target: &'static Link,
+        slot: Slot<'s>,
+        deserializer: D,
+    ) -> Result<Filled<'s>, Failure<D::Error>> {
         if deserializer.is_human_readable() {
             de::IgnoredAny::deserialize(deserializer).map_err(Failure)?;
         } else {
-            Any::build(target.ty, |slot| self.lending_if(false).root(slot, deserializer).map_err(Failure))?;
+            Any::build(target.ty, |slot| {
+                self.lending_if(false).root(slot, deserializer).map_err(Failure)
+            })?;
         }
         Ok(slot.default()?)
     }

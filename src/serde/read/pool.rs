@@ -11,7 +11,6 @@ use super::rest::Rest;
 use super::tape::{Nest, Tape};
 use super::variants::{Choice, repeated};
 use super::{Reader, discreetly};
-use crate::Kind;
 use crate::error::error;
 use crate::serde::known::Known;
 use crate::serde::plan::{Layout, Link, Step};
@@ -20,6 +19,7 @@ use crate::wire::Form;
 use crate::wire::body::{Arrangement, Body};
 use crate::wire::draft::{Draft, wrap};
 use crate::wire::variants::{Case, Tagging};
+use crate::{Kind, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Mark {
@@ -44,11 +44,17 @@ pub(super) struct Pool<'t, 'de> {
     pub(super) tape: &'t Tape<'de>,
     /// Where each key is on the tape, and what became of its entry.
     pub(super) entries: Vec<(usize, Mark)>,
+    /// The payloads that are being tried without any of their keys, and must not nest forever.
+    keyless: Vec<Type>,
 }
 
 impl<'t, 'de> Pool<'t, 'de> {
     pub(super) fn new(tape: &'t Tape<'de>, keys: impl IntoIterator<Item = usize>) -> Self {
-        Self { tape, entries: keys.into_iter().map(|key| (key, Mark::Free)).collect() }
+        Self {
+            tape,
+            entries: keys.into_iter().map(|key| (key, Mark::Free)).collect(),
+            keyless: Vec::new(),
+        }
     }
 
     pub(super) fn of(replay: Replay<'t, 'de>) -> Option<Self> {
@@ -56,13 +62,18 @@ impl<'t, 'de> Pool<'t, 'de> {
     }
 
     /// Takes, one by one, each entry for whose name `find` has something.
-    pub(super) fn take<T>(&mut self, mut find: impl FnMut(&str) -> Option<T>) -> impl Iterator<Item = (usize, T)> {
+    pub(super) fn take<T>(
+        &mut self,
+        mut find: impl FnMut(&str) -> Option<T>,
+    ) -> impl Iterator<Item = (usize, T)> {
         let tape = self.tape;
-        self.entries.iter_mut().filter(|(_, mark)| *mark != Mark::Taken).filter_map(move |(key, mark)| {
-            let found = find(tape.name(*key)?)?;
-            *mark = Mark::Taken;
-            Some((*key, found))
-        })
+        self.entries.iter_mut().filter(|(_, mark)| *mark != Mark::Taken).filter_map(
+            move |(key, mark)| {
+                let found = find(tape.name(*key)?)?;
+                *mark = Mark::Taken;
+                Some((*key, found))
+            },
+        )
     }
 
     fn take_only(&mut self, name: &str) -> Result<Option<usize>, Fault> {
@@ -75,7 +86,9 @@ impl<'t, 'de> Pool<'t, 'de> {
 
     /// Whether an entry that is not taken yet has one of these keys.
     pub(super) fn offers(&self, known: &Known) -> bool {
-        self.entries.iter().any(|&(key, mark)| mark != Mark::Taken && known.contains(self.tape.name(key)))
+        self.entries
+            .iter()
+            .any(|&(key, mark)| mark != Mark::Taken && known.contains(self.tape.name(key)))
     }
 
     fn deny_unused(&self, body: &Body) -> Result<(), Fault> {
@@ -87,22 +100,30 @@ impl<'t, 'de> Pool<'t, 'de> {
 }
 
 impl<'de> Reader<'_, 'de> {
-    fn pooled<'s>(self, link: &'static Link, slot: Slot<'s>, pool: &mut Pool<'_, 'de>, scope: Scope) -> Result<Filled<'s>, Fault> {
+    fn pooled<'s>(
+        self,
+        link: &'static Link,
+        slot: Slot<'s>,
+        pool: &mut Pool<'_, 'de>,
+        scope: Scope,
+    ) -> Result<Filled<'s>, Fault> {
         let (plan, reader) = (link.plan(), self.wrapped::<Fault>()?);
         discreetly(slot, |slot| {
             let filled = match &plan.model.form {
                 _ if link.detour.is_some() => return reader.read(link, slot, Rest { pool, scope }),
                 Form::Struct(_) => reader.pooled_body(&plan.layouts[0], slot, pool, scope),
-                Form::Enum(variants) => Choice { reader, plan, variants }.first_pooled_match(slot, pool, scope),
-                Form::Option(_) if pool.offers(plan.inner.plan().known()) => {
-                    slot.some(|slot| reader.pooled(&plan.inner, slot, pool, scope))
+                Form::Enum(variants) => {
+                    Choice { reader, plan, variants }.first_pooled_match(slot, pool, scope)
                 }
-                Form::Option(_) | Form::Weak(_) => Ok(slot.default()?),
+                Form::Option(_) => reader.pooled_option(&plan.inner, slot, pool, scope),
+                Form::Weak(_) => Ok(slot.default()?),
                 Form::Pointer(target) if target.ty.kind() == Kind::Interface => {
                     return reader.pooled_concrete(link, slot, pool);
                 }
                 Form::Pointer(_) | Form::Cell(_) | Form::Proxy(_) => {
-                    wrap(plan.model, slot, |slot| self.inside::<Fault>(plan)?.pooled(&plan.inner, slot, pool, scope))
+                    wrap(plan.model, slot, |slot| {
+                        self.inside::<Fault>(plan)?.pooled(&plan.inner, slot, pool, scope)
+                    })
                 }
                 Form::Untyped | Form::Raw => Rest { pool, scope }.untyped(&plan.model.form, slot),
                 _ => return reader.read(link, slot, Rest { pool, scope }),
@@ -111,14 +132,44 @@ impl<'de> Reader<'_, 'de> {
         })
     }
 
+    /// Gives `None` only where the payload cannot be read and none of its keys is there.
+    fn pooled_option<'s>(
+        self,
+        inner: &'static Link,
+        slot: Slot<'s>,
+        pool: &mut Pool<'_, 'de>,
+        scope: Scope,
+    ) -> Result<Filled<'s>, Fault> {
+        if pool.offers(inner.plan().known()) {
+            return slot.some(|slot| self.pooled(inner, slot, pool, scope));
+        } else if pool.keyless.contains(&inner.ty) {
+            return Ok(slot.default()?);
+        }
+        pool.keyless.push(inner.ty);
+        let tried = slot.attempt(|slot| slot.some(|slot| self.pooled(inner, slot, pool, scope)));
+        pool.keyless.pop();
+        Ok(tried.or_else(|(slot, _)| slot.default())?)
+    }
+
     /// Reads a `dyn Trait` from the first key that names a type.
-    fn pooled_concrete<'s>(self, link: &'static Link, slot: Slot<'s>, pool: &mut Pool<'_, 'de>) -> Result<Filled<'s>, Fault> {
+    fn pooled_concrete<'s>(
+        self,
+        link: &'static Link,
+        slot: Slot<'s>,
+        pool: &mut Pool<'_, 'de>,
+    ) -> Result<Filled<'s>, Fault> {
         let named = pool.take(|name| self.context.registry?.get(name).ok()).next();
         let mut only = Pool::new(pool.tape, named.map(|(key, _)| key));
         self.read(link, slot, Rest { pool: &mut only, scope: Scope::Whole })
     }
 
-    pub(super) fn pooled_body<'s>(self, layout: &'static Layout, slot: Slot<'s>, pool: &mut Pool<'_, 'de>, scope: Scope) -> Result<Filled<'s>, Fault> {
+    pub(super) fn pooled_body<'s>(
+        self,
+        layout: &'static Layout,
+        slot: Slot<'s>,
+        pool: &mut Pool<'_, 'de>,
+        scope: Scope,
+    ) -> Result<Filled<'s>, Fault> {
         let (body, tape) = (layout.body, pool.tape);
         match body.arrangement {
             Arrangement::Keyed => {
@@ -132,7 +183,9 @@ impl<'de> Reader<'_, 'de> {
             }
             Arrangement::Newtype | Arrangement::Transparent(_) => {
                 let only = &layout.steps[0];
-                Draft::of_content(slot, body, |slot| self.towards(only).pooled(&only.link, slot, pool, scope))
+                Draft::of_content(slot, body, |slot| {
+                    self.towards(only).pooled(&only.link, slot, pool, scope)
+                })
             }
             Arrangement::Unit => {
                 if scope == Scope::Whole && body.variant.is_none() {
@@ -142,20 +195,31 @@ impl<'de> Reader<'_, 'de> {
             }
             Arrangement::Positional => {
                 let title = body.title();
-                Err(error!(Unsupported, "`{title}` has no keys, so it cannot be flattened or stand beside a `tag`").into())
+                Err(error!(
+                    Unsupported,
+                    "`{title}` has no keys, so it cannot be flattened or stand beside a `tag`"
+                )
+                .into())
             }
         }
     }
 
     /// Finishes a draft that has its own keys.
-    pub(super) fn pooled_parts<'s>(self, layout: &'static Layout, mut draft: Draft<'s>, pool: &mut Pool<'_, 'de>, scope: Scope) -> Result<Filled<'s>, Fault> {
+    pub(super) fn pooled_parts<'s>(
+        self,
+        layout: &'static Layout,
+        mut draft: Draft<'s>,
+        pool: &mut Pool<'_, 'de>,
+        scope: Scope,
+    ) -> Result<Filled<'s>, Fault> {
         if let Some((tag, _)) = layout.body.tag {
             pool.take_only(tag)?;
         }
         let parts = &layout.parts;
         for (turn, &position) in parts.iter().enumerate() {
             let is_last = turn + 1 == parts.len() && scope != Scope::Early;
-            let (step, scope) = (&layout.steps[position], if is_last { Scope::Last } else { Scope::Early });
+            let (step, scope) =
+                (&layout.steps[position], if is_last { Scope::Last } else { Scope::Early });
             step.fill(&mut draft, |slot| self.towards(step).pooled_part(step, slot, pool, scope))?;
         }
         if scope == Scope::Whole && layout.body.denies_unknown {
@@ -164,17 +228,32 @@ impl<'de> Reader<'_, 'de> {
         Ok(draft.finish()?)
     }
 
-    fn pooled_part<'s>(self, step: &'static Step, slot: Slot<'s>, pool: &mut Pool<'_, 'de>, scope: Scope) -> Result<Filled<'s>, Fault> {
+    fn pooled_part<'s>(
+        self,
+        step: &'static Step,
+        slot: Slot<'s>,
+        pool: &mut Pool<'_, 'de>,
+        scope: Scope,
+    ) -> Result<Filled<'s>, Fault> {
         match &step.inlined {
-            Some(inlined) if slot.ty().kind() == Kind::Option && !pool.offers(inlined.known()) => Ok(slot.default()?),
-            Some(inlined) => embed(inlined, slot, |slot| self.pooled_body(inlined, slot, pool, scope)),
+            Some(inlined) if slot.ty().kind() == Kind::Option && !pool.offers(inlined.known()) => {
+                Ok(slot.default()?)
+            }
+            Some(inlined) => {
+                embed(inlined, slot, |slot| self.pooled_body(inlined, slot, pool, scope))
+            }
             None => self.pooled(&step.link, slot, pool, scope),
         }
     }
 }
 
 impl<'de> Choice<'_, 'de> {
-    pub(super) fn pooled_tagged<'s>(self, slot: Slot<'s>, pool: &mut Pool<'_, 'de>, scope: Scope) -> Result<Filled<'s>, Fault> {
+    pub(super) fn pooled_tagged<'s>(
+        self,
+        slot: Slot<'s>,
+        pool: &mut Pool<'_, 'de>,
+        scope: Scope,
+    ) -> Result<Filled<'s>, Fault> {
         let tape = pool.tape;
         match self.variants.tagging {
             Tagging::External => self.tagged(slot, Rest { pool, scope }),
@@ -187,7 +266,9 @@ impl<'de> Choice<'_, 'de> {
                 let key = pool.take_only(tag)?.ok_or_else(|| self.missing::<Fault>(tag))?;
                 let case = tape.under(key, |name| Tag(self).deserialize(name))?;
                 let filled = match pool.take_only(content)? {
-                    Some(key) => tape.under(key, |content| Beside(self, case, slot).deserialize(content)),
+                    Some(key) => {
+                        tape.under(key, |content| Beside(self, case, slot).deserialize(content))
+                    }
                     None => self.content(case, slot).absent(content),
                 }?;
                 if scope == Scope::Whole && case.body.denies_unknown {
@@ -199,11 +280,19 @@ impl<'de> Choice<'_, 'de> {
     }
 
     /// A variant sees every key that no part before it took, so it can deny them if it is last.
-    pub(super) fn pooled_case<'s>(self, case: &'static Case, slot: Slot<'s>, pool: &mut Pool<'_, 'de>, scope: Scope) -> Result<Filled<'s>, Fault> {
+    pub(super) fn pooled_case<'s>(
+        self,
+        case: &'static Case,
+        slot: Slot<'s>,
+        pool: &mut Pool<'_, 'de>,
+        scope: Scope,
+    ) -> Result<Filled<'s>, Fault> {
         let layout = &self.plan.layouts[case.variant.index()];
         match (case.serde, scope) {
             (Some(hook), _) => hook.read(slot, Rest { pool, scope }),
-            (None, Scope::Last) if case.body.arrangement == Arrangement::Keyed => self.reader.pooled_body(layout, slot, pool, Scope::Whole),
+            (None, Scope::Last) if case.body.arrangement == Arrangement::Keyed => {
+                self.reader.pooled_body(layout, slot, pool, Scope::Whole)
+            }
             (None, _) => self.reader.pooled_body(layout, slot, pool, scope),
         }
     }

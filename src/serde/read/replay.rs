@@ -4,7 +4,9 @@ use alloc::borrow::Cow;
 use alloc::string::String;
 use core::fmt;
 
-use ::serde::de::{self, DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor};
+use ::serde::de::{
+    self, DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor,
+};
 
 use super::tape::{Nest, Node, Tape};
 use crate::error::error;
@@ -83,7 +85,8 @@ impl<'t, 'de> Replay<'t, 'de> {
     pub(super) fn parts(self) -> impl Iterator<Item = usize> + use<'t, 'de> {
         let (tape, end) = (self.tape, self.tape.after(self.spot.at));
         let inside = move |at: usize| (at < end).then_some(at);
-        core::iter::successors(inside(self.spot.at + 1), move |&at| inside(tape.after(at))).skip(self.spot.tags)
+        core::iter::successors(inside(self.spot.at + 1), move |&at| inside(tape.after(at)))
+            .skip(self.spot.tags)
     }
 
     pub(super) fn keys(self) -> impl Iterator<Item = usize> + use<'t, 'de> {
@@ -98,7 +101,10 @@ impl<'t, 'de> Replay<'t, 'de> {
     /// The first element of a sequence, and the sequence without it.
     pub(super) fn split_first(self) -> Option<(Self, Self)> {
         let first = self.parts().next().filter(|_| self.is(Nest::Seq))?;
-        Some((Self::new(self.tape, first), Self { spot: Spot { tags: self.spot.tags + 1, ..self.spot }, ..self }))
+        Some((
+            Self::new(self.tape, first),
+            Self { spot: Spot { tags: self.spot.tags + 1, ..self.spot }, ..self },
+        ))
     }
 
     /// The error of a visitor that takes nothing.
@@ -168,13 +174,21 @@ impl<'de> Deserializer<'de> for Replay<'_, 'de> {
             Node::Bytes(ref bytes) => visitor.visit_bytes(bytes),
             Node::Nested { nest: Nest::Some, .. } => visitor.visit_some(self.inner()),
             Node::Nested { nest: Nest::Newtype, .. } => visitor.visit_newtype_struct(self.inner()),
-            Node::Nested { nest: Nest::Map, .. } => visitor.visit_map(Entries::new(self.tape, self.keys())),
+            Node::Nested { nest: Nest::Map, .. } => {
+                visitor.visit_map(Entries::new(self.tape, self.keys()))
+            }
             Node::Nested { nest: Nest::Seq, .. } => {
-                let mut elements = Elements { tape: self.tape, parts: self.parts(), index: self.spot.tags };
+                let mut elements =
+                    Elements { tape: self.tape, parts: self.parts(), index: self.spot.tags };
                 let value = visitor.visit_seq(&mut elements)?;
                 match (elements.index, elements.parts.count()) {
                     (_, 0) => Ok(value),
-                    (taken, left) => Err(error!(TypeMismatch, "expected {taken} elements, found {}", taken + left).into()),
+                    (taken, left) => Err(error!(
+                        TypeMismatch,
+                        "expected {taken} elements, found {}",
+                        taken + left
+                    )
+                    .into()),
                 }
             }
         }
@@ -211,7 +225,11 @@ impl<'de> Deserializer<'de> for Replay<'_, 'de> {
         }
     }
 
-    fn deserialize_unit_struct<V: Visitor<'de>>(self, _: &'static str, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_unit_struct<V: Visitor<'de>>(
+        self,
+        _: &'static str,
+        visitor: V,
+    ) -> Result<V::Value, Fault> {
         // MessagePack writes a unit struct as an empty sequence.
         match !self.is_human_readable() && self.is(Nest::Seq) && self.parts().next().is_none() {
             true => visitor.visit_unit(),
@@ -219,15 +237,26 @@ impl<'de> Deserializer<'de> for Replay<'_, 'de> {
         }
     }
 
-    fn deserialize_newtype_struct<V: Visitor<'de>>(self, _: &'static str, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_newtype_struct<V: Visitor<'de>>(
+        self,
+        _: &'static str,
+        visitor: V,
+    ) -> Result<V::Value, Fault> {
         visitor.visit_newtype_struct(if self.is(Nest::Newtype) { self.inner() } else { self })
     }
 
-    fn deserialize_enum<V: Visitor<'de>>(self, _: &'static str, _: &'static [&'static str], visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_enum<V: Visitor<'de>>(
+        self,
+        _: &'static str,
+        _: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Fault> {
         let mut keys = self.keys();
         match (self.node(), keys.next(), keys.next()) {
             (Node::Text(_), ..) => visitor.visit_enum(Variant { name: self, content: None }),
-            (_, Some(key), None) if self.is(Nest::Map) => visitor.visit_enum(Variant::under(self.tape, key)),
+            (_, Some(key), None) if self.is(Nest::Map) => {
+                visitor.visit_enum(Variant::under(self.tape, key))
+            }
             _ => Err(self.mismatch(&visitor)),
         }
     }
@@ -240,9 +269,15 @@ impl<'de> Deserializer<'de> for Replay<'_, 'de> {
 
 impl<'de> Tape<'de> {
     /// Has `read` read the value under the key at `key`.
-    pub(super) fn under<'t, R>(&'t self, key: usize, read: impl FnOnce(Replay<'t, 'de>) -> Result<R, Fault>) -> Result<R, Fault> {
+    pub(super) fn under<'t, R>(
+        &'t self,
+        key: usize,
+        read: impl FnOnce(Replay<'t, 'de>) -> Result<R, Fault>,
+    ) -> Result<R, Fault> {
         read(Replay::new(self, self.after(key))).map_err(|Fault(error)| match self.name(key) {
-            Some(name) => Fault(error.within(Segment::field(String::from(crate::error::excerpt(name))))),
+            Some(name) => {
+                Fault(error.within(Segment::field(String::from(crate::error::excerpt(name)))))
+            }
             None => Fault(error),
         })
     }
@@ -257,11 +292,16 @@ struct Elements<'t, 'de, I> {
 impl<'de, I: Iterator<Item = usize>> SeqAccess<'de> for Elements<'_, 'de, I> {
     type Error = Fault;
 
-    fn next_element_seed<T: DeserializeSeed<'de>>(&mut self, seed: T) -> Result<Option<T::Value>, Fault> {
+    fn next_element_seed<T: DeserializeSeed<'de>>(
+        &mut self,
+        seed: T,
+    ) -> Result<Option<T::Value>, Fault> {
         let Some(at) = self.parts.next() else { return Ok(None) };
         self.index += 1;
         let element = seed.deserialize(Replay::new(self.tape, at));
-        element.map(Some).map_err(|Fault(error)| Fault(error.within(Segment::Index(self.index - 1))))
+        element
+            .map(Some)
+            .map_err(|Fault(error)| Fault(error.within(Segment::Index(self.index - 1))))
     }
 }
 
@@ -281,10 +321,14 @@ impl<'t, 'de, I> Entries<'t, 'de, I> {
 impl<'de, I: Iterator<Item = usize>> MapAccess<'de> for Entries<'_, 'de, I> {
     type Error = Fault;
 
-    fn next_key_seed<K: DeserializeSeed<'de>>(&mut self, seed: K) -> Result<Option<K::Value>, Fault> {
+    fn next_key_seed<K: DeserializeSeed<'de>>(
+        &mut self,
+        seed: K,
+    ) -> Result<Option<K::Value>, Fault> {
         let Some(at) = self.keys.next() else { return Ok(None) };
         self.current = at;
-        seed.deserialize(Replay { tape: self.tape, spot: Spot { at, tags: 0, is_key: true } }).map(Some)
+        seed.deserialize(Replay { tape: self.tape, spot: Spot { at, tags: 0, is_key: true } })
+            .map(Some)
     }
 
     fn next_value_seed<T: DeserializeSeed<'de>>(&mut self, seed: T) -> Result<T::Value, Fault> {
@@ -303,8 +347,13 @@ impl<'t, 'de> Variant<'t, 'de> {
         Self { name: Replay::new(tape, key), content: Some(key) }
     }
 
-    fn content<R>(self, read: impl FnOnce(Replay<'t, 'de>) -> Result<R, Fault>) -> Result<R, Fault> {
-        let key = self.content.ok_or_else(|| error!(TypeMismatch, "expected a variant with content, found only its name"))?;
+    fn content<R>(
+        self,
+        read: impl FnOnce(Replay<'t, 'de>) -> Result<R, Fault>,
+    ) -> Result<R, Fault> {
+        let key = self.content.ok_or_else(|| {
+            error!(TypeMismatch, "expected a variant with content, found only its name")
+        })?;
         self.name.tape.under(key, read)
     }
 }
@@ -333,7 +382,11 @@ impl<'de> VariantAccess<'de> for Variant<'_, 'de> {
         self.content(|content| content.only(Nest::Seq, visitor))
     }
 
-    fn struct_variant<V: Visitor<'de>>(self, _: &'static [&'static str], visitor: V) -> Result<V::Value, Fault> {
+    fn struct_variant<V: Visitor<'de>>(
+        self,
+        _: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Fault> {
         self.content(|content| content.deserialize_any(visitor))
     }
 }

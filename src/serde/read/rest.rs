@@ -45,7 +45,12 @@ impl<'de> Deserializer<'de> for Rest<'_, '_, 'de> {
         seq tuple tuple_struct map identifier ignored_any
     }
 
-    fn deserialize_struct<V: Visitor<'de>>(self, _: &'static str, fields: &'static [&'static str], visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_struct<V: Visitor<'de>>(
+        self,
+        _: &'static str,
+        fields: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Fault> {
         if self.scope == Scope::Whole {
             return self.deserialize_any(visitor);
         }
@@ -54,16 +59,23 @@ impl<'de> Deserializer<'de> for Rest<'_, '_, 'de> {
         visitor.visit_map(Entries::new(self.pool.tape, keys.into_iter()))
     }
 
-    fn deserialize_enum<V: Visitor<'de>>(self, name: &'static str, variants: &'static [&'static str], visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_enum<V: Visitor<'de>>(
+        self,
+        name: &'static str,
+        variants: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Fault> {
         let named = self.pool.take(|name| variants.contains(&name).then_some(())).next();
         match named {
             Some(_) if self.scope == Scope::Whole && !self.is_empty() => {
-                Err(error!(TypeMismatch, "`{name}` needs exactly one key, which names its variant").into())
+                Err(error!(TypeMismatch, "`{name}` needs exactly one key, which names its variant")
+                    .into())
             }
             Some((key, ())) => visitor.visit_enum(Variant::under(self.pool.tape, key)),
             None => {
                 let hint = suggest::hint("", variants.iter().copied());
-                Err(error!(MissingField, "`{name}` needs a key that names its variant{hint}").into())
+                Err(error!(MissingField, "`{name}` needs a key that names its variant{hint}")
+                    .into())
             }
         }
     }
@@ -76,11 +88,19 @@ impl<'de> Deserializer<'de> for Rest<'_, '_, 'de> {
         visitor.visit_unit()
     }
 
-    fn deserialize_unit_struct<V: Visitor<'de>>(self, _: &'static str, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_unit_struct<V: Visitor<'de>>(
+        self,
+        _: &'static str,
+        visitor: V,
+    ) -> Result<V::Value, Fault> {
         visitor.visit_unit()
     }
 
-    fn deserialize_newtype_struct<V: Visitor<'de>>(self, _: &'static str, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_newtype_struct<V: Visitor<'de>>(
+        self,
+        _: &'static str,
+        visitor: V,
+    ) -> Result<V::Value, Fault> {
         visitor.visit_newtype_struct(self)
     }
 }

@@ -7,7 +7,10 @@ use alloc::vec::Vec;
 use core::cell::{Cell, RefCell};
 use core::fmt;
 
-use ::serde::de::{self, DeserializeSeed, Deserializer, EnumAccess, IgnoredAny, MapAccess, SeqAccess, VariantAccess, Visitor};
+use ::serde::de::{
+    self, DeserializeSeed, Deserializer, EnumAccess, IgnoredAny, MapAccess, SeqAccess,
+    VariantAccess, Visitor,
+};
 
 use super::replay::{Fault, Replay, Spot};
 use super::untagged::{Attempt, Verdict};
@@ -50,7 +53,12 @@ pub(super) struct Tape<'de> {
 
 impl<'de> Tape<'de> {
     pub(super) fn new(is_human_readable: bool) -> Self {
-        Self { nodes: Vec::new(), is_human_readable, passed: Cell::default(), verdicts: RefCell::default() }
+        Self {
+            nodes: Vec::new(),
+            is_human_readable,
+            passed: Cell::default(),
+            verdicts: RefCell::default(),
+        }
     }
 
     /// A tape whose values are the keys and values of one map, until it is closed.
@@ -90,7 +98,10 @@ impl<'de> Tape<'de> {
     }
 
     /// The keys of the map that `access` replays, and which is used up by this.
-    pub(super) fn replayed_keys<A: MapAccess<'de>>(&self, mut access: A) -> Result<Vec<usize>, A::Error> {
+    pub(super) fn replayed_keys<A: MapAccess<'de>>(
+        &self,
+        mut access: A,
+    ) -> Result<Vec<usize>, A::Error> {
         let mut keys = Vec::new();
         while access.next_key::<IgnoredAny>()?.is_some() {
             keys.push(self.passed.get().at);
@@ -128,7 +139,9 @@ impl<'de> Reader<'_, 'de> {
         spot: Spot,
         read: impl for<'t> FnOnce(Reader<'t, 'de>, Replay<'t, 'de>) -> Result<R, Fault>,
     ) -> Result<R, E> {
-        self.replaying(self.context.tape.unwrap_or(spare), |reader, first| read(reader, Replay { spot, ..first }))
+        self.replaying(self.context.tape.unwrap_or(spare), |reader, first| {
+            read(reader, Replay { spot, ..first })
+        })
     }
 
     /// Has `read` read the first value of `tape`.
@@ -153,7 +166,9 @@ impl<'de> DeserializeSeed<'de> for Keeper<'_, 'de> {
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Spot, D::Error> {
         match self {
             Self::Recording(recorder) => recorder.deserialize(deserializer).map(Spot::whole),
-            Self::Replaying(tape) => deserializer.deserialize_ignored_any(IgnoredAny).map(|_| tape.passed.get()),
+            Self::Replaying(tape) => {
+                deserializer.deserialize_ignored_any(IgnoredAny).map(|_| tape.passed.get())
+            }
         }
     }
 }
@@ -171,9 +186,18 @@ impl<'de> Recorder<'_, 'de> {
         Ok(self.nodes.len() - 1)
     }
 
-    fn nested<E: de::Error>(self, nest: Nest, record: impl FnOnce(&mut Self) -> Result<(), E>) -> Result<usize, E> {
-        let room = if matches!(nest, Nest::Seq | Nest::Map) { self.room.nested() } else { self.room.wrapped() };
-        let (at, mut inside) = (self.nodes.len(), Self { room: room.map_err(fail)?, is_identifier: false, ..self });
+    fn nested<E: de::Error>(
+        self,
+        nest: Nest,
+        record: impl FnOnce(&mut Self) -> Result<(), E>,
+    ) -> Result<usize, E> {
+        let room = if matches!(nest, Nest::Seq | Nest::Map) {
+            self.room.nested()
+        } else {
+            self.room.wrapped()
+        };
+        let (at, mut inside) =
+            (self.nodes.len(), Self { room: room.map_err(fail)?, is_identifier: false, ..self });
         inside.nodes.push(Node::Unit);
         record(&mut inside)?;
         inside.nodes[at] = Node::Nested { nest, end: inside.nodes.len() };

@@ -27,7 +27,11 @@ pub(super) enum Attempt {
 pub(super) type Verdict = Result<Option<&'static Case>, Fault>;
 
 impl<'de> Choice<'_, 'de> {
-    pub(super) fn first_match<'s>(self, slot: Slot<'s>, replay: Replay<'_, 'de>) -> Result<Filled<'s>, Fault> {
+    pub(super) fn first_match<'s>(
+        self,
+        slot: Slot<'s>,
+        replay: Replay<'_, 'de>,
+    ) -> Result<Filled<'s>, Fault> {
         let attempt = Attempt::Whole(core::ptr::from_ref(self.plan).addr(), replay.spot);
         let choice = Choice { reader: self.reader.wrapped::<Fault>()?, ..self };
         self.search(replay.tape, attempt, slot, &mut |case, slot| match case {
@@ -36,7 +40,12 @@ impl<'de> Choice<'_, 'de> {
         })
     }
 
-    pub(super) fn first_pooled_match<'s>(self, slot: Slot<'s>, pool: &mut Pool<'_, 'de>, scope: Scope) -> Result<Filled<'s>, Fault> {
+    pub(super) fn first_pooled_match<'s>(
+        self,
+        slot: Slot<'s>,
+        pool: &mut Pool<'_, 'de>,
+        scope: Scope,
+    ) -> Result<Filled<'s>, Fault> {
         if !self.plan.has_untagged {
             return self.pooled_tagged(slot, pool, scope);
         }

@@ -27,7 +27,9 @@ impl Replay<'_, '_> {
             Node::F32(value) => Any::new(f64::from(value)),
             Node::F64(value) => Any::new(value),
             Node::Text(ref text) => Any::new(text.to_string()),
-            Node::Bytes(ref bytes) => Any::new(Vec::from_iter(bytes.iter().map(|&byte| narrowest(byte.into())))),
+            Node::Bytes(ref bytes) => {
+                Any::new(Vec::from_iter(bytes.iter().map(|&byte| narrowest(byte.into()))))
+            }
             Node::Nested { nest: Nest::Some | Nest::Newtype, .. } => self.inner().to_any()?,
             Node::Nested { nest: Nest::Map, .. } => object(self.tape, self.keys())?,
             Node::Nested { nest: Nest::Seq, .. } => {
@@ -40,7 +42,9 @@ impl Replay<'_, '_> {
     fn to_key(self) -> Result<String, Error> {
         let key = self.to_any()?;
         let scalar = key.value().0.scalar().map(|scalar| scalar.to_string());
-        scalar.or_else(|| key.take().ok()).ok_or_else(|| error!(TypeMismatch, "a key of untyped data must be a string or a scalar"))
+        scalar.or_else(|| key.take().ok()).ok_or_else(|| {
+            error!(TypeMismatch, "a key of untyped data must be a string or a scalar")
+        })
     }
 }
 
@@ -51,11 +55,14 @@ impl Rest<'_, '_, '_> {
 }
 
 fn narrowest(value: i128) -> Any {
-    (i64::try_from(value).map(Any::new)).or_else(|_| u64::try_from(value).map(Any::new)).unwrap_or_else(|_| Any::new(value))
+    (i64::try_from(value).map(Any::new))
+        .or_else(|_| u64::try_from(value).map(Any::new))
+        .unwrap_or_else(|_| Any::new(value))
 }
 
 fn object(tape: &Tape<'_>, keys: impl IntoIterator<Item = usize>) -> Result<Any, Error> {
-    let entry = |key| Ok((Replay::new(tape, key).to_key()?, Replay::new(tape, tape.after(key)).to_any()?));
+    let entry =
+        |key| Ok((Replay::new(tape, key).to_key()?, Replay::new(tape, tape.after(key)).to_any()?));
     keys.into_iter().map(entry).collect::<Result<Object, Error>>().map(Any::new)
 }
 

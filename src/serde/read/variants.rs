@@ -26,10 +26,18 @@ pub(super) struct Choice<'c, 'de> {
 
 impl<'de> Reader<'_, 'de> {
     #[inline]
-    pub(super) fn variant<'s, D: Deserializer<'de>>(self, plan: &'static Plan, variants: &'static Variants, slot: Slot<'s>, deserializer: D) -> Result<Filled<'s>, D::Error> {
+    pub(super) fn variant<'s, D: Deserializer<'de>>(
+        self,
+        plan: &'static Plan,
+        variants: &'static Variants,
+        slot: Slot<'s>,
+        deserializer: D,
+    ) -> Result<Filled<'s>, D::Error> {
         let choice = Choice { reader: self, plan, variants };
         if plan.has_untagged {
-            return self.buffered(deserializer, |reader, replay| Choice { reader, ..choice }.first_match(slot, replay));
+            return self.buffered(deserializer, |reader, replay| {
+                Choice { reader, ..choice }.first_match(slot, replay)
+            });
         }
         choice.tagged(slot, deserializer)
     }
@@ -37,29 +45,45 @@ impl<'de> Reader<'_, 'de> {
 
 impl<'c, 'de> Choice<'c, 'de> {
     #[inline]
-    pub(super) fn tagged<'s, D: Deserializer<'de>>(self, slot: Slot<'s>, deserializer: D) -> Result<Filled<'s>, D::Error> {
+    pub(super) fn tagged<'s, D: Deserializer<'de>>(
+        self,
+        slot: Slot<'s>,
+        deserializer: D,
+    ) -> Result<Filled<'s>, D::Error> {
         let Self { reader, plan, variants } = self;
         match variants.tagging {
             Tagging::External if !variants.is_identifier => {
                 let is_human_readable = deserializer.is_human_readable();
-                deserializer.deserialize_enum(plan.model.name, &plan.names.listed, External { choice: self, slot, is_human_readable })
+                deserializer.deserialize_enum(
+                    plan.model.name,
+                    &plan.names.listed,
+                    External { choice: self, slot, is_human_readable },
+                )
             }
             Tagging::External => self.identifier(slot, deserializer),
-            Tagging::Internal(_) => reader.buffered(deserializer, |reader, replay| Choice { reader, ..self }.internal(slot, replay)),
+            Tagging::Internal(_) => reader.buffered(deserializer, |reader, replay| {
+                Choice { reader, ..self }.internal(slot, replay)
+            }),
             Tagging::Adjacent { .. } => self.adjacent(slot, deserializer),
         }
     }
 
     /// Reads a bare name. A last newtype variant takes whatever names no other.
     #[inline(never)]
-    fn identifier<'s, D: Deserializer<'de>>(self, slot: Slot<'s>, deserializer: D) -> Result<Filled<'s>, D::Error> {
+    fn identifier<'s, D: Deserializer<'de>>(
+        self,
+        slot: Slot<'s>,
+        deserializer: D,
+    ) -> Result<Filled<'s>, D::Error> {
         let mut tape = Tape::new(deserializer.is_human_readable());
         tape.key_recorder(self.reader.room).deserialize(deserializer)?;
         self.reader.replaying(&tape, |reader, name| {
             let choice = Choice { reader, ..self };
             match (self.name().deserialize(name), self.variants.cases.last()) {
                 (Ok(case), _) if case.is_unit() => choice.content(case, slot).fields().empty(),
-                (_, Some(last)) if !last.is_unit() && name.is_identifier() => choice.content(last, slot).deserialize(name),
+                (_, Some(last)) if !last.is_unit() && name.is_identifier() => {
+                    choice.content(last, slot).deserialize(name)
+                }
                 (found, _) => choice.content(found?, slot).deserialize(name),
             }
         })
@@ -109,7 +133,9 @@ impl Name {
     #[cold]
     fn unknown<E: de::Error>(self, name: impl fmt::Display) -> Result<&'static Case, E> {
         let other = self.variants.other.map(|index| &self.variants.cases[index]);
-        other.ok_or_else(|| fail(self.variants.unknown_name(self.plan.model.ty, &alloc::format!("{name}"))))
+        other.ok_or_else(|| {
+            fail(self.variants.unknown_name(self.plan.model.ty, &alloc::format!("{name}")))
+        })
     }
 }
 
@@ -145,7 +171,6 @@ impl<'de> Visitor<'de> for Name {
             _ => self.unknown(index),
         }
     }
-
 }
 
 /// The slot of an enum, and the variant whose content comes next.
@@ -162,7 +187,10 @@ impl<'s, 'c, 'de> Content<'s, 'c, 'de> {
     }
 
     /// Reads it, but not named fields from a sequence.
-    pub(super) fn by_keys<D: Deserializer<'de>>(self, deserializer: D) -> Result<Filled<'s>, D::Error> {
+    pub(super) fn by_keys<D: Deserializer<'de>>(
+        self,
+        deserializer: D,
+    ) -> Result<Filled<'s>, D::Error> {
         match (self.case.serde, self.case.body.arrangement) {
             (None, Arrangement::Keyed) => self.fields().keyed(None, deserializer),
             _ => self.deserialize(deserializer),
@@ -172,10 +200,11 @@ impl<'s, 'c, 'de> Content<'s, 'c, 'de> {
     /// What the variant is when the input has no content for it.
     pub(super) fn absent<E: de::Error>(self, key: &str) -> Result<Filled<'s>, E> {
         let body = &self.case.body;
-        match body.content().filter(|only| self.case.serde.is_none() && only.serde.is_none()) {
+        match body.content() {
             _ if self.case.is_unit() => self.fields().empty(),
-            Some(only) if only.node.model().is_optional() => {
-                Draft::of_content(self.slot, body, |slot| null(only.node.model(), slot)).map_err(fail)
+            Some(only) if self.case.may_lack_content() => {
+                Draft::of_content(self.slot, body, |slot| null(only.node.model(), slot))
+                    .map_err(fail)
             }
             _ => Err(self.choice.missing(key)),
         }
@@ -191,9 +220,13 @@ impl<'s, 'de> DeserializeSeed<'de> for Content<'s, '_, 'de> {
         match (case.serde, case.body.arrangement) {
             (Some(hook), _) => hook.read(self.slot, deserializer),
             (_, Arrangement::Keyed) => self.fields().keyed(Some(case.name), deserializer),
-            (_, Arrangement::Positional) => deserializer.deserialize_tuple(case.body.own().count(), self.fields()),
+            (_, Arrangement::Positional) => {
+                deserializer.deserialize_tuple(case.body.own().count(), self.fields())
+            }
             (_, Arrangement::Unit) => deserializer.deserialize_unit(self.fields()),
-            (_, Arrangement::Newtype | Arrangement::Transparent(_)) => self.fields().content(deserializer),
+            (_, Arrangement::Newtype | Arrangement::Transparent(_)) => {
+                self.fields().content(deserializer)
+            }
         }
     }
 }
@@ -217,14 +250,22 @@ impl<'s, 'de> Visitor<'de> for External<'s, '_, 'de> {
         let layout = &self.choice.plan.layouts[case.variant.index()];
         let content = self.choice.content(case, self.slot);
         match (case.serde, case.body.arrangement) {
-            (None, Arrangement::Unit) => access.unit_variant().and_then(|()| content.fields().empty()),
-            (None, Arrangement::Positional) => access.tuple_variant(layout.steps.len(), content.fields()),
-            (None, Arrangement::Keyed) if layout.is_struct => {
-                access.struct_variant(&layout.names.listed, content.fields().readable_if(self.is_human_readable))
+            (None, Arrangement::Unit) => {
+                access.unit_variant().and_then(|()| content.fields().empty())
             }
+            (None, Arrangement::Positional) => {
+                access.tuple_variant(layout.steps.len(), content.fields())
+            }
+            (None, Arrangement::Keyed) if layout.is_struct => access.struct_variant(
+                &layout.names.listed,
+                content.fields().readable_if(self.is_human_readable),
+            ),
             _ => {
                 let reader = self.choice.reader.nested()?;
-                access.newtype_variant_seed(Content { choice: Choice { reader, ..self.choice }, ..content })
+                access.newtype_variant_seed(Content {
+                    choice: Choice { reader, ..self.choice },
+                    ..content
+                })
             }
         }
     }

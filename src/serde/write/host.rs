@@ -48,7 +48,12 @@ pub(super) trait Host: Sized {
 
     /// Starts a struct with `tags` and then `len` fields.
     #[inline]
-    fn fields(self, name: &'static str, len: usize, tags: Tags<'_>) -> Result<Self::Struct, Self::Error> {
+    fn fields(
+        self,
+        name: &'static str,
+        len: usize,
+        tags: Tags<'_>,
+    ) -> Result<Self::Struct, Self::Error> {
         let mut fields = self.open_struct(name, len + count(tags))?;
         if let Some(tag) = tags {
             tag.write(&mut fields)?;
@@ -145,7 +150,11 @@ impl<M: SerializeMap> SerializeStruct for Among<'_, M> {
     type Ok = ();
     type Error = M::Error;
 
-    fn serialize_field<T: ?Sized + Serialize>(&mut self, key: &'static str, value: &T) -> Result<(), M::Error> {
+    fn serialize_field<T: ?Sized + Serialize>(
+        &mut self,
+        key: &'static str,
+        value: &T,
+    ) -> Result<(), M::Error> {
         self.map.serialize_entry(key, value)
     }
 

@@ -19,7 +19,9 @@ impl Out<'_> {
                 hook.view(self.value, |view| splice(view, host, tags))
             }
             (_, Form::Struct(_)) => self.keyed_body(plan.model.name, &plan.layouts[0], host, tags),
-            (_, Form::Enum(variants)) => self.case(plan, variants)?.keyed(variants.tagging, host, tags),
+            (_, Form::Enum(variants)) => {
+                self.case(plan, variants)?.keyed(variants.tagging, host, tags)
+            }
             (_, Form::Map { .. }) => {
                 let (room, mut map) = (self.nested()?.room, host.map(self.value.0.len(), tags)?);
                 for (key, value) in self.value.entries().map_err(fail)? {
@@ -41,10 +43,18 @@ impl Out<'_> {
         }
     }
 
-    fn keyed_body<H: Host>(&self, name: &'static str, layout: &'static Layout, host: H, tags: Tags<'_>) -> Result<H::Ok, H::Error> {
+    fn keyed_body<H: Host>(
+        &self,
+        name: &'static str,
+        layout: &'static Layout,
+        host: H,
+        tags: Tags<'_>,
+    ) -> Result<H::Ok, H::Error> {
         match layout.body.arrangement {
             Arrangement::Keyed => self.nested()?.record(name, layout, host, tags),
-            Arrangement::Newtype | Arrangement::Transparent(_) => self.content(layout)?.keyed(host, tags),
+            Arrangement::Newtype | Arrangement::Transparent(_) => {
+                self.content(layout)?.keyed(host, tags)
+            }
             Arrangement::Unit => host.map(Some(0), tags)?.end(),
             Arrangement::Positional => Err(self.has_no_keys()),
         }
@@ -52,7 +62,13 @@ impl Out<'_> {
 
     /// Writes named fields.
     #[inline]
-    pub(super) fn record<H: Host>(&self, name: &'static str, layout: &'static Layout, host: H, tags: Tags<'_>) -> Result<H::Ok, H::Error> {
+    pub(super) fn record<H: Host>(
+        &self,
+        name: &'static str,
+        layout: &'static Layout,
+        host: H,
+        tags: Tags<'_>,
+    ) -> Result<H::Ok, H::Error> {
         let own = layout.body.tag.map(|(key, name)| Tag { key, name, outer: tags });
         let tags = own.as_ref().or(tags);
         if !layout.is_struct {
@@ -65,7 +81,12 @@ impl Out<'_> {
 
     /// Writes named fields whose keys depend on the value.
     #[inline(never)]
-    fn open_record<H: Host>(&self, layout: &'static Layout, host: H, tags: Tags<'_>) -> Result<H::Ok, H::Error> {
+    fn open_record<H: Host>(
+        &self,
+        layout: &'static Layout,
+        host: H,
+        tags: Tags<'_>,
+    ) -> Result<H::Ok, H::Error> {
         let is_human_readable = host.is_human_readable();
         let mut map = host.map(None, tags)?;
         self.each_present(layout, &mut |step, field| match step.member.is_own() {

@@ -88,8 +88,11 @@ impl<'a> Out<'a> {
             Form::Enum(variants) => self.variant(plan, variants, serializer),
             Form::Map { .. } | Form::Interface => self.keyed(Fresh(serializer), None),
             Form::Option(_) => match self.value.0.payload() {
-                Some(payload) => serializer
-                    .serialize_some(&Out { value: Value(payload), link: &plan.inner, ..self.wrapped()? }),
+                Some(payload) => serializer.serialize_some(&Out {
+                    value: Value(payload),
+                    link: &plan.inner,
+                    ..self.wrapped()?
+                }),
                 None => serializer.serialize_none(),
             },
             Form::Text => serializer.serialize_str(self.value.as_str().map_err(fail)?),
@@ -98,7 +101,11 @@ impl<'a> Out<'a> {
     }
 
     #[inline(never)]
-    fn uncommon<S: Serializer>(&self, plan: &'static Plan, serializer: S) -> Result<S::Ok, S::Error> {
+    fn uncommon<S: Serializer>(
+        &self,
+        plan: &'static Plan,
+        serializer: S,
+    ) -> Result<S::Ok, S::Error> {
         match &plan.model.form {
             Form::Displayed => match find_attr!(plan.model.ty.attrs(), Serde(_)) {
                 Some(compact) => self.detour(Detour::Serde(compact), serializer),
@@ -123,8 +130,12 @@ impl<'a> Out<'a> {
         let link = &plan.inner;
         match &plan.model.form {
             Form::Pointer(_) => then(Some(Out { value: value.deref().map_err(fail)?, link, room })),
-            Form::Option(_) => then(value.0.payload().map(|held| Out { value: Value(held), link, room })),
-            Form::Cell(_) => then(Some(Out { value: value.borrow().map_err(fail)?.value(), link, room })),
+            Form::Option(_) => {
+                then(value.0.payload().map(|held| Out { value: Value(held), link, room }))
+            }
+            Form::Cell(_) => {
+                then(Some(Out { value: value.borrow().map_err(fail)?.value(), link, room }))
+            }
             Form::Weak(_) => {
                 let guard = value.upgrade().map_err(fail)?;
                 then(guard.as_ref().map(|guard| Out { value: guard.value(), link, room }))
@@ -146,7 +157,10 @@ impl<'a> Out<'a> {
     #[cold]
     fn has_no_keys<E: ser::Error>(&self) -> E {
         let ty = self.value.ty();
-        fail(error!(Unsupported, "this `{ty}` has no keys, so it cannot be flattened or stand beside a `tag`"))
+        fail(error!(
+            Unsupported,
+            "this `{ty}` has no keys, so it cannot be flattened or stand beside a `tag`"
+        ))
     }
 
     #[inline(never)]
@@ -165,21 +179,38 @@ impl<'a> Out<'a> {
         }
     }
 
-    fn sequence<S: Serializer>(&self, link: &'static Link, serializer: S) -> Result<S::Ok, S::Error> {
-        let list = if self.value.kind() == Kind::Pointer { self.value.deref().map_err(fail)? } else { self.value };
+    fn sequence<S: Serializer>(
+        &self,
+        link: &'static Link,
+        serializer: S,
+    ) -> Result<S::Ok, S::Error> {
+        let list = if self.value.kind() == Kind::Pointer {
+            self.value.deref().map_err(fail)?
+        } else {
+            self.value
+        };
         let mut sequence = serializer.serialize_seq(list.0.len())?;
         Out { value: list, ..self.nested()? }.elements(link, &mut Listed(&mut sequence))?;
         sequence.end()
     }
 
-    fn array<S: Serializer>(&self, link: &'static Link, len: usize, serializer: S) -> Result<S::Ok, S::Error> {
+    fn array<S: Serializer>(
+        &self,
+        link: &'static Link,
+        len: usize,
+        serializer: S,
+    ) -> Result<S::Ok, S::Error> {
         let mut tuple = serializer.serialize_tuple(len)?;
         self.nested()?.elements(link, &mut tuple)?;
         tuple.end()
     }
 
     #[inline]
-    fn elements<K: SerializeTuple>(&self, link: &'static Link, sink: &mut K) -> Result<(), K::Error> {
+    fn elements<K: SerializeTuple>(
+        &self,
+        link: &'static Link,
+        sink: &mut K,
+    ) -> Result<(), K::Error> {
         match_primitive! { link.primitive,
             T => if let Some(run) = T::run_of(self.value) {
                 return run.iter().try_for_each(|element| sink.serialize_element(element));
@@ -192,7 +223,12 @@ impl<'a> Out<'a> {
 
     /// Writes a struct, or the content of a variant without its name.
     #[inline]
-    fn body<S: Serializer>(&self, name: &'static str, layout: &'static Layout, serializer: S) -> Result<S::Ok, S::Error> {
+    fn body<S: Serializer>(
+        &self,
+        name: &'static str,
+        layout: &'static Layout,
+        serializer: S,
+    ) -> Result<S::Ok, S::Error> {
         let is_nameless = layout.body.variant.is_some() || self.value.kind() == Kind::Tuple;
         match layout.body.arrangement {
             Arrangement::Keyed => self.nested()?.record(name, layout, Fresh(serializer), None),
@@ -208,8 +244,12 @@ impl<'a> Out<'a> {
             }
             Arrangement::Unit if is_nameless => serializer.serialize_unit(),
             Arrangement::Unit => serializer.serialize_unit_struct(name),
-            Arrangement::Newtype if !is_nameless => serializer.serialize_newtype_struct(name, &self.content(layout)?),
-            Arrangement::Newtype | Arrangement::Transparent(_) => self.content(layout)?.serialize(serializer),
+            Arrangement::Newtype if !is_nameless => {
+                serializer.serialize_newtype_struct(name, &self.content(layout)?)
+            }
+            Arrangement::Newtype | Arrangement::Transparent(_) => {
+                self.content(layout)?.serialize(serializer)
+            }
         }
     }
 
@@ -266,8 +306,13 @@ impl<'a> Out<'a> {
         Ok(())
     }
 
-    fn case<E: ser::Error>(&self, plan: &'static Plan, variants: &'static Variants) -> Result<Chosen<'a>, E> {
-        let index = self.value.0.variant_index().ok_or_else(|| fail(self.value.ty().is_not("an enum")))?;
+    fn case<E: ser::Error>(
+        &self,
+        plan: &'static Plan,
+        variants: &'static Variants,
+    ) -> Result<Chosen<'a>, E> {
+        let index =
+            self.value.0.variant_index().ok_or_else(|| fail(self.value.ty().is_not("an enum")))?;
         let case = &variants.cases[index];
         if case.is_skipped {
             return Err(fail(case.not_writable()));
@@ -275,7 +320,12 @@ impl<'a> Out<'a> {
         Ok(Chosen { whole: *self, case, layout: &plan.layouts[index], enum_name: plan.model.name })
     }
 
-    fn variant<S: Serializer>(&self, plan: &'static Plan, variants: &'static Variants, serializer: S) -> Result<S::Ok, S::Error> {
+    fn variant<S: Serializer>(
+        &self,
+        plan: &'static Plan,
+        variants: &'static Variants,
+        serializer: S,
+    ) -> Result<S::Ok, S::Error> {
         let chosen = self.case(plan, variants)?;
         let Chosen { case, layout, enum_name, .. } = chosen;
         if case.is_untagged {
@@ -285,18 +335,37 @@ impl<'a> Out<'a> {
         }
         let (index, name) = (chosen.index(), case.name);
         match layout.body.arrangement {
-            Arrangement::Unit if case.is_unit() => serializer.serialize_unit_variant(enum_name, index, name),
+            Arrangement::Unit if case.is_unit() => {
+                serializer.serialize_unit_variant(enum_name, index, name)
+            }
             Arrangement::Keyed if case.serde.is_none() && layout.is_struct => {
-                let mut fields = serializer.serialize_struct_variant(enum_name, index, name, self.count(layout)?)?;
-                self.nested()?.each_field(layout, |step, field| fields.serialize_field(step.member.key, field))?;
+                let mut fields = serializer.serialize_struct_variant(
+                    enum_name,
+                    index,
+                    name,
+                    self.count(layout)?,
+                )?;
+                self.nested()?.each_field(layout, |step, field| {
+                    fields.serialize_field(step.member.key, field)
+                })?;
                 fields.end()
             }
             Arrangement::Positional if case.serde.is_none() => {
-                let mut fields = serializer.serialize_tuple_variant(enum_name, index, name, self.count(layout)?)?;
+                let mut fields = serializer.serialize_tuple_variant(
+                    enum_name,
+                    index,
+                    name,
+                    self.count(layout)?,
+                )?;
                 self.nested()?.each_field(layout, |_, field| fields.serialize_field(field))?;
                 fields.end()
             }
-            _ => serializer.serialize_newtype_variant(enum_name, index, name, &Chosen { whole: self.nested()?, ..chosen }),
+            _ => serializer.serialize_newtype_variant(
+                enum_name,
+                index,
+                name,
+                &Chosen { whole: self.nested()?, ..chosen },
+            ),
         }
     }
 }

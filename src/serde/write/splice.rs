@@ -1,6 +1,8 @@
 //! Putting the keys that a user's serde code writes beside a tag, or among those of another value.
 
-use ::serde::ser::{self, Impossible, Serialize, SerializeMap, SerializeSeq, SerializeStruct, Serializer};
+use ::serde::ser::{
+    self, Impossible, Serialize, SerializeMap, SerializeSeq, SerializeStruct, Serializer,
+};
 
 use super::host::{Host, Tags};
 
@@ -47,7 +49,11 @@ macro_rules! common {
             inner.serialize(self)
         }
 
-        fn serialize_newtype_struct<T: ?Sized + Serialize>(self, _: &'static str, inner: &T) -> Result<Self::Ok, Self::Error> {
+        fn serialize_newtype_struct<T: ?Sized + Serialize>(
+            self,
+            _: &'static str,
+            inner: &T,
+        ) -> Result<Self::Ok, Self::Error> {
             inner.serialize(self)
         }
     };
@@ -109,19 +115,42 @@ impl<H: Host> Serializer for Splice<'_, H> {
         self.host.fields(name, len, self.tags)
     }
 
-    fn serialize_unit_variant(self, _: &'static str, _: u32, name: &'static str) -> Result<H::Ok, H::Error> {
+    fn serialize_unit_variant(
+        self,
+        _: &'static str,
+        _: u32,
+        name: &'static str,
+    ) -> Result<H::Ok, H::Error> {
         self.entry(name, &())
     }
 
-    fn serialize_newtype_variant<T: ?Sized + Serialize>(self, _: &'static str, _: u32, name: &'static str, inner: &T) -> Result<H::Ok, H::Error> {
+    fn serialize_newtype_variant<T: ?Sized + Serialize>(
+        self,
+        _: &'static str,
+        _: u32,
+        name: &'static str,
+        inner: &T,
+    ) -> Result<H::Ok, H::Error> {
         self.entry(name, inner)
     }
 
-    fn serialize_tuple_variant(self, _: &'static str, _: u32, name: &'static str, _: usize) -> Result<Finished<H>, H::Error> {
+    fn serialize_tuple_variant(
+        self,
+        _: &'static str,
+        _: u32,
+        name: &'static str,
+        _: usize,
+    ) -> Result<Finished<H>, H::Error> {
         self.variant(name)
     }
 
-    fn serialize_struct_variant(self, _: &'static str, _: u32, name: &'static str, _: usize) -> Result<Finished<H>, H::Error> {
+    fn serialize_struct_variant(
+        self,
+        _: &'static str,
+        _: u32,
+        name: &'static str,
+        _: usize,
+    ) -> Result<Finished<H>, H::Error> {
         self.variant(name)
     }
 }
@@ -146,7 +175,11 @@ impl<H: Host> ser::SerializeStructVariant for Finished<H> {
     type Ok = H::Ok;
     type Error = H::Error;
 
-    fn serialize_field<T: ?Sized + Serialize>(&mut self, _: &'static str, _: &T) -> Result<(), H::Error> {
+    fn serialize_field<T: ?Sized + Serialize>(
+        &mut self,
+        _: &'static str,
+        _: &T,
+    ) -> Result<(), H::Error> {
         Ok(())
     }
 
@@ -188,15 +221,33 @@ impl<S: Serializer> Serializer for Unnamed<S> {
         self.0.is_human_readable()
     }
 
-    fn serialize_newtype_variant<T: ?Sized + Serialize>(self, _: &'static str, _: u32, _: &'static str, inner: &T) -> Result<S::Ok, S::Error> {
+    fn serialize_newtype_variant<T: ?Sized + Serialize>(
+        self,
+        _: &'static str,
+        _: u32,
+        _: &'static str,
+        inner: &T,
+    ) -> Result<S::Ok, S::Error> {
         inner.serialize(self.0)
     }
 
-    fn serialize_tuple_variant(self, _: &'static str, _: u32, _: &'static str, len: usize) -> Result<Self::SerializeTupleVariant, S::Error> {
+    fn serialize_tuple_variant(
+        self,
+        _: &'static str,
+        _: u32,
+        _: &'static str,
+        len: usize,
+    ) -> Result<Self::SerializeTupleVariant, S::Error> {
         self.0.serialize_seq(Some(len)).map(Unnamed)
     }
 
-    fn serialize_struct_variant(self, _: &'static str, _: u32, name: &'static str, len: usize) -> Result<Self::SerializeStructVariant, S::Error> {
+    fn serialize_struct_variant(
+        self,
+        _: &'static str,
+        _: u32,
+        name: &'static str,
+        len: usize,
+    ) -> Result<Self::SerializeStructVariant, S::Error> {
         self.0.serialize_struct(name, len).map(Unnamed)
     }
 }
@@ -218,7 +269,11 @@ impl<K: SerializeStruct> ser::SerializeStructVariant for Unnamed<K> {
     type Ok = K::Ok;
     type Error = K::Error;
 
-    fn serialize_field<T: ?Sized + Serialize>(&mut self, key: &'static str, value: &T) -> Result<(), K::Error> {
+    fn serialize_field<T: ?Sized + Serialize>(
+        &mut self,
+        key: &'static str,
+        value: &T,
+    ) -> Result<(), K::Error> {
         self.0.serialize_field(key, value)
     }
 
