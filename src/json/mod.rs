@@ -26,6 +26,7 @@ mod encode;
 mod lex;
 mod object;
 mod op;
+mod patch;
 mod raw;
 mod report;
 mod secrets;
@@ -40,6 +41,7 @@ pub use decode::Decoder;
 pub use decode::Stream;
 pub use encode::Encoder;
 pub use object::Object;
+pub use patch::{diff, merge, patch};
 pub use raw::Raw;
 
 const DECODER: &Decoder<'static> = &Decoder::new();

@@ -2,12 +2,42 @@
 
 use alloc::vec::Vec;
 
+use super::hash::fingerprint;
+use super::holds::Holds;
+use crate::Value;
+
 /// The most edits that one search looks through, at a cost of their square. A longer script is
 /// pieced together from the best of each search, so it may not be the shortest.
 const MOST_EDITS: usize = 512;
 
+/// Each position of `old` and of `new`, in order: alone if it is removed or inserted, and else with
+/// the one to compare it with. Even elements that look equal may only have colliding fingerprints.
+pub(crate) fn align<'h>(
+    holds: Holds<'h, '_>,
+    old: &[Value<'h>],
+    new: &[Value<'h>],
+) -> Vec<(Option<usize>, Option<usize>)> {
+    // An element that is busy gets none here, and fails with its path when it is compared.
+    let fingerprints = |elements: &[Value<'h>]| -> Vec<u64> {
+        elements.iter().map(|&element| fingerprint(holds, element).unwrap_or(0)).collect()
+    };
+    let anchors = match (old, new) {
+        ([_], [_]) => Vec::new(),
+        _ => common(&fingerprints(old), &fingerprints(new)),
+    };
+    let (mut pairs, mut next) = (Vec::new(), (0, 0));
+    for (a, b) in anchors.into_iter().chain([(old.len(), new.len())]) {
+        let (mut before, mut after) = (next.0..a, next.1..b);
+        let facing = || Some((before.next(), after.next())).filter(|&pair| pair != (None, None));
+        pairs.extend(core::iter::from_fn(facing).chain([(Some(a), Some(b))]));
+        next = (a + 1, b + 1);
+    }
+    pairs.pop();
+    pairs
+}
+
 /// Ascending pairs of positions at which `a` and `b` are equal.
-pub(super) fn common(a: &[u64], b: &[u64]) -> Vec<(usize, usize)> {
+fn common(a: &[u64], b: &[u64]) -> Vec<(usize, usize)> {
     let prefix = a.iter().zip(b).take_while(|(a, b)| a == b).count();
     let mut pairs: Vec<_> = (0..prefix).map(|at| (at, at)).collect();
     // What only one list has is an edit for certain, and need not use up the search.

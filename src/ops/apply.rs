@@ -2,7 +2,6 @@
 
 use alloc::vec::Vec;
 
-use super::equal::{Floats, compare};
 use super::holds::Holds;
 use super::journal::{Action, Edit, Step, Time, commit, conflict, within};
 use super::patch::{Change, Patch};
@@ -95,7 +94,7 @@ impl Change {
             (_, found, None) => found.is_none(),
             (_, None, Some(_)) => false,
             (Some(_), Some(_), Some(_)) if owner.kind() == Kind::Set => true,
-            (_, Some(found), Some(old)) => compare(holds, Floats::ByBits, found, old, 0)?,
+            (_, Some(found), Some(old)) => holds.are_same(found, old)?,
         })
     }
 }

@@ -11,7 +11,7 @@ use core::cell::RefCell;
 use core::ptr;
 
 use super::equal::entries;
-use super::holds::Open;
+use super::holds::{Holds, Open};
 use super::plan::Pieces;
 use super::walk::Parts;
 use super::{Identity, deeper, is_link, is_standard};
@@ -68,7 +68,14 @@ impl Value<'_> {
     }
 }
 
-pub(super) fn clone(open: Open<'_>, value: Value<'_>) -> Result<Any, Error> {
+impl<'h> Holds<'h, '_> {
+    /// Clones a value in which this may hold locks.
+    pub(crate) fn deep_clone(self, value: Value<'h>) -> Result<Any, Error> {
+        clone(self.open(), value)
+    }
+}
+
+fn clone(open: Open<'_>, value: Value<'_>) -> Result<Any, Error> {
     value.0.tag().require_usable()?;
     let mut cloning = Cloning { open, ..Cloning::default() };
     let mut copy = cloning.any(value, 0)?;

@@ -7,10 +7,8 @@ use alloc::string::ToString;
 use alloc::vec::Vec;
 use core::fmt;
 
-use super::align::common;
-use super::clone::clone;
-use super::equal::{Floats, Partners, compare, entries};
-use super::hash::fingerprint;
+use super::align::align;
+use super::equal::{Floats, Partners, entries};
 use super::holds::Holds;
 use super::journal::{Step, owns_inner};
 use super::patch::{Change, Patch, Side};
@@ -122,7 +120,7 @@ impl<'h> Search<'h, '_> {
     }
 
     fn keep(&self, value: Value<'h>) -> Option<Rc<Any>> {
-        if self.only_displays { None } else { clone(self.holds.open(), value).ok() }.map(Rc::new)
+        if self.only_displays { None } else { self.holds.deep_clone(value).ok() }.map(Rc::new)
     }
 
     fn record(&mut self, old: Option<Value<'h>>, new: Option<Value<'h>>) {
@@ -160,7 +158,7 @@ impl<'h> Search<'h, '_> {
     }
 
     fn whole(&mut self, old: Value<'h>, new: Value<'h>) -> Result<(), Error> {
-        if !compare(self.holds, Floats::ByBits, old, new, 0)? {
+        if !self.holds.are_same(old, new)? {
             self.record(Some(old), Some(new));
         }
         Ok(())
@@ -197,31 +195,17 @@ impl<'h> Search<'h, '_> {
     fn sequences(&mut self, old: Value<'h>, new: Value<'h>) -> Result<(), Error> {
         let can_grow = old.kind() == Kind::List;
         let (old, new): (Vec<_>, Vec<_>) = (old.elements()?.collect(), new.elements()?.collect());
-        let pairs = match old.len() == new.len() && (!can_grow || old.len() == 1) {
-            true => Vec::new(),
-            false => common(&self.fingerprints(&old), &self.fingerprints(&new)),
+        let pairs = match old.len() == new.len() && !can_grow {
+            true => (0..old.len()).map(|at| (Some(at), Some(at))).collect(),
+            false => align(self.holds, &old, &new),
         };
-        // Between the common elements, those that face each other are compared. So are the common
-        // ones, whose fingerprints might only collide.
         let (mut before, mut now) = (0, 0);
-        for (old_end, new_end) in pairs.into_iter().chain([(old.len(), new.len())]) {
-            while before < old_end || now < new_end {
-                let (a, b) = (old[..old_end].get(before), new[..new_end].get(now));
-                let can_change = can_grow || a.is_some() == b.is_some();
-                self.step(Step::Index { before, now }, a.copied(), b.copied(), can_change)?;
-                (before, now) = (before + usize::from(a.is_some()), now + usize::from(b.is_some()));
-            }
-            if let (Some(&a), Some(&b)) = (old.get(before), new.get(now)) {
-                self.step(Step::Index { before, now }, Some(a), Some(b), true)?;
-                (before, now) = (before + 1, now + 1);
-            }
+        for (a, b) in pairs {
+            let (a, b) = (a.map(|at| old[at]), b.map(|at| new[at]));
+            self.step(Step::Index { before, now }, a, b, can_grow || a.is_some() == b.is_some())?;
+            (before, now) = (before + usize::from(a.is_some()), now + usize::from(b.is_some()));
         }
         Ok(())
-    }
-
-    /// An element that is busy gets none here, and fails with its path when it is compared.
-    fn fingerprints(&self, elements: &[Value<'h>]) -> Vec<u64> {
-        elements.iter().map(|&element| fingerprint(self.holds, element).unwrap_or(0)).collect()
     }
 
     fn maps(&mut self, old: Value<'h>, new: Value<'h>) -> Result<(), Error> {

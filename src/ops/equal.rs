@@ -48,6 +48,13 @@ impl Value<'_> {
     }
 }
 
+impl<'h> Holds<'h, '_> {
+    /// Whether a diff of the two would be empty.
+    pub(crate) fn are_same(self, a: Value<'h>, b: Value<'h>) -> Result<bool, Error> {
+        compare(self, Floats::ByBits, a, b, 0)
+    }
+}
+
 /// How floats are compared.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Floats {
@@ -67,7 +74,7 @@ impl Floats {
 }
 
 /// `trials` counts the comparisons of map keys that this one is nested in.
-pub(super) fn compare<'h>(
+fn compare<'h>(
     holds: Holds<'h, '_>,
     floats: Floats,
     a: Value<'h>,

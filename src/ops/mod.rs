@@ -1,6 +1,6 @@
 //! Operations on whole values.
 
-mod align;
+pub(crate) mod align;
 mod apply;
 mod clone;
 mod diff;
@@ -40,7 +40,7 @@ const DEEPEST: usize = 400;
 /// How many levels an operation recurses before it puts the rest off, to keep the stack short.
 const DEEPEST_INLINE: usize = 100;
 
-fn deeper(depth: usize) -> Result<usize, Error> {
+pub(crate) fn deeper(depth: usize) -> Result<usize, Error> {
     if depth < DEEPEST {
         return Ok(depth + 1);
     }

@@ -9,7 +9,7 @@ use std::rc::Rc;
 use rtype::{Any, Error, Reflect, deep_clone, deep_eq, diff};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Fault {
+enum Fault {
     Clone,
     Default,
     Drop,
@@ -40,7 +40,7 @@ fn may_panic(fault: Fault) {
 #[derive(Reflect)]
 #[reflect(validate = Tracked::check)]
 #[repr(align(64))]
-pub struct Tracked {
+struct Tracked {
     pub value: u8,
     #[reflect(skip)]
     serial: Serial,
@@ -66,7 +66,7 @@ impl Drop for Serial {
 }
 
 impl Tracked {
-    pub fn new(value: u8) -> Self {
+    fn new(value: u8) -> Self {
         Self { value, serial: Serial::default() }
     }
 
@@ -154,7 +154,7 @@ fn subject(is_new: bool) -> Subject {
 }
 
 /// Runs `change` on `make(false)` with each fault at each call. It must give `make(true)`.
-pub fn inject<T: Reflect>(
+fn inject<T: Reflect>(
     faults: &[Fault],
     make: impl Fn(bool) -> T,
     change: impl Fn(&mut T) -> Result<(), Error>,
@@ -219,4 +219,35 @@ fn diffing_and_patching_survive_every_fault() -> Result<(), Error> {
     inject(&all, subject, |target| patch.apply(target));
     inject(&all[..2], subject, |target| diff(target, &new)?.apply(target));
     Ok(())
+}
+
+#[cfg(feature = "json")]
+#[test]
+fn json_merges_and_patches_survive_every_fault() {
+    #[derive(Reflect)]
+    struct Target {
+        pub one: Tracked,
+        pub maybe: Option<Tracked>,
+        pub list: Vec<Tracked>,
+        pub map: BTreeMap<u8, Tracked>,
+        pub shared: Rc<Option<Tracked>>,
+    }
+    let make = |is_new| Target {
+        one: Tracked::new(u8::from(is_new)),
+        maybe: is_new.then(|| Tracked::new(1)),
+        list: several(if is_new { &[3, 1, 4] } else { &[1, 2, 3] }),
+        map: [(u8::from(is_new), Tracked::new(5))].into(),
+        shared: Rc::new(Some(Tracked::new(u8::from(is_new)))),
+    };
+    let merge = r#"{"one": {"value": 1}, "maybe": {"value": 1}, "shared": {"value": 1},
+        "list": [{"value": 3}, {"value": 1}, {"value": 4}], "map": {"0": null, "1": {"value": 5}}}"#;
+    let patch = r#"[{"op": "replace", "path": "/one/value", "value": 1},
+        {"op": "copy", "from": "/one", "path": "/maybe"},
+        {"op": "copy", "from": "/list/0", "path": "/shared"},
+        {"op": "move", "from": "/list/2", "path": "/list/0"},
+        {"op": "replace", "path": "/list/2", "value": {"value": 4}},
+        {"op": "move", "from": "/map/0", "path": "/map/1"}]"#;
+    let faults = [Fault::Default, Fault::Drop, Fault::Refusal, Fault::Validator];
+    inject(&faults, make, |target| rtype::json::merge(target, merge));
+    inject(&faults, make, |target| rtype::json::patch(target, patch));
 }

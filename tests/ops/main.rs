@@ -7,6 +7,8 @@ mod depth;
 mod diff;
 mod equal;
 mod faults;
+#[cfg(feature = "json")]
+mod json;
 mod laws;
 mod print;
 mod sample;

@@ -53,11 +53,11 @@ pub(super) const BYTE_ORDER_MARK: &str = "\u{FEFF}";
 /// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Decoder<'r> {
-    denies_unknown: bool,
+    pub(super) denies_unknown: bool,
     denies_repeated_keys: bool,
-    ignores_case: bool,
+    pub(super) ignores_case: bool,
     collects_errors: bool,
-    max_depth: usize,
+    pub(super) max_depth: usize,
     max_size: usize,
     registry: Option<&'r Registry>,
 }
@@ -160,7 +160,7 @@ impl<'r> Decoder<'r> {
         Slot::make(|slot| self.fill_from_text(text, Lending::Yes, slot))
     }
 
-    fn require_size(&self, len: usize) -> Result<(), Error> {
+    pub(super) fn require_size(&self, len: usize) -> Result<(), Error> {
         match self.max_size {
             max if len > max => Err(error!(
                 TooLarge,

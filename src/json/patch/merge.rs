@@ -1,0 +1,48 @@
+//! JSON Merge Patch, RFC 7396.
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+
+use super::node::{Content, Node, require_depth};
+use super::{Context, placed};
+use crate::Error;
+use crate::json::secrets::hide_if;
+
+pub(super) fn apply<'h>(
+    context: Context<'h, '_>,
+    target: &mut Node<'h>,
+    mut patch: Node<'h>,
+    depth: usize,
+) -> Result<(), Error> {
+    let at = patch.at;
+    if matches!(&patch.content, Content::Text(text) if text.starts_with('{')) {
+        require_depth(depth + 1).map_err(|error| placed(error, at))?;
+        patch.unfold(context)?;
+    }
+    let Content::Object(members) = patch.content else {
+        *target = patch;
+        return Ok(());
+    };
+    target.unfold(context).map_err(|error| placed(error, at))?;
+    if !matches!(target.content, Content::Object(_)) {
+        *target =
+            Node { is_secret: target.is_secret, ..Node::new(Content::Object(Box::default()), at) };
+    }
+    target.touch(at);
+    let Content::Object(object) = &mut target.content else { return Ok(()) };
+    let mut members: Vec<_> = members.entries.into_iter().collect();
+    members.sort_unstable_by_key(|(_, member)| member.order);
+    for (name, member) in members {
+        let segment = object.segment(&name);
+        let entry = object.name(name, member.at);
+        match member.node.filter(|value| !value.is_null()) {
+            None => entry.node = None,
+            Some(value) => {
+                let part = entry.node.get_or_insert_with(|| Node::text("null".into(), None));
+                apply(context, part, value, depth + 1)
+                    .map_err(|error| hide_if(target.is_secret, error.within(segment)))?;
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,168 @@
+//! Changing a value by JSON: merge patches, JSON Patch, and diffs that are written as JSON Patch.
+//!
+//! A patch works on a [`Node`], which shows the target as its JSON and unfolds only where the patch
+//! reaches. What has changed in the end becomes edits to the typed value, so the steps between
+//! need not suit its type, and no other part of it is written, read or rebuilt.
+
+mod diff;
+mod keys;
+mod merge;
+mod node;
+mod operations;
+mod part;
+mod text;
+mod update;
+
+use super::decode::BYTE_ORDER_MARK;
+use super::lex::{Reader, located};
+use super::{DECODER, Decoder, report};
+use crate::ops::holds::Holds;
+use crate::{Error, ErrorKind, Reflect, Value, ValueMut};
+use node::Node;
+use part::Part;
+use update::{Sharing, Update};
+
+pub use diff::diff;
+
+/// Applies a merge patch (RFC 7396) to `target` in place. After an error, `target` is as it was.
+///
+/// Objects merge key by key, and any other value replaces what was there. Fields that the patch
+/// does not name stay untouched. `null` removes an entry from a map, makes an option `None`, and
+/// gives another field the default that it has when decoded. Unknown keys are ignored;
+/// [`Decoder::merge`] can refuse them.
+///
+/// ```
+/// #[derive(rtype::Reflect)]
+/// struct Pool { pub size: u32, pub label: Option<String>, pub is_lazy: bool }
+///
+/// let mut pool = Pool { size: 4, label: Some("main".into()), is_lazy: true };
+/// rtype::json::merge(&mut pool, r#"{"size": 8, "label": null}"#)?;
+/// assert_eq!((pool.size, pool.label, pool.is_lazy), (8, None, true));
+/// # Ok::<(), rtype::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// With a path and a position in `patch`: those of a [`Decoder`], `ReadOnly` for a private field,
+/// and a validator's.
+pub fn merge<T: Reflect + 'static>(target: &mut T, patch: &str) -> Result<(), Error> {
+    DECODER.merge(ValueMut::of_static(target), patch)
+}
+
+/// Applies a JSON Patch (RFC 6902) to `target` in place. After an error, `target` is as it was.
+///
+/// Pointers lead into the JSON that `target` is written as. Only the result of all operations must
+/// suit its type, and it may have no key that the type does not know.
+///
+/// ```
+/// let mut pair = (vec![1, 2], 0);
+/// rtype::json::patch(&mut pair, r#"[
+///     {"op": "copy", "from": "/0/1", "path": "/0/0"},
+///     {"op": "replace", "path": "/1", "value": 7}
+/// ]"#)?;
+/// assert_eq!(pair, (vec![2, 1, 2], 7));
+/// # Ok::<(), rtype::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// As for [`merge`]; also `Invalid` for a malformed operation, `NotFound` for a pointer that leads
+/// nowhere, and `Conflict` for a `test` that fails.
+pub fn patch<T: Reflect + 'static>(target: &mut T, patch: &str) -> Result<(), Error> {
+    DECODER.deny_unknown_keys(true).patch(ValueMut::of_static(target), patch)
+}
+
+impl Decoder<'_> {
+    /// As [`merge`], with these options. It stops at the first part of `patch` that is at fault.
+    ///
+    /// ```
+    /// let mut range = 1..2;
+    /// rtype::json::Decoder::new().ignore_case(true).merge(&mut range, r#"{"END": 5}"#)?;
+    /// assert_eq!(range, 1..5);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    pub fn merge<'v>(&self, target: impl Into<ValueMut<'v>>, patch: &str) -> Result<(), Error> {
+        self.change(target.into(), patch, Format::Merge)
+    }
+
+    /// As [`patch`], with these options. It stops at the first part of `patch` that is at fault.
+    ///
+    /// ```
+    /// let mut any = rtype::Any::new(vec![1_u8]);
+    /// let patch = r#"[{"op": "add", "path": "/-", "value": 2}]"#;
+    /// rtype::json::Decoder::new().patch(any.value_mut(), patch)?;
+    /// assert_eq!(any.take::<Vec<u8>>()?, [1, 2]);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    pub fn patch<'v>(&self, target: impl Into<ValueMut<'v>>, patch: &str) -> Result<(), Error> {
+        self.change(target.into(), patch, Format::Operations)
+    }
+
+    fn change(&self, mut target: ValueMut<'_>, patch: &str, format: Format) -> Result<(), Error> {
+        let mut attempt = |sharing| {
+            let update = Holds::scope(|holds| {
+                Context { holds, decoder: self, format }.plan(target.value(), patch, sharing)
+            });
+            let edits = update.map_err(|error| (error, false))?;
+            let passes_shared = edits.pass_shared_pointer;
+            edits.commit(ValueMut(target.0.reborrow())).map_err(|error| (error, passes_shared))
+        };
+        // Only a write can tell whether anybody else holds a counted pointer.
+        let changed =
+            attempt(Sharing::InPlace).or_else(|(error, passes_shared)| {
+                match passes_shared && error.kind() == ErrorKind::ReadOnly {
+                    true => attempt(Sharing::OnCopy).map_err(|(error, _)| error),
+                    false => Err(error),
+                }
+            });
+        let has_secrets = target.flags().is_secret() || target.ty().reaches_secret();
+        changed.map_err(|error| report::finish(error, patch.as_bytes(), has_secrets))
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Format {
+    Merge,
+    Operations,
+}
+
+/// What all steps of one patch share.
+#[derive(Clone, Copy)]
+struct Context<'h, 'outer> {
+    holds: Holds<'h, 'outer>,
+    decoder: &'h Decoder<'h>,
+    format: Format,
+}
+
+impl<'h> Context<'h, '_> {
+    fn plan(
+        self,
+        target: Value<'h>,
+        patch: &'h str,
+        sharing: Sharing,
+    ) -> Result<update::Edits, Error> {
+        let (mut document, patch) = (Node::typed(Part::plain(target), 0), self.read(patch)?);
+        match self.format {
+            Format::Merge => merge::apply(self, &mut document, patch, 0),
+            Format::Operations => operations::apply(self, &mut document, patch),
+        }?;
+        Update::edits(self, sharing, Part::plain(target), &document)
+    }
+
+    /// Checks the syntax of the whole patch, so that unfolding it finds no fault.
+    fn read(self, patch: &'h str) -> Result<Node<'h>, Error> {
+        self.decoder.require_size(patch.len())?;
+        let mut reader = Reader::new(patch);
+        reader.at = if patch.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
+        reader.peek();
+        let start = reader.at;
+        reader.skip(self.decoder.max_depth.try_into().unwrap_or(u32::MAX))?;
+        let node = Node::text(patch[start..reader.at].into(), Some(start));
+        reader.end().map(|()| node)
+    }
+}
+
+/// Gives `error` this place in the patch, unless it has one.
+fn placed(error: Error, at: Option<usize>) -> Error {
+    at.into_iter().fold(error, located)
+}

@@ -1,0 +1,304 @@
+//! JSON Patch, RFC 6902, and its pointers, RFC 6901.
+
+use alloc::boxed::Box;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use super::node::{Content, Node, Object, require_depth};
+use super::part::View;
+use super::text::Text;
+use super::{Context, placed};
+use crate::error::{error, suggest};
+use crate::json;
+use crate::{Any, Error, Segment, Type};
+
+/// The bytes of JSON that one patch may copy. Each `copy` can double a document.
+const MOST_COPIED: usize = 16 << 20;
+
+const NAMES: [&str; 6] = ["add", "remove", "replace", "move", "copy", "test"];
+
+pub(super) fn apply<'h>(
+    context: Context<'h, '_>,
+    document: &mut Node<'h>,
+    mut patch: Node<'h>,
+) -> Result<(), Error> {
+    patch.unfold(context)?;
+    let Content::Array(operations) = patch.content else {
+        return Err(placed(error!(Invalid, "expected an array of operations"), patch.at));
+    };
+    let mut patching = Patching { context, document, copied: 0 };
+    operations.into_iter().try_for_each(|mut operation| {
+        operation.unfold(context)?;
+        match operation.content {
+            Content::Object(members) => patching.perform(Operation(members)),
+            _ => Err(error!(Invalid, "expected an operation, which is an object")),
+        }
+        .map_err(|error| placed(error, operation.at))
+    })
+}
+
+struct Operation<'h>(Box<Object<'h>>);
+
+impl<'h> Operation<'h> {
+    fn member(&mut self, name: &str) -> Result<Node<'h>, Error> {
+        let node = self.0.get_mut(name).and_then(|entry| entry.node.take());
+        node.ok_or_else(|| error!(Invalid, "this operation needs the key `{name}`"))
+    }
+
+    fn string(&mut self, name: &str) -> Result<(String, Option<usize>), Error> {
+        let node = self.member(name)?;
+        let not_text = || placed(error!(Invalid, "expected a string for `{name}`"), node.at);
+        Ok((node.string().ok_or_else(not_text)?, node.at))
+    }
+
+    fn pointer(&mut self, name: &str) -> Result<Pointer, Error> {
+        let (text, at) = self.string(name)?;
+        let malformed = |reason| Err(placed(error!(Invalid, "{reason}"), at));
+        if !text.is_empty() && !text.starts_with('/') {
+            return malformed("a pointer is empty or starts with `/`");
+        }
+        if text.split('~').skip(1).any(|rest| !rest.starts_with(['0', '1'])) {
+            return malformed("in a pointer, write `~` as `~0` and `/` as `~1`");
+        }
+        require_depth(text.matches('/').count()).map_err(|error| placed(error, at))?;
+        let unescape = |token: &str| token.replace("~1", "/").replace("~0", "~");
+        Ok(Pointer { tokens: text.split('/').skip(1).map(unescape).collect(), at })
+    }
+}
+
+struct Pointer {
+    tokens: Vec<String>,
+    at: Option<usize>,
+}
+
+/// What happens at the end of a pointer.
+#[derive(Clone, Copy)]
+enum Access {
+    Read,
+    /// With the height of what is put there.
+    Write(usize),
+}
+
+struct Patching<'d, 'h, 'outer> {
+    context: Context<'h, 'outer>,
+    document: &'d mut Node<'h>,
+    copied: usize,
+}
+
+impl<'h> Patching<'_, 'h, '_> {
+    fn perform(&mut self, mut operation: Operation<'h>) -> Result<(), Error> {
+        let (context, (name, name_at)) = (self.context, operation.string("op")?);
+        if !NAMES.contains(&name.as_str()) {
+            let hint = suggest::hint(&name, NAMES);
+            return Err(placed(error!(Invalid, "there is no such operation{hint}"), name_at));
+        }
+        let path = operation.pointer("path")?;
+        match name.as_str() {
+            "add" => self.add(&path, operation.member("value")?),
+            "remove" => self.remove(&path).map(drop),
+            "replace" => {
+                let value = operation.member("value")?;
+                self.visit(&path, path.tokens.len(), Access::Write(0), |old| {
+                    *old = Node { is_secret: old.is_secret, ..value };
+                    Ok(())
+                })
+            }
+            "move" => {
+                let from = operation.pointer("from")?;
+                if path.tokens == from.tokens {
+                    self.visit(&from, from.tokens.len(), Access::Read, |_| Ok(()))
+                } else if path.tokens.starts_with(&from.tokens) {
+                    Err(placed(error!(Invalid, "a value cannot move into itself"), path.at))
+                } else {
+                    let value = self.remove(&from)?;
+                    self.add(&path, value)
+                }
+            }
+            "copy" => {
+                let from = operation.pointer("from")?;
+                let (value, len) = self.visit(&from, from.tokens.len(), Access::Read, |node| {
+                    let text = Text::of(context, node)?;
+                    let len = text.json.len();
+                    let copy = match node.origin.filter(|_| !node.is_changed) {
+                        Some(part) => Node::typed(part, 0),
+                        None => Node::text(text.json.into(), None),
+                    };
+                    Ok((Node { is_secret: text.has_secret, ..copy }, len))
+                })?;
+                self.copied += len;
+                if self.copied > MOST_COPIED {
+                    return Err(error!(TooLarge, "a patch may copy at most {MOST_COPIED} bytes"));
+                }
+                self.add(&path, value)
+            }
+            _ => {
+                let expected = operation.member("value")?;
+                let untyped = |node: &Node<'h>| {
+                    let text = Text::of(context, node)?;
+                    text.decode(context, View::Plain, Type::of::<Any>())?.take::<Any>()
+                };
+                let expected: Any = untyped(&expected)?;
+                self.visit(&path, path.tokens.len(), Access::Read, |node| {
+                    let differs =
+                        || error!(Conflict, "the value is not the one that the test expects");
+                    are_equal(&untyped(node)?, &expected).then_some(()).ok_or_else(differs)
+                })
+            }
+        }
+    }
+
+    /// Calls `then` on the node that the first `len` tokens lead to.
+    fn visit<R>(
+        &mut self,
+        pointer: &Pointer,
+        len: usize,
+        access: Access,
+        then: impl FnOnce(&mut Node<'h>) -> Result<R, Error>,
+    ) -> Result<R, Error> {
+        let (mut node, mut way) = (&mut *self.document, Vec::new());
+        let locate =
+            |error: Error, way: Vec<Segment>| placed(error.within_all(way.into_iter()), pointer.at);
+        for (depth, token) in pointer.tokens[..len].iter().enumerate() {
+            let mut height = pointer.tokens.len() - depth;
+            let unfolded = node.unfold(self.context);
+            if let Access::Write(below) = access {
+                node.touch(pointer.at);
+                height += below;
+            }
+            node.height = node.height.max(height);
+            let is_secret = node.is_secret;
+            let (segment, child) = match unfolded.and_then(|()| child(node, token)) {
+                Ok(found) => found,
+                Err(error) => return Err(locate(json::secrets::hide_if(is_secret, error), way)),
+            };
+            way.push(if is_secret && !matches!(segment, Segment::Field(_)) {
+                Segment::SECRET_KEY
+            } else {
+                segment
+            });
+            child.is_secret |= is_secret;
+            node = child;
+        }
+        then(node).map_err(|error| locate(error, way))
+    }
+
+    /// Calls `then` on the unfolded array or object that holds what `pointer` leads to.
+    fn edit<R>(
+        &mut self,
+        pointer: &Pointer,
+        height: usize,
+        then: impl FnOnce(&mut Node<'h>, &str) -> Result<R, Error>,
+    ) -> Result<R, Error> {
+        let Some((last, way)) = pointer.tokens.split_last() else {
+            return Err(placed(
+                error!(Invalid, "the whole document cannot be removed"),
+                pointer.at,
+            ));
+        };
+        let context = self.context;
+        require_depth(pointer.tokens.len() + height)?;
+        self.visit(pointer, way.len(), Access::Write(height), |owner| {
+            owner.unfold(context)?;
+            owner.touch(pointer.at);
+            owner.height = owner.height.max(height + 1);
+            then(owner, last).map_err(|error| owner.discreet(error))
+        })
+    }
+
+    fn add(&mut self, pointer: &Pointer, mut value: Node<'h>) -> Result<(), Error> {
+        (value.home, value.at) = (None, value.at.or(pointer.at));
+        if pointer.tokens.is_empty() {
+            *self.document = value;
+            return Ok(());
+        }
+        self.edit(pointer, value.height, |owner, last| {
+            match &mut owner.content {
+                Content::Object(object) => {
+                    object.name(String::from(last).into(), pointer.at).node = Some(value);
+                }
+                Content::Array(elements) if last == "-" => elements.push_back(value.into()),
+                Content::Array(elements) => {
+                    elements.insert(index(last, elements.len(), true)?, value.into());
+                }
+                _ => return Err(has_no_parts()),
+            }
+            Ok(())
+        })
+    }
+
+    fn remove(&mut self, pointer: &Pointer) -> Result<Node<'h>, Error> {
+        self.edit(pointer, 0, |owner, last| {
+            child(owner, last)?;
+            let removed = match &mut owner.content {
+                Content::Array(elements) => {
+                    elements.remove(index(last, elements.len(), false)?).map(|it| *it)
+                }
+                Content::Object(object) => {
+                    object.name(String::from(last).into(), pointer.at).node.take()
+                }
+                _ => None,
+            };
+            let removed = removed.ok_or_else(has_no_parts)?;
+            Ok(Node { is_secret: removed.is_secret || owner.is_secret, ..removed })
+        })
+    }
+}
+
+fn child<'n, 'h>(
+    node: &'n mut Node<'h>,
+    token: &str,
+) -> Result<(Segment, &'n mut Node<'h>), Error> {
+    match &mut node.content {
+        Content::Array(elements) => {
+            let index = index(token, elements.len(), false)?;
+            Ok((Segment::Index(index), &mut elements[index]))
+        }
+        Content::Object(object) => {
+            let segment = object.segment(token);
+            match object.get_mut(token).filter(|it| !it.is_hidden).and_then(|it| it.node.as_mut()) {
+                Some(child) => Ok((segment, child)),
+                None => Err(error!(NotFound, "the object has no such key").within(segment)),
+            }
+        }
+        _ => Err(has_no_parts()),
+    }
+}
+
+fn index(token: &str, len: usize, may_be_end: bool) -> Result<usize, Error> {
+    let is_plain = token.bytes().all(|byte| byte.is_ascii_digit())
+        && (token == "0" || !token.starts_with('0'));
+    match token.parse::<usize>().ok().filter(|_| is_plain) {
+        Some(index) if index < len + usize::from(may_be_end) => Ok(index),
+        Some(index) => {
+            Err(error!(NotFound, "index {index} is out of range for an array of length {len}"))
+        }
+        None => Err(error!(
+            NotFound,
+            "expected the index of an element, in digits without leading zeros"
+        )),
+    }
+}
+
+fn has_no_parts() -> Error {
+    error!(NotFound, "the pointer goes on past this value, which is no array or object")
+}
+
+/// Equality of untyped JSON, in which `1` and `1.0` are one number.
+fn are_equal(a: &Any, b: &Any) -> bool {
+    let (a, b) = (a.value(), b.value());
+    if let (Ok(a), Ok(b)) = (a.downcast::<Vec<Any>>(), b.downcast::<Vec<Any>>()) {
+        return a.len() == b.len() && a.iter().zip(b).all(|(a, b)| are_equal(a, b));
+    }
+    if let (Ok(a), Ok(b)) = (a.downcast::<json::Object>(), b.downcast::<json::Object>()) {
+        let is_in_b = |(key, a)| b.get(key).is_some_and(|b| are_equal(a, b));
+        return a.len() == b.len() && a.iter().all(is_in_b);
+    }
+    let as_integer = |float: &f64| alloc::format!("{:.0}", float + 0.0);
+    match (a.downcast::<f64>(), b.downcast::<f64>()) {
+        (Ok(float), Err(_)) | (Err(_), Ok(float)) => {
+            let other = if a.kind().is_float() { b } else { a };
+            float % 1.0 == 0.0 && json::to_string(other).is_ok_and(|text| text == as_integer(float))
+        }
+        _ => a.deep_eq(b).unwrap_or(false),
+    }
+}

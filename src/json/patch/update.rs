@@ -1,0 +1,251 @@
+//! Turning the changes in a node into edits to the typed value that it started as.
+
+use alloc::boxed::Box;
+use alloc::collections::VecDeque;
+use alloc::vec::Vec;
+
+use super::node::{Content, Node};
+use super::part::{Layer, Part, View};
+use super::text::Text;
+use super::{Context, placed};
+use crate::json::report::map_all;
+use crate::json::secrets::hide_if;
+use crate::ops::deeper;
+use crate::ops::journal::{Action, Edit, Step, commit, owns_inner};
+use crate::{Any, Error, Kind, Path, Segment, Type, ValueMut};
+
+/// How to change what lies behind a pointer that others may share.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Sharing {
+    InPlace,
+    OnCopy,
+}
+
+#[derive(Default)]
+pub(super) struct Edits {
+    list: Vec<Edit>,
+    /// One for each edit.
+    sources: Vec<Source>,
+    pub(super) pass_shared_pointer: bool,
+}
+
+/// Where an edit is, in the terms of the patch.
+struct Source {
+    /// For each step that has one, its segment in the typed value and those in the JSON.
+    way: Vec<(Segment, Vec<Segment>)>,
+    at: Option<usize>,
+}
+
+impl Edits {
+    pub(super) fn commit(self, target: ValueMut<'_>) -> Result<(), Error> {
+        commit(target, self.list).map_err(|mut error| {
+            let path = core::mem::take(error.path_mut());
+            let shared = |source: &Source| {
+                source.way.iter().zip(path.segments()).take_while(|(a, b)| a.0 == **b).count()
+            };
+            let nearest = self.sources.iter().rev().max_by_key(|source| shared(source));
+            let (way, at) = nearest.map_or((&[][..], None), |it| (&it.way[..shared(it)], it.at));
+            let rest = path.segments().skip(way.len());
+            *error.path_mut() =
+                way.iter().flat_map(|it| &it.1).chain(rest).cloned().collect::<Path>();
+            placed(error, at)
+        })
+    }
+}
+
+/// Each method that gives a `bool` says whether it could make its change. If it could not, a part
+/// around it must be replaced.
+pub(super) struct Update<'h, 'outer> {
+    pub(super) context: Context<'h, 'outer>,
+    sharing: Sharing,
+    /// The steps so far in the typed value and in the JSON. Either may stand still.
+    trail: Vec<(Option<Step>, Option<Segment>)>,
+    edits: Edits,
+}
+
+impl<'h, 'outer> Update<'h, 'outer> {
+    pub(super) fn edits(
+        context: Context<'h, 'outer>,
+        sharing: Sharing,
+        target: Part<'h>,
+        document: &Node<'h>,
+    ) -> Result<Edits, Error> {
+        let mut update = Self { context, sharing, trail: Vec::new(), edits: Edits::default() };
+        match update.node(target, document)? {
+            true => Ok(update.edits),
+            false => Err(target.value.ty().is_not("a sized type")),
+        }
+    }
+
+    pub(super) fn node(&mut self, part: Part<'h>, node: &Node<'h>) -> Result<bool, Error> {
+        let updated = match &node.content {
+            _ if node.is_untouched() => Ok(true),
+            Content::Object(object) if node.home.is_some() => self.object(part, object, node.at),
+            Content::Array(elements) if node.home.is_some() => self.array(part, node, elements),
+            _ => self.replace(part, node),
+        };
+        updated.map_err(|error| {
+            hide_if(node.is_secret || part.value.flags().is_secret(), placed(error, node.at))
+        })
+    }
+
+    /// Runs `then` one step further on.
+    pub(super) fn enter<R>(
+        &mut self,
+        step: Option<Step>,
+        segment: Option<Segment>,
+        then: impl FnOnce(&mut Self) -> Result<R, Error>,
+    ) -> Result<R, Error> {
+        deeper(self.trail.len())?;
+        self.trail.push((step, segment));
+        let result = then(self);
+        match self.trail.pop() {
+            Some((_, Some(segment))) => {
+                result.map_err(|it| map_all(it, |it| it.within(segment.clone())))
+            }
+            _ => result,
+        }
+    }
+
+    pub(super) fn edit(&mut self, action: Action, at: Option<usize>) {
+        let (mut way, mut segments) = (Vec::new(), Vec::new());
+        for (step, segment) in &self.trail {
+            segments.extend(segment.clone());
+            if let Some(typed) = step.as_ref().and_then(Step::segment) {
+                way.push((typed, core::mem::take(&mut segments)));
+            }
+        }
+        let steps = self.trail.iter().filter_map(|(step, _)| step.clone()).collect();
+        self.edits.list.push(Edit { steps, action });
+        self.edits.sources.push(Source { way, at });
+    }
+
+    /// Keeps the edits of `attempt` only if it makes its change. For an untagged variant an error
+    /// only means that another variant may fit.
+    pub(super) fn attempt(
+        &mut self,
+        part: Part<'h>,
+        attempt: impl FnOnce(&mut Self) -> Result<bool, Error>,
+    ) -> Result<bool, Error> {
+        let (start, attempted) = (self.edits.list.len(), attempt(self));
+        let is_untagged = part.variants().is_some_and(|(_, case)| case.is_untagged);
+        let is_made = if is_untagged { attempted.unwrap_or(false) } else { attempted? };
+        if !is_made {
+            self.edits.list.truncate(start);
+            self.edits.sources.truncate(start);
+        }
+        Ok(is_made)
+    }
+
+    /// Runs `then` on what `wrapper` holds.
+    pub(super) fn through(
+        &mut self,
+        wrapper: Part<'h>,
+        step: Option<Step>,
+        then: impl FnOnce(&mut Self) -> Result<bool, Error>,
+    ) -> Result<bool, Error> {
+        let is_shared = !owns_inner(wrapper.value.ty());
+        self.edits.pass_shared_pointer |= is_shared;
+        if !is_shared || self.sharing == Sharing::InPlace {
+            return self.enter(step, None, then);
+        }
+        let mut inner = Self { trail: Vec::new(), edits: Edits::default(), ..*self };
+        // The empty steps keep the count of the depth.
+        inner.trail.resize(self.trail.len(), (None, None));
+        let is_made = inner.enter(step, None, then)?;
+        if let (true, Some(&Source { at, .. })) = (is_made, inner.edits.sources.first()) {
+            let mut copy = self.context.holds.deep_clone(wrapper.value)?;
+            inner.edits.commit(copy.value_mut())?;
+            self.edit(Action::Replace(copy), at);
+        }
+        Ok(is_made)
+    }
+
+    /// The value that `node` stands for. A typed part that only moved keeps its skipped fields.
+    pub(super) fn value(&self, view: View, ty: Type, node: &Node<'h>) -> Result<Any, Error> {
+        if let (View::Plain, Some(Part { value, view: View::Plain })) = (view, node.origin)
+            && !node.is_changed
+            && value.ty() == ty
+            && let Ok(copy) = self.context.holds.deep_clone(value)
+        {
+            return Ok(copy);
+        }
+        Text::of(self.context, node)?.decode(self.context, view, ty)
+    }
+
+    fn replace(&mut self, part: Part<'h>, node: &Node<'h>) -> Result<bool, Error> {
+        if part.can_be_replaced() {
+            let value = self.value(part.view, part.value.ty(), node)?;
+            self.edit(Action::Replace(value), node.at);
+        }
+        Ok(part.can_be_replaced())
+    }
+
+    fn array(
+        &mut self,
+        part: Part<'h>,
+        node: &Node<'h>,
+        elements: &VecDeque<Box<Node<'h>>>,
+    ) -> Result<bool, Error> {
+        let is_made = self.attempt(part, |this| match part.layer(this.context.holds)? {
+            Layer::Wrapper(step, inner) => {
+                this.through(part, step, |this| this.array(inner, node, elements))
+            }
+            Layer::Elements(old) if part.value.kind() == Kind::List => {
+                this.list(part.value.ty().element()?, &old, elements, node.at)
+            }
+            Layer::Elements(old) if old.len() == elements.len() => this.row(old, elements),
+            _ => Ok(false),
+        })?;
+        Ok(is_made || self.replace(part, node)?)
+    }
+
+    /// Updates elements whose number is fixed.
+    fn row(
+        &mut self,
+        old: Vec<(Step, Part<'h>)>,
+        new: &VecDeque<Box<Node<'h>>>,
+    ) -> Result<bool, Error> {
+        for (index, ((step, part), node)) in old.into_iter().zip(new).enumerate() {
+            self.enter(Some(step), Some(Segment::Index(index)), |this| match node.home {
+                Some(home) if home != index => this.replace(part, node),
+                _ => this.node(part, node),
+            })?;
+        }
+        Ok(true)
+    }
+
+    fn list(
+        &mut self,
+        ty: Type,
+        old: &[(Step, Part<'h>)],
+        new: &VecDeque<Box<Node<'h>>>,
+        at: Option<usize>,
+    ) -> Result<bool, Error> {
+        let mut before = 0;
+        for now in 0..=new.len() {
+            let (node, segment) = (new.get(now), || Some(Segment::Index(now)));
+            let kept = node.map_or(Some(old.len()), |node| node.home);
+            while Some(before) < kept {
+                self.enter(Some(Step::Index { before, now }), segment(), |this| {
+                    this.edit(Action::Remove, at);
+                    Ok(())
+                })?;
+                before += 1;
+            }
+            let Some(node) = node else { break };
+            self.enter(Some(Step::Index { before, now }), segment(), |this| match kept {
+                Some(home) => this.node(old[home].1, node).map(drop),
+                None => this.insert(ty, node),
+            })?;
+            before += usize::from(kept.is_some());
+        }
+        Ok(true)
+    }
+
+    pub(super) fn insert(&mut self, ty: Type, node: &Node<'h>) -> Result<(), Error> {
+        let value = self.value(View::Plain, ty, node).map_err(|error| placed(error, node.at))?;
+        self.edit(Action::Insert(value), node.at);
+        Ok(())
+    }
+}
