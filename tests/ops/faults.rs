@@ -232,7 +232,7 @@ fn json_merges_and_patches_survive_every_fault() {
         pub map: BTreeMap<u8, Tracked>,
         pub shared: Rc<Option<Tracked>>,
     }
-    let make = |is_new| Target {
+    let make = |is_new: bool| Target {
         one: Tracked::new(u8::from(is_new)),
         maybe: is_new.then(|| Tracked::new(1)),
         list: several(if is_new { &[3, 1, 4] } else { &[1, 2, 3] }),

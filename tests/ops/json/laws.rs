@@ -67,9 +67,9 @@ macro_rules! enums {
         #[derive(Reflect, Clone, Debug, PartialEq)]
         $(#[$form])?
         enum $name {
+            $($tuple(u8, u8), Unit,)?
             Wrapped(Point),
             Named { x: u8, z: Vec<u8> },
-            $($tuple(u8, u8), Unit,)?
         }
 
         impl $name {

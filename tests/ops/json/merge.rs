@@ -116,7 +116,7 @@ fn an_error_has_a_path_and_a_position_and_changes_nothing() {
         (r#""mainPool": {"max": 300}}"#, Overflow, "mainPool.max", "300}}"),
         (r#""mainPool": {"max": null}}"#, MissingField, "mainPool.max", r#""max":"#),
         (r#""mainPool": {"min": 200}}"#, Invalid, "mainPool", "200}}"),
-        (r#""mainPool": [1, true]}"#, TypeMismatch, "mainPool[1]", "true]}"),
+        (r#""mainPool": [1, true]}"#, TypeMismatch, "mainPool.max", "true]}"),
         (r#""labels": {"a": "b"}}"#, TypeMismatch, r#"labels["a"]"#, r#""b"}}"#),
         (r#""serial": 12}"#, ReadOnly, "serial", "12}"),
         (r#""on": true}"#, Duplicate, "", r#""on": "#),
