@@ -1,6 +1,6 @@
 //! The standard collections.
 
-use alloc::collections::{BTreeMap, BTreeSet, VecDeque};
+use alloc::collections::{BTreeMap, BTreeSet, BinaryHeap, LinkedList, VecDeque};
 use alloc::string::String;
 use alloc::vec::Vec;
 #[cfg(feature = "std")]
@@ -10,10 +10,11 @@ use {
 };
 
 use super::DERIVABLE;
+use crate::raw::attr::Attr;
 use crate::raw::collection::{MapShape, StrLookup, VecShape};
 use crate::raw::descriptor::{Descriptor, Name};
 use crate::raw::shape::Shape;
-use crate::{Kind, List, Map, Native, Reflect};
+use crate::{__natives, Kind, List, Map, Native, Reflect};
 
 /// The [`Map`] methods of a map whose own methods are those of the standard maps.
 macro_rules! map_methods {
@@ -134,6 +135,43 @@ impl<T: Reflect> List for VecDeque<T> {
     }
 }
 
+impl<T: Reflect> List for LinkedList<T> {
+    type Item = T;
+
+    fn len(&self) -> usize {
+        self.len()
+    }
+
+    fn get(&self, index: usize) -> Option<&T> {
+        self.iter().nth(index)
+    }
+
+    fn get_mut(&mut self, index: usize) -> Option<&mut T> {
+        self.iter_mut().nth(index)
+    }
+
+    fn iter(&self) -> impl Iterator<Item = &T> {
+        self.iter()
+    }
+
+    fn iter_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        self.iter_mut()
+    }
+
+    fn insert(&mut self, index: usize, item: T) {
+        let mut tail = self.split_off(index);
+        self.push_back(item);
+        self.append(&mut tail);
+    }
+
+    fn remove(&mut self, index: usize) -> Option<T> {
+        let mut tail = self.split_off(index);
+        let item = tail.pop_front();
+        self.append(&mut tail);
+        item
+    }
+}
+
 impl<K: Reflect + Ord, V: Reflect> Map for BTreeMap<K, V> {
     type Key = K;
     type Value = V;
@@ -206,6 +244,21 @@ reflect! {
     impl<T> VecDeque<T> = Descriptor::list::<Self>(name!("std::collections", "VecDeque", T))
         .inheriting(DERIVABLE)
         .implementing(DEFAULT);
+
+    impl<T> LinkedList<T> = Descriptor::list::<Self>(name!("std::collections", "LinkedList", T))
+        .inheriting(DERIVABLE)
+        .implementing(DEFAULT);
+
+    // Its elements can neither change nor be looked up, so it is no list and no set.
+    impl<T> BinaryHeap<T> where [T: Ord + Clone] =
+        Descriptor::opaque::<Self>(name!("std::collections", "BinaryHeap", T), __natives!(Self)).with_attrs(const { &[
+            Attr::write_as(|heap: &Self| Ok(heap.as_slice().to_vec())),
+            // One at a time, so that the order inside is the one that serde gives it.
+            Attr::read_as(|items: Vec<T>| Ok(items.into_iter().fold(Self::new(), |mut heap, item| {
+                heap.push(item);
+                heap
+            }))),
+        ] });
 
     impl<K, V> BTreeMap<K, V> where [K: Ord] = map_with_str_lookup::<Self>(name!("std::collections", "BTreeMap", K, V))
         .inheriting(DERIVABLE)

@@ -90,5 +90,6 @@ fn is_link(ty: Type) -> bool {
 
 /// Whether this type is one of the standard library's.
 fn is_standard(ty: Type) -> bool {
-    ty.0.name.module.starts_with("std::")
+    // A user's crate can be named `std`, but only this crate's descriptors inherit operations.
+    ty.0.name.module.starts_with("std::") && ty.0.inherited.contains(crate::Native::Debug)
 }

@@ -184,7 +184,7 @@ impl<'a> ValueMut<'a> {
     /// `TypeMismatch`, or `Lifetime` unless it is exact.
     #[inline]
     pub fn set<T: Reflect + 'static>(&mut self, value: T) -> Result<(), Error> {
-        if !self.ty().is::<T>() {
+        if Type::of::<T>().is::<Any>() || !self.ty().is::<T>() {
             return self.0.assign(|slot| slot.write(value));
         }
         // The old value drops only once the new one is in place.

@@ -2,6 +2,8 @@
 
 #![allow(unsafe_code)]
 
+use alloc::boxed::Box;
+use core::alloc::Layout;
 use core::cell::UnsafeCell;
 use core::marker::PhantomData;
 use core::mem::{ManuallyDrop, MaybeUninit};
@@ -40,7 +42,7 @@ pub struct Owned<'a> {
 
 #[inline]
 fn is_inline(ty: Type) -> bool {
-    fits(ty.layout(), core::alloc::Layout::new::<Word>())
+    fits(ty.layout(), Layout::new::<Word>())
 }
 
 impl<'a> Owned<'a> {
@@ -67,7 +69,7 @@ impl<'a> Owned<'a> {
             // SAFETY: a `T` fits the word.
             unsafe { word.as_mut_ptr().cast::<T>().write(value) }
         } else {
-            word.write(alloc::boxed::Box::into_raw(alloc::boxed::Box::new(value)).cast());
+            word.write(Box::into_raw(Box::new(value)).cast());
         }
         Self { tag: Tag::new(T::DESCRIPTOR, flags), word: word.into(), borrows: PhantomData }
     }
@@ -151,11 +153,18 @@ impl<'a> Owned<'a> {
     ///
     /// `TypeMismatch`, `Lifetime` or `ReadOnly`, as for [`Value::downcast`], which tells in
     /// advance without consuming the value.
-    #[inline]
+    #[inline(always)]
     pub fn take<T: 'static>(self) -> Result<T, Error> {
         self.tag.require_type::<T>()?;
-        // SAFETY: it is a `T` up to lifetimes, which are all `'static`; reading moves it.
-        Ok(unsafe { self.move_out(|value| value.cast::<T>().read()) })
+        let this = ManuallyDrop::new(self);
+        // SAFETY: it is a `T` up to lifetimes, which are all `'static`, so by the invariant the
+        // word holds a `T` or the raw form of a `Box` of one. Reading moves it.
+        Ok(unsafe {
+            match fits(Layout::new::<T>(), Layout::new::<Word>()) {
+                true => this.word.get().cast::<T>().read(),
+                false => *this.word.get().cast::<Box<T>>().read(),
+            }
+        })
     }
 
     #[inline]

@@ -123,7 +123,7 @@ impl<'s> Slot<'s> {
     /// Writes `value`; or what it holds, if it is an `Any`; or an `Any` of it, if that is the type.
     #[inline]
     pub(crate) fn write<T: Reflect + 'static>(self, value: T) -> Result<Filled<'s>, Error> {
-        if !self.ty().same_values(Type::of::<T>()) {
+        if Type::of::<T>().is::<Any>() || !self.ty().same_values(Type::of::<T>()) {
             return self.write_any(Any::absorb(value));
         }
         self.tag.require_exact()?;

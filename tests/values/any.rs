@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use rtype::{Any, Error, ErrorKind, Kind, Reflect, SendAny, Type, Value, ValueMut};
+use rtype::{Any, Builder, Error, ErrorKind, Kind, Reflect, SendAny, Type, Value, ValueMut};
 
 use crate::kind;
 
@@ -72,6 +72,18 @@ fn a_place_of_type_any_takes_every_value_without_nesting_it() -> Result<(), Erro
     value.index(0)?.set_int(2)?;
     assert_eq!(list.iter().map(|any| any.ty().name()).collect::<Vec<_>>(), ["u8", "char", "bool"]);
     assert_eq!(Value::of(&list).index(0)?.to_u64()?, 2);
+    Ok(())
+}
+
+#[test]
+fn a_trip_through_the_type_any_adds_no_level() -> Result<(), Error> {
+    let mut builder = Builder::new(Type::of::<(Any,)>());
+    builder.field(0)?.set(7u8)?;
+    let (mut any,): (Any,) = builder.build()?.take()?;
+    let old = ValueMut::of(&mut any).replace(Type::of::<Any>().default_value()?)?;
+    assert!(any.is_empty());
+    ValueMut::of(&mut any).set(old)?;
+    assert_eq!(any.take::<u8>()?, 7);
     Ok(())
 }
 

@@ -1,6 +1,6 @@
 //! Changing values in place.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, LinkedList, VecDeque};
 
 use rtype::{Any, Error, ErrorKind, Reflect, ValueMut};
 
@@ -131,7 +131,8 @@ fn an_option_is_filled_and_emptied() -> Result<(), Error> {
 /// Does the same random edits to `list` by reflection and to a `Vec` directly.
 fn edit_like_a_vec<L, T>(mut list: L, make: impl Fn(u8) -> T) -> Result<(), Error>
 where
-    L: Reflect + IntoIterator<Item = T> + PartialEq<Vec<T>> + std::fmt::Debug,
+    L: Reflect + IntoIterator<Item = T>,
+    for<'l> &'l L: IntoIterator<Item = &'l T>,
     T: Reflect + PartialEq + std::fmt::Debug + 'static,
 {
     let (mut random, mut model) = (fastrand::Rng::with_seed(7), Vec::new());
@@ -155,10 +156,11 @@ where
             18 => value.clear().map(|()| model.clear())?,
             _ => {
                 value.reserve(at)?;
-                assert!(value.value().capacity()? >= len + at);
+                let is_linked = value.ty().is::<LinkedList<T>>();
+assert!(value.value().capacity()? >= if is_linked { len } else { len + at });
             }
         }
-        assert_eq!(list, model);
+        assert_eq!(Vec::from_iter(&list), Vec::from_iter(&model));
     }
     Ok(())
 }
@@ -171,6 +173,7 @@ fn lists_of_any_element_change_as_a_vec_does() -> Result<(), Error> {
 
     edit_like_a_vec(Vec::new(), |seed| seed.to_string())?;
     edit_like_a_vec(VecDeque::new(), |seed| seed.to_string())?;
+    edit_like_a_vec(LinkedList::new(), |seed| seed.to_string())?;
     edit_like_a_vec(Vec::new(), |_| ())?;
     edit_like_a_vec(Vec::new(), |seed| Aligned(Box::new(seed)))?;
     edit_like_a_vec(Vec::new(), |seed| [seed; 1000])

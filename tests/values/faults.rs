@@ -3,6 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::cmp::Ordering;
 use std::collections::{BTreeMap, VecDeque};
+use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::rc::Rc;
 use std::str::FromStr;
@@ -85,7 +86,7 @@ impl Default for Large {
 }
 
 #[derive(Reflect)]
-#[reflect(opaque, validate = Self::check)]
+#[reflect(opaque, text, validate = Self::check)]
 struct Tracked<B: Ballast>(B)
 where
     B: 'static;
@@ -120,6 +121,13 @@ impl<B: Ballast> FromStr for Tracked<B> {
 
     fn from_str(_: &str) -> Result<Self, Self::Err> {
         fallible_call().map(|()| Self::new())
+    }
+}
+
+impl<B: Ballast> fmt::Display for Tracked<B> {
+    fn fmt(&self, _: &mut fmt::Formatter<'_>) -> fmt::Result {
+        infallible_call();
+        Ok(())
     }
 }
 
@@ -167,10 +175,8 @@ fn outline<B: Ballast>() -> Result<Builder, Error> {
 }
 
 fn building<B: Ballast>() {
-    inject(|| outline::<B>()?.build().map(|built| safely(|| drop(built))));
-    inject(|| {
-        Type::of::<Option<Rc<Box<Tracked<B>>>>>().parse("").map(|built| safely(|| drop(built)))
-    });
+    inject_into(|| outline::<B>()?.build());
+    inject_into(|| Type::of::<Option<Rc<Box<Tracked<B>>>>>().parse(""));
 }
 
 #[test]
@@ -180,6 +186,58 @@ fn building_survives_a_fault_at_every_call() {
     building::<Aligned>();
     building::<AlignedAndEmpty>();
     building::<Large>();
+}
+
+/// Runs `work`, whose result is dropped with no fault in it.
+fn inject_into<T>(work: impl Fn() -> Result<T, Error>) {
+    inject(|| work().map(|result| safely(|| drop(result))));
+}
+
+/// Holds a value that is made, and dropped, with no fault in it.
+struct Source<T>(Option<T>);
+
+impl<T> Drop for Source<T> {
+    fn drop(&mut self) {
+        safely(|| self.0 = None);
+    }
+}
+
+fn source<B: Ballast>() -> Result<Source<Any>, Error> {
+    safely(|| Ok(Source(Some(outline::<B>()?.build()?))))
+}
+
+fn cloning<B: Ballast>() {
+    inject_into(|| source::<B>()?.0.as_ref().unwrap().value().deep_clone());
+}
+
+#[test]
+fn cloning_survives_a_fault_at_every_call() {
+    cloning::<Box<u8>>();
+    cloning::<()>();
+    cloning::<Aligned>();
+    cloning::<AlignedAndEmpty>();
+    cloning::<Large>();
+}
+
+#[cfg(feature = "json")]
+fn writing_and_reading<B: Ballast>() {
+    const TEXT: &str = r#"{"list":["","",""],"plain":"","array":["",""],"queue":[""],"slice":["",""],
+        "wrapped":"","choice":{"Pair":["",""]},"map":{"1":"","1":""},"defaulted":["",["",""]]}"#;
+    inject_into(|| rtype::json::to_string(source::<B>()?.0.as_ref().unwrap()));
+    for collects_errors in [false, true] {
+        let decoder = rtype::json::Decoder::new().collect_errors(collects_errors);
+        inject_into(|| decoder.decode_as(Type::of::<Everything<B>>(), TEXT));
+    }
+}
+
+#[test]
+#[cfg(feature = "json")]
+fn json_survives_a_fault_at_every_call() {
+    writing_and_reading::<Box<u8>>();
+    writing_and_reading::<()>();
+    writing_and_reading::<Aligned>();
+    writing_and_reading::<AlignedAndEmpty>();
+    writing_and_reading::<Large>();
 }
 
 /// Checks, as it drops, that the values in it are all that are alive.

@@ -150,3 +150,28 @@ fn addresses_and_paths_are_parsed_by_their_own_code() -> Result<(), Error> {
     assert!(refusal.message().starts_with("`Duration` cannot be parsed"), "{refusal}");
     Ok(())
 }
+
+#[test]
+#[cfg(feature = "json")]
+fn each_has_the_wire_form_that_serde_gives_it() {
+    macro_rules! check {
+        ($($ty:ty = $text:literal;)*) => {$(
+            let theirs = serde_json::from_str::<$ty>($text).unwrap();
+            let ours = rtype::json::from_str::<$ty>($text).expect($text);
+            let written = serde_json::to_string(&theirs).unwrap();
+            assert_eq!(serde_json::to_string(&ours).unwrap(), written);
+            assert_eq!(rtype::json::to_string(&theirs).expect($text), written);
+        )*};
+    }
+    check! {
+        std::collections::BinaryHeap<u8> = "[1,2,3,4,5,6]";
+        std::collections::LinkedList<u8> = "[2,1]";
+        Duration = r#"{"secs":1,"nanos":1000000001}"#;
+        SystemTime = r#"{"secs_since_epoch":5,"nanos_since_epoch":6}"#;
+        (PathBuf, IpAddr, SocketAddr) = r#"["a/b","::1","10.0.0.1:80"]"#;
+        (Range<u8>, RangeInclusive<u8>) = r#"[{"start":1,"end":2},{"start":3,"end":4}]"#;
+        (Bound<u8>, Bound<u8>, Result<u8, u8>) = r#"["Unbounded",{"Excluded":1},{"Err":2}]"#;
+        (Wrapping<u8>, NonZeroI8, PhantomData<u8>) = "[1,-1,null]";
+        (Cell<u8>, Mutex<u8>, AtomicBool, Arc<[u8]>, Cow<str>) = r#"[1,2,true,[3],"a"]"#;
+    }
+}
