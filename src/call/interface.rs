@@ -353,14 +353,26 @@ impl<R: Rights> Place<'_, R> {
             _ => None,
         };
         let address = match found.filter(|_| is_usable(self.tag())) {
-            Some(found) => Ok(found.cast(self.address().data)),
-            None => self.find_object(Type::of::<I>()),
+            Some(found) => found.cast(self.address().data),
+            // SAFETY: these are the parts of this place.
+            None => unsafe { Self::search(self.address(), self.tag(), Type::of::<I>()) }?,
         };
         // SAFETY: both ways make the address from a pointer to an `I`.
-        address.map(|address| unsafe { address.restore() })
+        Ok(unsafe { address.restore() })
     }
 
+    /// [`find_object`](Self::find_object) on a place in parts, which stay in registers.
+    ///
+    /// # Safety
+    ///
+    /// As for `Place::new`.
+    #[cold]
     #[inline(never)]
+    unsafe fn search(address: Address, tag: Tag, interface: Type) -> Result<Address, Error> {
+        // SAFETY: the caller's obligation.
+        unsafe { Self::new(address, tag) }.find_object(interface)
+    }
+
     fn find_object(mut self, interface: Type) -> Result<Address, Error> {
         while !self.ty().implements(interface) {
             if !self.shared().has_target() {
