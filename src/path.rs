@@ -1,7 +1,7 @@
 //! The text form of a way into a value: `servers[0].port`, `labels["a.b"]`.
 
 use alloc::borrow::Cow;
-use alloc::collections::VecDeque;
+use alloc::collections::{VecDeque, vec_deque};
 use alloc::string::String;
 use core::fmt::{self, Write};
 use core::str::FromStr;
@@ -105,6 +105,62 @@ impl Path {
     }
 }
 
+/// The steps of a [`Path`].
+#[derive(Clone)]
+pub(crate) struct Segments<'t>(vec_deque::Iter<'t, Segment>);
+
+impl<'t> Segments<'t> {
+    pub(crate) fn new(path: &'t Path) -> Self {
+        Self(path.0.iter())
+    }
+
+    #[inline]
+    fn take_if<T>(&mut self, pick: impl FnOnce(&'t Segment) -> Option<T>) -> Option<T> {
+        let picked = pick(self.0.clone().next()?)?;
+        self.0.next();
+        Some(picked)
+    }
+}
+
+impl<'t> Iterator for Segments<'t> {
+    type Item = Result<Step<'t>, Error>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.0.next().map(|segment| Ok(segment.as_step()))
+    }
+}
+
+impl<'t> Course<'t> for Segments<'t> {
+    #[inline]
+    fn is_done(&self) -> bool {
+        self.0.len() == 0
+    }
+
+    #[inline]
+    fn take_name(&mut self) -> Option<&'t str> {
+        self.take_if(
+            |segment| if let Segment::Field(name) = segment { Some(&**name) } else { None },
+        )
+    }
+
+    #[inline]
+    fn take_index(&mut self) -> Option<usize> {
+        self.take_if(
+            |segment| if let Segment::Index(index) = segment { Some(*index) } else { None },
+        )
+    }
+}
+
+/// Steps to follow, with shortcuts for the two commonest. A shortcut takes the step that `next`
+/// would give, or else takes nothing.
+pub(crate) trait Course<'t>: Iterator<Item = Result<Step<'t>, Error>> + Clone {
+    fn is_done(&self) -> bool;
+
+    fn take_name(&mut self) -> Option<&'t str>;
+
+    fn take_index(&mut self) -> Option<usize>;
+}
+
 impl FromIterator<Segment> for Path {
     fn from_iter<I: IntoIterator<Item = Segment>>(segments: I) -> Self {
         Self(segments.into_iter().collect())
@@ -179,7 +235,15 @@ pub(crate) struct Steps<'t> {
 
 #[inline]
 fn is_name_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-' || !byte.is_ascii()
+    static TABLE: [bool; 256] = {
+        let (mut table, mut byte) = ([true; 256], 0u8);
+        while byte.is_ascii() {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-';
+            byte += 1;
+        }
+        table
+    };
+    TABLE[usize::from(byte)]
 }
 
 impl<'t> Steps<'t> {
@@ -253,6 +317,42 @@ impl<'t> Steps<'t> {
     fn expected(&self, what: &str) -> Error {
         let column = self.text[..self.at].chars().count() + 1;
         error!(Syntax, "expected {what} at character {column} of the path")
+    }
+}
+
+impl<'t> Course<'t> for Steps<'t> {
+    #[inline]
+    fn is_done(&self) -> bool {
+        self.at == self.text.len()
+    }
+
+    #[inline(always)]
+    fn take_name(&mut self) -> Option<&'t str> {
+        let start = match self.text.as_bytes().get(self.at)? {
+            _ if self.text.len() > LONGEST_TEXT => return None,
+            b'.' => self.at + 1,
+            _ if self.at == 0 => 0,
+            _ => return None,
+        };
+        let rest = &self.text.as_bytes()[start..];
+        let len = rest.iter().position(|&byte| !is_name_byte(byte)).unwrap_or(rest.len());
+        let name = self.text.get(start..start + len).filter(|name| !name.is_empty())?;
+        self.at = start + len;
+        Some(name)
+    }
+
+    #[inline(always)]
+    fn take_index(&mut self) -> Option<usize> {
+        let rest = self.text.as_bytes().get(self.at..)?.strip_prefix(b"[")?;
+        let mut index = 0usize;
+        for (digits, &byte) in rest.iter().enumerate() {
+            if byte == b']' && digits > 0 && self.text.len() <= LONGEST_TEXT {
+                self.at += digits + 2;
+                return Some(index);
+            }
+            index = index.checked_mul(10)?.checked_add(char::from(byte).to_digit(10)? as usize)?;
+        }
+        None
     }
 }
 

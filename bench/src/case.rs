@@ -96,21 +96,28 @@ struct Parts<S, W, D> {
     describe: D,
 }
 
-impl<S, T, W: FnMut(&mut S) -> T, D: Fn(&S, T) -> String> Work for Parts<S, W, D> {
-    fn time(&mut self, calls: u32) -> Duration {
-        let (mut left, start) = (calls, Instant::now());
+impl<S, T, W: FnMut(&mut S) -> T, D> Parts<S, W, D> {
+    // With this as its only caller, the work is inlined into the loop.
+    #[inline(never)]
+    fn run(&mut self, mut calls: u32) -> (Duration, T) {
+        let start = Instant::now();
         loop {
-            let result = (self.work)(&mut self.state);
-            black_box(&result);
-            left -= 1;
-            if left == 0 {
-                return start.elapsed();
+            let result = black_box((self.work)(&mut self.state));
+            calls -= 1;
+            if calls == 0 {
+                return (start.elapsed(), result);
             }
         }
     }
+}
+
+impl<S, T, W: FnMut(&mut S) -> T, D: Fn(&S, T) -> String> Work for Parts<S, W, D> {
+    fn time(&mut self, calls: u32) -> Duration {
+        self.run(calls).0
+    }
 
     fn answer(&mut self) -> String {
-        let result = (self.work)(&mut self.state);
+        let (_, result) = self.run(1);
         (self.describe)(&self.state, result)
     }
 }

@@ -10,7 +10,6 @@ use core::hash::BuildHasher;
 use core::marker::PhantomData;
 use core::ptr;
 
-use super::operand::is_usable;
 use crate::error::error;
 use crate::raw::address::Address;
 use crate::raw::behaviour::{Implementation, InterfaceKey, InterfaceShape};
@@ -352,27 +351,15 @@ impl<R: Rights> Place<'_, R> {
             Shape::Interface(shape) => declared.find(|found| found.is_of(shape.key)),
             _ => None,
         };
-        let address = match found.filter(|_| is_usable(self.tag())) {
-            Some(found) => found.cast(self.address().data),
-            // SAFETY: these are the parts of this place.
-            None => unsafe { Self::search(self.address(), self.tag(), Type::of::<I>()) }?,
+        let address = match found.filter(|_| self.tag().is_usable()) {
+            Some(found) => Ok(found.cast(self.address().data)),
+            None => self.rarely(|this| this.find_object(Type::of::<I>())),
         };
         // SAFETY: both ways make the address from a pointer to an `I`.
-        Ok(unsafe { address.restore() })
+        address.map(|address| unsafe { address.restore() })
     }
 
-    /// [`find_object`](Self::find_object) on a place in parts, which stay in registers.
-    ///
-    /// # Safety
-    ///
-    /// As for `Place::new`.
-    #[cold]
     #[inline(never)]
-    unsafe fn search(address: Address, tag: Tag, interface: Type) -> Result<Address, Error> {
-        // SAFETY: the caller's obligation.
-        unsafe { Self::new(address, tag) }.find_object(interface)
-    }
-
     fn find_object(mut self, interface: Type) -> Result<Address, Error> {
         while !self.ty().implements(interface) {
             if !self.shared().has_target() {

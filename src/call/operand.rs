@@ -127,7 +127,7 @@ impl Operand {
             Passing::Value => self.mode == Mode::Held,
         };
         let lasts = passing == Passing::Value || !(result_borrows && self.is_transient);
-        if has_rights && is_usable(self.tag) && lasts && is_same(self.tag.ty(), wanted) {
+        if has_rights && self.tag.is_usable() && lasts && is_same(self.tag.ty(), wanted) {
             return Ok(());
         }
         // SAFETY: the caller's obligation.
@@ -285,12 +285,6 @@ impl Operand {
             }
         }
     }
-}
-
-/// `Tag::require_usable`, as one comparison.
-#[inline(always)]
-pub(crate) fn is_usable(tag: Tag) -> bool {
-    tag.bits() & (flag::READ_ONLY | flag::EXACT) == flag::EXACT
 }
 
 /// `Type::same_values`, which needs no `TypeId` where the kind tells a constant `wanted`.

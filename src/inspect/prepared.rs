@@ -230,19 +230,18 @@ fn variant_field_type(ty: Type, name: &str) -> Result<Option<Type>, Error> {
 }
 
 impl Hop {
-    #[inline]
+    #[inline(always)]
     fn take<'a, R: Rights>(&self, place: Place<'a, R>) -> Option<Place<'a, R>> {
-        match self {
-            Self::Jump(jump) => jump.take(place).ok(),
-            Self::Inward => place.unwrapped().ok(),
-            Self::Element(index) => place.element(*index).ok(),
-            Self::Entry(key) => place.lookup(Place::of(key)).ok()?,
-            Self::Open(segment) => place.step(&segment.as_step()).ok(),
+        match *self {
+            Self::Jump(ref jump) => jump.take(place).ok(),
+            Self::Element(index) => place.index(index).ok(),
+            Self::Inward => place.rarely(|place| place.unwrapped().ok()),
+            Self::Entry(ref key) => place.rarely(|place| place.lookup(Place::of(key)).ok()?),
+            Self::Open(ref segment) => place.rarely(|place| place.step(&segment.as_step()).ok()),
         }
     }
 }
 
-/// The path, which parses back to itself.
 impl fmt::Display for PreparedPath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.path.fmt(f)

@@ -15,6 +15,7 @@ pub(crate) mod behaviour;
 pub(crate) mod cell;
 pub(crate) mod collection;
 pub(crate) mod descriptor;
+pub(crate) mod hint;
 pub(crate) mod memory;
 pub(crate) mod names;
 pub(crate) mod natives;

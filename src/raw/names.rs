@@ -1,5 +1,7 @@
 //! Finding a name in a fixed list, through a hash table that is filled at compile time.
 
+use super::hint::{out_of_line, unlikely};
+
 /// The first and last bytes of a name, which are all of it if it has at most 16.
 #[inline(always)]
 pub(crate) const fn ends(name: &[u8]) -> (u64, u64) {
@@ -18,13 +20,14 @@ pub(crate) const fn ends(name: &[u8]) -> (u64, u64) {
 pub(crate) const fn hash(name: &[u8]) -> usize {
     const ODD: u64 = 0x9E37_79B9_7F4A_7C15;
     let (head, tail) = ends(name);
-    let mut state = head ^ tail.rotate_left(29) ^ name.len() as u64;
+    let mut state = head ^ tail.rotate_left(29);
     let mut at = 8;
     while at + 8 < name.len() {
         state = state.wrapping_mul(ODD).rotate_left(32) ^ ends(name.split_at(at).1).0;
         at += 8;
     }
-    ((state ^ state >> 32).wrapping_mul(ODD) >> 32) as usize
+    let product = state as u128 * ODD as u128;
+    (product ^ product >> 64) as usize
 }
 
 /// Equality without a call to `memcmp`, for the short names that nearly all are.
@@ -74,6 +77,23 @@ pub(crate) fn find<'i, T>(
     name_of: impl Fn(&T) -> &str,
     name: &[u8],
 ) -> Option<(usize, &'i T)> {
+    // Each copy is compiled for the one way in which `ends` reads such a name. With long names
+    // out of line, the others need no call and keep everything in registers.
+    match name.len() {
+        8..=16 => probe(table, items, name_of, name),
+        4..8 => probe(table, items, name_of, name),
+        ..4 => probe(table, items, name_of, name),
+        _ => out_of_line(move || probe(table, items, name_of, name)),
+    }
+}
+
+#[inline(always)]
+fn probe<'i, T>(
+    table: &[u32],
+    items: &'i [T],
+    name_of: impl Fn(&T) -> &str,
+    name: &[u8],
+) -> Option<(usize, &'i T)> {
     let mut slot = hash(name);
     loop {
         // An empty slot wraps around to an index that no list has.
@@ -82,6 +102,7 @@ pub(crate) fn find<'i, T>(
         if same(name_of(item).as_bytes(), name) {
             return Some((index, item));
         }
+        unlikely();
         slot = slot.wrapping_add(1);
     }
 }

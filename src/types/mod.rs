@@ -11,6 +11,7 @@ mod slice;
 pub(crate) mod tags;
 pub(crate) mod variant;
 
+use alloc::string::String;
 use core::alloc::Layout;
 use core::any::TypeId;
 use core::hash::{Hash, Hasher};
@@ -18,6 +19,7 @@ use core::ptr;
 
 use crate::error::error;
 use crate::raw::descriptor::{Argument, Descriptor, Identity, flag};
+use crate::raw::hint::unlikely;
 use crate::raw::shape::Shape;
 use crate::{Error, Kind, Native, Reflect};
 
@@ -47,7 +49,22 @@ impl Type {
     /// Whether values of this type are `T`s, up to lifetimes. `T` need not be `Reflect`.
     #[inline]
     pub fn is<T: ?Sized>(self) -> bool {
-        self.0.rust_type() == Some(typeid::of::<T>())
+        self.has_id(typeid::of::<T>())
+    }
+
+    /// Where `id` is a constant, a scalar or `String` is recognised by its shape, without a call.
+    #[inline(always)]
+    fn has_id(self, id: TypeId) -> bool {
+        let has_its_shape = match scalar_kind(id) {
+            Some(kind) => (self.kind() == kind) & matches!(self.shape(), Shape::Scalar),
+            None if id == TypeId::of::<String>() => matches!(self.shape(), Shape::String),
+            None => return self.0.rust_type() == Some(id),
+        };
+        // Such a type can also be described as opaque.
+        has_its_shape || {
+            unlikely();
+            self.0.rust_type() == Some(id)
+        }
     }
 
     /// The class of this type.
@@ -203,6 +220,21 @@ impl Type {
             Identity::RunTime => None,
         }
     }
+}
+
+/// The kind of the primitive that `id` names.
+#[inline(always)]
+fn scalar_kind(id: TypeId) -> Option<Kind> {
+    macro_rules! find {
+        ($($kind:ident $ty:ty),*) => {
+            $(if id == TypeId::of::<$ty>() { Some(Kind::$kind) } else)* { None }
+        };
+    }
+    find!(
+        Bool bool, Char char, F32 f32, F64 f64,
+        I8 i8, I16 i16, I32 i32, I64 i64, I128 i128, Isize isize,
+        U8 u8, U16 u16, U32 u32, U64 u64, U128 u128, Usize usize
+    )
 }
 
 impl PartialEq for Type {

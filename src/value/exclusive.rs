@@ -185,7 +185,7 @@ impl<'a> ValueMut<'a> {
     #[inline]
     pub fn set<T: Reflect + 'static>(&mut self, value: T) -> Result<(), Error> {
         if Type::of::<T>().is::<Any>() || !self.ty().is::<T>() {
-            return self.0.assign(|slot| slot.write(value));
+            return self.0.reborrow().rarely(|mut place| place.assign(|slot| slot.write(value)));
         }
         // The old value drops only once the new one is in place.
         drop(core::mem::replace(self.reborrow().downcast()?, value));

@@ -7,6 +7,7 @@ use core::ptr::NonNull;
 
 use crate::error::error;
 use crate::raw::descriptor::{Descriptor, flag};
+use crate::raw::hint::unlikely;
 use crate::raw::record::FieldDef;
 use crate::raw::shape::Shape;
 use crate::{Error, Kind, Type};
@@ -29,13 +30,17 @@ impl Tag {
 
     #[inline(always)]
     fn with_only(descriptor: &'static Descriptor, flags: u8) -> Self {
-        Self(NonNull::from(descriptor).map_addr(|address| address | usize::from(flags & flag::ALL)))
+        // Exposing it lets `ty` be one instruction, where `map_addr` makes four.
+        let pointer = NonNull::from(descriptor);
+        pointer.as_ptr().expose_provenance();
+        Self(pointer.map_addr(|address| address | usize::from(flags & flag::ALL)))
     }
 
     #[inline(always)]
     pub(crate) fn ty(self) -> Type {
-        // SAFETY: by the invariant.
-        Type(unsafe { &*self.0.as_ptr().map_addr(|address| address & !usize::from(flag::ALL)) })
+        let address = self.0.addr().get() & !usize::from(flag::ALL);
+        // SAFETY: by the invariant; `with_only` exposed the descriptor.
+        Type(unsafe { &*core::ptr::with_exposed_provenance(address) })
     }
 
     #[inline(always)]
@@ -63,8 +68,12 @@ impl Tag {
     /// The tag of a field. Only those of a struct escape a private embedded field.
     #[inline(always)]
     pub(crate) fn field(self, def: &FieldDef) -> Self {
-        let escapes = !self.has(flag::EMBED) || self.ty().kind() == Kind::Struct;
-        let inherited = if escapes { self.bits() & !flag::EMBED } else { self.stuck() };
+        let mut inherited = self.bits();
+        if self.has(flag::EMBED) {
+            unlikely();
+            let escapes = self.ty().kind() == Kind::Struct;
+            inherited = if escapes { inherited & !flag::EMBED } else { self.stuck() };
+        }
         Self::with_only(def.descriptor, inherited | def.flags)
     }
 
@@ -105,8 +114,13 @@ impl Tag {
     /// The one gate before typed code gets hold of a value: exact, and not read-only.
     #[inline]
     pub(crate) fn require_usable(self) -> Result<(), Error> {
-        self.require_writable()?;
-        self.require_exact()
+        if self.is_usable() { Ok(()) } else { Err(self.is_unusable()) }
+    }
+
+    /// Whether the value is exact and not read-only.
+    #[inline(always)]
+    pub(crate) fn is_usable(self) -> bool {
+        self.bits() & (flag::READ_ONLY | flag::EXACT) == flag::EXACT
     }
 
     /// The gate, and that the value is a `T`.
@@ -135,6 +149,11 @@ impl Tag {
     #[cold]
     pub(crate) fn discreet(self, error: Error) -> Error {
         if self.has(flag::SECRET) { error.redacted() } else { error }
+    }
+
+    #[cold]
+    fn is_unusable(self) -> Error {
+        if self.has(flag::READ_ONLY) { self.is_private() } else { self.may_borrow() }
     }
 
     #[cold]

@@ -8,7 +8,7 @@ use super::flags::Tag;
 use super::place::{Place, Rights, Shared};
 use super::slot::Slot;
 use crate::error::{error, excerpt};
-use crate::path::{Step, Steps};
+use crate::path::{Course, Segments, Step, Steps};
 use crate::raw::descriptor::flag;
 use crate::raw::shape::Shape;
 use crate::types::field::{Selector, empty_index_path};
@@ -105,12 +105,13 @@ impl<'a, R: Rights> Place<'a, R> {
 
     #[inline(always)]
     pub(crate) fn field(self, key: Selector<'_>) -> Result<Self, Error> {
-        let direct = match key {
-            Selector::Name(name) => self.struct_field_named(name),
-            Selector::Index(index) => self.struct_field_at(index),
-            Selector::Path(_) | Selector::Field(_) => Err(self),
-        };
-        direct.or_else(|this| this.any_field(key))
+        match key {
+            Selector::Name(name) => (self.struct_field_named(name))
+                .or_else(|this| this.rarely(move |this| this.any_field(Selector::Name(name)))),
+            Selector::Index(index) => (self.struct_field_at(index))
+                .or_else(|this| this.rarely(move |this| this.any_field(Selector::Index(index)))),
+            Selector::Path(_) | Selector::Field(_) => self.any_field(key),
+        }
     }
 
     #[inline(never)]
@@ -158,11 +159,15 @@ impl<'a, R: Rights> Place<'a, R> {
         Ok(self)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn index(self, index: usize) -> Result<Self, Error> {
-        self.peeled()?.element(index).map_err(|(ty, len)| match len {
-            Some(len) => out_of_range(ty, index, len),
-            None => ty.is_not("an array, slice or list"),
+        self.vec_element(index).or_else(|this| {
+            this.rarely(move |this| {
+                this.peeled()?.element(index).map_err(|(ty, len)| match len {
+                    Some(len) => out_of_range(ty, index, len),
+                    None => ty.is_not("an array, slice or list"),
+                })
+            })
         })
     }
 
@@ -207,25 +212,33 @@ impl<'a, R: Rights> Place<'a, R> {
     pub(crate) fn at(self, way: Way<'_>) -> Result<Self, Error> {
         match way {
             Way::Text(text) => self.follow(Steps::new(text)),
-            Way::Parsed(path) => self.follow(path.segments().map(|segment| Ok(segment.as_step()))),
+            Way::Parsed(path) => self.follow(Segments::new(path)),
         }
     }
 
-    #[inline]
-    fn follow<'t>(
-        mut self,
-        steps: impl Iterator<Item = Result<Step<'t>, Error>> + Clone,
-    ) -> Result<Self, Error> {
-        let mut first_secret = usize::MAX;
-        for (taken, step) in steps.clone().enumerate() {
-            let step = step?;
-            let next = self.unwrapped().and_then(|this| {
-                if this.has_secret_keys() {
-                    first_secret = first_secret.min(taken);
-                }
-                this.step(&step)
-            });
-            self = next.map_err(|error| after(steps.clone().take(taken), first_secret, error))?;
+    fn follow<'t>(mut self, all: impl Course<'t>) -> Result<Self, Error> {
+        let (mut steps, mut taken, mut first_secret) = (all.clone(), 0, usize::MAX);
+        while !steps.is_done() {
+            let next = if let Shape::Struct(_) = self.shape()
+                && let Some(name) = steps.take_name()
+            {
+                self.field(Selector::Name(name))
+            } else if let Shape::Vec(_) = self.shape()
+                && let Some(index) = steps.take_index()
+            {
+                self.index(index)
+            } else {
+                let Some(step) = steps.next().transpose()? else { break };
+                self.rarely(|this| {
+                    let this = this.unwrapped()?;
+                    if this.has_secret_keys() {
+                        first_secret = first_secret.min(taken);
+                    }
+                    this.step(&step)
+                })
+            };
+            self = next.map_err(|error| after(all.clone().take(taken), first_secret, error))?;
+            taken += 1;
         }
         Ok(self)
     }

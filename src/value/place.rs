@@ -222,6 +222,18 @@ impl<'a, R: Rights> Place<'a, R> {
         Place { address: self.address, tag: self.tag, rights: PhantomData }
     }
 
+    /// Calls `rare` out of line. The place travels in registers, so the common path that leads
+    /// here need not keep it in memory.
+    #[inline(always)]
+    pub(crate) fn rarely<T>(self, rare: impl FnOnce(Self) -> T) -> T {
+        #[cold]
+        #[inline(never)]
+        fn call<'a, R, T>(address: Address, tag: Tag, rare: impl FnOnce(Place<'a, R>) -> T) -> T {
+            rare(Place { address, tag, rights: PhantomData })
+        }
+        call(self.address, self.tag, rare)
+    }
+
     /// The same value, marked as secret if `is_secret`.
     #[inline]
     pub(crate) fn secret_if(self, is_secret: bool) -> Self {
@@ -255,28 +267,25 @@ impl<'a, R: Rights> Place<'a, R> {
         }
     }
 
-    /// The field of a struct or tuple that `choose` picks, or else `self` again.
+    /// The fast way to a struct's own field by name, or else `self` again.
     #[inline(always)]
-    fn struct_field(
-        self,
-        choose: impl FnOnce(&'static Record) -> Option<&'static FieldDef>,
-    ) -> Result<Self, Self> {
+    pub(crate) fn struct_field_named(self, name: &str) -> Result<Self, Self> {
         let Shape::Struct(record) = self.shape() else { return Err(self) };
-        let Some(def) = choose(record) else { return Err(self) };
-        // SAFETY: both callers choose among the record's own fields.
+        let Some((_, def)) = record.find(name) else { return Err(self) };
+        // SAFETY: it is one of this struct's fields.
         Ok(unsafe { Self::new(self.address.part(def.offset), self.tag.field(def)) })
     }
 
-    /// The fast way to a struct's own field by name.
-    #[inline(always)]
-    pub(crate) fn struct_field_named(self, name: &str) -> Result<Self, Self> {
-        self.struct_field(|record| record.find(name).map(|(_, def)| def))
-    }
-
-    /// The fast way to a struct's field by index.
+    /// The fast way to a struct's field by index, or else `self` again.
     #[inline(always)]
     pub(crate) fn struct_field_at(self, index: usize) -> Result<Self, Self> {
-        self.struct_field(|record| record.fields().get(index))
+        let Shape::Struct(record) = self.shape() else { return Err(self) };
+        if index >= record.fields().len() {
+            return Err(self);
+        }
+        let def = &record.fields()[index];
+        // SAFETY: it is one of this struct's fields.
+        Ok(unsafe { Self::new(self.address.part(def.offset), self.tag.field(def)) })
     }
 
     /// The field at `index` of [`record`](Self::record).
@@ -307,7 +316,7 @@ impl<'a, R: Rights> Place<'a, R> {
     }
 
     /// The elements of an array, slice or `Vec`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn run(&self) -> Option<Run> {
         let Address { data, .. } = self.address;
         match *self.shape() {
@@ -347,6 +356,15 @@ impl<'a, R: Rights> Place<'a, R> {
             Shape::Str => self.len(),
             _ => self.run().map(|run| run.capacity),
         }
+    }
+
+    /// The fast way to an element of a `Vec`, or else `self` again.
+    #[inline(always)]
+    pub(crate) fn vec_element(self, index: usize) -> Result<Self, Self> {
+        let Shape::Vec(_) = self.shape() else { return Err(self) };
+        let Some(run) = self.run().filter(|run| index < run.len) else { return Err(self) };
+        // SAFETY: the element is borrowed from its sequence.
+        Ok(unsafe { Self::new(Address::thin(run.at(index)), self.tag.element(run.element)) })
     }
 
     /// An element of an array, slice or list; or else the type, and the length if it is one.

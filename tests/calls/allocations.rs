@@ -2,8 +2,9 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
+use std::ops::Range;
 
-use rtype::{Args, Error, Func, Type, Value, ValueMut};
+use rtype::{Args, Error, Func, Reflect, Type, Value, ValueMut};
 
 use crate::methods::Shelf;
 
@@ -45,6 +46,30 @@ fn calls_and_casts_allocate_nothing() -> Result<(), Error> {
     calls()?;
     let before = COUNT.get();
     calls()?;
+    assert_eq!(COUNT.get(), before);
+    Ok(())
+}
+
+#[derive(Reflect)]
+struct Pool {
+    pub size: u32,
+    pub longest_wait_in_milliseconds: u32,
+    pub ranges: Vec<Range<u16>>,
+}
+
+#[test]
+fn fields_and_paths_allocate_nothing_even_the_first_time() -> Result<(), Error> {
+    let mut pool = Pool { size: 1, longest_wait_in_milliseconds: 2, ranges: vec![3..4, 5..6] };
+    let prepared = Type::of::<Pool>().prepare("ranges[1].end")?;
+
+    let before = COUNT.get();
+    ValueMut::of(&mut pool).field("size")?.set(7u32)?;
+    ValueMut::of(&mut pool).at("ranges[0].end")?.set_int(8)?;
+    let pool = Value::of(&pool);
+    assert_eq!(pool.field(0)?.downcast::<u32>()?, &7);
+    assert_eq!(pool.field("longest_wait_in_milliseconds")?.to_u64()?, 2);
+    assert_eq!(pool.at("ranges[0].end")?.to_u64()?, 8);
+    assert_eq!(prepared.get(pool)?.downcast::<u16>()?, &6);
     assert_eq!(COUNT.get(), before);
     Ok(())
 }

@@ -109,3 +109,31 @@ fn a_tag_value_of_any_text_reads_back() {
         );
     }
 }
+
+#[test]
+fn a_text_leads_where_its_parsed_path_does() {
+    #[derive(Reflect)]
+    struct Node {
+        a: Vec<Node>,
+        é: u8,
+    }
+    let node = |a| Node { a, é: 0 };
+    let root = node(vec![node(vec![node(vec![])]), node(vec![])]);
+    let pieces = ["a", ".a", ".é", ".", "[0]", "[01]", "[2]", "[]", "[", "]", "[+1]", "\"a\"", " "];
+    let too_large = "[18446744073709551616]";
+    let (mut random, mut found) = (fastrand::Rng::with_seed(1), 0);
+    for round in 0..8000 {
+        let piece = |_| *pieces.get(random.usize(..=pieces.len())).unwrap_or(&too_large);
+        let text: String = (0..=round % 4).map(piece).collect();
+        let by_text = Value::of(&root).at(&text).map(Value::address);
+        found += usize::from(by_text.is_ok());
+        match text.parse::<Path>() {
+            Ok(path) => {
+                let by_path = Value::of(&root).at(&path).map(Value::address);
+                assert_eq!(format!("{by_text:?}"), format!("{by_path:?}"), "{text}");
+            }
+            Err(_) => assert!(by_text.is_err(), "{text}"),
+        }
+    }
+    assert!(found > 100, "only {found} texts led anywhere");
+}

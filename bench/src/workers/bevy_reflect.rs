@@ -34,6 +34,7 @@ impl Health for Server {
     }
 }
 
+#[inline(always)]
 fn number(value: &dyn PartialReflect) -> u32 {
     *value.try_downcast_ref().unwrap()
 }

@@ -47,6 +47,7 @@ fn json<T: Facet<'static> + 'static>(work: &str, name: &str) -> Option<Case> {
     })
 }
 
+#[inline(always)]
 fn number(value: Peek<'_, '_>) -> u32 {
     *value.get().unwrap()
 }

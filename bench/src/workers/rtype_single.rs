@@ -5,7 +5,7 @@
 
 use std::hint::black_box;
 
-use rtype::{Path, Type, Value, ValueMut};
+use rtype::{Type, Value, ValueMut};
 use rtype_bench::Case;
 
 macro_rules! documents {
@@ -50,6 +50,7 @@ impl Health for Server {
     }
 }
 
+#[inline(always)]
 fn number(value: Value<'_>) -> u32 {
     *value.downcast().unwrap()
 }
@@ -73,8 +74,8 @@ fn find(name: &str) -> Option<Case> {
         ),
         "path/text" => Case::plain(move || number(black_box(&value).at(black_box(PATH)).unwrap())),
         "path/prepared" => {
-            let path: Path = PATH.parse().unwrap();
-            Case::plain(move || number(black_box(&value).at(black_box(&path)).unwrap()))
+            let path = Type::of::<Server>().prepare(PATH).unwrap();
+            Case::plain(move || number(black_box(&path).get(*black_box(&value)).unwrap()))
         }
         "call/name" => Case::plain(move || {
             let result = black_box(&value).call(black_box("backoff"), (black_box(4u32),));
