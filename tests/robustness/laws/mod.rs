@@ -1,0 +1,18 @@
+//! Laws that hold for any bytes. Each panics where it is broken.
+//!
+//! The tests run them on seeded noise, and the crate in `fuzz/` gives them to libFuzzer.
+
+mod dice;
+mod document;
+mod operations;
+mod patches;
+mod run_time;
+mod text;
+mod typed;
+mod untyped;
+
+pub use operations::operations;
+pub use patches::patches;
+pub use text::{paths, tags};
+pub use typed::typed_json;
+pub use untyped::untyped_json;

@@ -1,0 +1,11 @@
+//! Whatever the input and however user code fails, nothing crashes, leaks or runs away.
+
+#![cfg(all(feature = "json", feature = "std"))]
+
+mod allocator;
+mod edges;
+mod injection;
+mod laws;
+mod memory;
+mod seeded;
+mod threads;

@@ -1,0 +1,148 @@
+//! JSON takes the memory that it must, in line with its size, and keeps none.
+
+use std::collections::{BTreeMap, HashMap};
+
+use rtype::json::{self, Decoder, Raw};
+use rtype::{Any, ErrorKind, Reflect, Type};
+
+use crate::allocator::{Usage, measure};
+
+#[derive(Reflect)]
+#[reflect(open)]
+struct Order {
+    id: u64,
+    note: Option<Box<str>>,
+    lines: Vec<(String, f64, Vec<u32>)>,
+    labels: BTreeMap<String, Loose>,
+    events: Vec<Event>,
+    #[serde(flatten)]
+    origin: Event,
+}
+
+#[derive(Reflect)]
+#[serde(tag = "t")]
+enum Event {
+    Placed { by: String },
+    Sent,
+}
+
+#[derive(Reflect)]
+#[serde(untagged)]
+enum Loose {
+    Number(u8),
+    Text(String),
+    List(Vec<Loose>),
+}
+
+#[derive(Reflect)]
+struct Rest {
+    #[serde(flatten)]
+    pub rest: BTreeMap<String, u8>,
+}
+
+const ORDER: &str = r#"{"id":1,"note":"a","lines":[["b",0.5,[1,2,3]],["",1.0,[]]],"labels":{"k":["v",1]},"events":[{"t":"Sent"}],"t":"Placed","by":"c"}"#;
+
+/// Measures the second run, since the first compiles plans.
+fn warm<T>(mut run: impl FnMut() -> T) -> (T, Usage) {
+    drop(run());
+    measure(run)
+}
+
+#[test]
+fn decoding_allocates_only_what_the_result_owns() {
+    let (order, usage) = warm(|| json::from_str::<Order>(ORDER).unwrap());
+    assert_eq!(usage.frees, 0);
+    let ((), dropping) = measure(|| drop(order));
+    assert_eq!((dropping.frees, -dropping.kept), (usage.allocations, usage.kept));
+}
+
+#[test]
+fn decoding_what_owns_nothing_allocates_nothing() {
+    #[derive(Reflect)]
+    struct Point<'a> {
+        pub name: &'a str,
+        pub at: [f64; 2],
+    }
+    let text = r#"{"at": [1, 2.5], "unknown": [{"deep": "\n"}], "name": "a"}"#;
+    assert_eq!(warm(|| json::from_str_borrowed::<Point<'_>>(text).unwrap()).1.allocations, 0);
+}
+
+#[test]
+fn encoding_into_a_buffer_that_is_large_enough_allocates_nothing() {
+    let (order, untyped) = (json::from_str::<Order>(ORDER), json::from_str::<Any>(ORDER));
+    let (both, mut buffer) =
+        ((order.unwrap(), untyped.unwrap()), Vec::with_capacity(2 * ORDER.len() + 3));
+    let ((), usage) = warm(|| {
+        buffer.clear();
+        json::append(&mut buffer, &both).unwrap();
+    });
+    assert_eq!(buffer, format!("[{ORDER},{ORDER}]").as_bytes());
+    assert_eq!(usage.allocations, 0);
+}
+
+fn list(len: usize, element: &str) -> String {
+    format!("[{}]", vec![element; len].join(","))
+}
+
+fn object(len: usize) -> String {
+    format!("{{{}}}", Vec::from_iter((0..len).map(|key| format!(r#""{key:09}":1"#))).join(","))
+}
+
+#[test]
+fn memory_grows_in_line_with_the_input_and_none_is_kept() {
+    type Text = fn(usize) -> String;
+    let cases: [(Type, Text); 9] = [
+        (Type::of::<String>(), |len| format!("\"{}\"", "a\\n".repeat(len))),
+        (Type::of::<f64>(), |len| format!("0.{}", "7".repeat(len))),
+        (Type::of::<Vec<Vec<u8>>>(), |len| list(len, "[1]")),
+        (Type::of::<Vec<Event>>(), |len| list(len, r#"{"by":"a","t":"Placed"}"#)),
+        (Type::of::<Loose>(), |len| list(len, r#"["a"]"#)),
+        (Type::of::<HashMap<String, u8>>(), object),
+        (Type::of::<Rest>(), object),
+        (Type::of::<Any>(), object),
+        (Type::of::<Raw>(), object),
+    ];
+    for (ty, text) in cases {
+        let [small, large] = [text(500), text(8 * 500)].map(|text| {
+            let there_and_back = |text| json::to_vec(json::from_str_as(ty, text)?.value());
+            let ((), usage) = warm(|| {
+                there_and_back(&text).unwrap();
+                there_and_back(&text[..text.len() - 1]).ok();
+            });
+            assert_eq!(usage.kept, 0, "{ty}");
+            usage
+        });
+        // Eight times the input, with room for one more doubling of a buffer.
+        assert!(large.total <= 16 * small.total, "{ty}: {small:?}, then {large:?}");
+        assert!(large.peak <= 16 * small.peak, "{ty}: {small:?}, then {large:?}");
+    }
+}
+
+#[test]
+fn a_stream_and_a_writer_need_no_more_memory_for_more_values() {
+    let peaks = [10_000, 40_000].map(|len| {
+        let (lines, values) = ("[1, 2]\n".repeat(len), vec!["text"; len]);
+        let read = || Decoder::new().lines::<Vec<u8>, _>(lines.as_bytes()).flatten().count();
+        let (count, reading) = warm(read);
+        assert_eq!(count, len);
+        (reading.peak, warm(|| json::to_writer(std::io::sink(), &values).unwrap()).1.peak)
+    });
+    assert_eq!(peaks[0], peaks[1]);
+}
+
+#[test]
+fn endless_input_is_refused_in_bounded_memory() {
+    use std::io::{Read, repeat};
+
+    let decoder = Decoder::new().max_size(1 << 16);
+    let endless = || b"\"".chain(repeat(b'a'));
+    let (errors, usage) = measure(|| {
+        [
+            decoder.decode_reader::<String>(endless()),
+            decoder.stream(endless()).next().unwrap(),
+            decoder.lines(endless()).next().unwrap(),
+        ]
+    });
+    assert_eq!(errors.map(|read| read.unwrap_err().kind()), [ErrorKind::TooLarge; 3]);
+    assert!(usage.peak < 4 << 16, "{usage:?}");
+}

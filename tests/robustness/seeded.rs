@@ -1,0 +1,43 @@
+//! The laws of the fuzz targets, on seeded noise.
+
+use fastrand::Rng;
+
+use crate::laws;
+
+fn holds(law: fn(&[u8]), cases: u64) {
+    for seed in 0..cases {
+        let mut noise = [0; 256];
+        Rng::with_seed(seed).fill(&mut noise);
+        assert!(std::panic::catch_unwind(|| law(&noise)).is_ok(), "broken by seed {seed}");
+    }
+}
+
+#[test]
+fn typed_json_agrees_with_serde_json() {
+    holds(laws::typed_json, 4000);
+}
+
+#[test]
+fn untyped_json_agrees_with_serde_json() {
+    holds(laws::untyped_json, 1000);
+}
+
+#[test]
+fn a_path_leads_to_one_place_by_every_route() {
+    holds(laws::paths, 2000);
+}
+
+#[test]
+fn tag_strings_survive_being_written_again() {
+    holds(laws::tags, 1000);
+}
+
+#[test]
+fn a_patch_applies_whole_or_not_at_all() {
+    holds(laws::patches, 1000);
+}
+
+#[test]
+fn random_operations_leave_values_sound() {
+    holds(laws::operations, 1000);
+}
