@@ -157,7 +157,7 @@ where
             _ => {
                 value.reserve(at)?;
                 let is_linked = value.ty().is::<LinkedList<T>>();
-assert!(value.value().capacity()? >= if is_linked { len } else { len + at });
+                assert!(value.value().capacity()? >= if is_linked { len } else { len + at });
             }
         }
         assert_eq!(Vec::from_iter(&list), Vec::from_iter(&model));
