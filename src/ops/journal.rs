@@ -272,8 +272,7 @@ impl Entry<'_> {
 
 /// Moves what `value` holds into `slot`, even if that is itself an `Any`.
 fn put(value: Option<Any>, slot: Slot<'_>) -> Result<Filled<'_>, Error> {
-    let value = value.ok_or_else(conflict)?;
-    slot.write(if value.ty().is::<Any>() { value.take()? } else { value })
+    slot.write_any(value.ok_or_else(conflict)?)
 }
 
 /// See [`Exchange::Order`]. The other elements keep their order.

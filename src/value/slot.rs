@@ -131,7 +131,8 @@ impl<'s> Slot<'s> {
         Ok(unsafe { self.put(value) })
     }
 
-    fn write_any(self, any: Any) -> Result<Filled<'s>, Error> {
+    /// Writes exactly what `any` holds, even if that is another `Any`.
+    pub(crate) fn write_any(self, any: Any) -> Result<Filled<'s>, Error> {
         if !self.ty().same_values(any.ty()) {
             return match self.ty().shape() {
                 // SAFETY: by the shape.

@@ -195,7 +195,7 @@ impl<'h> Update<'h, '_> {
             match (&entry.node, body.zip(model)) {
                 (Some(node), _) => this.node(member.part, node),
                 (None, Some((body, model))) => {
-                    let value = member.part.view.removed(this.context.decoder, body, model);
+                    let value = member.part.view.removed(this.context, body, model);
                     this.edit(
                         Action::Replace(value.map_err(|error| only_at(error, entry.at))?),
                         entry.at,

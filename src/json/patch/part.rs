@@ -4,6 +4,7 @@ use alloc::borrow::Cow;
 use alloc::string::String;
 use alloc::vec::Vec;
 
+use super::{Context, Format};
 use crate::error::error;
 use crate::json::{self, Decoder, serde_code};
 use crate::ops::holds::Holds;
@@ -251,23 +252,33 @@ impl View {
     /// The value for `member` of `body` when its key is removed.
     pub(super) fn removed(
         self,
-        decoder: &Decoder<'_>,
+        context: Context<'_, '_>,
         body: &Body,
         member: &Member,
     ) -> Result<Any, Error> {
-        let field = member.field;
-        self.decode(decoder, field.ty(), "null").or_else(|_| match body.absence(member) {
+        let (decoder, field) = (context.decoder, member.field);
+        let null = || self.decode(decoder, field.ty(), "null");
+        // A merge patch has no other way to say `null`.
+        if context.format == Format::Merge
+            && let Ok(value) = null()
+        {
+            return Ok(value);
+        }
+        match body.absence(member) {
             Absence::Required => Err(error!(
                 MissingField,
                 "`{}` needs the key `{}`, so it cannot be removed",
                 body.title(),
                 member.key
             )),
+            Absence::Null => null(),
             Absence::StructDefault => {
                 decoder.decode_as(body.ty, "{}")?.value().field(field.index())?.deep_clone()
             }
-            _ => Any::build(field.ty(), |slot| slot.field_default(field)),
-        })
+            Absence::FieldDefault | Absence::TypeDefault => {
+                Any::build(field.ty(), |slot| slot.field_default(field))
+            }
+        }
     }
 }
 

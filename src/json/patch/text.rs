@@ -100,7 +100,8 @@ impl Text {
         view.decode(context.decoder, ty, &self.json).map_err(|error| {
             report::map_all(secrets::hide_if(self.has_secret, error), |mut error| {
                 let offset = error.position_mut().take().map_or(0, |position| position.offset);
-                let mark = self.marks.iter().rfind(|mark| mark.start <= offset);
+                let mark =
+                    self.marks[..self.marks.partition_point(|mark| mark.start <= offset)].last();
                 let within = |mark: &Mark| Some(offset - mark.start).filter(|&it| it < mark.len);
                 placed(error, mark.map(|mark| mark.at + within(mark).unwrap_or(0)))
             })

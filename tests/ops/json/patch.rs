@@ -93,6 +93,27 @@ fn only_the_result_must_suit_the_type() -> Result<(), Error> {
 }
 
 #[test]
+fn a_removed_key_reads_as_an_absent_one_and_not_as_null() -> Result<(), Error> {
+    #[derive(Reflect)]
+    struct Job {
+        #[serde(default = "hour")]
+        pub timeout: Option<u8>,
+        pub done: (),
+    }
+    fn hour() -> Option<u8> {
+        Some(60)
+    }
+    let mut job = Job { timeout: Some(1), done: () };
+    json::patch(&mut job, r#"[{"op": "remove", "path": "/timeout"}]"#)?;
+    assert_eq!(job.timeout, Some(60));
+    let error = json::patch(&mut job, r#"[{"op": "remove", "path": "/done"}]"#).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::MissingField);
+    json::merge(&mut job, r#"{"timeout": null}"#)?;
+    assert_eq!(job.timeout, None);
+    Ok(())
+}
+
+#[test]
 fn elements_keep_their_skipped_fields_when_they_shift_or_move() -> Result<(), Error> {
     let mut target = board();
     let patch = r#"[{"op": "test", "path": "/open/2/id", "value": 3.0},
