@@ -15,7 +15,7 @@ use crate::error::error;
 use crate::raw::address::Address;
 use crate::raw::cell::Refusal;
 use crate::raw::descriptor::{Descriptor, flag};
-use crate::raw::record::{FieldDef, Record};
+use crate::raw::record::Record;
 use crate::raw::shape::{EnumShape, Shape};
 use crate::raw::stash::Cursor;
 use crate::{Error, Field, Kind, Reflect, Type};

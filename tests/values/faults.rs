@@ -34,24 +34,28 @@ fn infallible_call() {
     }
 }
 
-/// Runs `work` with a fault at its first call of user code, then at its second, and so on.
+/// Runs `work` with an error at its first call of user code, then at its second, and so on; and
+/// then the same with panics.
 fn inject(work: impl Fn() -> Result<(), Error>) {
-    for panics in [false, true] {
-        PANICS.set(panics);
-        for calls in 0.. {
-            FUSE.set(Some(calls));
-            let outcome = catch_unwind(AssertUnwindSafe(&work));
-            let was_hit = FUSE.take().is_none();
-            assert_eq!(ALIVE.get(), 0, "after a fault at call {calls}, panicking: {panics}");
-            match outcome {
-                Ok(Ok(())) => assert!(!was_hit, "the fault at call {calls} was swallowed"),
-                Ok(Err(error)) => assert!(error.message().ends_with("injected"), "{error}"),
-                Err(payload) => assert!(payload.is::<()>(), "an assertion failed at call {calls}"),
-            }
-            if !was_hit {
-                assert!(calls > 0, "no user code ran");
-                break;
-            }
+    inject_as(false, &work);
+    inject_as(true, &work);
+}
+
+fn inject_as(panics: bool, work: impl Fn() -> Result<(), Error>) {
+    PANICS.set(panics);
+    for calls in 0.. {
+        FUSE.set(Some(calls));
+        let outcome = catch_unwind(AssertUnwindSafe(&work));
+        let was_hit = FUSE.take().is_none();
+        assert_eq!(ALIVE.get(), 0, "after a fault at call {calls}, panicking: {panics}");
+        match outcome {
+            Ok(Ok(())) => assert!(!was_hit, "the fault at call {calls} was swallowed"),
+            Ok(Err(error)) => assert!(error.message().ends_with("injected"), "{error}"),
+            Err(payload) => assert!(payload.is::<()>(), "an assertion failed at call {calls}"),
+        }
+        if !was_hit {
+            assert!(calls > 0, "no user code ran");
+            break;
         }
     }
 }
@@ -193,6 +197,11 @@ fn inject_into<T>(work: impl Fn() -> Result<T, Error>) {
     inject(|| work().map(|result| safely(|| drop(result))));
 }
 
+/// For work whose user code, such as `Clone` or `Display`, can fail only by a panic.
+fn inject_panics_into<T>(work: impl Fn() -> Result<T, Error>) {
+    inject_as(true, || work().map(|result| safely(|| drop(result))));
+}
+
 /// Holds a value that is made, and dropped, with no fault in it.
 struct Source<T>(Option<T>);
 
@@ -207,7 +216,7 @@ fn source<B: Ballast>() -> Result<Source<Any>, Error> {
 }
 
 fn cloning<B: Ballast>() {
-    inject_into(|| source::<B>()?.0.as_ref().unwrap().value().deep_clone());
+    inject_panics_into(|| source::<B>()?.0.as_ref().unwrap().value().deep_clone());
 }
 
 #[test]
@@ -223,7 +232,7 @@ fn cloning_survives_a_fault_at_every_call() {
 fn writing_and_reading<B: Ballast>() {
     const TEXT: &str = r#"{"list":["","",""],"plain":"","array":["",""],"queue":[""],"slice":["",""],
         "wrapped":"","choice":{"Pair":["",""]},"map":{"1":"","1":""},"defaulted":["",["",""]]}"#;
-    inject_into(|| rtype::json::to_string(source::<B>()?.0.as_ref().unwrap()));
+    inject_panics_into(|| rtype::json::to_string(source::<B>()?.0.as_ref().unwrap()));
     for collects_errors in [false, true] {
         let decoder = rtype::json::Decoder::new().collect_errors(collects_errors);
         inject_into(|| decoder.decode_as(Type::of::<Everything<B>>(), TEXT));

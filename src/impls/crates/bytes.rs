@@ -4,9 +4,9 @@ use alloc::boxed::Box;
 
 use bytes::{Bytes, BytesMut};
 
+use crate::__natives;
 use crate::impls::pointers::bare_pointer;
 use crate::raw::pointer::{Ownership, Pointer};
-use crate::{__natives, Reflect};
 
 impl Pointer for Bytes {
     // Not `Counted`, which would take two parts of one buffer with the same start for one target.

@@ -13,7 +13,7 @@ use crate::error::error;
 use crate::raw::attr::Attr;
 use crate::raw::descriptor::Descriptor;
 use crate::raw::natives::verdict;
-use crate::{__natives, Error, Reflect};
+use crate::{__natives, Error};
 
 /// Reads a type whose `Display` is not what it is written as.
 const fn parsed<T: FromStr<Err: core::fmt::Display>>() -> Attr {
