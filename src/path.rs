@@ -46,11 +46,23 @@ pub enum Segment {
 
 impl Segment {
     /// The step into a field.
+    ///
+    /// ```
+    /// use rtype::{Path, Segment};
+    ///
+    /// assert_eq!(Path::from_iter([Segment::field("port")]).to_string(), "port");
+    /// ```
     pub fn field(name: impl Into<Cow<'static, str>>) -> Self {
         Self::Field(name.into())
     }
 
     /// The step into the entry of a map.
+    ///
+    /// ```
+    /// use rtype::{Path, Segment};
+    ///
+    /// assert_eq!(Path::from_iter([Segment::key("env")]).to_string(), r#"["env"]"#);
+    /// ```
     pub fn key(text: impl Into<Cow<'static, str>>) -> Self {
         Self::Key(text.into())
     }
@@ -69,11 +81,26 @@ impl Segment {
 
 impl Path {
     /// The path to the root itself, which prints as nothing.
+    ///
+    /// ```
+    /// use rtype::{Path, Value};
+    ///
+    /// assert_eq!(Value::of(&7).at(Path::new())?.to_i64()?, 7);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub const fn new() -> Self {
         Self(VecDeque::new())
     }
 
     /// The steps, from the root inward.
+    ///
+    /// ```
+    /// use rtype::{Path, Segment};
+    ///
+    /// let path: Path = "ports[1]".parse()?;
+    /// assert!(path.segments().eq(&[Segment::field("ports"), Segment::Index(1)]));
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn segments(
         &self,
     ) -> impl DoubleEndedIterator<Item = &Segment> + ExactSizeIterator + Clone {
@@ -81,21 +108,53 @@ impl Path {
     }
 
     /// The number of steps.
+    ///
+    /// ```
+    /// use rtype::Path;
+    ///
+    /// assert_eq!("servers[0].port".parse::<Path>()?.len(), 3);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn len(&self) -> usize {
         self.0.len()
     }
 
     /// Whether this is the path to the root.
+    ///
+    /// ```
+    /// use rtype::Path;
+    ///
+    /// assert!("".parse::<Path>()?.is_empty());
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
     /// Goes one step further in.
+    ///
+    /// ```
+    /// use rtype::{Path, Segment};
+    ///
+    /// let mut path: Path = "ports".parse()?;
+    /// path.push(Segment::Index(1));
+    /// assert_eq!(path.to_string(), "ports[1]");
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn push(&mut self, segment: Segment) {
         self.0.push_back(segment);
     }
 
     /// Goes one step back out.
+    ///
+    /// ```
+    /// use rtype::{Path, Segment};
+    ///
+    /// let mut path: Path = "ports[1]".parse()?;
+    /// assert_eq!(path.pop(), Some(Segment::Index(1)));
+    /// assert_eq!(path.to_string(), "ports");
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn pop(&mut self) -> Option<Segment> {
         self.0.pop_back()
     }

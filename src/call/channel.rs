@@ -322,6 +322,11 @@ impl Value<'_> {
     /// assert_eq!(receiver.recv(), Ok(7));
     /// # Ok::<(), rtype::Error>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// With the value: `Disconnected` if the receiver is gone, `TypeMismatch` for its type or if
+    /// this is no sending end, and `ReadOnly` or `Lifetime` as for [`downcast`](Self::downcast).
     pub fn send<T: Reflect + 'static>(self, value: T) -> Result<(), SendError> {
         self.send_any(self.parcel(value), When::Ready)
     }
@@ -334,6 +339,10 @@ impl Value<'_> {
     /// assert!(Value::of(&sender).try_send(1u8).is_ok());
     /// assert!(Value::of(&sender).try_send(2u8).is_err());
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// `Busy` if the channel is full, and as for [`send`](Self::send).
     pub fn try_send<T: Reflect + 'static>(self, value: T) -> Result<(), SendError> {
         self.send_any(self.parcel(value), When::Now)
     }
@@ -360,6 +369,11 @@ impl Value<'_> {
     /// assert_eq!(Value::of(&receiver).recv()?.take::<u8>()?, 7);
     /// # Ok::<(), rtype::Error>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// `Disconnected` if the channel is empty and every sender is gone, `TypeMismatch` if this is
+    /// no receiving end, and `ReadOnly` or `Lifetime` as for [`downcast`](Self::downcast).
     pub fn recv(self) -> Result<Any, Error> {
         Port::of(self, Direction::Recv)?.recv(When::Ready)
     }
@@ -371,6 +385,10 @@ impl Value<'_> {
     /// let (_sender, receiver) = std::sync::mpsc::channel::<u8>();
     /// assert_eq!(Value::of(&receiver).try_recv().unwrap_err().kind(), ErrorKind::Busy);
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// `Busy` if the channel is empty, and as for [`recv`](Self::recv).
     pub fn try_recv(self) -> Result<Any, Error> {
         Port::of(self, Direction::Recv)?.recv(When::Now)
     }

@@ -29,6 +29,7 @@ mod blocks;
 #[cfg(feature = "std")]
 #[macro_use]
 pub(crate) mod channel;
+mod errors;
 mod fn_pointer;
 pub(crate) mod frame;
 mod func;

@@ -274,7 +274,18 @@ impl fmt::Debug for Select<'_> {
     }
 }
 
-/// The case that a [`Select`] ran. See there for an example.
+/// The case that a [`Select`] ran.
+///
+/// ```
+/// use rtype::Type;
+///
+/// let (sender, receiver) = Type::make_channel(Type::of::<u8>(), None)?;
+/// sender.value().send(7u8)?;
+/// let mut select = rtype::Select::new();
+/// let case = select.recv(receiver.value())?;
+/// assert_eq!(select.wait()?.index(), case);
+/// # Ok::<(), rtype::Error>(())
+/// ```
 #[derive(Debug)]
 pub struct Selected {
     index: usize,

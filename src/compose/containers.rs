@@ -20,10 +20,6 @@ const LONGEST_NAME: usize = 1 << 20;
 /// Equal descriptions give the same type. It is never a Rust type, so a run-time list of `u32`
 /// is not `Vec<u32>`; [`Value::convert`](crate::Value::convert) goes between the two.
 ///
-/// Each function gives `TypeMismatch` for a part that is not sized, `TooDeep` past 64 levels of
-/// run-time types, and `TooLarge` past the address space, a name of 1 MiB or the
-/// [limit](Self::run_time_limit).
-///
 /// ```
 /// use rtype::Type;
 ///
@@ -38,6 +34,18 @@ const LONGEST_NAME: usize = 1 << 20;
 /// ```
 impl Type {
     /// The type of `len` elements, one after another.
+    ///
+    /// ```
+    /// use rtype::Type;
+    ///
+    /// assert_eq!(Type::array_of(Type::of::<u16>(), 3)?.size(), 6);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// `TypeMismatch` for a type that is not sized, `TooDeep` past 64 levels of run-time types, and
+    /// `TooLarge` past the address space, a name of 1 MiB or the [limit](Self::run_time_limit).
     pub fn array_of(element: Type, len: usize) -> Result<Type, Error> {
         let layout = storage::array_layout(element, len).ok_or_else(too_large)?;
         generic(format!("[{{}}; {len}]"), &[element], |name| {
@@ -46,6 +54,19 @@ impl Type {
     }
 
     /// The type of a list that grows, with its elements in one buffer.
+    ///
+    /// ```
+    /// use rtype::Type;
+    ///
+    /// let mut list = Type::list_of(Type::of::<char>())?.default_value()?;
+    /// list.value_mut().push('a')?;
+    /// assert_eq!(list.value().index(0)?.to_char()?, 'a');
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`array_of`](Self::array_of).
     pub fn list_of(element: Type) -> Result<Type, Error> {
         generic("List<{}>".into(), &[element], |name| {
             storage::list(name, element).implementing(&[Native::Default])
@@ -56,7 +77,19 @@ impl Type {
     ///
     /// A key is an integer, `bool`, `char`, text or bytes; an opaque type with `Display` and
     /// `FromStr`, which goes by its text; or a tuple, struct, enum, array or option of keys.
-    /// Any other gives `Unsupported`.
+    ///
+    /// ```
+    /// use rtype::Type;
+    ///
+    /// let mut map = Type::map_of(Type::of::<char>(), Type::of::<u8>())?.default_value()?;
+    /// map.value_mut().insert_entry('a', 7u8)?;
+    /// assert_eq!(map.value().get(&'a')?.unwrap().to_i64()?, 7);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// `Unsupported` for the key, and as for [`array_of`](Self::array_of).
     pub fn map_of(key: Type, value: Type) -> Result<Type, Error> {
         key::require_ordered(key)?;
         generic("Map<{}, {}>".into(), &[key, value], |name| {
@@ -65,6 +98,17 @@ impl Type {
     }
 
     /// The type of a set, whose members are like the keys of a [map](Self::map_of).
+    ///
+    /// ```
+    /// use rtype::{Kind, Type};
+    ///
+    /// assert_eq!(Type::set_of(Type::of::<char>())?.kind(), Kind::Set);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`map_of`](Self::map_of).
     pub fn set_of(member: Type) -> Result<Type, Error> {
         key::require_ordered(member)?;
         generic("Set<{}>".into(), &[member], |name| {
@@ -74,6 +118,17 @@ impl Type {
     }
 
     /// The type of a `payload` that may be absent.
+    ///
+    /// ```
+    /// use rtype::Type;
+    ///
+    /// assert!(Type::option_of(Type::of::<u8>())?.default_value()?.value().option()?.is_none());
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`array_of`](Self::array_of).
     pub fn option_of(payload: Type) -> Result<Type, Error> {
         let layout = storage::option_layout(payload).ok_or_else(too_large)?;
         generic("Option<{}>".into(), &[payload], |name| {
@@ -82,6 +137,17 @@ impl Type {
     }
 
     /// The type of a pointer that owns its `target`, as a `Box` does.
+    ///
+    /// ```
+    /// use rtype::Type;
+    ///
+    /// assert_eq!(Type::pointer_to(Type::of::<u8>())?.parse("7")?.value().deref()?.to_i64()?, 7);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`array_of`](Self::array_of).
     pub fn pointer_to(target: Type) -> Result<Type, Error> {
         generic("Box<{}>".into(), &[target], |name| {
             storage::pointer(name, target).inheriting(&[Native::Default])

@@ -87,21 +87,52 @@ fn depth(ty: Type) -> usize {
 /// ```
 impl Type {
     /// Whether this type was made at run time, so that no Rust type stands for it.
+    ///
+    /// ```
+    /// use rtype::Type;
+    ///
+    /// assert!(Type::list_of(Type::of::<u8>())?.is_run_time());
+    /// assert!(!Type::of::<Vec<u8>>().is_run_time());
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn is_run_time(self) -> bool {
         self.0.is_run_time()
     }
 
     /// How many run-time types the program keeps.
+    ///
+    /// ```
+    /// use rtype::Type;
+    ///
+    /// let before = Type::run_time_count();
+    /// Type::array_of(Type::of::<u8>(), 3)?;
+    /// Type::array_of(Type::of::<u8>(), 3)?;
+    /// assert_eq!(Type::run_time_count(), before + 1);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn run_time_count() -> usize {
         COUNT.load(Ordering::Relaxed)
     }
 
     /// The most run-time types that the program keeps: 65,536 unless it is changed.
+    ///
+    /// ```
+    /// use rtype::Type;
+    ///
+    /// assert_eq!(Type::run_time_limit(), 65_536);
+    /// ```
     pub fn run_time_limit() -> usize {
         LIMIT.load(Ordering::Relaxed)
     }
 
     /// Changes the limit for all threads. Lowering it frees nothing.
+    ///
+    /// ```
+    /// use rtype::{ErrorKind, Type};
+    ///
+    /// Type::set_run_time_limit(0);
+    /// assert_eq!(Type::list_of(Type::of::<u8>()).unwrap_err().kind(), ErrorKind::TooLarge);
+    /// ```
     pub fn set_run_time_limit(limit: usize) {
         LIMIT.store(limit, Ordering::Relaxed);
     }

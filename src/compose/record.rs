@@ -47,33 +47,82 @@ pub struct FieldSpec {
 
 impl FieldSpec {
     /// An exported field. Its name may be any text.
+    ///
+    /// ```
+    /// use rtype::{FieldSpec, Type};
+    ///
+    /// let row = Type::struct_of("Row", [FieldSpec::new("count(*)", Type::of::<u64>())])?;
+    /// assert!(row.field("count(*)")?.is_exported());
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn new(name: impl Into<String>, ty: Type) -> Self {
         let (name, is_secret) = (name.into(), ty.is_secret());
         Self { name, ty, tags: Vec::new(), is_embedded: false, is_private: false, is_secret }
     }
 
     /// Adds a tag, as `#[tag(key = "value")]` does.
+    ///
+    /// ```
+    /// use rtype::{FieldSpec, Type};
+    ///
+    /// let id = FieldSpec::new("id", Type::of::<u64>()).tag("db", "row_id");
+    /// assert_eq!(Type::struct_of("Row", [id])?.field(0)?.tag("db"), Some("row_id"));
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn tag(mut self, key: impl Into<String>, value: impl Into<String>) -> Self {
         self.tags.push((key.into(), value.into()));
         self
     }
 
     /// Adds the tags of a Go tag string.
+    ///
+    /// ```
+    /// use rtype::{FieldSpec, TagString, Type};
+    ///
+    /// let id = FieldSpec::new("id", Type::of::<u64>()).tags(TagString::new(r#"db:"row_id""#));
+    /// assert_eq!(Type::struct_of("Row", [id])?.field(0)?.tag("db"), Some("row_id"));
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn tags(self, tags: TagString<'_>) -> Self {
         tags.iter().fold(self, |field, (key, value)| field.tag(key, value))
     }
 
     /// Promotes the field's own fields and methods, as `#[reflect(embed)]` does.
+    ///
+    /// ```
+    /// use rtype::{FieldSpec, Type};
+    ///
+    /// let hours = FieldSpec::new("hours", Type::of::<std::ops::Range<u8>>()).embedded();
+    /// assert_eq!(Type::struct_of("Shift", [hours])?.field("end")?.index_path(), [0, 1]);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn embedded(self) -> Self {
         Self { is_embedded: true, ..self }
     }
 
     /// Makes the field read-only, so that it keeps its type's default.
+    ///
+    /// ```
+    /// use rtype::{FieldSpec, Type};
+    ///
+    /// let id = FieldSpec::new("id", Type::of::<u64>()).private();
+    /// assert!(!Type::struct_of("Row", [id])?.field(0)?.is_exported());
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn private(self) -> Self {
         Self { is_private: true, ..self }
     }
 
     /// Keeps the field's content from people's eyes, as `#[reflect(secret)]` does.
+    ///
+    /// ```
+    /// use rtype::{FieldSpec, Type};
+    ///
+    /// let pin = FieldSpec::new("pin", Type::of::<u16>()).secret();
+    /// let card = Type::struct_of("Card", [pin])?.default_value()?;
+    /// assert_eq!(format!("{:?}", card.value()), "Card { pin: <secret> }");
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn secret(self) -> Self {
         Self { is_secret: true, ..self }
     }

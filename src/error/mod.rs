@@ -100,7 +100,7 @@ pub enum ErrorKind {
 /// assert_eq!((position.line(), position.column(), position.offset()), (2, 2, 5));
 /// # }
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Position {
     pub(crate) line: usize,
     pub(crate) column: usize,
@@ -109,18 +109,53 @@ pub struct Position {
 
 impl Position {
     /// The line, counted from 1.
+    ///
+    /// ```
+    /// # #[cfg(feature = "json")] {
+    /// use rtype::json;
+    ///
+    /// let error = json::from_str::<u8>("\n\ntrue").unwrap_err();
+    /// assert_eq!(error.position().unwrap().line(), 3);
+    /// # }
+    /// ```
     pub fn line(self) -> usize {
         self.line
     }
 
     /// The character in the line, counted from 1.
+    ///
+    /// ```
+    /// # #[cfg(feature = "json")] {
+    /// use rtype::json;
+    ///
+    /// let error = json::from_str::<(char, u8)>(r#"["é", true]"#).unwrap_err();
+    /// assert_eq!(error.position().unwrap().column(), 7);
+    /// # }
+    /// ```
     pub fn column(self) -> usize {
         self.column
     }
 
     /// The number of bytes before this place.
+    ///
+    /// ```
+    /// # #[cfg(feature = "json")] {
+    /// use rtype::json;
+    ///
+    /// let text = r#"["é", true]"#;
+    /// let error = json::from_str::<(char, u8)>(text).unwrap_err();
+    /// assert_eq!(&text[error.position().unwrap().offset()..], "true]");
+    /// # }
+    /// ```
     pub fn offset(self) -> usize {
         self.offset
+    }
+}
+
+/// As `line 2, column 7`.
+impl fmt::Display for Position {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "line {}, column {}", self.line, self.column)
     }
 }
 
@@ -148,6 +183,13 @@ impl Error {
     }
 
     /// Adds a step to the front of the path, as the error leaves a container.
+    ///
+    /// ```
+    /// use rtype::{Error, ErrorKind, Segment};
+    ///
+    /// let error = Error::new(ErrorKind::Invalid, "too short").within(Segment::Index(2));
+    /// assert_eq!(error.within(Segment::field("names")).path().to_string(), "names[2]");
+    /// ```
     #[cold]
     #[must_use]
     pub fn within(mut self, segment: Segment) -> Self {
@@ -156,6 +198,14 @@ impl Error {
     }
 
     /// Records the error that led to this one, for [`source`](core::error::Error::source).
+    ///
+    /// ```
+    /// use rtype::{Error, ErrorKind};
+    ///
+    /// let cause = "x".parse::<u8>().unwrap_err();
+    /// let error = Error::new(ErrorKind::Invalid, "not a port").caused_by(cause);
+    /// assert!(std::error::Error::source(&error).unwrap().is::<std::num::ParseIntError>());
+    /// ```
     #[cold]
     #[must_use]
     pub fn caused_by(mut self, cause: impl core::error::Error + Send + Sync + 'static) -> Self {
@@ -164,26 +214,65 @@ impl Error {
     }
 
     /// The class of the error.
+    ///
+    /// ```
+    /// use rtype::{ErrorKind, Value};
+    ///
+    /// assert_eq!(Value::of(&1).as_str().unwrap_err().kind(), ErrorKind::TypeMismatch);
+    /// ```
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
     }
 
     /// The way from the root to the value at fault.
+    ///
+    /// ```
+    /// use rtype::{Type, Value};
+    ///
+    /// let error = Value::of(&vec![1, 300]).convert(Type::of::<Vec<u8>>()).unwrap_err();
+    /// assert_eq!(error.path().to_string(), "[1]");
+    /// ```
     pub fn path(&self) -> &Path {
         &self.0.path
     }
 
     /// What went wrong, without the path and position.
+    ///
+    /// ```
+    /// use rtype::{Error, ErrorKind, Segment};
+    ///
+    /// let error = Error::new(ErrorKind::Invalid, "too short").within(Segment::field("name"));
+    /// assert_eq!(error.message(), "too short");
+    /// ```
     pub fn message(&self) -> &str {
         &self.0.message
     }
 
     /// Where in the input it went wrong, if there was an input.
+    ///
+    /// ```
+    /// # #[cfg(feature = "json")] {
+    /// use rtype::{Value, json};
+    ///
+    /// assert_eq!(json::from_str::<u8>(" x").unwrap_err().position().unwrap().column(), 2);
+    /// assert_eq!(Value::of(&1).as_str().unwrap_err().position(), None);
+    /// # }
+    /// ```
     pub fn position(&self) -> Option<Position> {
         self.0.position
     }
 
     /// The further errors of the same document, when a decoder collects them.
+    ///
+    /// ```
+    /// # #[cfg(feature = "json")] {
+    /// use rtype::json::Decoder;
+    ///
+    /// let decoder = Decoder::new().collect_errors(true);
+    /// let error = decoder.decode::<Vec<u8>>("[-1, 2, -3]").unwrap_err();
+    /// assert_eq!(error.related()[0].path().to_string(), "[2]");
+    /// # }
+    /// ```
     pub fn related(&self) -> &[Error] {
         &self.0.related
     }
@@ -236,10 +325,8 @@ impl fmt::Display for Error {
         match (path.is_empty(), position) {
             (true, None) => {}
             (false, None) => write!(f, "at `{path}`: ")?,
-            (true, Some(at)) => write!(f, "at line {}, column {}: ", at.line, at.column)?,
-            (false, Some(at)) => {
-                write!(f, "at `{path}` (line {}, column {}): ", at.line, at.column)?;
-            }
+            (true, Some(at)) => write!(f, "at {at}: ")?,
+            (false, Some(at)) => write!(f, "at `{path}` ({at}): ")?,
         }
         f.write_str(message)?;
         related.iter().try_for_each(|error| write!(f, "\n{error}"))

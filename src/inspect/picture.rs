@@ -81,6 +81,14 @@ impl Type {
 
 impl LayoutPicture {
     /// The bytes between and after fields, those of the nested structs that it shows included.
+    ///
+    /// ```
+    /// use rtype::Type;
+    ///
+    /// let (byte, number) = (Type::of::<u8>(), Type::of::<u32>());
+    /// assert_eq!(Type::tuple_of([byte, number, byte])?.layout_picture().padding(), 6);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn padding(&self) -> usize {
         let padding = self.parts.iter().filter(|part| matches!(part.role, Role::Padding));
         padding.map(|part| part.bytes.len()).sum()
@@ -88,6 +96,14 @@ impl LayoutPicture {
 
     /// The bytes that the best order of the type's own fields saves. Only a `repr(C)` or run-time
     /// struct has any to save, since Rust orders the others itself.
+    ///
+    /// ```
+    /// use rtype::Type;
+    ///
+    /// let (byte, number) = (Type::of::<u8>(), Type::of::<u32>());
+    /// assert_eq!(Type::tuple_of([byte, number, byte])?.layout_picture().savings(), 4);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn savings(&self) -> usize {
         let Some(record) = self.ty.record() else { return 0 };
         let used: usize = record.all.iter().map(|def| def.descriptor.layout.size()).sum();

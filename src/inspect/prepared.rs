@@ -83,21 +83,50 @@ impl Type {
 
 impl PreparedPath {
     /// The type that it starts from.
+    ///
+    /// ```
+    /// use rtype::Type;
+    ///
+    /// assert_eq!(Type::of::<Vec<u8>>().prepare("[0]")?.root(), Type::of::<Vec<u8>>());
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn root(&self) -> Type {
         self.first.from()
     }
 
     /// The type that it leads to, unless that depends on a variant, an `Any` or a `dyn Trait`.
+    ///
+    /// ```
+    /// use rtype::Type;
+    ///
+    /// assert_eq!(Type::of::<Vec<u8>>().prepare("[0]")?.target(), Some(Type::of::<u8>()));
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn target(&self) -> Option<Type> {
         self.target
     }
 
     /// Its steps.
+    ///
+    /// ```
+    /// use rtype::Type;
+    ///
+    /// assert_eq!(Type::of::<Vec<(u8, u8)>>().prepare("[0].1")?.path().len(), 2);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn path(&self) -> &Path {
         &self.path
     }
 
     /// The part of `value` that it leads to.
+    ///
+    /// ```
+    /// use rtype::{Type, Value};
+    ///
+    /// let second = Type::of::<Vec<u8>>().prepare("[1]")?;
+    /// assert_eq!(second.get(Value::of(&vec![4u8, 2]))?.to_i64()?, 2);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -108,7 +137,20 @@ impl PreparedPath {
         self.follow(value.0).map(Value)
     }
 
-    /// As [`get`](Self::get), to change.
+    /// The part of `value` that it leads to, to change.
+    ///
+    /// ```
+    /// use rtype::{Type, ValueMut};
+    ///
+    /// let mut list = vec![4u8, 2];
+    /// Type::of::<Vec<u8>>().prepare("[1]")?.get_mut(ValueMut::of(&mut list))?.set_int(5)?;
+    /// assert_eq!(list, [4, 5]);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`get`](Self::get), and `ReadOnly` at a pointer that is shared.
     #[inline]
     pub fn get_mut<'a>(&self, value: ValueMut<'a>) -> Result<ValueMut<'a>, Error> {
         self.follow(value.0).map(ValueMut)

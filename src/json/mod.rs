@@ -52,6 +52,10 @@ const DECODER: &Decoder<'static> = &Decoder::new();
 /// assert_eq!(rtype::json::to_string(&(1, "a", [true]))?, r#"[1,"a",[true]]"#);
 /// # Ok::<(), rtype::Error>(())
 /// ```
+///
+/// # Errors
+///
+/// Those of an [`Encoder`].
 #[inline]
 pub fn to_string<'v>(value: impl Into<Value<'v>>) -> Result<String, Error> {
     Encoder::new().to_string(value)
@@ -63,6 +67,10 @@ pub fn to_string<'v>(value: impl Into<Value<'v>>) -> Result<String, Error> {
 /// assert_eq!(rtype::json::to_string_pretty(&[1])?, "[\n  1\n]");
 /// # Ok::<(), rtype::Error>(())
 /// ```
+///
+/// # Errors
+///
+/// Those of an [`Encoder`].
 #[inline]
 pub fn to_string_pretty<'v>(value: impl Into<Value<'v>>) -> Result<String, Error> {
     Encoder::new().pretty(true).to_string(value)
@@ -74,6 +82,10 @@ pub fn to_string_pretty<'v>(value: impl Into<Value<'v>>) -> Result<String, Error
 /// assert_eq!(rtype::json::to_vec(&Some(1.5))?, b"1.5");
 /// # Ok::<(), rtype::Error>(())
 /// ```
+///
+/// # Errors
+///
+/// Those of an [`Encoder`].
 #[inline]
 pub fn to_vec<'v>(value: impl Into<Value<'v>>) -> Result<Vec<u8>, Error> {
     Encoder::new().to_vec(value)
@@ -87,6 +99,10 @@ pub fn to_vec<'v>(value: impl Into<Value<'v>>) -> Result<Vec<u8>, Error> {
 /// assert_eq!(line, b"data: [1,2]");
 /// # Ok::<(), rtype::Error>(())
 /// ```
+///
+/// # Errors
+///
+/// Those of an [`Encoder`]. Then `buffer` is as it was.
 #[inline]
 pub fn append<'v>(buffer: &mut Vec<u8>, value: impl Into<Value<'v>>) -> Result<(), Error> {
     Encoder::new().append(buffer, value)
@@ -100,6 +116,10 @@ pub fn append<'v>(buffer: &mut Vec<u8>, value: impl Into<Value<'v>>) -> Result<(
 /// assert_eq!(file, br#"["a"]"#);
 /// # Ok::<(), rtype::Error>(())
 /// ```
+///
+/// # Errors
+///
+/// As for [`Encoder::to_writer`].
 #[cfg(feature = "std")]
 pub fn to_writer<'v>(
     writer: impl std::io::Write,
@@ -114,6 +134,10 @@ pub fn to_writer<'v>(
 /// assert_eq!(rtype::json::from_str::<Vec<Option<u8>>>("[1, null]")?, [Some(1), None]);
 /// # Ok::<(), rtype::Error>(())
 /// ```
+///
+/// # Errors
+///
+/// Those of a [`Decoder`].
 #[inline]
 pub fn from_str<T: Reflect>(text: &str) -> Result<T, Error> {
     DECODER.decode_text(text)
@@ -125,6 +149,10 @@ pub fn from_str<T: Reflect>(text: &str) -> Result<T, Error> {
 /// assert_eq!(rtype::json::from_slice::<(u8, bool)>(b"[1, true]")?, (1, true));
 /// # Ok::<(), rtype::Error>(())
 /// ```
+///
+/// # Errors
+///
+/// Those of a [`Decoder`].
 #[inline]
 pub fn from_slice<T: Reflect>(bytes: &[u8]) -> Result<T, Error> {
     DECODER.decode(bytes)
@@ -136,6 +164,10 @@ pub fn from_slice<T: Reflect>(bytes: &[u8]) -> Result<T, Error> {
 /// assert_eq!(rtype::json::from_reader::<u8>(std::io::Cursor::new("7\n"))?, 7);
 /// # Ok::<(), rtype::Error>(())
 /// ```
+///
+/// # Errors
+///
+/// Those of a [`Decoder`], and `Io`.
 #[cfg(feature = "std")]
 pub fn from_reader<T: Reflect>(reader: impl std::io::Read) -> Result<T, Error> {
     DECODER.decode_reader(reader)
@@ -148,6 +180,10 @@ pub fn from_reader<T: Reflect>(reader: impl std::io::Read) -> Result<T, Error> {
 /// assert_eq!(rtype::json::from_str_borrowed::<Vec<&str>>(&text)?, ["a", "b"]);
 /// # Ok::<(), rtype::Error>(())
 /// ```
+///
+/// # Errors
+///
+/// Those of a [`Decoder`]. A string with escapes cannot be read as a `&str`.
 #[inline]
 pub fn from_str_borrowed<'de, T: Reflect + BorrowFrom<'de>>(text: &'de str) -> Result<T, Error> {
     DECODER.decode_text_borrowed(text)
@@ -159,6 +195,10 @@ pub fn from_str_borrowed<'de, T: Reflect + BorrowFrom<'de>>(text: &'de str) -> R
 /// assert_eq!(rtype::json::from_slice_borrowed::<&str>(br#""a""#)?, "a");
 /// # Ok::<(), rtype::Error>(())
 /// ```
+///
+/// # Errors
+///
+/// As for [`from_str_borrowed`].
 #[inline]
 pub fn from_slice_borrowed<'de, T: Reflect + BorrowFrom<'de>>(
     bytes: &'de [u8],
@@ -173,6 +213,10 @@ pub fn from_slice_borrowed<'de, T: Reflect + BorrowFrom<'de>>(
 /// assert_eq!(any.take::<Vec<u8>>()?, [1]);
 /// # Ok::<(), rtype::Error>(())
 /// ```
+///
+/// # Errors
+///
+/// Those of a [`Decoder`].
 pub fn from_str_as(ty: Type, text: &str) -> Result<Any, Error> {
     DECODER.decode_as(ty, text)
 }
@@ -184,6 +228,10 @@ pub fn from_str_as(ty: Type, text: &str) -> Result<Any, Error> {
 /// assert_eq!(any.value().at("[1]")?.deref()?.as_str()?, "a");
 /// # Ok::<(), rtype::Error>(())
 /// ```
+///
+/// # Errors
+///
+/// Those of an [`Encoder`].
 pub fn to_value<'v>(value: impl Into<Value<'v>>) -> Result<Any, Error> {
     from_value(value)
 }
@@ -195,6 +243,10 @@ pub fn to_value<'v>(value: impl Into<Value<'v>>) -> Result<Any, Error> {
 /// assert_eq!(rtype::json::from_value::<(u8, f32)>(&any)?, (1, 2.0));
 /// # Ok::<(), rtype::Error>(())
 /// ```
+///
+/// # Errors
+///
+/// Those of an [`Encoder`] and a [`Decoder`].
 pub fn from_value<'v, T: Reflect>(value: impl Into<Value<'v>>) -> Result<T, Error> {
     let value = value.into();
     let is_secret = value.flags().is_secret() || value.ty().reaches_secret();

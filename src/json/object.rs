@@ -38,31 +38,82 @@ pub struct Object {
 
 impl Object {
     /// An object without keys.
+    ///
+    /// ```
+    /// use rtype::json::Object;
+    /// use rtype::json;
+    ///
+    /// assert_eq!(json::to_string(&Object::new())?, "{}");
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub const fn new() -> Self {
         Self { entries: Vec::new(), index: OnceCell::new() }
     }
 
     /// The number of keys.
+    ///
+    /// ```
+    /// use rtype::json::Object;
+    /// use rtype::json;
+    ///
+    /// assert_eq!(json::from_str::<Object>(r#"{"a": 1, "b": 2}"#)?.len(), 2);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn len(&self) -> usize {
         self.entries.len()
     }
 
     /// Whether there are no keys.
+    ///
+    /// ```
+    /// use rtype::json::Object;
+    ///
+    /// assert!(Object::new().is_empty());
+    /// ```
     pub fn is_empty(&self) -> bool {
         self.entries.is_empty()
     }
 
     /// The value under `key`.
+    ///
+    /// ```
+    /// use rtype::json::Object;
+    /// use rtype::json;
+    ///
+    /// let object: Object = json::from_str(r#"{"a": 1}"#)?;
+    /// assert_eq!(object.get("a").unwrap().value().to_i64()?, 1);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn get(&self, key: &str) -> Option<&Any> {
         self.position(key).map(|at| &self.entries[at].1)
     }
 
     /// The value under `key`, to change.
+    ///
+    /// ```
+    /// use rtype::json::Object;
+    /// use rtype::{Any, json};
+    ///
+    /// let mut object: Object = json::from_str(r#"{"a": 1}"#)?;
+    /// *object.get_mut("a").unwrap() = Any::new(true);
+    /// assert_eq!(json::to_string(&object)?, r#"{"a":true}"#);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn get_mut(&mut self, key: &str) -> Option<&mut Any> {
         self.position(key).map(|at| &mut self.entries[at].1)
     }
 
     /// Puts `value` under `key`, which keeps its place if it is there, and gives the old value.
+    ///
+    /// ```
+    /// use rtype::json::Object;
+    /// use rtype::{Any, json};
+    ///
+    /// let mut object: Object = json::from_str(r#"{"b": 1}"#)?;
+    /// assert!(object.insert("a", Any::empty()).is_none());
+    /// assert_eq!(json::to_string(&object)?, r#"{"b":1,"a":null}"#);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn insert(&mut self, key: impl Into<String>, value: Any) -> Option<Any> {
         let key = key.into();
         if let Some(old) = self.get_mut(&key) {
@@ -76,6 +127,16 @@ impl Object {
     }
 
     /// Takes out the value under `key`. The other keys keep their order.
+    ///
+    /// ```
+    /// use rtype::json::Object;
+    /// use rtype::json;
+    ///
+    /// let mut object: Object = json::from_str(r#"{"a": 1, "b": 2}"#)?;
+    /// assert_eq!(object.remove("a").unwrap().take::<i64>()?, 1);
+    /// assert_eq!(json::to_string(&object)?, r#"{"b":2}"#);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn remove(&mut self, key: &str) -> Option<Any> {
         let removed = self.position(key)?;
         if let Some(index) = self.index.get_mut() {
@@ -86,6 +147,15 @@ impl Object {
     }
 
     /// The keys and values, in order.
+    ///
+    /// ```
+    /// use rtype::json::Object;
+    /// use rtype::json;
+    ///
+    /// let object: Object = json::from_str(r#"{"b": 1, "a": 2}"#)?;
+    /// assert!(object.iter().map(|(key, _)| key).eq(["b", "a"]));
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn iter(
         &self,
     ) -> impl DoubleEndedIterator<Item = (&str, &Any)> + ExactSizeIterator + Clone {

@@ -25,6 +25,12 @@ pub struct Raw(pub(super) Box<str>);
 impl Raw {
     /// Checks that `text` is one JSON value.
     ///
+    /// ```
+    /// use rtype::json::Raw;
+    ///
+    /// assert!(Raw::new("[1, 2]").is_ok() && Raw::new("1, 2").is_err());
+    /// ```
+    ///
     /// # Errors
     ///
     /// `Syntax` or `TooDeep`.
@@ -33,6 +39,14 @@ impl Raw {
     }
 
     /// The text of the value.
+    ///
+    /// ```
+    /// use rtype::json::Raw;
+    /// use rtype::json;
+    ///
+    /// assert_eq!(json::from_str::<Vec<Raw>>("[1.50]")?[0].as_str(), "1.50");
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn as_str(&self) -> &str {
         &self.0
     }

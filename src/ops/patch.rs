@@ -47,6 +47,14 @@ pub struct Change {
 }
 
 /// What a [`Change`] does.
+///
+/// ```
+/// use rtype::ChangeKind;
+///
+/// let patch = rtype::diff(&vec![1], &vec![])?;
+/// assert!(patch.changes().all(|change| change.kind() == ChangeKind::Remove));
+/// # Ok::<(), rtype::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ChangeKind {
@@ -110,26 +118,56 @@ impl fmt::Display for Side {
 
 impl Patch {
     /// The type of the values that were compared.
+    ///
+    /// ```
+    /// use rtype::Type;
+    ///
+    /// assert_eq!(rtype::diff(&1u8, &2)?.ty(), Type::of::<u8>());
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn ty(&self) -> Type {
         self.ty
     }
 
     /// The number of changes.
+    ///
+    /// ```
+    /// assert_eq!(rtype::diff(&(1, 2, 3), &(0, 2, 0))?.len(), 2);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn len(&self) -> usize {
         self.changes.len()
     }
 
     /// Whether the values did not differ.
+    ///
+    /// ```
+    /// assert!(rtype::diff(&f64::NAN, &f64::NAN)?.is_empty());
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn is_empty(&self) -> bool {
         self.changes.is_empty()
     }
 
     /// The changes, in the order in which they apply.
+    ///
+    /// ```
+    /// let patch = rtype::diff(&(9..17), &(8..15))?;
+    /// assert!(patch.changes().map(|change| change.path().to_string()).eq(["start", "end"]));
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn changes(&self) -> slice::Iter<'_, Change> {
         self.changes.iter()
     }
 
     /// The patch that undoes this one.
+    ///
+    /// ```
+    /// let mut port = 443;
+    /// rtype::diff(&80, &443)?.inverted().apply(&mut port)?;
+    /// assert_eq!(port, 80);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     #[must_use]
     pub fn inverted(&self) -> Self {
         let mut inverse = self.clone();
@@ -152,6 +190,14 @@ fn invert(changes: &mut [Change]) {
 
 impl Change {
     /// What the change does.
+    ///
+    /// ```
+    /// use rtype::ChangeKind;
+    ///
+    /// let patch = rtype::diff(&vec![], &vec![1])?;
+    /// assert_eq!(patch.changes().next().unwrap().kind(), ChangeKind::Insert);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn kind(&self) -> ChangeKind {
         match (&self.old, &self.new) {
             (None, _) => ChangeKind::Insert,
@@ -161,11 +207,23 @@ impl Change {
     }
 
     /// Where it happens, for people to read.
+    ///
+    /// ```
+    /// let patch = rtype::diff(&[9..17], &[9..15])?;
+    /// assert_eq!(patch.changes().next().unwrap().path().to_string(), "[0].end");
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn path(&self) -> Path {
         self.steps.iter().filter_map(Step::segment).collect()
     }
 
     /// Where it happens, with the real fields and keys.
+    ///
+    /// ```
+    /// let patch = rtype::diff(&[9..17], &[9..15])?;
+    /// assert_eq!(patch.changes().next().unwrap().steps().len(), 2);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn steps(&self) -> impl DoubleEndedIterator<Item = ChangeStep<'_>> + ExactSizeIterator {
         self.steps.iter().map(|step| match step {
             Step::Field(field, variant) => ChangeStep::Field(*field, *variant),
@@ -177,17 +235,39 @@ impl Change {
     }
 
     /// The value that is replaced or removed, if the change [can be applied](Self::can_apply).
+    ///
+    /// ```
+    /// let patch = rtype::diff(&80, &443)?;
+    /// assert_eq!(patch.changes().next().unwrap().old_value().unwrap().to_i64()?, 80);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn old_value(&self) -> Option<Value<'_>> {
         self.old.as_ref()?.value()
     }
 
     /// The value that is put in, if the change [can be applied](Self::can_apply).
+    ///
+    /// ```
+    /// let patch = rtype::diff(&80, &443)?;
+    /// assert_eq!(patch.changes().next().unwrap().new_value().unwrap().to_i64()?, 443);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn new_value(&self) -> Option<Value<'_>> {
         self.new.as_ref()?.value()
     }
 
     /// False if no part around the difference is both exported and cloneable, so that the change
     /// can only be displayed.
+    ///
+    /// ```
+    /// use rtype::Reflect;
+    ///
+    /// #[derive(Reflect)]
+    /// struct Id(u32);
+    ///
+    /// assert!(!rtype::diff(&Id(1), &Id(2))?.changes().any(|change| change.can_apply()));
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn can_apply(&self) -> bool {
         self.old.iter().chain(&self.new).all(|side| side.value().is_some())
     }

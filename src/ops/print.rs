@@ -30,6 +30,12 @@ pub struct Printer<'a> {
 
 impl<'a> Value<'a> {
     /// The value with the limits that its own `{:?}` has, to change them. See [`Printer`].
+    ///
+    /// ```
+    /// use rtype::Value;
+    ///
+    /// assert_eq!(format!("{:?}", Value::of(&[1, 2]).printer()), "[1, 2]");
+    /// ```
     pub fn printer(self) -> Printer<'a> {
         Printer { value: self, open: Open::default(), depth: 64, len: 1000, parts: 100_000 }
     }
@@ -41,16 +47,34 @@ impl<'a> Printer<'a> {
     }
 
     /// Shows this many levels. The default is 64, and the most 400.
+    ///
+    /// ```
+    /// use rtype::Value;
+    ///
+    /// assert_eq!(format!("{:?}", Value::of(&(1, [[2]])).printer().max_depth(2)), "(1, [..])");
+    /// ```
     pub fn max_depth(self, depth: usize) -> Self {
         Self { depth: depth.min(DEEPEST), ..self }
     }
 
     /// Shows this many items of each collection, and characters of each text. The default is 1000.
+    ///
+    /// ```
+    /// use rtype::Value;
+    ///
+    /// assert_eq!(format!("{:?}", Value::of(&[1, 2, 3]).printer().max_len(2)), "[1, 2, ..]");
+    /// ```
     pub fn max_len(self, len: usize) -> Self {
         Self { len, ..self }
     }
 
     /// Shows this many parts in all. The default is 100,000.
+    ///
+    /// ```
+    /// use rtype::Value;
+    ///
+    /// assert_eq!(format!("{:?}", Value::of(&[1, 2, 3]).printer().max_parts(3)), "[1, 2, ..]");
+    /// ```
     pub fn max_parts(self, parts: usize) -> Self {
         Self { parts, ..self }
     }

@@ -55,7 +55,7 @@ pub(crate) const fn fill(table: &mut [u32], names: &[&str]) {
     }
 }
 
-/// The table for `names`, where `LEN` is their [`table_len`].
+/// The table for `names`, where `LEN` is their `table_len`.
 pub const fn table<const LEN: usize>(names: &[&str]) -> [u32; LEN] {
     let mut table = [0; LEN];
     fill(&mut table, names);

@@ -60,13 +60,13 @@ pub trait Sizing<T: ?Sized> {
     const ARC_WEAK: Option<unsafe fn(dst: *mut u8)> = None;
 }
 
-/// The [`Sizing`] of sized types.
+/// The `Sizing` of sized types.
 pub struct Thin;
 
-/// The [`Sizing`] of unsized types.
+/// The `Sizing` of unsized types.
 pub struct Wide;
 
-/// The [`Sizing`] of references, by which a closure's borrowed arguments are told from owned ones.
+/// The `Sizing` of references, by which a closure's borrowed arguments are told from owned ones.
 pub struct Reference;
 
 impl<T: ?Sized> Sizing<T> for Wide {}

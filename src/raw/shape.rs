@@ -97,21 +97,45 @@ pub enum Kind {
 
 impl Kind {
     /// Whether this is a signed integer.
+    ///
+    /// ```
+    /// use rtype::Kind;
+    ///
+    /// assert!(Kind::I8.is_signed() && !Kind::F32.is_signed());
+    /// ```
     pub const fn is_signed(self) -> bool {
         matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64 | Self::I128 | Self::Isize)
     }
 
     /// Whether this is an unsigned integer.
+    ///
+    /// ```
+    /// use rtype::Kind;
+    ///
+    /// assert!(Kind::Usize.is_unsigned() && !Kind::Char.is_unsigned());
+    /// ```
     pub const fn is_unsigned(self) -> bool {
         matches!(self, Self::U8 | Self::U16 | Self::U32 | Self::U64 | Self::U128 | Self::Usize)
     }
 
     /// Whether this is an integer of either sign.
+    ///
+    /// ```
+    /// use rtype::Kind;
+    ///
+    /// assert!(Kind::I8.is_integer() && Kind::U8.is_integer());
+    /// ```
     pub const fn is_integer(self) -> bool {
         self.is_signed() || self.is_unsigned()
     }
 
     /// Whether this is `f32` or `f64`.
+    ///
+    /// ```
+    /// use rtype::Kind;
+    ///
+    /// assert!(Kind::F32.is_float() && !Kind::I32.is_float());
+    /// ```
     pub const fn is_float(self) -> bool {
         matches!(self, Self::F32 | Self::F64)
     }

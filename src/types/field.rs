@@ -1,8 +1,9 @@
 //! Fields, and the ways to name one.
 
+use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
-use core::{fmt, iter, slice};
+use core::{fmt, iter, ptr, slice};
 
 use super::{Type, promotion};
 use crate::error::{error, excerpt, suggest};
@@ -38,24 +39,55 @@ impl Field {
     }
 
     /// The name without `r#`, or the position in a tuple, such as `"0"`.
+    ///
+    /// ```
+    /// use rtype::Type;
+    ///
+    /// assert_eq!(Type::of::<std::ops::Range<u8>>().field(1)?.name(), "end");
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     #[inline]
     pub fn name(self) -> &'static str {
         self.def.name
     }
 
     /// The type of the field.
+    ///
+    /// ```
+    /// use rtype::Type;
+    ///
+    /// assert_eq!(Type::of::<(u8, char)>().field(1)?.ty(), Type::of::<char>());
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     #[inline]
     pub fn ty(self) -> Type {
         Type(self.def.descriptor)
     }
 
     /// The position among the reflected fields of the type that declares it.
+    ///
+    /// ```
+    /// use rtype::Type;
+    ///
+    /// assert_eq!(Type::of::<std::ops::Range<u8>>().field("end")?.index(), 1);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     #[inline]
     pub fn index(self) -> usize {
         self.index
     }
 
     /// The indexes of the embedded fields that it is promoted through, and then its own.
+    ///
+    /// ```
+    /// use rtype::{Reflect, Type};
+    ///
+    /// #[derive(Reflect)]
+    /// struct Task { #[reflect(embed)] pub hours: std::ops::Range<u8> }
+    ///
+    /// assert_eq!(Type::of::<Task>().field("end")?.index_path(), [0, 1]);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn index_path(self) -> Vec<usize> {
         self.via.iter().copied().chain([self.index]).collect()
     }
@@ -64,24 +96,62 @@ impl Field {
     ///
     /// Rust does not tell where a variant's fields lie, so for those this is the offset in a
     /// tuple of them. [`Value::address`](crate::Value::address) gives their real place.
+    ///
+    /// ```
+    /// use rtype::Type;
+    ///
+    /// assert_eq!(Type::of::<(u8, u32)>().field(1)?.offset(), std::mem::offset_of!((u8, u32), 1));
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     #[inline]
     pub fn offset(self) -> usize {
         self.def.offset
     }
 
     /// Whether the field is plain `pub`, `#[reflect(open)]` or part of an enum.
+    ///
+    /// ```
+    /// use rtype::{Reflect, Type};
+    ///
+    /// #[derive(Reflect)]
+    /// struct Account { pub owner: String, balance: i64 }
+    ///
+    /// let account = Type::of::<Account>();
+    /// assert!(account.field("owner")?.is_exported() && !account.field("balance")?.is_exported());
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     #[inline]
     pub fn is_exported(self) -> bool {
         self.def.is_exported()
     }
 
     /// Whether the field is marked `#[reflect(embed)]`.
+    ///
+    /// ```
+    /// use rtype::{Reflect, Type};
+    ///
+    /// #[derive(Reflect)]
+    /// struct Task { #[reflect(embed)] pub hours: std::ops::Range<u8> }
+    ///
+    /// assert!(Type::of::<Task>().field("hours")?.is_embedded());
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     #[inline]
     pub fn is_embedded(self) -> bool {
         self.def.is_embedded
     }
 
     /// Whether the field or its type is marked `#[reflect(secret)]`.
+    ///
+    /// ```
+    /// use rtype::{Reflect, Type};
+    ///
+    /// #[derive(Reflect)]
+    /// struct Login { #[reflect(secret)] password: String }
+    ///
+    /// assert!(Type::of::<Login>().field("password")?.is_secret());
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     #[inline]
     pub fn is_secret(self) -> bool {
         self.def.flags & flag::SECRET != 0
@@ -95,7 +165,16 @@ impl fmt::Debug for Field {
 }
 
 /// The fields of a type or variant, in declaration order.
+///
+/// ```
+/// use rtype::Type;
+///
+/// let mut fields = Type::of::<(u8, char, bool)>().fields();
+/// assert_eq!(fields.next_back().map(|field| field.ty()), Some(Type::of::<bool>()));
+/// assert_eq!(fields.len(), 2);
+/// ```
 #[derive(Clone)]
+#[must_use = "an iterator does nothing until it is advanced"]
 pub struct Fields(iter::Enumerate<slice::Iter<'static, FieldDef>>);
 
 impl Fields {
@@ -115,6 +194,10 @@ impl Iterator for Fields {
 
     fn size_hint(&self) -> (usize, Option<usize>) {
         self.0.size_hint()
+    }
+
+    fn nth(&mut self, skipped: usize) -> Option<Field> {
+        self.0.nth(skipped).map(|(index, def)| Field::direct(index, def))
     }
 }
 
@@ -186,12 +269,28 @@ keys! {
 
 impl Type {
     /// The fields of a struct or tuple in declaration order. Other kinds have none.
+    ///
+    /// ```
+    /// use rtype::Type;
+    ///
+    /// let names = Type::of::<std::ops::Range<u8>>().fields().map(|field| field.name());
+    /// assert!(names.eq(["start", "end"]));
+    /// ```
     #[inline]
     pub fn fields(self) -> Fields {
         Fields::new(self.record().map_or(&[], Record::fields))
     }
 
     /// A field of a struct or tuple. A name also finds the fields that embedding promotes.
+    ///
+    /// ```
+    /// use rtype::{ErrorKind, Type};
+    ///
+    /// let error = Type::of::<std::ops::Range<u8>>().field("stop").unwrap_err();
+    /// assert_eq!(error.kind(), ErrorKind::NotFound);
+    /// assert_eq!(Type::of::<(u8, (char, bool))>().field([1, 0])?.ty(), Type::of::<char>());
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -203,11 +302,28 @@ impl Type {
     }
 
     /// The fields that a name finds, promoted ones too, in the order of their index paths.
+    ///
+    /// ```
+    /// use rtype::{Reflect, Type};
+    ///
+    /// #[derive(Reflect)]
+    /// struct Task { #[reflect(embed)] pub hours: std::ops::Range<u8>, pub end: bool }
+    ///
+    /// let names = Type::of::<Task>().visible_fields().map(|field| field.name());
+    /// assert!(names.eq(["hours", "start", "end"]));
+    /// ```
     pub fn visible_fields(self) -> impl Iterator<Item = Field> + Clone {
         promotion::of(self).visible()
     }
 
     /// How a struct or tuple writes its fields. Other kinds have no style.
+    ///
+    /// ```
+    /// use rtype::{Style, Type};
+    ///
+    /// assert_eq!(Type::of::<(u8, u8)>().style(), Some(Style::Tuple));
+    /// assert_eq!(Type::of::<u8>().style(), None);
+    /// ```
     pub fn style(self) -> Option<Style> {
         self.record().map(|record| record.style)
     }
@@ -256,13 +372,21 @@ impl Type {
             let names =
                 Fields::new(record.fields()).chain(promoted.only_promoted()).map(Field::name);
             let hint = suggest::hint(name, names);
-            Err(error!(NotFound, "`{self}` has no field `{}`{hint}", excerpt(name)))
+            Err(error!(NotFound, "`{}` has no field `{}`{hint}", self.label(record), excerpt(name)))
         })
     }
 
     #[cold]
     fn no_field_at(self, record: &Record, index: usize) -> Error {
-        error!(NotFound, "`{self}` has no field at index {index}; it has {}", record.fields().len())
+        let (label, count) = (self.label(record), record.fields().len());
+        error!(NotFound, "`{label}` has no field at index {index}; it has {count}")
+    }
+
+    /// What a message calls `record`: this type, or the variant that it is.
+    #[cold]
+    fn label(self, record: &Record) -> String {
+        let variant = self.variants().find(|variant| ptr::eq(&variant.def.record, record));
+        variant.map_or_else(|| self.name().into(), |variant| format!("{variant:?}"))
     }
 
     #[cold]

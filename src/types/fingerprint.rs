@@ -14,6 +14,14 @@ impl Type {
     ///
     /// It is equal across builds, compilers and targets: layout, privacy, tags and docs play no
     /// part. It detects change, and is no defence against someone who seeks a collision.
+    ///
+    /// ```
+    /// use rtype::Type;
+    ///
+    /// let row = |id| Type::struct_of("Row", [("id", id)]);
+    /// assert_ne!(row(Type::of::<u32>())?.fingerprint(), row(Type::of::<u64>())?.fingerprint());
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn fingerprint(self) -> u64 {
         static FINGERPRINTS: TypeCache<u64> = TypeCache::new();
         *FINGERPRINTS.get_or_insert(self, || Digest::of(self))

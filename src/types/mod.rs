@@ -41,12 +41,25 @@ pub struct Type(pub(crate) &'static Descriptor);
 
 impl Type {
     /// The type `T`.
+    ///
+    /// ```
+    /// use rtype::Type;
+    ///
+    /// const TEXT: Type = Type::of::<str>();
+    /// assert_eq!(TEXT.name(), "str");
+    /// ```
     #[inline]
     pub const fn of<T: ?Sized + Reflect>() -> Self {
         Self(T::DESCRIPTOR)
     }
 
     /// Whether values of this type are `T`s, up to lifetimes. `T` need not be `Reflect`.
+    ///
+    /// ```
+    /// use rtype::Type;
+    ///
+    /// assert!(Type::of::<u8>().is::<u8>() && !Type::of::<u8>().is::<i8>());
+    /// ```
     #[inline]
     pub fn is<T: ?Sized>(self) -> bool {
         self.has_id(typeid::of::<T>())
@@ -68,42 +81,88 @@ impl Type {
     }
 
     /// The class of this type.
+    ///
+    /// ```
+    /// use rtype::{Kind, Type};
+    ///
+    /// assert_eq!(Type::of::<Box<u8>>().kind(), Kind::Pointer);
+    /// ```
     #[inline]
     pub const fn kind(self) -> Kind {
         self.0.kind
     }
 
     /// The size of a value in bytes, or 0 if the type is not [sized](Self::is_sized).
+    ///
+    /// ```
+    /// use rtype::Type;
+    ///
+    /// assert_eq!(Type::of::<[u16; 3]>().size(), 6);
+    /// ```
     #[inline]
     pub const fn size(self) -> usize {
         self.0.layout.size()
     }
 
     /// The alignment of a value in bytes, or the least that it can be if the type is unsized.
+    ///
+    /// ```
+    /// use rtype::Type;
+    ///
+    /// assert_eq!(Type::of::<[u16; 3]>().align(), 2);
+    /// ```
     #[inline]
     pub const fn align(self) -> usize {
         self.0.layout.align()
     }
 
     /// False for `str`, slices and `dyn Trait`.
+    ///
+    /// ```
+    /// use rtype::Type;
+    ///
+    /// assert!(Type::of::<&str>().is_sized() && !Type::of::<str>().is_sized());
+    /// ```
     #[inline]
     pub const fn is_sized(self) -> bool {
         self.0.is_sized
     }
 
     /// Whether dropping a value runs code.
+    ///
+    /// ```
+    /// use rtype::Type;
+    ///
+    /// assert!(Type::of::<String>().needs_drop() && !Type::of::<u8>().needs_drop());
+    /// ```
     #[inline]
     pub fn needs_drop(self) -> bool {
         self.0.needs_drop()
     }
 
     /// Whether the type may mention a lifetime. See [`Flags::is_exact`](crate::Flags::is_exact).
+    ///
+    /// ```
+    /// use rtype::Type;
+    ///
+    /// assert!(Type::of::<Vec<&str>>().borrows() && !Type::of::<Vec<String>>().borrows());
+    /// ```
     #[inline]
     pub const fn borrows(self) -> bool {
         self.0.flags & flag::EXACT == 0
     }
 
     /// Whether the type itself is marked `#[reflect(secret)]`.
+    ///
+    /// ```
+    /// use rtype::{Reflect, Type};
+    ///
+    /// #[derive(Reflect)]
+    /// #[reflect(secret)]
+    /// struct Token(String);
+    ///
+    /// assert!(Type::of::<Token>().is_secret() && !Type::of::<Vec<Token>>().is_secret());
+    /// ```
     pub const fn is_secret(self) -> bool {
         self.0.flags & flag::SECRET != 0
     }
@@ -112,12 +171,25 @@ impl Type {
     ///
     /// For a generic type of your own, that takes a bound that implies the trait, or naming it:
     /// `#[reflect(Clone)]`.
+    ///
+    /// ```
+    /// use rtype::{Native, Type};
+    ///
+    /// assert!(Type::of::<f64>().has(Native::PartialEq) && !Type::of::<f64>().has(Native::Hash));
+    /// ```
     pub fn has(self, native: Native) -> bool {
         self.0.implemented.contains(native)
             || self.0.inherited.contains(native) && self.arguments().all(|ty| ty.has(native))
     }
 
     /// The reflected type arguments, in order.
+    ///
+    /// ```
+    /// use rtype::Type;
+    ///
+    /// let arguments = Type::of::<Result<u8, String>>().arguments();
+    /// assert!(arguments.eq([Type::of::<u8>(), Type::of::<String>()]));
+    /// ```
     pub fn arguments(self) -> impl Iterator<Item = Type> + Clone {
         self.0.name.arguments.iter().filter_map(|argument| match argument {
             Argument::Type(edge) => Some(Self(edge.get())),
@@ -128,6 +200,13 @@ impl Type {
     /// What this type holds: the elements of a sequence, set or channel, the values of a map,
     /// the payload of an option or cell, or the target of a pointer.
     ///
+    /// ```
+    /// use rtype::Type;
+    ///
+    /// assert_eq!(Type::of::<Option<char>>().element()?, Type::of::<char>());
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// `TypeMismatch` for other kinds.
@@ -136,6 +215,14 @@ impl Type {
     }
 
     /// The keys of a map, or the members of a set.
+    ///
+    /// ```
+    /// use rtype::Type;
+    /// use std::collections::BTreeMap;
+    ///
+    /// assert_eq!(Type::of::<BTreeMap<char, u8>>().key()?, Type::of::<char>());
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -148,6 +235,13 @@ impl Type {
     }
 
     /// The length of an array.
+    ///
+    /// ```
+    /// use rtype::Type;
+    ///
+    /// assert_eq!(Type::of::<[u8; 3]>().array_len()?, 3);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     ///
     /// # Errors
     ///

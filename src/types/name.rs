@@ -9,6 +9,12 @@ use crate::raw::descriptor::Argument;
 
 impl Type {
     /// The name without module paths, such as `Vec<User>`.
+    ///
+    /// ```
+    /// use rtype::Type;
+    ///
+    /// assert_eq!(Type::of::<Vec<String>>().name(), "Vec<String>");
+    /// ```
     pub fn name(self) -> &'static str {
         static NAMES: TypeCache<String> = TypeCache::new();
         match self.0.name.arguments {
@@ -18,12 +24,24 @@ impl Type {
     }
 
     /// The name with module paths, such as `std::vec::Vec<app::User>`, the same in every build.
+    ///
+    /// ```
+    /// use rtype::Type;
+    ///
+    /// assert_eq!(Type::of::<Vec<u8>>().full_name(), "std::vec::Vec<u8>");
+    /// ```
     pub fn full_name(self) -> &'static str {
         static NAMES: TypeCache<String> = TypeCache::new();
         NAMES.get_or_insert(self, || Spelled { ty: self, in_full: true }.to_string())
     }
 
     /// The path of the module that declares the type, or `""` for a built-in or run-time type.
+    ///
+    /// ```
+    /// use rtype::Type;
+    ///
+    /// assert_eq!((Type::of::<String>().module(), Type::of::<u8>().module()), ("std::string", ""));
+    /// ```
     pub const fn module(self) -> &'static str {
         self.0.name.module
     }
@@ -68,10 +86,11 @@ impl fmt::Display for Spelled {
                 arguments.next().map_or(Ok(()), |argument| self.argument(argument, f))
             });
         }
-        if self.in_full && !name.module.is_empty() {
-            write!(f, "{}::", name.module)?;
-        }
-        f.write_str(name.text)?;
+        match name.text.strip_prefix("dyn ") {
+            _ if !self.in_full || name.module.is_empty() => f.write_str(name.text),
+            Some(bounds) => write!(f, "dyn {}::{bounds}", name.module),
+            None => write!(f, "{}::{}", name.module, name.text),
+        }?;
         for (position, argument) in name.arguments.iter().enumerate() {
             f.write_str(if position == 0 { "<" } else { ", " })?;
             self.argument(argument, f)?;

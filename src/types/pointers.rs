@@ -11,6 +11,17 @@ impl Type {
     ///
     /// Where Rust keeps a layout to itself, as for `Vec`, enums and opaque types, all bytes of a
     /// type that may hold a pointer are counted.
+    ///
+    /// ```
+    /// use rtype::{Reflect, Type};
+    ///
+    /// #[derive(Reflect)]
+    /// #[repr(C)]
+    /// struct Node { id: usize, next: Box<u8> }
+    ///
+    /// let word = size_of::<usize>();
+    /// assert_eq!(Type::of::<Node>().pointer_bytes(), [word..2 * word]);
+    /// ```
     pub fn pointer_bytes(self) -> Vec<Range<usize>> {
         let mut ranges = self.pointer_ranges();
         ranges.sort_unstable_by_key(|range| range.start);

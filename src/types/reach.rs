@@ -30,6 +30,15 @@ impl Type {
 
     /// Whether a value of this type can contain something marked `#[reflect(secret)]`, as far as
     /// the type tells. What an `Any` or a `dyn Trait` holds is not known from it.
+    ///
+    /// ```
+    /// use rtype::{Reflect, Type};
+    ///
+    /// #[derive(Reflect)]
+    /// struct Login { #[reflect(secret)] password: String }
+    ///
+    /// assert!(Type::of::<Vec<Login>>().reaches_secret());
+    /// ```
     pub fn reaches_secret(self) -> bool {
         static ANSWERS: TypeCache<bool> = TypeCache::new();
         let has_secret = |ty: &Type| ty.is_secret() || ty.all_fields().any(Field::is_secret);

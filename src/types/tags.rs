@@ -11,6 +11,16 @@ macro_rules! annotations {
     ($($owner:ty => |$item:ident| $attrs:expr;)*) => {$(
         impl $owner {
             /// The keys and values of its `#[tag(key = "value")]` attributes, in order.
+            ///
+            /// ```
+            /// use rtype::{Reflect, Type};
+            ///
+            /// #[derive(Reflect)]
+            /// enum Shape { #[tag(icon = "o", key = "c")] Circle }
+            ///
+            /// assert!(Type::of::<Shape>().variant(0)?.tags().eq([("icon", "o"), ("key", "c")]));
+            /// # Ok::<(), rtype::Error>(())
+            /// ```
             pub fn tags(self) -> impl Iterator<Item = (&'static str, &'static str)> + Clone {
                 self.attrs().iter().filter_map(|attr| match *attr {
                     Attr::Tag(key, value) => Some((key, value)),
@@ -19,11 +29,34 @@ macro_rules! annotations {
             }
 
             /// The value of its tag `key`.
+            ///
+            /// ```
+            /// use rtype::{Reflect, Type};
+            ///
+            /// #[derive(Reflect)]
+            /// #[tag(table = "rows")]
+            /// struct Row { #[tag(db = "row_id")] id: u64 }
+            ///
+            /// assert_eq!(Type::of::<Row>().tag("table"), Some("rows"));
+            /// assert_eq!(Type::of::<Row>().field("id")?.tag("db"), Some("row_id"));
+            /// # Ok::<(), rtype::Error>(())
+            /// ```
             pub fn tag(self, key: &str) -> Option<&'static str> {
                 self.tags().find(|&(found, _)| found == key).map(|(_, value)| value)
             }
 
             /// Its doc comment, if it has one and the `docs` feature is on.
+            ///
+            /// ```
+            /// use rtype::{Reflect, Type};
+            ///
+            /// /// One line of a table.
+            /// #[derive(Reflect)]
+            /// struct Row;
+            ///
+            /// let expected = cfg!(feature = "docs").then_some("One line of a table.");
+            /// assert_eq!(Type::of::<Row>().docs(), expected);
+            /// ```
             pub fn docs(self) -> Option<&'static str> {
                 find_attr!(self.attrs(), Doc(_))
             }
@@ -55,21 +88,40 @@ annotations! {
 /// assert_eq!(tags.get("xml"), None);
 /// assert_eq!(tags.iter().count(), 2);
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct TagString<'t>(&'t str);
 
 impl<'t> TagString<'t> {
     /// Wraps the text, which is parsed when asked.
+    ///
+    /// ```
+    /// use rtype::TagString;
+    ///
+    /// assert_eq!(TagString::new("no pairs here").iter().count(), 0);
+    /// ```
     pub const fn new(text: &'t str) -> Self {
         Self(text)
     }
 
     /// The value of the first pair with `key`, unless its escapes are invalid or not UTF-8.
+    ///
+    /// ```
+    /// use rtype::TagString;
+    ///
+    /// assert_eq!(TagString::new(r#"db:"id" db:"key""#).get("db").as_deref(), Some("id"));
+    /// ```
     pub fn get(self, key: &str) -> Option<Cow<'t, str>> {
         self.pairs().find(|&(found, _)| found == key).and_then(|(_, quoted)| unquote(quoted))
     }
 
     /// The pairs whose values are valid, in order.
+    ///
+    /// ```
+    /// use rtype::TagString;
+    ///
+    /// let keys = TagString::new(r#"json:"id" db:"key""#).iter().map(|(key, _)| key);
+    /// assert!(keys.eq(["json", "db"]));
+    /// ```
     pub fn iter(self) -> impl Iterator<Item = (&'t str, Cow<'t, str>)> + Clone {
         self.pairs().filter_map(|(key, quoted)| Some((key, unquote(quoted)?)))
     }

@@ -28,28 +28,63 @@ pub struct Variant {
 
 impl Variant {
     /// The name, without `r#`.
+    ///
+    /// ```
+    /// use rtype::Value;
+    ///
+    /// assert_eq!(Value::of(&1.cmp(&2)).variant()?.name(), "Less");
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     #[inline]
     pub fn name(self) -> &'static str {
         self.def.name
     }
 
     /// The position in declaration order, whatever the discriminant.
+    ///
+    /// ```
+    /// use rtype::Value;
+    ///
+    /// assert_eq!(Value::of(&2.cmp(&1)).variant()?.index(), 2);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     #[inline]
     pub fn index(self) -> usize {
         self.index
     }
 
     /// How the variant writes its fields.
+    ///
+    /// ```
+    /// use rtype::{Style, Type};
+    ///
+    /// assert_eq!(Type::of::<std::ops::Bound<u8>>().variant("Unbounded")?.style(), Style::Unit);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn style(self) -> Style {
         self.def.record.style
     }
 
     /// The fields in declaration order.
+    ///
+    /// ```
+    /// use rtype::Type;
+    ///
+    /// assert_eq!(Type::of::<Result<u8, char>>().variant("Ok")?.fields().len(), 1);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn fields(self) -> Fields {
         Fields::new(self.def.record.fields())
     }
 
     /// One of the fields.
+    ///
+    /// ```
+    /// use rtype::Type;
+    ///
+    /// assert_eq!(Type::of::<Result<u8, char>>().variant("Ok")?.field(0)?.ty(), Type::of::<u8>());
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -81,12 +116,26 @@ impl fmt::Debug for Variant {
 
 impl Type {
     /// The variants of an enum in declaration order. Other kinds have none.
+    ///
+    /// ```
+    /// use rtype::Type;
+    ///
+    /// let names = Type::of::<Result<u8, char>>().variants().map(|variant| variant.name());
+    /// assert!(names.eq(["Ok", "Err"]));
+    /// ```
     pub fn variants(self) -> impl DoubleEndedIterator<Item = Variant> + ExactSizeIterator + Clone {
         let variants = self.variant_defs().iter().enumerate();
         variants.map(move |(index, def)| Variant { owner: self, index, def })
     }
 
     /// A variant of an enum, by name or index.
+    ///
+    /// ```
+    /// use rtype::Type;
+    ///
+    /// assert_eq!(Type::of::<Result<u8, char>>().variant(1)?.name(), "Err");
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     ///
     /// # Errors
     ///

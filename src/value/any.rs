@@ -26,47 +26,101 @@ pub struct Any(Owned<'static>);
 
 impl Any {
     /// Takes `value`, and allocates only if it does not fit a word.
+    ///
+    /// ```
+    /// use rtype::Any;
+    ///
+    /// assert_eq!(Any::new('a').value().to_char()?, 'a');
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     #[inline]
     pub fn new<T: Reflect + 'static>(value: T) -> Self {
         Self(Owned::new_static(value))
     }
 
     /// The empty `Any`, which holds `()`. It is JSON's `null`.
+    ///
+    /// ```
+    /// use rtype::{Any, Type};
+    ///
+    /// assert_eq!(Any::empty().ty(), Type::of::<()>());
+    /// ```
     #[inline]
     pub fn empty() -> Self {
         Self::new(())
     }
 
     /// Whether this holds `()`.
+    ///
+    /// ```
+    /// use rtype::Any;
+    ///
+    /// assert!(Any::empty().is_empty() && !Any::new("").is_empty());
+    /// ```
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.ty().is::<()>()
     }
 
     /// Whether the value lies in the `Any`'s own word, and not on the heap.
+    ///
+    /// ```
+    /// use rtype::Any;
+    ///
+    /// assert!(Any::new(Box::new([0u8; 64])).is_inline() && !Any::new([0u8; 64]).is_inline());
+    /// ```
     pub fn is_inline(&self) -> bool {
         self.0.is_inline()
     }
 
     /// The type of the value.
+    ///
+    /// ```
+    /// use rtype::{Any, Type};
+    ///
+    /// assert_eq!(Any::new(1u8).ty(), Type::of::<u8>());
+    /// ```
     #[inline]
     pub fn ty(&self) -> Type {
         self.0.ty()
     }
 
     /// The value, to read.
+    ///
+    /// ```
+    /// use rtype::Any;
+    ///
+    /// assert_eq!(Any::new(1u8).value().downcast::<u8>()?, &1);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     #[inline]
     pub fn value(&self) -> Value<'_> {
         self.0.value()
     }
 
     /// The value, to change.
+    ///
+    /// ```
+    /// use rtype::Any;
+    ///
+    /// let mut any = Any::new(1u8);
+    /// any.value_mut().set_int(2)?;
+    /// assert_eq!(any.take::<u8>()?, 2);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     #[inline]
     pub fn value_mut(&mut self) -> ValueMut<'_> {
         self.0.value_mut()
     }
 
     /// Takes the value out as a `T`.
+    ///
+    /// ```
+    /// use rtype::Any;
+    ///
+    /// assert_eq!(Any::new(vec![1u8]).take::<Vec<u8>>()?, [1]);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     ///
     /// # Errors
     ///

@@ -127,22 +127,63 @@ macro_rules! content {
 
 impl Builder {
     /// Starts on a value of type `ty`.
+    ///
+    /// ```
+    /// use rtype::{Builder, Type};
+    ///
+    /// let builder = Builder::new(Type::of::<(u8, bool)>());
+    /// assert_eq!(builder.build()?.take::<(u8, bool)>()?, (0, false));
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn new(ty: Type) -> Self {
         Self { tag: Tag::new(ty.0, flag::EXACT), depth: 0, content: Content::Unset }
     }
 
     /// The type that it makes.
+    ///
+    /// ```
+    /// use rtype::{Builder, Type};
+    ///
+    /// assert_eq!(Builder::new(Type::of::<Vec<u8>>()).push()?.ty(), Type::of::<u8>());
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn ty(&self) -> Type {
         self.tag.ty()
     }
 
-    /// Gives the whole value, in place of any parts so far, as for [`ValueMut::set`].
+    /// Gives the whole value, in place of any parts so far.
+    ///
+    /// ```
+    /// use rtype::{Builder, Type};
+    ///
+    /// let mut builder = Builder::new(Type::of::<char>());
+    /// builder.set('a')?;
+    /// assert_eq!(builder.build()?.take::<char>()?, 'a');
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`ValueMut::set`].
     pub fn set<T: Reflect + 'static>(&mut self, value: T) -> Result<(), Error> {
         self.content = Content::Whole(Any::build(self.ty(), |slot| slot.write(value))?);
         Ok(())
     }
 
-    /// Gives the whole value as text, as for [`ValueMut::set_parsed`].
+    /// Gives the whole value as text.
+    ///
+    /// ```
+    /// use rtype::{Builder, Type};
+    ///
+    /// let mut builder = Builder::new(Type::of::<u16>());
+    /// builder.set_parsed("443")?;
+    /// assert_eq!(builder.build()?.take::<u16>()?, 443);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`ValueMut::set_parsed`].
     pub fn set_parsed(&mut self, text: &str) -> Result<(), Error> {
         self.content =
             Content::Whole(self.ty().parse(text).map_err(|error| self.tag.discreet(error))?);
@@ -150,6 +191,15 @@ impl Builder {
     }
 
     /// Chooses the variant of an enum, whose fields [`field`](Self::field) then gives.
+    ///
+    /// ```
+    /// use rtype::{Builder, Type};
+    ///
+    /// let mut builder = Builder::new(Type::of::<Result<u8, char>>());
+    /// builder.variant("Err")?.field(0)?.set('x')?;
+    /// assert_eq!(builder.build()?.take::<Result<u8, char>>()?, Err('x'));
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -166,6 +216,15 @@ impl Builder {
     /// pointers and cells.
     ///
     /// A struct that was [`set`](Self::set) as a whole keeps its other fields.
+    ///
+    /// ```
+    /// use rtype::{Builder, Type};
+    ///
+    /// let mut builder = Builder::new(Type::of::<std::ops::Range<u8>>());
+    /// builder.field("end")?.set(5u8)?;
+    /// assert_eq!(builder.build()?.take::<std::ops::Range<u8>>()?, 0..5);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -206,6 +265,19 @@ impl Builder {
     }
 
     /// The builder of one more element of an array, list, set or owned slice.
+    ///
+    /// ```
+    /// use rtype::{Builder, Type};
+    ///
+    /// let mut builder = Builder::new(Type::of::<Vec<u8>>());
+    /// builder.push()?.set_parsed("7")?;
+    /// assert_eq!(builder.build()?.take::<Vec<u8>>()?, [7]);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// `TypeMismatch` for other kinds, and `TooDeep` past 256 levels.
     pub fn push(&mut self) -> Result<&mut Self, Error> {
         let ty = self.ty();
         let sequence = ty.held().filter(|target| target.kind() == Kind::Slice).unwrap_or(ty);
@@ -220,6 +292,20 @@ impl Builder {
     }
 
     /// The builder of the value of a map under `key`. The last one for a key counts.
+    ///
+    /// ```
+    /// use rtype::{Builder, Type};
+    /// use std::collections::BTreeMap;
+    ///
+    /// let mut builder = Builder::new(Type::of::<BTreeMap<char, u8>>());
+    /// builder.entry('a')?.set_parsed("7")?;
+    /// assert_eq!(builder.build()?.take::<BTreeMap<char, u8>>()?[&'a'], 7);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// `TypeMismatch` for other kinds or another type of key, and `TooDeep` past 256 levels.
     pub fn entry<K: Reflect + 'static>(&mut self, key: K) -> Result<&mut Self, Error> {
         if self.ty().kind() != Kind::Map {
             return Err(self.ty().is_not("a map"));
@@ -234,6 +320,19 @@ impl Builder {
     }
 
     /// The builder of an option's payload, a pointer's target or a cell's content.
+    ///
+    /// ```
+    /// use rtype::{Builder, Type};
+    ///
+    /// let mut builder = Builder::new(Type::of::<Option<char>>());
+    /// builder.inner()?.set('a')?;
+    /// assert_eq!(builder.build()?.take::<Option<char>>()?, Some('a'));
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// `TypeMismatch` for other kinds, and `TooDeep` past 256 levels.
     pub fn inner(&mut self) -> Result<&mut Self, Error> {
         if !wraps(self.ty()) {
             return Err(self.ty().is_not("an option, pointer or cell"));
@@ -247,6 +346,13 @@ impl Builder {
     }
 
     /// Makes the value.
+    ///
+    /// ```
+    /// use rtype::{Builder, ErrorKind, Type};
+    ///
+    /// let error = Builder::new(Type::of::<(u8, std::num::NonZeroU8)>()).build().unwrap_err();
+    /// assert_eq!((error.kind(), error.path().to_string()), (ErrorKind::Unsupported, "1".into()));
+    /// ```
     ///
     /// # Errors
     ///

@@ -86,8 +86,12 @@ impl<'s> Slot<'s> {
             }
             Err(slot) => slot,
         };
-        let unsupported =
-            || error!(Unsupported, "`{ty}` cannot be parsed from text; implement `FromStr` for it");
+        let unsupported = || {
+            error!(
+                Unsupported,
+                "`{ty}` cannot be parsed from text; a type of your own needs `FromStr`"
+            )
+        };
         let depth = depth.checked_sub(1).ok_or_else(unsupported)?;
         match ty.shape() {
             _ if find_attr!(ty.attrs(), From(_)).is_some() => {

@@ -209,47 +209,135 @@ impl Flags {
     }
 
     /// Whether the value was reached through a private field, so that all its parts are read-only.
+    ///
+    /// ```
+    /// use rtype::{Reflect, Value};
+    ///
+    /// #[derive(Reflect)]
+    /// struct Shift { hours: (u8, u8) }
+    ///
+    /// assert!(Value::of(&Shift { hours: (9, 17) }).at("hours.0")?.flags().is_sticky_read_only());
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn is_sticky_read_only(self) -> bool {
         self.0 & flag::STICKY != 0
     }
 
     /// Whether the value is a private embedded field, whose exported fields are not read-only.
+    ///
+    /// ```
+    /// use rtype::{Reflect, Value};
+    ///
+    /// #[derive(Reflect)]
+    /// struct Shift { #[reflect(embed)] hours: std::ops::Range<u8> }
+    ///
+    /// let shift = Shift { hours: 9..17 };
+    /// assert!(Value::of(&shift).field("hours")?.flags().is_embed_read_only());
+    /// assert!(!Value::of(&shift).field("end")?.flags().is_read_only());
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn is_embed_read_only(self) -> bool {
         self.0 & flag::EMBED != 0
     }
 
     /// Whether the value is read-only in either way.
+    ///
+    /// ```
+    /// use rtype::{Reflect, Value};
+    ///
+    /// #[derive(Reflect)]
+    /// struct Id(u32);
+    ///
+    /// assert!(Value::of(&Id(1)).field(0)?.flags().is_read_only());
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn is_read_only(self) -> bool {
         self.0 & flag::READ_ONLY != 0
     }
 
     /// Whether the value is a [`ValueMut`](crate::ValueMut).
+    ///
+    /// ```
+    /// use rtype::{Value, ValueMut};
+    ///
+    /// assert!(ValueMut::of(&mut 1).flags().is_addressable());
+    /// assert!(!Value::of(&1).flags().is_addressable());
+    /// ```
     pub fn is_addressable(self) -> bool {
         self.0 & Self::ADDRESSABLE != 0
     }
 
     /// Whether the value is a method that is bound to its receiver.
+    ///
+    /// ```
+    /// use rtype::{Reflect, Value};
+    ///
+    /// #[derive(Reflect)]
+    /// struct Bell;
+    ///
+    /// #[rtype::methods]
+    /// impl Bell {
+    ///     pub fn ring(&self) {}
+    /// }
+    ///
+    /// assert!(Value::of(&Bell).method("ring")?.flags().is_method());
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn is_method(self) -> bool {
         self.0 & Self::METHOD != 0
     }
 
     /// Whether the value is, or lies within, something marked `#[reflect(secret)]`.
+    ///
+    /// ```
+    /// use rtype::{Reflect, Value};
+    ///
+    /// #[derive(Reflect)]
+    /// struct Lock { #[reflect(secret)] code: [u8; 2] }
+    ///
+    /// assert!(Value::of(&Lock { code: [4, 2] }).at("code[0]")?.flags().is_secret());
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn is_secret(self) -> bool {
         self.0 & flag::SECRET != 0
     }
 
     /// Whether every lifetime in the value's type is known to be `'static`: because the type has
     /// none, or lies within one that has none, or the value came from `of_static`.
+    ///
+    /// ```
+    /// use rtype::Value;
+    ///
+    /// assert!(Value::of(&1).flags().is_exact());
+    /// assert!(!Value::of(&"a").flags().is_exact() && Value::of_static(&"a").flags().is_exact());
+    /// ```
     pub fn is_exact(self) -> bool {
         self.0 & flag::EXACT != 0
     }
 
     /// Whether the value is addressable and not read-only.
+    ///
+    /// ```
+    /// use rtype::{Reflect, ValueMut};
+    ///
+    /// #[derive(Reflect)]
+    /// struct Id(u32);
+    ///
+    /// assert!(ValueMut::of(&mut Id(1)).flags().can_set());
+    /// assert!(!ValueMut::of(&mut Id(1)).field(0)?.flags().can_set());
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn can_set(self) -> bool {
         self.is_addressable() && !self.is_read_only()
     }
 
     /// Whether the value is exact and not read-only, as downcasts, casts and calls need.
+    ///
+    /// ```
+    /// use rtype::Value;
+    ///
+    /// assert!(Value::of(&1).flags().can_downcast() && !Value::of(&&1).flags().can_downcast());
+    /// ```
     pub fn can_downcast(self) -> bool {
         self.is_exact() && !self.is_read_only()
     }

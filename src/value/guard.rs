@@ -18,6 +18,7 @@ use crate::{Error, Value, ValueMut};
 /// # Ok::<(), rtype::Error>(())
 /// ```
 // Invariant: while `hold` lives, its target meets a shared `Place`'s invariants with `tag`.
+#[must_use = "dropping a guard releases what it keeps"]
 pub struct Guard<'a> {
     hold: Hold<'a>,
     tag: Tag,
@@ -34,10 +35,18 @@ pub struct Guard<'a> {
 /// # Ok::<(), rtype::Error>(())
 /// ```
 // Invariant: the guard's hold is exclusive.
+#[must_use = "dropping a guard releases what it keeps"]
 pub struct GuardMut<'a>(Guard<'a>);
 
 impl Guard<'_> {
     /// The guarded value.
+    ///
+    /// ```
+    /// use rtype::Value;
+    ///
+    /// assert_eq!(Value::of(&std::cell::Cell::new(7)).borrow()?.value().to_i64()?, 7);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     #[inline]
     pub fn value(&self) -> Value<'_> {
         // SAFETY: by the invariant; the guard cannot move or drop while it is borrowed.
@@ -47,12 +56,28 @@ impl Guard<'_> {
 
 impl GuardMut<'_> {
     /// The guarded value, to read.
+    ///
+    /// ```
+    /// use rtype::Value;
+    ///
+    /// assert_eq!(Value::of(&std::cell::Cell::new(7)).borrow_mut()?.value().to_i64()?, 7);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     #[inline]
     pub fn value(&self) -> Value<'_> {
         self.0.value()
     }
 
     /// The guarded value, to change.
+    ///
+    /// ```
+    /// use rtype::Value;
+    ///
+    /// let cell = std::cell::Cell::new(7);
+    /// Value::of(&cell).borrow_mut()?.value_mut().set_int(8)?;
+    /// assert_eq!(cell.get(), 8);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     #[inline]
     pub fn value_mut(&mut self) -> ValueMut<'_> {
         // SAFETY: by both invariants; the guard cannot move or drop while it is borrowed.
@@ -62,6 +87,16 @@ impl GuardMut<'_> {
 
 impl<'a> Value<'a> {
     /// Reads a cell, lock or atomic, without blocking.
+    ///
+    /// ```
+    /// use rtype::{ErrorKind, Value};
+    ///
+    /// let cell = std::cell::RefCell::new(7);
+    /// assert_eq!(Value::of(&cell).borrow()?.value().to_i64()?, 7);
+    /// let _writer = cell.borrow_mut();
+    /// assert_eq!(Value::of(&cell).borrow().unwrap_err().kind(), ErrorKind::Busy);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -78,6 +113,15 @@ impl<'a> Value<'a> {
     }
 
     /// Takes a cell, lock or atomic for writing, without blocking.
+    ///
+    /// ```
+    /// use rtype::Value;
+    ///
+    /// let shared = std::rc::Rc::new(std::cell::RefCell::new(7));
+    /// Value::of(&shared).borrow_mut()?.value_mut().set_int(8)?;
+    /// assert_eq!(shared.take(), 8);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     ///
     /// # Errors
     ///

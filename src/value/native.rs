@@ -10,7 +10,7 @@ use crate::error::error;
 use crate::raw::attr::{Attr, Conversion, find_attr};
 use crate::raw::descriptor::flag;
 use crate::raw::natives::FormatFn;
-use crate::{Any, Error, Segment, Value};
+use crate::{Any, Error, Kind, Segment, Value};
 
 /// A value with one of its type's own formatting functions.
 struct Formatted<'a>(Value<'a>, FormatFn);
@@ -32,7 +32,7 @@ impl fmt::Debug for Formatted<'_> {
 ///
 /// These run the type's own code. Scalars, strings and opaque types keep it. Other types keep
 /// `Display`, and the rest only where their structure cannot stand in for it or they name it, as
-/// in `#[reflect(PartialEq)]`.
+/// in `#[reflect(PartialEq)]`. They do not look through pointers.
 ///
 /// ```
 /// use rtype::Value;
@@ -48,6 +48,14 @@ impl fmt::Debug for Formatted<'_> {
 impl<'a> Value<'a> {
     /// The value as its own `Display` shows it.
     ///
+    /// ```
+    /// use rtype::Value;
+    ///
+    /// let address = std::net::Ipv4Addr::LOCALHOST;
+    /// assert_eq!(Value::of(&address).native_display()?.to_string(), "127.0.0.1");
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// `Unsupported` if there is no such code.
@@ -57,6 +65,14 @@ impl<'a> Value<'a> {
 
     /// The value as its own `Debug` shows it, secrets and all.
     ///
+    /// ```
+    /// use rtype::Value;
+    ///
+    /// let time = std::time::Duration::from_millis(1500);
+    /// assert_eq!(format!("{:?}", Value::of(&time).native_debug()?), "1.5s");
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// `Unsupported` if there is no such code.
@@ -65,6 +81,13 @@ impl<'a> Value<'a> {
     }
 
     /// Compares with the type's own `PartialEq`.
+    ///
+    /// ```
+    /// use rtype::Value;
+    ///
+    /// assert!(Value::of(&0.0).native_eq(Value::of(&-0.0))?);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -82,6 +105,17 @@ impl<'a> Value<'a> {
 
     /// Feeds `state` with the type's own `Hash`.
     ///
+    /// ```
+    /// use rtype::Value;
+    /// use std::hash::{DefaultHasher, Hash, Hasher};
+    ///
+    /// let (mut reflected, mut direct) = (DefaultHasher::new(), DefaultHasher::new());
+    /// Value::of(&7u8).native_hash(&mut reflected)?;
+    /// 7u8.hash(&mut direct);
+    /// assert_eq!(reflected.finish(), direct.finish());
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// `Unsupported` if there is no such code.
@@ -93,6 +127,13 @@ impl<'a> Value<'a> {
     }
 
     /// Copies with the type's own `Clone`.
+    ///
+    /// ```
+    /// use rtype::Value;
+    ///
+    /// assert_eq!(Value::of(&String::from("tea")).native_clone()?.take::<String>()?, "tea");
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -152,9 +193,10 @@ impl<'a> Value<'a> {
     #[cold]
     fn lacks(self, name: &str) -> Error {
         let ty = self.ty();
-        error!(
-            Unsupported,
-            "`{ty}` has no `{name}` for reflection to call; implement it, and name it in `#[reflect({name})]`"
-        )
+        let lack = alloc::format!("`{ty}` keeps no `{name}` for reflection to call");
+        match ty.kind() {
+            Kind::Pointer | Kind::Interface => error!(Unsupported, "{lack}; `deref` it first"),
+            _ => error!(Unsupported, "{lack}; a type of your own names it in `#[reflect({name})]`"),
+        }
     }
 }

@@ -47,6 +47,14 @@ fn is_inline(ty: Type) -> bool {
 
 impl<'a> Owned<'a> {
     /// Takes `value`, and allocates only if it does not fit a word.
+    ///
+    /// ```
+    /// use rtype::Owned;
+    ///
+    /// let local = 7;
+    /// assert_eq!(Owned::new(&local).value().to_i64()?, 7);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     #[inline]
     pub fn new<T: Reflect + 'a>(value: T) -> Self {
         // SAFETY: `T` outlives `'a`, and its descriptor is exact only if it cannot borrow.
@@ -110,12 +118,25 @@ impl<'a> Owned<'a> {
     }
 
     /// The type of the value.
+    ///
+    /// ```
+    /// use rtype::{Owned, Type};
+    ///
+    /// assert_eq!(Owned::new("text").ty(), Type::of::<&str>());
+    /// ```
     #[inline]
     pub fn ty(&self) -> Type {
         self.tag.ty()
     }
 
     /// The value, to read.
+    ///
+    /// ```
+    /// use rtype::Owned;
+    ///
+    /// assert_eq!(Owned::new("text").value().as_str()?, "text");
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     #[inline]
     pub fn value(&self) -> Value<'_> {
         // SAFETY: `self` is borrowed.
@@ -125,6 +146,15 @@ impl<'a> Owned<'a> {
     }
 
     /// The value, to change.
+    ///
+    /// ```
+    /// use rtype::Owned;
+    ///
+    /// let mut local = 7;
+    /// Owned::new(&mut local).value_mut().set_int(8)?;
+    /// assert_eq!(local, 8);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     #[inline]
     pub fn value_mut(&mut self) -> ValueMut<'_> {
         // SAFETY: `self` is borrowed.
@@ -134,6 +164,14 @@ impl<'a> Owned<'a> {
     }
 
     /// Gives up the lifetime.
+    ///
+    /// ```
+    /// use rtype::{ErrorKind, Owned, Type};
+    ///
+    /// assert_eq!(Owned::new(7u8).into_any()?.ty(), Type::of::<u8>());
+    /// assert_eq!(Owned::new(&7u8).into_any().unwrap_err().kind(), ErrorKind::Lifetime);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -148,6 +186,13 @@ impl<'a> Owned<'a> {
     }
 
     /// Takes the value out as a `T`.
+    ///
+    /// ```
+    /// use rtype::Owned;
+    ///
+    /// assert_eq!(Owned::new(7u8).take::<u8>()?, 7);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -252,11 +297,27 @@ unsafe impl Send for SendAny {}
 
 impl SendAny {
     /// Takes `value`, and allocates only if it does not fit a word.
+    ///
+    /// ```
+    /// use rtype::{Any, SendAny};
+    ///
+    /// assert_eq!(Any::from(SendAny::new(7u8)).take::<u8>()?, 7);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn new<T: Reflect + Send + 'static>(value: T) -> Self {
         Self(Any::new(value))
     }
 
     /// The value, to change. Its type stays as it is.
+    ///
+    /// ```
+    /// use rtype::SendAny;
+    ///
+    /// let mut count = SendAny::new(7u8);
+    /// count.value_mut().set_int(8)?;
+    /// assert_eq!(count.value().to_i64()?, 8);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn value_mut(&mut self) -> ValueMut<'_> {
         self.0.value_mut()
     }

@@ -28,6 +28,12 @@ pub struct Value<'a>(pub(crate) Place<'a, Shared>);
 
 impl<'a> Value<'a> {
     /// Borrows `value`.
+    ///
+    /// ```
+    /// use rtype::{Type, Value};
+    ///
+    /// assert_eq!(Value::of("text").ty(), Type::of::<str>());
+    /// ```
     #[inline]
     pub fn of<T: ?Sized + Reflect>(value: &'a T) -> Self {
         Self(Place::of(value))
@@ -35,36 +41,80 @@ impl<'a> Value<'a> {
 
     /// Borrows a value whose type has lifetimes that are all `'static`, so that it is
     /// [exact](Flags::is_exact).
+    ///
+    /// ```
+    /// use rtype::Value;
+    ///
+    /// let names = vec!["Ada"];
+    /// assert!(Value::of(&names).downcast::<Vec<&str>>().is_err());
+    /// assert_eq!(Value::of_static(&names).downcast::<Vec<&str>>()?, &names);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     #[inline]
     pub fn of_static<T: ?Sized + Reflect + 'static>(value: &'a T) -> Self {
         Self(Place::of_static(value))
     }
 
     /// The type of the value.
+    ///
+    /// ```
+    /// use rtype::{Type, Value};
+    ///
+    /// assert_eq!(Value::of(&Box::new(1u8)).ty(), Type::of::<Box<u8>>());
+    /// ```
     #[inline]
     pub fn ty(self) -> Type {
         self.0.ty()
     }
 
     /// The kind of its type.
+    ///
+    /// ```
+    /// use rtype::{Kind, Value};
+    ///
+    /// assert_eq!(Value::of(&Some(1)).kind(), Kind::Option);
+    /// ```
     #[inline]
     pub fn kind(self) -> Kind {
         self.ty().kind()
     }
 
     /// What may be done with it.
+    ///
+    /// ```
+    /// use rtype::Value;
+    ///
+    /// assert!(Value::of(&1).flags().can_downcast() && !Value::of(&1).flags().can_set());
+    /// ```
     #[inline]
     pub fn flags(self) -> Flags {
         Flags::new(self.0.tag(), false)
     }
 
     /// Where it lies in memory.
+    ///
+    /// ```
+    /// use rtype::Value;
+    ///
+    /// let pair = (1u8, 2u32);
+    /// assert_eq!(Value::of(&pair).field(1)?.address(), (&raw const pair.1).addr());
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     #[inline]
     pub fn address(self) -> usize {
         self.0.address().data.addr()
     }
 
-    /// The value as the `T` that it is. `T` need not be `Reflect`.
+    /// The value as the `T` that it is, without looking through pointers. `T` need not be
+    /// `Reflect`.
+    ///
+    /// ```
+    /// use rtype::Value;
+    ///
+    /// assert_eq!(Value::of(&7u8).downcast::<u8>()?, &7);
+    /// assert_eq!(Value::of(&Box::new(7u8)).deref()?.downcast::<u8>()?, &7);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -86,6 +136,17 @@ impl<'a> Value<'a> {
     }
 
     /// The `bool`.
+    ///
+    /// ```
+    /// use rtype::Value;
+    ///
+    /// assert!(Value::of(&true).to_bool()?);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// `TypeMismatch` for other kinds.
     #[inline]
     pub fn to_bool(self) -> Result<bool, Error> {
         self.read("`bool`", |place| match place.scalar()? {
@@ -95,6 +156,17 @@ impl<'a> Value<'a> {
     }
 
     /// The `char`.
+    ///
+    /// ```
+    /// use rtype::Value;
+    ///
+    /// assert_eq!(Value::of(&'é').to_char()?, 'é');
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// `TypeMismatch` for other kinds.
     #[inline]
     pub fn to_char(self) -> Result<char, Error> {
         self.read("`char`", |place| match place.scalar()? {
@@ -103,25 +175,70 @@ impl<'a> Value<'a> {
         })
     }
 
-    /// An integer of any type, or `Overflow` if it does not fit.
+    /// An integer of any type, as an `i64`.
+    ///
+    /// ```
+    /// use rtype::Value;
+    ///
+    /// assert_eq!(Value::of(&-7i8).to_i64()?, -7);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// `Overflow` if it does not fit, and `TypeMismatch` for other kinds.
     #[inline]
     pub fn to_i64(self) -> Result<i64, Error> {
         self.to_integer()
     }
 
-    /// An integer of any type, or `Overflow` if it does not fit.
+    /// An integer of any type, as a `u64`.
+    ///
+    /// ```
+    /// use rtype::{ErrorKind, Value};
+    ///
+    /// assert_eq!(Value::of(&7i8).to_u64()?, 7);
+    /// assert_eq!(Value::of(&-7i8).to_u64().unwrap_err().kind(), ErrorKind::Overflow);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`to_i64`](Self::to_i64).
     #[inline]
     pub fn to_u64(self) -> Result<u64, Error> {
         self.to_integer()
     }
 
-    /// An integer of any type, or `Overflow` if it does not fit.
+    /// An integer of any type, as an `i128`.
+    ///
+    /// ```
+    /// use rtype::Value;
+    ///
+    /// assert_eq!(Value::of(&u64::MAX).to_i128()?, (1 << 64) - 1);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`to_i64`](Self::to_i64).
     #[inline]
     pub fn to_i128(self) -> Result<i128, Error> {
         self.to_integer()
     }
 
-    /// An integer of any type, or `Overflow` if it does not fit.
+    /// An integer of any type, as a `u128`.
+    ///
+    /// ```
+    /// use rtype::Value;
+    ///
+    /// assert_eq!(Value::of(&u128::MAX).to_u128()?, u128::MAX);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`to_i64`](Self::to_i64).
     #[inline]
     pub fn to_u128(self) -> Result<u128, Error> {
         self.to_integer()
@@ -139,6 +256,17 @@ impl<'a> Value<'a> {
     }
 
     /// An `f32` or `f64`.
+    ///
+    /// ```
+    /// use rtype::Value;
+    ///
+    /// assert_eq!(Value::of(&0.5f32).to_f64()?, 0.5);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// `TypeMismatch` for other kinds, integers too. [`convert`](Self::convert) takes those.
     #[inline]
     pub fn to_f64(self) -> Result<f64, Error> {
         self.read("a float", |place| match place.scalar()? {
@@ -149,17 +277,47 @@ impl<'a> Value<'a> {
     }
 
     /// The text of a `str` or `String`.
+    ///
+    /// ```
+    /// use rtype::Value;
+    ///
+    /// assert_eq!(Value::of(&Box::<str>::from("tea")).as_str()?, "tea");
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// `TypeMismatch` for other kinds.
     #[inline]
     pub fn as_str(self) -> Result<&'a str, Error> {
         self.read("text", Place::text)
     }
 
     /// The bytes of text, or of an array, slice or `Vec` of `u8`.
+    ///
+    /// ```
+    /// use rtype::Value;
+    ///
+    /// assert_eq!(Value::of(&vec![104u8, 105]).as_bytes()?, Value::of("hi").as_bytes()?);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// `TypeMismatch` for other types.
     pub fn as_bytes(self) -> Result<&'a [u8], Error> {
         self.read("bytes or text", |place| place.bytes().or(place.text().map(str::as_bytes)))
     }
 
     /// A field of a struct, a tuple or the current variant. A name also finds promoted fields.
+    ///
+    /// ```
+    /// use rtype::Value;
+    ///
+    /// assert_eq!(Value::of(&(3..8)).field("end")?.to_i64()?, 8);
+    /// assert_eq!(Value::of(&Ok::<u8, ()>(5)).field(0)?.to_i64()?, 5);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -170,36 +328,104 @@ impl<'a> Value<'a> {
     }
 
     /// The fields of a struct, a tuple or the current variant, in declaration order.
+    ///
+    /// ```
+    /// use rtype::Value;
+    ///
+    /// let (field, value) = Value::of(&(3..8)).fields()?.last().unwrap();
+    /// assert_eq!((field.name(), value.to_i64()?), ("end", 8));
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// `TypeMismatch` for other kinds.
     #[inline]
     pub fn fields(self) -> Result<FieldValues<'a>, Error> {
         self.read("a struct, tuple or enum", Place::fields).map(FieldValues)
     }
 
     /// The current variant of an enum.
+    ///
+    /// ```
+    /// use rtype::Value;
+    ///
+    /// assert_eq!(Value::of(&Ok::<u8, ()>(5)).variant()?.name(), "Ok");
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// `TypeMismatch` for other kinds. An `Option` has [`option`](Self::option).
     #[inline]
     pub fn variant(self) -> Result<Variant, Error> {
         self.read("an enum", |place| place.ty().variant_at(place.variant_index()?))
     }
 
     /// The number of elements or entries, or of bytes of text.
+    ///
+    /// ```
+    /// use rtype::Value;
+    ///
+    /// assert_eq!((Value::of(&[1, 2, 3]).len()?, Value::of("é").len()?), (3, 2));
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// `TypeMismatch` for other kinds.
     #[inline]
     pub fn len(self) -> Result<usize, Error> {
         self.read("a collection or text", |place| place.len())
     }
 
     /// Whether the [`len`](Self::len) is zero.
+    ///
+    /// ```
+    /// use rtype::Value;
+    ///
+    /// assert!(Value::of("").is_empty()?);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`len`](Self::len).
     #[inline]
     pub fn is_empty(self) -> Result<bool, Error> {
         self.len().map(|len| len == 0)
     }
 
     /// How long a sequence or text can get without moving.
+    ///
+    /// ```
+    /// use rtype::Value;
+    ///
+    /// assert!(Value::of(&Vec::<u8>::with_capacity(10)).capacity()? >= 10);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// `TypeMismatch` for other kinds.
     pub fn capacity(self) -> Result<usize, Error> {
         self.read("a sequence or text", |place| place.capacity())
     }
 
     /// Where the elements of an array, slice or `Vec` or the bytes of text start, or the address
     /// that a raw pointer holds.
+    ///
+    /// ```
+    /// use rtype::Value;
+    ///
+    /// let list = vec![1, 2];
+    /// assert_eq!(Value::of(&list).data_address()?, list.as_ptr().addr());
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// `TypeMismatch` for other types.
     pub fn data_address(self) -> Result<usize, Error> {
         self.read("a contiguous sequence, text or a raw pointer", |place| {
             (place.run().map(|run| run.data.addr()))
@@ -210,6 +436,13 @@ impl<'a> Value<'a> {
 
     /// An element of an array, slice or list.
     ///
+    /// ```
+    /// use rtype::Value;
+    ///
+    /// assert_eq!(Value::of(&['a', 'b']).index(1)?.to_char()?, 'b');
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// `NotFound` if `index` is out of range.
@@ -219,6 +452,14 @@ impl<'a> Value<'a> {
     }
 
     /// A part of an array, slice or `Vec` as a slice, or of text as a `str`.
+    ///
+    /// ```
+    /// use rtype::Value;
+    ///
+    /// assert_eq!(Value::of("teapot").slice(3..)?.as_str()?, "pot");
+    /// assert_eq!(Value::of(&vec![1u8, 2, 3]).slice(..2)?.as_bytes()?, [1, 2]);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -232,12 +473,37 @@ impl<'a> Value<'a> {
     }
 
     /// The elements of an array, slice or list, or the members of a set.
+    ///
+    /// ```
+    /// use rtype::Value;
+    ///
+    /// let sum: Result<i64, _> = Value::of(&[1, 2, 3]).elements()?.map(Value::to_i64).sum();
+    /// assert_eq!(sum?, 6);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// `TypeMismatch` for other kinds.
     #[inline]
     pub fn elements(self) -> Result<Elements<'a>, Error> {
         self.read("a sequence or set", Place::elements).map(Elements)
     }
 
     /// The keys and values of a map, in its own order.
+    ///
+    /// ```
+    /// use rtype::Value;
+    ///
+    /// let ports = std::collections::BTreeMap::from([("ssh", 22)]);
+    /// let (key, value) = Value::of(&ports).entries()?.next().unwrap();
+    /// assert_eq!((key.as_str()?, value.to_i64()?), ("ssh", 22));
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// `TypeMismatch` for other kinds.
     #[inline]
     pub fn entries(self) -> Result<Entries<'a>, Error> {
         self.read("a map", Place::entries).map(Entries)
@@ -246,11 +512,36 @@ impl<'a> Value<'a> {
     /// The value of a map under `key`, or `()` if a set has that member.
     ///
     /// The key is a reference or a `Value`: of the key type, an integer, or text to parse.
+    ///
+    /// ```
+    /// use rtype::Value;
+    ///
+    /// let names = std::collections::BTreeMap::from([(22u16, "ssh")]);
+    /// assert_eq!(Value::of(&names).get(&22)?.unwrap().as_str()?, "ssh");
+    /// assert!(Value::of(&names).get("80")?.is_none());
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// `TypeMismatch` for other kinds or another type of key, and as for [`Type::parse`] for text.
     pub fn get<'k>(self, key: impl Into<Value<'k>>) -> Result<Option<Self>, Error> {
         Ok(self.0.get(key.into().0)?.map(Self))
     }
 
     /// The payload of an option.
+    ///
+    /// ```
+    /// use rtype::Value;
+    ///
+    /// assert_eq!(Value::of(&Some(7)).option()?.unwrap().to_i64()?, 7);
+    /// assert!(Value::of(&None::<u8>).option()?.is_none());
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// `TypeMismatch` for other kinds.
     #[inline]
     pub fn option(self) -> Result<Option<Self>, Error> {
         self.read("an option", |place| {
@@ -259,6 +550,18 @@ impl<'a> Value<'a> {
     }
 
     /// The target of a pointer, or the concrete value in an `Any` or behind a `dyn Trait`.
+    ///
+    /// ```
+    /// use rtype::{Any, Type, Value};
+    ///
+    /// assert_eq!(Value::of(&Any::new(7u8)).deref()?.ty(), Type::of::<u8>());
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// `TypeMismatch` for other kinds, and `Unsupported` for a `dyn Debug`, `dyn Display` or `dyn
+    /// Error`, which does not tell its type.
     #[inline]
     pub fn deref(self) -> Result<Self, Error> {
         self.0.target().map(Self)
@@ -266,6 +569,13 @@ impl<'a> Value<'a> {
 
     /// The part at a path such as `servers[0].port`, through options, pointers and the current
     /// variant.
+    ///
+    /// ```
+    /// use rtype::Value;
+    ///
+    /// assert_eq!(Value::of(&vec![Some(3..8)]).at("[0].end")?.to_i64()?, 8);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     ///
     /// # Errors
     ///

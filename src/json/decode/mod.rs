@@ -70,6 +70,13 @@ impl Default for Decoder<'_> {
 
 impl<'r> Decoder<'r> {
     /// Ignores unknown keys and stops at the first error. Takes up to 1 GiB, nested 512 deep.
+    ///
+    /// ```
+    /// use rtype::json::Decoder;
+    ///
+    /// assert_eq!(Decoder::new().decode::<u8>("7")?, 7);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub const fn new() -> Self {
         Self {
             denies_unknown: false,
@@ -83,18 +90,47 @@ impl<'r> Decoder<'r> {
     }
 
     /// Whether every struct refuses keys that it does not know.
+    ///
+    /// ```
+    /// use rtype::json::Decoder;
+    /// use rtype::{ErrorKind, Reflect};
+    ///
+    /// #[derive(Reflect, Debug)]
+    /// struct Server { pub port: u16 }
+    ///
+    /// let decoder = Decoder::new().deny_unknown_keys(true);
+    /// let error = decoder.decode::<Server>(r#"{"port": 80, "host": "db"}"#).unwrap_err();
+    /// assert_eq!(error.kind(), ErrorKind::UnknownField);
+    /// ```
     #[must_use]
     pub const fn deny_unknown_keys(self, denies_unknown: bool) -> Self {
         Self { denies_unknown, ..self }
     }
 
     /// Whether maps refuse a key that comes twice, as structs always do. If not, the last counts.
+    ///
+    /// ```
+    /// use rtype::json::Decoder;
+    /// use rtype::{Any, ErrorKind};
+    ///
+    /// let decoder = Decoder::new().deny_repeated_keys(true);
+    /// let error = decoder.decode::<Any>(r#"{"a": 1, "a": 2}"#).unwrap_err();
+    /// assert_eq!(error.kind(), ErrorKind::Duplicate);
+    /// ```
     #[must_use]
     pub const fn deny_repeated_keys(self, denies_repeated_keys: bool) -> Self {
         Self { denies_repeated_keys, ..self }
     }
 
     /// Whether the names of fields and variants match in any letter case. Map keys stay as given.
+    ///
+    /// ```
+    /// use rtype::json::Decoder;
+    ///
+    /// let ordering: std::cmp::Ordering = Decoder::new().ignore_case(true).decode(r#""LESS""#)?;
+    /// assert!(ordering.is_lt());
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     #[must_use]
     pub const fn ignore_case(self, ignores_case: bool) -> Self {
         Self { ignores_case, ..self }
@@ -102,36 +138,104 @@ impl<'r> Decoder<'r> {
 
     /// Whether to go on after a value that does not suit its type, and give up to 99 further
     /// errors as [`Error::related`]. This is slower. A syntax error ends the document either way.
+    ///
+    /// ```
+    /// use rtype::json::Decoder;
+    ///
+    /// let error = Decoder::new().collect_errors(true).decode::<Vec<u8>>("[-1, -2]").unwrap_err();
+    /// assert_eq!(error.related().len(), 1);
+    /// ```
     #[must_use]
     pub const fn collect_errors(self, collects_errors: bool) -> Self {
         Self { collects_errors, ..self }
     }
 
     /// How many arrays and objects may be open at once. More than the default needs more stack.
+    ///
+    /// ```
+    /// use rtype::json::Decoder;
+    /// use rtype::{Any, ErrorKind};
+    ///
+    /// let error = Decoder::new().max_depth(1).decode::<Any>("[[]]").unwrap_err();
+    /// assert_eq!(error.kind(), ErrorKind::TooDeep);
+    /// ```
     #[must_use]
     pub const fn max_depth(self, max_depth: usize) -> Self {
         Self { max_depth, ..self }
     }
 
     /// How many bytes a document, or one value of a stream, may have.
+    ///
+    /// ```
+    /// use rtype::json::Decoder;
+    /// use rtype::{Any, ErrorKind};
+    ///
+    /// let error = Decoder::new().max_size(4).decode::<Any>("[1, 2]").unwrap_err();
+    /// assert_eq!(error.kind(), ErrorKind::TooLarge);
+    /// ```
     #[must_use]
     pub const fn max_size(self, max_size: usize) -> Self {
         Self { max_size, ..self }
     }
 
     /// The types that a `Box<dyn Trait>` may be read as. Without a registry, none is.
+    ///
+    /// ```
+    /// use rtype::json::Decoder;
+    /// use rtype::{Reflect, Registry, Type};
+    ///
+    /// #[rtype::interface]
+    /// trait Shape {
+    ///     fn sides(&self) -> u8;
+    /// }
+    ///
+    /// #[derive(Reflect)]
+    /// #[reflect(implements(Shape))]
+    /// struct Polygon(pub u8);
+    ///
+    /// impl Shape for Polygon {
+    ///     fn sides(&self) -> u8 { self.0 }
+    /// }
+    ///
+    /// let registry = Registry::from_iter([Type::of::<Polygon>()]);
+    /// let shape: Box<dyn Shape> = Decoder::new().registry(&registry).decode(r#"{"Polygon": 5}"#)?;
+    /// assert_eq!(shape.sides(), 5);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     #[must_use]
     pub const fn registry(self, registry: &'r Registry) -> Self {
         Self { registry: Some(registry), ..self }
     }
 
     /// Reads a `T` from text or bytes.
+    ///
+    /// ```
+    /// use rtype::json::Decoder;
+    ///
+    /// assert_eq!(Decoder::new().decode::<Vec<u8>>(b"[1, 2]")?, [1, 2]);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Those of every [`Decoder`].
     #[inline]
     pub fn decode<T: Reflect>(&self, input: impl AsRef<[u8]>) -> Result<T, Error> {
         Slot::make(|slot| self.fill_from_bytes(input.as_ref(), Lending::No, slot))
     }
 
     /// Reads a `T` whose `&str`s and `Cow`s borrow from the input.
+    ///
+    /// ```
+    /// use rtype::json::Decoder;
+    ///
+    /// assert_eq!(Decoder::new().decode_borrowed::<Vec<&str>>(r#"["a"]"#)?, ["a"]);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Those of every [`Decoder`]. A string with escapes cannot be read as a `&str`.
     #[inline]
     pub fn decode_borrowed<'de, T: Reflect + BorrowFrom<'de>>(
         &self,
@@ -142,6 +246,18 @@ impl<'r> Decoder<'r> {
     }
 
     /// Reads a value of a type that is known only at run time.
+    ///
+    /// ```
+    /// use rtype::json::Decoder;
+    /// use rtype::Type;
+    ///
+    /// assert_eq!(Decoder::new().decode_as(Type::of::<u8>(), "7")?.take::<u8>()?, 7);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Those of every [`Decoder`].
     pub fn decode_as(&self, ty: Type, input: impl AsRef<[u8]>) -> Result<Any, Error> {
         Any::build(ty, |slot| self.fill_from_bytes(input.as_ref(), Lending::No, slot))
     }

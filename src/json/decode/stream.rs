@@ -11,16 +11,48 @@ use crate::{Any, Error, ErrorKind, Position, Reflect, Type};
 
 impl<'r> Decoder<'r> {
     /// Reads a `T` from all that `reader` has. It needs no buffer of its own.
+    ///
+    /// ```
+    /// use rtype::json::Decoder;
+    ///
+    /// assert_eq!(Decoder::new().decode_reader::<Vec<u8>>("[1, 2]".as_bytes())?, [1, 2]);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Those of every [`Decoder`], and `Io`.
     pub fn decode_reader<T: Reflect>(&self, mut reader: impl Read) -> Result<T, Error> {
         self.decode(self.drain(&mut reader)?)
     }
 
-    /// The same for a type that is known only at run time.
+    /// Reads a value of a type that is known only at run time from all that `reader` has.
+    ///
+    /// ```
+    /// use rtype::json::Decoder;
+    /// use rtype::Type;
+    ///
+    /// let value = Decoder::new().decode_reader_as(Type::of::<u8>(), "7".as_bytes())?;
+    /// assert_eq!(value.take::<u8>()?, 7);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`decode_reader`](Self::decode_reader).
     pub fn decode_reader_as(&self, ty: Type, mut reader: impl Read) -> Result<Any, Error> {
         self.decode_as(ty, self.drain(&mut reader)?)
     }
 
     /// Reads values that follow one another, with any whitespace between them.
+    ///
+    /// ```
+    /// use rtype::json::Decoder;
+    ///
+    /// let sum: Result<u8, _> = Decoder::new().stream::<u8, _>("1 2\n3".as_bytes()).sum();
+    /// assert_eq!(sum?, 6);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn stream<T: Reflect, R: Read>(&self, reader: R) -> Stream<'r, T, R> {
         Stream::new(*self, reader, Framing::Values, Type::of::<T>(), |decoder, _, bytes| {
             decoder.decode(bytes)
@@ -28,11 +60,27 @@ impl<'r> Decoder<'r> {
     }
 
     /// Reads JSON Lines: one value on each line that is not blank.
+    ///
+    /// ```
+    /// use rtype::json::Decoder;
+    ///
+    /// let lines = Decoder::new().lines::<u8, _>("1\nnot JSON\n\n3\n".as_bytes());
+    /// assert!(lines.map(Result::ok).eq([Some(1), None, Some(3)]));
+    /// ```
     pub fn lines<T: Reflect, R: Read>(&self, reader: R) -> Stream<'r, T, R> {
         Stream { framing: Framing::Lines, ..self.stream(reader) }
     }
 
     /// [`stream`](Self::stream), for a type that is known only at run time.
+    ///
+    /// ```
+    /// use rtype::json::Decoder;
+    /// use rtype::Type;
+    ///
+    /// let mut values = Decoder::new().stream_as(Type::of::<u8>(), "1 2".as_bytes());
+    /// assert_eq!(values.nth(1).unwrap()?.take::<u8>()?, 2);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn stream_as<R: Read>(&self, ty: Type, reader: R) -> Stream<'r, Any, R> {
         Stream::new(*self, reader, Framing::Values, ty, |decoder, ty, bytes| {
             decoder.decode_as(ty, bytes)
@@ -40,6 +88,15 @@ impl<'r> Decoder<'r> {
     }
 
     /// [`lines`](Self::lines), for a type that is known only at run time.
+    ///
+    /// ```
+    /// use rtype::json::Decoder;
+    /// use rtype::Type;
+    ///
+    /// let mut values = Decoder::new().lines_as(Type::of::<u8>(), "1\n2\n".as_bytes());
+    /// assert_eq!(values.nth(1).unwrap()?.take::<u8>()?, 2);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub fn lines_as<R: Read>(&self, ty: Type, reader: R) -> Stream<'r, Any, R> {
         Stream { framing: Framing::Lines, ..self.stream_as(ty, reader) }
     }

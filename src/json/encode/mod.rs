@@ -43,29 +43,73 @@ impl Default for Encoder {
 
 impl Encoder {
     /// Compact output, nested at most 512 deep.
+    ///
+    /// ```
+    /// use rtype::json::Encoder;
+    ///
+    /// assert_eq!(Encoder::new().to_string(&[1, 2])?, "[1,2]");
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub const fn new() -> Self {
         Self { is_pretty: false, max_depth: DEFAULT_DEPTH }
     }
 
     /// Whether to put each element and key on a line, indented by two spaces a level.
+    ///
+    /// ```
+    /// use rtype::json::Encoder;
+    ///
+    /// assert_eq!(Encoder::new().pretty(true).to_string(&[1])?, "[\n  1\n]");
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     #[must_use]
     pub const fn pretty(self, is_pretty: bool) -> Self {
         Self { is_pretty, ..self }
     }
 
     /// How many arrays and objects may be open at once. More than the default needs more stack.
+    ///
+    /// ```
+    /// use rtype::json::Encoder;
+    /// use rtype::ErrorKind;
+    ///
+    /// let error = Encoder::new().max_depth(1).to_string(&[[1]]).unwrap_err();
+    /// assert_eq!(error.kind(), ErrorKind::TooDeep);
+    /// ```
     #[must_use]
     pub const fn max_depth(self, max_depth: usize) -> Self {
         Self { max_depth, ..self }
     }
 
     /// The JSON as text.
+    ///
+    /// ```
+    /// use rtype::json::Encoder;
+    ///
+    /// assert_eq!(Encoder::new().to_string(&(1, "a"))?, r#"[1,"a"]"#);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Those of every [`Encoder`].
     #[inline]
     pub fn to_string<'v>(self, value: impl Into<Value<'v>>) -> Result<String, Error> {
         self.fresh(value.into()).map(output::into_string)
     }
 
     /// The JSON as bytes.
+    ///
+    /// ```
+    /// use rtype::json::Encoder;
+    ///
+    /// assert_eq!(Encoder::new().to_vec(&None::<u8>)?, b"null");
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Those of every [`Encoder`].
     #[inline]
     pub fn to_vec<'v>(self, value: impl Into<Value<'v>>) -> Result<Vec<u8>, Error> {
         self.fresh(value.into())
@@ -73,6 +117,19 @@ impl Encoder {
 
     /// Adds the JSON to the end of `buffer`, which is as it was after an error. Compact output
     /// allocates nothing if it fits.
+    ///
+    /// ```
+    /// use rtype::json::Encoder;
+    ///
+    /// let mut buffer = b"data: ".to_vec();
+    /// Encoder::new().append(&mut buffer, &[1, 2])?;
+    /// assert_eq!(buffer, b"data: [1,2]");
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Those of every [`Encoder`].
     #[inline]
     pub fn append<'v>(
         self,
@@ -83,6 +140,15 @@ impl Encoder {
     }
 
     /// Writes the JSON in pieces of some kilobytes, so `writer` needs no buffer of its own.
+    ///
+    /// ```
+    /// use rtype::json::Encoder;
+    ///
+    /// let mut file = Vec::new();
+    /// Encoder::new().to_writer(&mut file, &true)?;
+    /// assert_eq!(file, b"true");
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
