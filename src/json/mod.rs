@@ -249,9 +249,17 @@ pub fn to_value<'v>(value: impl Into<Value<'v>>) -> Result<Any, Error> {
 /// Those of an [`Encoder`] and a [`Decoder`].
 pub fn from_value<'v, T: Reflect>(value: impl Into<Value<'v>>) -> Result<T, Error> {
     let value = value.into();
-    let is_secret = value.flags().is_secret() || value.ty().reaches_secret();
-    from_str(&to_string(value)?).map_err(|mut error| {
-        *error.position_mut() = None;
-        secrets::hide_if(is_secret, error)
-    })
+    from_str(&to_string(value)?).map_err(|error| secrets::about_value(value, error))
+}
+
+/// As [`from_value`], for a type that is known only at run time.
+///
+/// ```
+/// let any = rtype::json::from_value_as(rtype::Type::of::<Vec<u8>>(), &(1, 2))?;
+/// assert_eq!(any.take::<Vec<u8>>()?, [1, 2]);
+/// # Ok::<(), rtype::Error>(())
+/// ```
+pub fn from_value_as<'v>(ty: Type, value: impl Into<Value<'v>>) -> Result<Any, Error> {
+    let value = value.into();
+    from_str_as(ty, &to_string(value)?).map_err(|error| secrets::about_value(value, error))
 }

@@ -17,7 +17,7 @@ const MOST_SCANNED: usize = 48;
 
 /// A JSON object: a map from text to [`Any`] that keeps its keys in the order they came.
 ///
-/// Finding a key takes logarithmic time, whatever the keys. Removing one takes linear time.
+/// Finding or removing a key takes logarithmic time, whatever the keys.
 ///
 /// ```
 /// use rtype::{Any, json};
@@ -30,7 +30,8 @@ const MOST_SCANNED: usize = 48;
 /// ```
 #[derive(Default)]
 pub struct Object {
-    entries: Vec<(String, Any)>,
+    /// A removal leaves a hole where there is an index, so that no position changes.
+    entries: Vec<Option<(String, Any)>>,
     /// The position of each key, made when a large object is first searched.
     #[expect(clippy::box_collection, reason = "most objects never need it")]
     index: OnceCell<Box<BTreeMap<String, usize>>>,
@@ -60,7 +61,7 @@ impl Object {
     /// # Ok::<(), rtype::Error>(())
     /// ```
     pub fn len(&self) -> usize {
-        self.entries.len()
+        self.index.get().map_or(self.entries.len(), |index| index.len())
     }
 
     /// Whether there are no keys.
@@ -71,7 +72,7 @@ impl Object {
     /// assert!(Object::new().is_empty());
     /// ```
     pub fn is_empty(&self) -> bool {
-        self.entries.is_empty()
+        self.len() == 0
     }
 
     /// The value under `key`.
@@ -85,7 +86,7 @@ impl Object {
     /// # Ok::<(), rtype::Error>(())
     /// ```
     pub fn get(&self, key: &str) -> Option<&Any> {
-        self.position(key).map(|at| &self.entries[at].1)
+        Some(&self.entries[self.position(key)?].as_ref()?.1)
     }
 
     /// The value under `key`, to change.
@@ -100,7 +101,8 @@ impl Object {
     /// # Ok::<(), rtype::Error>(())
     /// ```
     pub fn get_mut(&mut self, key: &str) -> Option<&mut Any> {
-        self.position(key).map(|at| &mut self.entries[at].1)
+        let at = self.position(key)?;
+        Some(&mut self.entries[at].as_mut()?.1)
     }
 
     /// Puts `value` under `key`, which keeps its place if it is there, and gives the old value.
@@ -122,7 +124,7 @@ impl Object {
         if let Some(index) = self.index.get_mut() {
             index.insert(key.clone(), self.entries.len());
         }
-        self.entries.push((key, value));
+        self.entries.push(Some((key, value)));
         None
     }
 
@@ -138,12 +140,14 @@ impl Object {
     /// # Ok::<(), rtype::Error>(())
     /// ```
     pub fn remove(&mut self, key: &str) -> Option<Any> {
-        let removed = self.position(key)?;
-        if let Some(index) = self.index.get_mut() {
-            index.remove(key);
-            index.values_mut().filter(|at| **at > removed).for_each(|at| *at -= 1);
+        let at = self.position(key)?;
+        let (_, value) = self.entries[at].take()?;
+        let is_indexed = self.index.get_mut().is_some_and(|index| index.remove(key).is_some());
+        if !is_indexed || self.len() < self.entries.len() / 2 {
+            self.entries.retain(Option::is_some);
+            self.index.take();
         }
-        Some(self.entries.remove(removed).1)
+        Some(value)
     }
 
     /// The keys and values, in order.
@@ -159,14 +163,17 @@ impl Object {
     pub fn iter(
         &self,
     ) -> impl DoubleEndedIterator<Item = (&str, &Any)> + ExactSizeIterator + Clone {
-        self.entries.iter().map(|(key, value)| (key.as_str(), value))
+        Present { entries: self.entries.iter(), len: self.len() }
+            .map(|(key, value)| (key.as_str(), value))
     }
 
     fn position(&self, key: &str) -> Option<usize> {
+        // Without an index there are no holes.
+        let mut keys = self.entries.iter().flatten().map(|(key, _)| key);
         if self.entries.len() <= MOST_SCANNED {
-            return self.entries.iter().position(|(found, _)| found == key);
+            return keys.position(|found| found == key);
         }
-        let index = || Box::new(self.entries.iter().map(|(key, _)| key.clone()).zip(0..).collect());
+        let index = || Box::new(keys.cloned().zip(0..).collect());
         self.index.get_or_init(index).get(key).copied()
     }
 }
@@ -189,7 +196,7 @@ impl Gathering {
         if may_repeat || self.object.index.get().is_some() {
             return self.object.insert(key, value);
         }
-        self.object.entries.push((key, value));
+        self.object.entries.push(Some((key, value)));
         None
     }
 
@@ -200,6 +207,33 @@ impl Gathering {
 }
 
 /// The last value of a repeated key counts, at the place of the first.
+/// The `len` entries that are no holes.
+#[derive(Clone)]
+struct Present<'o> {
+    entries: core::slice::Iter<'o, Option<(String, Any)>>,
+    len: usize,
+}
+
+impl<'o> Iterator for Present<'o> {
+    type Item = &'o (String, Any);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.entries.find_map(Option::as_ref).inspect(|_| self.len -= 1)
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.len, Some(self.len))
+    }
+}
+
+impl DoubleEndedIterator for Present<'_> {
+    fn next_back(&mut self) -> Option<Self::Item> {
+        self.entries.by_ref().rev().find_map(Option::as_ref).inspect(|_| self.len -= 1)
+    }
+}
+
+impl ExactSizeIterator for Present<'_> {}
+
 impl<K: Into<String>> FromIterator<(K, Any)> for Object {
     fn from_iter<I: IntoIterator<Item = (K, Any)>>(entries: I) -> Self {
         let mut object = Self::new();
@@ -219,7 +253,7 @@ impl IntoIterator for Object {
     type IntoIter = alloc::vec::IntoIter<(String, Any)>;
 
     fn into_iter(self) -> Self::IntoIter {
-        self.entries.into_iter()
+        Vec::from_iter(self.entries.into_iter().flatten()).into_iter()
     }
 }
 
@@ -246,11 +280,11 @@ impl Map for Object {
     }
 
     fn iter(&self) -> impl Iterator<Item = (&String, &Any)> {
-        self.entries.iter().map(|(key, value)| (key, value))
+        self.entries.iter().flatten().map(|(key, value)| (key, value))
     }
 
     fn iter_mut(&mut self) -> impl Iterator<Item = (&String, &mut Any)> {
-        self.entries.iter_mut().map(|(key, value)| (&*key, value))
+        self.entries.iter_mut().flatten().map(|(key, value)| (&*key, value))
     }
 
     fn insert(&mut self, key: String, value: Any) -> Option<Any> {

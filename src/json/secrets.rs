@@ -1,6 +1,20 @@
 //! Keeping secrets out of errors.
 
-use crate::{Error, ErrorKind, Segment};
+use crate::ops::holds::Holds;
+use crate::{Error, ErrorKind, Segment, Value};
+
+/// Whether a secret can be part of `value`, also behind an `Any`.
+pub(super) fn are_in(value: Value<'_>) -> bool {
+    Holds::scope(|holds| holds.finds_secret(value))
+}
+
+/// Fits an error about the JSON of `value` to a caller who never saw that text.
+pub(super) fn about_value(value: Value<'_>, error: Error) -> Error {
+    super::report::map_all(hide_if(are_in(value), error), |mut error| {
+        *error.position_mut() = None;
+        error
+    })
+}
 
 /// Whether errors of this kind can quote the input. The others speak of classes of values only.
 pub(super) fn may_quote(kind: ErrorKind) -> bool {

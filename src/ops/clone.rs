@@ -12,6 +12,7 @@ use core::ptr;
 
 use super::equal::entries;
 use super::holds::{Holds, Open};
+use super::nesting::{nests_freely, require_shallow};
 use super::plan::Pieces;
 use super::walk::Parts;
 use super::{Identity, deeper, is_link, is_standard};
@@ -168,6 +169,7 @@ impl Cloning<'_> {
             Shape::Pointer(_) => Self::pointer,
             Shape::Weak(_) => Self::weak,
             Shape::Any | Shape::SendAny => Self::interface,
+            Shape::Struct(_) | Shape::Enum(_) if nests_freely(value.ty()) => Self::closed,
             _ => return native(value, slot),
         };
         copy(self, value, slot, deeper(depth)?)
@@ -188,6 +190,17 @@ impl Cloning<'_> {
                 .map_err(|error| error.within(Segment::field(field.name())))?;
         }
         partial.finish()
+    }
+
+    /// A type's own `Clone` recurses without a limit, so the depth is checked before it runs.
+    fn closed<'s>(
+        &mut self,
+        value: Value<'_>,
+        slot: Slot<'s>,
+        depth: usize,
+    ) -> Result<Filled<'s>, Error> {
+        require_shallow(self.open, value, depth)?;
+        native(value, slot)
     }
 
     fn sequence<'s>(

@@ -180,7 +180,8 @@ impl<'h> Search<'h, '_> {
             (Some(a), Some(b)) if a.ty() == b.ty() => (a, b),
             _ => return self.whole(old, new),
         };
-        if is_link(old.ty()) && !self.seen.insert((Identity::of(a), Identity::of(b))) {
+        let pair = (Identity::of(a), Identity::of(b));
+        if is_link(old.ty()) && (pair.0 == pair.1 || !self.seen.insert(pair)) {
             return Ok(());
         }
         let start = self.changes.len();

@@ -20,8 +20,8 @@ use super::{DEEPEST_INLINE, Identity, far_down, is_link};
 use crate::raw::shape::Shape;
 use crate::{Error, Reflect, Segment, Value};
 
-/// How many shared pointers in a row count towards the hash of a value that has a cycle.
-const CYCLIC_REACH: usize = 16;
+/// How many shared pointers in a row count towards a fingerprint, or a hash that meets a cycle.
+const REACH: usize = 16;
 
 /// A hash that is the same for values that are [`deep_eq`](crate::deep_eq).
 ///
@@ -55,18 +55,31 @@ impl Value<'_> {
     ///
     /// As for [`deep_hash`].
     pub fn deep_hash(self) -> Result<u64, Error> {
-        Holds::scope(|holds| hash(holds, self, false))
+        Holds::scope(|holds| hash(holds, self))
     }
 }
 
-/// A hash that passes over the parts which have none.
+/// A hash that passes over the parts which have none. Those of many values that share a target
+/// take little longer than one of them.
 pub(super) fn fingerprint<'h>(holds: Holds<'h, '_>, value: Value<'h>) -> Result<u64, Error> {
     if let Some(bytes) = plain_bytes(value) {
         let mut state = State::START;
         state.write(bytes);
         return Ok(state.0);
     }
-    hash(holds, value, true)
+    sum_within(holds, value, REACH).map(|sum| sum.0)
+}
+
+/// The sum over the ways from `value` that pass at most `reach` shared pointers.
+fn sum_within<'h>(holds: Holds<'h, '_>, value: Value<'h>, reach: usize) -> Result<Sum, Error> {
+    let Hashing { nodes, frontier, .. } = Hashing::run(holds, value, Some(Vec::new()))?;
+    let mut sum = nodes[0].sum;
+    let Some(reach) = reach.checked_sub(1) else { return Ok(sum) };
+    for (target, weight) in frontier.into_iter().flatten() {
+        let find = || sum_within(holds, target, reach).map(|sum| sum.0).map_err(far_down);
+        sum += weight * Sum(holds.fingerprint_once(target, reach, find)?);
+    }
+    Ok(sum)
 }
 
 /// A number modulo a prime. Modulo 2^64, each fork in the ways to a target would cost it a bit.
@@ -174,7 +187,8 @@ struct Unit {
 
 struct Hashing<'h, 'outer> {
     holds: Holds<'h, 'outer>,
-    is_lenient: bool,
+    /// For a fingerprint, the shared targets that are left to the caller, with their weights.
+    frontier: Option<Vec<(Value<'h>, Sum)>>,
     state: State,
     unit: Unit,
     /// The levels on the stack above the current node.
@@ -184,22 +198,8 @@ struct Hashing<'h, 'outer> {
     put_off: Vec<(Value<'h>, Unit)>,
 }
 
-fn hash<'h>(holds: Holds<'h, '_>, value: Value<'h>, is_lenient: bool) -> Result<u64, Error> {
-    let unit = Unit { node: 0, weight: Sum::ONE };
-    let mut hashing = Hashing {
-        holds,
-        is_lenient,
-        state: State::START,
-        unit,
-        above: 0,
-        nodes: vec![Node::default()],
-        known: BTreeMap::new(),
-        put_off: Vec::new(),
-    };
-    hashing.unit(unit, &[value], 0)?;
-    while let Some((value, unit)) = hashing.put_off.pop() {
-        hashing.unit(unit, &[value], 0).map_err(far_down)?;
-    }
+fn hash<'h>(holds: Holds<'h, '_>, value: Value<'h>) -> Result<u64, Error> {
+    let hashing = Hashing::run(holds, value, None)?;
     let sum = total(&hashing.nodes).unwrap_or_else(|| total_nearby(&hashing.nodes));
     // Hash tables look at the top bits, which a sum leaves empty.
     Ok(sum.0.wrapping_mul(0x9E37_79B9_7F4A_7C15))
@@ -228,14 +228,38 @@ fn total(nodes: &[Node]) -> Option<Sum> {
 /// The sum over the short ways, which is the same however far a cycle is unrolled.
 fn total_nearby(nodes: &[Node]) -> Sum {
     let mut sums = vec![Sum::ZERO; nodes.len()];
-    for _ in 0..=CYCLIC_REACH {
+    for _ in 0..=REACH {
         let add = |sum, &(to, weight): &(usize, Sum)| sum + weight * sums[to];
         sums = nodes.iter().map(|node| node.links.iter().fold(node.sum, add)).collect();
     }
     sums[0]
 }
 
-impl<'h> Hashing<'h, '_> {
+impl<'h, 'outer> Hashing<'h, 'outer> {
+    #[inline]
+    fn run(
+        holds: Holds<'h, 'outer>,
+        value: Value<'h>,
+        frontier: Option<Vec<(Value<'h>, Sum)>>,
+    ) -> Result<Self, Error> {
+        let unit = Unit { node: 0, weight: Sum::ONE };
+        let mut hashing = Self {
+            holds,
+            frontier,
+            state: State::START,
+            unit,
+            above: 0,
+            nodes: vec![Node::default()],
+            known: BTreeMap::new(),
+            put_off: Vec::new(),
+        };
+        hashing.unit(unit, &[value], 0)?;
+        while let Some((value, unit)) = hashing.put_off.pop() {
+            hashing.unit(unit, &[value], 0).map_err(far_down)?;
+        }
+        Ok(hashing)
+    }
+
     fn unit(&mut self, unit: Unit, values: &[Value<'h>], depth: usize) -> Result<(), Error> {
         let outer = (replace(&mut self.state, State::START), replace(&mut self.unit, unit));
         values.iter().try_for_each(|&value| self.part(value, depth))?;
@@ -344,7 +368,7 @@ impl<'h> Hashing<'h, '_> {
                 Some(target) => self.part(target, depth)?,
                 None => self.state.write_u64(0),
             },
-            _ if self.is_lenient && value.ty().0.natives.hash.is_none() => {}
+            _ if self.frontier.is_some() && value.ty().0.natives.hash.is_none() => {}
             _ => value.native_hash(&mut self.state)?,
         }
         Ok(())
@@ -352,6 +376,10 @@ impl<'h> Hashing<'h, '_> {
 
     fn link(&mut self, target: Value<'h>, depth: usize) -> Result<(), Error> {
         let (from, next) = (self.branch(), self.nodes.len());
+        if let Some(frontier) = &mut self.frontier {
+            frontier.push((target, from.weight));
+            return Ok(());
+        }
         let node = *self.known.entry(Identity::of(target)).or_insert(next);
         self.nodes[from.node].links.push((node, from.weight));
         if node == next {

@@ -30,6 +30,7 @@ struct Store {
     /// Unlike a `Box`, an `Rc` can move while its content is borrowed.
     guards: Vec<Rc<Guard<'static>>>,
     contents: BTreeMap<Identity, Address>,
+    fingerprints: BTreeMap<(Identity, usize), u64>,
 }
 
 impl Drop for Store {
@@ -83,6 +84,20 @@ unsafe fn content(holder: Value<'_>, address: Address) -> Result<Value<'_>, Erro
 impl<'h> Holds<'h, '_> {
     pub(super) fn open(self) -> Open<'h> {
         Open(Some(self.store))
+    }
+
+    /// The fingerprint of a shared `target` up to `reach`, which `find` gives the first time.
+    pub(super) fn fingerprint_once(
+        self,
+        target: Value<'h>,
+        reach: usize,
+        find: impl FnOnce() -> Result<u64, Error>,
+    ) -> Result<u64, Error> {
+        let key = (Identity::of(target), reach);
+        if let Some(&known) = self.store.borrow().fingerprints.get(&key) {
+            return Ok(known);
+        }
+        find().inspect(|&found| _ = self.store.borrow_mut().fingerprints.insert(key, found))
     }
 
     /// What an option, pointer, interface or cell holds, if anything.

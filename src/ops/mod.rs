@@ -8,6 +8,7 @@ mod equal;
 mod hash;
 pub(crate) mod holds;
 pub(crate) mod journal;
+mod nesting;
 mod patch;
 mod plan;
 mod print;

@@ -97,7 +97,7 @@ struct Part<'p> {
 }
 
 /// Whether a type's own `Debug` could show a secret. An interface may hold one.
-fn may_hold_secret(ty: Type) -> bool {
+pub(super) fn may_hold_secret(ty: Type) -> bool {
     static ANSWERS: TypeCache<bool> = TypeCache::new();
     let is_interface = |ty: &Type| ty.kind() == Kind::Interface;
     *ANSWERS.get_or_insert(ty, || ty.reaches_secret() || ty.reachable().iter().any(is_interface))

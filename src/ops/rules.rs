@@ -1,4 +1,4 @@
-//! Running the validators that edits can have upset.
+//! Running validators: all of a value, or those that edits can have upset.
 
 use alloc::vec::Vec;
 
@@ -27,14 +27,14 @@ impl Way<'_> {
         let locate = |error| within(error, &self.steps[..depth]);
         let is_last = depth + 1 == self.steps.len();
         match self.steps.get(depth) {
-            None => return check_throughout(value).map_err(locate),
+            None => return value.validate().map_err(locate),
             Some(_) if is_last && self.is_removal => {}
             Some(_) if value.kind() == Kind::Cell => {
                 self.check(value.borrow().map_err(locate)?.value(), depth + 1)?;
             }
             Some(step) => {
                 if let (Step::Key(Some(key), _), true) = (step, is_last) {
-                    check_throughout(key.value()).map_err(|error| within(error, self.steps))?;
+                    key.value().validate().map_err(|error| within(error, self.steps))?;
                 }
                 let part = step.follow(value.0, Time::After).and_then(|it| it.ok_or_else(conflict));
                 self.check(Value(part.map_err(locate)?), depth + 1)?;
@@ -44,11 +44,33 @@ impl Way<'_> {
     }
 }
 
-fn check_throughout(value: Value<'_>) -> Result<(), Error> {
-    let mut verdict = Ok(());
-    value.walk(|path, part| {
-        verdict = part.check_own_rules().map_err(|e| e.within_all(path.segments().cloned()));
-        if verdict.is_ok() { Walk::Continue } else { Walk::Stop }
-    })?;
-    verdict
+impl Value<'_> {
+    /// Runs the `validate` hooks of this value and of all its parts.
+    ///
+    /// Decoding, building and patching do so themselves, but a [`ValueMut`](crate::ValueMut) does
+    /// not, since a value may be valid again only after several changes.
+    ///
+    /// ```
+    /// #[derive(rtype::Reflect)]
+    /// struct Pool { #[reflect(validate = is_positive)] size: u8 }
+    ///
+    /// fn is_positive(size: &u8) -> Result<(), &'static str> {
+    ///     if *size > 0 { Ok(()) } else { Err("it is zero") }
+    /// }
+    ///
+    /// let error = rtype::Value::of(&[Pool { size: 0 }]).validate().unwrap_err();
+    /// assert_eq!(error.to_string(), "at `[0].size`: it is zero");
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// With its path, the first that a hook gives, or `Busy` for a cell or lock that is in use.
+    pub fn validate(self) -> Result<(), Error> {
+        let mut verdict = Ok(());
+        self.walk(|path, part| {
+            verdict = part.check_own_rules().map_err(|e| e.within_all(path.segments().cloned()));
+            if verdict.is_ok() { Walk::Continue } else { Walk::Stop }
+        })?;
+        verdict
+    }
 }

@@ -110,6 +110,23 @@ impl Value<'_> {
     }
 }
 
+#[cfg(feature = "json")]
+impl<'h> Holds<'h, '_> {
+    /// Whether the type of `value`, or of anything in an interface within it, reaches a secret.
+    pub(crate) fn finds_secret(self, value: Value<'h>) -> bool {
+        let mut is_found = false;
+        let walked = walk(self, value, &mut |_, part| {
+            is_found = part.flags().is_secret() || part.ty().reaches_secret();
+            match super::print::may_hold_secret(part.ty()) {
+                _ if is_found => Walk::Stop,
+                true => Walk::Continue,
+                false => Walk::Skip,
+            }
+        });
+        is_found || walked.is_err()
+    }
+}
+
 fn walk<'h>(
     holds: Holds<'h, '_>,
     root: Value<'h>,

@@ -1,7 +1,10 @@
 //! Values that are very deep, very long or shared very often, on a test thread's small stack.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::hash::{Hash, Hasher};
+use std::ops::Range;
 use std::rc::Rc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rtype::{Any, Error, ErrorKind, Reflect, Value, ValueMut, Walk};
 use rtype::{deep_clone, deep_eq, deep_hash, diff};
@@ -103,5 +106,68 @@ fn a_long_list_loses_every_other_element_and_gets_them_back() -> Result<(), Erro
     assert!(patch.len() == 25_000 && list == even);
     patch.inverted().apply(&mut list)?;
     assert!(list == all);
+    Ok(())
+}
+
+#[test]
+fn a_long_list_with_private_links_is_not_left_to_its_own_recursive_clone() -> Result<(), Error> {
+    #[derive(Reflect, Clone, Debug, Default)]
+    struct Stack {
+        below: Option<Box<Stack>>,
+    }
+    impl Drop for Stack {
+        fn drop(&mut self) {
+            while let Some(mut below) = self.below.take() {
+                self.below = below.below.take();
+            }
+        }
+    }
+    #[derive(Reflect, Clone)]
+    struct Closed {
+        shared: Rc<Vec<Stack>>,
+    }
+    let stack = |len| (0..len).fold(Stack::default(), |it, _| Stack { below: Some(it.into()) });
+    assert!(deep_eq(&deep_clone(&stack(128))?, &stack(128))?);
+    let long = vec![stack(200_000)];
+    assert_eq!(failure(deep_clone(&long)), (ErrorKind::TooDeep, "[0]".into()));
+    assert!(Value::of(&long).convert(rtype::Type::of::<[Stack; 1]>()).is_err());
+    assert!(diff(&Vec::new(), &long)?.to_string().starts_with("+ [0]: Stack { below: Some("));
+    assert!(deep_clone(&Closed { shared: Rc::new(long) }).is_ok(), "its `Clone` only counts");
+    Ok(())
+}
+
+#[test]
+fn a_target_that_all_elements_share_is_not_hashed_for_each() -> Result<(), Error> {
+    static HASHES: AtomicUsize = AtomicUsize::new(0);
+
+    #[derive(Reflect, Clone, PartialEq)]
+    #[reflect(opaque)]
+    struct Counted;
+    impl Hash for Counted {
+        fn hash<H: Hasher>(&self, _: &mut H) {
+            HASHES.fetch_add(1, Relaxed);
+        }
+    }
+    let shared = Rc::new(vec![Counted; 100]);
+    let list = |ids: Range<u32>| Vec::from_iter(ids.map(|id| (id, shared.clone())));
+    assert_eq!(diff(&list(0..1000), &list(1..1001))?.len(), 2);
+    assert_eq!(HASHES.load(Relaxed), 100);
+    Ok(())
+}
+
+#[test]
+fn a_long_chain_of_shared_cells_overflows_nothing() -> Result<(), Error> {
+    let mut nodes = vec![Node::new(0)];
+    for id in 1..50_000 {
+        let links = Vec::from_iter(nodes.last().cloned()).into();
+        nodes.push(Rc::new(Node { id, links, ..Node::default() }));
+    }
+    // The head drops first, while the list still holds the rest.
+    nodes.reverse();
+    let head = &nodes[0];
+    assert!(deep_eq(head, head)? && deep_hash(head)? != deep_hash(&nodes[1])?);
+    Value::of(head).validate()?;
+    assert_eq!(failure(deep_clone(head)).0, ErrorKind::TooDeep);
+    assert_eq!(failure(diff(head, &nodes[1])).0, ErrorKind::TooDeep);
     Ok(())
 }

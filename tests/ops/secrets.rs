@@ -87,3 +87,29 @@ fn errors_hide_secrets() -> Result<(), Error> {
     assert_hidden(&error.unwrap_err().to_string());
     Ok(())
 }
+
+#[cfg(feature = "json")]
+#[test]
+fn json_errors_hide_a_secret_that_lies_within_an_any() {
+    use crate::sample::Shape;
+    use rtype::json;
+
+    let held = || (Any::new(login("1")), Shape::Empty);
+    let mut shown = Vec::new();
+    for patch in [
+        r#"{"password": "hunter333"}"#,
+        r#"{"password": "hunter3", "user": 1}"#,
+        r#"{"spare": ["hunter3", 1]}"#,
+    ] {
+        shown.push(json::merge(&mut held().0, patch).unwrap_err().annotate(patch));
+    }
+    for from in ["/0/password", "/0/spare/0"] {
+        let patch = format!(r#"[{{"op": "copy", "from": "{from}", "path": "/1"}}]"#);
+        shown.push(json::patch(&mut held(), &patch).unwrap_err().annotate(&patch));
+    }
+    let tokens = vec![Any::new(Token("hunter1".into()))];
+    shown.push(json::from_value::<Vec<Shape>>(&tokens).unwrap_err().to_string());
+    let copy = r#"[{"op": "copy", "from": "/0", "path": "/1"}]"#;
+    shown.push(json::patch(&mut (tokens, [Shape::Empty]), copy).unwrap_err().to_string());
+    assert!(!shown.concat().contains("hunter"), "{shown:#?}");
+}

@@ -1,13 +1,13 @@
 //! The differences between two values, written as a JSON Patch.
 
 use alloc::boxed::Box;
-use alloc::collections::VecDeque;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::node::{Content, Node, Object, in_order, require_depth};
 use super::part::Part;
+use super::row::Row;
 use super::text::Text;
 use super::{Context, Format};
 use crate::json::{self, DECODER};
@@ -122,17 +122,14 @@ impl<'h> Writer<'h, '_> {
         Ok(())
     }
 
-    fn arrays(
-        &mut self,
-        old: &VecDeque<Box<Node<'h>>>,
-        new: &VecDeque<Box<Node<'h>>>,
-    ) -> Result<(), Error> {
-        let values = |nodes: &VecDeque<Box<Node<'h>>>| -> Vec<_> {
+    fn arrays(&mut self, old: &Row<Box<Node<'h>>>, new: &Row<Box<Node<'h>>>) -> Result<(), Error> {
+        let (old, new) = (Vec::from_iter(old.iter()), Vec::from_iter(new.iter()));
+        let values = |nodes: &[&Box<Node<'h>>]| -> Vec<_> {
             nodes.iter().filter_map(|node| Some(node.origin?.value)).collect()
         };
         let mut now = 0;
-        for (a, b) in align(self.context.holds, &values(old), &values(new)) {
-            let (a, b) = (a.map(|at| &*old[at]), b.map(|at| &*new[at]));
+        for (a, b) in align(self.context.holds, &values(&old), &values(&new)) {
+            let (a, b) = (a.map(|at| &**old[at]), b.map(|at| &**new[at]));
             self.step(&format!("{now}"), a, b).map_err(|it| it.within(Segment::Index(now)))?;
             now += usize::from(b.is_some());
         }

@@ -10,12 +10,13 @@ mod merge;
 mod node;
 mod operations;
 mod part;
+mod row;
 mod text;
 mod update;
 
 use super::decode::BYTE_ORDER_MARK;
 use super::lex::{Reader, located};
-use super::{DECODER, Decoder, report};
+use super::{DECODER, Decoder, report, secrets, to_string};
 use crate::ops::holds::Holds;
 use crate::{Error, ErrorKind, Reflect, Value, ValueMut};
 use node::Node;
@@ -85,6 +86,24 @@ impl Decoder<'_> {
         self.change(target.into(), patch, Format::Merge)
     }
 
+    /// As [`merge`](Self::merge), with the JSON of `patch`, which may come from another format. An
+    /// error has a path, but no position.
+    ///
+    /// ```
+    /// let (mut range, patch) = (1..2, std::collections::BTreeMap::from([("end", 5)]));
+    /// rtype::json::Decoder::new().merge_value(&mut range, &patch)?;
+    /// assert_eq!(range, 1..5);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    pub fn merge_value<'v, 'p>(
+        &self,
+        target: impl Into<ValueMut<'v>>,
+        patch: impl Into<Value<'p>>,
+    ) -> Result<(), Error> {
+        let patch = patch.into();
+        self.merge(target, &to_string(patch)?).map_err(|error| secrets::about_value(patch, error))
+    }
+
     /// As [`patch`], with these options. It stops at the first part of `patch` that is at fault.
     ///
     /// ```
@@ -115,8 +134,7 @@ impl Decoder<'_> {
                     false => Err(error),
                 }
             });
-        let has_secrets = target.flags().is_secret() || target.ty().reaches_secret();
-        changed.map_err(|error| report::finish(error, patch.as_bytes(), has_secrets))
+        changed.map_err(|it| report::finish(it, patch.as_bytes(), secrets::are_in(target.value())))
     }
 }
 

@@ -2,12 +2,13 @@
 
 use alloc::borrow::Cow;
 use alloc::boxed::Box;
-use alloc::collections::{BTreeMap, VecDeque};
+use alloc::collections::BTreeMap;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::part::{Layer, Part, encode_key};
+use super::row::Row;
 use super::{Context, placed};
 use crate::error::error;
 use crate::json::lex::Reader;
@@ -47,7 +48,7 @@ pub(super) enum Content<'h> {
     /// Well-formed JSON without whitespace around it. It is borrowed if it is from the patch.
     Text(Cow<'h, str>),
     /// Elements are boxed so that making room for one moves little.
-    Array(VecDeque<Box<Node<'h>>>),
+    Array(Row<Box<Node<'h>>>),
     Object(Box<Object<'h>>),
 }
 

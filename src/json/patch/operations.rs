@@ -27,7 +27,7 @@ pub(super) fn apply<'h>(
         return Err(placed(error!(Invalid, "expected an array of operations"), patch.at));
     };
     let mut patching = Patching { context, document, copied: 0 };
-    operations.into_iter().try_for_each(|mut operation| {
+    operations.into_elements().try_for_each(|mut operation| {
         operation.unfold(context)?;
         match operation.content {
             Content::Object(members) => patching.perform(Operation(members)),
@@ -216,7 +216,7 @@ impl<'h> Patching<'_, 'h, '_> {
                 Content::Object(object) => {
                     object.name(String::from(last).into(), pointer.at).node = Some(value);
                 }
-                Content::Array(elements) if last == "-" => elements.push_back(value.into()),
+                Content::Array(elements) if last == "-" => elements.push(value.into()),
                 Content::Array(elements) => {
                     elements.insert(index(last, elements.len(), true)?, value.into());
                 }
@@ -251,7 +251,7 @@ fn child<'n, 'h>(
     match &mut node.content {
         Content::Array(elements) => {
             let index = index(token, elements.len(), false)?;
-            Ok((Segment::Index(index), &mut elements[index]))
+            Ok((Segment::Index(index), elements.get_mut(index).ok_or_else(has_no_parts)?))
         }
         Content::Object(object) => {
             let segment = object.segment(token);

@@ -57,7 +57,7 @@ impl Text {
                 self.node(context, &unfolded)?;
             }
             Content::Typed(part) => {
-                self.has_secret |= part.value.ty().reaches_secret();
+                self.has_secret = self.has_secret || context.holds.finds_secret(part.value);
                 self.json.push_str(&part.encode()?);
             }
             Content::Array(elements) => {

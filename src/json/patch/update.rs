@@ -1,11 +1,11 @@
 //! Turning the changes in a node into edits to the typed value that it started as.
 
 use alloc::boxed::Box;
-use alloc::collections::VecDeque;
 use alloc::vec::Vec;
 
 use super::node::{Content, Node};
 use super::part::{Layer, Part, View};
+use super::row::Row;
 use super::text::Text;
 use super::{Context, placed};
 use crate::json::report::map_all;
@@ -185,7 +185,7 @@ impl<'h, 'outer> Update<'h, 'outer> {
         &mut self,
         part: Part<'h>,
         node: &Node<'h>,
-        elements: &VecDeque<Box<Node<'h>>>,
+        elements: &Row<Box<Node<'h>>>,
     ) -> Result<bool, Error> {
         let is_made = self.attempt(part, |this| match part.layer(this.context.holds)? {
             Layer::Wrapper(step, inner) => {
@@ -201,12 +201,8 @@ impl<'h, 'outer> Update<'h, 'outer> {
     }
 
     /// Updates elements whose number is fixed.
-    fn row(
-        &mut self,
-        old: Vec<(Step, Part<'h>)>,
-        new: &VecDeque<Box<Node<'h>>>,
-    ) -> Result<bool, Error> {
-        for (index, ((step, part), node)) in old.into_iter().zip(new).enumerate() {
+    fn row(&mut self, old: Vec<(Step, Part<'h>)>, new: &Row<Box<Node<'h>>>) -> Result<bool, Error> {
+        for (index, ((step, part), node)) in old.into_iter().zip(new.iter()).enumerate() {
             self.enter(Some(step), Some(Segment::Index(index)), |this| match node.home {
                 Some(home) if home != index => this.replace(part, node),
                 _ => this.node(part, node),
@@ -219,12 +215,12 @@ impl<'h, 'outer> Update<'h, 'outer> {
         &mut self,
         ty: Type,
         old: &[(Step, Part<'h>)],
-        new: &VecDeque<Box<Node<'h>>>,
+        new: &Row<Box<Node<'h>>>,
         at: Option<usize>,
     ) -> Result<bool, Error> {
         let mut before = 0;
-        for now in 0..=new.len() {
-            let (node, segment) = (new.get(now), || Some(Segment::Index(now)));
+        for (now, node) in new.iter().map(Some).chain([None]).enumerate() {
+            let segment = || Some(Segment::Index(now));
             let kept = node.map_or(Some(old.len()), |node| node.home);
             while Some(before) < kept {
                 self.enter(Some(Step::Index { before, now }), segment(), |this| {

@@ -3,6 +3,7 @@
 mod laws;
 mod merge;
 mod patch;
+mod size;
 
 use rtype::{Error, ErrorKind};
 
