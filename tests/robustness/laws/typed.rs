@@ -7,7 +7,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use rtype::json::{self, Decoder};
-use rtype::{Error, Reflect};
+use rtype::{Error, Reflect, Type};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -79,41 +79,57 @@ type Lists = (Vec<u32>, Vec<u64>, Vec<f64>, Vec<(f64, f32)>, Vec<()>, Vec<Vec<St
 type Library = (VecDeque<char>, BTreeSet<bool>, Rc<[Box<str>]>, Result<NonZeroU8, Duration>);
 type Keys = (BTreeMap<i32, String>, BTreeMap<u8, ()>, BTreeMap<Letter, u8>, BTreeMap<bool, u8>);
 
-type Check = fn(&[u8], Decoder<'_>);
+#[derive(Clone, Copy)]
+pub struct Case {
+    pub ty: Type,
+    pub sample: &'static str,
+    check: fn(&[u8], Decoder<'_>),
+}
 
-/// Each type, with a sample of it.
+/// A type that serde_json reads as rtype does.
+const fn shared<T>(sample: &'static str) -> Case
+where
+    T: Reflect + Serialize + DeserializeOwned + Debug + PartialEq,
+{
+    Case { ty: Type::of::<T>(), sample, check: agrees::<T> }
+}
+
+const fn own<T: Reflect + Debug + PartialEq>(sample: &'static str) -> Case {
+    Case { ty: Type::of::<T>(), sample, check: |input, options| drop(read::<T>(input, options)) }
+}
+
 #[rustfmt::skip]
-const TYPES: &[(Check, &str)] = &[
-    (agrees::<Integers>, "[1,2,3,4,5,-1,-2,-3,-4,-5]"),
-    (agrees::<Lists>, r#"[[1,2],[3],[0.1,1e20],[[1,2.5]],[null],[["a"],[]]]"#),
-    (agrees::<Vec<f64>>, "[0.1]"),
-    (agrees::<Vec<String>>, r#"["a\tb"]"#),
-    (agrees::<Library>, r#"[["é"],[true],["a"],{"Err":{"secs":1,"nanos":2}}]"#),
-    (agrees::<Keys>, r#"[{"-1":"a"},{"0":null},{"A":1},{"true":1}]"#),
-    (agrees::<Plain>, r#"{"a":{"d":1},"b":[{"x":1,"y":"a"}],"c":2}"#),
-    (agrees::<Strict>, r#"{"a":{"x":1,"y":"a"},"b":[1,"a"],"c":null,"d":["a","b"]}"#),
-    (agrees::<Secretive>, r#"{"a":{"k":"A"},"b":{"x":1,"y":"a"}}"#),
-    (agrees::<External>, r#"{"D":{"a":["A",{"B":{"C":[1,"a"]}}],"b":1}}"#),
-    (agrees::<Internal>, r#"{"t":"C","a":{"t":"B","x":1,"y":"a"},"b":"b"}"#),
-    (agrees::<Vec<Internal>>, r#"[{"t":"A"},{"t":"D","a":1},{"t":"?"}]"#),
-    (agrees::<Vec<Adjacent>>, r#"[{"t":"B","c":{"t":"A"}},{"t":"C","c":[1,"a"]},{"t":"D","c":{"a":""}}]"#),
-    (agrees::<Untagged>, r#"[null,{"a":{"c":[1,"longer than what is worth remembering, by a little bit"]},"b":1}]"#),
-    (agrees::<Mixed>, r#"["A",{"B":"b"},{"x":1,"y":"a"}]"#),
-    (agrees::<Flat<Plain>>, r#"{"z":"z","a":{},"c":1}"#),
-    (agrees::<Flat<External>>, r#"{"z":"z","C":[1,"a"]}"#),
-    (agrees::<Flat<Internal>>, r#"{"t":"B","x":1,"y":"a"}"#),
-    (agrees::<Flat<Adjacent>>, r#"{"t":"D","c":{"a":"a"},"z":null}"#),
-    (agrees::<Flat<Size>>, r#"{"a":"a","b":1}"#),
-    (agrees::<Flat<Shared>>, r#"{"a":[1],"x":1,"y":"a"}"#),
+pub const CASES: &[Case] = &[
+    shared::<Integers>("[1,2,3,4,5,-1,-2,-3,-4,-5]"),
+    shared::<Lists>(r#"[[1,2],[3],[0.1,1e20],[[1,2.5]],[null],[["a"],[]]]"#),
+    shared::<Vec<f64>>("[0.1]"),
+    shared::<Vec<String>>(r#"["a\tb"]"#),
+    shared::<Library>(r#"[["é"],[true],["a"],{"Err":{"secs":1,"nanos":2}}]"#),
+    shared::<Keys>(r#"[{"-1":"a"},{"0":null},{"A":1},{"true":1}]"#),
+    shared::<Plain>(r#"{"a":{"d":1},"b":[{"x":1,"y":"a"}],"c":2}"#),
+    shared::<Strict>(r#"{"a":{"x":1,"y":"a"},"b":[1,"a"],"c":null,"d":["a","b"]}"#),
+    shared::<Secretive>(r#"{"a":{"k":"A"},"b":{"x":1,"y":"a"}}"#),
+    shared::<External>(r#"{"D":{"a":["A",{"B":{"C":[1,"a"]}}],"b":1}}"#),
+    shared::<Internal>(r#"{"t":"C","a":{"t":"B","x":1,"y":"a"},"b":"b"}"#),
+    shared::<Vec<Internal>>(r#"[{"t":"A"},{"t":"D","a":1},{"t":"?"}]"#),
+    shared::<Vec<Adjacent>>(r#"[{"t":"B","c":{"t":"A"}},{"t":"C","c":[1,"a"]},{"t":"D","c":{"a":""}}]"#),
+    shared::<Untagged>(r#"[null,{"a":{"c":[1,"longer than what is worth remembering, by a little bit"]},"b":1}]"#),
+    shared::<Mixed>(r#"["A",{"B":"b"},{"x":1,"y":"a"}]"#),
+    shared::<Flat<Plain>>(r#"{"z":"z","a":{},"c":1}"#),
+    shared::<Flat<External>>(r#"{"z":"z","C":[1,"a"]}"#),
+    shared::<Flat<Internal>>(r#"{"t":"B","x":1,"y":"a"}"#),
+    shared::<Flat<Adjacent>>(r#"{"t":"D","c":{"a":"a"},"z":null}"#),
+    shared::<Flat<Size>>(r#"{"a":"a","b":1}"#),
+    shared::<Flat<Shared>>(r#"{"a":[1],"x":1,"y":"a"}"#),
     // serde turns any error inside a flattened option into `None`.
-    (|input, options| drop(read::<Flat<Option<Point>>>(input, options)), r#"{"x":1,"y":"a"}"#),
-    (|input, options| drop(read::<Flat<Option<Size>>>(input, options)), r#"{"a":"a"}"#),
+    own::<Flat<Option<Point>>>(r#"{"x":1,"y":"a"}"#),
+    own::<Flat<Option<Size>>>(r#"{"a":"a"}"#),
 ];
 
 /// rtype reads and writes what serde_json does, whether or not it collects errors.
 pub fn typed_json(bytes: &[u8]) {
     let dice = &mut Dice(bytes);
-    let (check, sample) = dice.pick(TYPES);
+    let Case { check, sample, .. } = dice.pick(CASES);
     let options = Decoder::new()
         .ignore_case(dice.one_in(2))
         .deny_unknown_keys(dice.one_in(2))
