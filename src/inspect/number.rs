@@ -36,7 +36,7 @@ fn cast(scalar: Scalar, from: Kind, to: Kind) -> Option<Scalar> {
         };
         ($number:expr; $($kind:ident $ty:ty),*) => {
             match to {
-                $(Kind::$kind => Some(($number as $ty).widen()),)*
+                $(Kind::$kind => Some(($number as $ty).to_scalar()),)*
                 Kind::F32 => Some(Scalar::F32($number as f32)),
                 Kind::F64 => Some(Scalar::F64($number as f64)),
                 _ => None,
@@ -62,7 +62,7 @@ fn cast(scalar: Scalar, from: Kind, to: Kind) -> Option<Scalar> {
 pub(super) fn checked(scalar: Scalar, ty: Type) -> Result<Scalar, Error> {
     let to = ty.kind();
     let converted = match scalar {
-        Scalar::Char(value) if to.is_integer() => Some(u32::from(value).widen()),
+        Scalar::Char(value) if to.is_integer() => Some(u32::from(value).to_scalar()),
         Scalar::Signed(_) | Scalar::Unsigned(_) if to == Kind::Char => {
             scalar.integer().and_then(char::from_u32).map(Scalar::Char)
         }
@@ -95,6 +95,7 @@ fn is_exact_in(float: Kind, magnitude: u128) -> bool {
 fn whole(float: f64) -> Option<Scalar> {
     // The greatest `u128` rounds up to 2¹²⁸, which is the first float out of range.
     let is_in_range = (i128::MIN as f64..u128::MAX as f64).contains(&float);
-    (is_in_range && float % 1.0 == 0.0)
-        .then(|| if float < 0.0 { (float as i128).widen() } else { (float as u128).widen() })
+    (is_in_range && float % 1.0 == 0.0).then(|| {
+        if float < 0.0 { (float as i128).to_scalar() } else { (float as u128).to_scalar() }
+    })
 }

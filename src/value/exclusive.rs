@@ -512,7 +512,7 @@ impl<'a> ValueMut<'a> {
     /// `Overflow` if `value` does not fit, and `TypeMismatch` for other kinds.
     #[inline]
     pub fn set_int(&mut self, value: impl Integer) -> Result<(), Error> {
-        self.pointee()?.set_scalar(value.widen())
+        self.pointee()?.set_scalar(value.to_scalar())
     }
 
     /// Sets an `f64`, or an `f32` to the nearest value.

@@ -92,7 +92,7 @@ pub trait Integer: Widen {}
 
 /// Seals [`Integer`].
 pub trait Widen: Copy {
-    fn widen(self) -> Scalar;
+    fn to_scalar(self) -> Scalar;
 }
 
 macro_rules! integers {
@@ -101,7 +101,7 @@ macro_rules! integers {
 
         impl Widen for $ty {
             #[inline]
-            fn widen(self) -> Scalar {
+            fn to_scalar(self) -> Scalar {
                 Scalar::$variant(self as _)
             }
         }
