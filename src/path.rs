@@ -12,6 +12,9 @@ use crate::error::error;
 /// The most bytes of text that a path is parsed from.
 const LONGEST_TEXT: usize = 1 << 16;
 
+/// The most characters of a key that the path of an error keeps.
+const LONGEST_REPORTED_KEY: usize = 256;
+
 /// A way from a value to one of its parts. Printing and parsing it gives the same path.
 ///
 /// ```
@@ -69,6 +72,16 @@ impl Segment {
 
     /// Stands for the key of a map inside a secret.
     pub(crate) const SECRET_KEY: Self = Self::Key(Cow::Borrowed("<secret>"));
+
+    /// Cuts a long name or key, so that the many errors below it do not each hold all of it.
+    pub(crate) fn abridged(mut self) -> Self {
+        if let Self::Field(Cow::Owned(text)) | Self::Key(Cow::Owned(text)) = &mut self
+            && let Some((end, _)) = text.char_indices().nth(LONGEST_REPORTED_KEY)
+        {
+            *text = [&text[..end], "…"].concat();
+        }
+        self
+    }
 
     pub(crate) fn as_step(&self) -> Step<'_> {
         match self {

@@ -193,7 +193,7 @@ impl Error {
     #[cold]
     #[must_use]
     pub fn within(mut self, segment: Segment) -> Self {
-        self.0.path.push_front(segment);
+        self.0.path.push_front(segment.abridged());
         self
     }
 

@@ -98,6 +98,10 @@ impl Error {
 
 fn show_line(text: &mut String, error: &Error, source: &[u8], at: Position) {
     let Some((before, after)) = source.split_at_checked(at.offset) else { return };
+    // A character has up to four bytes. Masking must see every quote before the caret.
+    let reach = if error.masks_input() { usize::MAX } else { 5 * CONTEXT };
+    let before = &before[before.len().saturating_sub(reach)..];
+    let after = &after[..after.len().min(reach)];
     let before = before.rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
     let before =
         String::from_utf8_lossy(before.strip_prefix(BYTE_ORDER_MARK.as_bytes()).unwrap_or(before));

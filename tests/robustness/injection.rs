@@ -1,4 +1,5 @@
-//! User code fails or panics at each of its calls in turn, while JSON is read or written.
+//! User code fails or panics at each of its calls in turn, while values are read, written, cloned
+//! or patched.
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, HashMap, VecDeque};
@@ -145,46 +146,46 @@ impl<B: Ballast> Drop for Tracked<B> {
     }
 }
 
-/// A key with user code in its conversion, its order, its hash and its drop.
+/// A key with user code in its order, and perhaps in its conversion, its clone and its drop.
 #[derive(Reflect, Clone)]
-#[reflect(opaque)]
+#[reflect(opaque, Clone)]
 #[serde(try_from = "u8", into = "u8")]
-struct Key(u8, Tracked<()>);
+struct Key<const IS_TRACKED: bool>(u8, Option<Tracked<()>>);
 
-impl TryFrom<u8> for Key {
+impl<const IS_TRACKED: bool> TryFrom<u8> for Key<IS_TRACKED> {
     type Error = &'static str;
 
     fn try_from(number: u8) -> Result<Self, Self::Error> {
-        Ok(Self(number, number.try_into()?))
+        Ok(Self(number, IS_TRACKED.then(|| number.try_into()).transpose()?))
     }
 }
 
-impl From<Key> for u8 {
-    fn from(key: Key) -> Self {
+impl<const IS_TRACKED: bool> From<Key<IS_TRACKED>> for u8 {
+    fn from(key: Key<IS_TRACKED>) -> Self {
         key.0
     }
 }
 
-impl Ord for Key {
+impl<const IS_TRACKED: bool> Ord for Key<IS_TRACKED> {
     fn cmp(&self, other: &Self) -> std::cmp::Ordering {
         infallible_call();
         self.0.cmp(&other.0)
     }
 }
 
-impl PartialOrd for Key {
+impl<const IS_TRACKED: bool> PartialOrd for Key<IS_TRACKED> {
     fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
         Some(self.cmp(other))
     }
 }
 
-impl PartialEq for Key {
+impl<const IS_TRACKED: bool> PartialEq for Key<IS_TRACKED> {
     fn eq(&self, other: &Self) -> bool {
         self.cmp(other).is_eq()
     }
 }
 
-impl Eq for Key {}
+impl<const IS_TRACKED: bool> Eq for Key<IS_TRACKED> {}
 
 fn accept<T>(_: &T) -> Result<(), &'static str> {
     fallible_call()
@@ -277,7 +278,7 @@ fn forms<T: Reflect + Default + 'static>() -> Vec<(Type, &'static str)> {
         (Type::of::<(VecDeque<T>, Rc<[T]>, Box<[T]>)>(), "[[1,1],[1,1],[1,1]]"),
         (Type::of::<(Box<T>, Arc<Mutex<T>>, Option<RefCell<T>>)>(), "[1,1,1]"),
         (Type::of::<HashMap<String, T>>(), r#"{"a":1,"a":1}"#),
-        (Type::of::<BTreeMap<Key, T>>(), r#"{"1":1,"1":1}"#),
+        (Type::of::<BTreeMap<Key<true>, T>>(), r#"{"1":1,"1":1}"#),
         (Type::list_of(Type::pointer_to(Type::of::<T>()).unwrap()).unwrap(), "[1,1]"),
         (Type::map_of(Type::of::<u8>(), Type::of::<T>()).unwrap(), r#"{"1":1,"1":1}"#),
         (Type::of::<Plain<T>>(), BOTH),
@@ -305,6 +306,8 @@ fn reading_and_writing_lose_nothing<B: Ballast>() {
         let rewrite = || json::to_vec(json::from_str_as(ty, text)?.value()).map(drop);
         rewrite().unwrap();
         inject(&format!("rewriting {ty}"), rewrite);
+        let clone = || json::from_str_as(ty, text)?.value().deep_clone().map(drop);
+        inject(&format!("cloning {ty}"), clone);
         for (text, collects) in with_mistakes(text).flat_map(|it| [(it.clone(), false), (it, true)])
         {
             let decoder = Decoder::new().collect_errors(collects);
@@ -313,6 +316,54 @@ fn reading_and_writing_lose_nothing<B: Ballast>() {
         }
     }
     inject("a known type", || json::from_str::<[Tracked<B>; 2]>("[1,1]").map(drop));
+}
+
+/// Runs `work` without faults, and without counting its calls.
+fn unarmed<R>(work: impl FnOnce() -> R) -> R {
+    let fuse = FUSE.take();
+    (work(), FUSE.set(fuse)).0
+}
+
+fn changing_leaves_the_target_whole<B: Ballast>() {
+    #[derive(Reflect)]
+    #[reflect(open, validate = accept)]
+    struct Shelf<T> {
+        maybe: Option<T>,
+        list: Vec<T>,
+        /// A map drops a key as it removes it, so a panic there would take the entry with it.
+        map: BTreeMap<Key<false>, T>,
+        choice: External<T>,
+    }
+    const OLD: &str = r#"{"maybe":null,"list":[1,1],"map":{"1":1},"choice":{"A":1}}"#;
+    const NEW: &str = r#"{"maybe":1,"list":[1],"map":{"2":1},"choice":{"B":[1,1]}}"#;
+    const MERGE: &str =
+        r#"{"maybe":1,"list":[1],"map":{"1":null,"2":1},"choice":{"A":null,"B":[1,1]}}"#;
+    const PATCH: &str = r#"[{"op":"replace","path":"/choice","value":{"B":[1,1]}},
+        {"op":"move","from":"/list/0","path":"/maybe"},{"op":"move","from":"/map/1","path":"/map/2"}]"#;
+    let survives = |label, change: fn(&mut Shelf<Tracked<B>>) -> Result<(), Error>| {
+        change(&mut json::from_str(OLD).unwrap()).unwrap();
+        inject(label, || {
+            let mut target = unarmed(|| json::from_str(OLD))?;
+            let outcome = catch_unwind(AssertUnwindSafe(|| change(&mut target)));
+            let text = unarmed(move || json::to_string(&target))?;
+            match &outcome {
+                Ok(changed) => assert_eq!(text, if changed.is_ok() { NEW } else { OLD }),
+                // What a change displaces is dropped after the change is complete.
+                Err(_) => assert!(text == OLD || text == NEW && DROP_PANICKED.get(), "{text}"),
+            }
+            outcome.unwrap_or_else(|panic| resume_unwind(panic))
+        });
+    };
+    survives("a merge", |target| json::merge(target, MERGE));
+    survives("a patch", |target| json::patch(target, PATCH));
+}
+
+#[test]
+fn a_merge_or_patch_leaves_values_of_any_layout_whole() {
+    changing_leaves_the_target_whole::<Box<u8>>();
+    changing_leaves_the_target_whole::<AlignedAndEmpty>();
+    changing_leaves_the_target_whole::<Aligned>();
+    changing_leaves_the_target_whole::<Large>();
 }
 
 #[test]

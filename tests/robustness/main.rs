@@ -4,8 +4,10 @@
 
 mod allocator;
 mod edges;
+mod files;
 mod injection;
 mod laws;
+mod limits;
 mod memory;
 mod seeded;
 mod threads;

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use rtype::json::{self, Decoder, Raw};
-use rtype::{Any, ErrorKind, Reflect, Type};
+use rtype::{Any, Error, ErrorKind, Reflect, Type};
 
 use crate::allocator::{Usage, measure};
 
@@ -88,6 +88,15 @@ fn object(len: usize) -> String {
     format!("{{{}}}", Vec::from_iter((0..len).map(|key| format!(r#""{key:09}":1"#))).join(","))
 }
 
+#[track_caller]
+fn grows_in_line<I>(label: &str, input: fn(usize) -> I, work: impl Fn(&I)) {
+    let [small, large] = [input(500), input(8 * 500)].map(|input| warm(|| work(&input)).1);
+    assert_eq!((small.kept, large.kept), (0, 0), "{label}");
+    // Eight times the input, with room for one more doubling of a buffer.
+    assert!(large.total <= 16 * small.total, "{label}: {small:?}, then {large:?}");
+    assert!(large.peak <= 16 * small.peak, "{label}: {small:?}, then {large:?}");
+}
+
 #[test]
 fn memory_grows_in_line_with_the_input_and_none_is_kept() {
     type Text = fn(usize) -> String;
@@ -103,19 +112,68 @@ fn memory_grows_in_line_with_the_input_and_none_is_kept() {
         (Type::of::<Raw>(), object),
     ];
     for (ty, text) in cases {
-        let [small, large] = [text(500), text(8 * 500)].map(|text| {
+        grows_in_line(&ty.to_string(), text, |text| {
             let there_and_back = |text| json::to_vec(json::from_str_as(ty, text)?.value());
-            let ((), usage) = warm(|| {
-                there_and_back(&text).unwrap();
-                there_and_back(&text[..text.len() - 1]).ok();
-            });
-            assert_eq!(usage.kept, 0, "{ty}");
-            usage
+            there_and_back(text).unwrap();
+            there_and_back(&text[..text.len() - 1]).ok();
         });
-        // Eight times the input, with room for one more doubling of a buffer.
-        assert!(large.total <= 16 * small.total, "{ty}: {small:?}, then {large:?}");
-        assert!(large.peak <= 16 * small.peak, "{ty}: {small:?}, then {large:?}");
     }
+}
+
+#[test]
+fn merging_and_patching_take_memory_in_line_with_the_input() {
+    let changes = |label, input: fn(usize) -> [String; 2], change: fn(&mut Any, &str) -> _| {
+        grows_in_line(label, input, |[target, patch]| {
+            Result::<(), Error>::unwrap(change(&mut json::from_str(target).unwrap(), patch));
+        });
+    };
+    changes("adding keys", |len| ["{}".into(), object(len)], json::merge);
+    changes("removing keys", |len| [object(len), object(len).replace(":1", ":null")], json::merge);
+    const MOVE: &str = r#"{"op":"move","from":"/0","path":"/-"}"#;
+    changes("moving elements", |len| [list(2 * len, "[1]"), list(len, MOVE)], json::patch);
+}
+
+#[test]
+fn many_errors_under_a_long_key_on_a_long_line_do_not_each_copy_it() {
+    let text = format!(r#"{{"{}":{}}}"#, "k".repeat(1 << 20), list(200, "true"));
+    let (shown, usage) = warm(|| {
+        let read = Decoder::new().collect_errors(true).decode::<BTreeMap<String, Vec<u8>>>(&text);
+        read.unwrap_err().annotate(&text)
+    });
+    assert_eq!(shown.matches('^').count(), 100);
+    assert!(shown.starts_with(&format!(r#"at `["{}…"][0]`"#, "k".repeat(256))));
+    assert!(usage.total < 4 * text.len(), "{usage:?}");
+}
+
+#[cfg(feature = "serde")]
+#[test]
+fn a_length_that_a_format_only_claims_is_not_reserved() {
+    use rtype::serde::Serde;
+    use serde::Deserialize;
+    use serde::de::value::{self, MapDeserializer, SeqDeserializer};
+
+    /// Has one item, and claims millions.
+    struct Boastful<T>(Option<T>);
+    impl<T> Iterator for Boastful<T> {
+        type Item = T;
+
+        fn next(&mut self) -> Option<T> {
+            self.0.take()
+        }
+
+        fn size_hint(&self) -> (usize, Option<usize>) {
+            (1 << 24, Some(1 << 24))
+        }
+    }
+
+    let (lens, usage) = warm(|| {
+        let list = SeqDeserializer::<_, value::Error>::new(Boastful(Some(1u64)));
+        let map = MapDeserializer::<_, value::Error>::new(Boastful(Some((1u64, 2u64))));
+        let list = Serde::<Vec<u64>>::deserialize(list).unwrap().0;
+        (list.len(), Serde::<HashMap<u64, u64>>::deserialize(map).unwrap().0.len())
+    });
+    assert_eq!(lens, (1, 1));
+    assert!(usage.peak <= 2 << 20, "{usage:?}");
 }
 
 #[test]

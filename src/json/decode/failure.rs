@@ -45,7 +45,7 @@ impl Failure {
     #[cold]
     pub(super) fn within(self, segment: impl FnOnce() -> Segment) -> Self {
         Self(self.0.map(|error| {
-            let segment = segment();
+            let segment = segment().abridged();
             map_all(error, |error| error.within(segment.clone()))
         }))
     }

@@ -19,6 +19,7 @@ impl Reader<'_> {
             [] if before.is_empty() => "an empty input",
             [] => "the end of the input",
             [b'/', b'/' | b'*', ..] | [b'#', ..] => "a comment, which JSON does not allow",
+            [b'`', b'`', b'`', ..] => "a Markdown code fence; remove it",
             [b'\'', ..] => "a single quote; JSON needs double quotes",
             [0xE2, 0x80, 0x98..=0x9F, ..] => "a curly quote; JSON needs straight double quotes",
             [0xC2, 0xA0, ..] => "a no-break space; use a plain space",
