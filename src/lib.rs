@@ -1,6 +1,61 @@
-//! Safe, fast run-time reflection.
+//! Safe, fast run-time reflection: inspect and change any value, call its methods by name, and
+//! read and write it as JSON, all from one derive.
+//!
+//! ```
+//! use rtype::{ErrorKind, Reflect, Type, Value, ValueMut};
+//!
+//! #[derive(Reflect, Default)]
+//! struct Server {
+//!     #[tag(env = "PORT")]
+//!     pub port: u16,
+//!     restarts: u32,
+//! }
+//!
+//! assert_eq!(Type::of::<Server>().field("port")?.tag("env"), Some("PORT"));
+//!
+//! let mut server = Server::default();
+//! ValueMut::of(&mut server).field("port")?.set_parsed("8080")?;
+//! assert_eq!(server.port, 8080);
+//!
+//! // A private field can be read, but not changed.
+//! assert_eq!(Value::of(&server).field("restarts")?.to_u64()?, 0);
+//! let error = ValueMut::of(&mut server).field("restarts")?.set_int(1).unwrap_err();
+//! assert_eq!(error.kind(), ErrorKind::ReadOnly);
+//! # Ok::<(), rtype::Error>(())
+//! ```
+//!
+//! Misuse and bad input give an [`Error`], which has a [kind](ErrorKind) and a [`Path`]. The
+//! manual is in the `docs` folder of the source, and starts with `guide.md`.
+//!
+//! # Where things are
+//!
+//! | To | Use |
+//! | --- | --- |
+//! | Make a type known | [`#[derive(Reflect)]`](derive@Reflect) |
+//! | Ask about a type | [`Type`], [`Kind`], [`Field`], [`Variant`] |
+//! | Read or change a value in place | [`Value`], [`ValueMut`], [`PreparedPath`] |
+//! | Own a value of any type | [`Any`], [`SendAny`], [`Owned`] |
+//! | Make a value or a type at run time | [`Builder`], [`Type::struct_of`], [`Value::convert`] |
+//! | Call methods and functions | [`#[methods]`](macro@methods), [`Value::call`], [`Method`], [`Func`] |
+//! | Cast to a trait | [`#[interface]`](macro@interface), [`Value::cast`] |
+//! | Find a type by name | [`Registry`] |
+//! | Work on whole values | [`deep_eq`], [`deep_hash`], [`deep_clone`], [`diff`], [`Value::walk`] |
+//! | Read and write | The modules `json`, `schema` and `serde` |
+//!
+//! # Features
+//!
+//! | Feature | Adds |
+//! | --- | --- |
+//! | `std` (default) | Hash maps, locks, channels, paths, readers and writers. Without it the crate needs only `alloc` |
+//! | `json` (default) | The modules `json` and `schema` |
+//! | `serde` | The module `serde`, for every serde format, and the attributes that run serde code |
+//! | `docs` | Doc comments at run time, for [`Type::docs`] and schemas |
+//! | `inventory` | `#[reflect(register)]` and `Registry::linked` |
+//! | `crossbeam-channel` | That crate's channels, and `Select` |
+//! | `bytes`, `chrono`, `indexmap`, `jiff`, `num-complex`, `rust_decimal`, `serde_json`, `smallvec`, `url`, `uuid` | `Reflect` for the types of that crate |
 
 #![no_std]
+#![cfg_attr(docsrs, feature(doc_cfg))]
 
 extern crate alloc;
 #[cfg(any(feature = "std", test))]
@@ -43,6 +98,22 @@ pub use raw::natives::Native;
 pub use raw::record::Style;
 pub use raw::shape::Kind;
 pub use raw::{BorrowFrom, Reflect};
+/// # Example
+///
+/// ```
+/// use rtype::{Reflect, Value};
+///
+/// #[derive(Reflect)]
+/// struct Login {
+///     #[tag(db = "user_name")]
+///     pub user: String,
+///     #[reflect(secret)]
+///     pub pin: u16,
+/// }
+///
+/// let login = Login { user: "ada".into(), pin: 1815 };
+/// assert_eq!(format!("{:?}", Value::of(&login)), r#"Login { user: "ada", pin: <secret> }"#);
+/// ```
 pub use rtype_derive::Reflect;
 pub use types::Type;
 pub use types::field::{Field, FieldKey, Fields};
@@ -89,6 +160,17 @@ pub mod __private {
 /// The pages of the manual, whose code runs as tests.
 #[cfg(doctest)]
 mod manual {
+    #[cfg(feature = "json")]
+    #[doc = include_str!("../docs/guide.md")]
+    struct Guide;
+    #[cfg(feature = "json")]
+    #[doc = include_str!("../docs/attributes.md")]
+    struct Attributes;
+    #[cfg(all(feature = "json", feature = "std"))]
+    #[doc = include_str!("../docs/json.md")]
+    struct Json;
+    #[doc = include_str!("../docs/architecture.md")]
+    struct Architecture;
     #[doc = include_str!("../docs/calls.md")]
     struct Calls;
     #[doc = include_str!("../docs/whole-values.md")]

@@ -15,8 +15,36 @@ mod valid;
 use proc_macro::TokenStream;
 use syn::parse::{ParseStream, Parser};
 
-/// Implements `Reflect` for a struct or enum. The `attributes` page of the manual lists what it
-/// understands in `#[reflect(..)]`, `#[tag(..)]` and `#[serde(..)]`.
+/// Implements `Reflect` for a struct or enum.
+///
+/// Each field's type must be `Reflect`, unless an attribute says how else to see it. A field that
+/// is not plain `pub` can be read but not changed.
+///
+/// `#[tag(key = "value")]` attaches text to a type, variant or field. `#[serde(..)]` sets the form
+/// that a value has in JSON and other formats, as it does for serde. `#[reflect(..)]` takes these
+/// options, which `docs/attributes.md` describes in full:
+///
+/// | Option | On | Effect |
+/// | --- | --- | --- |
+/// | `open` | type, variant, field | Lets reflection change private fields, and build what is `#[non_exhaustive]` |
+/// | `skip` | variant, field | Hides a field, or the fields of a variant |
+/// | `opaque` | type, field | Shows the value, but nothing inside it |
+/// | `secret` | type, field | Keeps the value out of prints, displayed diffs and errors |
+/// | `embed` | field | Promotes the field's own fields and methods |
+/// | `validate = path` | type, field | Checks each value that is built, decoded or patched |
+/// | `text` | type, field | Writes and reads it by `Display` and `FromStr` |
+/// | `proxy = Type` | type, field | Writes and reads it as another type |
+/// | `remote = Type` | type | Describes a type of another crate |
+/// | `with = Type` | field | Sees the field through such a description |
+/// | `list`, `map`, `set` | type | Reflects a collection by the trait `List` or `Map` |
+/// | `serde` | type, field | Gives a type serde's traits, or uses those of a field |
+/// | `implements(Trait, ..)` | type | Allows casts to these interfaces |
+/// | `methods` | type | Finds the methods of a generic type |
+/// | `register` | type | Adds the type to `Registry::linked` |
+/// | `Clone`, `Debug`, `Default`, `Display`, `FromStr`, `Hash`, `PartialEq` | type | Keeps that trait's code for reflection to call |
+/// | `without(Trait, ..)` | type, field | Does not look for these traits |
+/// | `bound = "T: Trait"` | type | Replaces the inferred bounds |
+/// | `crate = path` | type | Names a re-export of `rtype` |
 #[proc_macro_derive(Reflect, attributes(reflect, tag, serde))]
 pub fn derive_reflect(input: TokenStream) -> TokenStream {
     let expanded = syn::parse(input).and_then(|input| reflect(&input, None));
@@ -28,7 +56,10 @@ pub fn derive_reflect(input: TokenStream) -> TokenStream {
 ///
 /// Further blocks of a type carry a number, from `#[rtype::methods(1)]` to `(15)`. A type with
 /// type or const parameters also needs `#[reflect(methods)]` on its derive, and all its blocks need
-/// the same bounds.
+/// the same bounds. `crate = path` in the parentheses names a re-export of `rtype`.
+///
+/// A method that is generic or `unsafe`, has `impl Trait` or a type that is not `Reflect` in its
+/// signature, or takes a receiver such as `Rc<Self>` is a compile error unless it is skipped.
 #[proc_macro_attribute]
 pub fn methods(options: TokenStream, block: TokenStream) -> TokenStream {
     call::methods::expand(options.into(), syn::parse_macro_input!(block)).into()
@@ -38,7 +69,8 @@ pub fn methods(options: TokenStream, block: TokenStream) -> TokenStream {
 /// leaves one out.
 ///
 /// The trait has no generics or associated types, and every type that implements it must be
-/// `Reflect`.
+/// `Reflect`. A value casts to the trait once its type names it in `#[reflect(implements(..))]`.
+/// `crate = path` in the parentheses names a re-export of `rtype`.
 #[proc_macro_attribute]
 pub fn interface(options: TokenStream, item: TokenStream) -> TokenStream {
     call::interface::expand(options.into(), syn::parse_macro_input!(item)).into()

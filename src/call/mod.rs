@@ -47,6 +47,8 @@ pub(crate) mod signature;
 
 /// The public names of this floor.
 pub(crate) mod api {
+    /// # Example
+    ///
     /// ```
     /// #[rtype::interface]
     /// trait Named {
@@ -56,6 +58,8 @@ pub(crate) mod api {
     /// assert!(rtype::Type::of::<dyn Named>().method("name").is_ok());
     /// ```
     pub use rtype_derive::interface;
+    /// # Example
+    ///
     /// ```
     /// #[derive(rtype::Reflect)]
     /// struct Square(u32);

@@ -75,10 +75,10 @@ mod forms {
         rtype::deep_eq(&x, &x);
         Type::func_of(&[t], u);
         v.deref();
+        v.deref().unwrap_or(v);
         Type::make_channel(t, Some(n));
         Func::dynamic(t, |_args| Ok(Any::empty().into()));
         t.default_value();
-        t.default_value()?.value_mut().reserve(n);
         Type::map_of(t, u);
         Type::pointer_to(t);
         Select::new().wait();
@@ -169,7 +169,7 @@ mod forms {
         v.methods().nth(i);
         v.method(name);
         v.methods();
-        v.fields()?.count();
+        v.fields()?.len();
         v.methods().count();
         !v.ty().fits(w);
         !v.ty().fits(&x);
