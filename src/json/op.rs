@@ -34,6 +34,7 @@ pub(super) enum Op {
     Option,
     /// A pointer to a sized type.
     Pointer,
+    Enum,
     /// Any other form, in safe code.
     Other,
     /// Something has to happen around the value, such as a validator.
@@ -72,6 +73,7 @@ impl Op {
             (Form::Sequence(_), Shape::Vec(_)) => Self::Vec,
             (Form::Array(..), _) => Self::Array,
             (Form::Map { .. }, _) => Self::Map,
+            (Form::Enum(_), Shape::Enum(_)) => Self::Enum,
             (Form::Option(_), _) => Self::Option,
             (Form::Pointer(target), _) if target.ty.is_sized() => Self::Pointer,
             _ => Self::Other,
@@ -107,7 +109,19 @@ impl Room {
     /// The room inside an array or object.
     #[inline]
     pub(super) fn nested(self) -> Result<Self, Error> {
-        Ok(Self { levels: self.levels.checked_sub(1).ok_or_else(too_deep)?, ..self })
+        self.inside(1)
+    }
+
+    /// The room inside so many of them.
+    #[inline]
+    pub(super) fn inside(self, levels: u32) -> Result<Self, Error> {
+        Ok(Self { levels: self.levels.checked_sub(levels).ok_or_else(too_deep)?, ..self })
+    }
+
+    /// The same, where they are known to fit.
+    #[inline]
+    pub(super) fn without(self, levels: u32) -> Self {
+        Self { levels: self.levels - levels, ..self }
     }
 
     /// The room inside a wrapper.

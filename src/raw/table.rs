@@ -93,6 +93,21 @@ impl<T> OnceRef<T> {
         value
     }
 
+    /// The same for a value that the link keeps. Of racing threads' values, one is kept.
+    #[cfg(feature = "json")]
+    #[inline]
+    pub(crate) fn get_or_keep(&self, make: impl Fn() -> T) -> &'static T
+    where
+        T: Send,
+    {
+        loop {
+            match self.get() {
+                Some(kept) => return kept,
+                None => super::hint::out_of_line(|| drop(self.set_boxed(Box::new(make())))),
+            }
+        }
+    }
+
     /// Leaks `value` into the link, or gives it back if the link is taken.
     fn set_boxed(&self, value: Box<T>) -> Result<&'static T, Box<T>>
     where

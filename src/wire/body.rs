@@ -77,6 +77,11 @@ pub(crate) struct Omit {
 }
 
 impl Omit {
+    /// The user's test, if nothing else leaves the member out.
+    pub(crate) fn only_test(self) -> Option<Predicate<bool>> {
+        self.test.filter(|_| !self.if_empty && !self.if_zero)
+    }
+
     pub(crate) fn is_possible(self) -> bool {
         self.test.is_some() || self.if_empty || self.if_zero
     }

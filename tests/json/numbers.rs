@@ -53,6 +53,7 @@ fn decimals_give_the_nearest_float() {
         let whole = rng.u64(..) >> rng.u32(..64);
         let fraction: String = (0..rng.usize(1..22)).map(|_| rng.digit(10)).collect();
         reads_as_core_does(&format!("-{}.{fraction}", whole % 1000));
+        reads_as_core_does(&format!("{}.{fraction}", whole % 1_000_000_000));
         reads_as_core_does(&format!("{whole}e{}", rng.i32(-60..60)));
         // Halfway between two floats of each width.
         reads_as_core_does(&format!("{}", (rng.u64(1 << 53..1 << 54) | 1) << rng.u32(..10)));
@@ -62,14 +63,14 @@ fn decimals_give_the_nearest_float() {
             ["0", "0000000001"][rng.usize(..2)]
         ));
     }
-    [
+    let edges = [
         "-0",
         "0e999999999999",
         "5e-324",
         "1.7976931348623157e308",
         "0.000000000000000000000000000001",
-    ]
-    .map(reads_as_core_does);
+    ];
+    edges.into_iter().for_each(reads_as_core_does);
 }
 
 #[test]
@@ -81,5 +82,22 @@ fn floats_are_written_as_serde_json_writes_them() {
             let text = serde_json::to_string(&pair).unwrap();
             assert_eq!((json::to_string(&pair).unwrap(), read(&text).unwrap()), (text, pair));
         }
+    }
+}
+
+/// `RTYPE_FLOAT_ROUNDS` makes this longer.
+#[test]
+fn floats_of_everyday_size_are_written_as_serde_json_writes_them() {
+    let rounds = std::env::var("RTYPE_FLOAT_ROUNDS").map_or(150, |rounds| rounds.parse().unwrap());
+    let mut rng = fastrand::Rng::with_seed(13);
+    for exponent in (0..rounds).flat_map(|_| 1000..1080u64) {
+        let (first, bits) = (exponent << 52, rng.u64(..1 << 52));
+        // Few bits make ties, and few digits make short results.
+        let few_bits = f64::from_bits(first | bits & u64::MAX << rng.u32(..52));
+        let few_digits: f64 = format!("{few_bits:.*e}", rng.usize(..16)).parse().unwrap();
+        let any = [first - 1, first, first + 1, first | bits].map(f64::from_bits);
+        let floats = (any, -few_bits, few_digits, few_digits.next_up(), few_digits.next_down());
+        let text = serde_json::to_string(&floats).unwrap();
+        assert_eq!((json::to_string(&floats).unwrap(), read(&text).unwrap()), (text, floats));
     }
 }

@@ -30,6 +30,7 @@ impl Link {
             Form::Struct(body) => body.refusal.is_some(),
             // An option of a type without values has no room to build one in.
             Form::Option(inner) => !fits(inner.ty.layout(), model.ty.layout()),
+            Form::Enum(_) => true,
             _ => false,
         };
         let needs_care = needs_care || model.validates || model.ty.is_secret();

@@ -3,7 +3,7 @@
 use core::fmt::Write;
 
 use super::plan::{Plan, Step};
-use super::run::{Outcome, Writer};
+use super::run::{Outcome, Writer, not_finite};
 use crate::error::error;
 use crate::json::op::{Op, Room};
 use crate::json::{Raw, secrets, serde_code};
@@ -83,7 +83,7 @@ impl Writer<'_> {
 
     fn null(&mut self, value: Value<'_>, position: &Position) -> Outcome {
         match position {
-            Position::Whole => self.out.exactly(b"null"),
+            Position::Whole => self.out.bytes(b"null"),
             Position::Flattened(_) => {}
             Position::Key => return Err(misplaced(value, position)),
         }
@@ -112,21 +112,21 @@ impl Writer<'_> {
     }
 
     fn scalar(&mut self, value: Value<'_>, is_quoted: bool) -> Outcome {
-        let quote = usize::from(is_quoted && value.kind() != Kind::Char);
-        self.out.prefix([b'"'], quote);
+        let quote = if is_quoted && value.kind() != Kind::Char { &b"\""[..] } else { b"" };
+        self.out.bytes(quote);
         match value.0.scalar().ok_or_else(|| value.ty().is_not("a scalar"))? {
-            Scalar::Bool(value) => self.out.boolean(value),
+            Scalar::Bool(value) => self.out.bytes(if value { b"true" } else { b"false" }),
             Scalar::Char(value) => self.out.string(value.encode_utf8(&mut [0; 4])),
-            Scalar::F32(value) => self.float(value)?,
-            Scalar::F64(value) => self.float(value)?,
-            integer => match (integer.integer(), integer.integer()) {
-                (Some(value), _) => self.out.unsigned(value),
-                (_, Some(value)) => self.out.signed(value),
+            Scalar::F32(value) => self.out.float(value).ok_or_else(not_finite)?,
+            Scalar::F64(value) => self.out.float(value).ok_or_else(not_finite)?,
+            integer => match (integer.integer(), integer.integer::<i64>()) {
+                (Some(value), _) => self.out.integer(false, value),
+                (_, Some(value)) => self.out.integer(true, value.unsigned_abs()),
                 // Digits need no escapes, and writing to the buffer cannot fail.
                 _ => _ = write!(self.out, "{integer}"),
             },
         }
-        self.out.prefix([b'"'], quote);
+        self.out.bytes(quote);
         Ok(())
     }
 
@@ -195,6 +195,14 @@ impl Writer<'_> {
             self.close(own, b'}');
         }
         Ok(())
+    }
+
+    /// Ends an array or object, whose opening bracket is still `separator` if it is empty.
+    fn close(&mut self, separator: u8, bracket: u8) {
+        if separator != b',' {
+            self.out.byte(separator);
+        }
+        self.out.byte(bracket);
     }
 
     fn key(&mut self, separator: &mut u8, key: &str) {
@@ -308,7 +316,7 @@ impl Writer<'_> {
             Role::Flattened => self
                 .flattened(separator, |this, position| this.content(step, value, position, room)),
             _ => {
-                self.out.key(core::mem::replace(separator, b','), &step.key);
+                self.key(separator, step.member.key);
                 self.content(step, value, &mut Position::Whole, room)
             }
         };
@@ -316,7 +324,7 @@ impl Writer<'_> {
     }
 
     /// Writes one member of an array, unless it is left out.
-    pub(super) fn positional(
+    fn positional(
         &mut self,
         step: &Step,
         value: Value<'_>,
@@ -378,7 +386,7 @@ impl Writer<'_> {
     #[inline(never)]
     fn quoted(&mut self, value: Value<'_>) -> Outcome {
         match present(value)?.map(|value| (value, value.as_str())) {
-            None => self.out.exactly(b"null"),
+            None => self.out.bytes(b"null"),
             Some((_, Ok(text))) => {
                 self.out.string(&super::output::into_string(super::quoted(text)))
             }

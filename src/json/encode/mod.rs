@@ -1,9 +1,12 @@
 //! Writing JSON.
 
+mod digits;
 mod forms;
 mod output;
+mod pen;
 mod plan;
 mod pretty;
+mod program;
 mod run;
 
 use alloc::string::String;
@@ -12,7 +15,7 @@ use alloc::vec::Vec;
 use super::op::{DEFAULT_DEPTH, Room, StackCap};
 use super::secrets::hide_if;
 use crate::{Error, Value};
-use output::{Output, Sink};
+use output::{Annex, Output, Sink};
 use pretty::Indenter;
 use run::Writer;
 
@@ -162,12 +165,13 @@ impl Encoder {
         self.stream(&mut writer, value.into())
     }
 
+    #[inline]
     fn fresh(self, value: Value<'_>) -> Result<Vec<u8>, Error> {
         let mut buffer = Vec::with_capacity(256);
         self.extend(&mut buffer, value).map(|()| buffer)
     }
 
-    #[inline]
+    #[inline(never)]
     fn extend(self, buffer: &mut Vec<u8>, value: Value<'_>) -> Result<(), Error> {
         let len = buffer.len();
         let written = if self.is_pretty {
@@ -178,18 +182,19 @@ impl Encoder {
         written.inspect_err(|_| buffer.truncate(len))
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn compact<'o>(
         self,
         buffer: &'o mut Vec<u8>,
         sink: Option<Sink<'o>>,
         value: Value<'_>,
     ) -> Result<(), Error> {
-        let mut writer =
-            Writer { out: Output::new(buffer, sink), stack: StackCap::new(self.max_depth) };
+        let mut annex = Annex::uninit();
+        let out = Output::new(buffer, &mut annex, sink.map(|sink| sink as Sink<'_>));
+        let mut writer = Writer { out, stack: StackCap::new(self.max_depth) };
         let written = writer.whole(value, Room::new(self.max_depth));
         written
-            .map(|()| writer.out.commit())
+            .map(|()| writer.out.finish())
             .map_err(|error| hide_if(value.flags().is_secret(), error))
     }
 
@@ -226,8 +231,9 @@ impl Encoder {
 /// `text` as a JSON string.
 fn quoted(text: &str) -> Vec<u8> {
     let mut quoted = Vec::with_capacity(text.len() + 2);
-    let mut output = Output::new(&mut quoted, None);
+    let mut annex = Annex::uninit();
+    let mut output = Output::new(&mut quoted, &mut annex, None);
     output.string(text);
-    output.commit();
+    output.finish();
     quoted
 }

@@ -1,351 +1,228 @@
-//! The buffer that JSON is written to, with the writers of strings and numbers.
+//! The buffer that JSON is written to.
 //!
-//! Each writer has a fast path that may write past its text, and is taken only where there is
-//! room for that. Otherwise it writes exactly, so a buffer that is large enough never grows.
+//! Writers check for room once and may then write past their text. Near the end of the buffer
+//! they write to an annex, which is copied exactly, so a buffer that is large enough never grows.
 
 #![allow(unsafe_code)]
 
-use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::fmt;
+use core::marker::PhantomData;
+use core::mem::MaybeUninit;
 
+use super::pen::Pen;
 use crate::json::block::{self, Block};
 
 /// Takes what is written so far, so that a long text needs no long buffer.
 pub(super) type Sink<'o> = &'o mut dyn FnMut(&[u8]);
 
-/// Invariant: `cursor..limit` is the spare capacity of `buffer`, and all before it is written.
+pub(super) type Annex = MaybeUninit<[u8; 256]>;
+
+/// The room at a pen that is [`ready`](Output::ready): for 32 bytes, and then for any value.
+const SLACK: usize = 32 + Pen::ROOM;
+
+/// Invariant: the pen and the brink lie in the annex if `is_in_annex`, and otherwise in the spare
+/// capacity of `buffer`. All before the pen is written, and the brink is [`SLACK`] from the end.
+///
+/// The unsafe methods take the pen from their caller, who must have kept that true of it.
 pub(super) struct Output<'o> {
-    cursor: *mut u8,
-    limit: *mut u8,
+    pen: Pen,
+    brink: Pen,
     buffer: &'o mut Vec<u8>,
     sink: Option<Sink<'o>>,
-}
-
-/// `,"key":`, ready to be copied in one piece.
-pub(super) struct KeyText {
-    head: [u8; 32],
-    /// All but the first byte.
-    rest: Box<[u8]>,
-}
-
-impl KeyText {
-    pub(super) fn new(key: &str) -> Self {
-        let mut rest = Vec::new();
-        let mut output = Output::new(&mut rest, None);
-        output.string(key);
-        output.byte(b':');
-        output.commit();
-        let head = core::array::from_fn(|at| {
-            *at.checked_sub(1).and_then(|at| rest.get(at)).unwrap_or(&b',')
-        });
-        Self { head, rest: rest.into() }
-    }
+    annex: *mut u8,
+    is_in_annex: bool,
+    borrows: PhantomData<&'o mut Annex>,
 }
 
 impl<'o> Output<'o> {
-    #[inline]
-    pub(super) fn new(buffer: &'o mut Vec<u8>, sink: Option<Sink<'o>>) -> Self {
-        let (cursor, limit) = spare(buffer);
-        Self { cursor, limit, buffer, sink }
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn new(
+        buffer: &'o mut Vec<u8>,
+        annex: &'o mut Annex,
+        sink: Option<Sink<'o>>,
+    ) -> Self {
+        let (annex, borrows) = (annex.as_mut_ptr().cast(), PhantomData);
+        let (pen, brink, is_in_annex) = open(buffer, annex);
+        Self { pen, brink, buffer, sink, annex, is_in_annex, borrows }
     }
 
     /// Makes what is written part of the buffer.
-    #[inline]
-    pub(super) fn commit(&mut self) {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn finish(mut self) {
+        self.commit();
+    }
+
+    /// After this the pen is stale.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn commit(&mut self) {
+        match self.is_in_annex {
+            true => self.copy_annex(),
+            // SAFETY: by the invariant.
+            false => unsafe {
+                self.buffer.set_len(self.pen.0.addr() - self.buffer.as_ptr().addr())
+            },
+        }
+    }
+
+    #[cold]
+    fn copy_annex(&mut self) {
+        let len = self.pen.0.addr() - self.annex.addr();
         // SAFETY: by the invariant.
-        unsafe { self.buffer.set_len(self.cursor.addr() - self.buffer.as_ptr().addr()) }
+        self.buffer.extend_from_slice(unsafe { core::slice::from_raw_parts(self.annex, len) });
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn room(&self) -> usize {
-        self.limit.addr() - self.cursor.addr()
+    pub(super) fn pen(&self) -> Pen {
+        self.pen
     }
 
-    /// Writes through the buffer itself, which grows or goes to the sink if it must.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) unsafe fn set_pen(&mut self, pen: Pen) {
+        self.pen = pen;
+    }
+
+    /// The pen, moved if need be to where it has [`SLACK`].
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) unsafe fn ready(&mut self, pen: Pen) -> Pen {
+        if pen <= self.brink { pen } else { self.move_on(pen) }
+    }
+
     #[cold]
     #[inline(never)]
-    fn spill(&mut self, bytes: &[u8]) {
+    fn move_on(&mut self, pen: Pen) -> Pen {
+        self.pen = pen;
         self.commit();
-        match &mut self.sink {
-            Some(sink) if bytes.len() > self.buffer.capacity() - self.buffer.len() => {
-                sink(self.buffer);
-                sink(bytes);
-                self.buffer.clear();
-            }
-            _ => self.buffer.extend_from_slice(bytes),
+        if let Some(sink) = &mut self.sink {
+            sink(self.buffer);
+            self.buffer.clear();
         }
-        (self.cursor, self.limit) = spare(self.buffer);
+        (self.pen, self.brink, self.is_in_annex) = open(self.buffer, self.annex);
+        self.pen
     }
 
-    /// Writes `value` at `offset` from the cursor, which stays.
-    ///
-    /// # Safety
-    ///
-    /// There must be room for it.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    unsafe fn put<T: Copy>(&mut self, offset: usize, value: T) {
-        // SAFETY: the caller's obligation.
-        unsafe { self.cursor.add(offset).cast::<T>().write_unaligned(value) }
-    }
-
-    /// # Safety
-    ///
-    /// The next `len` bytes must be written.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    unsafe fn advance(&mut self, len: usize) {
-        // SAFETY: what is written lies in the buffer.
-        self.cursor = unsafe { self.cursor.add(len) };
-    }
-
-    /// Writes the first `len` of `bytes`, by copying them all.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn prefix<const N: usize>(&mut self, bytes: [u8; N], len: usize) {
-        let len = len.min(N);
-        if self.room() < N {
-            return self.spill(&{ bytes }[..len]);
-        }
-        // SAFETY: there is room for all of them, and `len` is no more.
-        unsafe {
-            self.put(0, bytes);
-            self.advance(len);
-        }
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn exactly<const N: usize>(&mut self, bytes: &[u8; N]) {
-        self.prefix(*bytes, N);
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn byte(&mut self, byte: u8) {
-        self.prefix([byte], 1);
-    }
-
-    #[inline]
-    pub(super) fn bytes(&mut self, bytes: &[u8]) {
-        if self.room() < bytes.len() {
-            return self.spill(bytes);
-        }
-        // SAFETY: there is room, and `bytes` cannot lie in the spare capacity.
-        unsafe {
-            self.cursor.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
-            self.advance(bytes.len());
-        }
-    }
-
-    /// Writes `separator`, then the key and its colon.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn key(&mut self, separator: u8, key: &KeyText) {
-        if self.room() < key.head.len() || key.rest.len() >= key.head.len() {
-            return self.long_key(separator, key);
-        }
-        // SAFETY: there is room for the head, which holds the whole key.
-        unsafe {
-            self.put(0, key.head);
-            self.put(0, separator);
-            self.advance(key.rest.len() + 1);
-        }
-    }
-
+    /// Writes `text` as a string. The pen must have its [`ROOM`](Pen::ROOM).
     #[inline(never)]
-    fn long_key(&mut self, separator: u8, key: &KeyText) {
-        self.byte(separator);
-        self.bytes(&key.rest);
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn boolean(&mut self, value: bool) {
-        self.prefix(if value { *b"true    " } else { *b"false   " }, 5 - usize::from(value));
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn unsigned(&mut self, value: u64) {
-        if value < EIGHT_DIGITS { self.leading_digits(value) } else { self.many_digits(value) }
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn signed(&mut self, value: i64) {
-        self.prefix([b'-'], usize::from(value < 0));
-        self.unsigned(value.unsigned_abs());
-    }
-
-    /// Writes a number below 10^8, without its leading zeros.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn leading_digits(&mut self, value: u64) {
-        let digits = eight_digits(value);
-        let zeros = (digits | 1 << 56).trailing_zeros() / 8;
-        self.prefix(((digits | ZEROS) >> (8 * zeros)).to_le_bytes(), 8 - zeros as usize);
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn many_digits(&mut self, value: u64) {
-        let (high, low) = (value / EIGHT_DIGITS, value % EIGHT_DIGITS);
-        if high < 10 {
-            self.byte(b'0' + high as u8);
-        } else if high < EIGHT_DIGITS {
-            self.leading_digits(high);
-        } else {
-            self.leading_digits(high / EIGHT_DIGITS);
-            self.exactly(&(eight_digits(high % EIGHT_DIGITS) | ZEROS).to_le_bytes());
-        }
-        self.exactly(&(eight_digits(low) | ZEROS).to_le_bytes());
-    }
-
-    /// Writes a finite float in the fewest digits that read back as it.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn float(&mut self, value: impl zmij::Float) {
-        const { assert!(align_of::<zmij::Buffer>() == 1) };
-        if self.room() < size_of::<zmij::Buffer>() {
-            return self.spill(zmij::Buffer::new().format_finite(value).as_bytes());
-        }
-        // SAFETY: there is room, so the spare capacity can serve as the formatter's buffer.
-        let text = unsafe { &mut *self.cursor.cast::<core::mem::MaybeUninit<zmij::Buffer>>() }
-            .write(zmij::Buffer::new())
-            .format_finite(value);
-        let (start, len) = (text.as_ptr(), text.len());
-        if start != self.cursor {
-            // SAFETY: the text is valid, and short enough for the buffer that it was made for.
-            unsafe { self.cursor.copy_from(start, len) };
-        }
-        // SAFETY: the text stands at the cursor.
-        unsafe { self.advance(len) }
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn string(&mut self, text: &str) {
+    pub(super) unsafe fn string_at(&mut self, pen: Pen, text: &str) -> Pen {
         let (bytes, len) = (text.as_bytes(), text.len());
-        // SAFETY: there is room for the text after one byte.
-        if self.room() < len + 2 || !unsafe { self.copy_if_plain(bytes) } {
-            return self.escaped_string(text);
-        }
-        // SAFETY: there is room for the quotes, and the text stands between them.
+        // SAFETY: a short text fits the pen's room with its quotes, and a long one is checked to.
         unsafe {
-            self.put(0, b'"');
-            self.put(len + 1, b'"');
-            self.advance(len + 2);
-        }
-    }
-
-    /// Copies `bytes` to one byte past the cursor, and says whether none needs an escape. Pieces
-    /// that overlap cover every length without a loop over single bytes.
-    ///
-    /// # Safety
-    ///
-    /// There must be room for them.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    unsafe fn copy_if_plain(&mut self, bytes: &[u8]) -> bool {
-        let len = bytes.len();
-        let copy = |at: usize, piece: &[u8]| {
-            // SAFETY: each piece is the part of `bytes` that starts at `at`.
-            unsafe { self.cursor.add(1 + at).copy_from_nonoverlapping(piece.as_ptr(), piece.len()) }
-        };
-        let last: Block = if let Some(tail) = bytes.last_chunk::<{ block::LEN }>() {
-            for (index, block) in bytes[..len - 1].as_chunks().0.iter().enumerate() {
-                copy(index * block::LEN, block);
-                if block::plain_prefix(block) < block::LEN {
-                    return false;
-                }
-            }
-            copy(len - block::LEN, tail);
-            *tail
-        } else if let (Some(head), Some(tail)) = (bytes.first_chunk::<8>(), bytes.last_chunk::<8>())
-        {
-            copy(0, head);
-            copy(len - 8, tail);
-            (u128::from(u64::from_ne_bytes(*head)) | u128::from(u64::from_ne_bytes(*tail)) << 64)
-                .to_ne_bytes()
-        } else if let (Some(head), Some(tail)) = (bytes.first_chunk::<4>(), bytes.last_chunk::<4>())
-        {
-            copy(0, head);
-            copy(len - 4, tail);
-            let both =
-                u128::from(u32::from_ne_bytes(*head)) | u128::from(u32::from_ne_bytes(*tail)) << 32;
-            (both | both << 64).to_ne_bytes()
-        } else {
-            return len == 0
-                || [0, len / 2, len - 1].into_iter().fold(true, |all_plain, at| {
-                    copy(at, &bytes[at..=at]);
-                    all_plain & block::is_plain(bytes[at])
-                });
-        };
-        block::plain_prefix(&last) == block::LEN
-    }
-
-    #[inline(never)]
-    fn escaped_string(&mut self, text: &str) {
-        self.byte(b'"');
-        self.escaped(text);
-        self.byte(b'"');
-    }
-
-    /// Writes the inside of a string.
-    #[inline]
-    fn escaped(&mut self, text: &str) {
-        let mut rest = text.as_bytes();
-        while !rest.is_empty() {
-            let (plain, scanned) = match rest.first_chunk() {
-                Some(block) => {
-                    let plain = block::plain_prefix(block);
-                    self.prefix(*block, plain);
-                    (plain, block::LEN)
-                }
-                None => {
-                    let plain = rest.iter().take_while(|&&byte| block::is_plain(byte)).count();
-                    self.bytes(&rest[..plain]);
-                    (plain, rest.len())
-                }
+            let pen = pen.byte(b'"');
+            let Some(&last) = bytes.last_chunk::<{ block::LEN }>() else {
+                return match pen.copy_if_plain(bytes) {
+                    true => pen.after(len).byte(b'"'),
+                    false => self.rest_of_string(pen, bytes, 0),
+                };
             };
-            if plain < scanned {
-                self.escape(rest[plain]);
+            let mut done = 0;
+            if pen.0.addr() + len <= self.brink.0.addr() {
+                while done < len - block::LEN {
+                    let block = bytes.as_ptr().add(done).cast::<Block>().read();
+                    if block::plain_prefix(&block) < block::LEN {
+                        return self.rest_of_string(pen.after(done), bytes, done);
+                    }
+                    pen.put(done, block);
+                    done += block::LEN;
+                }
+                if block::plain_prefix(&last) == block::LEN {
+                    pen.put(len - block::LEN, last);
+                    return pen.after(len).byte(b'"');
+                }
             }
-            rest = &rest[scanned.min(plain + 1)..];
+            self.rest_of_string(pen.after(done), bytes, done)
         }
     }
 
-    #[inline]
-    fn escape(&mut self, byte: u8) {
-        let hex = |digit: u8| b"0123456789abcdef"[usize::from(digit & 0xF)];
-        let letter = match byte {
-            b'"' | b'\\' => byte,
-            0x08 => b'b',
-            0x0C => b'f',
-            b'\n' => b'n',
-            b'\r' => b'r',
-            b'\t' => b't',
-            _ => return self.exactly(&[b'\\', b'u', b'0', b'0', hex(byte >> 4), hex(byte)]),
-        };
-        self.exactly(&[b'\\', letter]);
+    /// Writes `bytes` from `done` on, and the closing quote.
+    #[inline(never)]
+    unsafe fn rest_of_string(&mut self, pen: Pen, bytes: &[u8], done: usize) -> Pen {
+        // SAFETY: the caller's obligation.
+        unsafe {
+            let pen = self.escaped(pen, bytes, done);
+            self.ready(pen).byte(b'"')
+        }
+    }
+
+    /// Writes `bytes` from `done` on as the inside of a string.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    unsafe fn escaped(&mut self, mut pen: Pen, bytes: &[u8], done: usize) -> Pen {
+        // The last bytes are read from a copy, behind which a whole block can be read.
+        let mut padded = [b' '; 2 * block::LEN];
+        match bytes.last_chunk::<{ block::LEN }>() {
+            Some(last) => padded[..block::LEN].copy_from_slice(last),
+            None => padded[block::LEN - bytes.len()..block::LEN].copy_from_slice(bytes),
+        }
+        let mut rest = &bytes[done..];
+        loop {
+            let block = match rest.first_chunk() {
+                Some(block) => block,
+                None => padded[block::LEN - rest.len()..].first_chunk().unwrap_or(&[0; _]),
+            };
+            let plain = block::plain_prefix(block);
+            // SAFETY: the caller's obligation; the slack holds a block and an escape.
+            unsafe {
+                pen = self.ready(pen).prefix(*block, 0);
+                if let Some(&byte) = block.get(plain) {
+                    (pen, rest) = (pen.after(plain).escape(byte), &rest[plain + 1..]);
+                } else if let Some(later) = rest.get(block::LEN..) {
+                    (pen, rest) = (pen.after(block::LEN), later);
+                } else {
+                    return pen.after(rest.len());
+                }
+            }
+        }
+    }
+
+    pub(super) fn string(&mut self, text: &str) {
+        // SAFETY: it is this output's pen.
+        unsafe {
+            let pen = self.ready(self.pen);
+            self.pen = self.string_at(pen, text);
+        }
+    }
+
+    pub(super) fn bytes(&mut self, bytes: &[u8]) {
+        for piece in bytes.chunks(SLACK) {
+            // SAFETY: it is this output's pen, and the piece fits the slack.
+            self.pen = unsafe { self.ready(self.pen).bytes(piece) };
+        }
+    }
+
+    pub(super) fn byte(&mut self, byte: u8) {
+        // SAFETY: it is this output's pen.
+        self.pen = unsafe { self.ready(self.pen).byte(byte) };
+    }
+
+    pub(super) fn integer(&mut self, is_negative: bool, magnitude: u64) {
+        // SAFETY: it is this output's pen.
+        self.pen = unsafe { self.ready(self.pen).sign(is_negative).unsigned(magnitude) };
+    }
+
+    /// Writes `value` in the fewest digits that read back as it, unless it is not finite.
+    pub(super) fn float(&mut self, value: impl zmij::Float + Into<f64>) -> Option<()> {
+        // SAFETY: it is this output's pen.
+        self.pen = unsafe { self.ready(self.pen).any_float(value) }?;
+        Some(())
+    }
+}
+
+/// The pen and brink at the end of `buffer`, or else in the annex, and whether it is the latter.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn open(buffer: &mut Vec<u8>, annex: *mut u8) -> (Pen, Pen, bool) {
+    let end = Pen(buffer.as_mut_ptr()).after(buffer.len());
+    match (buffer.capacity() - buffer.len()).checked_sub(SLACK) {
+        Some(room) => (end, end.after(room), false),
+        None => (Pen(annex), Pen(annex).after(size_of::<Annex>() - SLACK), true),
     }
 }
 
 /// Writes the inside of a string.
 impl fmt::Write for Output<'_> {
     fn write_str(&mut self, text: &str) -> fmt::Result {
-        self.escaped(text);
+        // SAFETY: it is this output's pen.
+        self.pen = unsafe { self.escaped(self.pen, text.as_bytes(), 0) };
         Ok(())
     }
-}
-
-#[inline]
-fn spare(buffer: &mut Vec<u8>) -> (*mut u8, *mut u8) {
-    let start = buffer.as_mut_ptr();
-    (start.wrapping_add(buffer.len()), start.wrapping_add(buffer.capacity()))
-}
-
-const EIGHT_DIGITS: u64 = 100_000_000;
-const ZEROS: u64 = u64::from_ne_bytes([b'0'; 8]);
-
-/// The digits of a number below 10^8, the first in the lowest byte. Each step splits all lanes
-/// of the word in two at once, dividing by multiplication.
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn eight_digits(value: u64) -> u64 {
-    let high = u64::from(value as u32 / 10_000);
-    let quads = high | (value - high * 10_000) << 32;
-    let hundreds = ((quads * 10_486) >> 20) & 0x0000_007F_0000_007F;
-    let pairs = hundreds | (quads - hundreds * 100) << 16;
-    let tens = ((pairs * 103) >> 10) & 0x000F_000F_000F_000F;
-    tens | (pairs - tens * 10) << 8
 }
 
 /// The text that an [`Output`] wrote to an empty buffer, or an indented copy of it.

@@ -2,24 +2,35 @@
 
 use alloc::boxed::Box;
 
-use super::output::KeyText;
-use crate::Type;
+use super::program::Program;
 use crate::json::op::Op;
+use crate::json::secrets::hide_if;
 use crate::raw::table::OnceRef;
 use crate::types::cache::TypeCache;
-use crate::wire::body::{Body, Member, Role};
+use crate::wire::body::{Arrangement, Body, Member, Role};
 use crate::wire::{Form, Model, Side};
+use crate::{Error, Segment, Type};
 
 /// How to write a value of type `ty`. Its plan is found on first use, so types can be recursive.
 pub(super) struct Link {
     pub(super) op: Op,
     pub(super) ty: Type,
     plan: OnceRef<Plan>,
+    program: OnceRef<Program>,
 }
 
 impl Link {
     fn new(model: &Model) -> Self {
-        Self { op: Op::of(model), ty: model.ty, plan: OnceRef::new() }
+        let op = match &model.form {
+            Form::Struct(body) if body.arrangement == Arrangement::Keyed => Op::Object,
+            _ => Op::of(model),
+        };
+        Self { op, ty: model.ty, plan: OnceRef::new(), program: OnceRef::new() }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn program(&self) -> &'static Program {
+        self.program.get_or_init(|| Program::of(self.ty))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -46,11 +57,11 @@ pub(super) struct CasePlan {
     /// The variant's name as a JSON string.
     pub(super) name: Box<[u8]>,
     pub(super) steps: Box<[Step]>,
+    pub(super) program: OnceRef<Program>,
 }
 
 /// One member that is not skipped.
 pub(super) struct Step {
-    pub(super) key: KeyText,
     /// In a struct. The fields of a variant are found through the enum.
     pub(super) offset: usize,
     /// The link's, or [`Op::Special`] if the member may be left out or has a form of its own.
@@ -59,6 +70,15 @@ pub(super) struct Step {
     pub(super) member: &'static Member,
     /// The members of an embedded struct.
     pub(super) inlined: Box<[Step]>,
+}
+
+impl Step {
+    /// Says that `error` arose in this member.
+    #[cold]
+    pub(super) fn blame(&self, error: Error) -> Error {
+        let error = hide_if(self.member.field.is_secret(), error);
+        if self.member.is_own() { error.within(Segment::field(self.member.key)) } else { error }
+    }
 }
 
 impl Plan {
@@ -84,6 +104,7 @@ impl Plan {
                 let case = |case: &'static crate::wire::variants::Case| CasePlan {
                     name: super::quoted(case.name).into(),
                     steps: steps(&case.body),
+                    program: OnceRef::new(),
                 };
                 (Box::default(), variants.cases.iter().map(case).collect())
             }
@@ -108,7 +129,6 @@ fn steps(body: &'static Body) -> Box<[Step]> {
             && !member.is_quoted
             && member.serde.is_none();
         Step {
-            key: KeyText::new(member.key),
             offset: member.field.offset(),
             op: if is_plain { link.op } else { Op::Special },
             link,

@@ -1,15 +1,20 @@
-//! The interpreter of writing plans: the common forms, straight from memory.
+//! The interpreter of writing programs: the common forms, straight from memory.
 //!
-//! Every unsafe function here has one obligation: `src` shares a valid value of the type that
-//! its link or plan was compiled for.
+//! Every unsafe function here has these obligations: `src` shares a valid value of the type that
+//! its link or program was compiled for, and `pen` is the output's, with its room.
 
 #![allow(unsafe_code)]
 
 use alloc::string::String;
+use core::hint::unreachable_unchecked;
+use core::num::NonZero;
+use core::{mem, ptr};
 
 use super::forms::Position;
 use super::output::Output;
+use super::pen::Pen;
 use super::plan::{Link, Plan, Step};
+use super::program::{Action, Instruction, Operand, Program};
 use crate::error::error;
 use crate::json::op::{Op, Room, StackCap};
 use crate::raw::address::Address;
@@ -18,7 +23,7 @@ use crate::value::flags::Tag;
 use crate::value::place::Place;
 use crate::{Error, Segment, Type, Value};
 
-pub(super) type Outcome = Result<(), Error>;
+pub(super) type Outcome<T = ()> = Result<T, Error>;
 
 pub(super) struct Writer<'o> {
     pub(super) out: Output<'o>,
@@ -34,295 +39,359 @@ unsafe fn value_at<'a>(src: *const u8, ty: Type) -> Value<'a> {
     Value(unsafe { Place::new(Address::thin(src), Tag::new(ty.0, 0)) })
 }
 
+#[cold]
+pub(super) fn not_finite() -> Error {
+    error!(Invalid, "JSON has no form for NaN or infinity; use an `Option`, or a proxy")
+}
+
 impl Writer<'_> {
     /// Writes `value`.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn whole(&mut self, value: Value<'_>, room: Room) -> Outcome {
-        let plan = Plan::of(value.ty());
-        match plan.own.op {
-            Op::Other => self.form(plan, value, &mut Position::Whole, room),
-            // SAFETY: the plan is for the value's type, which is sized since it has this op.
-            _ => unsafe { self.any(&plan.own, value.0.address().data, room) },
-        }
+        // SAFETY: it is the program of the value's type.
+        unsafe { self.by_program(Program::of(value.ty()), value, room) }
     }
 
     /// Writes `value` by a link that is expected to be for its type, which saves the look-up.
     #[inline]
     pub(super) fn linked(&mut self, link: &Link, value: Value<'_>, room: Room) -> Outcome {
-        if link.op == Op::Other || !core::ptr::eq(link.ty.0, value.ty().0) {
-            return self.whole(value, room);
-        }
-        // SAFETY: the link is for the value's type, which is sized since it has this op.
-        unsafe { self.any(link, value.0.address().data, room) }
+        let is_linked = ptr::eq(link.ty.0, value.ty().0);
+        let program = if is_linked { link.program() } else { Program::of(value.ty()) };
+        // SAFETY: it is the program of the value's type.
+        unsafe { self.by_program(program, value, room) }
     }
 
-    #[inline(never)]
-    unsafe fn any(&mut self, link: &Link, src: *const u8, room: Room) -> Outcome {
-        self.stack.check()?;
-        // SAFETY: the caller's obligation.
-        unsafe { self.value(link.op, link, src, room) }
-    }
-
-    /// `op` must be the link's.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    unsafe fn value(&mut self, op: Op, link: &Link, src: *const u8, room: Room) -> Outcome {
-        // SAFETY: the op tells the type at `src`, and the link's plan is for that type.
+    unsafe fn by_program(&mut self, program: &Program, value: Value<'_>, room: Room) -> Outcome {
+        if program.is_other {
+            return self.by_form(value, room);
+        }
+        // SAFETY: the caller's obligation; the type is sized, since it has a direct op.
         unsafe {
-            let unsigned = match op {
-                Op::U8 => src.read().into(),
-                Op::U16 => src.cast::<u16>().read().into(),
-                Op::U32 => src.cast::<u32>().read().into(),
-                Op::U64 => src.cast::<u64>().read(),
-                Op::I8 => self.sign(src.cast::<i8>().read().into()),
-                Op::I16 => self.sign(src.cast::<i16>().read().into()),
-                Op::I32 => self.sign(src.cast::<i32>().read().into()),
-                Op::I64 => self.sign(src.cast::<i64>().read()),
-                Op::Bool => {
-                    self.out.boolean(src.cast::<bool>().read());
-                    return Ok(());
-                }
-                Op::String => {
-                    self.out.string(&*src.cast::<String>());
-                    return Ok(());
-                }
-                Op::F32 => return self.float(src.cast::<f32>().read()),
-                Op::F64 => return self.float(src.cast::<f64>().read()),
-                Op::Object => return self.object(link.plan(), src, room),
-                Op::Tuple => return self.tuple(link.plan(), src, room),
-                Op::Vec | Op::Array => return self.list(link, src, room),
-                Op::Option => return self.option(link, src, room),
-                Op::Newtype => return self.lone_field(link.plan(), src, room),
-                Op::Pointer => return self.pointer(link, src, room),
-                Op::Map => return self.keyed_values(link, src, room),
-                Op::Other | Op::Special => return self.other(link, src, room),
-            };
-            self.out.unsigned(unsigned);
+            let pen = self.run(program, value.0.address().data, None, self.out.pen(), room)?;
+            self.out.set_pen(pen);
         }
         Ok(())
     }
 
-    /// Writes the sign, and gives the magnitude.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn sign(&mut self, value: i64) -> u64 {
-        self.out.prefix([b'-'], usize::from(value < 0));
-        value.unsigned_abs()
+    #[inline(never)]
+    fn by_form(&mut self, value: Value<'_>, room: Room) -> Outcome {
+        self.form(Plan::of(value.ty()), value, &mut Position::Whole, room)
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn float(&mut self, value: impl zmij::Float + Into<f64>) -> Outcome {
-        if !value.into().is_finite() {
-            return Err(error!(
-                Invalid,
-                "JSON has no form for NaN or infinity; use an `Option`, or a proxy"
-            ));
+    /// Writes one value, or `count` elements with commas between them. The pen needs no room.
+    #[inline(never)]
+    unsafe fn run(
+        &mut self,
+        program: &Program,
+        mut base: *const u8,
+        count: Option<NonZero<usize>>,
+        mut pen: Pen,
+        room: Room,
+    ) -> Outcome<Pen> {
+        self.stack.check()?;
+        room.inside(program.levels)?;
+        let (first, mut left) = (program.instructions.as_ptr(), count.map_or(1, NonZero::get));
+        let (mut next, mut separator) = (first, b',');
+        // SAFETY: `next` stays among the instructions, by the program's invariant. Each action
+        // tells the type at its offset and which operand it has. The slack of a ready pen holds
+        // a head, and then the room that one action needs.
+        let error = unsafe {
+            'program: loop {
+                let instruction = &*next;
+                let Instruction { head, link, operand, .. } = instruction;
+                pen = self.out.ready(pen).prefix(*head, head.len.into());
+                let (mut action, mut src) = (head.action, base.wrapping_add(instruction.offset));
+                next = next.add(1);
+                let inside = || room.without(head.levels.into());
+                let magnitude = loop {
+                    let written = match action {
+                        Action::U8 => break src.read().into(),
+                        Action::U16 => break src.cast::<u16>().read().into(),
+                        Action::U32 => break src.cast::<u32>().read().into(),
+                        Action::U64 => break src.cast::<u64>().read(),
+                        Action::I8 => break sign(&mut pen, src.cast::<i8>().read().into()),
+                        Action::I16 => break sign(&mut pen, src.cast::<i16>().read().into()),
+                        Action::I32 => break sign(&mut pen, src.cast::<i32>().read().into()),
+                        Action::I64 => break sign(&mut pen, src.cast::<i64>().read()),
+                        Action::Bool => Ok(pen.boolean(src.cast::<bool>().read())),
+                        Action::F32 => {
+                            pen.any_float(src.cast::<f32>().read()).ok_or_else(not_finite)
+                        }
+                        Action::F64 => pen.f64(src.cast::<f64>().read()).ok_or_else(not_finite),
+                        Action::String => Ok(self.out.string_at(pen, &*src.cast::<String>())),
+                        Action::Option => {
+                            let Operand::Option { get, size } = *operand else {
+                                unreachable_unchecked()
+                            };
+                            (action, src) = (head.then, get(src, size as usize));
+                            if !src.is_null() {
+                                continue;
+                            }
+                            Ok(pen.prefix(*b"null", 4))
+                        }
+                        Action::Vec => {
+                            let Operand::Vec(parts) = *operand else { unreachable_unchecked() };
+                            let parts = parts(src);
+                            match (inside().nested(), NonZero::new(parts.len)) {
+                                (Err(error), _) => Err(error),
+                                (_, None) => Ok(pen.prefix(*b"[]", 2)),
+                                (Ok(room), Some(len)) => {
+                                    self.elements(instruction, parts.data, len, pen, room)
+                                }
+                            }
+                        }
+                        Action::Array => self.array(link, src, pen, inside()),
+                        Action::Map => self.keyed_values(link, src, pen, inside()),
+                        Action::Pointer => self.pointer(link, src, pen, inside()),
+                        Action::Enum => self.current_variant(link, src, pen, inside()),
+                        Action::Call => self.call(link, src, pen, inside()),
+                        Action::Other => self.other(link, src, pen, inside()),
+                        Action::Member => {
+                            let Operand::Member(step) = *operand else { unreachable_unchecked() };
+                            self.special(step, src, &mut separator, pen, inside())
+                        }
+                        Action::Omit => {
+                            let Operand::Omit { test, skipped } = *operand else {
+                                unreachable_unchecked()
+                            };
+                            if test.call(src) {
+                                next = next.add(skipped as usize);
+                            }
+                            Ok(pen)
+                        }
+                        Action::Open => {
+                            separator = b'{';
+                            Ok(pen)
+                        }
+                        Action::Separate => Ok(pen.byte(mem::replace(&mut separator, b','))),
+                        Action::Close => Ok(pen
+                            .prefix(b'{', usize::from(mem::replace(&mut separator, b',') != b','))),
+                        Action::Nothing => Ok(pen),
+                        Action::End if left == 1 => return Ok(pen),
+                        Action::End => {
+                            (next, base, left) = (first, base.add(program.size), left - 1);
+                            Ok(pen.byte(b','))
+                        }
+                    };
+                    match written {
+                        Ok(after) => pen = after,
+                        Err(error) => break 'program error,
+                    }
+                    continue 'program;
+                };
+                pen = pen.unsigned(magnitude);
+            }
+        };
+        Err(blame(program, error, next.wrapping_sub(1), count.map(|count| count.get() - left)))
+    }
+
+    /// Writes the elements of a `Vec`. The common ones get a loop each.
+    #[inline(never)]
+    unsafe fn elements(
+        &mut self,
+        vec: &Instruction,
+        data: *const u8,
+        len: NonZero<usize>,
+        pen: Pen,
+        room: Room,
+    ) -> Outcome<Pen> {
+        // SAFETY: the caller's obligation; the instruction tells the type of the elements.
+        unsafe {
+            let pen = pen.byte(b'[');
+            let pen = match vec.head.then {
+                Action::String => self
+                    .each(data, len, pen, |out, pen, text: &String| Some(out.string_at(pen, text))),
+                Action::U32 => {
+                    self.each(data, len, pen, |_, pen, &it: &u32| Some(pen.unsigned(it.into())))
+                }
+                Action::U64 => self.each(data, len, pen, |_, pen, &it| Some(pen.unsigned(it))),
+                Action::F64 => self.each(data, len, pen, |_, pen, &it| pen.f64(it)),
+                _ => self.run(vec.link.program(), data, Some(len), pen, room),
+            }?;
+            Ok(self.out.ready(pen).byte(b']'))
         }
-        self.out.float(value);
-        Ok(())
     }
 
-    #[inline(never)]
-    unsafe fn other(&mut self, link: &Link, src: *const u8, room: Room) -> Outcome {
-        // SAFETY: the caller's obligation.
-        self.form(link.plan(), unsafe { value_at(src, link.ty) }, &mut Position::Whole, room)
-    }
-
+    /// `write` gives `None` for a float that is not finite.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    unsafe fn option(&mut self, link: &Link, src: *const u8, room: Room) -> Outcome {
-        let Shape::Option(option) = link.ty.shape() else {
-            return Err(link.ty.is_not("an option"));
-        };
+    unsafe fn each<T>(
+        &mut self,
+        data: *const u8,
+        len: NonZero<usize>,
+        mut pen: Pen,
+        write: impl Fn(&mut Output<'_>, Pen, &T) -> Option<Pen>,
+    ) -> Outcome<Pen> {
         // SAFETY: the caller's obligation.
-        let Some(payload) = (unsafe { option.payload(src) }) else {
-            self.out.exactly(b"null");
-            return Ok(());
+        let elements = unsafe { core::slice::from_raw_parts(data.cast(), len.get()) };
+        for (index, element) in elements.iter().enumerate() {
+            // SAFETY: the slack holds a comma, and then a pen's room.
+            pen = unsafe { self.out.ready(pen).prefix(b',', usize::from(index > 0)) };
+            pen = write(&mut self.out, pen, element)
+                .ok_or_else(|| not_finite().within(Segment::Index(index)))?;
+        }
+        Ok(pen)
+    }
+
+    #[inline(never)]
+    unsafe fn array(&mut self, link: &Link, src: *const u8, pen: Pen, room: Room) -> Outcome<Pen> {
+        let &Shape::Array { len, .. } = link.ty.shape() else {
+            return Err(link.ty.is_not("an array"));
         };
-        // SAFETY: the inner link is for the payload.
-        unsafe { self.any(&link.plan().inner, payload, room.wrapped()?) }
+        // SAFETY: the caller's obligation; the inner link is for the elements.
+        unsafe {
+            let (mut pen, room) = (pen.byte(b'['), room.nested()?);
+            if let len @ Some(_) = NonZero::new(len) {
+                pen = self.run(link.plan().inner.program(), src, len, pen, room)?;
+            }
+            Ok(self.out.ready(pen).byte(b']'))
+        }
+    }
+
+    /// The pen needs no room.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    unsafe fn call(&mut self, link: &Link, src: *const u8, pen: Pen, room: Room) -> Outcome<Pen> {
+        // SAFETY: the caller's obligation.
+        unsafe { self.run(link.program(), src, None, pen, room.wrapped()?) }
     }
 
     #[inline(never)]
-    unsafe fn lone_field(&mut self, plan: &Plan, src: *const u8, room: Room) -> Outcome {
-        let only = &plan.steps[0];
-        // SAFETY: the step is for the field at its offset.
-        unsafe { self.any(&only.link, src.wrapping_add(only.offset), room.wrapped()?) }
-            .map_err(|error| plan.blame(error))
-    }
-
-    #[inline(never)]
-    unsafe fn pointer(&mut self, link: &Link, src: *const u8, room: Room) -> Outcome {
+    unsafe fn pointer(
+        &mut self,
+        link: &Link,
+        src: *const u8,
+        pen: Pen,
+        room: Room,
+    ) -> Outcome<Pen> {
         let Shape::Pointer(pointer) = link.ty.shape() else {
             return Err(link.ty.is_not("a pointer"));
         };
         // SAFETY: the caller's obligation; the inner link is for the target, which is sized.
-        unsafe { self.any(&link.plan().inner, (pointer.get)(src).data, room.wrapped()?) }
+        unsafe { self.call(&link.plan().inner, (pointer.get)(src).data, pen, room) }
     }
 
     #[inline(never)]
-    unsafe fn keyed_values(&mut self, link: &Link, src: *const u8, room: Room) -> Outcome {
+    unsafe fn current_variant(
+        &mut self,
+        link: &Link,
+        src: *const u8,
+        pen: Pen,
+        room: Room,
+    ) -> Outcome<Pen> {
+        let Shape::Enum(shape) = link.ty.shape() else { return Err(link.ty.is_not("an enum")) };
+        // SAFETY: the caller's obligation.
+        let (plan, index) = (link.plan(), unsafe { shape.variant_index(src) });
+        // Only a value can tell where a variant's fields lie, and all its values agree.
+        // SAFETY: each step is for a field of the current variant.
+        let offsets = |step: &Step| unsafe { shape.field_offset(src, step.member.field.index()) };
+        let compile = || Program::of_variant(plan, index, &offsets);
+        // SAFETY: the caller's obligation; it is the program of the current variant.
+        unsafe { self.run(plan.cases[index].program.get_or_keep(compile), src, None, pen, room) }
+    }
+
+    #[inline(never)]
+    unsafe fn keyed_values(
+        &mut self,
+        link: &Link,
+        src: *const u8,
+        mut pen: Pen,
+        room: Room,
+    ) -> Outcome<Pen> {
         let Shape::Map(map) = link.ty.shape() else { return Err(link.ty.is_not("a map")) };
         let (plan, room, mut separator) = (link.plan(), room.nested()?, b'{');
-        // SAFETY: the caller's obligation; the cursor ends with this call.
-        for (key, value) in unsafe { (map.iter)(src) } {
-            self.out.byte(core::mem::replace(&mut separator, b','));
-            // SAFETY: the plan's links are for the map's keys and values.
-            let written = unsafe {
+        // SAFETY: the caller's obligation; the cursor ends with this call. The plan's links are
+        // for the map's keys and values, and the slack holds a separator and a pen's room.
+        unsafe {
+            for (key, value) in (map.iter)(src) {
+                pen = self.out.ready(pen).byte(mem::replace(&mut separator, b','));
+                pen = self.map_key(&plan.key, key.as_ptr(), pen, room)?;
+                pen = self.out.ready(pen).byte(b':');
                 let name = || value_at(key.as_ptr(), plan.key.ty).0.as_segment();
-                self.map_key(&plan.key, key.as_ptr(), room)?;
-                self.any(&plan.inner, value.as_ptr(), room).map_err(|error| error.within(name()))
-            };
-            written.map_err(|error| plan.blame(error))?;
+                pen = (self.run(plan.inner.program(), value.as_ptr(), None, pen, room))
+                    .map_err(|error| error.within(name()))?;
+            }
+            Ok(self.out.ready(pen).prefix(b'{', usize::from(separator != b',')).byte(b'}'))
         }
-        self.close(separator, b'}');
-        Ok(())
     }
 
-    /// Writes the key of a map, and its colon.
     #[inline]
-    unsafe fn map_key(&mut self, link: &Link, src: *const u8, room: Room) -> Outcome {
+    unsafe fn map_key(
+        &mut self,
+        link: &Link,
+        src: *const u8,
+        pen: Pen,
+        room: Room,
+    ) -> Outcome<Pen> {
+        // SAFETY: the caller's obligation; the op tells the type at `src`.
+        unsafe {
+            let mut digits = pen.byte(b'"');
+            let magnitude = match link.op {
+                Op::String => return Ok(self.out.string_at(pen, &*src.cast::<String>())),
+                Op::U32 => src.cast::<u32>().read().into(),
+                Op::U64 => src.cast::<u64>().read(),
+                Op::I32 => sign(&mut digits, src.cast::<i32>().read().into()),
+                Op::I64 => sign(&mut digits, src.cast::<i64>().read()),
+                _ => {
+                    let key = value_at(src, link.ty);
+                    return self
+                        .safely(pen, |this| this.form(link.plan(), key, &mut Position::Key, room));
+                }
+            };
+            Ok(digits.unsigned(magnitude).byte(b'"'))
+        }
+    }
+
+    #[inline(never)]
+    unsafe fn other(&mut self, link: &Link, src: *const u8, pen: Pen, room: Room) -> Outcome<Pen> {
         // SAFETY: the caller's obligation.
         unsafe {
-            match link.op {
-                Op::String => self.any(link, src, room)?,
-                Op::U32 | Op::U64 | Op::I32 | Op::I64 => {
-                    self.out.byte(b'"');
-                    self.any(link, src, room)?;
-                    self.out.byte(b'"');
-                }
-                _ => self.form(link.plan(), value_at(src, link.ty), &mut Position::Key, room)?,
-            }
+            let value = value_at(src, link.ty);
+            self.safely(pen, |this| this.form(link.plan(), value, &mut Position::Whole, room))
         }
-        self.out.byte(b':');
-        Ok(())
     }
 
     #[inline(never)]
-    unsafe fn object(&mut self, plan: &Plan, src: *const u8, room: Room) -> Outcome {
-        let room = room.nested()?;
-        let mut separator = b'{';
-        for step in &plan.steps {
-            let field = src.wrapping_add(step.offset);
-            let written = if step.op == Op::Special {
-                let mut kept = separator;
-                // SAFETY: the step is for the field at its offset.
-                let written =
-                    self.member(step, unsafe { value_at(field, step.link.ty) }, &mut kept, room);
-                separator = kept;
-                written
-            } else {
-                self.out.key(separator, &step.key);
-                separator = b',';
-                // SAFETY: the step is for the field at its offset.
-                unsafe { self.value(step.op, &step.link, field, room) }
-                    .map_err(|error| step.blame(error))
-            };
-            written.map_err(|error| plan.blame(error))?;
-        }
-        self.close(separator, b'}');
-        Ok(())
-    }
-
-    #[inline(never)]
-    unsafe fn tuple(&mut self, plan: &Plan, src: *const u8, room: Room) -> Outcome {
-        let room = room.nested()?;
-        let mut separator = b'[';
-        for step in &plan.steps {
-            let field = src.wrapping_add(step.offset);
-            // SAFETY: the step is for the field at its offset.
-            let written = unsafe {
-                match step.op {
-                    Op::Special => {
-                        self.positional(step, value_at(field, step.link.ty), &mut separator, room)
-                    }
-                    op => {
-                        self.out.byte(core::mem::replace(&mut separator, b','));
-                        let written = match op {
-                            Op::F64 => self.float(field.cast::<f64>().read()),
-                            _ => self.any(&step.link, field, room),
-                        };
-                        written.map_err(|error| step.blame(error))
-                    }
-                }
-            };
-            written.map_err(|error| plan.blame(error))?;
-        }
-        self.close(separator, b']');
-        Ok(())
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    unsafe fn list(&mut self, link: &Link, src: *const u8, room: Room) -> Outcome {
-        let room = room.nested()?;
-        let (data, len) = match *link.ty.shape() {
-            Shape::Vec(ref vec) => {
-                // SAFETY: the caller's obligation.
-                let parts = unsafe { (vec.parts)(src) };
-                (parts.data.cast_const(), parts.len)
-            }
-            Shape::Array { len, .. } => (src, len),
-            _ => return Err(link.ty.is_not("a list")),
-        };
-        if len == 0 {
-            self.out.exactly(b"[]");
-            return Ok(());
-        }
-        // SAFETY: the inner link is for the elements, of which there are `len`.
-        unsafe { self.elements(&link.plan().inner, data, len, room) }
-    }
-
-    /// Writes `len` elements, of which there is at least one. The common ones get a loop each.
-    #[inline(never)]
-    unsafe fn elements(&mut self, link: &Link, data: *const u8, len: usize, room: Room) -> Outcome {
-        let run = (data, len, link.ty.size());
-        // SAFETY: each address is that of an element, which the link is for.
-        unsafe {
-            match link.op {
-                Op::U32 => self.each(run, |this, src| this.value(Op::U32, link, src, room)),
-                Op::U64 => self.each(run, |this, src| this.value(Op::U64, link, src, room)),
-                Op::F64 => self.each(run, |this, src| this.value(Op::F64, link, src, room)),
-                op => self.each(run, |this, src| this.value(op, link, src, room)),
-            }
-        }
-    }
-
-    #[inline]
-    fn each(
+    unsafe fn special(
         &mut self,
-        (data, len, stride): (*const u8, usize, usize),
-        mut write: impl FnMut(&mut Self, *const u8) -> Outcome,
-    ) -> Outcome {
-        let mut separator = b'[';
-        for index in 0..len {
-            self.out.byte(core::mem::replace(&mut separator, b','));
-            write(self, data.wrapping_add(index * stride))
-                .map_err(|error| error.within(Segment::Index(index)))?;
+        step: &Step,
+        src: *const u8,
+        separator: &mut u8,
+        pen: Pen,
+        room: Room,
+    ) -> Outcome<Pen> {
+        // SAFETY: the caller's obligation.
+        unsafe {
+            let value = value_at(src, step.link.ty);
+            self.safely(pen, |this| this.member(step, value, separator, room))
         }
-        self.out.byte(b']');
-        Ok(())
     }
 
-    /// Ends an array or object, whose opening bracket is still `separator` if it is empty.
+    /// Lends the pen to safe code.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn close(&mut self, separator: u8, bracket: u8) {
-        if separator != b',' {
-            self.out.byte(separator);
-        }
-        self.out.byte(bracket);
+    unsafe fn safely(
+        &mut self,
+        pen: Pen,
+        write: impl FnOnce(&mut Self) -> Outcome,
+    ) -> Outcome<Pen> {
+        // SAFETY: the caller's obligation.
+        unsafe { self.out.set_pen(pen) };
+        write(self).map(|()| self.out.pen())
     }
 }
 
-impl Step {
-    /// Says that `error` arose in this member.
-    #[cold]
-    pub(super) fn blame(&self, error: Error) -> Error {
-        let error = crate::json::secrets::hide_if(self.member.field.is_secret(), error);
-        if self.member.is_own() { error.within(Segment::field(self.member.key)) } else { error }
-    }
+/// Writes the sign of `value`, and gives its magnitude. The pen must have its room.
+#[cfg_attr(not(debug_assertions), inline(always))]
+unsafe fn sign(pen: &mut Pen, value: i64) -> u64 {
+    // SAFETY: the caller's obligation.
+    *pen = unsafe { pen.sign(value < 0) };
+    value.unsigned_abs()
 }
 
-impl Plan {
-    /// Says that `error` arose in a value of this type.
-    #[cold]
-    pub(super) fn blame(&self, error: Error) -> Error {
-        crate::json::secrets::hide_if(self.model.ty.is_secret(), error)
+#[cold]
+fn blame(program: &Program, error: Error, at: *const Instruction, index: Option<usize>) -> Error {
+    let error = program.blame(error, at);
+    match index {
+        Some(index) => error.within(Segment::Index(index)),
+        None => error,
     }
 }

@@ -1,0 +1,466 @@
+//! A plan, flattened for the interpreter.
+//!
+//! Structs, tuples and short arrays that lie inside a value are laid out in line, and all that is
+//! known in advance (brackets, commas, keys, tags) is joined into the texts between the values.
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+
+use super::plan::{Link, Plan, Step};
+use super::quoted;
+use crate::json::op::Op;
+use crate::json::secrets::hide_if;
+use crate::raw::attr::Predicate;
+use crate::raw::collection::Parts;
+use crate::raw::shape::{OptionShape, Shape};
+use crate::types::cache::TypeCache;
+use crate::wire::Form;
+use crate::wire::body::{Arrangement, Body, Role};
+use crate::wire::variants::Tagging;
+use crate::{Error, Segment, Type};
+
+/// Beyond these, a part gets a program of its own.
+const MOST_INLINE_INSTRUCTIONS: usize = 128;
+const MOST_INLINE_DEPTH: usize = 12;
+const LONGEST_INLINE_ARRAY: usize = 4;
+
+/// Invariant: the instructions end with [`Action::End`], and none skips that.
+pub(super) struct Program {
+    pub(super) instructions: Box<[Instruction]>,
+    /// How many brackets it opens at once.
+    pub(super) levels: u32,
+    /// Whether the value needs the safe code, which takes unsized ones too.
+    pub(super) is_other: bool,
+    /// Of the value.
+    pub(super) size: usize,
+    /// The way to each instruction's value.
+    trails: Box<[Box<[Crumb]>]>,
+}
+
+/// Writes its text, and then acts on the value at `offset`.
+pub(super) struct Instruction {
+    pub(super) head: Head,
+    pub(super) offset: usize,
+    /// For the payload of an option, the element of a `Vec`, or else the value itself.
+    pub(super) link: &'static Link,
+    pub(super) operand: Operand,
+}
+
+/// 32 bytes that start with the text, to be copied in one piece.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub(super) struct Head {
+    text: [u8; 28],
+    pub(super) len: u8,
+    /// The program's brackets that are open at the value.
+    pub(super) levels: u8,
+    pub(super) action: Action,
+    /// For the payload of an option, or the elements of a `Vec`.
+    pub(super) then: Action,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+#[repr(u8)]
+pub(super) enum Action {
+    Bool,
+    U8,
+    U16,
+    U32,
+    U64,
+    I8,
+    I16,
+    I32,
+    I64,
+    F32,
+    F64,
+    String,
+    Option,
+    Vec,
+    Array,
+    Map,
+    Pointer,
+    Enum,
+    /// Runs the link's program.
+    Call,
+    /// Leaves the value to the safe code.
+    Other,
+    /// Leaves a whole member to the safe code, with the separator before it.
+    Member,
+    /// Skips the instructions of a member that is left out.
+    Omit,
+    /// Starts an object whose first member is not known in advance, without writing its brace.
+    Open,
+    /// Writes that brace if it is still due, or else a comma.
+    Separate,
+    /// Writes that brace if it is still due.
+    Close,
+    Nothing,
+    End,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Operand {
+    None,
+    Option { get: unsafe fn(*const u8, usize) -> *mut u8, size: u32 },
+    Vec(unsafe fn(*const u8) -> Parts),
+    Member(&'static Step),
+    Omit { test: Predicate<bool>, skipped: u32 },
+}
+
+#[derive(Clone, Copy)]
+enum Crumb {
+    Member(&'static Step),
+    Key(&'static str),
+    Index(usize),
+    Secret,
+}
+
+impl Program {
+    #[inline]
+    pub(super) fn of(ty: Type) -> &'static Self {
+        static PROGRAMS: TypeCache<Program> = TypeCache::new();
+        PROGRAMS.get_or_insert(ty, || {
+            let link = &Plan::of(ty).own;
+            let mut compiler = Compiler::default();
+            compiler.value(link, 0);
+            compiler.finish(link)
+        })
+    }
+
+    /// The program for the variant at `index`, whose fields lie at these offsets in the enum.
+    pub(super) fn of_variant(plan: &'static Plan, index: usize, offsets: Offsets<'_>) -> Self {
+        let mut compiler = Compiler::default();
+        if compiler.variant(plan, index, offsets).is_none() {
+            compiler = Compiler::default();
+            compiler.emit(Action::Other, &plan.own, 0);
+        }
+        compiler.finish(&plan.own)
+    }
+
+    /// Says that `error` arose at `instruction`.
+    #[cold]
+    pub(super) fn blame(&self, error: Error, instruction: *const Instruction) -> Error {
+        let at =
+            (instruction.addr() - self.instructions.as_ptr().addr()) / size_of::<Instruction>();
+        self.trails[at].iter().rfold(error, |error, crumb| match *crumb {
+            Crumb::Member(step) => step.blame(error),
+            Crumb::Key(key) => error.within(Segment::field(key)),
+            Crumb::Index(index) => error.within(Segment::Index(index)),
+            Crumb::Secret => hide_if(true, error),
+        })
+    }
+}
+
+impl Action {
+    /// The action that needs nothing but the link.
+    fn of(link: &Link) -> Self {
+        match link.op {
+            Op::Bool => Self::Bool,
+            Op::U8 => Self::U8,
+            Op::U16 => Self::U16,
+            Op::U32 => Self::U32,
+            Op::U64 => Self::U64,
+            Op::I8 => Self::I8,
+            Op::I16 => Self::I16,
+            Op::I32 => Self::I32,
+            Op::I64 => Self::I64,
+            Op::F32 => Self::F32,
+            Op::F64 => Self::F64,
+            Op::String => Self::String,
+            Op::Array => Self::Array,
+            Op::Map => Self::Map,
+            Op::Pointer => Self::Pointer,
+            Op::Enum => Self::Enum,
+            Op::Object | Op::Tuple | Op::Newtype | Op::Vec | Op::Option => Self::Call,
+            Op::Other | Op::Special => Self::Other,
+        }
+    }
+}
+
+/// Where each member of a body lies in the program's value.
+type Offsets<'o> = &'o dyn Fn(&Step) -> usize;
+
+/// What the next member of an object comes after.
+#[derive(Clone, Copy, PartialEq)]
+enum After {
+    Nothing,
+    Member,
+    /// Members that may all be left out.
+    Unknown,
+}
+
+#[derive(Default)]
+struct Compiler {
+    instructions: Vec<Instruction>,
+    trails: Vec<Box<[Crumb]>>,
+    /// What the next instruction starts with.
+    text: Vec<u8>,
+    trail: Vec<Crumb>,
+    levels: u8,
+    most_levels: u8,
+    /// How many values are being laid out inside one another.
+    depth: usize,
+}
+
+impl Compiler {
+    fn finish(mut self, link: &'static Link) -> Program {
+        self.emit(Action::End, link, 0);
+        Program {
+            instructions: self.instructions.into(),
+            levels: self.most_levels.into(),
+            is_other: link.op == Op::Other,
+            size: link.ty.size(),
+            trails: self.trails.into(),
+        }
+    }
+
+    fn emit(&mut self, action: Action, link: &'static Link, offset: usize) -> &mut Instruction {
+        loop {
+            let mut text = [0; _];
+            let mut head = Head { text, len: 0, levels: self.levels, action, then: action };
+            let len = self.text.len().min(text.len());
+            text.iter_mut().zip(self.text.drain(..len)).for_each(|(to, byte)| *to = byte);
+            (head.text, head.len) = (text, len as u8);
+            if !self.text.is_empty() {
+                head.action = Action::Nothing;
+            }
+            self.trails.push(self.trail.as_slice().into());
+            self.instructions.push(Instruction { head, offset, link, operand: Operand::None });
+            if self.text.is_empty() {
+                let last = self.instructions.len() - 1;
+                return &mut self.instructions[last];
+            }
+        }
+    }
+
+    fn within<R>(&mut self, crumb: Option<Crumb>, compile: impl FnOnce(&mut Self) -> R) -> R {
+        let len = self.trail.len();
+        self.trail.extend(crumb);
+        let result = compile(self);
+        self.trail.truncate(len);
+        result
+    }
+
+    /// Has `compile` lay out what an array or object holds, with its opening bracket.
+    fn nested<R>(&mut self, close: u8, compile: impl FnOnce(&mut Self) -> R) -> R {
+        self.levels += 1;
+        self.most_levels = self.most_levels.max(self.levels);
+        let result = compile(self);
+        self.levels -= 1;
+        self.text.push(close);
+        result
+    }
+
+    fn has_room(&self) -> bool {
+        self.depth < MOST_INLINE_DEPTH && self.instructions.len() < MOST_INLINE_INSTRUCTIONS
+    }
+
+    fn value(&mut self, link: &'static Link, offset: usize) {
+        let has_room = self.has_room();
+        self.depth += 1;
+        self.within(link.ty.is_secret().then_some(Crumb::Secret), |this| {
+            let plan = || link.plan();
+            match (link.op, link.ty.shape()) {
+                (Op::Object | Op::Tuple | Op::Newtype, _) if has_room => {
+                    let Form::Struct(body) = &plan().model.form else { return };
+                    if this.body(body, &plan().steps, &|step| offset + step.offset).is_none() {
+                        this.emit(Action::Other, link, offset);
+                    }
+                }
+                (Op::Array, &Shape::Array { len: len @ 1..=LONGEST_INLINE_ARRAY, .. })
+                    if has_room =>
+                {
+                    let element = &plan().inner;
+                    let at =
+                        |index| (Crumb::Index(index), element, offset + index * element.ty.size());
+                    this.elements((0..len).map(at));
+                }
+                _ => this.single(link, offset),
+            }
+        });
+        self.depth -= 1;
+    }
+
+    /// Writes a value with one instruction.
+    fn single(&mut self, link: &'static Link, offset: usize) {
+        let (action, operand) = match (link.op, link.ty.shape()) {
+            (Op::Option, &Shape::Option(OptionShape { inner, get, .. })) => {
+                match u32::try_from(inner.layout.size()) {
+                    Ok(size) => (Action::Option, Some(Operand::Option { get, size })),
+                    Err(_) => (Action::Other, None),
+                }
+            }
+            (Op::Vec, Shape::Vec(vec)) => (Action::Vec, Some(Operand::Vec(vec.parts))),
+            _ => (Action::of(link), None),
+        };
+        let link = if operand.is_some() { &link.plan().inner } else { link };
+        let instruction = self.emit(action, link, offset);
+        instruction.head.then = Action::of(link);
+        instruction.operand = operand.unwrap_or(Operand::None);
+    }
+
+    fn elements(&mut self, elements: impl Iterator<Item = (Crumb, &'static Link, usize)>) {
+        self.nested(b']', |this| {
+            this.text.push(b'[');
+            for (position, (crumb, link, offset)) in elements.enumerate() {
+                this.text.extend((position > 0).then_some(b','));
+                this.within(Some(crumb), |this| this.value(link, offset));
+            }
+        });
+    }
+
+    /// Lays out a struct or the content of a variant, or else leaves everything as it is.
+    fn body(&mut self, body: &Body, steps: &'static [Step], offsets: Offsets<'_>) -> Option<()> {
+        match (body.arrangement, steps) {
+            (Arrangement::Keyed, _) => self.object(None, body, steps, offsets),
+            _ if steps.iter().any(|step| step.op == Op::Special) => return None,
+            (Arrangement::Positional, _) => {
+                self.elements(
+                    steps.iter().map(|step| (Crumb::Member(step), &step.link, offsets(step))),
+                );
+            }
+            (Arrangement::Unit, _) => self.text.extend(b"null"),
+            (_, [only, ..]) => {
+                self.within(secret(only), |this| this.value(&only.link, offsets(only)))
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+
+    /// Lays out an object that starts with `tag`, which is a key and its text.
+    fn object(
+        &mut self,
+        tag: Option<(&str, &str)>,
+        body: &Body,
+        steps: &'static [Step],
+        offsets: Offsets<'_>,
+    ) {
+        self.nested(b'}', |this| {
+            let mut after = After::Nothing;
+            for (key, name) in tag.into_iter().chain(body.tag) {
+                this.key(key, &mut after, None);
+                this.text.extend(quoted(name));
+            }
+            this.members(steps, offsets, &mut after);
+            match (after, steps.first()) {
+                (After::Nothing, _) => this.text.push(b'{'),
+                (After::Unknown, Some(any)) => _ = this.emit(Action::Close, &any.link, 0),
+                _ => {}
+            }
+        });
+    }
+
+    /// `link` is needed only after [`After::Unknown`].
+    fn key(&mut self, key: &str, after: &mut After, link: Option<&'static Link>) {
+        match (core::mem::replace(after, After::Member), link) {
+            (After::Nothing, _) => self.text.push(b'{'),
+            (After::Unknown, Some(link)) => _ = self.emit(Action::Separate, link, 0),
+            _ => self.text.push(b','),
+        }
+        self.text.extend(quoted(key));
+        self.text.push(b':');
+    }
+
+    fn members(&mut self, steps: &'static [Step], offsets: Offsets<'_>, after: &mut After) {
+        for step in steps {
+            let (link, offset, member) = (&step.link, offsets(step), step.member);
+            let crumb = Some(Crumb::Member(step));
+            if step.op != Op::Special {
+                self.key(member.key, after, Some(link));
+                self.within(crumb, |this| this.value(link, offset));
+                continue;
+            }
+            if let Some(inner) = step.spread().filter(|_| self.has_room()) {
+                self.depth += 1;
+                self.within(crumb, |this| this.members(inner, &|step| offset + step.offset, after));
+                self.depth -= 1;
+                continue;
+            }
+            if *after == After::Nothing {
+                self.emit(Action::Open, link, 0);
+                *after = After::Unknown;
+            }
+            match member.omit.only_test().filter(|_| member.is_own() && step.has_own_form()) {
+                Some(test) => {
+                    self.emit(Action::Omit, link, offset);
+                    let start = self.instructions.len();
+                    self.key(member.key, &mut { *after }, Some(link));
+                    self.within(crumb, |this| this.single(link, offset));
+                    let skipped = (self.instructions.len() - start) as u32;
+                    self.instructions[start - 1].operand = Operand::Omit { test, skipped };
+                }
+                None => self.emit(Action::Member, link, offset).operand = Operand::Member(step),
+            }
+        }
+    }
+
+    fn variant(&mut self, plan: &'static Plan, index: usize, offsets: Offsets<'_>) -> Option<()> {
+        let Form::Enum(variants) = &plan.model.form else { return None };
+        let (case, steps) = (&variants.cases[index], &*plan.cases[index].steps);
+        let content = |this: &mut Self, key, after: &mut After| {
+            this.key(key, after, None);
+            this.within(Some(Crumb::Key(key)), |this| this.body(&case.body, steps, offsets))
+        };
+        self.trail.extend(plan.own.ty.is_secret().then_some(Crumb::Secret));
+        match (variants.tagging, steps) {
+            _ if case.is_skipped || case.serde.is_some() => return None,
+            _ if case.is_untagged => self.body(&case.body, steps, offsets)?,
+            (Tagging::External, _) if case.is_unit() => self.text.extend(quoted(case.name)),
+            (Tagging::External, _) => {
+                self.nested(b'}', |this| content(this, case.name, &mut After::Nothing))?;
+            }
+            (Tagging::Internal(tag) | Tagging::Adjacent { tag, .. }, _) if case.is_unit() => {
+                self.object(Some((tag, case.name)), &case.body, &[], offsets);
+            }
+            (Tagging::Adjacent { tag, content: key }, _) => self.nested(b'}', |this| {
+                this.key(tag, &mut After::Nothing, None);
+                this.text.extend(quoted(case.name));
+                content(this, key, &mut After::Member)
+            })?,
+            (Tagging::Internal(tag), _) if case.body.arrangement == Arrangement::Keyed => {
+                self.object(Some((tag, case.name)), &case.body, steps, offsets);
+            }
+            (Tagging::Internal(tag), [only]) if case.body.content().is_some() => {
+                let (inner, offset) = (only.link.plan(), offsets(only));
+                let (Op::Object, Form::Struct(body)) = (only.op, &inner.model.form) else {
+                    return None;
+                };
+                self.trail.extend(secret(only));
+                self.object(Some((tag, case.name)), body, &inner.steps, &|step| {
+                    offset + step.offset
+                });
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+}
+
+fn secret(step: &Step) -> Option<Crumb> {
+    (step.member.field.is_secret() || step.link.ty.is_secret()).then_some(Crumb::Secret)
+}
+
+impl Step {
+    /// Whether the value is written as its type says.
+    fn has_own_form(&self) -> bool {
+        !self.member.is_quoted && self.member.serde.is_none()
+    }
+
+    /// The members of a struct that is flattened or embedded in place, and always written.
+    fn spread(&'static self) -> Option<&'static [Step]> {
+        let is_plain = self.has_own_form() && !self.member.omit.is_possible();
+        if !is_plain || self.link.ty.is_secret() || self.link.ty.record().is_none() {
+            return None;
+        }
+        match (&self.member.role, &self.link.plan().model.form) {
+            (Role::Inlined(_), _) => Some(&self.inlined),
+            (Role::Flattened, Form::Struct(body))
+                if body.arrangement == Arrangement::Keyed && body.tag.is_none() =>
+            {
+                Some(&self.link.plan().steps)
+            }
+            _ => None,
+        }
+    }
+}
