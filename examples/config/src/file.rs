@@ -19,9 +19,11 @@ pub fn merge(config: ValueMut<'_>, path: &Path) -> Result<(), Error> {
 fn parse_toml(text: &str) -> Result<Any, Error> {
     // The parser's own report quotes the line, which may hold a secret.
     let table = toml::from_str(text).map_err(|error| {
-        let start = error.span().map_or(0, |span| span.start);
-        let line = 1 + text.bytes().take(start).filter(|&byte| byte == b'\n').count();
-        Error::new(ErrorKind::Syntax, format!("at line {line}: {}", error.message()))
+        let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
+        let line = before.split('\n').count();
+        let column = 1 + before.chars().rev().take_while(|&it| it != '\n').count();
+        let message = format!("at line {line}, column {column}: {}", error.message());
+        Error::new(ErrorKind::Syntax, message)
     })?;
     Ok(untyped(toml::Value::Table(table)))
 }

@@ -117,7 +117,7 @@ fn parse(ty: Type, text: &str, is_secret: bool) -> Result<Any, Error> {
     let parsed = match content(ty) {
         // A variant is spelled as in a file, so by its name after any renaming.
         inner if inner.kind() == Kind::Enum && !inner.has(Native::FromStr) => {
-            decode(&if text.starts_with('{') { text.into() } else { json::to_string(text)? })
+            if text.starts_with('{') { decode(text) } else { json::from_value_as(ty, text) }
         }
         _ => ty.parse(text).or_else(|error| match error.kind() {
             ErrorKind::Unsupported => decode(text),

@@ -142,7 +142,7 @@ fn an_error_names_its_layer_and_its_cause() {
     for (loaded, layer, cause) in [
         (file("a.toml", "db.pool_size = 300"), "a.toml", "at `db.pool_size`: 300 does not fit"),
         (file("b.toml", "db.pool_sise = 3"), "b.toml", "did you mean `pool_size`?"),
-        (file("c.toml", "min = 0\n\nmax ="), "c.toml", "at line 3: "),
+        (file("c.toml", "min = 0\n\nmax ="), "c.toml", "at line 3, column 6: "),
         (file("d.json", "{\n\"max\": true}"), "d.json", "at `max` (line 2, column 8)"),
         (file("e.json", r#"{"min": 1}"#), "e.json", "min is above max"),
         (file("f.json", b"\xff\xfe{\0}\0"), "f.json", "UTF-8"),

@@ -3,7 +3,7 @@
 use std::io::{self, BufRead, Write};
 
 use rtype::json::{self, Raw};
-use rtype::{Any, Args, Kind, Patch, Path, Segment, Value, ValueMut};
+use rtype::{Any, Args, Flags, Kind, Patch, Path, Segment, Value, ValueMut};
 
 const HELP: &str = "\
 list [PATH]                   show the parts and methods of a value
@@ -39,11 +39,15 @@ pub fn inspect(
 ) -> io::Result<()> {
     let start = value.value().deep_clone().map_err(io::Error::other)?;
     let mut inspector = Inspector { value, start, history: Vec::new() };
-    let mut lines = input.lines();
+    let mut lines = input.split(b'\n');
     loop {
         write!(output, "{prompt}")?;
         output.flush()?;
         let Some(line) = lines.next().transpose()? else { return Ok(()) };
+        let Ok(line) = String::from_utf8(line) else {
+            writeln!(output, "error: the line is not UTF-8")?;
+            continue;
+        };
         match line.trim_start_matches('\u{feff}').trim() {
             "" => {}
             "quit" => return Ok(()),
@@ -83,11 +87,16 @@ impl Inspector<'_> {
         }
     }
 
-    /// Runs `command`, and gives what it has to say and then what it changed.
+    /// Runs `command`, and gives what it has to say and then what it changed. A change that
+    /// makes a valid value invalid is taken back.
     fn record(&mut self, command: impl FnOnce(ValueMut<'_>) -> Result<String>) -> Result<String> {
         let before = self.value.value().deep_clone()?;
         let answer = command(self.value.reborrow())?;
         let patch = before.value().diff(self.value.value())?;
+        if let (Err(error), Ok(())) = (self.value.value().validate(), before.value().validate()) {
+            patch.inverted().apply_to(self.value.reborrow())?;
+            return Err(error.into());
+        }
         if !patch.is_empty() {
             self.history.push(patch.inverted());
         }
@@ -126,18 +135,25 @@ fn list(value: Value<'_>) -> Result<String> {
 
 fn set(mut value: ValueMut<'_>, assignment: &str) -> Result<String> {
     let (mut path, text) = split_after_path(assignment, '=', "set PATH = JSON")?;
-    let decode = |ty| json::from_str_as(ty, text).map_err(|error| format!("in the JSON: {error}"));
+    let decode = |ty, place: Flags| {
+        json::from_str_as(ty, text).map_err(|error| match place.is_secret() {
+            true => format!("expected the JSON of a secret `{ty}`"),
+            false => format!("in the JSON: {error}"),
+        })
+    };
     let absent = match value.reborrow().at(&path) {
-        Ok(mut part) => return Ok(part.set(decode(part.ty())?).map(|()| String::new())?),
+        Ok(mut part) => {
+            return Ok(part.set(decode(part.ty(), part.flags())?).map(|()| String::new())?);
+        }
         Err(error) => error,
     };
     let key = match path.pop() {
-        Some(Segment::Key(key)) => key.into_owned(),
+        Some(Segment::Key(key) | Segment::Field(key)) => key.into_owned(),
         Some(Segment::Index(key)) => key.to_string(),
         _ => return Err(absent.into()),
     };
     let mut map = value.at(&path).ok().filter(|it| it.kind() == Kind::Map).ok_or(absent)?;
-    map.insert_entry(map.ty().key()?.parse(&key)?, decode(map.ty().element()?)?)?;
+    map.insert_entry(map.ty().key()?.parse(&key)?, decode(map.ty().element()?, map.flags())?)?;
     Ok(String::new())
 }
 

@@ -12,7 +12,13 @@ struct Desk {
     pub drawer: Option<Box<(u8, String)>>,
     #[reflect(secret)]
     pub keys: BTreeMap<String, String>,
+    #[reflect(secret, validate = is_odd)]
+    pub pin: u8,
     tidied: u32,
+}
+
+fn is_odd(pin: &u8) -> Result<(), &'static str> {
+    (pin % 2 == 1).then_some(()).ok_or("it is even")
 }
 
 #[rtype::methods]
@@ -29,6 +35,7 @@ fn desk() -> Desk {
         notes: [("a = \"b\" (c)".into(), 1), ("d".into(), 2)].into(),
         drawer: Some(Box::new((3, "pen".into()))),
         keys: [("hunter1".into(), "hunter2".into())].into(),
+        pin: 1,
         tidied: 0,
     }
 }
@@ -98,6 +105,8 @@ fn a_mistake_is_named_and_changes_nothing() {
         ("get ntoes", "did you mean `notes`?"),
         ("set tidied = 1", "private"),
         ("set notes[\"d\"] = 300", "300 does not fit in `u8`"),
+        ("set pin = 2", "at `pin`"),
+        ("set pin = 300", "expected the JSON of a secret `u8`"),
         ("set notes 3", "expected `set PATH = JSON`"),
         ("call tidy", "expected `call PATH.METHOD(JSON, ..)`"),
         ("call tidy()", "wrong number of arguments for `fn tidy("),
@@ -109,6 +118,13 @@ fn a_mistake_is_named_and_changes_nothing() {
         assert!(output.starts_with("error: ") && output.contains(expected), "{output}");
         assert_eq!(after, desk());
     }
+}
+
+#[test]
+fn a_line_that_is_not_utf8_does_not_end_the_run() {
+    let (input, mut output) = (&b"get caf\xe9\nget"[..], Vec::new());
+    rtype_inspector::inspect(ValueMut::of(&mut 7), "", input, &mut output).unwrap();
+    assert_eq!(output, b"error: the line is not UTF-8\n7\n");
 }
 
 #[test]

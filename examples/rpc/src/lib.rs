@@ -81,7 +81,11 @@ impl Server<'_> {
         }
         let message: Raw = match json::from_slice(line.trim_ascii_end()) {
             Ok(message) => message,
-            Err(error) => return refusal(Code::Parse.because(error)),
+            Err(error) => {
+                let column = error.position().map_or(1, |position| position.column());
+                let reason = format!("expected one whole message on each line; at column {column}");
+                return refusal(Code::Parse.because(format!("{reason}: {}", error.message())));
+            }
         };
         match json::from_str::<Vec<Raw>>(message.as_str()) {
             Err(_) => self.answer(&message).as_ref().map(json::to_string).transpose(),

@@ -5,7 +5,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use rtype::json::{self, Raw};
 use rtype::schema::{self, Schema};
-use rtype::{Args, BoundMethodMut, Error, ErrorKind, FieldSpec, Kind, Method, Reflect, Type};
+use rtype::{
+    Args, BoundMethodMut, Error, ErrorKind, FieldSpec, Kind, Method, Reflect, Segment, Type,
+};
 
 use crate::message::{Code, Fault, encode, members};
 
@@ -83,7 +85,7 @@ fn arguments(method: Method, params: Option<&Raw>) -> Result<Args<'static>, Erro
     let decode = |(name, ty): (String, Type)| {
         let value = given.remove(&name).or_else(|| (ty.kind() == Kind::Option).then(Raw::default));
         let value = value.ok_or_else(|| misfit(format!("`{name}` is missing for")))?;
-        json::from_value_as(ty, &value).map_err(|error| error.within(rtype::Segment::field(name)))
+        json::from_value_as(ty, &value).map_err(|error| error.within(Segment::field(name)))
     };
     parameters.into_iter().map(decode).collect()
 }

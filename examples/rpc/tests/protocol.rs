@@ -132,7 +132,7 @@ fn a_batch_gets_one_array_with_an_answer_for_each_request() {
 fn each_fault_has_its_code_and_the_server_goes_on() {
     let with = |members: &str| format!(r#"{{"jsonrpc": "2.0", {members}}}"#);
     for (line, expected, hint) in [
-        ("[{".into(), "null: error -32700", "column"),
+        ("[{".into(), "null: error -32700", "on each line; at column"),
         ("[".repeat(100_000), "null: error -32700", "nesting"),
         ("[]".into(), "null: error -32600", "empty"),
         (" ".repeat(LONGEST_LINE) + "[1]", "null: error -32600", "bytes"),

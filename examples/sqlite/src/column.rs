@@ -1,5 +1,7 @@
 //! Which fields are columns.
 
+use std::collections::BTreeSet;
+
 use rtype::{Error, ErrorKind, Kind, Segment, Type};
 
 pub struct Column {
@@ -38,6 +40,20 @@ pub fn columns(row: Type) -> Result<Vec<Column>, Error> {
         }
     }
     Ok(found)
+}
+
+/// Numbers the names that a join repeats, as SQLite does for a subquery: `id`, `id:1`.
+pub fn distinct(names: &[String]) -> Vec<String> {
+    let (mut distinct, mut seen) = (Vec::new(), BTreeSet::new());
+    for name in names {
+        let (mut free, mut number) = (name.clone(), 0);
+        while !seen.insert(free.clone()) {
+            number += 1;
+            free = format!("{name}:{number}");
+        }
+        distinct.push(free);
+    }
+    distinct
 }
 
 /// Puts `columns` in the order of a query's `names`, which must name each of them once.

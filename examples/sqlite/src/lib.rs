@@ -51,7 +51,8 @@ pub fn select<T: Reflect + 'static>(
 
 /// The rows of any query, as a list of structs whose type is made from the result.
 pub fn query(db: &Connection, sql: &str, params: impl Params) -> Result<Any, Error> {
-    let rows = Rows::fetch(db, sql, params)?;
+    let mut rows = Rows::fetch(db, sql, params)?;
+    rows.names = column::distinct(&rows.names);
     let field = |(at, name): (usize, &String)| {
         Ok(FieldSpec::new(name, cell::common_type(rows.cells.iter().map(|row| &row[at]))?))
     };

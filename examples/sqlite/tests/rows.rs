@@ -103,7 +103,14 @@ fn any_query_gets_a_type_from_its_result() -> Result<(), Error> {
     assert_eq!(rows.value().at("[1].mixed")?.as_str()?, "b");
     let json = r#"[{"id":1,"name":"a","mixed":2},{"id":2,"name":null,"mixed":"b"}]"#;
     assert_eq!(rtype::json::to_string(rows.value())?, json);
-    assert_eq!(failure(query(&database(), "SELECT 1 AS a, 2 AS a", [])).0, ErrorKind::Duplicate);
+    Ok(())
+}
+
+#[test]
+fn a_name_that_a_join_repeats_is_numbered() -> Result<(), Error> {
+    let sql = "SELECT * FROM (SELECT 1 AS id), (SELECT 2 AS id), (SELECT 3 AS id)";
+    let rows = query(&database(), sql, [])?;
+    assert_eq!(rtype::json::to_string(rows.value())?, r#"[{"id":1,"id:1":2,"id:2":3}]"#);
     Ok(())
 }
 

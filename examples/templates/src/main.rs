@@ -45,8 +45,13 @@ fn run() -> Result<String, String> {
     let line = |item: &str, count, cents| Line { item: item.into(), count, cents };
     let lines = vec![line("Bolt <M8>", 10, 35), line("Wrench", 1, 1250)];
     let order = Order { number: 1042, customer: "Nuts & Bolts".into(), lines };
-    rtype_templates::render(&name, source.trim_start_matches('\u{feff}'), order)
-        .map_err(|error| error.to_string())
+    let source = source.trim_start_matches('\u{feff}');
+    rtype_templates::render(&name, source, order).map_err(|error| {
+        match error.range().and_then(|range| source.get(range)) {
+            Some(culprit) if !culprit.is_empty() => format!("{error}: {culprit:?}"),
+            _ => error.to_string(),
+        }
+    })
 }
 
 fn main() -> ExitCode {

@@ -164,3 +164,12 @@ fn an_error_goes_to_another_thread() {
     let error = rtype_templates::render("test", "{{ members.x.y }}", team()).unwrap_err();
     assert_eq!(std::thread::spawn(move || error.line()).join().unwrap(), Some(1));
 }
+
+#[test]
+fn the_program_quotes_what_is_at_fault() {
+    let path = concat!(env!("CARGO_TARGET_TMPDIR"), "/misspelled.html");
+    std::fs::write(path, "<h1>\n{{ custmer }}").unwrap();
+    let output = Command::new(env!("CARGO_BIN_EXE_rtype-templates")).arg(path).output().unwrap();
+    let message = String::from_utf8(output.stderr).unwrap();
+    assert!(!output.status.success() && message.ends_with(":2): \"custmer\"\n"), "{message}");
+}
