@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use super::holds::Holds;
-use super::journal::{Action, Edit, Step, Time, commit, conflict, within};
+use super::journal::{Action, Edit, Step, Time, commit, conflict, shared_steps, within};
 use super::patch::{Change, Patch};
 use crate::error::error;
 use crate::{Error, Kind, Reflect, Value, ValueMut};
@@ -52,23 +52,30 @@ impl Patch {
     }
 
     fn edits<'h>(&'h self, holds: Holds<'h, '_>, target: Value<'h>) -> Result<Vec<Edit>, Error> {
+        let (mut trail, mut previous) = (Vec::from([Some(target)]), &[][..]);
         let edit = |change: &'h Change| {
-            change.edit(holds, target).map_err(|error| within(error, &change.steps))
+            trail.truncate(1 + shared_steps(previous, &change.steps));
+            previous = &change.steps;
+            change.edit(holds, &mut trail).map_err(|error| within(error, &change.steps))
         };
         self.changes.iter().map(edit).collect()
     }
 }
 
+/// The target, and then what each step of a change finds in it. The next change starts with the
+/// part that they have in common.
+type Trail<'h> = Vec<Option<Value<'h>>>;
+
 impl Change {
-    /// What this change does to `target`, if that is as the change expects.
-    fn edit<'h>(&'h self, holds: Holds<'h, '_>, target: Value<'h>) -> Result<Edit, Error> {
+    /// What this change does to the target, if that is as the change expects.
+    fn edit<'h>(&'h self, holds: Holds<'h, '_>, trail: &mut Trail<'h>) -> Result<Edit, Error> {
         if !self.can_apply() {
             return Err(error!(
                 ReadOnly,
                 "this part is private, shared or cannot be cloned, and nothing around it can be replaced; make it `pub`, or implement `Clone` for its owner"
             ));
         }
-        if !self.fits(holds, target)? {
+        if !self.fits(holds, trail)? {
             return Err(conflict());
         }
         let action = match (self.old_value(), self.new_value()) {
@@ -79,16 +86,16 @@ impl Change {
         Ok(Edit { steps: self.steps.clone(), action })
     }
 
-    fn fits<'h>(&'h self, holds: Holds<'h, '_>, target: Value<'h>) -> Result<bool, Error> {
+    fn fits<'h>(&'h self, holds: Holds<'h, '_>, trail: &mut Trail<'h>) -> Result<bool, Error> {
         let follow = |value: Value<'h>, step: &Step| match value.kind() {
             Kind::Cell => holds.inner(value),
             _ => step.follow(value.0, Time::Before).map(|part| part.map(Value)),
         };
-        let (mut owner, mut found) = (target, Some(target));
-        for step in &self.steps {
-            owner = found.ok_or_else(conflict)?;
-            found = follow(owner, step)?;
+        for (at, step) in self.steps.iter().enumerate().skip(trail.len() - 1) {
+            trail.push(follow(trail[at].ok_or_else(conflict)?, step)?);
         }
+        let found = trail[self.steps.len()];
+        let owner = trail[self.steps.len().saturating_sub(1)].ok_or_else(conflict)?;
         Ok(match (self.steps.last(), found, self.old_value()) {
             (Some(Step::Index { before, .. }), _, None) => Some(*before) <= owner.0.len(),
             (_, found, None) => found.is_none(),

@@ -231,7 +231,7 @@ impl<'h> Search<'h, '_> {
         for (key, old, new) in edits {
             let kept = self.keep(key);
             let can_change = kept.is_some();
-            self.step(Step::Key(kept, key.0.as_segment()), old, new, can_change)?;
+            self.step(Step::Key(kept, key.0.as_segment().into()), old, new, can_change)?;
         }
         Ok(())
     }

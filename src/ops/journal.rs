@@ -24,8 +24,8 @@ pub(crate) enum Step {
         before: usize,
         now: usize,
     },
-    /// Without a key if that could not be cloned.
-    Key(Option<Rc<Any>>, Segment),
+    /// Without a key if that could not be cloned. All edits below it share both parts.
+    Key(Option<Rc<Any>>, Rc<Segment>),
     Inner(Type),
 }
 
@@ -41,7 +41,7 @@ impl Step {
         match self {
             Self::Field(field, _) => Some(Segment::field(field.name())),
             Self::Index { now, .. } => Some(Segment::Index(*now)),
-            Self::Key(_, segment) => Some(segment.clone()),
+            Self::Key(_, segment) => Some(Segment::clone(segment)),
             Self::Inner(_) => None,
         }
     }
@@ -87,6 +87,11 @@ pub(super) fn shared_steps(a: &[Step], b: &[Step]) -> usize {
     a.iter().zip(b).take_while(|(a, b)| a.is(b)).count()
 }
 
+/// Whether two ways that have `depth` steps in common take one more together.
+pub(super) fn stay_together(a: &[Step], b: &[Step], depth: usize) -> bool {
+    a.get(depth).zip(b.get(depth)).is_some_and(|(a, b)| a.is(b))
+}
+
 pub(super) fn within(error: Error, steps: &[Step]) -> Error {
     error.within_all(steps.iter().filter_map(Step::segment))
 }
@@ -128,11 +133,12 @@ pub(crate) fn commit(target: ValueMut<'_>, edits: Vec<Edit>) -> Result<(), Error
         .unzip();
     let entries = schedule(ways.iter().map(|way| way.0.as_slice()).zip(actions).collect())?;
     let mut journal = Journal { target, entries, made: 0 };
-    while let Some(entry) = journal.entries.get_mut(journal.made) {
-        entry.flip(journal.target.0.reborrow()).map_err(|error| within(error, entry.way))?;
-        journal.made += 1;
+    if let Err(error) =
+        flip_all(journal.target.0.reborrow(), &mut journal.entries, 0, &mut journal.made)
+    {
+        return Err(within(error, journal.entries[journal.made].way));
     }
-    validate(journal.target.value(), &ways)?;
+    validate(journal.target.value(), &ways, 0)?;
     journal.made = 0;
     Ok(())
 }
@@ -201,11 +207,37 @@ struct Journal<'e, 't> {
 
 impl Drop for Journal<'_, '_> {
     fn drop(&mut self) {
-        for entry in self.entries[..self.made].iter_mut().rev() {
-            // The way back is the way that just worked, unless a collection contradicts itself.
-            _ = entry.flip(self.target.0.reborrow());
+        let (made, mut undone) = (&mut self.entries[..self.made], 0);
+        made.reverse();
+        // The way back is the way that just worked, unless a collection contradicts itself.
+        while flip_all(self.target.0.reborrow(), &mut made[undone..], 0, &mut undone).is_err() {
+            undone += 1;
         }
     }
+}
+
+/// Makes `entries`, whose first `depth` steps lead to `place`, and counts them. Neighbours take a
+/// common step once, since finding a key costs its length.
+fn flip_all(
+    mut place: Place<'_, Exclusive>,
+    entries: &mut [Entry<'_>],
+    depth: usize,
+    count: &mut usize,
+) -> Result<(), Error> {
+    for group in entries.chunk_by_mut(|a, b| stay_together(a.way, b.way, depth)) {
+        let place = place.reborrow();
+        let part = match group[0].way.get(depth) {
+            None => {
+                group[0].flip(place)?;
+                *count += 1;
+                continue;
+            }
+            Some(_) if place.ty().kind() == Kind::Cell => place.cell_content()?,
+            Some(step) => step.follow(place, Time::Before)?.ok_or_else(conflict)?,
+        };
+        flip_all(part, group, depth + 1, count)?;
+    }
+    Ok(())
 }
 
 struct Entry<'e> {
@@ -227,11 +259,8 @@ enum Exchange<'e> {
 }
 
 impl Entry<'_> {
-    fn flip(&mut self, root: Place<'_, Exclusive>) -> Result<(), Error> {
-        let mut place = self.way.iter().try_fold(root, |place, step| match place.ty().kind() {
-            Kind::Cell => place.cell_content(),
-            _ => step.follow(place, Time::Before)?.ok_or_else(conflict),
-        })?;
+    /// Changes `place`, to which the way leads.
+    fn flip(&mut self, mut place: Place<'_, Exclusive>) -> Result<(), Error> {
         if !matches!(self.exchange, Exchange::Value(_)) {
             // What is taken out and then cannot be kept would be lost.
             place.tag().element(place.ty().element()?.0).require_usable()?;

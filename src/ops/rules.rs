@@ -2,46 +2,40 @@
 
 use alloc::vec::Vec;
 
-use super::journal::{Step, Time, conflict, shared_steps, within};
+use super::journal::{Step, Time, conflict, stay_together, within};
 use crate::{Error, Kind, Value, Walk};
 
 /// Checks each new value throughout, and each value around an edit once, innermost first. `ways`
-/// has the steps of each edit in depth-first order, and whether it is a removal.
-pub(super) fn validate(target: Value<'_>, ways: &[(Vec<Step>, bool)]) -> Result<(), Error> {
-    ways.iter().enumerate().try_for_each(|(index, (steps, is_removal))| {
-        let left = ways.get(index + 1).map_or(0, |next| shared_steps(steps, &next.0) + 1);
-        Way { steps, is_removal: *is_removal, left }.check(target, 0)
-    })
-}
-
-struct Way<'w> {
-    steps: &'w [Step],
-    is_removal: bool,
-    /// How many values at the start of the way are left to a later edit.
-    left: usize,
-}
-
-impl Way<'_> {
-    /// Checks from the edit up to `value`, which lies `depth` steps along the way.
-    fn check(&self, value: Value<'_>, depth: usize) -> Result<(), Error> {
-        let locate = |error| within(error, &self.steps[..depth]);
-        let is_last = depth + 1 == self.steps.len();
-        match self.steps.get(depth) {
-            None => return value.validate().map_err(locate),
-            Some(_) if is_last && self.is_removal => {}
-            Some(_) if value.kind() == Kind::Cell => {
-                self.check(value.borrow().map_err(locate)?.value(), depth + 1)?;
+/// has the steps of each edit in depth-first order, and whether it is a removal. The first `depth`
+/// steps of each lead to `value`.
+pub(super) fn validate(
+    value: Value<'_>,
+    ways: &[(Vec<Step>, bool)],
+    depth: usize,
+) -> Result<(), Error> {
+    let Some((first, _)) = ways.first() else { return Ok(()) };
+    let locate = |error| within(error, &first[..depth]);
+    if first.len() == depth {
+        return value.validate().map_err(locate);
+    }
+    for group in ways.chunk_by(|a, b| stay_together(&a.0, &b.0, depth)) {
+        let (steps, is_removal) = &group[0];
+        let is_last = depth + 1 == steps.len();
+        match &steps[depth] {
+            _ if is_last && *is_removal => {}
+            _ if value.kind() == Kind::Cell => {
+                validate(value.borrow().map_err(locate)?.value(), group, depth + 1)?;
             }
-            Some(step) => {
+            step => {
                 if let (Step::Key(Some(key), _), true) = (step, is_last) {
-                    key.value().validate().map_err(|error| within(error, self.steps))?;
+                    key.value().validate().map_err(|error| within(error, steps))?;
                 }
                 let part = step.follow(value.0, Time::After).and_then(|it| it.ok_or_else(conflict));
-                self.check(Value(part.map_err(locate)?), depth + 1)?;
+                validate(Value(part.map_err(locate)?), group, depth + 1)?;
             }
         }
-        if depth < self.left { Ok(()) } else { value.check_own_rules().map_err(locate) }
     }
+    value.check_own_rules().map_err(locate)
 }
 
 impl Value<'_> {

@@ -212,8 +212,8 @@ impl<'h> Update<'h, '_> {
         let is_secret = map.flags().is_secret();
         let steps = |key: Any| {
             let key = key.secret_if(is_secret);
-            let segment = key.value().0.as_segment();
-            (Some(Step::Key(Some(Rc::new(key)), segment.clone())), Some(segment))
+            let segment = key.value().0.as_segment().abridged();
+            (Some(Step::Key(Some(Rc::new(key)), segment.clone().into())), Some(segment))
         };
         for (key, value) in map.entries()? {
             let entry = pool.entries.remove(&*encode_key(key)?);

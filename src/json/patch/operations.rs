@@ -12,7 +12,8 @@ use crate::error::{error, suggest};
 use crate::json;
 use crate::{Any, Error, Segment, Type};
 
-/// The bytes of JSON that one patch may copy. Each `copy` can double a document.
+/// The bytes of JSON that one patch may copy, or test beyond those that it spells out. Each `copy`
+/// can double a document.
 const MOST_COPIED: usize = 16 << 20;
 
 const NAMES: [&str; 6] = ["add", "remove", "replace", "move", "copy", "test"];
@@ -118,33 +119,40 @@ impl<'h> Patching<'_, 'h, '_> {
                 let from = operation.pointer("from")?;
                 let (value, len) = self.visit(&from, from.tokens.len(), Access::Read, |node| {
                     let text = Text::of(context, node)?;
-                    let len = text.json.len();
+                    let len = text.cost();
                     let copy = match node.origin.filter(|_| !node.is_changed) {
                         Some(part) => Node::typed(part, 0),
                         None => Node::text(text.json.into(), None),
                     };
                     Ok((Node { is_secret: text.has_secret, ..copy }, len))
                 })?;
-                self.copied += len;
-                if self.copied > MOST_COPIED {
-                    return Err(error!(TooLarge, "a patch may copy at most {MOST_COPIED} bytes"));
-                }
+                self.charge(len)?;
                 self.add(&path, value)
             }
             _ => {
-                let expected = operation.member("value")?;
-                let untyped = |node: &Node<'h>| {
-                    let text = Text::of(context, node)?;
+                let untyped = |text: &Text| {
                     text.decode(context, View::Plain, Type::of::<Any>())?.take::<Any>()
                 };
-                let expected: Any = untyped(&expected)?;
-                self.visit(&path, path.tokens.len(), Access::Read, |node| {
+                let spelled = Text::of(context, &operation.member("value")?)?;
+                let expected = untyped(&spelled)?;
+                let cost = self.visit(&path, path.tokens.len(), Access::Read, |node| {
+                    let text = Text::of(context, node)?;
                     let differs =
                         || error!(Conflict, "the value is not the one that the test expects");
-                    are_equal(&untyped(node)?, &expected).then_some(()).ok_or_else(differs)
-                })
+                    are_equal(&untyped(&text)?, &expected).then(|| text.cost()).ok_or_else(differs)
+                })?;
+                // The same value may be spelled a little longer in the target.
+                self.charge(cost.saturating_sub(2 * spelled.cost()))
             }
         }
+    }
+
+    fn charge(&mut self, cost: usize) -> Result<(), Error> {
+        self.copied += cost;
+        if self.copied > MOST_COPIED {
+            return Err(error!(TooLarge, "a patch may copy or test at most {MOST_COPIED} bytes"));
+        }
+        Ok(())
     }
 
     /// Calls `then` on the node that the first `len` tokens lead to.

@@ -15,6 +15,8 @@ pub(super) struct Text {
     pub(super) json: String,
     marks: Vec<Mark>,
     pub(super) has_secret: bool,
+    /// How many entries it took, removed ones included.
+    entries: usize,
 }
 
 /// From `start` on, the text stands for the patch at `at`, and `len` bytes are the very same.
@@ -38,6 +40,11 @@ impl Text {
         let mut text = Self::default();
         text.mark(at, 0);
         text.entries(context, entries).map(|()| text)
+    }
+
+    /// A measure of the work that went into it.
+    pub(super) fn cost(&self) -> usize {
+        self.json.len() + self.entries
     }
 
     fn mark(&mut self, at: Option<usize>, len: usize) {
@@ -68,7 +75,10 @@ impl Text {
                 }
                 self.json.push(']');
             }
-            Content::Object(object) => self.entries(context, object.iter())?,
+            Content::Object(object) => {
+                self.entries += object.entries.len();
+                self.entries(context, object.iter())?;
+            }
         }
         Ok(())
     }

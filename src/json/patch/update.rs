@@ -1,6 +1,7 @@
 //! Turning the changes in a node into edits to the typed value that it started as.
 
 use alloc::boxed::Box;
+use alloc::rc::Rc;
 use alloc::vec::Vec;
 
 use super::node::{Content, Node};
@@ -29,26 +30,35 @@ pub(super) struct Edits {
     pub(super) pass_shared_pointer: bool,
 }
 
+/// Steps in the typed value and in the JSON. Either may stand still.
+type Trail = Vec<(Option<Step>, Option<Rc<Segment>>)>;
+
 /// Where an edit is, in the terms of the patch.
 struct Source {
-    /// For each step that has one, its segment in the typed value and those in the JSON.
-    way: Vec<(Segment, Vec<Segment>)>,
+    trail: Trail,
     at: Option<usize>,
+}
+
+impl Source {
+    /// How many segments of `path`, in the typed value, lie on the trail, and in how many steps.
+    fn overlap(&self, path: &Path) -> (usize, usize) {
+        let typed = self.trail.iter().zip(1..);
+        let typed = typed.filter_map(|((step, _), len)| Some((step.as_ref()?.segment()?, len)));
+        let shared = typed.zip(path.segments()).take_while(|((a, _), b)| a == *b);
+        shared.fold((0, 0), |(count, _), ((_, len), _)| (count + 1, len))
+    }
 }
 
 impl Edits {
     pub(super) fn commit(self, target: ValueMut<'_>) -> Result<(), Error> {
         commit(target, self.list).map_err(|mut error| {
             let path = core::mem::take(error.path_mut());
-            let shared = |source: &Source| {
-                source.way.iter().zip(path.segments()).take_while(|(a, b)| a.0 == **b).count()
-            };
-            let nearest = self.sources.iter().rev().max_by_key(|source| shared(source));
-            let (way, at) = nearest.map_or((&[][..], None), |it| (&it.way[..shared(it)], it.at));
-            let rest = path.segments().skip(way.len());
-            *error.path_mut() =
-                way.iter().flat_map(|it| &it.1).chain(rest).cloned().collect::<Path>();
-            placed(error, at)
+            let overlaps = self.sources.iter().map(|source| (source.overlap(&path), source));
+            let nearest = overlaps.rev().max_by_key(|((count, _), _)| *count);
+            let Some(((count, len), Source { trail, at })) = nearest else { return error };
+            let way = trail[..len].iter().filter_map(|(_, segment)| segment.as_deref());
+            *error.path_mut() = way.chain(path.segments().skip(count)).cloned().collect();
+            placed(error, *at)
         })
     }
 }
@@ -58,8 +68,7 @@ impl Edits {
 pub(super) struct Update<'h, 'outer> {
     pub(super) context: Context<'h, 'outer>,
     sharing: Sharing,
-    /// The steps so far in the typed value and in the JSON. Either may stand still.
-    trail: Vec<(Option<Step>, Option<Segment>)>,
+    trail: Trail,
     edits: Edits,
 }
 
@@ -97,27 +106,20 @@ impl<'h, 'outer> Update<'h, 'outer> {
         then: impl FnOnce(&mut Self) -> Result<R, Error>,
     ) -> Result<R, Error> {
         deeper(self.trail.len())?;
-        self.trail.push((step, segment));
+        self.trail.push((step, segment.map(Rc::new)));
         let result = then(self);
         match self.trail.pop() {
             Some((_, Some(segment))) => {
-                result.map_err(|it| map_all(it, |it| it.within(segment.clone())))
+                result.map_err(|it| map_all(it, |it| it.within(Segment::clone(&segment))))
             }
             _ => result,
         }
     }
 
     pub(super) fn edit(&mut self, action: Action, at: Option<usize>) {
-        let (mut way, mut segments) = (Vec::new(), Vec::new());
-        for (step, segment) in &self.trail {
-            segments.extend(segment.clone());
-            if let Some(typed) = step.as_ref().and_then(Step::segment) {
-                way.push((typed, core::mem::take(&mut segments)));
-            }
-        }
         let steps = self.trail.iter().filter_map(|(step, _)| step.clone()).collect();
         self.edits.list.push(Edit { steps, action });
-        self.edits.sources.push(Source { way, at });
+        self.edits.sources.push(Source { trail: self.trail.clone(), at });
     }
 
     /// Keeps the edits of `attempt` only if it makes its change. For an untagged variant an error
@@ -230,10 +232,12 @@ impl<'h, 'outer> Update<'h, 'outer> {
                 before += 1;
             }
             let Some(node) = node else { break };
-            self.enter(Some(Step::Index { before, now }), segment(), |this| match kept {
-                Some(home) => this.node(old[home].1, node).map(drop),
-                None => this.insert(ty, node),
-            })?;
+            if !node.is_untouched() {
+                self.enter(Some(Step::Index { before, now }), segment(), |this| match kept {
+                    Some(home) => this.node(old[home].1, node).map(drop),
+                    None => this.insert(ty, node),
+                })?;
+            }
             before += usize::from(kept.is_some());
         }
         Ok(true)

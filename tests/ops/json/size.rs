@@ -95,3 +95,24 @@ fn the_head_of_a_cycle_can_be_patched_but_not_copied_or_diffed() -> Result<(), E
     assert_eq!(json::diff(&owner, &owner).unwrap_err().kind(), ErrorKind::TooDeep);
     Ok(())
 }
+
+#[test]
+fn many_edits_below_a_long_key_pay_for_it_once() -> Result<(), Error> {
+    let below = |entries: &str| format!(r#"{{"{}":{{{entries}}}}}"#, "k".repeat(1 << 20));
+    let filled = below(&joined((0..10_000).map(|key| format!(r#""{key}":0"#))));
+    let (mut merged, mut patched) =
+        (json::from_str::<Any>(&below(""))?, json::from_str(&below(""))?);
+    json::merge(&mut merged, &filled)?;
+    rtype::diff::<Any>(&patched, &merged)?.apply(&mut patched)?;
+    assert!(json::to_string(&patched)? == filled);
+    Ok(())
+}
+
+#[test]
+fn short_tests_of_a_long_value_are_refused_in_time() {
+    let tests = vec![r#"{"op":"test","path":"/0","value":[]}"#; 1000].join(",");
+    let patch =
+        format!(r#"[{{"op":"add","path":"/0","value":[{}]}},{tests}]"#, " ".repeat(1 << 20));
+    let error = json::patch(&mut Vec::<Vec<u8>>::new(), &patch).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::TooLarge);
+}
