@@ -178,7 +178,7 @@ fn lines_may_be_saved_on_windows_but_must_be_utf8() {
 #[test]
 fn each_method_has_a_schema() -> Result<(), rtype::Error> {
     let answer: Any = json::from_str(&answers(request("rpc.schema", "[]")))?;
-    let at = |path: &str| json::to_string(answer.value().at(&format!(r#"["result"]{path}"#))?);
+    let at = |path: &str| json::to_string(answer.value().at(format!(r#"["result"]{path}"#))?);
     assert_eq!(at(r#"["subtract"]["description"]"#)?, r#""The first less the second.""#);
     assert_eq!(at(r#"["subtract"]["order"]"#)?, r#"["from","amount"]"#);
     assert_eq!(at(r#"["subtract"]["params"]["properties"]["from"]["maximum"]"#)?, "127");

@@ -69,7 +69,7 @@ struct Rows {
 impl Rows {
     fn fetch(db: &Connection, sql: &str, params: impl Params) -> Result<Self, Error> {
         let mut statement = db.prepare(sql).map_err(failed)?;
-        let names: Vec<_> = statement.column_names().into_iter().map(String::from).collect();
+        let names: Vec<_> = statement.column_names().map(String::from).collect();
         let rows =
             statement.query_map(params, |row| (0..names.len()).map(|at| row.get(at)).collect());
         let cells = rows.and_then(Iterator::collect).map_err(failed)?;

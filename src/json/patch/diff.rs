@@ -123,13 +123,13 @@ impl<'h> Writer<'h, '_> {
     }
 
     fn arrays(&mut self, old: &Row<Box<Node<'h>>>, new: &Row<Box<Node<'h>>>) -> Result<(), Error> {
-        let (old, new) = (Vec::from_iter(old.iter()), Vec::from_iter(new.iter()));
-        let values = |nodes: &[&Box<Node<'h>>]| -> Vec<_> {
+        let [old, new] = [old, new].map(|row| Vec::from_iter(row.iter().map(Box::as_ref)));
+        let values = |nodes: &[&Node<'h>]| -> Vec<_> {
             nodes.iter().filter_map(|node| Some(node.origin?.value)).collect()
         };
         let mut now = 0;
         for (a, b) in align(self.context.holds, &values(&old), &values(&new)) {
-            let (a, b) = (a.map(|at| &**old[at]), b.map(|at| &**new[at]));
+            let (a, b) = (a.map(|at| old[at]), b.map(|at| new[at]));
             self.step(&format!("{now}"), a, b).map_err(|it| it.within(Segment::Index(now)))?;
             now += usize::from(b.is_some());
         }
