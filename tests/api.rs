@@ -40,6 +40,28 @@ fn a_missing_field_of_an_enum_names_the_variant() {
 }
 
 #[test]
+fn a_variant_that_cannot_be_built_is_named() {
+    #[derive(Reflect)]
+    enum Event {
+        #[non_exhaustive]
+        Start,
+    }
+
+    let error = Type::of::<Event>().parse("Start").unwrap_err();
+    assert!(error.message().starts_with("`Event::Start` is `#[non_exhaustive]`"), "{error}");
+}
+
+#[test]
+fn types_are_ordered_as_they_are_equal() -> Result<(), Error> {
+    let byte = Type::of::<u8>();
+    let types = [byte, Type::of::<i8>(), Type::of::<Vec<u8>>(), Type::list_of(byte)?];
+    for (a, b) in types.into_iter().flat_map(|a| types.map(|b| (a, b))) {
+        assert_eq!((a.cmp(&b).is_eq(), a.cmp(&b)), (a == b, b.cmp(&a).reverse()));
+    }
+    Ok(())
+}
+
+#[test]
 fn a_pointer_without_a_native_operation_says_to_step_through_it() {
     let error = Value::of(&Box::new(1u8)).native_display().err().unwrap();
     assert!(error.message().ends_with("`deref` it first"), "{error}");

@@ -259,6 +259,10 @@ pub fn from_value<'v, T: Reflect>(value: impl Into<Value<'v>>) -> Result<T, Erro
 /// assert_eq!(any.take::<Vec<u8>>()?, [1, 2]);
 /// # Ok::<(), rtype::Error>(())
 /// ```
+///
+/// # Errors
+///
+/// As for [`from_value`].
 pub fn from_value_as<'v>(ty: Type, value: impl Into<Value<'v>>) -> Result<Any, Error> {
     let value = value.into();
     from_str_as(ty, &to_string(value)?).map_err(|error| secrets::about_value(value, error))

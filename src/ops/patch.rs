@@ -23,6 +23,7 @@ use crate::{Any, Field, Path, Type, Value, Variant};
 /// # Ok::<(), rtype::Error>(())
 /// ```
 #[derive(Clone, Debug)]
+#[must_use = "a patch changes nothing until it is applied"]
 pub struct Patch {
     pub(super) ty: Type,
     pub(super) changes: Vec<Change>,
@@ -168,7 +169,6 @@ impl Patch {
     /// assert_eq!(port, 80);
     /// # Ok::<(), rtype::Error>(())
     /// ```
-    #[must_use]
     pub fn inverted(&self) -> Self {
         let mut inverse = self.clone();
         invert(&mut inverse.changes);
@@ -279,6 +279,15 @@ fn lines(changes: &[Change], f: &mut fmt::Formatter<'_>) -> fmt::Result {
 }
 
 /// One line for each difference, which starts with `+`, `-` or `~`. Secrets are not shown.
+impl<'p> IntoIterator for &'p Patch {
+    type Item = &'p Change;
+    type IntoIter = slice::Iter<'p, Change>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.changes()
+    }
+}
+
 impl fmt::Display for Patch {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         lines(&self.changes, f)

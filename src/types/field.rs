@@ -232,6 +232,10 @@ pub trait FieldKey: Select {}
 impl<K: Select> FieldKey for K {}
 
 /// Seals [`FieldKey`].
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` does not name a field or variant",
+    note = "give a name, a `usize`, an array of `usize` or a `Field`"
+)]
 pub trait Select {
     fn selector(&self) -> Selector<'_>;
 }
@@ -384,7 +388,7 @@ impl Type {
 
     /// What a message calls `record`: this type, or the variant that it is.
     #[cold]
-    fn label(self, record: &Record) -> String {
+    pub(crate) fn label(self, record: &Record) -> String {
         let variant = self.variants().find(|variant| ptr::eq(&variant.def.record, record));
         variant.map_or_else(|| self.name().into(), |variant| format!("{variant:?}"))
     }

@@ -14,6 +14,7 @@ pub(crate) mod variant;
 use alloc::string::String;
 use core::alloc::Layout;
 use core::any::TypeId;
+use core::cmp::Ordering;
 use core::hash::{Hash, Hasher};
 use core::ptr;
 
@@ -340,6 +341,20 @@ impl PartialEq for Type {
 }
 
 impl Eq for Type {}
+
+/// An order for sorted collections. It has no meaning, and may differ between builds.
+impl Ord for Type {
+    fn cmp(&self, other: &Self) -> Ordering {
+        let key = |ty: &Self| (TypeKey::from(*ty), ty.kind() as u8);
+        key(self).cmp(&key(other))
+    }
+}
+
+impl PartialOrd for Type {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
 
 impl Hash for Type {
     fn hash<H: Hasher>(&self, state: &mut H) {

@@ -84,7 +84,8 @@ pub(crate) fn closed(ty: Type, record: &Record) -> Error {
         Some(field) if !record.is_sealed => private_field(ty, field),
         _ => error!(
             ReadOnly,
-            "`{ty}` is `#[non_exhaustive]` or skipped, so it cannot be built; mark it `#[reflect(open)]`"
+            "`{}` is `#[non_exhaustive]` or skipped, so it cannot be built; mark it `#[reflect(open)]`",
+            ty.label(record)
         ),
     }
 }

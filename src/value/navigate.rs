@@ -28,6 +28,10 @@ pub trait AsPath: Route {}
 impl<P: ?Sized + Route> AsPath for P {}
 
 /// Seals [`AsPath`].
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a path",
+    note = "give text such as `\"servers[0].port\"`, or a `Path`; `index` takes a number"
+)]
 pub trait Route {
     fn route(&self) -> Way<'_>;
 }

@@ -82,6 +82,10 @@ impl Decoder<'_> {
     /// assert_eq!(range, 1..5);
     /// # Ok::<(), rtype::Error>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`merge`].
     pub fn merge<'v>(&self, target: impl Into<ValueMut<'v>>, patch: &str) -> Result<(), Error> {
         self.change(target.into(), patch, Format::Merge)
     }
@@ -95,6 +99,10 @@ impl Decoder<'_> {
     /// assert_eq!(range, 1..5);
     /// # Ok::<(), rtype::Error>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`merge`], and those of an [`Encoder`](super::Encoder).
     pub fn merge_value<'v, 'p>(
         &self,
         target: impl Into<ValueMut<'v>>,
@@ -113,6 +121,10 @@ impl Decoder<'_> {
     /// assert_eq!(any.take::<Vec<u8>>()?, [1, 2]);
     /// # Ok::<(), rtype::Error>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`patch`].
     pub fn patch<'v>(&self, target: impl Into<ValueMut<'v>>, patch: &str) -> Result<(), Error> {
         self.change(target.into(), patch, Format::Operations)
     }
