@@ -22,6 +22,8 @@ pub struct SerdeHook {
     pub(crate) subject: fn() -> TypeId,
     pub(crate) serialize: Option<SerializeFn>,
     pub(crate) deserialize: Option<DeserializeFn>,
+    /// Whether it reads with the type's own impl, which serde's derive asks about an absent key.
+    pub(crate) is_own: bool,
 }
 
 /// Code that writes a `T`. `Site` tells apart the places of one type that have such code.
@@ -32,6 +34,9 @@ pub trait Writes<T, Site> {
 
 /// Code that reads a `T`, which cannot borrow from the input.
 pub trait Reads<T, Site> {
+    /// Whether this is the `Deserialize` of `T`.
+    const IS_OWN: bool = false;
+
     /// As [`Deserialize::deserialize`](serde::Deserialize::deserialize).
     fn read<'de, D: Deserializer<'de>>(deserializer: D) -> Result<T, D::Error>;
 }
@@ -46,6 +51,8 @@ impl<T: Serialize> Writes<T, ()> for OwnImpls {
 }
 
 impl<T: DeserializeOwned> Reads<T, ()> for OwnImpls {
+    const IS_OWN: bool = true;
+
     fn read<'de, D: Deserializer<'de>>(deserializer: D) -> Result<T, D::Error> {
         T::deserialize(deserializer)
     }
@@ -66,7 +73,12 @@ impl SerdeHook {
             // SAFETY: by the contract of erased functions.
             then(&View::<T, Code, Site>(unsafe { &*value.restore() }, PhantomData));
         };
-        Self { subject: typeid::of::<T>, serialize: Some(serialize), deserialize: None }
+        Self {
+            subject: typeid::of::<T>,
+            serialize: Some(serialize),
+            deserialize: None,
+            is_own: false,
+        }
     }
 
     /// A hook that only reads.
@@ -75,7 +87,12 @@ impl SerdeHook {
             // SAFETY: by the contract of erased functions.
             Code::read(deserializer).map(|value| unsafe { dst.cast::<T>().write(value) })
         };
-        Self { subject: typeid::of::<T>, serialize: None, deserialize: Some(deserialize) }
+        Self {
+            subject: typeid::of::<T>,
+            serialize: None,
+            deserialize: Some(deserialize),
+            is_own: Code::IS_OWN,
+        }
     }
 
     /// Both of a type's own impls.

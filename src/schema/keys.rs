@@ -1,5 +1,6 @@
 //! The schema of an object whose keys come from several parts.
 
+use alloc::collections::BTreeSet;
 use alloc::vec::Vec;
 
 use super::generator::Generator;
@@ -13,12 +14,23 @@ use crate::{Any, Error, Segment};
 #[derive(Default)]
 pub(super) struct Keys {
     properties: Object,
+    /// The keys of `properties`.
+    own: Vec<&'static str>,
     required: Vec<&'static str>,
     conditions: Vec<Object>,
-    /// The values that maps among the parts take under all other keys.
-    rest: Vec<Object>,
-    /// Every key that is named here or in a condition.
-    named: Vec<&'static str>,
+    /// One alternative of each must hold.
+    choices: Vec<Vec<Keys>>,
+    /// The maps among the parts, which take all other keys.
+    rest: Vec<Rest>,
+    /// Whether, as an alternative, it denies the keys that no part has.
+    pub(super) denies_unknown: bool,
+}
+
+#[derive(Default)]
+struct Rest {
+    /// The schema of its keys, if not every string is one.
+    names: Option<Object>,
+    values: Object,
 }
 
 impl Keys {
@@ -31,7 +43,11 @@ impl Keys {
     ) -> Result<(), Error> {
         let names = Vec::from_iter(names);
         for &name in &names {
-            self.properties.insert(name, Any::new(schema()?));
+            // The first part that has a key takes it.
+            if self.properties.get(name).is_none() {
+                self.properties.insert(name, Any::new(schema()?));
+                self.own.push(name);
+            }
         }
         match names[..] {
             _ if !is_required => {}
@@ -42,62 +58,105 @@ impl Keys {
                 self.conditions.push(object! { "anyOf": Vec::from_iter(each) });
             }
         }
-        self.named.extend(names);
         Ok(())
     }
 
     /// Adds that one of `alternatives` must hold.
     pub(super) fn add_choice(&mut self, alternatives: Vec<Keys>) {
-        let mut schemas = Vec::new();
-        for mut keys in alternatives {
-            // Only the whole object knows which keys are left.
-            self.rest.append(&mut keys.rest);
-            self.named.append(&mut keys.named);
-            schemas.push(keys.into_schema());
-        }
-        self.conditions.push(choice("anyOf", schemas));
+        self.choices.push(alternatives);
     }
 
     /// Adds that `present` holds, or that none of its keys is there.
     fn add_optional(&mut self, present: Keys) {
-        let is_own = |name: &&&'static str| !self.named.contains(name);
-        let properties =
-            present.named.iter().filter(is_own).map(|&name| (name, Any::new(false))).collect();
+        let (earlier, its) = (self.named(), present.named());
+        let properties = its.difference(&earlier).map(|&name| (name, Any::new(false))).collect();
         self.add_choice(alloc::vec![present, Keys { properties, ..Keys::default() }]);
     }
 
     pub(super) fn allow_any(&mut self) {
-        self.rest.push(Object::new());
+        self.rest.push(Rest::default());
     }
 
-    fn into_schema(mut self) -> Object {
+    /// Every key that is named here or in an alternative.
+    fn named(&self) -> Names {
+        let inner = self.choices.iter().flatten().flat_map(Self::named);
+        self.own.iter().copied().chain(inner).collect()
+    }
+
+    /// Whether a map here or in an alternative takes other keys.
+    fn is_open(&self) -> bool {
+        !self.rest.is_empty() || self.choices.iter().flatten().any(Self::is_open)
+    }
+
+    /// Takes the schemas of all those maps, since only the whole object knows which keys are left.
+    fn take_rest(&mut self, all: &mut Vec<Rest>) {
+        all.extend(self.rest.iter_mut().map(core::mem::take));
+        self.choices.iter_mut().flatten().for_each(|keys| keys.take_rest(all));
+    }
+
+    /// `outer` has the keys of the other parts, unless those take any key.
+    fn into_schema(mut self, outer: Option<&Names>) -> Object {
         let mut schema = Object::new();
+        let is_closed = self.denies_unknown && !self.is_open();
+        let allowed = outer.filter(|_| is_closed).map(|outer| outer | &self.named());
+        let beside = |choice: usize| {
+            let others = self.choices.iter().enumerate().filter(|&(at, _)| at != choice);
+            let mut names = outer.filter(|_| self.rest.is_empty())?.clone();
+            names.extend(&self.own);
+            others
+                .flat_map(|(_, alternatives)| alternatives)
+                .try_fold(names, |names, keys| (!keys.is_open()).then(|| &names | &keys.named()))
+        };
+        let outers = Vec::from_iter((0..self.choices.len()).map(beside));
+        for (alternatives, outer) in self.choices.into_iter().zip(outers) {
+            let schemas = alternatives.into_iter().map(|keys| keys.into_schema(outer.as_ref()));
+            self.conditions.push(choice("anyOf", schemas.collect()));
+        }
+        self.conditions.extend(allowed.map(|names| object! { "propertyNames": one_of(names) }));
         schema.extend(
             (!self.properties.is_empty()).then(|| ("properties", Any::new(self.properties))),
         );
         schema.extend((!self.required.is_empty()).then(|| ("required", Any::new(self.required))));
-        match self.conditions.len() {
-            0 | 1 => schema.extend(self.conditions.pop().into_iter().flatten()),
+        match &self.conditions[..] {
+            [] => {}
+            [only] if only.iter().all(|(keyword, _)| schema.get(keyword).is_none()) => {
+                schema.extend(self.conditions.into_iter().flatten());
+            }
             _ => _ = schema.insert("allOf", Any::new(self.conditions)),
         }
         schema
     }
 
     /// The schema of the whole object.
-    pub(super) fn into_object(mut self, denies_unknown: bool) -> Object {
-        let others = match core::mem::take(&mut self.rest) {
-            rest if rest.is_empty() => denies_unknown.then(|| Any::new(false)),
-            rest if rest.iter().any(Object::is_empty) => None,
-            rest => Some(Any::new(choice("anyOf", rest))),
+    pub(super) fn into_object(mut self) -> Object {
+        let (named, denies_unknown) = (self.named(), core::mem::take(&mut self.denies_unknown));
+        let (is_open, mut rest) = (self.is_open(), Vec::new());
+        self.take_rest(&mut rest);
+        let (names, values): (Vec<_>, Vec<_>) =
+            rest.into_iter().map(|Rest { names, values }| (names, values)).unzip();
+        let others = match values {
+            _ if !is_open => denies_unknown.then(|| Any::new(false)),
+            values if values.iter().any(Object::is_empty) => None,
+            values => Some(Any::new(choice("anyOf", values))),
         };
-        // Only the second keyword sees the keys that conditions name.
-        let is_flat = self.named.iter().all(|name| self.properties.get(name).is_some());
+        // Only the second keyword sees the keys that alternatives name.
+        let is_flat = named.len() == self.own.len();
         let keyword = if is_flat { "additionalProperties" } else { "unevaluatedProperties" };
+        if let (true, Some(mut names)) = (is_open, names.into_iter().collect::<Option<Vec<_>>>()) {
+            names.extend((!named.is_empty()).then(|| one_of(named)));
+            self.conditions.push(object! { "propertyNames": choice("anyOf", names) });
+        }
         let mut schema = object! { "type": "object" };
-        schema.extend(self.into_schema());
+        schema.extend(self.into_schema(Some(&Names::new())));
         schema.extend(others.map(|others| (keyword, others)));
         schema
     }
+}
+
+type Names = BTreeSet<&'static str>;
+
+fn one_of(names: Names) -> Object {
+    object! { "enum": Vec::from_iter(names) }
 }
 
 /// The schema that joins `alternatives` by `keyword`, which JSON Schema allows only for some.
@@ -187,7 +246,10 @@ impl Generator {
                 self.add_value(&mut present, inner.model())?;
                 keys.add_optional(present);
             }
-            Form::Map { value, .. } => keys.rest.push(self.schema(value.model())?),
+            Form::Map { key, value } => {
+                let values = self.schema(value.model())?;
+                keys.rest.push(Rest { names: self.key(key.model()), values });
+            }
             Form::Serde(_) | Form::Untyped | Form::Raw | Form::Interface => keys.allow_any(),
             Form::Refused(error) => return Err(error.clone()),
             _ => return Err(has_no_keys(model.ty)),

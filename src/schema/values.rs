@@ -65,7 +65,8 @@ impl Generator {
             (Arrangement::Keyed, _) => {
                 let mut keys = Keys::default();
                 self.add_body(&mut keys, body)?;
-                Ok(keys.into_object(body.denies_unknown))
+                keys.denies_unknown = body.denies_unknown;
+                Ok(keys.into_object())
             }
             (Arrangement::Positional, _) => self.positional(body),
             _ => Ok(object! { "type": "null" }),
@@ -137,7 +138,7 @@ impl Generator {
     }
 
     /// The schema of the keys of a map, if not every string is one.
-    fn key(&self, model: &'static Model) -> Option<Object> {
+    pub(super) fn key(&self, model: &'static Model) -> Option<Object> {
         let model = model.innermost();
         match (&model.form, model.ty.kind()) {
             (Form::Scalar, Kind::Bool) => Some(object! { "enum": ["false", "true"] }),

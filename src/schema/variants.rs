@@ -52,15 +52,14 @@ impl Generator {
         if case.is_untagged {
             return self.content(case).map(Some);
         }
-        let denies_unknown = match variants.tagging {
-            Tagging::External if case.is_unit() || self.takes_other_names(variants, case) => {
-                return Ok(Some(self.name(variants, case)));
-            }
-            Tagging::External => true,
-            Tagging::Internal(_) => denies_beside_tag(case),
-            Tagging::Adjacent { .. } => case.body.denies_unknown,
-        };
-        Ok(self.keys_of(variants, case)?.map(|keys| keys.into_object(denies_unknown)))
+        let is_external = variants.tagging == Tagging::External;
+        if is_external && (case.is_unit() || self.takes_other_names(variants, case)) {
+            return Ok(Some(self.name(variants, case)));
+        }
+        Ok(self.keys_of(variants, case)?.map(|mut keys| {
+            keys.denies_unknown |= is_external;
+            keys.into_object()
+        }))
     }
 
     fn content(&mut self, case: &'static Case) -> Result<Object, Error> {
@@ -110,6 +109,7 @@ impl Generator {
                 let is_required =
                     !case.is_unit() && (self.side == Side::Write || !case.may_lack_content());
                 keys.add(once(content), is_required, || self.content(case))?;
+                keys.denies_unknown = case.body.denies_unknown;
             }
         }
         Ok(Some(keys))
@@ -125,6 +125,7 @@ impl Generator {
             ),
             None => case.body.arrangement != Arrangement::Positional,
         };
+        keys.denies_unknown = denies_beside_tag(case);
         match case.serde {
             Some(_) => keys.allow_any(),
             None if has_keys => self.add_body(&mut keys, &case.body)?,
@@ -134,10 +135,13 @@ impl Generator {
     }
 }
 
-/// As in serde, it is up to the struct inside a newtype variant, and a unit variant denies nothing.
+/// As in serde, it is up to the type inside a newtype variant, and a unit variant denies nothing.
 fn denies_beside_tag(case: &'static Case) -> bool {
     match case.body.content().map(|only| &only.node.model().innermost().form) {
-        Some(Form::Struct(body)) => body.denies_unknown,
+        Some(Form::Struct(body)) => body.denies_unknown || body.arrangement == Arrangement::Unit,
+        Some(Form::Enum(inner)) => {
+            inner.tagging == Tagging::External && inner.untagged().next().is_none()
+        }
         Some(_) => false,
         None => case.body.denies_unknown && !case.is_unit(),
     }

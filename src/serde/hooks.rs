@@ -11,7 +11,7 @@ use crate::wire::SerdeHook;
 
 impl SerdeHook {
     /// Passes on what writes `value`.
-    pub(super) fn view<R, E: ser::Error>(
+    pub(crate) fn view<R, E: ser::Error>(
         self,
         value: Value<'_>,
         then: impl FnOnce(&dyn erased_serde::Serialize) -> Result<R, E>,
@@ -30,7 +30,7 @@ impl SerdeHook {
         })
     }
 
-    pub(super) fn read<'s, 'de, D: Deserializer<'de>>(
+    pub(crate) fn read<'s, 'de, D: Deserializer<'de>>(
         self,
         slot: Slot<'s>,
         deserializer: D,

@@ -38,7 +38,7 @@ use ::serde::ser::{Serialize, Serializer};
 use crate::value::slot::Slot;
 use crate::{Any, BorrowFrom, Reflect, Registry, Type, Value};
 use read::Failure;
-use write::Out;
+pub(crate) use write::Spliced;
 
 /// Gives a reflected value, or a [`Value`], serde's traits.
 ///
@@ -65,7 +65,7 @@ impl<T: Reflect> Serialize for Serde<T> {
 
 impl Serialize for Serde<Value<'_>> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        Out::root(self.0).serialize(serializer)
+        write::root(self.0, serializer)
     }
 }
 

@@ -5,11 +5,12 @@ use alloc::vec::Vec;
 
 use super::known::Known;
 use crate::raw::attr::find_attr;
+use crate::raw::memory::fits;
 use crate::raw::shape::Shape;
 use crate::raw::table::OnceRef;
 use crate::types::cache::TypeCache;
 use crate::types::promotion::behind_pointers;
-use crate::wire::body::{Body, Member, Role};
+use crate::wire::body::{Arrangement, Body, Member, Role};
 use crate::wire::variants::{Case, Tagging};
 use crate::wire::{Form, Model, SerdeHook, Side};
 use crate::{Kind, Type};
@@ -36,6 +37,11 @@ pub(super) struct Plan {
 pub(super) struct Link {
     /// The kind of a primitive that nothing stands in for, and `Opaque` for everything else.
     pub(super) primitive: Kind,
+    /// The kind of a part that needs no more than its layout, and `Opaque` for everything else.
+    /// See [`plain_kind`] for what each promises.
+    pub(super) plain: Kind,
+    /// Whether the part is a secret field.
+    pub(super) is_secret: bool,
     pub(super) detour: Option<Detour>,
     pub(super) ty: Type,
     side: Side,
@@ -69,6 +75,8 @@ pub(super) struct Layout {
 pub(super) struct Step {
     pub(super) member: &'static Member,
     pub(super) index: usize,
+    /// Of the field, if it is a struct's.
+    pub(super) offset: usize,
     pub(super) link: Link,
     pub(super) inlined: Option<Box<Layout>>,
     pub(super) validates: bool,
@@ -90,7 +98,7 @@ impl Plan {
     }
 
     fn new(model: &'static Model, side: Side) -> Self {
-        let link = |ty| Link::new(ty, side, None);
+        let link = |ty| Link::new(ty, side, None, false);
         let mut plan = Self {
             model,
             own: link(model.ty),
@@ -130,17 +138,59 @@ impl Plan {
 }
 
 impl Link {
-    fn new(ty: Type, side: Side, detour: Option<Detour>) -> Self {
+    fn new(ty: Type, side: Side, detour: Option<Detour>, is_secret: bool) -> Self {
         let is_primitive = detour.is_none()
             && matches!(ty.shape(), Shape::Scalar | Shape::NonZero | Shape::String)
             && ty.attrs().is_empty();
         let primitive = if is_primitive { ty.kind() } else { Kind::Opaque };
-        Self { primitive, detour, ty, side, plan: OnceRef::new() }
+        let plain = if detour.is_some() || is_secret { Kind::Opaque } else { plain_kind(ty, side) };
+        Self { primitive, plain, is_secret, detour, ty, side, plan: OnceRef::new() }
     }
 
     #[inline]
     pub(super) fn plan(&self) -> &'static Plan {
         self.plan.get_or_init(|| Plan::of(self.ty, self.side))
+    }
+}
+
+/// The kind of `ty` if it is one of these, and else `Opaque`:
+///
+/// - a primitive, but no `NonZero`;
+/// - `List`, `Array` or `Option`, with the shape of a `Vec`, an array or an option;
+/// - `Struct` or `Tuple`: a struct with keys or with positions, each of whose steps is always there.
+///
+/// For reading, it also borrows nothing and has no validator of its own or on a field; the steps
+/// of a struct are all its fields, which outside data may write; and an option has room for its
+/// payload.
+fn plain_kind(ty: Type, side: Side) -> Kind {
+    let (model, is_read) = (Model::of(ty, side), side == Side::Read);
+    let is_plain = |body: &Body| match side {
+        Side::Write => {
+            body.parts().next().is_none() && body.own().all(|member| !member.omit.is_possible())
+        }
+        Side::Read => {
+            let is_free =
+                |member: &&Member| find_attr!(member.field.attrs(), Validate(_)).is_none();
+            body.refusal.is_none() && body.own().filter(is_free).count() == body.record.all.len()
+        }
+    };
+    match (&model.form, ty.shape()) {
+        _ if !ty.is_sized() || ty.is_secret() => Kind::Opaque,
+        _ if is_read && (model.validates || ty.borrows()) => Kind::Opaque,
+        (Form::Scalar, Shape::Scalar) | (Form::Text, Shape::String) => ty.kind(),
+        (Form::Sequence(_), Shape::Vec(_)) => Kind::List,
+        (Form::Array(..), Shape::Array { .. }) => Kind::Array,
+        (Form::Option(inner), Shape::Option(_)) if fits(inner.ty.layout(), ty.layout()) => {
+            Kind::Option
+        }
+        (Form::Struct(body), Shape::Struct(_)) if body.tag.is_none() && is_plain(body) => {
+            match body.arrangement {
+                Arrangement::Keyed => Kind::Struct,
+                Arrangement::Positional => Kind::Tuple,
+                _ => Kind::Opaque,
+            }
+        }
+        _ => Kind::Opaque,
     }
 }
 
@@ -182,7 +232,8 @@ impl Step {
         Self {
             member,
             index: member.field.index(),
-            link: Link::new(ty, side, detour),
+            offset: member.field.def.offset,
+            link: Link::new(ty, side, detour, member.field.is_secret()),
             inlined: match &member.role {
                 Role::Inlined(body) => Some(Box::new(Layout::new(body, side))),
                 _ => None,

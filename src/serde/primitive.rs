@@ -14,13 +14,13 @@ use crate::{Error, Kind, Reflect, Type, Value};
 pub(super) unsafe trait Primitive: Reflect + Sized + 'static {
     const KIND: Kind;
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn is(ty: Type) -> bool {
         ty.kind() == Self::KIND && matches!(ty.shape(), Shape::Scalar | Shape::String)
     }
 
     /// Also a `NonZero` of this type, and also in a private field.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn of(value: Value<'_>) -> Result<&Self, Error> {
         let ty = value.ty();
         if !(Self::is(ty) || ty.kind() == Self::KIND && matches!(ty.shape(), Shape::NonZero)) {
@@ -30,16 +30,8 @@ pub(super) unsafe trait Primitive: Reflect + Sized + 'static {
         Ok(unsafe { &*value.0.address().data.cast() })
     }
 
-    /// The elements of an array, slice or `Vec` of this type.
-    #[inline]
-    fn run_of(value: Value<'_>) -> Option<&[Self]> {
-        let run = value.0.run().filter(|run| Self::is(Type(run.element)))?;
-        // SAFETY: the run is borrowed from the value, and its elements are of this type.
-        Some(unsafe { core::slice::from_raw_parts(run.data.cast(), run.len) })
-    }
-
     /// Writes `self`, or a `NonZero` of it.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn put(self, slot: Slot<'_>) -> Result<Filled<'_>, Error> {
         if !Self::is(slot.ty()) {
             return put_checked(Value::of(&self), slot);

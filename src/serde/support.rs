@@ -8,9 +8,8 @@ pub use core::result::Result;
 pub use ::serde::de::DeserializeOwned;
 pub use ::serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::read;
-use super::write::Out;
 pub use super::{Borrowed, Serde};
+use super::{read, write};
 pub use crate::Value;
 use crate::raw::Describes;
 use crate::raw::address::Address;
@@ -31,7 +30,7 @@ pub trait StandIn<T>: Describes<T> {
     fn serialize<S: Serializer>(value: &T, serializer: S) -> Result<S::Ok, S::Error> {
         // SAFETY: `Self` vouches for the descriptor, which is exact only if `T` cannot borrow.
         let place = unsafe { Place::new(Address::of(value), Tag::new(Self::DESCRIPTOR, 0)) };
-        Out::root(Value(place)).serialize(serializer)
+        write::root(Value(place), serializer)
     }
 
     /// Reads a `T` as `Self` describes it.

@@ -4,12 +4,15 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 
 use super::go::{self, GoTag};
+use super::variants::Tagging;
 use super::{Form, Model, Node, SerdeHook, Side, aliases, is_skipped, renamed, serde_hook};
 use crate::error::{error, excerpt, suggest};
 use crate::raw::attr::{Hook, Predicate, find_attr};
 use crate::raw::record::Record;
 use crate::raw::shape::Shape;
 use crate::value::assemble::{closed, private_field};
+use crate::value::flags::Tag;
+use crate::value::slot::Slot;
 use crate::{Error, Field, Fields, Kind, Style, Type, Variant};
 
 /// How the members of a [`Body`] are arranged.
@@ -276,7 +279,13 @@ impl Member {
 
     /// Whether it reads as `None` where its key is absent.
     pub(crate) fn is_optional(&self) -> bool {
-        self.serde.is_none() && self.node.model().is_optional()
+        match self.serde {
+            Some(hook) => {
+                let tag = Tag::new(self.field.ty().0, 0);
+                Slot::temporary(tag, |slot| hook.absent(slot), |_| Ok(())).is_ok()
+            }
+            None => self.node.model().is_optional(),
+        }
     }
 
     /// The key, and then the aliases.
@@ -291,6 +300,20 @@ impl Member {
             (_, Form::Struct(body)) => alloc::vec![body],
             (_, Form::Enum(variants)) => variants.cases.iter().map(|case| &case.body).collect(),
             _ => Vec::new(),
+        }
+    }
+
+    /// Whether this flattened member is shown all keys that are left, as in serde, and not only
+    /// its own. If it is the last, it can then deny them or choose a variant by them.
+    pub(crate) fn sees_all_keys(&self) -> bool {
+        match &self.node.model().innermost().form {
+            _ if self.serde.is_some() || !matches!(self.role, Role::Flattened) => false,
+            Form::Struct(body) => body.parts().any(|part| matches!(part.role, Role::Flattened)),
+            Form::Enum(variants) => {
+                matches!(variants.tagging, Tagging::Internal(_))
+                    || variants.untagged().next().is_some()
+            }
+            _ => false,
         }
     }
 
@@ -322,7 +345,12 @@ impl Model {
     fn is_optional(&'static self) -> bool {
         let is_newtype = |model: &Model| matches!(&model.form, Form::Struct(body) if body.arrangement == Arrangement::Newtype);
         let mut layers = self.layers().take_while(|model| !is_newtype(model));
-        layers.any(|model| matches!(model.form, Form::Option(_) | Form::Weak(_)))
+        layers.any(|model| match &model.form {
+            Form::Struct(body) => {
+                body.content().is_some_and(|only| only.serde.is_some() && only.is_optional())
+            }
+            form => matches!(form, Form::Option(_) | Form::Weak(_)),
+        })
     }
 
     /// The model inside all wrappers and options.

@@ -170,7 +170,7 @@ fn stand_in<'s>(body: &Body, index: usize, slot: Slot<'s>) -> Result<Filled<'s>,
         // SAFETY: it is this field's own hook.
         (Some(hook), _) => unsafe { slot.by_hook(hook) },
         (_, Some((member, Absence::Required))) => Err(body.missing_key(member, [])),
-        (_, Some((member, Absence::Null))) => null(member.node.model(), slot),
+        (_, Some((member, Absence::Null))) => member.null(slot),
         _ => slot.default(),
     }?;
     match member {
@@ -180,9 +180,10 @@ fn stand_in<'s>(body: &Body, index: usize, slot: Slot<'s>) -> Result<Filled<'s>,
 }
 
 /// Writes `None` inside whatever wraps the option.
-pub(crate) fn null<'s>(model: &'static Model, slot: Slot<'s>) -> Result<Filled<'s>, Error> {
+fn null<'s>(model: &'static Model, slot: Slot<'s>) -> Result<Filled<'s>, Error> {
     let filled = match (&model.form, model.wrapped()) {
         (_, Some(inner)) => wrap(model, slot, |slot| null(inner, slot)),
+        (Form::Struct(body), None) => Draft::of_nothing(slot, body),
         _ => slot.default(),
     }?;
     model.checked(filled)
@@ -237,6 +238,12 @@ impl<'s> Draft<'s> {
         let mut draft = Self::new(slot, body)?;
         draft.fill(index, |slot| Ok::<_, E>(body.members[index].checked(fill(slot)?)?))?;
         Ok(draft.finish()?)
+    }
+
+    /// Builds a newtype or transparent `body` whose member is optional, around `None`.
+    pub(crate) fn of_nothing(slot: Slot<'s>, body: &'static Body) -> Result<Filled<'s>, Error> {
+        let only = body.content().ok_or_else(|| body.ty.is_not("a newtype"))?;
+        Self::of_content(slot, body, |slot| only.null(slot))
     }
 
     #[inline]
@@ -310,6 +317,14 @@ impl Body {
 }
 
 impl Member {
+    /// Writes the `None` of an optional member.
+    fn null<'s>(&self, slot: Slot<'s>) -> Result<Filled<'s>, Error> {
+        match self.serde {
+            Some(hook) => hook.absent(slot),
+            None => null(self.node.model(), slot),
+        }
+    }
+
     /// Runs the validators of the field on a value that was just read for it.
     #[inline]
     pub(crate) fn checked<'s>(&self, filled: Filled<'s>) -> Result<Filled<'s>, Error> {

@@ -3,6 +3,8 @@
 //! JSON, the serde bridge, merging and schemas all read this one model, so they cannot disagree.
 //! serde's attributes and Go's `json` tag both end up here.
 
+#[cfg(feature = "serde")]
+mod absent;
 pub(crate) mod body;
 pub(crate) mod check;
 pub(crate) mod draft;
@@ -25,6 +27,16 @@ use variants::Variants;
 #[cfg(not(feature = "serde"))]
 #[derive(Clone, Copy)]
 pub(crate) enum SerdeHook {}
+
+#[cfg(not(feature = "serde"))]
+impl SerdeHook {
+    fn absent(
+        self,
+        _: crate::value::slot::Slot<'_>,
+    ) -> Result<crate::value::slot::Filled<'_>, Error> {
+        match self {}
+    }
+}
 
 /// Names, skips and proxies can differ between the two directions.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -34,6 +34,8 @@ fn read_message_pack(bytes: &[u8], make: Maker<'_>) -> Outcome {
     erased(&mut rmp_serde::Deserializer::from_read_ref(bytes), make)
 }
 
+pub const JSON: &Format = &FORMATS[0];
+
 pub const FORMATS: [Format; 7] = [
     Format {
         name: "JSON",

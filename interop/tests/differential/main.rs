@@ -3,6 +3,7 @@
 mod damage;
 mod differences;
 mod formats;
+mod pinned;
 mod random;
 mod subject;
 mod types;
@@ -12,6 +13,7 @@ use fastrand::Rng;
 use formats::{FORMATS, Format};
 use rtype::serde::Serde;
 use rtype::{Any, json, schema};
+use serde_json::Value;
 use subject::{Reader, Subject};
 
 /// How many values of each type are tried. `RTYPE_ROUNDS` asks for a longer run.
@@ -69,8 +71,7 @@ fn json_writes_the_bytes_of_serde_json() {
 #[test]
 fn json_reads_back_what_serde_json_does() {
     for_each_type(|subject| {
-        documents(subject)
-            .try_for_each(|(_, text)| subject.compare_json(&text, Reader::Json).map(drop))
+        documents(subject).try_for_each(|(_, text)| subject.compare_json(&text).map(drop))
     });
 }
 
@@ -113,93 +114,52 @@ fn the_bridge_writes_what_the_derive_writes() {
     });
 }
 
+/// Each random value in each format that can be read, as the derive writes it.
+fn encodings(subject: &Subject) -> impl Iterator<Item = (Any, &'static Format, Vec<u8>)> {
+    FORMATS.iter().filter(|format| format.read.is_some()).flat_map(move |format| {
+        values(subject).filter_map(move |value| {
+            let bytes = (format.write)((subject.derived)(&value)).ok()?;
+            Some((value, format, bytes))
+        })
+    })
+}
+
 #[test]
 fn the_bridge_reads_what_the_derive_reads() {
     for_each_type(|subject| {
-        for value in values(subject) {
-            for format in &FORMATS {
-                let (Ok(bytes), Some(read)) =
-                    ((format.write)((subject.derived)(&value)), format.read)
-                else {
-                    continue;
-                };
-                let (expected, found) = (
-                    read(&bytes, &subject.read_derived),
-                    read(&bytes, &|input| subject.read_bridged(input)),
-                );
-                let is_original = |read: &Result<Any, String>| {
-                    read.as_ref().is_ok_and(|read| (subject.are_equal)(read, &value))
-                };
-                // Where the derive cannot read its own output, the bridge may.
-                let is_better = match subject.is_lossless {
-                    true => is_original(&found),
-                    false => {
-                        expected.is_err() || differences::is_misread_by_index(subject.ty, format)
-                    }
-                };
-                if !(subject.agree(&expected, &found) || is_better) {
-                    let input = bytes.escape_ascii();
-                    return Err(format!(
-                        "{input} in {}\n serde: {expected:?}\n rtype: {found:?}",
-                        format.name
-                    ));
-                }
+        encodings(subject).try_for_each(|(value, format, bytes)| {
+            let found = subject.read_as(format, &bytes);
+            // Where the derive cannot read its own output, the bridge may.
+            match &found {
+                Ok(copy) if subject.is_lossless && (subject.are_equal)(copy, &value) => Ok(()),
+                _ => subject.compare(format, &bytes, &found),
             }
-        }
-        Ok(())
+        })
     });
 }
 
-fn damaged_input_is_judged_alike(reader: Reader) {
+#[test]
+fn json_and_the_bridge_judge_damaged_input_as_serde_json_does() {
     for_each_type(|subject| {
         let documents: Vec<String> = documents(subject).map(|(_, text)| text).collect();
         let (damage, rng) = (Damage::with_words_of(&documents), &mut Rng::with_seed(1));
         let mut refused = 0;
         for text in documents.iter().flat_map(|text| [text; 12]) {
-            refused += usize::from(!subject.compare_json(&damage.apply(text, rng), reader)?);
+            refused += usize::from(!subject.compare_json(&damage.apply(text, rng))?);
         }
         if refused == 0 { Err("no damage was refused".into()) } else { Ok(()) }
     });
 }
 
 #[test]
-fn json_judges_damaged_input_as_serde_json_does() {
-    damaged_input_is_judged_alike(Reader::Json);
-}
-
-#[test]
-fn the_bridge_judges_damaged_input_as_the_derive_does() {
-    damaged_input_is_judged_alike(Reader::Bridge);
-}
-
-#[test]
 fn the_bridge_judges_damaged_binary_input_as_the_derive_does() {
     for_each_type(|subject| {
         let rng = &mut Rng::with_seed(2);
-        for value in values(subject) {
-            for format in FORMATS.iter().filter(|format| format.is_binary) {
-                let (Ok(mut bytes), Some(read)) =
-                    ((format.write)((subject.derived)(&value)), format.read)
-                else {
-                    continue;
-                };
-                damage::bytes(&mut bytes, rng);
-                let (expected, found) = (
-                    read(&bytes, &subject.read_derived),
-                    read(&bytes, &|input| subject.read_bridged(input)),
-                );
-                if !subject.agree(&expected, &found)
-                    && !differences::in_binary(subject.ty, format, &expected, &found)
-                {
-                    let input = bytes.escape_ascii();
-                    return Err(format!(
-                        "{input} in {}\n serde: {expected:?}\n rtype: {found:?}",
-                        format.name
-                    ));
-                }
-            }
-        }
-        Ok(())
+        let mut binary = encodings(subject).filter(|(_, format, _)| format.is_binary);
+        binary.try_for_each(|(_, format, mut bytes)| {
+            damage::bytes(&mut bytes, rng);
+            subject.compare(format, &bytes, &subject.read_as(format, &bytes))
+        })
     });
 }
 
@@ -234,8 +194,10 @@ fn the_schema_for_reading_allows_outputs_that_are_read_and_nothing_that_is_refus
             if subject.read_json(text, Reader::Json).is_ok() && !is_valid(text) {
                 return Err(format!("it is read, but not valid: {text}\n {schema}"));
             }
+            // A validator sees only the last of a repeated key, so the reader gets the same.
+            let trees = (0..8).filter_map(|_| damage.apply(text, rng).parse::<Value>().ok());
             for damaged in
-                (0..8).map(|_| damage.apply(text, rng)).filter(|damaged| is_valid(damaged))
+                trees.filter(|tree| validator.is_valid(tree)).map(|tree| tree.to_string())
             {
                 match json::from_str_as(subject.ty, &damaged) {
                     Err(error) if !differences::is_beyond_schemas(subject.ty, &damaged, &error) => {

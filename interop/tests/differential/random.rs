@@ -12,9 +12,10 @@ use crate::types::foreign::{Foreign, Mood};
 /// Below this, recursive types take their first variant, and collections are empty.
 const DEEPEST: usize = 7;
 
+/// None of these is the name of a field, which a flattened map could then repeat.
 const TEXTS: [&str; 12] = [
     "",
-    "a",
+    "k",
     "b c",
     "null",
     "12",

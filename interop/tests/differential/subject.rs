@@ -5,8 +5,8 @@ use rtype::{Any, Reflect, Type, json};
 use serde::Serialize;
 use serde::de::{DeserializeOwned, DeserializeSeed};
 
-use crate::differences;
-use crate::formats::{Input, read_json};
+use crate::differences::{Disagreement, bridge_sides_with_serde};
+use crate::formats::{Format, Input, JSON, read_json};
 
 pub type Outcome = Result<Any, String>;
 
@@ -48,6 +48,11 @@ impl Subject {
         Seed::new(self.ty).deserialize(input).map_err(|error| error.to_string())
     }
 
+    /// What the bridge makes of `input`.
+    pub fn read_as(&self, format: &Format, input: &[u8]) -> Outcome {
+        format.read.ok_or("it is only written")?(input, &|input| self.read_bridged(input))
+    }
+
     pub fn read_json(&self, text: &str, reader: Reader) -> Outcome {
         match reader {
             Reader::Json => json::from_str_as(self.ty, text).map_err(|error| error.to_string()),
@@ -66,15 +71,29 @@ impl Subject {
         }
     }
 
-    /// Fails unless `reader` does with `text` what serde does. Tells whether it is accepted.
-    pub fn compare_json(&self, text: &str, reader: Reader) -> Result<bool, String> {
-        let (expected, found) =
-            (read_json(text.as_bytes(), &self.read_derived), self.read_json(text, reader));
-        match self.agree(&expected, &found)
-            || differences::in_json(self.ty, text, &expected, &found)
+    /// Fails unless rtype's outcome for `input` is the derive's, or differs on purpose.
+    pub fn compare(&self, format: &Format, input: &[u8], rtype: &Outcome) -> Result<(), String> {
+        let Some(read) = format.read else { return Ok(()) };
+        let serde = &read(input, &self.read_derived);
+        if self.agree(serde, rtype)
+            || (Disagreement { subject: self, format, input, serde, rtype }).is_meant()
         {
-            true => Ok(found.is_ok()),
-            false => Err(format!("{text}\n serde: {expected:?}\n rtype: {found:?}")),
+            return Ok(());
+        }
+        let (input, name) = (input.escape_ascii(), format.name);
+        Err(format!("{input} in {name}\n serde: {serde:?}\n rtype: {rtype:?}"))
+    }
+
+    /// Fails unless both readers do with `text` what serde does, and agree with each other where
+    /// they part from it. Tells whether it is accepted.
+    pub fn compare_json(&self, text: &str) -> Result<bool, String> {
+        let [json, bridge] =
+            [Reader::Json, Reader::Bridge].map(|reader| self.read_json(text, reader));
+        self.compare(JSON, text.as_bytes(), &json).map_err(|why| format!("json: {why}"))?;
+        self.compare(JSON, text.as_bytes(), &bridge).map_err(|why| format!("bridge: {why}"))?;
+        match self.agree(&json, &bridge) || bridge_sides_with_serde(text, &json, &bridge) {
+            true => Ok(json.is_ok()),
+            false => Err(format!("{text}\n json: {json:?}\n bridge: {bridge:?}")),
         }
     }
 }

@@ -12,7 +12,7 @@ use crate::value::slot::Slot;
 use crate::wire::body::{Absence, Arrangement, Body, Member};
 use crate::wire::draft::Draft;
 use crate::wire::marks::Marks;
-use crate::wire::{Form, Model, Side};
+use crate::wire::{Model, Side};
 use crate::{Error, Kind};
 
 /// A hint is looked for among this many unknown keys.
@@ -45,10 +45,16 @@ impl<'de> Parser<'de, '_> {
     #[inline(never)]
     fn unit<'s>(&mut self, body: &'static Body, slot: Slot<'s>, source: Source) -> Read<'s> {
         match source {
-            Source::Entries { first, is_last: true } if self.options.denies_unknown => {
+            // As in serde, only a unit variant passes over other keys.
+            Source::Entries { first, is_last: true }
+                if self.options.denies_unknown || body.variant.is_none() =>
+            {
                 self.deny_unused(body, first, &mut Faults::default())?;
             }
             Source::Entries { .. } => {}
+            Source::Tail if body.ty.kind() == Kind::Tuple => {
+                return Err(self.mismatch("an object", body.ty));
+            }
             Source::Tail if self.input.more(b']')? => return Err(self.too_many(body.ty, 1)),
             Source::Tail => {}
             _ if self.input.eat_null() => {}
@@ -215,7 +221,7 @@ impl<'de> Parser<'de, '_> {
             }
         }
         if let Some((key, _)) = plan.body.tag {
-            self.take_key(first, key)?;
+            self.pass_key(first, key);
         }
         if !plan.parts.is_empty() {
             self.parts(
@@ -247,11 +253,9 @@ impl<'de> Parser<'de, '_> {
             return Ok(());
         };
         for (position, Part { step, inlined }) in parts.iter().enumerate() {
-            // A last enum sees which keys are left over, and can choose its variant by them.
-            let chooses = || matches!(step.member.node.model().innermost().form, Form::Enum(_));
             let source = Source::Entries {
                 first,
-                is_last: is_last && position + 1 == parts.len() && chooses(),
+                is_last: is_last && position + 1 == parts.len() && step.member.sees_all_keys(),
             };
             let read = draft.fill(step.index, |slot| match inlined {
                 Some(body) => Ok(step.member.checked(self.inlined(body, slot, first, room)?)?),

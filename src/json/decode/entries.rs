@@ -11,7 +11,9 @@ use super::failure::{Faults, Outcome, Read};
 use super::plan::Link;
 use super::{Parser, Source};
 use crate::json::op::Room;
+use crate::json::serde_code::{self, Wanted};
 use crate::value::slot::Slot;
+use crate::wire::SerdeHook;
 
 /// So many entries need no allocation.
 const INLINE: usize = 32;
@@ -186,6 +188,15 @@ impl<'de> Parser<'de, '_> {
         Ok(found)
     }
 
+    /// Takes every entry under `key`, whose value nothing reads.
+    pub(super) fn pass_key(&mut self, first: usize, key: &str) {
+        for index in first..self.entries.len {
+            if self.available_key(index).is_some_and(|given| self.is_key(&given, key)) {
+                self.entries.take(index);
+            }
+        }
+    }
+
     /// Has `read` work at the key of each entry that is left.
     pub(super) fn share_entries(
         &mut self,
@@ -211,6 +222,64 @@ impl<'de> Parser<'de, '_> {
             this.input.key()?;
             this.skip(room).map(|()| entries.push(&this.input.text[start..this.input.at]))
         })?;
+        Ok(alloc::format!("{{{}}}", entries.join(",")))
+    }
+
+    /// Has serde code read from the entries from `first` on. As for any flattened option, one
+    /// that it reads is `None` where the payload cannot be read and none of its keys is there.
+    #[inline(never)]
+    pub(super) fn flattened_serde<'s>(
+        &mut self,
+        hook: SerdeHook,
+        slot: Slot<'s>,
+        first: usize,
+        is_last: bool,
+        room: Room,
+    ) -> Read<'s> {
+        let (began, mut is_option, mut has_keys) = (self.entries.clock, false, false);
+        let mut pick = |wanted| {
+            let object = match wanted {
+                Wanted::Option => {
+                    is_option = true;
+                    return None;
+                }
+                Wanted::Fields(names) if !is_last => {
+                    self.named_text(first, names, usize::MAX, room)
+                }
+                Wanted::Variant(names) if !is_last => self.named_text(first, names, 1, room),
+                _ => return self.remaining_text(first, room).ok(),
+            };
+            has_keys = self.entries.clock != began;
+            object.ok()
+        };
+        match slot.attempt(|slot| serde_code::read_among(hook, &mut pick, slot)) {
+            Err((slot, _)) if is_option && !has_keys => {
+                self.entries.roll_back(first, began);
+                self.entries.clock = began;
+                Ok(serde_code::read(hook, "null", slot)?)
+            }
+            read => read.map_err(|(_, error)| error.into()),
+        }
+    }
+
+    /// Takes up to `most` entries that have one of `names`, as one object.
+    fn named_text(
+        &mut self,
+        first: usize,
+        names: &[&str],
+        most: usize,
+        room: Room,
+    ) -> Outcome<String> {
+        let mut entries = Vec::new();
+        for index in first..self.entries.len {
+            if entries.len() < most
+                && self.available_key(index).is_some_and(|key| names.contains(&&*key))
+            {
+                let Entry { key_start, value_start, .. } = self.entries.take(index);
+                let end = self.at(value_start, |this| this.skip(room).map(|()| this.input.at))?;
+                entries.push(&self.input.text[key_start..end]);
+            }
+        }
         Ok(alloc::format!("{{{}}}", entries.join(",")))
     }
 

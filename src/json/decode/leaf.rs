@@ -150,6 +150,9 @@ impl<'de> Parser<'de, '_> {
         source: Source,
         room: Room,
     ) -> Read<'s> {
+        if let Source::Entries { first, is_last } = source {
+            return self.flattened_serde(hook, slot, first, is_last, room);
+        }
         Ok(serde_code::read(hook, &self.source_text(source, room)?, slot)?)
     }
 

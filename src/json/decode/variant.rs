@@ -10,7 +10,7 @@ use crate::error::error;
 use crate::json::op::{Op, Room};
 use crate::value::slot::Slot;
 use crate::wire::body::Arrangement;
-use crate::wire::draft::{Draft, null};
+use crate::wire::draft::Draft;
 use crate::wire::variants::Tagging;
 use crate::{Segment, Type};
 
@@ -38,8 +38,8 @@ impl<'de> Parser<'de, '_> {
         room: Room,
     ) -> Read<'s> {
         match (plan.variants.tagging, source, self.input.peek()) {
-            (Tagging::External, Source::Entries { first, .. }, _) => {
-                self.external_entry(plan, slot, first, room)
+            (Tagging::External, Source::Entries { first, is_last }, _) => {
+                self.external_entry(plan, slot, first, is_last, room)
             }
             (Tagging::Internal(tag), Source::Entries { first, .. }, _) => {
                 self.internal_entries(plan, tag, slot, first, source, room)
@@ -51,6 +51,7 @@ impl<'de> Parser<'de, '_> {
                 Err(self.mismatch("no further elements", slot.ty()))
             }
             (Tagging::External, _, b'"') => self.bare_name(plan, slot, source, room),
+            _ if plan.variants.is_identifier => Err(self.mismatch("a string", slot.ty())),
             (Tagging::External, ..) => self.external(plan, slot, source, room),
             (_, Source::Tail, _) | (_, _, b'[') => self.tagged_array(plan, slot, source, room),
             (_, _, b'{') => self.tagged_object(plan, slot, room),
@@ -197,6 +198,7 @@ impl<'de> Parser<'de, '_> {
         plan: &EnumPlan,
         slot: Slot<'s>,
         first: usize,
+        is_last: bool,
         room: Room,
     ) -> Read<'s> {
         let (ty, ignores_case) = (slot.ty(), self.options.ignores_case);
@@ -208,6 +210,9 @@ impl<'de> Parser<'de, '_> {
                 error!(MissingField, "`{ty}` needs a key that names a variant{hint}")
             }));
         };
+        if is_last {
+            self.deny_unused(plan.bodies[index].body, first, &mut Faults::default())?;
+        }
         self.at(start, |this| {
             this.case_under(plan.variants.cases[index].name, plan, index, slot, room)
         })
@@ -361,14 +366,14 @@ impl<'de> Parser<'de, '_> {
         slot: Slot<'s>,
     ) -> Read<'s> {
         let case = &plan.variants.cases[index];
-        match case.body.content() {
-            _ if case.is_unit() => Ok(Draft::new(slot, &case.body)?.finish()?),
-            Some(only) if case.serde.is_none() && only.is_optional() => {
-                Ok(Draft::of_content(slot, &case.body, |slot| null(only.node.model(), slot))?)
-            }
-            _ => Err(self.fail(self.input.at, || {
+        if case.is_unit() {
+            Ok(Draft::new(slot, &case.body)?.finish()?)
+        } else if case.may_lack_content() {
+            Ok(Draft::of_nothing(slot, &case.body)?)
+        } else {
+            Err(self.fail(self.input.at, || {
                 error!(MissingField, "`{}` needs the key `{key}`", case.body.title())
-            })),
+            }))
         }
     }
 

@@ -132,7 +132,11 @@ impl Writer<'_> {
 
     #[inline(never)]
     fn by_serde(&mut self, hook: SerdeHook, value: Value<'_>, position: &mut Position) -> Outcome {
-        self.verbatim(serde_code::write(hook, value)?.as_bytes(), value, position)
+        let json = match position {
+            Position::Flattened(_) => serde_code::write_keys(hook, value),
+            _ => serde_code::write(hook, value),
+        };
+        self.verbatim(json?.as_bytes(), value, position)
     }
 
     /// Writes well-formed JSON that has no whitespace around it.

@@ -72,7 +72,7 @@ impl<'s, 'de> Visitor<'de> for Pair<'s, '_, 'de> {
             }
             Half::Content => {
                 let mut tape = Tape::new(is_human_readable);
-                let spot = access.next_value_seed(choice.reader.keeper(&mut tape))?;
+                let spot = access.next_value_seed(choice.reader.keeper(&mut tape, None))?;
                 let case =
                     match choice.next_half(&mut access)?.ok_or_else(|| choice.missing(tag))? {
                         Half::Tag => access.next_value_seed(Tag(choice))?,

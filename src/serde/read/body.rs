@@ -44,13 +44,13 @@ impl<'c, 'de> Reader<'c, 'de> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn fields<'s>(self, layout: &'static Layout, slot: Slot<'s>) -> Fields<'s, 'c, 'de> {
         Fields { reader: self, layout, slot, is_human_readable: true }
     }
 
     /// The reader of the field of `step`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn towards(self, step: &Step) -> Self {
         self.lending_if(step.member.field.def.lends)
     }
@@ -58,7 +58,7 @@ impl<'c, 'de> Reader<'c, 'de> {
 
 impl Step {
     /// Has `fill` make this field of `draft`, and runs the field's validators.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn fill<E: de::Error>(
         &self,
         draft: &mut Draft<'_>,
@@ -95,7 +95,7 @@ pub(super) struct Fields<'s, 'c, 'de> {
 }
 
 impl<'s, 'de> Fields<'s, '_, 'de> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn readable_if(self, is_human_readable: bool) -> Self {
         Self { is_human_readable, ..self }
     }
@@ -134,7 +134,7 @@ impl<'s, 'de> Fields<'s, '_, 'de> {
         Draft::new(self.slot, self.layout.body).and_then(Draft::finish).map_err(fail)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn in_order<A: SeqAccess<'de>>(self, access: &mut A) -> Result<Filled<'s>, A::Error> {
         let (reader, body) = (self.reader.nested()?, self.layout.body);
         let mut draft = Draft::new(self.slot, body).map_err(fail)?;
@@ -177,7 +177,7 @@ impl<'s, 'de> Fields<'s, '_, 'de> {
             }
         }
         tape.close_map();
-        reader.replaying(&tape, |reader, replay| {
+        self.reader.replaying(&tape, |reader, replay| {
             reader.pooled_parts(
                 layout,
                 draft,

@@ -7,6 +7,7 @@ mod adjacent;
 mod body;
 mod collections;
 mod leaf;
+mod plain;
 mod pool;
 mod replay;
 mod rest;
@@ -28,7 +29,7 @@ use crate::raw::descriptor::flag;
 use crate::value::slot::{Filled, Slot};
 use crate::wire::check::{Lending, readable};
 use crate::wire::draft::wrap;
-use crate::wire::{Form, Side};
+use crate::wire::{Form, SerdeHook, Side};
 use crate::{Any, BorrowFrom, Error, Kind, Reflect, Registry, Type};
 use tape::Tape;
 
@@ -43,7 +44,7 @@ impl<E: de::Error> From<Error> for Failure<E> {
 }
 
 impl<E> Failure<E> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn into_inner(self) -> E {
         self.0
     }
@@ -80,7 +81,8 @@ pub(super) fn owned<'s, 'de, D: Deserializer<'de>>(
     registry: Option<&Registry>,
     deserializer: D,
 ) -> Result<Filled<'s>, D::Error> {
-    Reader::new(&Context { registry, tape: None }, Lending::No).root(slot, deserializer)
+    let context = Context { registry, tape: None };
+    Room::for_root(|room| Reader::new(&context, room, Lending::No).root(slot, deserializer))
 }
 
 #[inline]
@@ -89,13 +91,15 @@ where
     T: Reflect + BorrowFrom<'de>,
     D: Deserializer<'de>,
 {
-    let reader = Reader::new(&Context { registry: None, tape: None }, Lending::Yes);
-    Slot::make(|slot| reader.root(slot, deserializer))
+    let context = Context { registry: None, tape: None };
+    Room::for_root(|room| {
+        Slot::make(|slot| Reader::new(&context, room, Lending::Yes).root(slot, deserializer))
+    })
 }
 
 impl<'c, 'de> Reader<'c, 'de> {
-    fn new(context: &'c Context<'c, 'de>, lending: Lending) -> Self {
-        Self { context, room: Room::FULL, lending, input: PhantomData }
+    fn new(context: &'c Context<'c, 'de>, room: Room, lending: Lending) -> Self {
+        Self { context, room, lending, input: PhantomData }
     }
 
     #[inline]
@@ -109,35 +113,34 @@ impl<'c, 'de> Reader<'c, 'de> {
     }
 
     /// The reader of elements, entries or fields.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn nested<E: de::Error>(self) -> Result<Self, E> {
         Ok(Self { room: self.room.nested().map_err(fail)?, ..self })
     }
 
     /// The reader of what a value only wraps.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn wrapped<E: de::Error>(self) -> Result<Self, E> {
         Ok(Self { room: self.room.wrapped().map_err(fail)?, ..self })
     }
 
     /// The reader of a part that may borrow only if `is_proven`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn lending_if(self, is_proven: bool) -> Self {
         Self { lending: if is_proven { self.lending } else { Lending::No }, ..self }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn read<'s, D: Deserializer<'de>>(
         self,
         link: &'static Link,
         slot: Slot<'s>,
         deserializer: D,
     ) -> Result<Filled<'s>, D::Error> {
-        discreetly(slot, |slot| {
-            match_primitive! { link.primitive,
-                T => T::deserialize(deserializer)?.put(slot).map_err(fail),
-                _ => self.composite(link, slot, deserializer)
-            }
+        discreetly(slot, |slot| match (link.primitive, link.plain) {
+            (Kind::Opaque, Kind::Opaque) => self.composite(link, slot, deserializer),
+            (Kind::Opaque, _) => self.plain(link, slot, deserializer),
+            (kind, _) => primitive(kind, slot, deserializer),
         })
     }
 
@@ -192,10 +195,9 @@ impl<'c, 'de> Reader<'c, 'de> {
                 Some(compact) => compact.read(slot, deserializer),
                 None => deserializer.deserialize_str(leaf::Parsed(slot)),
             },
-            Form::Serde(hook) => hook.read(slot, deserializer),
-            Form::Untyped | Form::Raw => {
-                self.buffered(deserializer, |_, replay| replay.untyped(&plan.model.form, slot))
-            }
+            Form::Serde(hook) => self.by_hook(*hook, slot, deserializer),
+            Form::Untyped | Form::Raw => self
+                .buffered(deserializer, None, |_, replay| replay.untyped(&plan.model.form, slot)),
             Form::Refused(error) => Err(fail(error.clone())),
             _ => Err(fail(slot.ty().is_not("a type that can be read"))),
         }
@@ -214,19 +216,43 @@ impl<'c, 'de> Reader<'c, 'de> {
         deserializer: D,
     ) -> Result<Filled<'s>, D::Error> {
         match detour {
-            Detour::Serde(hook) => hook.read(slot, deserializer),
+            Detour::Serde(hook) => self.by_hook(hook, slot, deserializer),
             Detour::Quoted => leaf::Quoted(slot).deserialize(deserializer),
         }
     }
 
-    #[inline(always)]
+    #[inline(never)]
+    fn by_hook<'s, D: Deserializer<'de>>(
+        self,
+        hook: SerdeHook,
+        slot: Slot<'s>,
+        deserializer: D,
+    ) -> Result<Filled<'s>, D::Error> {
+        let _loan = self.room.lend().map_err(fail)?;
+        hook.read(slot, deserializer)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn place<'s>(self, link: &'static Link, slot: Slot<'s>) -> Place<'s, 'c, 'de> {
         Place { reader: self, link, slot }
     }
 }
 
+/// It has a frame of its own, which recursion does not pass through.
+#[inline]
+fn primitive<'s, 'de, D: Deserializer<'de>>(
+    kind: Kind,
+    slot: Slot<'s>,
+    deserializer: D,
+) -> Result<Filled<'s>, D::Error> {
+    match_primitive! { kind,
+        T => T::deserialize(deserializer)?.put(slot).map_err(fail),
+        _ => Err(fail(slot.ty().is_not("a primitive")))
+    }
+}
+
 /// Has `fill` fill `slot`. Formats quote what they refuse, so in a secret their errors are replaced.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn discreetly<'s, E: de::Error>(
     slot: Slot<'s>,
     fill: impl FnOnce(Slot<'s>) -> Result<Filled<'s>, E>,

@@ -3,6 +3,7 @@
 use alloc::vec::Vec;
 
 use ::serde::de::DeserializeSeed;
+use ::serde::de::value::UnitDeserializer;
 
 use super::adjacent::{Beside, Tag};
 use super::body::{Field, embed};
@@ -13,12 +14,12 @@ use super::variants::{Choice, repeated};
 use super::{Reader, discreetly};
 use crate::error::error;
 use crate::serde::known::Known;
-use crate::serde::plan::{Layout, Link, Step};
+use crate::serde::plan::{Detour, Layout, Link, Step};
 use crate::value::slot::{Filled, Slot};
-use crate::wire::Form;
 use crate::wire::body::{Arrangement, Body};
 use crate::wire::draft::{Draft, wrap};
 use crate::wire::variants::{Case, Tagging};
+use crate::wire::{Form, SerdeHook};
 use crate::{Kind, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,12 +33,10 @@ pub(super) enum Mark {
 /// Who else reads from a pool.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Scope {
-    /// Nobody.
+    /// Nobody, from now on, so the reader answers for every key that is left.
     Whole,
-    /// Others did before.
-    Last,
-    /// Others will.
-    Early,
+    /// The reader takes its own keys, and leaves the rest.
+    Part,
 }
 
 pub(super) struct Pool<'t, 'de> {
@@ -46,6 +45,8 @@ pub(super) struct Pool<'t, 'de> {
     pub(super) entries: Vec<(usize, Mark)>,
     /// The payloads that are being tried without any of their keys, and must not nest forever.
     keyless: Vec<Type>,
+    /// Whether serde code has asked for an option.
+    pub(super) is_option: bool,
 }
 
 impl<'t, 'de> Pool<'t, 'de> {
@@ -54,6 +55,7 @@ impl<'t, 'de> Pool<'t, 'de> {
             tape,
             entries: keys.into_iter().map(|key| (key, Mark::Free)).collect(),
             keyless: Vec::new(),
+            is_option: false,
         }
     }
 
@@ -109,8 +111,10 @@ impl<'de> Reader<'_, 'de> {
     ) -> Result<Filled<'s>, Fault> {
         let (plan, reader) = (link.plan(), self.wrapped::<Fault>()?);
         discreetly(slot, |slot| {
+            if let Some(Detour::Serde(hook)) = link.detour {
+                return reader.pooled_hook(hook, slot, pool, scope);
+            }
             let filled = match &plan.model.form {
-                _ if link.detour.is_some() => return reader.read(link, slot, Rest { pool, scope }),
                 Form::Struct(_) => reader.pooled_body(&plan.layouts[0], slot, pool, scope),
                 Form::Enum(variants) => {
                     Choice { reader, plan, variants }.first_pooled_match(slot, pool, scope)
@@ -151,6 +155,28 @@ impl<'de> Reader<'_, 'de> {
         Ok(tried.or_else(|(slot, _)| slot.default())?)
     }
 
+    /// The same holds for an option that a user's serde code reads.
+    fn pooled_hook<'s>(
+        self,
+        hook: SerdeHook,
+        slot: Slot<'s>,
+        pool: &mut Pool<'_, 'de>,
+        scope: Scope,
+    ) -> Result<Filled<'s>, Fault> {
+        let before = pool.entries.clone();
+        let taken = |entries: &[(usize, Mark)]| {
+            entries.iter().filter(|(_, mark)| *mark == Mark::Taken).count()
+        };
+        pool.is_option = false;
+        match slot.attempt(|slot| self.by_hook(hook, slot, Rest { pool, scope })) {
+            Err((slot, _)) if pool.is_option && taken(&pool.entries) == taken(&before) => {
+                pool.entries = before;
+                self.by_hook(hook, slot, UnitDeserializer::new())
+            }
+            read => read.map_err(|(_, fault)| fault),
+        }
+    }
+
     /// Reads a `dyn Trait` from the first key that names a type.
     fn pooled_concrete<'s>(
         self,
@@ -173,13 +199,12 @@ impl<'de> Reader<'_, 'de> {
         let (body, tape) = (layout.body, pool.tape);
         match body.arrangement {
             Arrangement::Keyed => {
-                let reader = if scope == Scope::Whole { self.nested::<Fault>()? } else { self };
-                let mut draft = Draft::new(slot, body)?;
+                let (reader, mut draft) = (self.nested::<Fault>()?, Draft::new(slot, body)?);
                 for (key, position) in pool.take(|name| layout.names.find(name)) {
                     let field = Field { reader, step: &layout.steps[position], draft: &mut draft };
                     tape.under(key, |value| field.deserialize(value))?;
                 }
-                reader.pooled_parts(layout, draft, pool, scope)
+                self.pooled_parts(layout, draft, pool, scope)
             }
             Arrangement::Newtype | Arrangement::Transparent(_) => {
                 let only = &layout.steps[0];
@@ -213,13 +238,13 @@ impl<'de> Reader<'_, 'de> {
         scope: Scope,
     ) -> Result<Filled<'s>, Fault> {
         if let Some((tag, _)) = layout.body.tag {
-            pool.take_only(tag)?;
+            pool.take(|name| (name == tag).then_some(())).for_each(drop);
         }
         let parts = &layout.parts;
         for (turn, &position) in parts.iter().enumerate() {
-            let is_last = turn + 1 == parts.len() && scope != Scope::Early;
-            let (step, scope) =
-                (&layout.steps[position], if is_last { Scope::Last } else { Scope::Early });
+            let step = &layout.steps[position];
+            let is_last = turn + 1 == parts.len() && step.member.sees_all_keys();
+            let scope = if is_last { scope } else { Scope::Part };
             step.fill(&mut draft, |slot| self.towards(step).pooled_part(step, slot, pool, scope))?;
         }
         if scope == Scope::Whole && layout.body.denies_unknown {
@@ -279,7 +304,6 @@ impl<'de> Choice<'_, 'de> {
         }
     }
 
-    /// A variant sees every key that no part before it took, so it can deny them if it is last.
     pub(super) fn pooled_case<'s>(
         self,
         case: &'static Case,
@@ -288,12 +312,9 @@ impl<'de> Choice<'_, 'de> {
         scope: Scope,
     ) -> Result<Filled<'s>, Fault> {
         let layout = &self.plan.layouts[case.variant.index()];
-        match (case.serde, scope) {
-            (Some(hook), _) => hook.read(slot, Rest { pool, scope }),
-            (None, Scope::Last) if case.body.arrangement == Arrangement::Keyed => {
-                self.reader.pooled_body(layout, slot, pool, Scope::Whole)
-            }
-            (None, _) => self.reader.pooled_body(layout, slot, pool, scope),
+        match case.serde {
+            Some(hook) => self.reader.pooled_hook(hook, slot, pool, scope),
+            None => self.reader.pooled_body(layout, slot, pool, scope),
         }
     }
 }

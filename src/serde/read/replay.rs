@@ -77,6 +77,10 @@ impl<'t, 'de> Replay<'t, 'de> {
         matches!(self.node(), Node::Nested { nest, .. } if *nest == expected)
     }
 
+    fn is_empty(self, expected: Nest) -> bool {
+        self.is(expected) && self.parts().next().is_none()
+    }
+
     pub(super) fn is_identifier(self) -> bool {
         matches!(self.node(), Node::Text(_) | Node::Bytes(_) | Node::Unsigned(_))
     }
@@ -203,7 +207,17 @@ impl<'de> Deserializer<'de> for Replay<'_, 'de> {
     }
 
     ::serde::forward_to_deserialize_any! {
-        char str string bytes byte_buf seq tuple tuple_struct struct identifier
+        char str string bytes byte_buf seq tuple tuple_struct struct
+    }
+
+    /// In text, a number is not the index of a variant.
+    fn deserialize_identifier<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        match self.node() {
+            Node::Unsigned(_) if self.is_human_readable() && !self.spot.is_key => {
+                Err(self.mismatch(&visitor))
+            }
+            _ => self.deserialize_any(visitor),
+        }
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
@@ -218,8 +232,9 @@ impl<'de> Deserializer<'de> for Replay<'_, 'de> {
         }
     }
 
+    /// TOML has no unit, so as in serde an empty map does, except where it would choose a variant.
     fn deserialize_unit<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
-        match self.spot.tags > 0 && self.parts().next().is_none() {
+        match self.is_empty(Nest::Map) && !self.tape.is_trying.get() {
             true => visitor.visit_unit(),
             false => self.deserialize_any(visitor),
         }
@@ -231,7 +246,9 @@ impl<'de> Deserializer<'de> for Replay<'_, 'de> {
         visitor: V,
     ) -> Result<V::Value, Fault> {
         // MessagePack writes a unit struct as an empty sequence.
-        match !self.is_human_readable() && self.is(Nest::Seq) && self.parts().next().is_none() {
+        let may_be_sequence =
+            !self.is_human_readable() || !self.tape.is_trying.get() || self.spot.tags > 0;
+        match may_be_sequence && self.is_empty(Nest::Seq) {
             true => visitor.visit_unit(),
             false => self.deserialize_unit(visitor),
         }

@@ -81,7 +81,8 @@ impl<'de> Deserializer<'de> for Rest<'_, '_, 'de> {
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
-        if self.is_empty() { visitor.visit_none() } else { visitor.visit_some(self) }
+        self.pool.is_option = true;
+        visitor.visit_some(self)
     }
 
     fn deserialize_unit<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {

@@ -32,6 +32,16 @@ pub(super) enum Node<'de> {
     Nested { nest: Nest, end: usize },
 }
 
+impl Node<'_> {
+    fn name(&self) -> Option<&str> {
+        match self {
+            Self::Text(text) => Some(text),
+            Self::Bytes(bytes) => str::from_utf8(bytes).ok(),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Nest {
     Some,
@@ -47,6 +57,8 @@ pub(super) struct Tape<'de> {
     /// The value that a replay last gave out whole. serde's traits hide which deserializer a
     /// visitor is given, so this is how a reader finds its place on the tape again.
     pub(super) passed: Cell<Spot>,
+    /// Whether an untagged variant is being tried.
+    pub(super) is_trying: Cell<bool>,
     /// What each untagged enum came to, so that none is searched twice.
     pub(super) verdicts: RefCell<BTreeMap<Attempt, Verdict>>,
 }
@@ -57,6 +69,7 @@ impl<'de> Tape<'de> {
             nodes: Vec::new(),
             is_human_readable,
             passed: Cell::default(),
+            is_trying: Cell::default(),
             verdicts: RefCell::default(),
         }
     }
@@ -76,7 +89,7 @@ impl<'de> Tape<'de> {
     }
 
     pub(super) fn recorder(&mut self, room: Room) -> Recorder<'_, 'de> {
-        Recorder { nodes: &mut self.nodes, room, is_identifier: false }
+        Recorder { nodes: &mut self.nodes, room, is_identifier: false, tag: None }
     }
 
     pub(super) fn key_recorder(&mut self, room: Room) -> Recorder<'_, 'de> {
@@ -85,11 +98,7 @@ impl<'de> Tape<'de> {
 
     /// The value at `at`, if it is text.
     pub(super) fn name(&self, at: usize) -> Option<&str> {
-        match &self.nodes[at] {
-            Node::Text(text) => Some(text),
-            Node::Bytes(bytes) => str::from_utf8(bytes).ok(),
-            _ => None,
-        }
+        self.nodes[at].name()
     }
 
     /// Where the value after the one at `at` starts.
@@ -112,25 +121,31 @@ impl<'de> Tape<'de> {
 }
 
 impl<'de> Reader<'_, 'de> {
-    /// Has `read` read the next value from a tape.
+    /// Has `read` read the next value from a tape. Its `tag`, if any, is recorded as a name.
     #[inline(never)]
     pub(super) fn buffered<R, D: Deserializer<'de>>(
         self,
         deserializer: D,
+        tag: Option<&'static str>,
         read: impl for<'t> FnOnce(Reader<'t, 'de>, Replay<'t, 'de>) -> Result<R, Fault>,
     ) -> Result<R, D::Error> {
         let mut spare = Tape::new(deserializer.is_human_readable());
-        let spot = self.keeper(&mut spare).deserialize(deserializer)?;
+        let spot = self.keeper(&mut spare, tag).deserialize(deserializer)?;
         self.replaying_kept(&spare, spot, read)
     }
 
     /// Keeps a value for [`replaying_kept`](Self::replaying_kept): on `spare`, unless it is on
     /// a tape already.
-    pub(super) fn keeper<'k>(self, spare: &'k mut Tape<'de>) -> Keeper<'k, 'de>
+    pub(super) fn keeper<'k>(
+        self,
+        spare: &'k mut Tape<'de>,
+        tag: Option<&'static str>,
+    ) -> Keeper<'k, 'de>
     where
         Self: 'k,
     {
-        self.context.tape.map_or(Keeper::Recording(spare.recorder(self.room)), Keeper::Replaying)
+        let recorder = Recorder { tag, ..spare.recorder(self.room) };
+        self.context.tape.map_or(Keeper::Recording(recorder), Keeper::Replaying)
     }
 
     pub(super) fn replaying_kept<R, E: de::Error>(
@@ -178,6 +193,8 @@ pub(super) struct Recorder<'t, 'de> {
     nodes: &'t mut Vec<Node<'de>>,
     room: Room,
     is_identifier: bool,
+    /// The key of a name in this value. Asked for a name, YAML gives `1` as text.
+    tag: Option<&'static str>,
 }
 
 impl<'de> Recorder<'_, 'de> {
@@ -205,7 +222,11 @@ impl<'de> Recorder<'_, 'de> {
     }
 
     fn next(&mut self) -> Recorder<'_, 'de> {
-        Recorder { nodes: self.nodes, ..*self }
+        Recorder { nodes: self.nodes, tag: None, ..*self }
+    }
+
+    fn next_or_name(&mut self, is_identifier: bool) -> Recorder<'_, 'de> {
+        Recorder { is_identifier, ..self.next() }
     }
 }
 
@@ -270,15 +291,19 @@ impl<'de> Visitor<'de> for Recorder<'_, 'de> {
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<usize, A::Error> {
         self.nested(Nest::Seq, |inside| {
-            while access.next_element_seed(inside.next())?.is_some() {}
+            let mut is_tag = inside.tag.is_some();
+            while access.next_element_seed(inside.next_or_name(is_tag))?.is_some() {
+                is_tag = false;
+            }
             Ok(())
         })
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<usize, A::Error> {
         self.nested(Nest::Map, |inside| {
-            while access.next_key_seed(inside.next())?.is_some() {
-                access.next_value_seed(inside.next())?;
+            while let Some(key) = access.next_key_seed(inside.next())? {
+                let is_tag = inside.tag.is_some_and(|tag| inside.nodes[key].name() == Some(tag));
+                access.next_value_seed(inside.next_or_name(is_tag))?;
             }
             Ok(())
         })

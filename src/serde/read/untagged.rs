@@ -71,10 +71,16 @@ impl<'de> Choice<'_, 'de> {
         mut slot: Slot<'s>,
         read: &mut dyn for<'t> FnMut(Option<&'static Case>, Slot<'t>) -> Result<Filled<'t>, Fault>,
     ) -> Result<Filled<'s>, Fault> {
+        let mut read = |case, slot| {
+            let was_trying = tape.is_trying.replace(true);
+            let read = Slot::attempt(slot, |slot| read(case, slot));
+            tape.is_trying.set(was_trying);
+            read
+        };
         let remember = |verdict| drop(tape.verdicts.borrow_mut().insert(attempt.clone(), verdict));
         let known = tape.verdicts.borrow().get(&attempt).cloned();
         if let Some(verdict) = known {
-            return read(verdict?, slot);
+            return read(verdict?, slot).map_err(|(_, fault)| fault);
         }
         // A variant that leads back here with the same input can never end.
         remember(Err(error!(TooDeep, "it only wraps itself").into()));
@@ -82,7 +88,7 @@ impl<'de> Choice<'_, 'de> {
         let by_name = self.variants.tagged().next().map(|_| None);
         let mut failures = Vec::new();
         for case in by_name.into_iter().chain(self.variants.untagged().map(Some)) {
-            match slot.attempt(|slot| read(case, slot)) {
+            match read(case, slot) {
                 Ok(filled) => {
                     remember(Ok(case));
                     return Ok(filled);

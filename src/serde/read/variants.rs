@@ -13,7 +13,7 @@ use crate::error::error;
 use crate::serde::plan::Plan;
 use crate::value::slot::{Filled, Slot};
 use crate::wire::body::Arrangement;
-use crate::wire::draft::{Draft, null};
+use crate::wire::draft::Draft;
 use crate::wire::variants::{Case, Tagging, Variants};
 
 /// An enum, while its variant is not known yet.
@@ -35,7 +35,7 @@ impl<'de> Reader<'_, 'de> {
     ) -> Result<Filled<'s>, D::Error> {
         let choice = Choice { reader: self, plan, variants };
         if plan.has_untagged {
-            return self.buffered(deserializer, |reader, replay| {
+            return self.buffered(deserializer, None, |reader, replay| {
                 Choice { reader, ..choice }.first_match(slot, replay)
             });
         }
@@ -61,7 +61,7 @@ impl<'c, 'de> Choice<'c, 'de> {
                 )
             }
             Tagging::External => self.identifier(slot, deserializer),
-            Tagging::Internal(_) => reader.buffered(deserializer, |reader, replay| {
+            Tagging::Internal(tag) => reader.buffered(deserializer, Some(tag), |reader, replay| {
                 Choice { reader, ..self }.internal(slot, replay)
             }),
             Tagging::Adjacent { .. } => self.adjacent(slot, deserializer),
@@ -96,7 +96,11 @@ impl<'c, 'de> Choice<'c, 'de> {
         let Some((tag, rest)) = replay.split_first() else {
             return Err(replay.mismatch(&self.name()));
         };
-        self.content(self.name().deserialize(tag)?, slot).deserialize(rest)
+        let content = self.content(self.name().deserialize(tag)?, slot);
+        match content.case.is_unit() && rest.parts().next().is_none() {
+            true => content.fields().empty(),
+            false => content.deserialize(rest),
+        }
     }
 
     pub(super) fn name(self) -> Name {
@@ -199,14 +203,12 @@ impl<'s, 'c, 'de> Content<'s, 'c, 'de> {
 
     /// What the variant is when the input has no content for it.
     pub(super) fn absent<E: de::Error>(self, key: &str) -> Result<Filled<'s>, E> {
-        let body = &self.case.body;
-        match body.content() {
-            _ if self.case.is_unit() => self.fields().empty(),
-            Some(only) if self.case.may_lack_content() => {
-                Draft::of_content(self.slot, body, |slot| null(only.node.model(), slot))
-                    .map_err(fail)
-            }
-            _ => Err(self.choice.missing(key)),
+        if self.case.is_unit() {
+            self.fields().empty()
+        } else if self.case.may_lack_content() {
+            Draft::of_nothing(self.slot, &self.case.body).map_err(fail)
+        } else {
+            Err(self.choice.missing(key))
         }
     }
 }
@@ -218,12 +220,12 @@ impl<'s, 'de> DeserializeSeed<'de> for Content<'s, '_, 'de> {
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Filled<'s>, D::Error> {
         let case = self.case;
         match (case.serde, case.body.arrangement) {
-            (Some(hook), _) => hook.read(self.slot, deserializer),
+            (Some(hook), _) => self.choice.reader.by_hook(hook, self.slot, deserializer),
             (_, Arrangement::Keyed) => self.fields().keyed(Some(case.name), deserializer),
             (_, Arrangement::Positional) => {
                 deserializer.deserialize_tuple(case.body.own().count(), self.fields())
             }
-            (_, Arrangement::Unit) => deserializer.deserialize_unit(self.fields()),
+            (_, Arrangement::Unit) => deserializer.deserialize_any(self.fields()),
             (_, Arrangement::Newtype | Arrangement::Transparent(_)) => {
                 self.fields().content(deserializer)
             }

@@ -16,7 +16,7 @@ impl Out<'_> {
         let plan = self.link.plan();
         match (self.link.detour, &plan.model.form) {
             (Some(Detour::Serde(hook)), _) | (None, &Form::Serde(hook)) => {
-                hook.view(self.value, |view| splice(view, host, tags))
+                self.by_hook(hook, |view| splice(view, host, tags))
             }
             (_, Form::Struct(_)) => self.keyed_body(plan.model.name, &plan.layouts[0], host, tags),
             (_, Form::Enum(variants)) => {
@@ -128,7 +128,7 @@ impl Chosen<'_> {
 
     fn keyed_content<H: Host>(&self, host: H, tags: Tags<'_>) -> Result<H::Ok, H::Error> {
         match self.case.serde {
-            Some(hook) => hook.view(self.whole.value, |view| splice(view, host, tags)),
+            Some(hook) => self.whole.by_hook(hook, |view| splice(view, host, tags)),
             None => self.whole.keyed_body(self.enum_name, self.layout, host, tags),
         }
     }

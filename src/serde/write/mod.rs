@@ -2,6 +2,7 @@
 
 mod host;
 mod keys;
+mod plain;
 mod splice;
 
 use alloc::string::String;
@@ -19,13 +20,15 @@ use crate::json::{self, Raw};
 use crate::raw::attr::find_attr;
 use crate::wire::body::Arrangement;
 use crate::wire::variants::{Case, Tagging, Variants};
-use crate::wire::{Form, Side};
+use crate::wire::{Form, SerdeHook, Side};
 use crate::{Any, Error, Kind, Value};
 use host::Fresh;
+use plain::Plain;
+pub(crate) use splice::Spliced;
 
 /// A value, and the way that it is written.
 #[derive(Clone, Copy)]
-pub(super) struct Out<'a> {
+struct Out<'a> {
     value: Value<'a>,
     link: &'static Link,
     room: Room,
@@ -37,37 +40,51 @@ fn fail<E: ser::Error>(error: Error) -> E {
 }
 
 impl Serialize for Out<'_> {
-    #[inline(always)]
+    #[inline]
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match_primitive! { self.link.primitive,
-            T => T::of(self.value).map_err(fail)?.serialize(serializer),
-            _ => self.composite(serializer)
+        match (Plain::of(self), self.link.primitive) {
+            (Some(plain), _) => plain.serialize(serializer),
+            (None, Kind::Opaque) => self.composite(serializer),
+            (None, kind) => primitive(kind, self.value, serializer),
         }
     }
 }
 
-impl<'a> Out<'a> {
-    pub(super) fn root(value: Value<'a>) -> Self {
-        Self::within(value, Room::FULL)
+#[inline(never)]
+fn primitive<S: Serializer>(
+    kind: Kind,
+    value: Value<'_>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    match_primitive! { kind,
+        T => T::of(value).map_err(fail)?.serialize(serializer),
+        _ => Err(fail(value.ty().is_not("a primitive")))
     }
+}
 
+#[inline]
+pub(super) fn root<S: Serializer>(value: Value<'_>, serializer: S) -> Result<S::Ok, S::Error> {
+    Room::for_root(|room| Out::within(value, room).serialize(serializer))
+}
+
+impl<'a> Out<'a> {
     fn within(value: Value<'a>, room: Room) -> Self {
         Self { value, link: &Plan::of(value.ty(), Side::Write).own, room }
     }
 
     /// The same value, whose parts are one level deeper.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn nested<E: ser::Error>(&self) -> Result<Self, E> {
         Ok(Self { room: self.room.nested().map_err(fail)?, ..*self })
     }
 
     /// The same value, which only passes on to another.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn wrapped<E: ser::Error>(&self) -> Result<Self, E> {
         Ok(Self { room: self.room.wrapped().map_err(fail)?, ..*self })
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn field<E: ser::Error>(&self, step: &'static Step) -> Result<Self, E> {
         match self.value.0.field_at(step.index) {
             Some(field) => Ok(Self { value: Value(field), link: &step.link, room: self.room }),
@@ -154,6 +171,16 @@ impl<'a> Out<'a> {
         }
     }
 
+    /// Passes on what a user's serde code writes the value with.
+    fn by_hook<R, E: ser::Error>(
+        &self,
+        hook: SerdeHook,
+        then: impl FnOnce(&dyn erased_serde::Serialize) -> Result<R, E>,
+    ) -> Result<R, E> {
+        let _loan = self.room.lend().map_err(fail)?;
+        hook.view(self.value, then)
+    }
+
     #[cold]
     fn has_no_keys<E: ser::Error>(&self) -> E {
         let ty = self.value.ty();
@@ -167,7 +194,7 @@ impl<'a> Out<'a> {
     fn detour<S: Serializer>(&self, detour: Detour, serializer: S) -> Result<S::Ok, S::Error> {
         let value = self.value;
         match (detour, value.kind()) {
-            (Detour::Serde(hook), _) => hook.view(value, |view| view.serialize(serializer)),
+            (Detour::Serde(hook), _) => self.by_hook(hook, |view| view.serialize(serializer)),
             (Detour::Quoted, Kind::Pointer) => {
                 Out { value: value.deref().map_err(fail)?, ..*self }.detour(detour, serializer)
             }
@@ -211,11 +238,8 @@ impl<'a> Out<'a> {
         link: &'static Link,
         sink: &mut K,
     ) -> Result<(), K::Error> {
-        match_primitive! { link.primitive,
-            T => if let Some(run) = T::run_of(self.value) {
-                return run.iter().try_for_each(|element| sink.serialize_element(element));
-            },
-            _ => {}
+        if let Some(run) = plain::Run::of(self, link) {
+            return run.write(sink);
         }
         let mut elements = self.value.elements().map_err(fail)?;
         elements.try_for_each(|value| sink.serialize_element(&Out { value, link, room: self.room }))
@@ -274,7 +298,7 @@ impl<'a> Out<'a> {
     }
 
     /// Gives each field that is not left out. Those of an embedded struct stand in its place.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn each_field<E: ser::Error>(
         &self,
         layout: &'static Layout,
@@ -406,7 +430,7 @@ impl<Q: SerializeSeq> SerializeTuple for Listed<'_, Q> {
     type Ok = ();
     type Error = Q::Error;
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn serialize_element<T: ?Sized + Serialize>(&mut self, element: &T) -> Result<(), Q::Error> {
         self.0.serialize_element(element)
     }

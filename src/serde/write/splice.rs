@@ -1,15 +1,24 @@
 //! Putting the keys that a user's serde code writes beside a tag, or among those of another value.
 
 use ::serde::ser::{
-    self, Impossible, Serialize, SerializeMap, SerializeSeq, SerializeStruct, Serializer,
+    self, Impossible, Serialize, SerializeMap, SerializeStruct, SerializeTuple, Serializer,
 };
 
-use super::host::{Host, Tags};
+use super::host::{Fresh, Host, Tags};
 
 type View<'v> = &'v dyn erased_serde::Serialize;
 
 pub(super) fn splice<H: Host>(view: View<'_>, host: H, tags: Tags<'_>) -> Result<H::Ok, H::Error> {
     view.serialize(Splice { view, host, tags })
+}
+
+/// The keys that a view writes, as a map or struct.
+pub(crate) struct Spliced<'v>(pub(crate) View<'v>);
+
+impl Serialize for Spliced<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        splice(self.0, Fresh(serializer), None)
+    }
 }
 
 fn no_keys<T, E: ser::Error>() -> Result<T, E> {
@@ -188,7 +197,7 @@ impl<H: Host> ser::SerializeStructVariant for Finished<H> {
     }
 }
 
-/// The fields of the variant that a view writes, as a sequence or a struct.
+/// The fields of the variant that a view writes, as a tuple or a struct.
 struct FieldsOf<'v>(View<'v>);
 
 impl Serialize for FieldsOf<'_> {
@@ -205,7 +214,7 @@ impl<S: Serializer> Serializer for Unnamed<S> {
     type Error = S::Error;
     type SerializeMap = Impossible<S::Ok, S::Error>;
     type SerializeStruct = Impossible<S::Ok, S::Error>;
-    type SerializeTupleVariant = Unnamed<S::SerializeSeq>;
+    type SerializeTupleVariant = Unnamed<S::SerializeTuple>;
     type SerializeStructVariant = Unnamed<S::SerializeStruct>;
 
     common!();
@@ -238,7 +247,7 @@ impl<S: Serializer> Serializer for Unnamed<S> {
         _: &'static str,
         len: usize,
     ) -> Result<Self::SerializeTupleVariant, S::Error> {
-        self.0.serialize_seq(Some(len)).map(Unnamed)
+        self.0.serialize_tuple(len).map(Unnamed)
     }
 
     fn serialize_struct_variant(
@@ -252,7 +261,7 @@ impl<S: Serializer> Serializer for Unnamed<S> {
     }
 }
 
-impl<Q: SerializeSeq> ser::SerializeTupleVariant for Unnamed<Q> {
+impl<Q: SerializeTuple> ser::SerializeTupleVariant for Unnamed<Q> {
     type Ok = Q::Ok;
     type Error = Q::Error;
 

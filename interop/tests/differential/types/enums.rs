@@ -28,8 +28,8 @@ both! {
 
     #[serde(tag = "type")]
     pub enum Internal { Unit, Struct { a: u8, #[serde(default)] b: Vec<u8> }, Newtype(Point), NoFields {} }
-    #[serde(tag = "t", rename_all = "lowercase")]
-    enum InternalWrappers { Map(BTreeMap<String, u8>), Boxed(Box<Strict>), Unit(Unit), Nothing(()), Nested(Internal), Outer(External), Beside(Adjacent) }
+    #[serde(tag = "wraps", rename_all = "lowercase")]
+    pub enum InternalWrappers { Map(BTreeMap<String, u8>), Boxed(Box<Strict>), Unit(Unit), Nothing(()), Nested(Internal), Outer(External), Beside(Adjacent) }
     #[serde(tag = "type", deny_unknown_fields)]
     pub enum InternalStrict { #[serde(alias = "old")] Unit, Struct { c: u8 }, Newtype(Point), #[serde(other)] Other }
     #[serde(tag = "type")]
@@ -42,7 +42,7 @@ both! {
     #[serde(tag = "t", content = "c")]
     pub enum Adjacent { Unit, Newtype(u8), Optional(Option<u8>), Tuple(u8, bool), Struct { a: u8, b: Option<u8> }, Nested(External) }
     #[serde(tag = "tag", content = "data", deny_unknown_fields, rename_all = "UPPERCASE")]
-    enum AdjacentStrict { #[serde(alias = "old")] Unit, Struct { a: u8 }, Inner(Internal), #[serde(other)] Other }
+    pub enum AdjacentStrict { #[serde(alias = "old")] Unit, Struct { a: u8 }, Inner(Internal), #[serde(other)] Other }
 
     #[serde(untagged)]
     enum Untagged { Unit, Flag(bool), Number(u8), Text(String), Tuple(u8, u8), Struct { a: u8, b: Option<u8> }, List(Vec<String>) }
@@ -51,7 +51,7 @@ both! {
     #[serde(untagged, deny_unknown_fields, expecting = "one or two")]
     pub enum UntaggedStrict { One { p: u8 }, Two { p: u8, q: u8 } }
     #[serde(untagged)]
-    enum Data { Null, Flag(bool), Number(i32), Text(String), List(Vec<Data>), Map(BTreeMap<String, Data>) }
+    pub enum Data { Null, Flag(bool), Number(i32), Text(String), List(Vec<Data>), Map(BTreeMap<String, Data>) }
     #[serde(untagged)]
     enum UntaggedEnums { Internal(Internal), Adjacent(Adjacent), External(External) }
     enum PartlyUntagged { Unit, Newtype(u8), #[serde(untagged)] Number(i16), #[serde(untagged)] Struct { x: bool } }

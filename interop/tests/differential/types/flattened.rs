@@ -2,11 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::enums::{Adjacent, External, Internal, InternalStrict, UntaggedStrict};
+use super::enums::{
+    Adjacent, AdjacentStrict, Data, External, Internal, InternalStrict, InternalWrappers,
+    UntaggedStrict,
+};
 use super::structs::{Point, Strict, Unit};
 
 both! {
-    struct FlatStruct { before: u8, #[serde(flatten)] point: Point, #[serde(alias = "old", default)] after: bool }
+    struct FlatStruct { before: u8, #[serde(flatten)] point: Point, #[serde(alias = "older", default)] after: bool }
     #[serde(rename_all = "UPPERCASE")]
     struct FlatTwice { #[serde(flatten)] inner: Box<FlatStruct>, own: Option<u8>, #[serde(flatten)] strict: Strict }
     struct FlatMap { id: u8, #[serde(flatten)] point: Point, #[serde(flatten)] rest: BTreeMap<String, i16> }
@@ -30,7 +33,12 @@ both! {
     struct FlatAdjacent { #[serde(flatten)] adjacent: Adjacent, id: u8 }
     struct FlatUntagged { id: u8, #[serde(flatten)] shape: Shape }
     struct FlatUntaggedStrict { id: u8, #[serde(flatten)] strict: UntaggedStrict }
-    struct FlatEnumAndMap { #[serde(flatten)] internal: Internal, #[serde(flatten)] rest: BTreeMap<String, bool> }
+    struct FlatEnumAndMap { #[serde(flatten)] internal: Internal, #[serde(flatten)] rest: BTreeMap<String, Data> }
+    struct FlatAdjacentStrict { id: u8, #[serde(flatten)] adjacent: AdjacentStrict }
+    struct FlatInternalWrappers { id: u8, #[serde(flatten)] wrappers: InternalWrappers }
+    struct FlatDeepStrict { outer: bool, #[serde(flatten)] inner: FlatUntaggedStrict }
+    struct FlatWide { id: u8, #[serde(flatten)] wide: Wide }
+    struct Wide { wide: i128 }
     #[serde(untagged)]
     enum Shape { Circle { radius: u8 }, Rectangle { width: u8, height: u8 }, Point(Point) }
 
@@ -48,6 +56,7 @@ both! {
 subjects! {
     lossless: FlatStruct, FlatTwice, FlatMap, FlatMapFirst, FlatNumberKeys, FlatWrappers, FlatOption, FlatOptionalEnum, FlatStrict,
         FlatStamped, FlatExternal, FlatInternal, FlatInternalStrict, FlatAdjacent, FlatUntagged, FlatUntaggedStrict,
-        ExternalFlattening, InternalFlattening, AdjacentFlattening, UntaggedFlattening, StrictFlattening;
-    lossy: FlatOptionOfOptions, FlatSkipped, FlatEnumAndMap;
+        ExternalFlattening, InternalFlattening, AdjacentFlattening, UntaggedFlattening, StrictFlattening,
+        FlatEnumAndMap, FlatAdjacentStrict, FlatInternalWrappers, FlatDeepStrict;
+    lossy: FlatOptionOfOptions, FlatSkipped, FlatWide;
 }

@@ -6,6 +6,8 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::structs::Point;
+
 /// A struct that has only serde's traits.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Foreign {
@@ -165,6 +167,11 @@ both! {
     struct OwnImpls { #[reflect(serde)] foreign: Foreign, #[reflect(serde)] mood: Mood }
     struct OwnOption { #[reflect(serde)] maybe: Option<u8>, #[reflect(serde)] #[serde(serialize_with = "negated")] flag: bool }
     struct FlatOwnImpls { own: u8, #[reflect(serde)] #[serde(flatten)] foreign: Foreign, #[reflect(serde)] #[serde(flatten)] mood: Mood }
+    struct Plain { id: u8, label: String }
+    struct FlatOwnOption { own: u8, #[reflect(serde)] #[serde(flatten)] maybe: Option<Plain>, #[serde(flatten)] point: Point }
+    #[serde(transparent)]
+    struct ClearOwn(#[reflect(serde)] Option<u8>);
+    struct HoldsOwn { clear: ClearOwn, #[reflect(serde)] boxed: Box<Option<u8>>, #[serde(deserialize_with = "Option::deserialize")] needed: Option<u8> }
     #[serde(tag = "type")]
     enum InternalOwnImpls { Foreign(#[reflect(serde)] Foreign), Mood(#[reflect(serde)] Mood), #[serde(with = "as_foreign")] Fields { id: u8, label: String } }
 
@@ -176,12 +183,13 @@ both! {
         Field(#[serde(with = "as_text")] u8),
     }
     #[serde(tag = "t", content = "c")]
-    enum AdjacentWith { #[serde(with = "as_text")] Newtype(u8), #[serde(with = "as_foreign")] Tuple(u8, String), Field(#[serde(with = "as_text")] u8) }
+    enum AdjacentWith { #[serde(with = "as_text")] Newtype(u8), #[serde(with = "as_foreign")] Tuple(u8, String), Field(#[serde(with = "as_text")] u8), Own(#[reflect(serde)] Option<u8>) }
     #[serde(untagged)]
     enum UntaggedWith { #[serde(with = "as_text")] Number(u8), #[serde(with = "as_foreign")] Pair(u8, String), Flag(#[serde(serialize_with = "negated")] bool) }
 }
 
 subjects! {
-    lossless: With, WithElements, WithTransparent, WithGeneric<u8>, Remote, OwnImpls, FlatOwnImpls, InternalOwnImpls, VariantsWith, AdjacentWith;
+    lossless: With, WithElements, WithTransparent, WithGeneric<u8>, Remote, OwnImpls, FlatOwnImpls, InternalOwnImpls, VariantsWith, AdjacentWith,
+        FlatOwnOption, HoldsOwn;
     lossy: Halves, OwnOption, UntaggedWith;
 }

@@ -1,0 +1,103 @@
+//! The parts of a document that a user's serde code writes or reads, which serde_json runs.
+//!
+//! A hook must come from the model of the field, variant or type that it is used for.
+
+#[cfg(feature = "serde")]
+mod among;
+
+#[cfg(not(feature = "serde"))]
+pub(super) use disabled::{read, read_among, write, write as write_keys};
+#[cfg(feature = "serde")]
+pub(super) use enabled::{read, read_among, write, write_keys};
+
+/// What flattened serde code asks for.
+#[cfg_attr(not(feature = "serde"), expect(dead_code, reason = "there is no serde code"))]
+pub(super) enum Wanted {
+    /// An option. It goes on to ask for the payload.
+    Option,
+    Fields(&'static [&'static str]),
+    Variant(&'static [&'static str]),
+    Rest,
+}
+
+/// Gives the entries that are wanted, as the text of an object.
+pub(super) type Pick<'p> = &'p mut dyn FnMut(Wanted) -> Option<alloc::string::String>;
+
+#[cfg(feature = "serde")]
+mod enabled {
+    use alloc::string::{String, ToString};
+
+    use super::Pick;
+    use super::among::Among;
+    use crate::error::error;
+    use crate::serde::Spliced;
+    use crate::value::slot::{Filled, Slot};
+    use crate::wire::SerdeHook;
+    use crate::{Error, Value};
+
+    pub(in crate::json) fn write(hook: SerdeHook, value: Value<'_>) -> Result<String, Error> {
+        hook.view(value, |view| serde_json::to_string(view)).map_err(invalid)
+    }
+
+    /// Writes an object with the keys of a value that is flattened or stands beside a tag.
+    pub(in crate::json) fn write_keys(hook: SerdeHook, value: Value<'_>) -> Result<String, Error> {
+        hook.view(value, |view| serde_json::to_string(&Spliced(view))).map_err(invalid)
+    }
+
+    pub(in crate::json) fn read<'s>(
+        hook: SerdeHook,
+        text: &str,
+        slot: Slot<'s>,
+    ) -> Result<Filled<'s>, Error> {
+        hook.read(slot, &mut serde_json::Deserializer::from_str(text)).map_err(invalid)
+    }
+
+    /// Reads a value that is flattened or stands beside a tag.
+    pub(in crate::json) fn read_among<'s>(
+        hook: SerdeHook,
+        pick: Pick<'_>,
+        slot: Slot<'s>,
+    ) -> Result<Filled<'s>, Error> {
+        hook.read(slot, Among { pick, text: &mut String::new() }).map_err(invalid)
+    }
+
+    /// Leaves out serde_json's position, which is one in this part and not in the document.
+    fn invalid(reason: serde_json::Error) -> Error {
+        let reason = reason.to_string();
+        error!(
+            Invalid,
+            "{}",
+            reason.rsplit_once(" at line ").map_or(&*reason, |(reason, _)| reason)
+        )
+    }
+}
+
+#[cfg(not(feature = "serde"))]
+mod disabled {
+    use alloc::string::String;
+
+    use super::Pick;
+    use crate::value::slot::{Filled, Slot};
+    use crate::wire::SerdeHook;
+    use crate::{Error, Value};
+
+    pub(in crate::json) fn write(hook: SerdeHook, _: Value<'_>) -> Result<String, Error> {
+        match hook {}
+    }
+
+    pub(in crate::json) fn read<'s>(
+        hook: SerdeHook,
+        _: &str,
+        _: Slot<'s>,
+    ) -> Result<Filled<'s>, Error> {
+        match hook {}
+    }
+
+    pub(in crate::json) fn read_among<'s>(
+        hook: SerdeHook,
+        _: Pick<'_>,
+        _: Slot<'s>,
+    ) -> Result<Filled<'s>, Error> {
+        match hook {}
+    }
+}

@@ -1,0 +1,335 @@
+//! The quick way to read what needs no more than its layout: by addresses, without checks.
+
+#![allow(unsafe_code)]
+
+mod list;
+
+use core::mem::{self, ManuallyDrop};
+use core::{fmt, ptr};
+
+use ::serde::de::{
+    self, Deserialize, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor,
+};
+
+use super::{Context, Reader, expecting, fail};
+use crate::Kind;
+use crate::raw::descriptor::flag;
+use crate::raw::shape::Shape;
+use crate::serde::plan::{Layout, Link};
+use crate::serde::primitive::match_primitive;
+use crate::serde::room::Room;
+use crate::value::assemble::wrong_length;
+use crate::value::flags::Tag;
+use crate::value::slot::{Filled, Slot};
+use crate::wire::body::Absence;
+use crate::wire::check::Lending;
+use crate::wire::draft::Written;
+use crate::wire::marks::Marks;
+use list::List;
+
+/// A reader of parts that borrow nothing, which fits two registers.
+#[derive(Clone, Copy)]
+struct Quick<'c, 'de> {
+    context: &'c Context<'c, 'de>,
+    room: Room,
+}
+
+impl<'de> Reader<'_, 'de> {
+    #[inline]
+    pub(super) fn plain<'s, D: Deserializer<'de>>(
+        self,
+        link: &'static Link,
+        slot: Slot<'s>,
+        deserializer: D,
+    ) -> Result<Filled<'s>, D::Error> {
+        if !slot.ty().same_values(link.ty) {
+            return Err(fail(slot.ty().mismatch(link.ty)));
+        }
+        let quick = Quick { context: self.context, room: self.room };
+        // SAFETY: the slot is room for the link's type, which borrows nothing as it is plain.
+        unsafe { quick.read(link, slot.as_ptr(), deserializer) }?;
+        // SAFETY: that wrote it.
+        Ok(unsafe { slot.assume_filled() })
+    }
+}
+
+/// The tag of a part of what borrows nothing.
+#[inline]
+fn tag(link: &Link) -> Tag {
+    Tag::new(link.ty.0, flag::EXACT)
+}
+
+impl<'c, 'de> Quick<'c, 'de> {
+    /// On success the caller owns the value at `data`.
+    ///
+    /// # Safety
+    ///
+    /// `data` must be exclusive room for the link's type, with all its lifetimes `'static`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    unsafe fn read<D: Deserializer<'de>>(
+        self,
+        link: &'static Link,
+        data: *mut u8,
+        deserializer: D,
+    ) -> Result<(), D::Error> {
+        // SAFETY: the caller's obligation, and each function gets the kind that it is for.
+        unsafe {
+            match link.plain {
+                Kind::Struct | Kind::Tuple => self.record(link, data, deserializer),
+                Kind::List => self.list(link, data, deserializer),
+                Kind::Option => self.option(link, data, deserializer),
+                Kind::Array | Kind::Opaque => self.general(link, data, deserializer),
+                _ => primitive(link, data, deserializer),
+            }
+        }
+    }
+
+    fn reader(self) -> Reader<'c, 'de> {
+        Reader::new(self.context, self.room, Lending::No)
+    }
+
+    #[inline]
+    fn nested<E: de::Error>(self) -> Result<Self, E> {
+        Ok(Self { room: self.room.nested().map_err(fail)?, ..self })
+    }
+
+    /// Goes back to the safe code.
+    ///
+    /// # Safety
+    ///
+    /// As for [`read`](Self::read).
+    #[inline(never)]
+    unsafe fn general<D: Deserializer<'de>>(
+        self,
+        link: &'static Link,
+        data: *mut u8,
+        deserializer: D,
+    ) -> Result<(), D::Error> {
+        // SAFETY: the caller's obligation.
+        unsafe {
+            Slot::run(data, tag(link).secret_if(link.is_secret), |slot| match link.plain {
+                Kind::Array => self.reader().composite(link, slot, deserializer),
+                _ => self.reader().read(link, slot, deserializer),
+            })
+        }
+    }
+
+    /// # Safety
+    ///
+    /// As for [`read`](Self::read), and the link's kind must be `Struct` or `Tuple`.
+    #[inline(never)]
+    unsafe fn record<D: Deserializer<'de>>(
+        self,
+        link: &'static Link,
+        data: *mut u8,
+        deserializer: D,
+    ) -> Result<(), D::Error> {
+        let plan = link.plan();
+        let (name, layout) = (plan.model.name, &plan.layouts[0]);
+        // SAFETY: the caller's obligation.
+        unsafe {
+            Slot::run(data, tag(link), |slot| {
+                let (record, len) = (Record { quick: self, layout, slot }, layout.steps.len());
+                match (link.plain, link.ty.kind()) {
+                    (Kind::Struct, _) => {
+                        deserializer.deserialize_struct(name, &layout.names.listed, record)
+                    }
+                    (_, Kind::Tuple) => deserializer.deserialize_tuple(len, record),
+                    _ => deserializer.deserialize_tuple_struct(name, len, record),
+                }
+            })
+        }
+    }
+
+    /// # Safety
+    ///
+    /// As for [`read`](Self::read), and the link's kind must be `List`.
+    #[inline(never)]
+    unsafe fn list<D: Deserializer<'de>>(
+        self,
+        link: &'static Link,
+        data: *mut u8,
+        deserializer: D,
+    ) -> Result<(), D::Error> {
+        // SAFETY: the caller's obligation.
+        unsafe {
+            Slot::run(data, tag(link), |slot| {
+                deserializer.deserialize_seq(List { quick: self, link, slot })
+            })
+        }
+    }
+
+    /// # Safety
+    ///
+    /// As for [`read`](Self::read), and the link's kind must be `Option`.
+    #[inline(never)]
+    unsafe fn option<D: Deserializer<'de>>(
+        self,
+        link: &'static Link,
+        data: *mut u8,
+        deserializer: D,
+    ) -> Result<(), D::Error> {
+        // SAFETY: the caller's obligation.
+        unsafe {
+            Slot::run(data, tag(link), |slot| {
+                deserializer.deserialize_option(Optional { quick: self, link, slot })
+            })
+        }
+    }
+}
+
+/// # Safety
+///
+/// As for [`Quick::read`].
+#[cfg_attr(not(debug_assertions), inline(always))]
+unsafe fn primitive<'de, D: Deserializer<'de>>(
+    link: &Link,
+    data: *mut u8,
+    deserializer: D,
+) -> Result<(), D::Error> {
+    match_primitive! { link.plain,
+        // SAFETY: by the caller's obligation and the link's kind, it is room for a `T`.
+        T => T::deserialize(deserializer).map(|value| unsafe { data.cast::<T>().write(value) }),
+        _ => Err(fail(link.ty.is_not("a primitive")))
+    }
+}
+
+/// Invariant: the slot is for a plain struct, and the layout is that struct's.
+struct Record<'s, 'c, 'de> {
+    quick: Quick<'c, 'de>,
+    layout: &'static Layout,
+    slot: Slot<'s>,
+}
+
+impl<'s, 'de> Visitor<'de> for Record<'s, '_, 'de> {
+    type Value = Filled<'s>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        expecting(self.slot.ty(), f)
+    }
+
+    #[inline]
+    fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Filled<'s>, A::Error> {
+        let (quick, layout) = (self.quick.nested()?, self.layout);
+        let mut fields = FirstFields { layout, base: self.slot.as_ptr(), count: 0 };
+        while fields.count < layout.steps.len() {
+            if access.next_element_seed(NextField { quick, fields: &mut fields })?.is_none() {
+                return fields.complete(self.slot).map_err(fail);
+            }
+        }
+        mem::forget(fields);
+        // SAFETY: every field is written, and `fields` let go of them.
+        Ok(unsafe { self.slot.assume_filled() })
+    }
+
+    #[inline]
+    fn visit_map<A: MapAccess<'de>>(self, access: A) -> Result<Filled<'s>, A::Error> {
+        self.quick.reader().fields(self.layout, self.slot).visit_map(access)
+    }
+}
+
+/// Invariant: `base` is room for the layout's plain struct, whose first `count` fields this owns.
+struct FirstFields {
+    layout: &'static Layout,
+    base: *mut u8,
+    count: usize,
+}
+
+impl FirstFields {
+    /// Hands the fields over.
+    #[cold]
+    fn written(layout: &'static Layout, base: *mut u8, count: usize) -> Written {
+        let mut filled = Marks::default();
+        (0..count).for_each(|index| filled.insert(index));
+        Written { body: layout.body, base, filled }
+    }
+
+    /// Gives the other fields their defaults. `slot` must be the one at `base`.
+    #[cold]
+    fn complete(self, slot: Slot<'_>) -> Result<Filled<'_>, crate::Error> {
+        let Self { layout, base, count } = *ManuallyDrop::new(self);
+        let (body, mut written) = (layout.body, Self::written(layout, base, count));
+        let mut absences = layout.steps[count..].iter().map(|step| body.absence(step.member));
+        if absences.any(|absence| matches!(absence, Absence::Required | Absence::Null)) {
+            return Err(wrong_length(body.ty, layout.steps.len(), count));
+        }
+        // SAFETY: it is the tag of the struct.
+        unsafe { written.complete(slot.tag()) }?;
+        // SAFETY: that wrote the whole struct, and let go of it.
+        Ok(unsafe { slot.assume_filled() })
+    }
+}
+
+impl Drop for FirstFields {
+    #[inline]
+    fn drop(&mut self) {
+        drop(Self::written(self.layout, self.base, self.count));
+    }
+}
+
+struct NextField<'f, 'c, 'de> {
+    quick: Quick<'c, 'de>,
+    fields: &'f mut FirstFields,
+}
+
+impl<'de> DeserializeSeed<'de> for NextField<'_, '_, 'de> {
+    type Value = ();
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        let step = &self.fields.layout.steps[self.fields.count];
+        // SAFETY: it is the first vacant field, of a struct that borrows nothing.
+        unsafe { self.quick.read(&step.link, self.fields.base.add(step.offset), deserializer) }?;
+        self.fields.count += 1;
+        Ok(())
+    }
+}
+
+/// Invariant: the slot is for the link's type, which is a plain option.
+struct Optional<'s, 'c, 'de> {
+    quick: Quick<'c, 'de>,
+    link: &'static Link,
+    slot: Slot<'s>,
+}
+
+impl<'s> Optional<'s, '_, '_> {
+    /// # Safety
+    ///
+    /// `payload` must be null, or own a payload.
+    #[inline]
+    unsafe fn finish(self, payload: *mut u8) -> Filled<'s> {
+        let Shape::Option(option) = self.link.ty.shape() else { unreachable!() };
+        // SAFETY: by the invariant and the caller's obligation.
+        unsafe { option.write(self.slot.as_ptr(), payload) };
+        // SAFETY: that wrote it.
+        unsafe { self.slot.assume_filled() }
+    }
+}
+
+impl<'s, 'de> Visitor<'de> for Optional<'s, '_, 'de> {
+    type Value = Filled<'s>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        expecting(self.link.ty, f)
+    }
+
+    #[inline]
+    fn visit_none<E: de::Error>(self) -> Result<Filled<'s>, E> {
+        // SAFETY: it is null.
+        Ok(unsafe { self.finish(ptr::null_mut()) })
+    }
+
+    fn visit_unit<E: de::Error>(self) -> Result<Filled<'s>, E> {
+        self.visit_none()
+    }
+
+    #[inline]
+    fn visit_some<D: Deserializer<'de>>(self, deserializer: D) -> Result<Filled<'s>, D::Error> {
+        let quick = Quick { room: self.quick.room.wrapped().map_err(fail)?, ..self.quick };
+        let data = self.slot.as_ptr();
+        // SAFETY: a plain option has room for its payload, and borrows nothing.
+        unsafe { quick.read(&self.link.plan().inner, data, deserializer) }?;
+        // SAFETY: that wrote the payload.
+        Ok(unsafe { self.finish(data) })
+    }
+}

@@ -1,0 +1,296 @@
+//! The quick way to write what needs no more than its layout: by addresses, without checks.
+
+#![allow(unsafe_code)]
+
+use core::marker::PhantomData;
+use core::slice;
+
+use ::serde::ser::{
+    Serialize, SerializeSeq, SerializeStruct, SerializeTuple, SerializeTupleStruct, Serializer,
+};
+
+use super::{Listed, Out, fail};
+use crate::raw::address::Address;
+use crate::raw::descriptor::flag;
+use crate::raw::shape::Shape;
+use crate::serde::plan::{Link, Step};
+use crate::serde::primitive::match_primitive;
+use crate::serde::room::Room;
+use crate::value::flags::Tag;
+use crate::value::place::Place;
+use crate::{Kind, Value};
+
+/// A part of a value that is not secret.
+///
+/// Invariant: `data` shares, for `'a`, a value of the link's type, which is sized.
+#[derive(Clone, Copy)]
+pub(super) struct Plain<'a> {
+    data: *const u8,
+    link: &'static Link,
+    room: Room,
+    value: PhantomData<&'a ()>,
+}
+
+impl Serialize for Plain<'_> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self { data, link, room, .. } = *self;
+        // Three words travel in registers, where the struct would not.
+        // SAFETY: by the invariant, and each function gets the kind that it is for.
+        unsafe {
+            match link.plain {
+                Kind::Struct => record(data, link, room, serializer),
+                Kind::List => list(data, link, room, serializer),
+                Kind::Opaque => general(data, link, room, serializer),
+                Kind::Tuple | Kind::Array | Kind::Option => other(data, link, room, serializer),
+                _ => self.primitive(serializer),
+            }
+        }
+    }
+}
+
+impl<'a> Plain<'a> {
+    /// # Safety
+    ///
+    /// The arguments must meet the invariant.
+    #[inline]
+    unsafe fn new(data: *const u8, link: &'static Link, room: Room) -> Self {
+        Self { data, link, room, value: PhantomData }
+    }
+
+    #[inline]
+    pub(super) fn of(&Out { value, link, room }: &Out<'a>) -> Option<Self> {
+        let is_plain = link.plain != Kind::Opaque
+            && !value.flags().is_secret()
+            && value.ty().same_values(link.ty);
+        // SAFETY: it is a value of the link's type, and every plain type is sized.
+        is_plain.then(|| unsafe { Self::new(value.0.address().data, link, room) })
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn primitive<S: Serializer>(self, serializer: S) -> Result<S::Ok, S::Error> {
+        match_primitive! { self.link.plain,
+            // SAFETY: by the invariant and the link's kind, it is a `T`.
+            T => unsafe { &*self.data.cast::<T>() }.serialize(serializer),
+            _ => Err(fail(self.link.ty.is_not("a primitive")))
+        }
+    }
+
+    /// # Safety
+    ///
+    /// `step` must be from the layout of this struct.
+    #[inline]
+    unsafe fn field(self, step: &'static Step) -> Self {
+        Self { data: self.data.wrapping_add(step.offset), link: &step.link, ..self }
+    }
+}
+
+/// # Safety
+///
+/// The arguments must meet the invariant of a [`Plain`], and the link's kind must be `Struct`.
+#[inline(never)]
+unsafe fn record<S: Serializer>(
+    data: *const u8,
+    link: &'static Link,
+    room: Room,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    let (plan, room) = (link.plan(), room.nested().map_err(fail)?);
+    // SAFETY: the caller's obligation.
+    let whole = unsafe { Plain::new(data, link, room) };
+    Record { whole, name: plan.model.name, steps: &plan.layouts[0].steps }.serialize(serializer)
+}
+
+/// A struct whose plan is looked up already, with the room inside it.
+///
+/// Invariant: the steps are those of the struct.
+struct Record<'a> {
+    whole: Plain<'a>,
+    name: &'static str,
+    steps: &'static [Step],
+}
+
+impl Serialize for Record<'_> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut fields = serializer.serialize_struct(self.name, self.steps.len())?;
+        for step in self.steps {
+            // SAFETY: by the invariant.
+            fields.serialize_field(step.member.key, &unsafe { self.whole.field(step) })?;
+        }
+        fields.end()
+    }
+}
+
+/// # Safety
+///
+/// The arguments must meet the invariant of a [`Plain`].
+#[inline(never)]
+unsafe fn list<S: Serializer>(
+    data: *const u8,
+    link: &'static Link,
+    room: Room,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    let Shape::Vec(vec) = link.ty.shape() else { return Err(fail(link.ty.is_not("a list"))) };
+    // SAFETY: the caller's obligation.
+    let (parts, room) = (unsafe { (vec.parts)(data) }, room.nested().map_err(fail)?);
+    let mut sequence = serializer.serialize_seq(Some(parts.len))?;
+    if parts.len > 0 {
+        // SAFETY: these are the list's elements.
+        let first = unsafe { Plain::new(parts.data, &link.plan().inner, room) };
+        Run { first, len: parts.len }.write(&mut Listed(&mut sequence))?;
+    }
+    sequence.end()
+}
+
+/// Writes a tuple, an array or an option.
+///
+/// # Safety
+///
+/// The arguments must meet the invariant of a [`Plain`], and the link's kind must be one of those.
+#[inline(never)]
+unsafe fn other<S: Serializer>(
+    data: *const u8,
+    link: &'static Link,
+    room: Room,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    if let Shape::Option(option) = link.ty.shape() {
+        // SAFETY: the caller's obligation.
+        let Some(payload) = (unsafe { option.payload(data) }) else {
+            return serializer.serialize_none();
+        };
+        let room = room.wrapped().map_err(fail)?;
+        // SAFETY: it is the option's payload.
+        return serializer
+            .serialize_some(&unsafe { Plain::new(payload, &link.plan().inner, room) });
+    }
+    let (plan, room) = (link.plan(), room.nested().map_err(fail)?);
+    if let Shape::Array { len, .. } = *link.ty.shape() {
+        let mut tuple = serializer.serialize_tuple(len)?;
+        // SAFETY: an array starts with its first element.
+        Run { first: unsafe { Plain::new(data, &plan.inner, room) }, len }.write(&mut tuple)?;
+        return tuple.end();
+    }
+    let steps = &plan.layouts[0].steps;
+    // SAFETY: the caller's obligation, and the steps are this struct's.
+    let mut fields = steps.iter().map(|step| unsafe { Plain::new(data, link, room).field(step) });
+    if link.ty.kind() == Kind::Tuple {
+        let mut tuple = serializer.serialize_tuple(steps.len())?;
+        fields.try_for_each(|field| tuple.serialize_element(&field))?;
+        tuple.end()
+    } else {
+        let mut tuple = serializer.serialize_tuple_struct(plan.model.name, steps.len())?;
+        fields.try_for_each(|field| tuple.serialize_field(&field))?;
+        tuple.end()
+    }
+}
+
+/// Goes back to the safe code.
+///
+/// # Safety
+///
+/// The arguments must meet the invariant of a [`Plain`].
+#[inline(never)]
+unsafe fn general<S: Serializer>(
+    data: *const u8,
+    link: &'static Link,
+    room: Room,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    let tag = Tag::new(link.ty.0, flag::STICKY).secret_if(link.is_secret);
+    // SAFETY: the caller's obligation; the tag grants nothing but reading.
+    let value = Value(unsafe { Place::new(Address::thin(data), tag) });
+    Out { value, link, room }.serialize(serializer)
+}
+
+/// Elements that lie one after another.
+///
+/// Invariant: there are `len` of them, and `first` meets its invariant if there is one.
+pub(super) struct Run<'a> {
+    first: Plain<'a>,
+    len: usize,
+}
+
+impl<'a> Run<'a> {
+    /// The elements of an array, slice or `Vec`, if `link` is for them.
+    #[inline]
+    pub(super) fn of(list: &Out<'a>, link: &'static Link) -> Option<Self> {
+        let run = list.value.0.run().filter(|_| !list.value.flags().is_secret())?;
+        // SAFETY: the run is borrowed from the list, and its elements are of the link's type.
+        let first = || unsafe { Plain::new(run.data, link, list.room) };
+        link.ty.same_values(crate::Type(run.element)).then(|| Self { first: first(), len: run.len })
+    }
+
+    #[inline(never)]
+    pub(super) fn write<K: SerializeTuple>(self, sink: &mut K) -> Result<(), K::Error> {
+        let Plain { data, link, room, .. } = self.first;
+        let starts = (0..self.len).map(|index| data.wrapping_add(index * link.ty.size()));
+        match link.plain {
+            Kind::Struct if self.len > 0 => {
+                let (plan, room) = (link.plan(), room.nested().map_err(fail)?);
+                let (name, steps) = (plan.model.name, &*plan.layouts[0].steps);
+                for data in starts {
+                    let whole = Plain { data, room, ..self.first };
+                    sink.serialize_element(&Record { whole, name, steps })?;
+                }
+                return Ok(());
+            }
+            Kind::Array => {
+                if let Some(written) = self.rows(sink) {
+                    return written;
+                }
+            }
+            _ => {
+                if let Some(written) = self.primitives(sink) {
+                    return written;
+                }
+            }
+        }
+        for data in starts {
+            sink.serialize_element(&Plain { data, ..self.first })?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn primitives<K: SerializeTuple>(&self, sink: &mut K) -> Option<Result<(), K::Error>> {
+        match_primitive! { self.first.link.plain,
+            T => {
+                // SAFETY: by the invariant and the link's kind, these are `T`s.
+                let all = unsafe { slice::from_raw_parts(self.first.data.cast::<T>(), self.len) };
+                Some(all.iter().try_for_each(|element| sink.serialize_element(element)))
+            },
+            _ => None
+        }
+    }
+
+    /// Writes plain arrays, if they have elements and those are primitives.
+    #[inline(never)]
+    fn rows<K: SerializeTuple>(&self, sink: &mut K) -> Option<Result<(), K::Error>> {
+        let Plain { link, room, .. } = self.first;
+        let Shape::Array { len: width @ 1.., .. } = *link.ty.shape() else { return None };
+        room.nested().ok()?;
+        match_primitive! { link.plan().inner.plain,
+            T => {
+                // SAFETY: by the invariant, these are arrays of `width` times `T`.
+                let all = unsafe { slice::from_raw_parts(self.first.data.cast::<T>(), self.len * width) };
+                Some(all.chunks_exact(width).try_for_each(|row| sink.serialize_element(&Row(row))))
+            },
+            _ => None
+        }
+    }
+}
+
+/// An array of primitives.
+struct Row<'a, T>(&'a [T]);
+
+impl<T: Serialize> Serialize for Row<'_, T> {
+    #[inline]
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut tuple = serializer.serialize_tuple(self.0.len())?;
+        self.0.iter().try_for_each(|element| tuple.serialize_element(element))?;
+        tuple.end()
+    }
+}

@@ -1,0 +1,46 @@
+//! What a type that has only serde's traits makes of an absent key.
+
+#![allow(unsafe_code)]
+
+use serde::de::{self, Deserializer, Visitor};
+
+use super::SerdeHook;
+use crate::Error;
+use crate::error::error;
+use crate::value::slot::{Filled, Slot};
+
+/// Input that only an option can read.
+struct Absent;
+
+impl<'de> Deserializer<'de> for Absent {
+    type Error = de::value::Error;
+
+    fn deserialize_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, Self::Error> {
+        Err(de::Error::custom("it is absent"))
+    }
+
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Self::Error> {
+        visitor.visit_none()
+    }
+
+    serde::forward_to_deserialize_any! {
+        bool i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64 char str string bytes byte_buf unit
+        unit_struct newtype_struct seq tuple tuple_struct map struct enum identifier ignored_any
+    }
+}
+
+impl SerdeHook {
+    /// Writes `None`, inside whatever wraps the option.
+    pub(super) fn absent(self, slot: Slot<'_>) -> Result<Filled<'_>, Error> {
+        let suits = self.is_own && slot.ty().0.rust_type() == Some((self.subject)());
+        let mut input = <dyn erased_serde::Deserializer<'_>>::erase(Absent);
+        match self.deserialize.filter(|_| suits) {
+            // SAFETY: the hook gives this type, and borrows nothing, as it is `DeserializeOwned`.
+            Some(deserialize) if unsafe { deserialize(&mut input, slot.as_ptr()) }.is_ok() => {
+                // SAFETY: the hook wrote it.
+                Ok(unsafe { slot.assume_filled() })
+            }
+            _ => Err(error!(MissingField, "a `{}` cannot be absent", slot.ty())),
+        }
+    }
+}
