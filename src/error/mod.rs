@@ -37,6 +37,7 @@ struct Details {
     message: String,
     position: Option<Position>,
     /// Whether the input may hold a secret, so that an excerpt of it must hide every value.
+    #[cfg_attr(not(feature = "json"), allow(dead_code))]
     masks_input: bool,
     related: Vec<Error>,
     cause: Option<Arc<dyn core::error::Error + Send + Sync>>,

@@ -181,6 +181,7 @@ pub(crate) enum Shape {
     SendAny,
     Interface(&'static InterfaceShape),
     Func(&'static FuncShape),
+    #[cfg_attr(not(feature = "std"), allow(dead_code))]
     Chan(&'static ChanShape),
     Opaque,
 }

@@ -151,6 +151,7 @@ impl<'a> Value<'a> {
     }
 
     /// The value that this one is written as, if its type has a proxy.
+    #[cfg_attr(not(feature = "json"), allow(dead_code))]
     pub(crate) fn proxy(self) -> Option<Result<Owned<'a>, Error>> {
         let Conversion { proxy, hook } = find_attr!(self.ty().attrs(), Into(_))?;
         let (tag, mut reference) = (self.0.tag(), self.0.address().data);

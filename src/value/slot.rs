@@ -54,6 +54,7 @@ pub(crate) fn require_sized(ty: Type) -> Result<(), Error> {
 impl Slot<'_> {
     /// Makes a `T`.
     #[inline]
+    #[cfg_attr(not(feature = "json"), allow(dead_code))]
     pub(crate) fn make<T: Reflect, E>(fill: impl Fill<E>) -> Result<T, E> {
         let mut value = MaybeUninit::<T>::uninit();
         // SAFETY: it is room for a `T`, whose descriptor is exact only if it cannot borrow.

@@ -49,6 +49,7 @@ pub(crate) enum Side {
 pub(crate) struct Model {
     pub(crate) ty: Type,
     /// The name that formats know the type by, without generic arguments.
+    #[cfg_attr(not(feature = "serde"), allow(dead_code))]
     pub(crate) name: &'static str,
     pub(crate) form: Form,
     /// Whether the type itself has a validator.
