@@ -301,6 +301,16 @@ fn with_mistakes(text: &str) -> impl Iterator<Item = String> {
     [text.into(), format!("{text}?"), text[..text.len() - 1].into()].into_iter().chain(mistyped)
 }
 
+#[cfg(feature = "serde")]
+fn through_serde(ty: Type, text: &str) -> Result<(), Error> {
+    use rtype::serde::{Seed, Serde};
+    use serde::de::DeserializeSeed;
+
+    let read = Seed::new(ty).deserialize(&mut serde_json::Deserializer::from_str(text));
+    let written = read.and_then(|value| serde_json::to_vec(&Serde(value.value())));
+    written.map(drop).map_err(|error| Error::new(ErrorKind::Invalid, error))
+}
+
 fn reading_and_writing_lose_nothing<B: Ballast>() {
     for (ty, text) in forms::<Tracked<B>>() {
         let rewrite = || json::to_vec(json::from_str_as(ty, text)?.value()).map(drop);
@@ -308,6 +318,10 @@ fn reading_and_writing_lose_nothing<B: Ballast>() {
         inject(&format!("rewriting {ty}"), rewrite);
         let clone = || json::from_str_as(ty, text)?.value().deep_clone().map(drop);
         inject(&format!("cloning {ty}"), clone);
+        #[cfg(feature = "serde")]
+        for text in with_mistakes(text) {
+            inject(&format!("{text} as {ty}, through serde"), || through_serde(ty, &text));
+        }
         for (text, collects) in with_mistakes(text).flat_map(|it| [(it.clone(), false), (it, true)])
         {
             let decoder = Decoder::new().collect_errors(collects);

@@ -12,7 +12,8 @@ use super::{run_time, typed};
 /// A patch does all that it says, or fails and changes nothing.
 pub fn patches(bytes: &[u8]) {
     let dice = &mut Dice(bytes);
-    dice.pick(&[differences, typed_changes, untyped_changes])(dice).unwrap();
+    let laws = [differences, typed_changes, untyped_changes];
+    dice.pick(&laws)(dice).unwrap();
 }
 
 fn differences(dice: &mut Dice<'_>) -> Result<(), Error> {

@@ -158,7 +158,10 @@ where
 {
     let shown = format!("{} as {}", String::from_utf8_lossy(input), std::any::type_name::<T>());
     let unmarked = input.strip_prefix("\u{feff}".as_bytes()).unwrap_or(input);
-    match (read::<T>(input, options), serde_json::from_slice::<T>(unmarked)) {
+    let ours = read::<T>(input, options);
+    #[cfg(feature = "serde")]
+    bridge_agrees(ours.as_ref().ok(), unmarked, &shown);
+    match (ours, serde_json::from_slice::<T>(unmarked)) {
         (Ok(ours), Ok(theirs)) => {
             assert_eq!(ours, theirs, "{shown}");
             assert_eq!(json::to_string(&ours).unwrap(), serde_json::to_string(&ours).unwrap());
@@ -170,6 +173,17 @@ where
         }
         (Err(error), Ok(_)) => assert!(is_missed_by_serde(&error), "{shown}: rtype: {error}"),
         (Err(_), Err(_)) => {}
+    }
+}
+
+/// The bridge writes what the engine does, and where both read the input they read it alike.
+#[cfg(feature = "serde")]
+fn bridge_agrees<T: Reflect + Debug + PartialEq>(ours: Option<&T>, input: &[u8], shown: &str) {
+    use rtype::serde::Serde;
+
+    if let (Ok(Serde(bridged)), Some(ours)) = (serde_json::from_slice::<Serde<T>>(input), ours) {
+        assert_eq!(&bridged, ours, "{shown}");
+        assert_eq!(serde_json::to_string(&Serde(bridged)).ok(), json::to_string(ours).ok());
     }
 }
 
