@@ -120,7 +120,9 @@ impl MethodSet {
             }
             members.push(Member { def, owner, via: via.clone(), inputs, receiver });
         }
-        let members: &[Member] = members.leak();
+        // Kept in a cache of their own, so that a thread which loses a race leaks nothing.
+        static MEMBERS: TypeCache<Vec<Member>> = TypeCache::new();
+        let members: &[Member] = MEMBERS.get_or_insert(owner, || members);
         let mut slots = alloc::vec![None; names::table_len(members.len())];
         for member in members {
             let name = Name::of(member.def.name);

@@ -1,6 +1,5 @@
 //! The keys that a flattened part can use, which tell whether an optional one is there.
 
-use alloc::boxed::Box;
 use alloc::collections::BTreeSet;
 use alloc::vec::Vec;
 
@@ -21,22 +20,22 @@ impl Known {
         self.takes_any || name.is_some_and(|name| self.names.contains(name))
     }
 
-    fn search(start: impl FnOnce(&mut Search)) -> &'static Self {
+    fn search(start: impl FnOnce(&mut Search)) -> Self {
         let mut search = Search::default();
         start(&mut search);
-        Box::leak(Box::new(search.known))
+        search.known
     }
 }
 
 impl Plan {
     pub(super) fn known(&'static self) -> &'static Known {
-        self.known.get_or_init(|| Known::search(|search| search.link(&self.own)))
+        self.known.get_or_keep(|| Known::search(|search| search.link(&self.own)))
     }
 }
 
 impl Layout {
     pub(super) fn known(&'static self) -> &'static Known {
-        self.known.get_or_init(|| Known::search(|search| search.layout(self)))
+        self.known.get_or_keep(|| Known::search(|search| search.layout(self)))
     }
 }
 

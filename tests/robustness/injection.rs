@@ -150,7 +150,10 @@ impl<B: Ballast> Drop for Tracked<B> {
 #[derive(Reflect, Clone)]
 #[reflect(opaque, Clone)]
 #[serde(try_from = "u8", into = "u8")]
-struct Key<const IS_TRACKED: bool>(u8, Option<Tracked<()>>);
+struct Key<const IS_TRACKED: bool>(
+    u8,
+    #[expect(dead_code, reason = "it is there to be dropped")] Option<Tracked<()>>,
+);
 
 impl<const IS_TRACKED: bool> TryFrom<u8> for Key<IS_TRACKED> {
     type Error = &'static str;
