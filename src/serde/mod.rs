@@ -116,11 +116,43 @@ pub struct Seed<'r> {
 
 impl<'r> Seed<'r> {
     /// The seed of a `ty`.
+    ///
+    /// ```
+    /// use rtype::Type;
+    /// use rtype::serde::Seed;
+    /// use serde::de::DeserializeSeed;
+    ///
+    /// let mut input = serde_json::Deserializer::from_str("7");
+    /// let value = Seed::new(Type::of::<u8>()).deserialize(&mut input).unwrap();
+    /// assert_eq!(value.take::<u8>()?, 7);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     pub const fn new(ty: Type) -> Self {
         Self { ty, registry: None }
     }
 
     /// Lets a `Box<dyn Trait>` in the value be any type of `registry` that has the trait.
+    ///
+    /// ```
+    /// use rtype::{Reflect, Registry, Type};
+    /// use rtype::serde::Seed;
+    /// use serde::de::DeserializeSeed;
+    ///
+    /// #[rtype::interface]
+    /// trait Shape {}
+    ///
+    /// #[derive(Reflect)]
+    /// #[reflect(implements(Shape))]
+    /// struct Polygon(pub u8);
+    ///
+    /// impl Shape for Polygon {}
+    ///
+    /// let registry = Registry::from_iter([Type::of::<Polygon>()]);
+    /// let seed = Seed::new(Type::of::<Box<dyn Shape>>()).registry(&registry);
+    /// let shape = seed.deserialize(&mut serde_json::Deserializer::from_str(r#"{"Polygon": 5}"#));
+    /// assert_eq!(shape.unwrap().value().field(0)?.to_i64()?, 5);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
     #[must_use]
     pub const fn registry(self, registry: &'r Registry) -> Self {
         Self { registry: Some(registry), ..self }

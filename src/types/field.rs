@@ -227,15 +227,15 @@ impl fmt::Debug for Fields {
 /// assert_eq!(value.field([1, 1])?.to_i64()?, 3);
 /// # Ok::<(), rtype::Error>(())
 /// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` does not name a field or variant",
+    note = "give a name, a `usize`, an array of `usize` or a `Field`"
+)]
 pub trait FieldKey: Select {}
 
 impl<K: Select> FieldKey for K {}
 
 /// Seals [`FieldKey`].
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` does not name a field or variant",
-    note = "give a name, a `usize`, an array of `usize` or a `Field`"
-)]
 pub trait Select {
     fn selector(&self) -> Selector<'_>;
 }

@@ -23,15 +23,15 @@ use crate::{Error, Field, Kind, Path, Segment, Type};
 /// assert_eq!(Value::of(&[4, 2]).at(&path)?.to_i64()?, Value::of(&[4, 2]).at("[1]")?.to_i64()?);
 /// # Ok::<(), rtype::Error>(())
 /// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a path",
+    note = "give text such as `\"servers[0].port\"`, or a `Path`; `index` takes a number"
+)]
 pub trait AsPath: Route {}
 
 impl<P: ?Sized + Route> AsPath for P {}
 
 /// Seals [`AsPath`].
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` is not a path",
-    note = "give text such as `\"servers[0].port\"`, or a `Path`; `index` takes a number"
-)]
 pub trait Route {
     fn route(&self) -> Way<'_>;
 }
