@@ -169,6 +169,9 @@ mod manual {
     #[cfg(all(feature = "json", feature = "std"))]
     #[doc = include_str!("../docs/json.md")]
     struct Json;
+    #[cfg(all(feature = "serde", feature = "std"))]
+    #[doc = include_str!("../docs/from-serde.md")]
+    struct FromSerde;
     #[doc = include_str!("../docs/architecture.md")]
     struct Architecture;
     #[doc = include_str!("../docs/calls.md")]

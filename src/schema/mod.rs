@@ -79,7 +79,10 @@ pub fn of<T: ?Sized + Reflect>() -> Result<Schema, Error> {
 /// The schema of the documents that are read as a `ty`: it allows aliases, and does not require
 /// keys that have defaults.
 ///
-/// It cannot express validators and conversions, which may still refuse a valid document.
+/// A valid document may still be refused: by a validator, parser, conversion or serde code; for a
+/// key that comes twice, also by an alias; for a number in a key that is out of range; for an
+/// integer with a fraction or exponent; or for naming two variants of a flattened enum. A struct
+/// that is given as an array is read, but is not valid.
 ///
 /// ```
 /// use rtype::{Type, schema};

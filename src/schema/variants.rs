@@ -6,11 +6,11 @@ use core::iter::once;
 
 use super::generator::{Generator, described};
 use super::keys::{Keys, choice};
-use crate::Error;
 use crate::json::Object;
 use crate::wire::body::Arrangement;
 use crate::wire::variants::{Case, Tagging, Variants};
 use crate::wire::{Form, Side};
+use crate::{Any, Error};
 
 impl Generator {
     pub(super) fn variants(&mut self, variants: &'static Variants) -> Result<Object, Error> {
@@ -58,7 +58,10 @@ impl Generator {
         }
         Ok(self.keys_of(variants, case)?.map(|mut keys| {
             keys.denies_unknown |= is_external;
-            keys.into_object()
+            let mut schema = keys.into_object();
+            let has_aliases = is_external && !case.aliases.is_empty();
+            schema.extend(has_aliases.then(|| ("maxProperties", Any::new(1))));
+            schema
         }))
     }
 

@@ -14,7 +14,7 @@ const MOST_STACK: usize = if cfg!(debug_assertions) { 1600 << 10 } else { 512 <<
 
 /// How much deeper the bridge may still go.
 #[derive(Clone, Copy)]
-#[repr(align(4))] // It travels in one register.
+#[repr(C, align(4))] // It travels in one register.
 pub(super) struct Room {
     /// Sequences, maps and structs.
     levels: u8,

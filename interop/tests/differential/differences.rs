@@ -20,6 +20,7 @@ impl Disagreement<'_> {
         self.serde_loses_a_type_in_its_buffer()
             || self.serde_repeats_keys_in_a_flattened_map()
             || self.serde_denies_a_key_of_a_flattened_enum()
+            || self.serde_denies_the_tag_of_a_struct()
             || self.serde_hides_the_error_of_a_flattened_option()
             || self.serde_takes_a_number_for_a_buffered_tag()
             || self.serde_takes_brackets_for_a_buffered_unit()
@@ -60,6 +61,10 @@ impl Disagreement<'_> {
             && ["radius", "width", "height", "x", "y"].iter().any(denies)
     }
 
+    fn serde_denies_the_tag_of_a_struct(&self) -> bool {
+        self.is_in(&["StrictStamped"]) && self.only_serde_refuses("unknown field `kind`")
+    }
+
     fn serde_hides_the_error_of_a_flattened_option(&self) -> bool {
         self.is_in(&["FlatOption", "FlatOptionalEnum", "FlatOptionOfOptions", "FlatOwnOption"])
             && self.rtype.is_err()
@@ -67,17 +72,19 @@ impl Disagreement<'_> {
     }
 
     fn serde_takes_a_number_for_a_buffered_tag(&self) -> bool {
-        let is_by_index = |read: &Outcome| format!("{read:?}").starts_with("Ok(Known");
         let text = String::from_utf8_lossy(self.input);
-        if self.is_in(&["InternalPartlyUntagged"])
-            && (text.starts_with("[0,") || text.contains(r#""type":0"#))
-        {
-            return is_by_index(self.serde) && !is_by_index(self.rtype);
+        let is_first = |read: &Outcome| {
+            ["Ok(Known", "Ok(Internal("].iter().any(|first| format!("{read:?}").starts_with(first))
+        };
+        // There a later variant may fit instead.
+        if self.is_in(&["InternalPartlyUntagged", "UntaggedEnums"]) {
+            let has_index =
+                ["[0", "[1", r#""type":0"#, r#""type":1"#].iter().any(|it| text.contains(it));
+            if has_index && is_first(self.serde) && !is_first(self.rtype) {
+                return !self.format.is_binary;
+            }
         }
-        let buffers =
-            ["FlatInternal", "FlatInternalStrict", "FlatInternalWrappers", "FlatEnumAndMap"];
-        (self.is_in(&buffers) || self.is_in(&["InternalWrappers", "UntaggedEnums"]))
-            && !self.format.is_binary
+        !self.format.is_binary
             && (self
                 .only_rtype_refuses(&["expected a string for `Internal", "`, found an integer"])
                 || self.only_rtype_refuses(&[
@@ -100,15 +107,19 @@ impl Disagreement<'_> {
     /// adjacent unit or struct variant, and no variant that follows a skipped one.
     fn serde_misreads_what_it_writes_by_position(&self) -> bool {
         let is_misread = |read: &Outcome| read.as_ref().is_ok_and(|value| self.is_misread(value));
-        let adjacent =
-            ["Adjacent", "AdjacentStrict", "AdjacentWith", "HoldsEnums", "UntaggedEnums"];
+        let adjacent = ["Adjacent", "AdjacentStrict", "AdjacentWith", "HoldsEnums"];
         match self.format.name {
-            "postcard" | "MessagePack" if self.is_in(&["Stamped"]) => true,
+            "postcard" | "MessagePack" if self.is_in(&["Stamped", "StrictStamped"]) => true,
             "postcard" if self.is_in(&["SkipsEarly", "Skipping"]) => {
                 is_misread(self.serde) || is_misread(self.rtype)
             }
-            "postcard" | "MessagePack" => {
-                self.is_in(&adjacent) && self.serde.is_err() && is_misread(self.rtype)
+            "postcard" => self.is_in(&adjacent) && self.serde.is_err() && is_misread(self.rtype),
+            "MessagePack" | "MessagePack with names" => {
+                self.only_serde_refuses("invalid length 1, expected adjacently tagged enum")
+                    || self.only_serde_refuses("sequence, expected struct variant Adjacent")
+                    || self.is_in(&["UntaggedEnums"])
+                        && self.serde.is_err()
+                        && format!("{:?}", self.rtype).starts_with("Ok(Adjacent(")
             }
             _ => false,
         }
@@ -162,6 +173,9 @@ pub fn is_beyond_schemas(ty: Type, text: &str, error: &Error) -> bool {
     ];
     let variant_keys = ["Unit", "Newtype", "Tuple", "Struct", "NoElements", "NoFields"]
         .map(|name| text.matches(&format!("\"{name}\":")).count());
+    let rest = error.position().map_or("", |at| &text[at.offset()..]);
+    let number = rest.split([',', ']', '}']).next().and_then(|it| it.parse::<f64>().ok());
+    let is_whole_number = number.is_some_and(|number| number.fract() == 0.0);
     match error.kind() {
         // A field under its name and an alias.
         ErrorKind::Duplicate if text.contains("\"old") || text.contains("\"Old") => true,
@@ -171,10 +185,10 @@ pub fn is_beyond_schemas(ty: Type, text: &str, error: &Error) -> bool {
         ErrorKind::Overflow
             if is_in(&["Maps", "TypedKeys", "InternalNumbers", "FlatNumberKeys"]) =>
         {
-            error.position().is_some_and(|at| text[at.offset()..].starts_with('"'))
+            rest.starts_with('"')
         }
         // To a schema `1e30` is an integer.
-        ErrorKind::TypeMismatch if is_in(&["Wide", "FlatWide"]) => says("fraction or exponent"),
+        ErrorKind::TypeMismatch if says("fraction or exponent") && is_whole_number => true,
         // Of two keys that name variants, the first counts.
         _ => {
             variant_keys.iter().sum::<usize>() > 1

@@ -110,6 +110,22 @@ fn in_json_only_null_is_a_unit_wherever_it_stands() {
 }
 
 #[test]
+fn json_loses_no_float_and_skips_a_byte_order_mark() {
+    assert_eq!(serde_json::to_string(&f64::NAN).unwrap(), "null");
+    assert!(rtype::json::to_string(&f64::NAN).is_err());
+    let narrowed = serde_json::from_value::<f32>(1e300.into()).unwrap();
+    assert!(narrowed.is_infinite() && rtype::json::from_str::<f32>("1e300").is_err());
+    assert!(serde_json::from_str::<u8>("\u{feff}1").is_err());
+    assert_eq!(rtype::json::from_str::<u8>("\u{feff}1").unwrap(), 1);
+}
+
+#[test]
+fn a_struct_knows_its_own_tag() {
+    let (text, value) = (r#"{"kind":"StrictStamped","value":1}"#, "StrictStamped { value: 1 }");
+    pin("StrictStamped", "JSON", text, "error: unknown field `kind`", value);
+}
+
+#[test]
 fn the_bridge_reads_back_what_the_derive_writes_by_position() {
     pin("Stamped", "postcard", b"\x05stamp\x09", "Stamped { value: 5 }", "Stamped { value: 9 }");
     pin("SkipsEarly", "postcard", b"\x02\x09", "D", "C(9)");

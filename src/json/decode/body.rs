@@ -49,7 +49,7 @@ impl<'de> Parser<'de, '_> {
             Source::Entries { first, is_last: true }
                 if self.options.denies_unknown || body.variant.is_none() =>
             {
-                self.deny_unused(body, first, &mut Faults::default())?;
+                self.deny_unused(body, first)?;
             }
             Source::Entries { .. } => {}
             Source::Tail if body.ty.kind() == Kind::Tuple => {
@@ -304,7 +304,7 @@ impl<'de> Parser<'de, '_> {
         is_last: bool,
     ) -> Outcome {
         if is_last && self.denies_unknown(plan.body) {
-            self.deny_unused(plan.body, first, faults)?;
+            self.collect_unused(plan.body, first, faults)?;
         }
         for step in plan.steps.iter().filter(|step| !given.contains(step.index)) {
             if plan.body.absence(step.member) == Absence::Required {
@@ -329,19 +329,20 @@ impl<'de> Parser<'de, '_> {
     }
 
     /// Fails for the entries that no reader has used.
-    pub(super) fn deny_unused(
-        &mut self,
-        body: &Body,
-        first: usize,
-        faults: &mut Faults,
-    ) -> Outcome {
+    pub(super) fn deny_unused(&mut self, body: &Body, first: usize) -> Outcome {
+        let mut faults = Faults::default();
+        self.collect_unused(body, first, &mut faults)?;
+        faults.finish()
+    }
+
+    fn collect_unused(&mut self, body: &Body, first: usize, faults: &mut Faults) -> Outcome {
         for index in first..self.entries.len {
             let entry = *self.entries.get(index);
             if let (false, Some(key)) = (entry.is_used(), self.available_key(index)) {
                 self.collect(faults, self.fail(entry.key_start, || body.unknown_key(&key)))?;
             }
         }
-        faults.finish()
+        Ok(())
     }
 
     #[inline]

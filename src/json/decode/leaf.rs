@@ -161,6 +161,13 @@ impl<'de> Parser<'de, '_> {
         if let Source::Entries { first, .. } = source {
             return self.remaining_text(first, room).map(Cow::Owned);
         }
+        if source == Source::Tail {
+            let mut elements = alloc::vec::Vec::new();
+            while self.input.more(b']')? {
+                elements.push(self.source_text(Source::Input, room)?);
+            }
+            return Ok(alloc::format!("[{}]", elements.join(",")).into());
+        }
         self.input.peek();
         let start = self.input.at;
         self.skip(room)?;

@@ -2,7 +2,7 @@
 
 use alloc::borrow::Cow;
 
-use super::failure::{Failure, Faults, Outcome, Read};
+use super::failure::{Failure, Outcome, Read};
 use super::plan::{EnumPlan, Program};
 use super::run::Opened;
 use super::{Parser, Source};
@@ -119,7 +119,23 @@ impl<'de> Parser<'de, '_> {
 
     /// The same, as the value of the key `tag`.
     fn tag_value(&mut self, plan: &EnumPlan, ty: Type, tag: &'static str) -> Outcome<usize> {
-        self.name(plan, ty).map_err(|failure| failure.within(|| Segment::field(tag)))
+        let index = match plan.variants.tagging {
+            Tagging::Adjacent { .. } if self.input.peek() == b'{' => self.name_as_key(plan, ty),
+            _ => self.name(plan, ty),
+        };
+        index.map_err(|failure| failure.within(|| Segment::field(tag)))
+    }
+
+    /// As in serde, an adjacent tag is a unit variant, and so may be `{"Name": null}`.
+    #[cold]
+    fn name_as_key(&mut self, plan: &EnumPlan, ty: Type) -> Outcome<usize> {
+        let (name, start, _) = self.open_single(ty, Source::Input, Room::new(1))?;
+        let index = self.named(plan, ty, &name, start)?;
+        self.input.peek();
+        if !self.input.eat_null() {
+            return Err(self.mismatch("`null`", ty));
+        }
+        self.close_single(ty).map(|()| index)
     }
 
     #[inline(never)]
@@ -211,7 +227,7 @@ impl<'de> Parser<'de, '_> {
             }));
         };
         if is_last {
-            self.deny_unused(plan.bodies[index].body, first, &mut Faults::default())?;
+            self.deny_unused(plan.bodies[index].body, first)?;
         }
         self.at(start, |this| {
             this.case_under(plan.variants.cases[index].name, plan, index, slot, room)
@@ -349,7 +365,7 @@ impl<'de> Parser<'de, '_> {
         let index = self.tag_entry(plan, slot.ty(), tag, first)?;
         let start = self.take_key(first, content)?;
         if is_last && self.denies_unknown(plan.bodies[index].body) {
-            self.deny_unused(plan.bodies[index].body, first, &mut Faults::default())?;
+            self.deny_unused(plan.bodies[index].body, first)?;
         }
         match start {
             Some(start) => self.at(start, |this| this.case_under(content, plan, index, slot, room)),

@@ -292,10 +292,10 @@ impl<'de> DeserializeSeed<'de> for Field<'_, '_, '_, 'de> {
 }
 
 /// Reads a key as the position of its step, if it has one.
-struct Key {
-    layout: &'static Layout,
+pub(super) struct Key {
+    pub(super) layout: &'static Layout,
     /// Keys mostly come in order, so this position is tried first.
-    expected: usize,
+    pub(super) expected: usize,
 }
 
 impl Key {

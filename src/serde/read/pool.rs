@@ -2,11 +2,11 @@
 
 use alloc::vec::Vec;
 
-use ::serde::de::DeserializeSeed;
 use ::serde::de::value::UnitDeserializer;
+use ::serde::de::{DeserializeSeed, Deserializer};
 
 use super::adjacent::{Beside, Tag};
-use super::body::{Field, embed};
+use super::body::{Field, Key, embed};
 use super::replay::{Fault, Replay};
 use super::rest::Rest;
 use super::tape::{Nest, Tape};
@@ -204,6 +204,9 @@ impl<'de> Reader<'_, 'de> {
                     let field = Field { reader, step: &layout.steps[position], draft: &mut draft };
                     tape.under(key, |value| field.deserialize(value))?;
                 }
+                if scope == Scope::Whole && layout.parts.is_empty() {
+                    reader.pooled_indexes(layout, &mut draft, pool)?;
+                }
                 self.pooled_parts(layout, draft, pool, scope)
             }
             Arrangement::Newtype | Arrangement::Transparent(_) => {
@@ -227,6 +230,26 @@ impl<'de> Reader<'_, 'de> {
                 .into())
             }
         }
+    }
+
+    /// Reads the entries whose keys are not text. As in any struct, those must be indexes.
+    fn pooled_indexes(
+        self,
+        layout: &'static Layout,
+        draft: &mut Draft<'_>,
+        pool: &mut Pool<'_, 'de>,
+    ) -> Result<(), Fault> {
+        let tape = pool.tape;
+        let free = pool.entries.iter_mut().filter(|(_, mark)| *mark == Mark::Free);
+        for (key, mark) in free.filter(|(key, _)| tape.name(*key).is_none()) {
+            let found = Replay::new(tape, *key).deserialize_any(Key { layout, expected: 0 })?;
+            if let Some(position) = found {
+                *mark = Mark::Taken;
+                let field = Field { reader: self, step: &layout.steps[position], draft };
+                tape.under(*key, |value| field.deserialize(value))?;
+            }
+        }
+        Ok(())
     }
 
     /// Finishes a draft that has its own keys.

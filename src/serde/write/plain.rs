@@ -34,16 +34,29 @@ pub(super) struct Plain<'a> {
 impl Serialize for Plain<'_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self { data, link, room, .. } = *self;
+        match_primitive! { self.link.plain,
+            // SAFETY: by the invariant and the link's kind, it is a `T`.
+            T => unsafe { &*self.data.cast::<T>() }.serialize(serializer),
+            _ => Composite(*self).serialize(serializer)
+        }
+    }
+}
+
+/// A part that is known to be no primitive.
+struct Composite<'a>(Plain<'a>);
+
+impl Serialize for Composite<'_> {
+    #[inline]
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Plain { data, link, room, .. } = self.0;
         // Three words travel in registers, where the struct would not.
         // SAFETY: by the invariant, and each function gets the kind that it is for.
         unsafe {
             match link.plain {
                 Kind::Struct => record(data, link, room, serializer),
                 Kind::List => list(data, link, room, serializer),
-                Kind::Opaque => general(data, link, room, serializer),
                 Kind::Tuple | Kind::Array | Kind::Option => other(data, link, room, serializer),
-                _ => self.primitive(serializer),
+                _ => general(data, link, room, serializer),
             }
         }
     }
@@ -65,15 +78,6 @@ impl<'a> Plain<'a> {
             && value.ty().same_values(link.ty);
         // SAFETY: it is a value of the link's type, and every plain type is sized.
         is_plain.then(|| unsafe { Self::new(value.0.address().data, link, room) })
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn primitive<S: Serializer>(self, serializer: S) -> Result<S::Ok, S::Error> {
-        match_primitive! { self.link.plain,
-            // SAFETY: by the invariant and the link's kind, it is a `T`.
-            T => unsafe { &*self.data.cast::<T>() }.serialize(serializer),
-            _ => Err(fail(self.link.ty.is_not("a primitive")))
-        }
     }
 
     /// # Safety
@@ -116,7 +120,14 @@ impl Serialize for Record<'_> {
         let mut fields = serializer.serialize_struct(self.name, self.steps.len())?;
         for step in self.steps {
             // SAFETY: by the invariant.
-            fields.serialize_field(step.member.key, &unsafe { self.whole.field(step) })?;
+            let (key, field) = (step.member.key, unsafe { self.whole.field(step) });
+            // Choosing here leaves the format a call that is small enough to inline.
+            let written = match_primitive! { field.link.plain,
+                // SAFETY: by the field's invariant and its link's kind, it is a `T`.
+                T => fields.serialize_field(key, unsafe { &*field.data.cast::<T>() }),
+                _ => fields.serialize_field(key, &Composite(field))
+            };
+            written?;
         }
         fields.end()
     }

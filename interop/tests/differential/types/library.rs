@@ -32,10 +32,11 @@ both! {
     struct Times { span: Duration, moment: SystemTime }
     struct Places { address: IpAddr, socket: SocketAddr, path: PathBuf }
     struct Ranges { open: Range<u8>, closed: RangeInclusive<u8>, bound: Bound<i8>, outcome: Result<u8, String> }
+    struct Rows { points: Vec<[f64; 2]>, names: Vec<[String; 2]>, empty: Vec<[u8; 0]>, nested: Vec<Vec<Option<(u8, String)>>>, wide: Vec<NonZero<u8>> }
     struct Doubt { maybe: Option<Option<u8>>, unit: Option<()> }
 }
 
 subjects! {
-    lossless: Integers, Wide, Scalars, Numbers, Lists, Fixed, Pointers, Cells, Nothing, Maps, TypedKeys, Times, Places, Ranges;
+    lossless: Integers, Wide, Scalars, Numbers, Lists, Fixed, Pointers, Cells, Nothing, Maps, TypedKeys, Times, Places, Ranges, Rows;
     lossy: Doubt;
 }

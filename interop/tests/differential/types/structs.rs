@@ -72,6 +72,8 @@ both! {
 
     #[serde(tag = "kind", rename = "stamp")]
     struct Stamped { value: u8 }
+    #[serde(tag = "kind", deny_unknown_fields)]
+    struct StrictStamped { value: u8 }
     #[serde(transparent)]
     struct Clear(Option<String>);
     #[serde(transparent)]
@@ -144,7 +146,7 @@ impl From<Option<u8>> for ReadOtherwise {
 
 subjects! {
     lossless: Lower, Upper, Pascal, Camel, Snake, Screaming, Kebab, ScreamingKebab, Unit, Newtype, Pair, NoElements, NoFields,
-        Renamed, Aliased, Strict, Defaults, AllDefault, DefaultTail, SkipsSometimes, SkipsTail, Stamped, Clear, HoldsClear,
+        Renamed, Aliased, Strict, Defaults, AllDefault, DefaultTail, SkipsSometimes, SkipsTail, Stamped, StrictStamped, Clear, HoldsClear,
         Generic<Point, 2>, Chain, Converted, HoldsConverted;
     lossy: Directed, StrictWithSkips, Preset, Skips, SkipsElements, SkipsNeeded, ClearNamed<u8>;
 }
