@@ -4,6 +4,7 @@
 
 use alloc::vec::Vec;
 use core::fmt;
+use core::marker::PhantomData;
 use core::mem::{self, ManuallyDrop};
 
 use super::operand::Operand;
@@ -135,17 +136,24 @@ impl<F: FnMut(&[Operand])> Drop for Settled<'_, F> {
     }
 }
 
-/// # Safety
+/// Drops what a call has left of one argument, also if the destructor of another panics.
 ///
-/// `argument` must be valid apart from what `operand` says was moved, and is gone afterwards.
-#[inline(always)]
-unsafe fn finish<'a, T: Pass<'a>>(argument: *mut ManuallyDrop<T>, operand: &Operand) {
-    let argument = argument.cast::<T>();
-    match operand.is_moved() {
-        // SAFETY: the caller's obligation.
-        true => unsafe { T::release(argument) },
-        // SAFETY: likewise.
-        false => unsafe { argument.drop_in_place() },
+/// Invariant: it owns `argument`, which is valid unless `operand` says that its value was moved.
+struct Leftover<'o, 'a, T: Pass<'a>> {
+    argument: *mut T,
+    operand: &'o Operand,
+    lasts: PhantomData<&'a ()>,
+}
+
+impl<'a, T: Pass<'a>> Drop for Leftover<'_, 'a, T> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        match self.operand.is_moved() {
+            // SAFETY: by the invariant.
+            true => unsafe { T::release(self.argument) },
+            // SAFETY: likewise.
+            false => unsafe { self.argument.drop_in_place() },
+        }
     }
 }
 
@@ -153,15 +161,17 @@ macro_rules! tuples {
     ($($param:ident $at:tt)*;) => {
         impl<'a, $($param: Argument<'a>),*> PassAll<'a> for ($($param,)*) {
             #[inline(always)]
-            #[allow(unused, clippy::unused_unit, reason = "the empty tuple")]
+            #[allow(unused, dropping_copy_types, clippy::unused_unit, reason = "the empty tuple")]
             fn with_operands<R>(self, call: impl FnOnce(&mut [Operand]) -> R) -> R {
                 let mut held = ($(ManuallyDrop::new(self.$at),)*);
                 let held = ($(&raw mut held.$at,)*);
                 // SAFETY: each pointer is the only way to its argument.
                 let operands = &mut [Operand::vacant(), $($param::operand(unsafe { &mut *held.$at }, true)),*];
                 let settle = |operands: &[Operand]| {
-                    // SAFETY: this runs once, after the call.
-                    $(unsafe { finish(held.$at, &operands[$at + 1]) };)*
+                    // This runs once, after the call.
+                    drop(($(
+                        Leftover::<$param> { argument: held.$at.cast(), operand: &operands[$at + 1], lasts: PhantomData },
+                    )*));
                 };
                 call(Settled { operands, settle }.operands)
             }

@@ -165,7 +165,7 @@ channel_ends! {
 #[derive(Clone, Copy)]
 pub(crate) struct Port<'a> {
     pub(crate) place: Place<'a, Shared>,
-    pub(crate) shape: &'static ChanShape,
+    shape: &'static ChanShape,
 }
 
 impl<'a> Port<'a> {
@@ -236,6 +236,57 @@ impl<'a> Port<'a> {
             (Stall::Disconnected, _) => error!(Disconnected, "the other end of the `{ty}` is gone"),
             (Stall::NotReady, Direction::Send) => error!(Busy, "the `{ty}` is full"),
             (Stall::NotReady, Direction::Recv) => error!(Busy, "the `{ty}` is empty"),
+        }
+    }
+}
+
+/// Adding ends to a selection.
+#[cfg(feature = "crossbeam-channel")]
+mod watching {
+    use crossbeam_channel::{Receiver, Select, Sender};
+
+    use super::{End, Error, Port, error};
+
+    /// Lets the selection's lifetime, which `T` is not known to outlive, be any that `T` does.
+    ///
+    /// # Safety
+    ///
+    /// What is added to the result must outlive the use of `select`.
+    unsafe fn shortened<'r, 'short>(select: &'r mut Select<'_>) -> &'r mut Select<'short> {
+        // SAFETY: the caller's obligation.
+        unsafe { &mut *core::ptr::from_mut(select).cast() }
+    }
+
+    impl End {
+        pub(crate) const fn watched_sending<T>() -> Self {
+            let mut end = Self::sending::<Sender<T>>();
+            end.watch =
+                // SAFETY: by the contract of `End::watch`.
+                Some(|end, select| unsafe { shortened(select).send(&*end.cast::<Sender<T>>()) });
+            end
+        }
+
+        pub(crate) const fn watched_receiving<T>() -> Self {
+            let mut end = Self::receiving::<Receiver<T>>();
+            end.watch =
+                // SAFETY: by the contract of `End::watch`.
+                Some(|end, select| unsafe { shortened(select).recv(&*end.cast::<Receiver<T>>()) });
+            end
+        }
+    }
+
+    impl<'a> Port<'a> {
+        /// Adds this end to `select`, and gives the index of its case.
+        pub(crate) fn watch(self, select: &mut Select<'a>) -> Result<usize, Error> {
+            let watch = self.shape.end.watch.ok_or_else(|| {
+                let ty = self.place.ty();
+                error!(
+                    Unsupported,
+                    "a `{ty:?}` cannot be selected; use a `crossbeam-channel` channel"
+                )
+            })?;
+            // SAFETY: the function is the end's own, and the end is borrowed for `'a`.
+            Ok(unsafe { watch(self.place.address().data, select) })
         }
     }
 }

@@ -1,26 +1,16 @@
 //! `Reflect` for function pointers, and calls to any value of kind `Func`.
 
-#![allow(unsafe_code)]
 // `fn(&A)` and `fn(A)` differ only in where the lifetime is bound, which Rust accepts with a warning.
 #![allow(coherence_leak_check)]
 
-use core::mem::transmute;
-
 use super::args::Arguments;
-use super::frame::{Body, ByMut, ByRef, ByValue, invoke};
+use super::frame::{ByMut, ByRef, ByValue, invoke_pointer};
 use super::signature::{Passing, Signature, parameter, signature};
 use crate::raw::behaviour::FuncShape;
 use crate::raw::descriptor::{Descriptor, flag};
 use crate::raw::shape::Shape;
+use crate::value::place::{Place, Shared};
 use crate::{__natives, Error, Func, Kind, Owned, Value};
-
-impl FuncShape {
-    const fn of<F>(signature: Signature, body: Body<F>) -> Self {
-        // SAFETY: `Call` is transparent whatever its scope, which only bounds a lifetime.
-        let body = unsafe { transmute::<Body<F>, Body<()>>(body) };
-        Self { signature: Some(signature), body: Some(body) }
-    }
-}
 
 /// Reflects one form of function pointer. Each input is its type parameter, a name for the
 /// argument, its `Passing`, its marker, and the tokens before its type.
@@ -39,8 +29,7 @@ macro_rules! fn_pointer {
                         |this, call| {
                             let (exit, nested!($($arg)*)) =
                                 call.arguments::<nested!($($marker<$param>),*)>($result_borrows)?;
-                            // SAFETY: by the contract of erased functions.
-                            Ok(exit.$exit(unsafe { *this.cast::<Self>() }($($arg),*)))
+                            Ok(exit.$exit(this($($arg),*)))
                         },
                     ) }),
                 )
@@ -81,6 +70,14 @@ by_value!([A a B b C c] D d E e F f G g H h);
 fn_pointer!([A R] borrowed true [&] "&{}" (A a Ref ByRef [&] "&{}"));
 fn_pointer!([A R] borrowed true [&mut] "&mut {}" (A a Mut ByMut [&mut] "&mut {}"));
 
+impl<'a> Place<'a, Shared> {
+    /// The value, if it is a [`Func`] or of a function type that was made at run time.
+    #[inline]
+    fn func(self) -> Option<&'a Func> {
+        matches!(self.shape(), Shape::Func(FuncShape { body: None, .. })).then(|| self.stored())?
+    }
+}
+
 /// # Functions
 ///
 /// ```
@@ -108,13 +105,7 @@ impl Value<'_> {
     /// `TypeMismatch` for other kinds.
     pub fn signature(self) -> Result<Signature, Error> {
         let place = self.0.peeled()?;
-        match place.shape() {
-            Shape::Func(FuncShape { body: None, .. }) => {
-                // SAFETY: by the shape.
-                Ok(unsafe { &*place.address().data.cast::<Func>() }.signature())
-            }
-            _ => place.ty().signature(),
-        }
+        place.func().map_or_else(|| place.ty().signature(), |func| Ok(func.signature()))
     }
 
     /// Calls a function pointer or [`Func`].
@@ -132,17 +123,9 @@ impl Value<'_> {
     #[inline]
     pub fn invoke<'r>(self, arguments: impl Arguments<'r>) -> Result<Owned<'r>, Error> {
         let place = self.0.peeled()?;
-        let Shape::Func(shape) = place.shape() else { return Err(place.ty().is_not("a function")) };
-        place.tag().require_usable()?;
-        let this = place.address().data;
-        let result = match (shape.signature, shape.body) {
-            (Some(signature), Some(body)) => {
-                let (declaration, arity) = (|| signature.named(""), signature.inputs.len());
-                // SAFETY: there is no receiver, and `body` is from this exact value's descriptor.
-                unsafe { invoke(declaration, arity, None, arguments, |call| body(this, call)) }
-            }
-            // SAFETY: by the shape.
-            _ => unsafe { &*this.cast::<Func>() }.call(arguments),
+        let result = match place.func() {
+            Some(func) => place.tag().require_usable().and_then(|()| func.call(arguments)),
+            None => invoke_pointer(place, arguments),
         };
         result.map(|result| result.secret_if(place.tag().has(flag::SECRET)))
     }

@@ -10,23 +10,38 @@
 use alloc::boxed::Box;
 use core::marker::PhantomData;
 use core::mem::{ManuallyDrop, transmute};
+use core::pin::Pin;
 
 use super::args::Arguments;
 use super::operand::{Operand, outlived};
-use super::outcome::{BoxFuture, relocate};
 use super::signature::{Declaration, InSignature, Passing, Signature};
 use crate::error::error;
-use crate::raw::behaviour::MethodDef;
-use crate::raw::descriptor::flag;
+use crate::raw::behaviour::{FuncShape, MethodDef};
+use crate::raw::descriptor::{Descriptor, flag};
+use crate::raw::natives::Natives;
+use crate::raw::shape::Shape;
 use crate::value::flags::Tag;
-use crate::{Args, Error, Owned, Type, Value, ValueMut};
+use crate::value::place::{Place, Rights, Shared};
+use crate::{Any, Args, Error, Owned, Type, Value, ValueMut};
 
 /// Calls a method of `Scope`.
 pub type Thunk<Scope> = for<'f, 'a, 's> fn(Call<'f, 'a, 's, Scope>) -> Result<Owned<'a>, Error>;
 
-/// Calls the function `F`.
-pub(crate) type Body<F> =
-    for<'f, 'a, 's> unsafe fn(*const u8, Call<'f, 'a, 's, F>) -> Result<Owned<'a>, Error>;
+/// Calls a function pointer of type `F`.
+type TypedBody<F> = for<'f, 'a, 's> fn(&F, Call<'f, 'a, 's, F>) -> Result<Owned<'a>, Error>;
+
+/// An erased [`TypedBody`].
+pub(crate) type Body =
+    for<'f, 'a, 's> unsafe fn(*const u8, Call<'f, 'a, 's, ()>) -> Result<Owned<'a>, Error>;
+
+impl FuncShape {
+    pub(super) const fn of<F>(signature: Signature, body: TypedBody<F>) -> Self {
+        // SAFETY: a reference to a sized type is ABI-compatible with a thin pointer, and `Call` is
+        // transparent whatever its scope, which only bounds a lifetime.
+        let body = unsafe { transmute::<TypedBody<F>, Body>(body) };
+        Self { signature: Some(signature), body: Some(body) }
+    }
+}
 
 impl MethodDef {
     /// A method of `Scope`.
@@ -99,16 +114,46 @@ impl<'a, 's, Scope: ?Sized> Call<'_, 'a, 's, Scope> {
     }
 }
 
+/// The first argument of a method.
+///
+/// Invariant: the operand meets its own for `'a`, and is not held, so it is never moved.
+pub(crate) struct Receiver<'a>(Operand, PhantomData<&'a ()>);
+
+impl<'a> Receiver<'a> {
+    #[inline(always)]
+    pub(crate) fn borrowed<R: Rights>(place: Place<'a, R>) -> Self {
+        Self(Operand::borrowed(place), PhantomData)
+    }
+
+    /// What `any` holds, which a method may move out of it.
+    #[inline(always)]
+    pub(crate) fn within(any: &'a mut Any) -> Self {
+        Self(Operand::within(any), PhantomData)
+    }
+}
+
+/// Calls the function pointer at `place`.
+#[inline]
+pub(super) fn invoke_pointer<'a>(
+    place: Place<'_, Shared>,
+    arguments: impl Arguments<'a>,
+) -> Result<Owned<'a>, Error> {
+    let Shape::Func(&FuncShape { signature: Some(signature), body: Some(body) }) = *place.shape()
+    else {
+        return Err(place.ty().is_not("a function"));
+    };
+    place.tag().require_usable()?;
+    let (declaration, this) = (|| signature.named(""), place.address().data);
+    // SAFETY: `body` is from this exact value's descriptor.
+    invoke(declaration, signature.inputs.len(), None, arguments, |call| unsafe { body(this, call) })
+}
+
 /// Runs `callee` on `arguments`, after `receiver` if there is one.
-///
-/// # Safety
-///
-/// `receiver` must meet its invariant for `'a`, and must not be moved unless it is an `Any`.
 #[inline(always)]
-pub(crate) unsafe fn invoke<'a, 'n>(
+pub(crate) fn invoke<'a, 'n>(
     declaration: impl FnOnce() -> Declaration<'n>,
     arity: usize,
-    receiver: Option<Operand>,
+    receiver: Option<Receiver<'a>>,
     arguments: impl Arguments<'a>,
     callee: impl for<'f, 'b> FnOnce(Call<'f, 'b, 'static, ()>) -> Result<Owned<'b>, Error>,
 ) -> Result<Owned<'a>, Error> {
@@ -116,7 +161,7 @@ pub(crate) unsafe fn invoke<'a, 'n>(
         #[inline(always)]
         |operands| {
             let operands = match receiver {
-                Some(receiver) => {
+                Some(Receiver(receiver, _)) => {
                     operands[0] = receiver;
                     operands
                 }
@@ -187,8 +232,9 @@ impl<'a, 's> Exit<'a, 's> {
     /// A result that borrows from none of them, and so is exact.
     #[inline(always)]
     pub fn exact<R: InSignature + 's>(self, result: R) -> Owned<'a> {
-        // SAFETY: it outlives `'s`, which is `'static` in every call.
-        unsafe { exact(result) }
+        let mut result = ManuallyDrop::new(result);
+        // SAFETY: the value is moved. It outlives `'s`, which is `'static` in every call.
+        unsafe { Owned::relocate(Tag::new(R::DESCRIPTOR, flag::EXACT), (&raw mut result).cast()) }
     }
 
     /// The result of an `async` method.
@@ -197,14 +243,23 @@ impl<'a, 's> Exit<'a, 's> {
     }
 }
 
-/// # Safety
-///
-/// `R` must be `'static`.
-#[inline(always)]
-pub(crate) unsafe fn exact<'a, R: InSignature>(result: R) -> Owned<'a> {
-    let mut result = ManuallyDrop::new(result);
-    // SAFETY: the value is moved, and is exact by the caller's obligation.
-    unsafe { relocate(Tag::new(R::DESCRIPTOR, flag::EXACT), (&raw mut result).cast()) }
+/// What a call to an `async` method gives.
+pub(crate) struct BoxFuture<'a>(pub(crate) Pin<Box<dyn Future<Output = Owned<'a>> + 'a>>);
+
+reflect! {
+    impl<'a,> BoxFuture<'a> = Descriptor::opaque::<Self>(name!("rtype", "Future"), Natives::NONE);
+}
+
+impl<'a> BoxFuture<'a> {
+    /// The future that `result` is, or else `result` again.
+    pub(crate) fn out_of(result: Owned<'a>) -> Result<Self, Owned<'a>> {
+        if !result.ty().is::<Self>() {
+            return Err(result);
+        }
+        // SAFETY: it is a `BoxFuture` that outlives `'a`, and a future only gives values out, so
+        // its lifetime may shrink.
+        Ok(unsafe { result.move_out(|future| future.cast::<Self>().read()) })
+    }
 }
 
 /// A parameter, as a type.

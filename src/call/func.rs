@@ -1,25 +1,20 @@
 //! Closures as values, and functions and function types that are made at run time.
 
-#![allow(unsafe_code)]
-
 use alloc::boxed::Box;
 use alloc::rc::Rc;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt;
-use core::mem::ManuallyDrop;
 
 use super::args::Arguments;
-use super::frame::{ByMut, ByRef, ByValue, Call, Take, exact, invoke};
-use super::outcome::{BoxFuture, relocate};
+use super::frame::{BoxFuture, ByMut, ByRef, ByValue, Call, Take, invoke};
 use super::signature::{Parameter, Passing, Signature, parameter, signature};
 use crate::compose::intern::{Token, intern};
 use crate::error::error;
 use crate::raw::behaviour::FuncShape;
-use crate::raw::descriptor::{Argument, Descriptor, Edge, Identity, Name};
+use crate::raw::descriptor::{Argument, Descriptor, Edge, Name};
 use crate::raw::pointer::{Reference, Thin};
 use crate::raw::shape::Shape;
-use crate::value::flags::Tag;
 use crate::{__natives, Any, Args, Error, Kind, Method, Owned, Reflect, Type};
 
 type Callee = dyn for<'f, 'a> Fn(Call<'f, 'a, 'static, ()>) -> Result<Owned<'a>, Error>;
@@ -148,8 +143,7 @@ impl Func {
     pub fn call<'a>(&self, arguments: impl Arguments<'a>) -> Result<Owned<'a>, Error> {
         let (declaration, arity) =
             (|| self.signature.named(self.name), self.signature.inputs.len());
-        // SAFETY: there is no receiver.
-        unsafe { invoke(declaration, arity, None, arguments, |call| (self.callee)(call)) }
+        invoke(declaration, arity, None, arguments, |call| (self.callee)(call))
     }
 
     /// The function as a value of its own [type](Self::ty), as a field of that type needs it.
@@ -166,10 +160,7 @@ impl Func {
     ///
     /// As for [`ty`](Self::ty).
     pub fn into_any(self) -> Result<Any, Error> {
-        let tag = Tag::new(self.ty()?.0, 0);
-        let this = ManuallyDrop::new(self);
-        // SAFETY: the values of that type are `Func`s, and this one is moved.
-        unsafe { relocate(tag, (&raw const this).cast()) }.into_any()
+        Any::build(self.ty()?, |slot| slot.store(self))
     }
 }
 
@@ -254,8 +245,7 @@ fn func_type(inputs: Vec<(Passing, Type)>, output: Type, is_async: bool) -> Resu
         Ok(Descriptor {
             name: Name::pattern(pattern.leak(), arguments.leak()),
             shape: Shape::Func(Box::leak(shape)),
-            identity: Identity::RunTime,
-            ..*Func::DESCRIPTOR
+            ..Func::DESCRIPTOR.carried()
         })
     })
 }
@@ -334,17 +324,18 @@ macro_rules! closures {
         where
             Function: Fn($($param),*) -> R + for<'a> Apply<'a, nested!($(Item<'a, $param>),*)> + 'static,
             R: Reflect + 'static,
-            $($param: Reflect + Input<<$param as Reflect>::Sizing>,)*
+            $($param: Reflect + Input<<$param as Reflect>::Sizing> + 'static,)*
         {
             fn into_func(self) -> Func {
                 let inputs: &'static [Parameter] = const { &[$(describe::<Marker<$param>>()),*] };
                 Func::from_callee("", signature::<R>(inputs, false), move |call| {
-                    let lends = false $(|| <Marker<$param> as Take<'_, '_>>::PASSING != Passing::Value)*;
-                    let (exit, arguments) =
-                        call.arguments::<nested!($(Marker<$param>),*)>(lends && R::BORROWS)?;
-                    let result = self.apply(arguments);
-                    // SAFETY: if no argument is lent, they are those that give the `'static` `R`.
-                    Ok(if lends { exit.borrowed(result) } else { unsafe { exact(result) } })
+                    if const { false $(|| !matches!(<Marker<$param> as Take<'_, '_>>::PASSING, Passing::Value))* } {
+                        let (exit, arguments) = call.arguments::<nested!($(Marker<$param>),*)>(R::BORROWS)?;
+                        Ok(exit.borrowed(self.apply(arguments)))
+                    } else {
+                        let (exit, nested!($($arg)*)) = call.arguments::<nested!($(ByValue<$param>),*)>(false)?;
+                        Ok(exit.exact(self($($arg),*)))
+                    }
                 })
             }
         }

@@ -1,20 +1,15 @@
 //! Channel types and channels that are made at run time. Their elements travel in `Any`s.
 
-#![allow(unsafe_code)]
-
 use alloc::boxed::Box;
 use alloc::vec;
-use core::mem::{ManuallyDrop, transmute};
 
 use self::backing::{Receiver, Sender};
 use super::channel::End;
-use super::outcome::relocate;
 use crate::compose::intern::{Token, intern};
 use crate::error::error;
 use crate::raw::behaviour::{ChanShape, Direction};
-use crate::raw::descriptor::{Argument, Descriptor, Edge, Identity, Name};
+use crate::raw::descriptor::{Argument, Descriptor, Edge, Name};
 use crate::raw::shape::Shape;
-use crate::value::flags::Tag;
 use crate::value::slot::require_sized;
 use crate::{__natives, Any, Error, Kind, SendAny, Type};
 
@@ -141,7 +136,7 @@ impl Type {
                         .with_natives(__natives!(Receiver))
                 }
             };
-            Ok(Descriptor { identity: Identity::RunTime, ..descriptor }.borrowing(false))
+            Ok(descriptor.carried())
         })
     }
 
@@ -163,25 +158,11 @@ impl Type {
         if capacity.is_some_and(|capacity| capacity > MOST_CAPACITY) {
             return Err(error!(TooLarge, "a channel has room for at most {MOST_CAPACITY} values"));
         }
-        let sending = Tag::new(Self::channel_of(element, Direction::Send)?.0, 0);
-        let receiving = Tag::new(Self::channel_of(element, Direction::Recv)?.0, 0);
-        let ends = ManuallyDrop::new(backing::open(capacity));
-        // SAFETY: the values of that type are `Sender`s, and this one is moved.
-        let sender = unsafe { relocate(sending, (&raw const ends.0).cast()) };
-        // SAFETY: likewise for the `Receiver`.
-        let receiver = unsafe { relocate(receiving, (&raw const ends.1).cast()) };
-        Ok((sender.into_any()?, receiver.into_any()?))
-    }
-
-    /// Whether the type is `Send` if all that it reaches is. A Rust struct may not be, whatever
-    /// its fields.
-    fn is_send_by_parts(self) -> bool {
-        match self.shape() {
-            Shape::Scalar | Shape::NonZero | Shape::String | Shape::SendAny => true,
-            Shape::Array { .. } | Shape::Vec(_) | Shape::Option(_) | Shape::Chan(_) => true,
-            Shape::Struct(_) => self.kind() == Kind::Tuple || self.0.rust_type().is_none(),
-            _ => false,
-        }
+        let (sender, receiver) = backing::open(capacity);
+        Ok((
+            Any::build(Self::channel_of(element, Direction::Send)?, |slot| slot.store(sender))?,
+            Any::build(Self::channel_of(element, Direction::Recv)?, |slot| slot.store(receiver))?,
+        ))
     }
 }
 
@@ -203,10 +184,6 @@ impl Any {
     ///
     /// Any other value, as it was.
     pub fn into_send(self) -> Result<SendAny, Self> {
-        if !self.ty().reachable().into_iter().all(Type::is_send_by_parts) {
-            return Err(self);
-        }
-        // SAFETY: a `SendAny` is a transparent `Any` whose value is `Send`.
-        Ok(unsafe { transmute::<Self, SendAny>(self) })
+        SendAny::by_parts(self)
     }
 }

@@ -26,6 +26,7 @@ macro_rules! counter {
 
 mod args;
 mod blocks;
+mod bound;
 #[cfg(feature = "std")]
 #[macro_use]
 pub(crate) mod channel;
@@ -75,11 +76,12 @@ pub(crate) mod api {
     pub use rtype_derive::methods;
 
     pub use super::args::{Args, Argument, Arguments};
+    pub use super::bound::{BoundMethod, BoundMethodMut};
     #[cfg(feature = "std")]
     pub use super::channel::SendError;
     pub use super::func::{Func, IntoFunc};
     pub use super::interface::{ImplementedBy, implement};
-    pub use super::method::{BoundMethod, BoundMethodMut, Method};
+    pub use super::method::Method;
     pub use super::registry::Registry;
     #[cfg(feature = "crossbeam-channel")]
     pub use super::select::{Select, Selected};

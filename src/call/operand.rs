@@ -4,7 +4,6 @@
 
 use core::ptr;
 
-use super::outcome::relocate;
 use super::signature::Passing;
 use crate::error::error;
 use crate::raw::address::Address;
@@ -23,7 +22,9 @@ pub(crate) enum Mode {
     Exclusive,
     /// Owned by the argument list, which drops it unless it is moved.
     Held,
-    /// Held, and to be moved out of the `Any` at the address.
+    /// An exclusive `Any`, which stays but may give up its value.
+    Within,
+    /// To be moved out of the `Any` at the address.
     InAny,
     /// Held, and to be moved into a new `Any`.
     IntoAny,
@@ -55,6 +56,12 @@ impl Operand {
         let mode = if R::EXCLUSIVE { Mode::Exclusive } else { Mode::Shared };
         let (address, tag) = (place.address(), place.tag());
         Self { address, tag, mode, is_transient: false, is_refused: false }
+    }
+
+    /// The operand is valid for as long as `any` is borrowed.
+    #[inline(always)]
+    pub(crate) fn within(any: &mut Any) -> Self {
+        Self { mode: Mode::Within, ..Self::borrowed(Place::of_mut(any)) }
     }
 
     /// An argument that its list owns. A reference stands for its target, which outlives the list.
@@ -161,7 +168,9 @@ impl Operand {
         if is_held && place.ty().same_values(wanted) {
             return self.tag.require_usable().map_err(with_advice);
         }
-        if is_held && matches!(place.shape(), Shape::Any | Shape::SendAny) {
+        if (is_held || self.mode == Mode::Within)
+            && matches!(place.shape(), Shape::Any | Shape::SendAny)
+        {
             let content = place.target()?;
             if content.ty().same_values(wanted) {
                 self.tag = self.tag.secret_if(content.tag().has(flag::SECRET));
@@ -271,11 +280,11 @@ impl Operand {
     #[inline(never)]
     pub(crate) unsafe fn take_erased(&mut self) -> Owned<'static> {
         if self.mode == Mode::InAny {
-            // SAFETY: it is a held `Any`, or a `SendAny`, which may be left with `()` too.
+            // SAFETY: it is an exclusive `Any`, or a `SendAny`, which may be left with `()` too.
             return unsafe { ptr::replace(self.address.data.cast::<Any>(), Any::empty()) }.into();
         }
         // SAFETY: the claim found it exact; it is a scalar to copy, or else marked as moved.
-        let owned = unsafe { relocate(self.tag, self.address.data) };
+        let owned = unsafe { Owned::relocate(self.tag, self.address.data) };
         match core::mem::replace(&mut self.mode, Mode::Moved) {
             Mode::IntoAny => Owned::new(owned.into_any().expect("the claim found it usable")),
             Mode::Held => owned,

@@ -1,40 +1,11 @@
 //! Taking the result of a call apart.
 
-#![allow(unsafe_code)]
-
 use alloc::boxed::Box;
 use core::pin::Pin;
-use core::ptr;
 
-use crate::raw::descriptor::{Descriptor, flag};
-use crate::raw::natives::Natives;
-use crate::value::flags::Tag;
-use crate::{Error, Owned, Type};
-
-/// Moves the value at `source` into an [`Owned`]. Like `Box::new`, it aborts without memory.
-///
-/// # Safety
-///
-/// `source` must own a value of a sized type that meets the invariant of `Owned<'a>` with `tag`.
-#[inline(always)]
-pub(crate) unsafe fn relocate<'a>(tag: Tag, source: *const u8) -> Owned<'a> {
-    let layout = tag.ty().layout();
-    let write = |place| {
-        // SAFETY: the place is new, and has room for the value.
-        unsafe { ptr::copy_nonoverlapping(source, place, layout.size()) };
-        Ok::<(), Error>(())
-    };
-    // SAFETY: the caller's obligation.
-    unsafe { Owned::emplace(tag, write) }
-        .unwrap_or_else(|_| alloc::alloc::handle_alloc_error(layout))
-}
-
-/// What a call to an `async` method gives.
-pub(crate) struct BoxFuture<'a>(pub(crate) Pin<Box<dyn Future<Output = Owned<'a>> + 'a>>);
-
-reflect! {
-    impl<'a,> BoxFuture<'a> = Descriptor::opaque::<Self>(name!("rtype", "Future"), Natives::NONE);
-}
+use super::frame::BoxFuture;
+use crate::raw::descriptor::flag;
+use crate::{Owned, Type};
 
 impl Type {
     /// The `T` and `E` of a `Result<T, E>`.
@@ -69,15 +40,11 @@ impl<'a> Owned<'a> {
     ///
     /// The content of an `Err`.
     pub fn into_result(self) -> Result<Self, Self> {
-        let place = self.value().0;
-        let Some(content) = self.ty().result_parts().and_then(|_| place.field_at(0)) else {
+        if self.ty().result_parts().is_none() {
             return Ok(self);
-        };
-        let is_ok = place.variant_index() == Some(0);
-        let offset = content.address().data.addr() - place.address().data.addr();
-        let tag = content.tag();
-        // SAFETY: a `Result` owns nothing but this field, which borrows no longer than it does.
-        let content = unsafe { self.move_out(|result| relocate(tag, result.wrapping_add(offset))) };
+        }
+        let is_ok = self.value().0.variant_index() == Some(0);
+        let content = self.into_only_field()?;
         if is_ok { Ok(content) } else { Err(content) }
     }
 
@@ -96,14 +63,12 @@ impl<'a> Owned<'a> {
     /// ```
     #[allow(clippy::should_implement_trait, reason = "`IntoFuture` leads here")]
     pub fn into_future(self) -> Pin<Box<dyn Future<Output = Self> + 'a>> {
-        if !self.ty().is::<BoxFuture<'_>>() {
-            return Box::pin(core::future::ready(self));
-        }
         let is_secret = self.tag().has(flag::SECRET);
-        // SAFETY: it is a `BoxFuture` that outlives `'a`, and a future only gives values out, so
-        // its lifetime may shrink.
-        let future = unsafe { self.move_out(|future| future.cast::<BoxFuture<'a>>().read()) }.0;
-        if is_secret { Box::pin(async { future.await.secret_if(true) }) } else { future }
+        match BoxFuture::out_of(self) {
+            Ok(future) if is_secret => Box::pin(async { future.0.await.secret_if(true) }),
+            Ok(future) => future.0,
+            Err(ready) => Box::pin(core::future::ready(ready)),
+        }
     }
 }
 

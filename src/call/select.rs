@@ -1,7 +1,5 @@
 //! The channels of `crossbeam-channel`, and waiting on several at once.
 
-#![allow(unsafe_code)]
-
 use alloc::vec::Vec;
 use core::fmt;
 use core::time::Duration;
@@ -42,36 +40,6 @@ impl<T> Receives for Receiver<T> {
         };
         received
             .map_err(|error| if error.is_empty() { Stall::NotReady } else { Stall::Disconnected })
-    }
-}
-
-/// Lets the selection's lifetime, which `T` is not known to outlive, be any that `T` does.
-///
-/// # Safety
-///
-/// What is added to the result must outlive the use of `select`.
-unsafe fn shortened<'r, 'short>(
-    select: &'r mut crossbeam_channel::Select<'_>,
-) -> &'r mut crossbeam_channel::Select<'short> {
-    // SAFETY: the caller's obligation.
-    unsafe { &mut *core::ptr::from_mut(select).cast() }
-}
-
-impl End {
-    pub(crate) const fn watched_sending<T>() -> Self {
-        let mut end = Self::sending::<Sender<T>>();
-        // SAFETY: by the contract of `End::watch`.
-        end.watch =
-            Some(|end, select| unsafe { shortened(select).send(&*end.cast::<Sender<T>>()) });
-        end
-    }
-
-    pub(crate) const fn watched_receiving<T>() -> Self {
-        let mut end = Self::receiving::<Receiver<T>>();
-        end.watch =
-            // SAFETY: by the contract of `End::watch`.
-            Some(|end, select| unsafe { shortened(select).recv(&*end.cast::<Receiver<T>>()) });
-        end
     }
 }
 
@@ -141,7 +109,7 @@ impl<'a> Select<'a> {
     /// As for [`Value::recv`], and `Unsupported` for an end of `std::sync::mpsc`.
     pub fn recv(&mut self, channel: Value<'a>) -> Result<usize, Error> {
         let port = Port::of(channel, Direction::Recv)?;
-        let index = self.watch(port)?;
+        let index = port.watch(&mut self.select)?;
         self.cases.push(Some(Case { port, to_send: None }));
         Ok(index)
     }
@@ -169,7 +137,7 @@ impl<'a> Select<'a> {
         let value = channel.parcel(value);
         let watched = Port::of(channel, Direction::Send).and_then(|port| {
             port.accepts(&value)?;
-            Ok((port, self.watch(port)?))
+            Ok((port, port.watch(&mut self.select)?))
         });
         match watched {
             Ok((port, index)) => {
@@ -178,15 +146,6 @@ impl<'a> Select<'a> {
             }
             Err(error) => Err(SendError { error, value }),
         }
-    }
-
-    fn watch(&mut self, port: Port<'a>) -> Result<usize, Error> {
-        let watch = port.shape.end.watch.ok_or_else(|| {
-            let ty = port.place.ty();
-            error!(Unsupported, "a `{ty:?}` cannot be selected; use a `crossbeam-channel` channel")
-        })?;
-        // SAFETY: the function is the end's own, and the end is borrowed for `'a`.
-        Ok(unsafe { watch(port.place.address().data, &mut self.select) })
     }
 
     /// Ends the case at `index`, and gives the value that it has not sent, if any.

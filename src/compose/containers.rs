@@ -5,7 +5,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::intern::{Token, intern};
-use super::{key, map, storage};
+use super::{key, storage};
 use crate::error::error;
 use crate::impls::DERIVABLE;
 use crate::raw::descriptor::{Argument, Descriptor, Edge, Name};
@@ -93,7 +93,7 @@ impl Type {
     pub fn map_of(key: Type, value: Type) -> Result<Type, Error> {
         key::require_ordered(key)?;
         generic("Map<{}, {}>".into(), &[key, value], |name| {
-            map::describe(name, Kind::Map, key, value).implementing(&[Native::Default])
+            storage::map(name, Kind::Map, key, value).implementing(&[Native::Default])
         })
     }
 
@@ -112,8 +112,7 @@ impl Type {
     pub fn set_of(member: Type) -> Result<Type, Error> {
         key::require_ordered(member)?;
         generic("Set<{}>".into(), &[member], |name| {
-            map::describe(name, Kind::Set, member, Type::of::<()>())
-                .implementing(&[Native::Default])
+            storage::map(name, Kind::Set, member, Type::of::<()>()).implementing(&[Native::Default])
         })
     }
 

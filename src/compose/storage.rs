@@ -7,18 +7,21 @@
 
 use alloc::boxed::Box;
 use core::alloc::Layout;
-use core::ptr;
+use core::ptr::{self, NonNull};
 
+use super::map::Entries;
 use crate::raw::address::Address;
-use crate::raw::collection::{Parts, VecShape};
-use crate::raw::descriptor::{Descriptor, Edge, Glue, Name, drop_each, drop_run};
+use crate::raw::collection::{MapShape, Parts, VecShape};
+use crate::raw::descriptor::{Descriptor, Edge, Glue, Name, drop_each, drop_run, flag};
 use crate::raw::memory::Allocation;
 use crate::raw::pointer::{Ownership, PointerShape};
 use crate::raw::record::Record;
 use crate::raw::shape::{OptionShape, Shape};
+use crate::raw::stash::Cursor;
 use crate::value::assemble::Buffer;
 use crate::value::flags::Tag;
-use crate::{Kind, Type};
+use crate::value::place::{Place, Rights, Shared};
+use crate::{Kind, Owned, Type};
 
 /// A struct or tuple. The fields of `record` must lie within `layout`, aligned and apart.
 pub(super) fn record(name: Name, kind: Kind, record: Record, layout: Layout) -> Descriptor {
@@ -102,6 +105,92 @@ pub(super) fn pointer(name: Name, target: Type) -> Descriptor {
 unsafe fn target_of(pointer: *const u8) -> *mut u8 {
     // SAFETY: the caller's obligation.
     unsafe { pointer.cast::<*mut u8>().read() }
+}
+
+/// The value of a map or set.
+///
+/// Invariant: the keys and values are of the types that `shape` names.
+struct Map {
+    entries: Entries,
+    shape: &'static MapShape,
+}
+
+impl Map {
+    fn new(descriptor: &'static Descriptor) -> Self {
+        let Shape::Map(shape) = descriptor.shape else { unreachable!("it describes this map") };
+        Self { entries: Entries::default(), shape }
+    }
+
+    /// # Safety
+    ///
+    /// `key` must share a key of this map's type for `'k`.
+    unsafe fn sought<'k>(&self, key: *const u8) -> Place<'k, Shared> {
+        // SAFETY: the caller's obligation.
+        unsafe { Place::new(Address::thin(key), Tag::new(self.shape.key.get(), 0)) }
+    }
+
+    /// # Safety
+    ///
+    /// `key` and `value` must own a key and a value of this map's types, which it takes.
+    unsafe fn insert(&mut self, key: *mut u8, value: *mut u8) -> Option<Owned<'static>> {
+        // SAFETY: the caller's obligation; the parts of a run-time type are `'static`.
+        let take = |ty: Edge, src| unsafe { Owned::relocate(Tag::new(ty.get(), flag::EXACT), src) };
+        self.entries.insert(take(self.shape.key, key), take(self.shape.value, value))
+    }
+}
+
+fn erase(place: Place<'_, impl Rights>) -> NonNull<u8> {
+    NonNull::new(place.address().data).expect("a borrow is not null")
+}
+
+/// Moves the value out if there is one, and says so.
+///
+/// # Safety
+///
+/// `dst` must have room for the value.
+unsafe fn give(value: Option<Owned<'static>>, dst: *mut u8) -> bool {
+    let Some(value) = value else { return false };
+    let size = value.ty().size();
+    // SAFETY: the caller's obligation; the copy moves it.
+    unsafe { value.move_out(|src| ptr::copy_nonoverlapping(src, dst, size)) };
+    true
+}
+
+/// Defines closures that see their first argument as the map.
+macro_rules! erased {
+    (|$(&$shared:ident)? $(mut $exclusive:ident)? $(, $rest:pat_param)*| $body:expr) => {
+        // SAFETY: by the contract of erased functions, and the note on the shape's cursors.
+        |map $(, $rest)*| unsafe {
+            $(let $shared = &*map.cast::<Map>();)?
+            $(let $exclusive = &mut *map.cast::<Map>();)?
+            $body
+        }
+    };
+}
+
+/// A map or set, whose `key` must have an order.
+pub(super) fn map(name: Name, kind: Kind, key: Type, value: Type) -> Descriptor {
+    let shape = MapShape {
+        key: Edge::Direct(key.0),
+        value: Edge::Direct(value.0),
+        // SAFETY: by the contract of erased functions.
+        new: |dst, descriptor| unsafe { dst.cast::<Map>().write(Map::new(descriptor)) },
+        len: erased!(|&map| map.entries.len()),
+        get: erased!(|&map, key| map.entries.get(map.sought(key)).map(erase)),
+        get_mut: erased!(|mut map, key| map.entries.get_mut(map.sought(key)).map(erase)),
+        get_by_str: Some(erased!(|&map, key| map.entries.get(Place::of(key)).map(erase))),
+        iter: erased!(|&map| {
+            Cursor::new(map.entries.iter().map(|(key, value)| (erase(key), erase(value))))
+        }),
+        iter_mut: erased!(|mut map| {
+            Cursor::new(map.entries.iter_mut().map(|(key, value)| (erase(key), erase(value))))
+        }),
+        insert: erased!(|mut map, key, value| give(map.insert(key, value), value)),
+        remove: erased!(|mut map, key, dst| give(map.entries.remove(map.sought(key)), dst)),
+        clear: erased!(|mut map| map.entries.clear()),
+        try_reserve: |_, _| true,
+    };
+    Descriptor::sized::<Map>(name, kind, Shape::Map(Box::leak(shape.into()))).carried()
 }
 
 fn describe(name: Name, kind: Kind, shape: Shape, layout: Layout, needs_drop: bool) -> Descriptor {

@@ -77,7 +77,22 @@ mod library;
 mod pointers;
 mod primitives;
 
-use crate::Native;
+use core::marker::PhantomData;
+
+use crate::raw::descriptor::Descriptor;
+use crate::{BorrowFrom, Native, Reflect};
+
+#[allow(unsafe_code)]
+// SAFETY: the descriptor is made for `Self`, which is taken to borrow since `T` is not known.
+unsafe impl<T: ?Sized> Reflect for PhantomData<T> {
+    const DESCRIPTOR: &'static Descriptor = &primitives::phantom::<T>();
+    const BORROWS: bool = true;
+    type Sizing = crate::raw::pointer::Thin;
+}
+
+#[allow(unsafe_code)]
+// SAFETY: a decoder reaches nothing inside it.
+unsafe impl<T: ?Sized> BorrowFrom<'_> for PhantomData<T> {}
 
 /// What a container implements whenever its content does.
 pub(crate) const DERIVABLE: &[Native] =

@@ -11,7 +11,7 @@ use crate::raw::names;
 use crate::raw::natives::{Native, NativeSet, Natives, Probe};
 use crate::raw::record::{FieldDef, Record, Style};
 use crate::raw::shape::{OptionShape, Shape};
-use crate::{__natives, BorrowFrom, Kind, Reflect};
+use crate::{__natives, Kind};
 
 macro_rules! scalars {
     ($($ty:ident $kind:ident),*) => {
@@ -98,22 +98,10 @@ macro_rules! tuples {
 
 tuples!("("; [] A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9 K 10 L 11 M 12 N 13 O 14 P 15);
 
-#[allow(unsafe_code)]
-// SAFETY: it has no fields, and is taken to borrow since `T` is not known.
-unsafe impl<T: ?Sized> Reflect for PhantomData<T> {
-    const DESCRIPTOR: &'static Descriptor = &Descriptor::structure::<Self>(
-        Name::new("std::marker", "PhantomData", &[Argument::Unknown]),
-        Record::new(Style::Unit, &[], 0, &[]),
-    )
-    .with_needed_natives(
-        Natives { default: Probe::<Self>::DEFAULT, ..Natives::NONE },
-        NativeSet::of(&[]),
-    )
-    .implementing(DERIVABLE);
-    const BORROWS: bool = true;
-    type Sizing = crate::raw::pointer::Thin;
+pub(super) const fn phantom<T: ?Sized>() -> Descriptor {
+    let name = Name::new("std::marker", "PhantomData", &[Argument::Unknown]);
+    let natives = Natives { default: Probe::<PhantomData<T>>::DEFAULT, ..Natives::NONE };
+    Descriptor::structure::<PhantomData<T>>(name, Record::new(Style::Unit, &[], 0, &[]))
+        .with_needed_natives(natives, NativeSet::of(&[]))
+        .implementing(DERIVABLE)
 }
-
-#[allow(unsafe_code)]
-// SAFETY: a decoder reaches nothing inside it.
-unsafe impl<T: ?Sized> BorrowFrom<'_> for PhantomData<T> {}

@@ -2,7 +2,6 @@
 
 mod bulk;
 mod convert;
-mod jump;
 mod number;
 mod picture;
 mod prepared;

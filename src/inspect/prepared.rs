@@ -4,10 +4,9 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::fmt;
 
-use super::jump::{Jump, either};
 use crate::error::error;
 use crate::value::navigate::Way;
-use crate::value::place::{Place, Rights};
+use crate::value::place::{Jump, Place, Rights};
 use crate::{AsPath, Error, Field, Kind, Path, Segment, Type, Value, ValueMut};
 
 /// A path that is checked against one type, to follow in many values of it.
@@ -170,8 +169,7 @@ impl PreparedPath {
                 _ => return Err(self.root().mismatch(place.ty())),
             };
         }
-        either(
-            place,
+        place.either(
             |root| self.rest.iter().try_fold(self.first.take(root).ok()?, |at, hop| hop.take(at)),
             // The plain way words the error.
             |root| root.at(Way::Parsed(&self.path)),

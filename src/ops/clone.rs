@@ -3,12 +3,9 @@
 //! No pointer ever leads to a value that is half built. Where a cycle closes, the copy first
 //! points back into the source, and is relinked once everything is whole.
 
-#![allow(unsafe_code)]
-
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 use core::cell::RefCell;
-use core::ptr;
 
 use super::equal::entries;
 use super::holds::{Holds, Open};
@@ -18,7 +15,6 @@ use super::walk::Parts;
 use super::{Identity, deeper, is_link, is_standard};
 use crate::error::error;
 use crate::raw::address::Address;
-use crate::raw::cell::WeakShape;
 use crate::raw::descriptor::flag;
 use crate::raw::pointer::{Ownership, PointerShape};
 use crate::raw::shape::Shape;
@@ -118,31 +114,14 @@ fn goes_by_fields(value: Value<'_>) -> bool {
 #[inline]
 fn native<'s>(value: Value<'_>, slot: Slot<'s>) -> Result<Filled<'s>, Error> {
     let ty = value.ty();
-    match ty.0.natives.clone {
-        Some(clone) if slot.ty().same_values(ty) => {
-            value.0.tag().require_usable()?;
-            // SAFETY: the function is for the value's type, which is the slot's and `'static`.
-            unsafe { clone(value.0.address().data, slot.as_ptr()) };
-            // SAFETY: that wrote it.
-            Ok(unsafe { slot.assume_filled() })
-        }
-        _ if value.0.record().is_some() => Err(error!(
+    match slot.native_clone(value) {
+        Ok(copy) => copy,
+        Err(_) if value.0.record().is_some() => Err(error!(
             ReadOnly,
             "`{ty}` has a private field or a destructor, or is `#[non_exhaustive]`, so it needs a `Clone`; implement it, and name it in `#[reflect(Clone)]`"
         )),
-        _ => slot.write(value.native_clone()?),
+        Err(slot) => slot.write(value.native_clone()?),
     }
-}
-
-fn downgrade<'s>(weak: &WeakShape, strong: &Any, slot: Slot<'s>) -> Result<Filled<'s>, Error> {
-    let is_its_shape = matches!(slot.ty().shape(), Shape::Weak(own) if ptr::eq(*own, weak));
-    if !is_its_shape || !strong.ty().same_values(Type(weak.strong.get())) {
-        return Err(slot.ty().mismatch(strong.ty()));
-    }
-    // SAFETY: the slot is for this weak pointer, and `strong` is its `'static` strong form.
-    unsafe { (weak.downgrade)(slot.as_ptr(), strong.value().0.address().data) };
-    // SAFETY: that wrote it.
-    Ok(unsafe { slot.assume_filled() })
 }
 
 impl Cloning<'_> {
@@ -266,15 +245,7 @@ impl Cloning<'_> {
         slot: Slot<'s>,
         depth: usize,
     ) -> Result<Filled<'s>, Error> {
-        if !slot.ty().same_values(value.ty()) {
-            return Err(slot.ty().mismatch(value.ty()));
-        }
-        let copy = self.any(value.deref()?, depth)?;
-        // SAFETY: the slot is laid out as an `Any`. If it is a `SendAny` so is the source, and
-        // the copy has the type of what that holds.
-        unsafe { slot.as_ptr().cast::<Any>().write(copy) };
-        // SAFETY: that wrote it.
-        Ok(unsafe { slot.assume_filled() })
+        slot.any_like(value, self.any(value.deref()?, depth)?)
     }
 
     fn pointer<'s>(
@@ -347,7 +318,7 @@ impl Cloning<'_> {
             self.links += 1;
             let identity = counted(Type(weak.strong.get()), guard.value());
             match self.copies.get(&identity) {
-                Some(Some(strong)) => return downgrade(weak, strong, slot),
+                Some(Some(strong)) => return slot.downgrade(strong),
                 _ => self.loose_ends.push(identity),
             }
         }
@@ -355,6 +326,7 @@ impl Cloning<'_> {
     }
 
     /// Points the loose ends at the copies of their targets.
+    #[allow(unsafe_code)]
     fn close_cycles(&self, root: &mut Any) -> Result<(), Error> {
         let wanted = self.loose_ends.iter().filter(|end| self.copies.contains_key(end)).count();
         let mut closed = 0;
@@ -386,7 +358,7 @@ impl Cloning<'_> {
                 let strong = Type(weak.strong.get());
                 let copy = value.upgrade()?.and_then(|guard| copy_of(strong, guard.value()));
                 let Some(copy) = copy else { return Ok(0) };
-                place.assign(|slot| downgrade(weak, copy, slot)).map(|()| 1)
+                place.assign(|slot| slot.downgrade(copy)).map(|()| 1)
             }
             Shape::Pointer(pointer) if pointer.ownership == Ownership::Counted => {
                 let Some(copy) = copy_of(ty, value.deref()?) else { return Ok(0) };

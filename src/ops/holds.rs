@@ -35,7 +35,17 @@ struct Store {
 
 impl Drop for Store {
     fn drop(&mut self) {
-        while self.guards.pop().is_some() {}
+        /// Goes on in the same order if the last owner of a weak pointer's target panics.
+        struct Rest<'s>(&'s mut Vec<Rc<Guard<'static>>>);
+
+        impl Drop for Rest<'_> {
+            fn drop(&mut self) {
+                while self.0.pop().is_some() {}
+            }
+        }
+
+        let rest = Rest(&mut self.guards);
+        while rest.0.pop().is_some() {}
     }
 }
 

@@ -85,8 +85,10 @@ pub(crate) use find_attr;
 pub struct Hook {
     /// Invariant: `thunk` was made for the real type of `function`.
     function: fn(),
-    thunk: unsafe fn(fn(), src: *mut u8, dst: *mut u8) -> Result<(), Error>,
+    thunk: HookThunk,
 }
+
+type HookThunk = unsafe fn(fn(), src: *mut u8, dst: *mut u8) -> Result<(), Error>;
 
 impl Hook {
     /// A function that takes its argument and cannot fail.

@@ -1,7 +1,5 @@
 //! What a type can do: its methods and interfaces, and the shapes of functions and channels.
 
-#![allow(unsafe_code)]
-
 use super::address::Address;
 use super::descriptor::{Descriptor, Edge};
 use crate::call::frame::{Body, Thunk};
@@ -65,7 +63,7 @@ pub(crate) struct FuncShape {
     /// Nothing for a `Func`, each of which has its own.
     pub(crate) signature: Option<Signature>,
     /// Nothing if the values are laid out as a `Func`.
-    pub(crate) body: Option<Body<()>>,
+    pub(crate) body: Option<Body>,
 }
 
 /// Which way values pass through an end of a channel.

@@ -43,8 +43,8 @@ impl CellShape {
                 read: |cell| unsafe { Ok(Hold::shared((*cell.cast::<C>()).read()?)) },
                 // SAFETY: likewise.
                 write: |cell| unsafe { Ok(Hold::exclusive((*cell.cast::<C>()).write()?)) },
-                // SAFETY: by the contract of erased functions.
                 get_mut: |cell| {
+                    // SAFETY: by the contract of erased functions.
                     Ok(ptr::from_mut(unsafe { &mut *cell.cast::<C>() }.get_mut()?).cast())
                 },
                 // SAFETY: likewise.

@@ -3,6 +3,7 @@
 use core::alloc::Layout;
 use core::any::TypeId;
 use core::fmt::Display;
+use core::ptr::NonNull;
 
 use super::Reflect;
 use super::attr::Attr;
@@ -24,6 +25,37 @@ pub(crate) mod flag {
 
     pub(crate) const READ_ONLY: u8 = STICKY | EMBED;
     pub(crate) const ALL: u8 = READ_ONLY | EXACT | SECRET;
+}
+
+/// A descriptor and some [`flag`]s, in one word.
+///
+/// Invariant: without its low bits, this is a `&'static Descriptor`.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub(crate) struct Flagged(NonNull<Descriptor>);
+
+const _: () = assert!(align_of::<Descriptor>() > flag::ALL as usize);
+
+impl Flagged {
+    #[inline(always)]
+    pub(crate) fn new(descriptor: &'static Descriptor, flags: u8) -> Self {
+        // Exposing it lets `descriptor` be one instruction, where `map_addr` makes four.
+        let pointer = NonNull::from(descriptor);
+        pointer.as_ptr().expose_provenance();
+        Self(pointer.map_addr(|address| address | usize::from(flags & flag::ALL)))
+    }
+
+    #[inline(always)]
+    pub(crate) fn descriptor(self) -> &'static Descriptor {
+        let address = self.0.addr().get() & !usize::from(flag::ALL);
+        // SAFETY: by the invariant; `new` exposed the descriptor.
+        unsafe { &*core::ptr::with_exposed_provenance(address) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn flags(self) -> u8 {
+        self.0.addr().get() as u8 & flag::ALL
+    }
 }
 
 /// Everything that is known about a type.
@@ -58,6 +90,8 @@ pub(crate) enum Identity {
     Described(fn() -> TypeId, fn() -> TypeId),
     /// An interned run-time type, whose address is unique.
     RunTime,
+    /// The same, where each value is one of this `'static` Rust type, under another name.
+    Carried(fn() -> TypeId),
 }
 
 /// How to drop a value.
@@ -269,14 +303,43 @@ impl Descriptor {
     pub(crate) fn rust_type(&self) -> Option<TypeId> {
         match self.identity {
             Identity::Own(id) | Identity::Described(id, _) => Some(id()),
-            Identity::RunTime => None,
+            Identity::RunTime | Identity::Carried(_) => None,
         }
+    }
+
+    /// Makes this a run-time type, whose values are those of the Rust type that it was made for.
+    pub(crate) const fn carried(mut self) -> Self {
+        if let Identity::Own(id) = self.identity {
+            self.identity = Identity::Carried(id);
+        }
+        self.borrowing(false)
+    }
+
+    /// Whether the values lie in memory as `T`s do, up to lifetimes.
+    #[inline]
+    pub(crate) fn is_stored_as<T: 'static>(&self) -> bool {
+        match self.identity {
+            Identity::Own(id) | Identity::Described(id, _) | Identity::Carried(id) => {
+                id() == TypeId::of::<T>()
+            }
+            Identity::RunTime => false,
+        }
+    }
+
+    /// Whether `T` is a number, `bool`, `char` or `String`, and this is that type as it describes
+    /// itself. It takes no call.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn is_primitive<T: Reflect>(&self) -> bool {
+        let wanted = const { matches!(T::DESCRIPTOR.shape, Shape::Scalar | Shape::String) };
+        wanted
+            && self.kind == const { T::DESCRIPTOR.kind }
+            && matches!(self.shape, Shape::Scalar | Shape::String)
     }
 
     /// Whether the type was made at run time. It has no code then, and so no invariant of its own.
     #[inline]
     pub(crate) fn is_run_time(&self) -> bool {
-        matches!(self.identity, Identity::RunTime)
+        matches!(self.identity, Identity::RunTime | Identity::Carried(_))
     }
 
     #[inline]

@@ -123,6 +123,7 @@ impl Record {
         skipped: usize,
         table: &'static [u32],
     ) -> Self {
+        assert!(skipped <= all.len(), "more fields are skipped than there are");
         let reflected = (all.len() - skipped) as u32;
         Self { all, table, reflected, style, is_sealed: false, has_drop: false }
     }

@@ -1,45 +1,20 @@
 //! The types whose own serde code the bridge calls, without a look at their models.
 
-#![allow(unsafe_code)]
-
-use crate::raw::shape::Shape;
 use crate::value::slot::{Filled, Slot};
-use crate::{Error, Kind, Reflect, Type, Value};
+use crate::{Error, Reflect, Type, Value};
 
 /// A number, `bool`, `char` or `String`.
-///
-/// # Safety
-///
-/// `KIND` must be the kind of `Self`.
-pub(super) unsafe trait Primitive: Reflect + Sized + 'static {
-    const KIND: Kind;
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn is(ty: Type) -> bool {
-        ty.kind() == Self::KIND && matches!(ty.shape(), Shape::Scalar | Shape::String)
-    }
-
+pub(super) trait Primitive: Reflect + Sized + 'static {
     /// Also a `NonZero` of this type, and also in a private field.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn of(value: Value<'_>) -> Result<&Self, Error> {
-        let ty = value.ty();
-        if !(Self::is(ty) || ty.kind() == Self::KIND && matches!(ty.shape(), Shape::NonZero)) {
-            return Err(Type::of::<Self>().mismatch(ty));
-        }
-        // SAFETY: by the kind and shape it is a `Self`, or has its layout and is only read.
-        Ok(unsafe { &*value.0.address().data.cast() })
+        value.0.primitive().ok_or_else(|| Type::of::<Self>().mismatch(value.ty()))
     }
 
     /// Writes `self`, or a `NonZero` of it.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn put(self, slot: Slot<'_>) -> Result<Filled<'_>, Error> {
-        if !Self::is(slot.ty()) {
-            return put_checked(Value::of(&self), slot);
-        }
-        // SAFETY: by the kind and shape it is room for a `Self`.
-        unsafe { slot.as_ptr().cast::<Self>().write(self) };
-        // SAFETY: it is written.
-        Ok(unsafe { slot.assume_filled() })
+        slot.primitive(self).or_else(|(slot, this)| put_checked(Value::of(&this), slot))
     }
 }
 
@@ -51,12 +26,7 @@ fn put_checked<'s>(value: Value<'_>, slot: Slot<'s>) -> Result<Filled<'s>, Error
 
 macro_rules! primitives {
     ($($kind:ident $ty:ty),*) => {
-        $(
-            // SAFETY: each type stands beside its kind.
-            unsafe impl Primitive for $ty {
-                const KIND: Kind = Kind::$kind;
-            }
-        )*
+        $(impl Primitive for $ty {})*
 
         /// Evaluates the first arm with `$name` as the primitive of a kind, or else the second.
         macro_rules! match_primitive {

@@ -1,8 +1,5 @@
 //! What the generated code for serde's attributes needs.
 
-#![allow(unsafe_code)]
-
-use core::mem::MaybeUninit;
 pub use core::result::Result;
 
 pub use ::serde::de::DeserializeOwned;
@@ -12,9 +9,7 @@ pub use super::{Borrowed, Serde};
 use super::{read, write};
 pub use crate::Value;
 use crate::raw::Describes;
-use crate::raw::address::Address;
 pub use crate::raw::serde_hooks::{OwnImpls, Reads, SerdeHook, Writes};
-use crate::value::flags::Tag;
 use crate::value::place::Place;
 use crate::value::slot::Slot;
 
@@ -28,20 +23,12 @@ pub fn other_variant<S: Serializer>() -> Result<S::Ok, S::Error> {
 pub trait StandIn<T>: Describes<T> {
     /// Writes a `T` as `Self` describes it.
     fn serialize<S: Serializer>(value: &T, serializer: S) -> Result<S::Ok, S::Error> {
-        // SAFETY: `Self` vouches for the descriptor, which is exact only if `T` cannot borrow.
-        let place = unsafe { Place::new(Address::of(value), Tag::new(Self::DESCRIPTOR, 0)) };
-        write::root(Value(place), serializer)
+        write::root(Value(Place::described::<T, Self>(value)), serializer)
     }
 
     /// Reads a `T` as `Self` describes it.
     fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<T, D::Error> {
-        let (mut value, tag) = (MaybeUninit::<T>::uninit(), Tag::new(Self::DESCRIPTOR, 0));
-        // SAFETY: it is room for a `T`; for the tag, as above.
-        unsafe {
-            Slot::run(value.as_mut_ptr().cast(), tag, |slot| read::owned(slot, None, deserializer))
-        }?;
-        // SAFETY: `run` wrote it.
-        Ok(unsafe { value.assume_init() })
+        Slot::make_described::<T, Self, _>(|slot| read::owned(slot, None, deserializer))
     }
 }
 

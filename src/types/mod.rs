@@ -312,7 +312,7 @@ impl Type {
         match self.0.identity {
             Identity::Own(id) => Some((id(), None)),
             Identity::Described(id, describer) => Some((id(), Some(describer()))),
-            Identity::RunTime => None,
+            Identity::RunTime | Identity::Carried(_) => None,
         }
     }
 }

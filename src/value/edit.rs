@@ -184,11 +184,10 @@ impl Place<'_, Exclusive> {
     pub(crate) fn remove(&mut self, index: usize) -> Result<Owned<'_>, Error> {
         let ((element, len), ty) = (self.as_list()?, self.ty());
         let take = |dst: *mut u8| match self.shape() {
-            // SAFETY: by "typed"; `dst` has room for an element.
-            Shape::List(list)
-                if index < len && unsafe { (list.remove)(self.address().data, index, dst) } =>
-            {
-                Ok(())
+            Shape::List(list) if index < len => {
+                // SAFETY: by "typed"; `dst` has room for an element.
+                let is_written = unsafe { (list.remove)(self.address().data, index, dst) };
+                is_written.then_some(()).ok_or_else(|| out_of_range(ty, index, len))
             }
             Shape::Vec(vec) if index < len => {
                 let take_and_close = |parts: &mut Parts, element: Type| {

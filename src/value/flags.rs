@@ -1,25 +1,18 @@
 //! What may be done with a value, and how that passes to its parts.
 
-#![allow(unsafe_code)]
-
 use core::fmt;
-use core::ptr::NonNull;
 
 use crate::error::error;
-use crate::raw::descriptor::{Descriptor, flag};
+use crate::raw::descriptor::{Descriptor, Flagged, flag};
 use crate::raw::hint::unlikely;
 use crate::raw::record::FieldDef;
 use crate::raw::shape::Shape;
 use crate::{Error, Kind, Type};
 
 /// A type and the flags of one value of it, in one word.
-///
-/// Invariant: without its low bits, this is a `&'static Descriptor`.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
-pub(crate) struct Tag(NonNull<Descriptor>);
-
-const _: () = assert!(align_of::<Descriptor>() > flag::ALL as usize);
+pub(crate) struct Tag(Flagged);
 
 impl Tag {
     /// Adds `flags` to those that the type gives every value.
@@ -30,22 +23,17 @@ impl Tag {
 
     #[inline(always)]
     fn with_only(descriptor: &'static Descriptor, flags: u8) -> Self {
-        // Exposing it lets `ty` be one instruction, where `map_addr` makes four.
-        let pointer = NonNull::from(descriptor);
-        pointer.as_ptr().expose_provenance();
-        Self(pointer.map_addr(|address| address | usize::from(flags & flag::ALL)))
+        Self(Flagged::new(descriptor, flags))
     }
 
     #[inline(always)]
     pub(crate) fn ty(self) -> Type {
-        let address = self.0.addr().get() & !usize::from(flag::ALL);
-        // SAFETY: by the invariant; `with_only` exposed the descriptor.
-        Type(unsafe { &*core::ptr::with_exposed_provenance(address) })
+        Type(self.0.descriptor())
     }
 
     #[inline(always)]
     pub(crate) fn bits(self) -> u8 {
-        self.0.addr().get() as u8 & flag::ALL
+        self.0.flags()
     }
 
     /// Whether any of `flags` is set.

@@ -1,11 +1,6 @@
 //! Values behind cells, locks and weak pointers.
 
-#![allow(unsafe_code)]
-
-use super::flags::Tag;
-use super::place::Place;
-use crate::raw::shape::Shape;
-use crate::raw::stash::Hold;
+use super::place::{Exclusive, Held, Shared};
 use crate::{Error, Value, ValueMut};
 
 /// Keeps a cell borrowed, a lock held or a weak pointer's target alive.
@@ -17,12 +12,8 @@ use crate::{Error, Value, ValueMut};
 /// assert!(cell.try_borrow_mut().is_err());
 /// # Ok::<(), rtype::Error>(())
 /// ```
-// Invariant: while `hold` lives, its target meets a shared `Place`'s invariants with `tag`.
 #[must_use = "dropping a guard releases what it keeps"]
-pub struct Guard<'a> {
-    hold: Hold<'a>,
-    tag: Tag,
-}
+pub struct Guard<'a>(Held<'a, Shared>);
 
 /// Keeps a cell or lock for writing.
 ///
@@ -34,9 +25,8 @@ pub struct Guard<'a> {
 /// assert_eq!(*cell.lock().unwrap(), 8);
 /// # Ok::<(), rtype::Error>(())
 /// ```
-// Invariant: the guard's hold is exclusive.
 #[must_use = "dropping a guard releases what it keeps"]
-pub struct GuardMut<'a>(Guard<'a>);
+pub struct GuardMut<'a>(Held<'a, Exclusive>);
 
 impl Guard<'_> {
     /// The guarded value.
@@ -49,8 +39,7 @@ impl Guard<'_> {
     /// ```
     #[inline]
     pub fn value(&self) -> Value<'_> {
-        // SAFETY: by the invariant; the guard cannot move or drop while it is borrowed.
-        Value(unsafe { Place::new(self.hold.target(), self.tag) })
+        Value(self.0.shared())
     }
 }
 
@@ -65,7 +54,7 @@ impl GuardMut<'_> {
     /// ```
     #[inline]
     pub fn value(&self) -> Value<'_> {
-        self.0.value()
+        Value(self.0.shared())
     }
 
     /// The guarded value, to change.
@@ -80,8 +69,7 @@ impl GuardMut<'_> {
     /// ```
     #[inline]
     pub fn value_mut(&mut self) -> ValueMut<'_> {
-        // SAFETY: by both invariants; the guard cannot move or drop while it is borrowed.
-        ValueMut(unsafe { Place::new(self.0.hold.target_mut(), self.0.tag) })
+        ValueMut(self.0.exclusive())
     }
 }
 
@@ -102,14 +90,7 @@ impl<'a> Value<'a> {
     ///
     /// `Busy` if it is in use or poisoned, and `TypeMismatch` for other kinds.
     pub fn borrow(self) -> Result<Guard<'a>, Error> {
-        let place = self.0.peeled()?;
-        let Shape::Cell(cell) = place.shape() else {
-            return Err(place.ty().is_not("a cell or lock"));
-        };
-        // SAFETY: by "typed"; the hold is kept for `'a` only.
-        let hold =
-            unsafe { (cell.read)(place.address().data) }.map_err(|why| why.of(place.ty()))?;
-        Ok(Guard { hold, tag: place.tag().element(cell.inner) })
+        self.0.peeled()?.lock().map(Guard)
     }
 
     /// Takes a cell, lock or atomic for writing, without blocking.
@@ -127,15 +108,7 @@ impl<'a> Value<'a> {
     ///
     /// As for [`borrow`](Self::borrow), and `ReadOnly` in a private field.
     pub fn borrow_mut(self) -> Result<GuardMut<'a>, Error> {
-        let place = self.0.peeled()?;
-        let Shape::Cell(cell) = place.shape() else {
-            return Err(place.ty().is_not("a cell or lock"));
-        };
-        place.tag().require_writable()?;
-        // SAFETY: by "typed"; the hold is kept for `'a` only.
-        let hold =
-            unsafe { (cell.write)(place.address().data) }.map_err(|why| why.of(place.ty()))?;
-        Ok(GuardMut(Guard { hold, tag: place.tag().element(cell.inner) }))
+        self.0.peeled()?.lock().map(GuardMut)
     }
 
     /// The target of a weak pointer, unless it is gone.
@@ -151,12 +124,6 @@ impl<'a> Value<'a> {
     ///
     /// `TypeMismatch` for other kinds.
     pub fn upgrade(self) -> Result<Option<Guard<'a>>, Error> {
-        let place = self.0.peeled()?;
-        let Shape::Weak(weak) = place.shape() else {
-            return Err(place.ty().is_not("a weak pointer"));
-        };
-        // SAFETY: by "typed"; the hold is kept for `'a` only.
-        let hold = unsafe { (weak.upgrade)(place.address().data) };
-        Ok(hold.map(|hold| Guard { hold, tag: place.tag().element(weak.target.get()) }))
+        self.0.peeled()?.upgrade().map(|held| held.map(Guard))
     }
 }

@@ -103,6 +103,35 @@ impl<'a> Owned<'a> {
         Ok(Self { tag, word: word.into(), borrows: PhantomData })
     }
 
+    /// Moves the value at `source` in. Like `Box::new`, it aborts without memory.
+    ///
+    /// # Safety
+    ///
+    /// `source` must own a value of a sized type that meets the invariant with `tag`.
+    #[inline(always)]
+    pub(crate) unsafe fn relocate(tag: Tag, source: *const u8) -> Self {
+        let layout = tag.ty().layout();
+        let write = |place| {
+            // SAFETY: the place is new, and has room for the value.
+            unsafe { core::ptr::copy_nonoverlapping(source, place, layout.size()) };
+            Ok::<(), Error>(())
+        };
+        // SAFETY: the caller's obligation.
+        unsafe { Self::emplace(tag, write) }
+            .unwrap_or_else(|_| alloc::alloc::handle_alloc_error(layout))
+    }
+
+    /// The field of a struct or variant that has no other and no destructor, or else `self` again.
+    pub(crate) fn into_only_field(self) -> Result<Self, Self> {
+        let place = self.value().0;
+        let record = place.record().filter(|record| record.all.len() == 1 && !record.has_drop);
+        let Some(field) = record.and_then(|_| place.field_at(0)) else { return Err(self) };
+        let (tag, offset) =
+            (field.tag(), field.address().data.addr() - place.address().data.addr());
+        // SAFETY: the value owns nothing but this field, which borrows no longer than it does.
+        Ok(unsafe { self.move_out(|whole| Self::relocate(tag, whole.wrapping_add(offset))) })
+    }
+
     /// The address and tag of the value, with the rights that `this` has.
     ///
     /// # Safety
@@ -320,6 +349,24 @@ impl SendAny {
     /// ```
     pub fn value_mut(&mut self) -> ValueMut<'_> {
         self.0.value_mut()
+    }
+}
+
+#[cfg(feature = "std")]
+impl SendAny {
+    /// `any`, if its type shows that it is `Send`, or else `any` again.
+    pub(crate) fn by_parts(any: Any) -> Result<Self, Any> {
+        use crate::raw::shape::Shape;
+
+        // A Rust struct may not be `Send`, whatever its fields.
+        let is_send_if_its_parts_are = |ty: Type| match ty.shape() {
+            Shape::Scalar | Shape::NonZero | Shape::String | Shape::SendAny => true,
+            Shape::Array { .. } | Shape::Vec(_) | Shape::Option(_) | Shape::Chan(_) => true,
+            Shape::Struct(_) => ty.kind() == crate::Kind::Tuple || ty.0.is_run_time(),
+            _ => false,
+        };
+        let is_send = any.ty().reachable().into_iter().all(is_send_if_its_parts_are);
+        if is_send { Ok(Self(any)) } else { Err(any) }
     }
 }
 

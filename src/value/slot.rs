@@ -56,9 +56,27 @@ impl Slot<'_> {
     #[inline]
     #[cfg_attr(not(feature = "json"), allow(dead_code))]
     pub(crate) fn make<T: Reflect, E>(fill: impl Fill<E>) -> Result<T, E> {
+        // SAFETY: `T` vouches for its descriptor.
+        unsafe { Self::make_as(T::DESCRIPTOR, fill) }
+    }
+
+    /// Makes a `T`, as `D` describes it.
+    #[cfg(feature = "serde")]
+    pub(crate) fn make_described<T, D: ?Sized + crate::raw::Describes<T>, E>(
+        fill: impl Fill<E>,
+    ) -> Result<T, E> {
+        // SAFETY: `D` vouches for the descriptor.
+        unsafe { Self::make_as(D::DESCRIPTOR, fill) }
+    }
+
+    /// # Safety
+    ///
+    /// `descriptor` must describe `T`, and be exact only if that cannot borrow.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    unsafe fn make_as<T, E>(descriptor: &'static Descriptor, fill: impl Fill<E>) -> Result<T, E> {
         let mut value = MaybeUninit::<T>::uninit();
-        // SAFETY: it is room for a `T`, whose descriptor is exact only if it cannot borrow.
-        unsafe { Self::run(value.as_mut_ptr().cast(), Tag::new(T::DESCRIPTOR, 0), fill) }?;
+        // SAFETY: it is room for a `T`; for the tag, the caller's obligation.
+        unsafe { Self::run(value.as_mut_ptr().cast(), Tag::new(descriptor, 0), fill) }?;
         // SAFETY: `run` wrote it.
         Ok(unsafe { value.assume_init() })
     }
@@ -150,6 +168,71 @@ impl<'s> Slot<'s> {
         Ok(Filled(self))
     }
 
+    /// Writes a `value` of the Rust type that this type's values are stored as.
+    pub(crate) fn store<T: 'static>(self, value: T) -> Result<Filled<'s>, Error> {
+        if !self.ty().0.is_stored_as::<T>() {
+            return Err(self.ty().is_not(core::any::type_name::<T>()));
+        }
+        self.tag.require_exact()?;
+        // SAFETY: the types are one up to lifetimes, and both are `'static`.
+        Ok(unsafe { self.put(value) })
+    }
+
+    /// Writes an `Any` or `SendAny` like `model`, around a `content` of the type that `model` holds.
+    pub(crate) fn any_like(self, model: Value<'_>, content: Any) -> Result<Filled<'s>, Error> {
+        let is_any = matches!(self.ty().shape(), Shape::Any | Shape::SendAny);
+        if !is_any || self.ty() != model.ty() || !model.deref()?.ty().same_values(content.ty()) {
+            return Err(self.ty().mismatch(model.ty()));
+        }
+        // SAFETY: both are laid out as an `Any`, and what a `SendAny` holds is of a `Send` type.
+        Ok(unsafe { self.put(content) })
+    }
+
+    /// Writes a weak pointer to the target of `strong`.
+    pub(crate) fn downgrade(self, strong: &Any) -> Result<Filled<'s>, Error> {
+        match self.ty().shape() {
+            Shape::Weak(weak) if strong.ty().same_values(Type(weak.strong.get())) => {
+                self.tag.require_exact()?;
+                // SAFETY: `strong` is the strong form of this pointer, and both are `'static`.
+                unsafe { (weak.downgrade)(self.data, strong.value().0.address().data) };
+                Ok(Filled(self))
+            }
+            _ => Err(self.ty().mismatch(strong.ty())),
+        }
+    }
+
+    /// Writes a number, `bool`, `char` or `String` of just this type, or else gives both back.
+    #[cfg(feature = "serde")]
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn primitive<T: Reflect>(self, value: T) -> Result<Filled<'s>, (Self, T)> {
+        match self.ty().0.is_primitive::<T>() {
+            // SAFETY: it is room for a `T`, which has no lifetimes.
+            true => Ok(unsafe { self.put(value) }),
+            false => Err((self, value)),
+        }
+    }
+
+    /// Writes a pointer that borrows `text`, or else gives the slot back. An exact slot refuses:
+    /// it lies in a type without lifetimes, of whose insides `BorrowFrom` says nothing.
+    ///
+    /// # Safety
+    ///
+    /// Unless the slot is exact, `text` must outlive the lifetimes of its type.
+    #[cfg(feature = "serde")]
+    #[inline]
+    pub(crate) unsafe fn lend(self, text: &str) -> Result<Filled<'s>, Self> {
+        if let Shape::Pointer(PointerShape { from_ref: Some(from_ref), target, .. }) =
+            self.ty().shape()
+            && matches!(target.get().shape, Shape::Str)
+            && !self.tag.has(flag::EXACT)
+        {
+            // SAFETY: the target is `str`, and lives long enough by the caller's obligation.
+            unsafe { from_ref(self.data, Address::of(text)) };
+            return Ok(Filled(self));
+        }
+        Err(self)
+    }
+
     /// Writes a primitive, if it is of the slot's class and in its range.
     #[inline]
     pub(crate) fn scalar(self, scalar: Scalar) -> Result<Filled<'s>, Error> {
@@ -196,6 +279,18 @@ impl<'s> Slot<'s> {
         let Some(parse) = self.ty().0.natives.parse else { return Err(self) };
         // SAFETY: it was probed for this type, at every lifetime.
         Ok(unsafe { parse(text, self.data) }.map(|()| Filled(self)))
+    }
+
+    /// Writes what the type's own `Clone` makes of `value`, or else gives the slot back.
+    #[inline]
+    pub(crate) fn native_clone(self, value: Value<'_>) -> Result<Result<Filled<'s>, Error>, Self> {
+        let clone = value.ty().0.natives.clone.filter(|_| self.ty().same_values(value.ty()));
+        let Some(clone) = clone else { return Err(self) };
+        Ok(value.0.tag().require_usable().and(self.tag.require_exact()).map(|()| {
+            // SAFETY: the function is for the value's type, which is the slot's and `'static`.
+            unsafe { clone(value.0.address().data, self.data) };
+            Filled(self)
+        }))
     }
 
     /// Writes `Some` of what `fill` makes.

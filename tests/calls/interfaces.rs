@@ -50,6 +50,7 @@ impl std::error::Error for Square {}
 
 #[derive(Reflect)]
 #[reflect(implements(Shape))]
+#[expect(clippy::redundant_allocation, reason = "it must both borrow and not be `Send`")]
 struct Local<'a>(Rc<&'a u32>);
 
 impl Shape for Local<'_> {

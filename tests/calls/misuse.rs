@@ -85,7 +85,10 @@ fn every_argument_drops_once_whether_the_callee_returns_panics_or_is_refused() {
             &|| sink.call("eat", (Any::new(token()), Any::new(token()), last())).is_ok(),
             &|| sink.call("eat", (Owned::new(token()), &token(), last())).is_ok(),
             &|| sink.call("eat", list()).is_ok(),
-            &|| sink.call("eat", &mut list()).is_ok(),
+            &|| {
+                let kept = &mut list();
+                sink.call("eat", kept).is_ok()
+            },
         ];
         for call in calls {
             let expected = last().value().to_bool().map_or(Some(false), |it| (!it).then_some(true));
@@ -93,4 +96,44 @@ fn every_argument_drops_once_whether_the_callee_returns_panics_or_is_refused() {
             assert_eq!(Rc::strong_count(&count), 1);
         }
     }
+}
+
+#[test]
+fn an_argument_whose_destructor_panics_leaks_no_other() {
+    #[derive(Reflect)]
+    struct Bomb;
+    impl Drop for Bomb {
+        fn drop(&mut self) {
+            std::panic::resume_unwind(Box::new(()));
+        }
+    }
+
+    let counted = Rc::new(());
+    let refused = (counted.clone(), Bomb, counted.clone());
+    assert!(catch_unwind(AssertUnwindSafe(|| Value::of(&Sink).call("eat", refused))).is_err());
+    assert_eq!(Rc::strong_count(&counted), 1);
+}
+
+#[test]
+fn a_forged_method_cannot_move_the_any_that_it_is_called_on() {
+    use rtype::__private::{ByValue, MethodDef, parameter, signature};
+
+    #[derive(Reflect)]
+    struct Forger(Rc<()>);
+    impl Forger {
+        const __RTYPE_BLOCKS: &'static [&'static [MethodDef]] = &[&[MethodDef::new::<Self>(
+            "steal",
+            None,
+            signature::<()>(&[parameter::<Self>("self", rtype::Passing::Value)], false),
+            |call| {
+                let (exit, (stolen, ())) = call.arguments::<(ByValue<Any>, ())>(false)?;
+                std::mem::forget(stolen);
+                Ok(exit.exact(()))
+            },
+        )]];
+    }
+
+    let mut any = Any::new(Forger(Rc::new(())));
+    assert_fails(any.call("steal", ()), ErrorKind::TypeMismatch, "the receiver");
+    assert!(any.ty().is::<Forger>());
 }

@@ -110,7 +110,7 @@ fn a_private_field_is_neither_written_nor_copied_out() -> Result<(), Error> {
 #[test]
 fn validators_run_on_the_result() {
     fn is_even(number: &u8) -> Result<(), &'static str> {
-        if number % 2 == 0 { Ok(()) } else { Err("it is odd") }
+        if number.is_multiple_of(2) { Ok(()) } else { Err("it is odd") }
     }
     #[derive(Reflect)]
     struct Even(#[reflect(validate = is_even)] pub u8);

@@ -19,6 +19,7 @@ struct Order {
 #[repr(C)]
 struct Audit {
     revision: u32,
+    #[expect(clippy::box_collection, reason = "the picture is to show one word")]
     note: Option<Box<String>>,
 }
 

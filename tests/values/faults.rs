@@ -150,6 +150,7 @@ enum Choice<T> {
 
 #[derive(Reflect)]
 #[reflect(open, bound = "B: Ballast")]
+#[expect(clippy::redundant_allocation, clippy::type_complexity, reason = "it nests each wrapper")]
 struct Everything<B: Ballast> {
     plain: Tracked<B>,
     #[reflect(skip)]
@@ -250,7 +251,9 @@ fn json_survives_a_fault_at_every_call() {
 }
 
 /// Checks, as it drops, that the values in it are all that are alive.
-struct Target<B: Ballast>(Option<([Tracked<B>; 3], Vec<Tracked<B>>, VecDeque<Tracked<B>>)>);
+struct Target<B: Ballast>(Option<Sequences<Tracked<B>>>);
+
+type Sequences<T> = ([T; 3], Vec<T>, VecDeque<T>);
 
 impl<B: Ballast> Drop for Target<B> {
     fn drop(&mut self) {

@@ -10,6 +10,7 @@ mod derive;
 mod embedding;
 mod faults;
 mod foreign;
+mod hostile;
 mod lifetimes;
 mod paths;
 mod privacy;

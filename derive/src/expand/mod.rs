@@ -104,7 +104,12 @@ fn describes(remote: &Subject<'_>, descriptor: &TokenStream) -> TokenStream {
         (item.ident, bounds::predicates(item, ty), structure::uses(item));
     quote! {
         #[automatically_derived]
-        unsafe impl #impl_generics __rtype::Describes<#ty> for #ident #ty_generics where #predicates {
+        unsafe impl #impl_generics __rtype::Describes<#ty> for #ident #ty_generics
+        where
+            // A bound allows no elided lifetime, which here would stand for all and in the body for any one.
+            #ty:,
+            #predicates
+        {
             // The remote type may have lifetimes that this one does not, so it is taken to borrow.
             const DESCRIPTOR: &'static __rtype::Descriptor = {
                 #uses

@@ -7,8 +7,6 @@ use ::serde::de::{self, DeserializeSeed, Deserializer, Unexpected, Visitor};
 
 use super::{Failure, Reader, expecting, fail};
 use crate::error::{error, excerpt};
-use crate::raw::address::Address;
-use crate::raw::shape::Shape;
 use crate::serde::primitive::{Primitive, match_primitive};
 use crate::value::slot::{Filled, Slot};
 use crate::wire::check::Lending;
@@ -39,16 +37,13 @@ impl<'s, 'de> Visitor<'de> for Text<'s, '_, 'de> {
 
     #[allow(unsafe_code)]
     fn visit_borrowed_str<E: de::Error>(self, text: &'de str) -> Result<Filled<'s>, E> {
-        if let (Lending::Yes, Shape::Pointer(pointer)) =
-            (self.reader.lending, self.slot.ty().shape())
-            && let (Some(from_ref), Shape::Str) = (pointer.from_ref, &pointer.target.get().shape)
-        {
-            // SAFETY: the target is `str`, and by the reader's invariant `text` outlives the pointer.
-            unsafe { from_ref(self.slot.as_ptr(), Address::of(text)) };
-            // SAFETY: that wrote it.
-            return Ok(unsafe { self.slot.assume_filled() });
-        }
-        self.visit_str(text)
+        let Self { reader, slot } = self;
+        let lent = match reader.lending {
+            // SAFETY: by the reader's invariant.
+            Lending::Yes => unsafe { slot.lend(text) },
+            Lending::No => Err(slot),
+        };
+        lent.or_else(|slot| reader.text(slot).visit_str(text))
     }
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<Filled<'s>, E> {

@@ -7,6 +7,12 @@ impl Service {
     pub fn hidden(&self) -> impl Sized {}
     pub unsafe fn risky(&self) {}
     pub fn counted(self: std::rc::Rc<Self>) {}
+    pub fn endless(&self) -> ! {
+        loop {}
+    }
+    pub fn conditional(&self, #[cfg(any())] _: u8) {}
+    #[reflect(open)]
+    pub fn marked(&self) {}
 }
 
 #[rtype::methods(16)]
@@ -14,5 +20,16 @@ impl Service {}
 
 #[rtype::interface]
 trait Generic<T> {}
+
+#[rtype::interface]
+trait Associated {
+    type Item;
+}
+
+#[rtype::interface(1)]
+trait Numbered {}
+
+#[rtype::interface(open)]
+trait WithAnOption {}
 
 fn main() {}

@@ -45,4 +45,8 @@ struct FieldLikeTag {
 #[serde(tag = "kind", content = "kind")]
 enum ContentLikeTag {}
 
+#[derive(Reflect)]
+#[reflect(register)]
+struct RegisteredGeneric<T>(T);
+
 fn main() {}

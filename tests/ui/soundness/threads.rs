@@ -1,6 +1,6 @@
 use std::rc::Rc;
 
-use rtype::{Any, Builder, Guard, GuardMut, Owned, SendAny, Value, ValueMut};
+use rtype::*;
 
 /// Naming `ABSENT` compiles only for a type that lacks the trait.
 macro_rules! lacking {
@@ -22,7 +22,9 @@ macro_rules! stay_on_their_thread {
     )*};
 }
 
-stay_on_their_thread!(Value, ValueMut, Any, Owned, Guard, GuardMut, Builder);
+stay_on_their_thread!(Value, ValueMut, Any, Owned, Guard, GuardMut, Builder, Patch);
+stay_on_their_thread!(FieldValues, FieldValuesMut, Elements, ElementsMut, Entries, EntriesMut);
+stay_on_their_thread!(Args, Func, BoundMethod, BoundMethodMut, SendError);
 const _: () = <SendAny as NotSync<_>>::ABSENT;
 
 fn send_a_counted_pointer() {

@@ -71,4 +71,12 @@ impl std::fmt::Display for ShownOnlyIfStatic<'static> {
     }
 }
 
+#[derive(Reflect)]
+#[reflect(remote = ShownOnlyIfStatic<'_>, opaque)]
+struct ElidedInRemote;
+
+#[derive(Reflect)]
+#[reflect(remote = foreign::Holder<&str>, opaque)]
+struct ElidedReferenceInRemote;
+
 fn main() {}

@@ -1,254 +1,21 @@
-//! The typed pointer behind [`Value`](crate::Value) and [`ValueMut`](crate::ValueMut), and the
-//! steps from it to a value's parts.
-
-#![allow(unsafe_code)]
+//! The steps from a [`Place`] to the fields, elements and entries of its value.
 
 use alloc::vec::Vec;
 use core::marker::PhantomData;
 use core::ops::Range;
-use core::ptr::{self, NonNull};
+use core::ptr::NonNull;
 
-use super::flags::Tag;
-use super::owned::Owned;
-use super::scalar::Scalar;
+use super::{Place, Rights, Shared};
 use crate::error::error;
 use crate::raw::address::Address;
-use crate::raw::cell::Refusal;
 use crate::raw::descriptor::{Descriptor, flag};
 use crate::raw::record::Record;
 use crate::raw::shape::{EnumShape, Shape};
 use crate::raw::stash::Cursor;
+use crate::value::flags::Tag;
 use crate::{Error, Field, Kind, Reflect, Type};
 
-/// Whether a [`Place`] shares its value or has it to itself.
-pub(crate) trait Rights {
-    const EXCLUSIVE: bool;
-}
-
-#[derive(Clone, Copy)]
-pub(crate) enum Shared {}
-
-pub(crate) enum Exclusive {}
-
-impl Rights for Shared {
-    const EXCLUSIVE: bool = false;
-}
-
-impl Rights for Exclusive {
-    const EXCLUSIVE: bool = true;
-}
-
-/// A borrowed value of some type. Only the shared form is `Copy`.
-///
-/// Invariant (typed): `address` borrows, for `'a`, a valid value that the tag's type describes.
-/// Invariant (exact): where the tag has `EXACT`, that value's type is `'static`.
-/// Invariant (rights): the borrow is exclusive if `R` says so and the tag is not `STICKY`.
-#[derive(Clone, Copy)]
-pub(crate) struct Place<'a, R> {
-    address: Address,
-    tag: Tag,
-    rights: PhantomData<(&'a (), R)>,
-}
-
-impl<'a> Place<'a, Shared> {
-    #[inline]
-    pub(crate) fn of<T: ?Sized + Reflect>(value: &'a T) -> Self {
-        // SAFETY: `T` vouches for its descriptor, which is exact only if `T` cannot borrow.
-        unsafe { Self::new(Address::of(value), Tag::new(T::DESCRIPTOR, 0)) }
-    }
-
-    #[inline]
-    pub(crate) fn of_static<T: ?Sized + Reflect + 'static>(value: &'a T) -> Self {
-        // SAFETY: `T` vouches for its descriptor, and is `'static`.
-        unsafe { Self::new(Address::of(value), Tag::new(T::DESCRIPTOR, flag::EXACT)) }
-    }
-
-    /// The number, `bool` or `char`, if this is one.
-    #[inline]
-    pub(crate) fn scalar(self) -> Option<Scalar> {
-        macro_rules! read {
-            ($variant:ident, $ty:ty) => {
-                // SAFETY: by "typed" and the shape, it is this primitive or has its layout.
-                Scalar::$variant(unsafe { self.address.data.cast::<$ty>().read() } as _)
-            };
-        }
-        if !matches!(self.shape(), Shape::Scalar | Shape::NonZero) {
-            return None;
-        }
-        Some(match self.ty().kind() {
-            Kind::Bool => read!(Bool, bool),
-            Kind::Char => read!(Char, char),
-            Kind::I8 => read!(Signed, i8),
-            Kind::I16 => read!(Signed, i16),
-            Kind::I32 => read!(Signed, i32),
-            Kind::I64 => read!(Signed, i64),
-            Kind::I128 => read!(Signed, i128),
-            Kind::Isize => read!(Signed, isize),
-            Kind::U8 => read!(Unsigned, u8),
-            Kind::U16 => read!(Unsigned, u16),
-            Kind::U32 => read!(Unsigned, u32),
-            Kind::U64 => read!(Unsigned, u64),
-            Kind::U128 => read!(Unsigned, u128),
-            Kind::Usize => read!(Unsigned, usize),
-            Kind::F32 => read!(F32, f32),
-            Kind::F64 => read!(F64, f64),
-            _ => return None,
-        })
-    }
-
-    /// The text of a `str` or `String`.
-    #[inline]
-    pub(crate) fn text(self) -> Option<&'a str> {
-        match self.shape() {
-            // SAFETY: by "typed" and the shape.
-            Shape::Str => Some(unsafe { &*self.address.restore::<str>() }),
-            _ => self.string().map(|string| string.as_str()),
-        }
-    }
-
-    #[inline]
-    pub(crate) fn string(self) -> Option<&'a alloc::string::String> {
-        // SAFETY: by "typed" and the shape.
-        matches!(self.shape(), Shape::String).then(|| unsafe { &*self.address.data.cast() })
-    }
-
-    /// The content of an array, slice or `Vec` of `u8`.
-    pub(crate) fn bytes(self) -> Option<&'a [u8]> {
-        let run = self.run().filter(|run| matches!(run.element.shape, Shape::Scalar))?;
-        // SAFETY: by "typed" the run is borrowed for `'a`, and its elements are `u8`.
-        (run.element.kind == Kind::U8)
-            .then(|| unsafe { core::slice::from_raw_parts(run.data, run.len) })
-    }
-
-    /// The address that a raw pointer holds.
-    pub(crate) fn raw_pointer(self) -> Option<usize> {
-        // SAFETY: by "typed" and the shape, the first word is a thin pointer.
-        let read = || unsafe { self.address.data.cast::<*const u8>().read() }.addr();
-        matches!(self.shape(), Shape::RawPointer(_)).then(read)
-    }
-
-    /// The text of raw JSON, even in a private field.
-    #[cfg(feature = "json")]
-    pub(crate) fn raw_json(self) -> Option<&'a str> {
-        // SAFETY: by "typed" it is a `Raw`, which has no lifetimes and no way to change it.
-        let read = || unsafe { &*self.address.data.cast::<crate::json::Raw>() }.as_str();
-        self.ty().is::<crate::json::Raw>().then(read)
-    }
-
-    #[inline]
-    pub(crate) fn downcast<T: 'static>(self) -> Result<&'a T, Error> {
-        self.tag.require_type::<T>()?;
-        // SAFETY: by "typed" it is a `T` up to lifetimes, which by "exact" are all `'static`.
-        Ok(unsafe { &*self.address.data.cast::<T>() })
-    }
-}
-
-impl<'a> Place<'a, Exclusive> {
-    #[inline]
-    pub(crate) fn of_mut<T: ?Sized + Reflect>(value: &'a mut T) -> Self {
-        // SAFETY: `T` vouches for its descriptor, which is exact only if `T` cannot borrow.
-        unsafe { Self::new(Address::of(ptr::from_mut(value)), Tag::new(T::DESCRIPTOR, 0)) }
-    }
-
-    #[inline]
-    pub(crate) fn of_static_mut<T: ?Sized + Reflect + 'static>(value: &'a mut T) -> Self {
-        let tag = Tag::new(T::DESCRIPTOR, flag::EXACT);
-        // SAFETY: `T` vouches for its descriptor, and is `'static`.
-        unsafe { Self::new(Address::of(ptr::from_mut(value)), tag) }
-    }
-
-    #[inline]
-    pub(crate) fn downcast_mut<T: 'static>(self) -> Result<&'a mut T, Error> {
-        self.tag.require_type::<T>()?;
-        // SAFETY: as in `downcast`; it is not read-only, so by "rights" it is exclusive.
-        Ok(unsafe { &mut *self.address.data.cast::<T>() })
-    }
-
-    /// The content of a cell or lock, which needs no guard when the cell is exclusive.
-    pub(crate) fn cell_content(self) -> Result<Self, Error> {
-        let Shape::Cell(cell) = self.shape() else {
-            return Err(self.ty().is_not("a cell or lock"));
-        };
-        self.tag.require_writable()?;
-        // SAFETY: by "typed", and by "rights" since it is writable.
-        let content =
-            unsafe { (cell.get_mut)(self.address.data) }.map_err(|why| why.of(self.ty()))?;
-        // SAFETY: the content is borrowed from the cell.
-        Ok(unsafe { Self::new(Address::thin(content), self.tag.element(cell.inner)) })
-    }
-}
-
 impl<'a, R: Rights> Place<'a, R> {
-    /// # Safety
-    ///
-    /// The arguments must meet the type's invariants.
-    #[inline(always)]
-    pub(crate) unsafe fn new(address: Address, tag: Tag) -> Self {
-        Self { address, tag, rights: PhantomData }
-    }
-
-    #[inline(always)]
-    pub(crate) fn address(&self) -> Address {
-        self.address
-    }
-
-    #[inline(always)]
-    pub(crate) fn tag(&self) -> Tag {
-        self.tag
-    }
-
-    #[inline(always)]
-    pub(crate) fn ty(&self) -> Type {
-        self.tag.ty()
-    }
-
-    #[inline(always)]
-    pub(crate) fn shape(&self) -> &'static Shape {
-        self.ty().shape()
-    }
-
-    #[inline(always)]
-    pub(crate) fn reborrow(&mut self) -> Place<'_, R> {
-        Place { address: self.address, tag: self.tag, rights: PhantomData }
-    }
-
-    #[inline(always)]
-    pub(crate) fn shared(&self) -> Place<'_, Shared> {
-        Place { address: self.address, tag: self.tag, rights: PhantomData }
-    }
-
-    #[inline(always)]
-    pub(crate) fn into_shared(self) -> Place<'a, Shared> {
-        Place { address: self.address, tag: self.tag, rights: PhantomData }
-    }
-
-    /// Calls `rare` out of line. The place travels in registers, so the common path that leads
-    /// here need not keep it in memory.
-    #[inline(always)]
-    pub(crate) fn rarely<T>(self, rare: impl FnOnce(Self) -> T) -> T {
-        #[cold]
-        #[inline(never)]
-        fn call<'a, R, T>(address: Address, tag: Tag, rare: impl FnOnce(Place<'a, R>) -> T) -> T {
-            rare(Place { address, tag, rights: PhantomData })
-        }
-        call(self.address, self.tag, rare)
-    }
-
-    /// The same value, marked as secret if `is_secret`.
-    #[inline]
-    pub(crate) fn secret_if(self, is_secret: bool) -> Self {
-        Self { tag: self.tag.secret_if(is_secret), ..self }
-    }
-
-    /// Whether steps go through `&mut` accessors. Those may change a value's representation, as
-    /// `Cow::to_mut` does, so private values are stepped into by their shared accessors. Only a
-    /// pointer can lead out of a private embedded field.
-    #[inline(always)]
-    fn steps_mutably(&self) -> bool {
-        let is_pointer = matches!(self.shape(), Shape::Pointer(_));
-        R::EXCLUSIVE && !self.tag.has(if is_pointer { flag::STICKY } else { flag::READ_ONLY })
-    }
-
     /// The index of an enum's current variant.
     #[inline]
     pub(crate) fn variant_index(&self) -> Option<usize> {
@@ -477,72 +244,6 @@ impl<'a, R: Rights> Place<'a, R> {
         // SAFETY: the caller's obligation.
         unsafe { Self::new(Address::thin(value.as_ptr()), self.tag.element(descriptor)) }
     }
-
-    /// The payload of an option that is `Some`.
-    #[inline]
-    pub(crate) fn payload(self) -> Option<Self> {
-        let Shape::Option(option) = self.shape() else { return None };
-        // SAFETY: by "typed".
-        let payload = unsafe { option.payload(self.address.data) }?;
-        // SAFETY: the payload is borrowed from its option.
-        Some(unsafe { Self::new(Address::thin(payload), self.tag.target(option.inner)) })
-    }
-
-    /// The target of a pointer, or the value in an `Any` or behind a `dyn Trait`.
-    #[inline]
-    pub(crate) fn target(self) -> Result<Self, Error> {
-        let Address { data, .. } = self.address;
-        let (address, tag) = match self.shape() {
-            Shape::Pointer(pointer) => {
-                let address = match self.steps_mutably() {
-                    // SAFETY: by "typed" and "rights".
-                    true => {
-                        unsafe { (pointer.get_mut)(data) }.ok_or_else(|| is_shared(self.ty()))?
-                    }
-                    // SAFETY: by "typed".
-                    false => unsafe { (pointer.get)(data) },
-                };
-                (address, self.tag.target(pointer.target.get()))
-            }
-            Shape::Any | Shape::SendAny => {
-                // SAFETY: by "typed"; both are transparent wrappers of an `Owned<'static>`.
-                let (address, held) = unsafe { Owned::content(data.cast()) };
-                (address, self.tag.element(held.ty().0).secret_if(held.has(flag::SECRET)))
-            }
-            Shape::Interface(interface) => {
-                // SAFETY: by "typed".
-                let concrete = unsafe { (interface.concrete)(self.address) };
-                let concrete = concrete.ok_or_else(|| is_anonymous(self.ty()))?;
-                (Address::thin(data), self.tag.element(concrete))
-            }
-            _ => return Err(self.ty().is_not("a pointer or interface")),
-        };
-        // SAFETY: the target is borrowed from what holds it, with the same rights.
-        Ok(unsafe { Self::new(address, tag) })
-    }
-}
-
-#[cold]
-fn is_shared(pointer: Type) -> Error {
-    error!(
-        ReadOnly,
-        "the target of `{pointer}` is shared or pinned; replace the pointer, or use `borrow_mut` on a cell behind it"
-    )
-}
-
-#[cold]
-fn is_anonymous(interface: Type) -> Error {
-    error!(Unsupported, "the value behind this `{interface}` does not tell its type")
-}
-
-impl Refusal {
-    #[cold]
-    pub(crate) fn of(self, cell: Type) -> Error {
-        match self {
-            Self::InUse => error!(Busy, "the `{cell}` is in use"),
-            Self::Poisoned => error!(Busy, "the `{cell}` is poisoned"),
-        }
-    }
 }
 
 /// Elements that lie one after another.
@@ -665,5 +366,76 @@ impl<'a, R: Rights> Iterator for EntryPlaces<'a, R> {
         let key = unsafe { Place::new(Address::thin(key.as_ptr()), self.key) };
         // SAFETY: by the invariant.
         Some((key, unsafe { Place::new(Address::thin(value.as_ptr()), self.value) }))
+    }
+}
+
+/// Any number of steps into fields and array elements, taken as one addition.
+///
+/// Invariant: a `from` has a `to` at `offset`, and a `from` with the flags `f` gives it `flags[f]`.
+#[derive(Clone, Copy)]
+pub(crate) struct Jump {
+    from: Type,
+    to: Type,
+    offset: usize,
+    flags: [u8; flag::ALL as usize + 1],
+}
+
+impl Jump {
+    /// The jump that stays at a `ty`.
+    pub(crate) fn stay(ty: Type) -> Self {
+        Self { from: ty, to: ty, offset: 0, flags: core::array::from_fn(|flags| flags as u8) }
+    }
+
+    pub(crate) fn from(&self) -> Type {
+        self.from
+    }
+
+    pub(crate) fn to(&self) -> Type {
+        self.to
+    }
+
+    /// Goes on into the field at `index` of a struct or tuple.
+    pub(crate) fn into_field(self, index: usize) -> Result<Self, Error> {
+        let def = self.to.field(index)?.def;
+        Ok(self.then(Type(def.descriptor), def.offset, |tag| tag.field(def)))
+    }
+
+    /// Goes on into the element at `index` of an array.
+    pub(crate) fn into_element(self, index: usize) -> Result<Self, Error> {
+        if index >= self.to.array_len()? {
+            return Err(error!(NotFound, "index {index} is out of range for `{}`", self.to));
+        }
+        let element = self.to.element()?;
+        Ok(self.then(element, index * element.size(), |tag| tag.element(element.0)))
+    }
+
+    fn then(self, to: Type, offset: usize, step: impl Fn(Tag) -> Tag) -> Self {
+        let flags = self.flags.map(|flags| step(Tag::new(self.to.0, flags)).bits());
+        Self { to, offset: self.offset + offset, flags, ..self }
+    }
+
+    /// The part that it leads to, or else `place` again if that is of another type.
+    #[inline]
+    pub(crate) fn take<'a, R: Rights>(
+        &self,
+        place: Place<'a, R>,
+    ) -> Result<Place<'a, R>, Place<'a, R>> {
+        if !core::ptr::eq(place.ty().0, self.from.0) {
+            if place.ty() != self.from {
+                return Err(place);
+            }
+            // Equal opaque types can differ in their code, some of which suits only `'static`.
+            // They have no parts, so this jump stays.
+            if self.from.kind() == Kind::Opaque {
+                return Ok(place);
+            }
+        }
+        let tag = Tag::new(self.to.0, self.flags[usize::from(place.tag().bits())]);
+        // An unsized value can only stay where it is, and keeps its length.
+        let mut address = place.address();
+        address.data = address.data.wrapping_add(self.offset);
+        // SAFETY: by the invariant the part is borrowed from `place`, and has the flags that
+        // taking each step in turn would give it.
+        Ok(unsafe { Place::new(address, tag) })
     }
 }

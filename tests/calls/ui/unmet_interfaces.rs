@@ -1,0 +1,13 @@
+#[rtype::interface]
+trait Named {}
+
+struct Unreflected;
+
+impl Named for Unreflected {}
+
+#[derive(rtype::Reflect)]
+struct Nameless;
+
+fn main() {
+    rtype::implement::<Nameless, dyn Named>();
+}
