@@ -1,7 +1,5 @@
 //! Calling a user's serde code, which the model of a value or slot names.
 
-#![allow(unsafe_code)]
-
 use ::serde::{Deserializer, de, ser};
 
 use crate::Value;
@@ -17,14 +15,7 @@ impl SerdeHook {
         then: impl FnOnce(&dyn erased_serde::Serialize) -> Result<R, E>,
     ) -> Result<R, E> {
         let (mut then, mut written) = (Some(then), None);
-        if let Some(serialize) = self.serialize.filter(|_| self.takes(value.ty())) {
-            // SAFETY: the hook takes this type.
-            unsafe {
-                serialize(value.0.address(), &mut |view| {
-                    written = then.take().map(|then| then(view))
-                })
-            };
-        }
+        self.show(value, &mut |view| written = then.take().map(|then| then(view)));
         written.unwrap_or_else(|| {
             Err(E::custom(error!(Unsupported, "`{}` has no serde code to write it", value.ty())))
         })
@@ -35,21 +26,13 @@ impl SerdeHook {
         slot: Slot<'s>,
         deserializer: D,
     ) -> Result<Filled<'s>, D::Error> {
-        let Some(deserialize) = self.deserialize.filter(|_| self.takes(slot.ty())) else {
-            return Err(de::Error::custom(error!(
-                Unsupported,
-                "`{}` has no serde code to read it",
-                slot.ty()
-            )));
-        };
-        let mut erased = <dyn erased_serde::Deserializer<'_>>::erase(deserializer);
-        // SAFETY: the hook gives this type, at the lifetimes of the owner whose model it is from.
-        unsafe { deserialize(&mut erased, slot.as_ptr()) }.map_err(de::Error::custom)?;
-        // SAFETY: the hook wrote it.
-        Ok(unsafe { slot.assume_filled() })
-    }
-
-    fn takes(self, ty: crate::Type) -> bool {
-        ty.0.rust_type() == Some((self.subject)())
+        let (ty, mut erased) =
+            (slot.ty(), <dyn erased_serde::Deserializer<'_>>::erase(deserializer));
+        match self.fill(slot, &mut erased) {
+            Some(read) => read.map_err(de::Error::custom),
+            None => {
+                Err(de::Error::custom(error!(Unsupported, "`{ty}` has no serde code to read it")))
+            }
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! Calls into a type's own code: its traits, validators and proxy.
+//! Calls into a type's own code: its traits, validators, proxy and serde code.
 
 #![allow(unsafe_code)]
 
@@ -198,6 +198,47 @@ impl<'a> Value<'a> {
         match ty.kind() {
             Kind::Pointer | Kind::Interface => error!(Unsupported, "{lack}; `deref` it first"),
             _ => error!(Unsupported, "{lack}; a type of your own names it in `#[reflect({name})]`"),
+        }
+    }
+}
+
+/// The hook must come from the model of the field, variant or type that it is used on, which
+/// settles its lifetimes. Its type is checked here, since a name in the derive's output can hide
+/// the one that the user meant.
+#[cfg(feature = "serde")]
+mod serde_code {
+    use crate::raw::serde_hooks::SerdeHook;
+    use crate::value::slot::{Filled, Slot};
+    use crate::{Type, Value};
+
+    impl SerdeHook {
+        /// Calls `then` on what writes `value`, if this hook writes its type.
+        pub(crate) fn show(
+            self,
+            value: Value<'_>,
+            then: &mut dyn FnMut(&dyn erased_serde::Serialize),
+        ) {
+            if let Some(serialize) = self.serialize.filter(|_| self.takes(value.ty())) {
+                // SAFETY: the hook takes this type.
+                unsafe { serialize(value.0.address(), then) }
+            }
+        }
+
+        /// Fills `slot` from `input`, if this hook reads its type.
+        pub(crate) fn fill<'s>(
+            self,
+            slot: Slot<'s>,
+            input: &mut dyn erased_serde::Deserializer<'_>,
+        ) -> Option<erased_serde::Result<Filled<'s>>> {
+            let deserialize = self.deserialize.filter(|_| self.takes(slot.ty()))?;
+            // SAFETY: the hook gives this type, and borrows nothing from the input.
+            let read = unsafe { deserialize(input, slot.as_ptr()) };
+            // SAFETY: on success the hook wrote it.
+            Some(read.map(|()| unsafe { slot.assume_filled() }))
+        }
+
+        fn takes(self, ty: Type) -> bool {
+            ty.0.rust_type() == Some((self.subject)())
         }
     }
 }

@@ -1,7 +1,5 @@
 //! What a type that has only serde's traits makes of an absent key.
 
-#![allow(unsafe_code)]
-
 use serde::de::{self, Deserializer, Visitor};
 
 use super::SerdeHook;
@@ -32,15 +30,8 @@ impl<'de> Deserializer<'de> for Absent {
 impl SerdeHook {
     /// Writes `None`, inside whatever wraps the option.
     pub(super) fn absent(self, slot: Slot<'_>) -> Result<Filled<'_>, Error> {
-        let suits = self.is_own && slot.ty().0.rust_type() == Some((self.subject)());
-        let mut input = <dyn erased_serde::Deserializer<'_>>::erase(Absent);
-        match self.deserialize.filter(|_| suits) {
-            // SAFETY: the hook gives this type, and borrows nothing, as it is `DeserializeOwned`.
-            Some(deserialize) if unsafe { deserialize(&mut input, slot.as_ptr()) }.is_ok() => {
-                // SAFETY: the hook wrote it.
-                Ok(unsafe { slot.assume_filled() })
-            }
-            _ => Err(error!(MissingField, "a `{}` cannot be absent", slot.ty())),
-        }
+        let (ty, mut input) = (slot.ty(), <dyn erased_serde::Deserializer<'_>>::erase(Absent));
+        let read = self.is_own.then(|| self.fill(slot, &mut input)?.ok()).flatten();
+        read.ok_or_else(|| error!(MissingField, "a `{ty}` cannot be absent"))
     }
 }
