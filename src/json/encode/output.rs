@@ -156,7 +156,7 @@ impl<'o> Output<'o> {
         loop {
             let block = match rest.first_chunk() {
                 Some(block) => block,
-                None => padded[block::LEN - rest.len()..].first_chunk().unwrap_or(&[0; _]),
+                None => padded[block::LEN - rest.len()..].first_chunk().unwrap_or(&[0; block::LEN]),
             };
             let plain = block::plain_prefix(block);
             // SAFETY: the caller's obligation; the slack holds a block and an escape.

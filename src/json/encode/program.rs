@@ -216,7 +216,7 @@ impl Compiler {
 
     fn emit(&mut self, action: Action, link: &'static Link, offset: usize) -> &mut Instruction {
         loop {
-            let mut text = [0; _];
+            let mut text = core::array::from_fn(|_| 0);
             let mut head = Head { text, len: 0, levels: self.levels, action, then: action };
             let len = self.text.len().min(text.len());
             text.iter_mut().zip(self.text.drain(..len)).for_each(|(to, byte)| *to = byte);
