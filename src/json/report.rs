@@ -13,6 +13,9 @@ pub(super) const START: Position = Position { line: 1, column: 1, offset: 0 };
 /// So many characters of a line are shown on each side of the caret.
 const CONTEXT: usize = 50;
 
+/// Masking must read every quote before the caret, so it gives up this many bytes into a line.
+const LONGEST_MASKED: usize = 1 << 16;
+
 /// Applies `change` to an error and to each that is related to it.
 pub(super) fn map_all(mut error: Error, mut change: impl FnMut(Error) -> Error) -> Error {
     let related = mem::take(error.related_mut());
@@ -74,7 +77,8 @@ impl Error {
     /// The message, and under it the line of `source` with a caret at the fault.
     ///
     /// `source` is the text that was decoded. If the target type can hold a secret, the line
-    /// shows only its punctuation and the keys on the error's path.
+    /// shows only its punctuation and the keys on the error's path, and is left out where the
+    /// fault lies 64 KiB or more into it.
     ///
     /// ```
     /// let source = "[1,\n 2, x]";
@@ -98,11 +102,14 @@ impl Error {
 
 fn show_line(text: &mut String, error: &Error, source: &[u8], at: Position) {
     let Some((before, after)) = source.split_at_checked(at.offset) else { return };
-    // A character has up to four bytes. Masking must see every quote before the caret.
-    let reach = if error.masks_input() { usize::MAX } else { 5 * CONTEXT };
+    // A character has up to four bytes.
+    let reach = if error.masks_input() { LONGEST_MASKED } else { 5 * CONTEXT };
     let before = &before[before.len().saturating_sub(reach)..];
     let after = &after[..after.len().min(reach)];
     let before = before.rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
+    if before.len() == LONGEST_MASKED {
+        return;
+    }
     let before =
         String::from_utf8_lossy(before.strip_prefix(BYTE_ORDER_MARK.as_bytes()).unwrap_or(before));
     let after = after.split(|&byte| matches!(byte, b'\n' | b'\r')).next().unwrap_or_default();

@@ -1,7 +1,7 @@
 //! Limits lie exactly where the manual says. Those on depth are tested with what they bound.
 
 use rtype::json::{self, Decoder, Raw};
-use rtype::{Any, Error, ErrorKind, Path, Type};
+use rtype::{Any, Error, ErrorKind, Path, Reflect, Type};
 
 /// `attempt` succeeds at `limit`, and one past it fails with a message that names the limit.
 #[track_caller]
@@ -27,6 +27,18 @@ fn a_number_has_up_to_65536_characters() {
 #[test]
 fn a_path_has_up_to_65536_bytes() {
     ends_at(65_536, |len| "a".repeat(len).parse::<Path>());
+}
+
+#[test]
+fn a_line_with_secrets_is_shown_for_faults_in_its_first_65536_bytes() {
+    #[derive(Reflect, Debug)]
+    struct Login(#[reflect(secret)] pub String, pub u8);
+
+    for (offset, is_shown) in [(65_535, true), (65_536, false)] {
+        let text = format!(r#"["{}",true]"#, ":".repeat(offset - 4));
+        let shown = json::from_str::<Login>(&text).unwrap_err().annotate(&text);
+        assert_eq!((shown.contains("[***,***]"), shown.contains("::")), (is_shown, false));
+    }
 }
 
 #[test]
