@@ -56,6 +56,15 @@ impl Room {
         Ok(Self { wrappers: self.wrappers.checked_sub(1).ok_or_else(too_deep)?, ..self })
     }
 
+    /// The room of a flattened part, which enters the level that its owner has entered already.
+    pub(super) fn flattened(self) -> Result<Self, Error> {
+        match self.levels {
+            0 => Self { measured_levels: self.measured_levels + 1, ..self },
+            levels => Self { levels: levels + 1, ..self },
+        }
+        .wrapped()
+    }
+
     /// Makes this the room of any root, while the result lives.
     pub(super) fn lend(self) -> Result<loan::Loan, Error> {
         self.wrapped().map(|room| loan::Loan::new(room.measured()))

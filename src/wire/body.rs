@@ -226,7 +226,11 @@ impl Body {
 
     #[cold]
     pub(crate) fn unknown_key(&self, key: &str) -> Error {
-        let hint = suggest::hint(key, self.known_keys());
+        let known = self.known_keys();
+        let hint = match known.contains(&key) {
+            true => " beside these others; it belongs to another variant".into(),
+            false => suggest::hint(key, known),
+        };
         error!(UnknownField, "`{}` has no key {:?}{hint}", self.title(), excerpt(key))
     }
 

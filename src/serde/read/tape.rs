@@ -8,7 +8,7 @@ use core::cell::{Cell, RefCell};
 use core::fmt;
 
 use ::serde::de::{
-    self, DeserializeSeed, Deserializer, EnumAccess, IgnoredAny, MapAccess, SeqAccess,
+    self, DeserializeSeed, Deserializer, EnumAccess, IgnoredAny, MapAccess, SeqAccess, Unexpected,
     VariantAccess, Visitor,
 };
 
@@ -208,10 +208,12 @@ impl<'de> Recorder<'_, 'de> {
         nest: Nest,
         record: impl FnOnce(&mut Self) -> Result<(), E>,
     ) -> Result<usize, E> {
-        let room = if matches!(nest, Nest::Seq | Nest::Map) {
-            self.room.nested()
-        } else {
-            self.room.wrapped()
+        let room = match nest {
+            Nest::Seq | Nest::Map if self.is_identifier => {
+                return Err(E::invalid_type(Unexpected::Other("a collection"), &"a name"));
+            }
+            Nest::Seq | Nest::Map => self.room.nested(),
+            Nest::Some | Nest::Newtype => self.room.wrapped(),
         };
         let (at, mut inside) =
             (self.nodes.len(), Self { room: room.map_err(fail)?, is_identifier: false, ..self });

@@ -26,6 +26,9 @@ pub(super) enum Attempt {
 /// The untagged variant that fits, or `None` if the name of a variant does.
 pub(super) type Verdict = Result<Option<&'static Case>, Fault>;
 
+/// Reads an enum as this variant, or else by the name of one.
+type Way<'w> = dyn for<'s> FnMut(Option<&'static Case>, Slot<'s>) -> Result<Filled<'s>, Fault> + 'w;
+
 impl<'de> Choice<'_, 'de> {
     pub(super) fn first_match<'s>(
         self,
@@ -69,7 +72,7 @@ impl<'de> Choice<'_, 'de> {
         tape: &Tape<'de>,
         attempt: Attempt,
         mut slot: Slot<'s>,
-        read: &mut dyn for<'t> FnMut(Option<&'static Case>, Slot<'t>) -> Result<Filled<'t>, Fault>,
+        read: &mut Way<'_>,
     ) -> Result<Filled<'s>, Fault> {
         let mut read = |case, slot| {
             let was_trying = tape.is_trying.replace(true);

@@ -91,7 +91,10 @@ impl Out<'_> {
         let mut map = host.map(None, tags)?;
         self.each_present(layout, &mut |step, field| match step.member.is_own() {
             true => map.serialize_entry(step.member.key, field),
-            false => field.keyed(Among { map: H::outermost(&mut map), is_human_readable }, None),
+            false => {
+                let part = Out { room: field.room.flattened().map_err(fail)?, ..*field };
+                part.keyed(Among { map: H::outermost(&mut map), is_human_readable }, None)
+            }
         })?;
         map.end()
     }

@@ -453,6 +453,6 @@ fn present(value: Value<'_>) -> Result<Option<Value<'_>>, Error> {
 fn quoted(value: Value<'_>) -> Result<String, Error> {
     match_primitive! { value.kind(),
         T => json::to_string(T::of(value)?),
-        _ => json::to_string(&value.as_str()?)
+        _ => json::to_string(value.as_str()?)
     }
 }
