@@ -1,5 +1,7 @@
 //! The decimal digits of integers and floats.
 
+use core::hint::select_unpredictable;
+
 pub(super) const EIGHT_DIGITS: u64 = 100_000_000;
 pub(super) const SIXTEEN_DIGITS: u64 = EIGHT_DIGITS * EIGHT_DIGITS;
 
@@ -15,20 +17,16 @@ pub(super) struct Decimal {
     pub(super) further_places: usize,
 }
 
-/// The fixed-point numbers below have this many bits after the point.
-const POINT: u32 = 60;
-
-/// For each count of bits after a float's point, from one: the fewest decimal places that tell
-/// such floats apart, and the gap between two of them in units of the last place.
+/// One for each count of bits after a float's point, from one.
 static SCALES: [Scale; 68] = {
     let mut scales = [Scale { gap: 0, padding: 0 }; 68];
+    // The fewest decimal places that tell all such floats apart.
     let (mut bits, mut places) = (1, 1);
     while bits <= scales.len() as u32 {
         places += (10u128.pow(places) < 1 << bits) as u32;
         scales[bits as usize - 1] = Scale {
-            gap: 5u64.pow(places) << (POINT + places - bits),
-            padding: 10u64.pow(16u32.saturating_sub(places)) << 8
-                | places.saturating_sub(16) as u64,
+            gap: 5u64.pow(places - 1) << (63 + places - bits),
+            padding: 10u64.pow(16u32.saturating_sub(places)) << 8 | places.saturating_sub(16) as u64,
         };
         bits += 1;
     }
@@ -37,7 +35,7 @@ static SCALES: [Scale; 68] = {
 
 #[derive(Clone, Copy)]
 struct Scale {
-    /// From 1 up to 10, in fixed point.
+    /// From one float to the next, exactly, where 2^64 is a unit of the last place but one.
     gap: u64,
     /// The factor that makes 16 places of fewer, above a byte that counts those beyond 16.
     padding: u64,
@@ -52,22 +50,24 @@ impl Decimal {
         let Scale { gap, padding } = *SCALES.get(bits_after_point.wrapping_sub(1))?;
         let (significand, shift) = ((bits % IMPLICIT_BIT) | IMPLICIT_BIT, bits_after_point.min(63));
         let whole = significand >> shift;
-        let scaled = u128::from((significand - (whole << shift)) << (64 - POINT)) * u128::from(gap);
-        let (digits, rest) = ((scaled >> 64) as u64, scaled as u64);
+        let (leading, rest) = widening_mul(significand - (whole << shift), gap);
+        let (last, beyond) = widening_mul(rest, 10);
+        let nearest = last + u64::from(beyond | last & 1 > 1 << 63);
 
-        // All within half a gap reads back as this float, the ends too if it is even. That range
-        // holds at most one multiple of ten, which is then the shortest.
-        let (tens, last) = (digits / 10, digits % 10);
-        let (above_ten, reach) = (last << POINT | rest >> (64 - POINT), gap / 2 + (!bits & 1));
-        let reaches_up = above_ten + reach > 10 << POINT;
-        let fraction = core::hint::select_unpredictable(
-            (above_ten < reach) | reaches_up,
-            10 * (tens + u64::from(reaches_up)),
-            digits + u64::from(rest | digits & 1 > 1 << 63),
-        );
+        // All within half a gap reads back as this float. If that range has a number without the
+        // last place, it has only one, which is then the shortest. Its ends are never such.
+        let (upper_end, reaches_up) = rest.overflowing_add(gap / 2);
+        let last = select_unpredictable(upper_end < gap, 10 * u64::from(reaches_up), nearest);
         let further_places = usize::from(padding as u8);
-        Some(Self { whole, fraction: fraction * (padding >> 8), further_places })
+        Some(Self { whole, fraction: (10 * leading + last) * (padding >> 8), further_places })
     }
+}
+
+/// The high and the low half of the product.
+#[inline(always)]
+fn widening_mul(a: u64, b: u64) -> (u64, u64) {
+    let product = u128::from(a) * u128::from(b);
+    ((product >> 64) as u64, product as u64)
 }
 
 /// The digits of a number below 10^4, the first in the lowest byte.

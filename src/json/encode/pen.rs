@@ -7,6 +7,7 @@
 
 use super::digits::{Decimal, EIGHT_DIGITS, SIXTEEN_DIGITS, four_digits};
 use crate::json::block::{self, Block, eight_digits};
+use crate::raw::hint::{out_of_line, unlikely};
 
 /// Where the next byte goes. It is passed by value, so that it stays in a register.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -57,20 +58,37 @@ impl Pen {
         unsafe { self.prefix(b'-', usize::from(is_negative)) }
     }
 
-    /// It needs only 24 bytes.
+    /// The same for bytes in memory, which then move as a few vectors.
     #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) unsafe fn prefix_of<T: Copy>(self, bytes: &T, len: usize) -> Self {
+        const { assert!(size_of::<T>() <= Self::ROOM) };
+        // SAFETY: the caller's obligation.
+        unsafe { self.0.copy_from_nonoverlapping(core::ptr::from_ref(bytes).cast(), size_of::<T>()) };
+        self.after(len)
+    }
+
+    /// It needs only 24 bytes.
+    #[inline(never)]
     pub(super) unsafe fn unsigned(self, value: u64) -> Self {
-        let (high, low) = (value / EIGHT_DIGITS, value % EIGHT_DIGITS);
         // SAFETY: the caller's obligation; no write ends past the twentieth byte.
         unsafe {
+            if value < EIGHT_DIGITS {
+                return self.leading_digits(value);
+            }
+            let (high, low) = (value / EIGHT_DIGITS, value % EIGHT_DIGITS);
             let pen = match value {
-                ..EIGHT_DIGITS => return self.leading_digits(value),
                 ..1_000_000_000 => self.byte(b'0' + high as u8),
                 ..SIXTEEN_DIGITS => self.leading_digits(high),
                 _ => self.few_digits(high / EIGHT_DIGITS).last_digits(high % EIGHT_DIGITS, 8),
             };
             pen.last_digits(low, 8)
         }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) unsafe fn signed(self, value: i64) -> Self {
+        // SAFETY: the caller's obligation.
+        unsafe { self.sign(value < 0).unsigned(value.unsigned_abs()) }
     }
 
     /// Writes a number below 10^8.
@@ -111,11 +129,12 @@ impl Pen {
             let signed = self.sign(value.is_sign_negative());
             let mut pen = match whole {
                 ..10_000 => signed.few_digits(whole),
-                _ => signed.unsigned(whole),
+                _ => out_of_line(move || signed.unsigned(whole)),
             }
             .byte(b'.');
             let mut least = 1;
             if further_places > 0 {
+                unlikely();
                 pen = pen.last_digits(fraction / SIXTEEN_DIGITS, further_places);
                 (fraction, least) = (fraction % SIXTEEN_DIGITS, 0);
             }

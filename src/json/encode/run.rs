@@ -97,23 +97,23 @@ impl Writer<'_> {
         // tells the type at its offset and which operand it has. The slack of a ready pen holds
         // a head, and then the room that one action needs.
         let error = unsafe {
-            'program: loop {
+            loop {
                 let instruction = &*next;
                 let Instruction { head, link, operand, .. } = instruction;
-                pen = self.out.ready(pen).prefix(*head, head.len.into());
+                pen = self.out.ready(pen).prefix_of(head, head.len.into());
                 let (mut action, mut src) = (head.action, base.wrapping_add(instruction.offset));
                 next = next.add(1);
                 let inside = || room.without(head.levels.into());
-                let magnitude = loop {
-                    let written = match action {
-                        Action::U8 => break src.read().into(),
-                        Action::U16 => break src.cast::<u16>().read().into(),
-                        Action::U32 => break src.cast::<u32>().read().into(),
-                        Action::U64 => break src.cast::<u64>().read(),
-                        Action::I8 => break sign(&mut pen, src.cast::<i8>().read().into()),
-                        Action::I16 => break sign(&mut pen, src.cast::<i16>().read().into()),
-                        Action::I32 => break sign(&mut pen, src.cast::<i32>().read().into()),
-                        Action::I64 => break sign(&mut pen, src.cast::<i64>().read()),
+                let written = loop {
+                    break match action {
+Action::U8 => Ok(pen.unsigned(src.read().into())),
+Action::U16 => Ok(pen.unsigned(src.cast::<u16>().read().into())),
+Action::U32 => Ok(pen.unsigned(src.cast::<u32>().read().into())),
+Action::U64 => Ok(pen.unsigned(src.cast::<u64>().read())),
+Action::I8 => Ok(pen.signed(src.cast::<i8>().read().into())),
+Action::I16 => Ok(pen.signed(src.cast::<i16>().read().into())),
+Action::I32 => Ok(pen.signed(src.cast::<i32>().read().into())),
+Action::I64 => Ok(pen.signed(src.cast::<i64>().read())),
                         Action::Bool => Ok(pen.boolean(src.cast::<bool>().read())),
                         Action::F32 => {
                             pen.any_float(src.cast::<f32>().read()).ok_or_else(not_finite)
@@ -174,13 +174,11 @@ impl Writer<'_> {
                             Ok(pen.byte(b','))
                         }
                     };
-                    match written {
-                        Ok(after) => pen = after,
-                        Err(error) => break 'program error,
-                    }
-                    continue 'program;
-                };
-                pen = pen.unsigned(magnitude);
+};
+match written {
+Ok(after) => pen = after,
+Err(error) => break error,
+}
             }
         };
         Err(blame(program, error, next.wrapping_sub(1), count.map(|count| count.get() - left)))
@@ -324,20 +322,19 @@ impl Writer<'_> {
     ) -> Outcome<Pen> {
         // SAFETY: the caller's obligation; the op tells the type at `src`.
         unsafe {
-            let mut digits = pen.byte(b'"');
-            let magnitude = match link.op {
-                Op::String => return Ok(self.out.string_at(pen, &*src.cast::<String>())),
-                Op::U32 => src.cast::<u32>().read().into(),
-                Op::U64 => src.cast::<u64>().read(),
-                Op::I32 => sign(&mut digits, src.cast::<i32>().read().into()),
-                Op::I64 => sign(&mut digits, src.cast::<i64>().read()),
+let digits = match link.op {
+Op::String => return Ok(self.out.string_at(pen, &*src.cast::<String>())),
+Op::U32 => pen.byte(b'"').unsigned(src.cast::<u32>().read().into()),
+Op::U64 => pen.byte(b'"').unsigned(src.cast::<u64>().read()),
+Op::I32 => pen.byte(b'"').signed(src.cast::<i32>().read().into()),
+Op::I64 => pen.byte(b'"').signed(src.cast::<i64>().read()),
                 _ => {
                     let key = value_at(src, link.ty);
                     return self
                         .safely(pen, |this| this.form(link.plan(), key, &mut Position::Key, room));
                 }
             };
-            Ok(digits.unsigned(magnitude).byte(b'"'))
+            Ok(digits.byte(b'"'))
         }
     }
 
@@ -377,14 +374,6 @@ impl Writer<'_> {
         unsafe { self.out.set_pen(pen) };
         write(self).map(|()| self.out.pen())
     }
-}
-
-/// Writes the sign of `value`, and gives its magnitude. The pen must have its room.
-#[cfg_attr(not(debug_assertions), inline(always))]
-unsafe fn sign(pen: &mut Pen, value: i64) -> u64 {
-    // SAFETY: the caller's obligation.
-    *pen = unsafe { pen.sign(value < 0) };
-    value.unsigned_abs()
 }
 
 #[cold]
