@@ -22,7 +22,7 @@ pub(super) enum Op {
     F32,
     F64,
     String,
-    /// A struct whose members all stand under their own keys.
+    /// A struct whose members stand under keys.
     Object,
     /// A struct or tuple whose members stand one after another.
     Tuple,
@@ -61,11 +61,13 @@ impl Op {
             },
             (Form::Text, Shape::String) => Self::String,
             (Form::Struct(body), _) => match body.arrangement {
-                Arrangement::Keyed if body.parts().next().is_none() && body.tag.is_none() => {
-                    Self::Object
-                }
+                Arrangement::Keyed => Self::Object,
                 Arrangement::Positional => Self::Tuple,
-                _ if body.record.all.len() == 1 && body.content().is_some_and(is_plain) => {
+                _ if body.record.all.len() == 1
+                    && body
+                        .content()
+                        .is_some_and(|only| is_plain(only) && !only.field.is_secret()) =>
+                {
                     Self::Newtype
                 }
                 _ => Self::Other,
@@ -82,9 +84,9 @@ impl Op {
 }
 
 /// Whether nothing has to happen around the member's value.
-fn is_plain(member: &Member) -> bool {
+pub(super) fn is_plain(member: &Member) -> bool {
     let is_validated = find_attr!(member.field.attrs(), Validate(_)).is_some();
-    !is_validated && !member.is_quoted && !member.field.is_secret() && member.serde.is_none()
+    !is_validated && !member.is_quoted && member.serde.is_none()
 }
 
 /// The nesting that is allowed unless the caller says otherwise.

@@ -12,6 +12,12 @@ pub(crate) struct Marks {
 }
 
 impl Marks {
+    /// The indexes of the bits that are set.
+    #[inline]
+    pub(crate) fn of_bits(first: u64) -> Self {
+        Self { first, rest: None }
+    }
+
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn contains(&self, index: usize) -> bool {
         match index.checked_sub(64) {

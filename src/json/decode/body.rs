@@ -197,6 +197,32 @@ impl<'de> Parser<'de, '_> {
             && !self.options.collects_errors
     }
 
+    /// Reads the rest of an object for a body with more fields than the interpreter can count.
+    #[inline(never)]
+    pub(super) fn wide_body(
+        &mut self,
+        plan: &BodyPlan,
+        draft: &mut Draft<'_>,
+        opened: Opened,
+        room: Room,
+    ) -> Outcome {
+        let mut more = opened.more;
+        while more {
+            let key_start = self.input.at;
+            if let Some(step) = self.find_step(plan, opened.tag, room)?.map(|at| &plan.steps[at]) {
+                if draft.is_filled(step.index) {
+                    return Err(self.repeated(step.member.key, key_start));
+                }
+                self.fill(draft, step, room)?;
+            }
+            more = self.input.more(b'}')?;
+        }
+        match draft.written.missing().next() {
+            Some(member) => Err(self.missing(plan, plan.body, member, opened.start)),
+            None => Ok(()),
+        }
+    }
+
     /// Takes the keys of `plan` among the entries from `first` on.
     #[inline(never)]
     fn shared_body<'s>(
@@ -376,7 +402,13 @@ impl<'de> Parser<'de, '_> {
 
     /// Fails because the object at `start`, which is well formed, does not have `member`.
     #[cold]
-    pub(super) fn missing(&self, plan: &BodyPlan, member: &Member, start: usize) -> Failure {
+    pub(super) fn missing(
+        &self,
+        plan: &BodyPlan,
+        owner: &Body,
+        member: &Member,
+        start: usize,
+    ) -> Failure {
         self.fail(start, || {
             let (mut scout, mut unused) = (self.input.from(start), Vec::new());
             let mut more = scout.open(b'}');
@@ -386,7 +418,7 @@ impl<'de> Parser<'de, '_> {
                 );
                 more = scout.skip(u32::MAX).and_then(|()| scout.more(b'}')).unwrap_or(false);
             }
-            self.missing_among(plan.body, member, &unused)
+            self.missing_among(owner, member, &unused)
         })
     }
 

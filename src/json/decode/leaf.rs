@@ -122,8 +122,9 @@ impl<'de> Parser<'de, '_> {
         if !matches!(self.input.byte(), b'-' | b'0'..=b'9') {
             return Err(self.mismatch(expected, ty));
         }
-        if let Some(short) = ty.kind().is_integer().then(|| self.input.unsigned::<u64>()).flatten()
-        {
+        let short = ty.kind().is_integer().then(|| self.scanner.unsigned::<u64>(before.at));
+        if let Some((short, end)) = short.flatten() {
+            self.input.at = end;
             return Ok(slot.scalar(Scalar::Unsigned(short.into()))?);
         }
         let number = self.input.number()?;

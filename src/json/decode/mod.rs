@@ -13,9 +13,7 @@ mod stream;
 mod untyped;
 mod variant;
 
-use core::mem::MaybeUninit;
-
-use super::lex::{Reader, located};
+use super::lex::{Reader, Scanner, Tail, located};
 use super::op::{DEFAULT_DEPTH, Room, StackCap};
 use super::report;
 use crate::error::error;
@@ -24,7 +22,6 @@ use crate::wire::check::Lending;
 use crate::{Any, BorrowFrom, Error, Reflect, Registry, Type};
 use entries::Entries;
 use plan::Link;
-use run::{Bay, Bays};
 use search::Search;
 #[cfg(feature = "std")]
 pub use stream::Stream;
@@ -310,7 +307,7 @@ impl<'r> Decoder<'r> {
         let root = slot.ty();
         let link = Link::root(root, lending)?;
         self.require_size(text.len())?;
-        let mut bays = MaybeUninit::<[Bay; 6]>::uninit();
+        let mut tail = Tail::default();
         let mut parser = Parser {
             input: Reader::new(text).from(if text.starts_with(BYTE_ORDER_MARK) {
                 BYTE_ORDER_MARK.len()
@@ -320,7 +317,8 @@ impl<'r> Decoder<'r> {
             options: self,
             root,
             stack: StackCap::new(self.max_depth),
-            bays: Bays::new(&mut bays),
+            scanner: Scanner::new(text, &mut tail),
+            free_bays: run::BAYS,
             search: Search::default(),
             entries: Entries::default(),
         };
@@ -357,7 +355,9 @@ struct Parser<'de, 'o> {
     options: &'o Decoder<'o>,
     root: Type,
     stack: StackCap,
-    bays: Bays<'o>,
+    /// Over the same text.
+    scanner: Scanner<'o>,
+    free_bays: u8,
     search: Search,
     entries: Entries<'de>,
 }

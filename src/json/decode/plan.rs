@@ -4,13 +4,12 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 
 use crate::json::lex::KeyPattern;
-use crate::json::op::Op;
-use crate::raw::attr::find_attr;
+use crate::json::op::{Op, is_plain};
 use crate::raw::memory::fits;
 use crate::raw::names;
 use crate::raw::table::OnceRef;
 use crate::types::cache::TypeCache;
-use crate::wire::body::{Absence, Body, Member, Role};
+use crate::wire::body::{Absence, Arrangement, Body, Member, Role};
 use crate::wire::check::{Lending, readable};
 use crate::wire::variants::{Tagging, Variants};
 use crate::wire::{Form, Model, Node, Side};
@@ -25,9 +24,12 @@ pub(super) struct Link {
 }
 
 impl Link {
-    fn new(model: &Model, lending: Lending) -> Self {
+    fn new(model: &'static Model, lending: Lending) -> Self {
         let needs_care = match &model.form {
-            Form::Struct(body) => body.refusal.is_some(),
+            Form::Struct(body) => {
+                body.refusal.is_some()
+                    || body.arrangement == Arrangement::Keyed && Group::all(body).is_none()
+            }
             // An option of a type without values has no room to build one in.
             Form::Option(inner) => !fits(inner.ty.layout(), model.ty.layout()),
             Form::Enum(_) => true,
@@ -115,12 +117,75 @@ pub(super) struct BodyPlan {
     pub(super) optional: Box<[usize]>,
     /// Those whose keys stand among the body's. The ones that take any key come last.
     pub(super) parts: Box<[Part]>,
+    /// The structs that the steps fill, the body's own last. Empty unless the interpreter can read
+    /// the keys.
+    pub(super) groups: Box<[Group]>,
+    /// The bits that are set once nothing is absent.
+    pub(super) whole: u64,
+    /// The same body with the members of its parts among the steps, if all are plain structs.
+    merged: Option<Box<BodyPlan>>,
+}
+
+/// The fields of one struct, which have a bit each while an object is read.
+#[derive(Clone, Copy)]
+pub(super) struct Group {
+    pub(super) body: &'static Body,
+    pub(super) offset: usize,
+    pub(super) bits: u64,
+    /// The bit of the field that this struct is, unless it is the whole.
+    pub(super) bit: u64,
+}
+
+impl Group {
+    /// The groups of an object, if each key belongs to one field and there are enough bits.
+    fn all(body: &'static Body) -> Option<Box<[Self]>> {
+        let mut taken = 0;
+        let mut group = |body: &'static Body, offset, bit| {
+            let (first, len) = (taken, body.record.all.len());
+            taken += len;
+            let is_plain = body.arrangement == Arrangement::Keyed && body.tag.is_none();
+            (is_plain && taken < 64).then(|| Self {
+                body,
+                offset,
+                bit,
+                bits: ((1 << len) - 1) << first,
+            })
+        };
+        let own = group(body, 0, 0)?;
+        let part = |member: &'static Member| {
+            group(plain_part(member)?, member.field.def.offset, 1 << member.field.index())
+        };
+        let groups: Box<[Self]> =
+            body.parts().map(part).chain([Some(own)]).collect::<Option<_>>()?;
+        let names = || groups.iter().flat_map(|group| group.body.own()).flat_map(Member::names);
+        let is_unique = |(at, name)| !names().take(at).any(|earlier| same_letters(earlier, name));
+        (groups.len() == 1 || names().enumerate().all(is_unique)).then_some(groups)
+    }
+
+    fn bit_of(&self, index: usize) -> u64 {
+        1 << (self.bits.trailing_zeros() as usize + index)
+    }
+}
+
+/// The body of a struct that is flattened or embedded in place, with nothing to do around it.
+fn plain_part(member: &'static Member) -> Option<&'static Body> {
+    let model = member.node.model();
+    let body = match (&member.role, &model.form) {
+        (Role::Inlined(body), Form::Struct(_)) if body.ty == model.ty => body,
+        (Role::Flattened, Form::Struct(body)) => body,
+        _ => return None,
+    };
+    let is_secret = member.field.is_secret() || model.ty.is_secret();
+    let is_checked = model.validates || body.refusal.is_some() || body.denies_unknown;
+    (is_plain(member) && !is_secret && !is_checked && body.parts().next().is_none()).then_some(body)
 }
 
 pub(super) struct Step {
     pub(super) key: KeyPattern,
     /// The link's, or [`Op::Special`] if the member has a validator or a form of its own.
     pub(super) op: Op,
+    /// Among those of its plan's groups.
+    pub(super) bit: u64,
     /// Of the field.
     pub(super) index: usize,
     pub(super) offset: usize,
@@ -138,11 +203,10 @@ impl Step {
     fn new(member: &'static Member, lending: Lending) -> Self {
         let field = member.field;
         let link = Link::new(member.node.model(), lending.to(field.ty(), field.def.lends));
-        let is_validated = find_attr!(field.attrs(), Validate(_)).is_some();
-        let is_plain = !is_validated && !member.is_quoted && member.serde.is_none();
         Self {
             key: KeyPattern::new(member.key),
-            op: if is_plain { link.op } else { Op::Special },
+            bit: 0,
+            op: if is_plain(member) { link.op } else { Op::Special },
             index: field.index(),
             offset: field.def.offset,
             link,
@@ -153,7 +217,6 @@ impl Step {
 
 impl BodyPlan {
     fn new(body: &'static Body, lending: Lending) -> Self {
-        let steps: Box<[Step]> = body.own().map(|member| Step::new(member, lending)).collect();
         let part = |member: &'static Member| {
             let step = Step::new(member, lending);
             let inlined = match &member.role {
@@ -164,21 +227,60 @@ impl BodyPlan {
         };
         let mut parts: Box<[Part]> = body.parts().map(part).collect();
         parts.sort_by_cached_key(|part| part.step.member.takes_any_key());
-        let is_optional = |&at: &usize| {
-            steps[at].op == Op::Option && body.absence(steps[at].member) == Absence::Null
-        };
-        Self {
-            optional: (0..steps.len()).filter(is_optional).collect(),
-            names: Names::new(steps.iter().map(|step| step.member.names()).enumerate()),
-            steps,
-            body,
-            parts,
+        let grouped = Group::all(body).map(|groups| Self::grouped(body, groups, lending));
+        match grouped {
+            Some(plan) if parts.is_empty() => plan,
+            merged => {
+                let steps = body.own().map(|member| Step::new(member, lending)).collect();
+                Self { parts, merged: merged.map(Box::new), ..Self::of_steps(body, steps) }
+            }
         }
+    }
+
+    fn of_steps(body: &'static Body, steps: Box<[Step]>) -> Self {
+        let names = Names::new(steps.iter().map(|step| step.member.names()).enumerate());
+        let (optional, parts, groups) = Default::default();
+        Self { steps, body, names, optional, parts, groups, whole: 0, merged: None }
+    }
+
+    /// The plan whose steps are the members of all `groups`, in the order they are written in.
+    fn grouped(body: &'static Body, groups: Box<[Group]>, lending: Lending) -> Self {
+        let (mut steps, mut optional) = (Vec::with_capacity(body.members.len()), Vec::new());
+        let mut add = |group: &Group, member: &'static Member, lending| {
+            let step = Step::new(member, lending);
+            if step.op == Op::Option && group.body.absence(member) == Absence::Null {
+                optional.push(steps.len());
+            }
+            steps.push(Step {
+                bit: group.bit_of(step.index),
+                offset: group.offset + step.offset,
+                ..step
+            });
+        };
+        for member in &body.members {
+            let field = member.field;
+            match groups.iter().find(|group| group.bit == 1 << field.index()) {
+                Some(part) => {
+                    let lending = lending.to(field.ty(), field.def.lends);
+                    part.body.own().for_each(|inner| add(part, inner, lending));
+                }
+                None if member.is_own() => add(&groups[groups.len() - 1], member, lending),
+                None => {}
+            }
+        }
+        let whole = groups.iter().fold(0, |bits, group| bits ^ group.bits ^ group.bit);
+        Self { optional: optional.into(), groups, whole, ..Self::of_steps(body, steps.into()) }
     }
 
     /// Whether each key belongs to one step, so that an object can be read in one pass.
     pub(super) fn is_flat(&self) -> bool {
-        self.parts.is_empty() && self.body.tag.is_none()
+        self.merged.is_some() || self.parts.is_empty() && self.body.tag.is_none()
+    }
+
+    /// The plan for that pass.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn flat(&self) -> &Self {
+        self.merged.as_deref().unwrap_or(self)
     }
 }
 
@@ -234,11 +336,13 @@ impl Names {
     /// An exact match comes before one that differs in case.
     #[inline]
     pub(super) fn find(&self, name: &str, ignores_case: bool) -> Option<usize> {
-        match names::find(&self.table, &self.items, |item| item.0, name.as_bytes()) {
-            Some((_, item)) => Some(item.1),
-            None if ignores_case => self.find_in_any_case(name),
-            None => None,
-        }
+        let in_any_case = || ignores_case.then(|| self.find_in_any_case(name))?;
+        self.find_exactly(name.as_bytes()).or_else(in_any_case)
+    }
+
+    #[inline]
+    pub(super) fn find_exactly(&self, name: &[u8]) -> Option<usize> {
+        names::find(&self.table, &self.items, |item| item.0, name).map(|(_, item)| item.1)
     }
 
     #[cold]

@@ -1,5 +1,6 @@
 //! Reading JSON of no particular type into an [`Any`].
 
+use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::failure::{Failure, Outcome};
@@ -30,9 +31,12 @@ impl Parser<'_, '_> {
     #[inline]
     fn untyped_scalar(&mut self, first: u8) -> Outcome<Any> {
         match first {
-            b'"' => Ok(Any::new(self.input.string()?.into_owned())),
-            b'-' | b'0'..=b'9' => match self.input.signed::<i64>() {
-                Some(integer) => Ok(Any::new(integer)),
+            b'"' => Ok(Any::new(self.owned_string()?)),
+            b'-' | b'0'..=b'9' => match self.scanner.signed::<i64>(self.input.at) {
+                Some((integer, end)) => {
+                    self.input.at = end;
+                    Ok(Any::new(integer))
+                }
                 None => self.untyped_number(),
             },
             _ if self.input.eat_null() => Ok(Any::empty()),
@@ -40,6 +44,15 @@ impl Parser<'_, '_> {
                 Ok(Any::new(self.input.boolean().ok_or_else(|| self.input.unexpected("a value"))?))
             }
         }
+    }
+
+    #[inline]
+    fn owned_string(&mut self) -> Outcome<String> {
+        let Some((text, end)) = self.scanner.string(self.input.at) else {
+            return Ok(self.input.string()?.into_owned());
+        };
+        self.input.at = end;
+        Ok(text)
     }
 
     fn untyped_number(&mut self) -> Outcome<Any> {
@@ -86,9 +99,11 @@ impl Parser<'_, '_> {
     #[inline]
     fn untyped_entry(&mut self, object: &mut Gathering, room: Room) -> Outcome {
         let start = self.input.at;
-        let key = self.input.key()?;
+        self.input.require_key()?;
+        let key = self.owned_string()?;
+        self.input.colon()?;
         let value = self.untyped(room).map_err(|failure| self.under_key(failure, start, false))?;
-        match object.add(key.into_owned(), value) {
+        match object.add(key, value) {
             Some(_) if self.options.denies_repeated_keys => Err(self.repeated_map_key(start)),
             _ => Ok(()),
         }

@@ -254,8 +254,7 @@ impl<'de> Parser<'de, '_> {
         let (Tagging::Internal(tag) | Tagging::Adjacent { tag, .. }) = plan.variants.tagging else {
             return Ok(None);
         };
-        if self.options.collects_errors || !self.input.open(b'}') || !self.input.eat_key(&plan.tag)
-        {
+        if self.options.collects_errors || !self.input.open(b'}') || !self.eat_key(&plan.tag) {
             return Ok(None);
         }
         Ok(Some((self.tag_value(plan, ty, tag)?, self.input.more(b'}')?)))
@@ -277,9 +276,7 @@ impl<'de> Parser<'de, '_> {
             _ if case.is_unit() && !more => {
                 Ok(Draft::new(slot, body.body).and_then(Draft::finish).map_err(Failure::from))
             }
-            (Tagging::Adjacent { tag, content }, _)
-                if more && self.input.eat_key(&plan.content) =>
-            {
+            (Tagging::Adjacent { tag, content }, _) if more && self.eat_key(&plan.content) => {
                 Ok(self.adjacent_content(plan, [tag, content], index, slot, room))
             }
             _ if case.serde.is_some() => Err(slot),

@@ -26,7 +26,8 @@ static SCALES: [Scale; 68] = {
         places += (10u128.pow(places) < 1 << bits) as u32;
         scales[bits as usize - 1] = Scale {
             gap: 5u64.pow(places - 1) << (63 + places - bits),
-            padding: 10u64.pow(16u32.saturating_sub(places)) << 8 | places.saturating_sub(16) as u64,
+            padding: 10u64.pow(16u32.saturating_sub(places)) << 8
+                | places.saturating_sub(16) as u64,
         };
         bits += 1;
     }

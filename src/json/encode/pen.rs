@@ -63,7 +63,9 @@ impl Pen {
     pub(super) unsafe fn prefix_of<T: Copy>(self, bytes: &T, len: usize) -> Self {
         const { assert!(size_of::<T>() <= Self::ROOM) };
         // SAFETY: the caller's obligation.
-        unsafe { self.0.copy_from_nonoverlapping(core::ptr::from_ref(bytes).cast(), size_of::<T>()) };
+        unsafe {
+            self.0.copy_from_nonoverlapping(core::ptr::from_ref(bytes).cast(), size_of::<T>())
+        };
         self.after(len)
     }
 

@@ -7,7 +7,7 @@ use crate::json::op::Op;
 use crate::json::secrets::hide_if;
 use crate::raw::table::OnceRef;
 use crate::types::cache::TypeCache;
-use crate::wire::body::{Arrangement, Body, Member, Role};
+use crate::wire::body::{Body, Member, Role};
 use crate::wire::{Form, Model, Side};
 use crate::{Error, Segment, Type};
 
@@ -21,11 +21,7 @@ pub(super) struct Link {
 
 impl Link {
     fn new(model: &Model) -> Self {
-        let op = match &model.form {
-            Form::Struct(body) if body.arrangement == Arrangement::Keyed => Op::Object,
-            _ => Op::of(model),
-        };
-        Self { op, ty: model.ty, plan: OnceRef::new(), program: OnceRef::new() }
+        Self { op: Op::of(model), ty: model.ty, plan: OnceRef::new(), program: OnceRef::new() }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -106,14 +106,14 @@ impl Writer<'_> {
                 let inside = || room.without(head.levels.into());
                 let written = loop {
                     break match action {
-Action::U8 => Ok(pen.unsigned(src.read().into())),
-Action::U16 => Ok(pen.unsigned(src.cast::<u16>().read().into())),
-Action::U32 => Ok(pen.unsigned(src.cast::<u32>().read().into())),
-Action::U64 => Ok(pen.unsigned(src.cast::<u64>().read())),
-Action::I8 => Ok(pen.signed(src.cast::<i8>().read().into())),
-Action::I16 => Ok(pen.signed(src.cast::<i16>().read().into())),
-Action::I32 => Ok(pen.signed(src.cast::<i32>().read().into())),
-Action::I64 => Ok(pen.signed(src.cast::<i64>().read())),
+                        Action::U8 => Ok(pen.unsigned(src.read().into())),
+                        Action::U16 => Ok(pen.unsigned(src.cast::<u16>().read().into())),
+                        Action::U32 => Ok(pen.unsigned(src.cast::<u32>().read().into())),
+                        Action::U64 => Ok(pen.unsigned(src.cast::<u64>().read())),
+                        Action::I8 => Ok(pen.signed(src.cast::<i8>().read().into())),
+                        Action::I16 => Ok(pen.signed(src.cast::<i16>().read().into())),
+                        Action::I32 => Ok(pen.signed(src.cast::<i32>().read().into())),
+                        Action::I64 => Ok(pen.signed(src.cast::<i64>().read())),
                         Action::Bool => Ok(pen.boolean(src.cast::<bool>().read())),
                         Action::F32 => {
                             pen.any_float(src.cast::<f32>().read()).ok_or_else(not_finite)
@@ -174,11 +174,11 @@ Action::I64 => Ok(pen.signed(src.cast::<i64>().read())),
                             Ok(pen.byte(b','))
                         }
                     };
-};
-match written {
-Ok(after) => pen = after,
-Err(error) => break error,
-}
+                };
+                match written {
+                    Ok(after) => pen = after,
+                    Err(error) => break error,
+                }
             }
         };
         Err(blame(program, error, next.wrapping_sub(1), count.map(|count| count.get() - left)))
@@ -322,12 +322,12 @@ Err(error) => break error,
     ) -> Outcome<Pen> {
         // SAFETY: the caller's obligation; the op tells the type at `src`.
         unsafe {
-let digits = match link.op {
-Op::String => return Ok(self.out.string_at(pen, &*src.cast::<String>())),
-Op::U32 => pen.byte(b'"').unsigned(src.cast::<u32>().read().into()),
-Op::U64 => pen.byte(b'"').unsigned(src.cast::<u64>().read()),
-Op::I32 => pen.byte(b'"').signed(src.cast::<i32>().read().into()),
-Op::I64 => pen.byte(b'"').signed(src.cast::<i64>().read()),
+            let digits = match link.op {
+                Op::String => return Ok(self.out.string_at(pen, &*src.cast::<String>())),
+                Op::U32 => pen.byte(b'"').unsigned(src.cast::<u32>().read().into()),
+                Op::U64 => pen.byte(b'"').unsigned(src.cast::<u64>().read()),
+                Op::I32 => pen.byte(b'"').signed(src.cast::<i32>().read().into()),
+                Op::I64 => pen.byte(b'"').signed(src.cast::<i64>().read()),
                 _ => {
                     let key = value_at(src, link.ty);
                     return self

@@ -2,38 +2,20 @@
 
 mod float;
 pub(super) mod number;
+mod scanner;
 mod string;
 mod syntax;
 
-use super::block::{self, Block, block_at};
+use super::block::{self, block_at};
 use crate::error::error;
-use crate::raw::names;
 use crate::{Error, Position};
+pub(super) use scanner::{KeyPattern, Scanner, Tail};
 
 /// A position in a text.
 #[derive(Clone, Copy)]
 pub(super) struct Reader<'de> {
     pub(super) text: &'de str,
     pub(super) at: usize,
-}
-
-/// A key as the input most likely spells it, with its quotes and colon.
-pub(super) struct KeyPattern {
-    blocks: [Block; 2],
-    len: usize,
-}
-
-impl KeyPattern {
-    pub(super) fn new(key: &str) -> Self {
-        let spelled = alloc::format!("\"{key}\":");
-        let mut blocks = [[0; block::LEN]; 2];
-        // A key that is too long or needs escapes gets a length that no comparison reaches.
-        let is_simple = spelled.len() <= size_of_val(&blocks) && key.bytes().all(block::is_plain);
-        if is_simple {
-            blocks.as_flattened_mut()[..spelled.len()].copy_from_slice(spelled.as_bytes());
-        }
-        Self { blocks, len: if is_simple { spelled.len() } else { usize::MAX } }
-    }
 }
 
 /// Gives `error` this place in the input, unless it has one. Its line and column come last.
@@ -115,36 +97,6 @@ impl<'de> Reader<'de> {
     pub(super) fn boolean(&mut self) -> Option<bool> {
         self.peek();
         self.eat_word(b"true").then_some(true).or_else(|| self.eat_word(b"false").then_some(false))
-    }
-
-    /// Passes the key and its colon, if they stand right here as `pattern` has them.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn eat_key(&mut self, pattern: &KeyPattern) -> bool {
-        let Some(first) = block_at(self.bytes(), self.at) else {
-            return self.eat_last_key(pattern);
-        };
-        let mut same = block::common_prefix(first, &pattern.blocks[0]);
-        if let (block::LEN, Some(second)) = (same, block_at(self.bytes(), self.at + block::LEN)) {
-            same += block::common_prefix(second, &pattern.blocks[1]);
-        }
-        let is_next = same >= pattern.len;
-        if is_next {
-            self.at += pattern.len;
-        }
-        is_next
-    }
-
-    /// The same, where less than a block of input is left.
-    #[inline(never)]
-    fn eat_last_key(&mut self, pattern: &KeyPattern) -> bool {
-        let spelled = pattern.blocks[0].get(..pattern.len);
-        let given = self.bytes().get(self.at..self.at.wrapping_add(pattern.len));
-        let is_next =
-            spelled.zip(given).is_some_and(|(spelled, given)| names::same(spelled, given));
-        if is_next {
-            self.at += pattern.len;
-        }
-        is_next
     }
 
     /// Fails unless a key comes next.

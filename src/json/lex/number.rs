@@ -3,7 +3,7 @@
 use super::{Reader, float, located};
 use crate::Error;
 use crate::error::error;
-use crate::json::block::block_at;
+use crate::json::block::{block_at, from_eight_digits};
 
 /// The most bytes that one number may have.
 const LONGEST: usize = 1 << 16;
@@ -49,14 +49,6 @@ fn parse_slowly<F: core::str::FromStr + From<f32>>(text: &str) -> F {
     text.parse().unwrap_or(f32::NAN.into())
 }
 
-/// The value of eight digits, each from 0 to 9, with the first in the lowest byte.
-#[inline(always)]
-fn eight_digits(digits: u64) -> u64 {
-    let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00FF_00FF_00FF_00FF;
-    let quads = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_FFFF_0000_FFFF;
-    quads.wrapping_mul(10_000 << 32 | 1) >> 32
-}
-
 /// Appends the digits from `at` on to `value`, which wraps if they are many, and gives their end.
 #[inline(always)]
 fn digits(bytes: &[u8], mut at: usize, value: &mut u64) -> usize {
@@ -68,11 +60,11 @@ fn digits(bytes: &[u8], mut at: usize, value: &mut u64) -> usize {
         let others = (digits.wrapping_add(ONES * (0x80 - 10)) | digits) & (ONES * 0x80);
         if others != 0 {
             let count = others.trailing_zeros() as usize / 8;
-            let last = eight_digits(digits << 8 << (56 - 8 * count));
+            let last = from_eight_digits(digits << 8 << (56 - 8 * count));
             *value = value.wrapping_mul(POWERS[count].into()).wrapping_add(last);
             return at + count;
         }
-        *value = value.wrapping_mul(100_000_000).wrapping_add(eight_digits(digits));
+        *value = value.wrapping_mul(100_000_000).wrapping_add(from_eight_digits(digits));
         at += 8;
     }
     few_digits(bytes, at, value)
@@ -89,47 +81,15 @@ fn few_digits(bytes: &[u8], mut at: usize, value: &mut u64) -> usize {
 }
 
 impl<'de> Reader<'de> {
-    /// The end and value of the plain integer at `start`, if it has at most 19 digits.
-    #[inline(always)]
-    fn magnitude(&self, start: usize) -> Option<(usize, u64)> {
-        let (bytes, mut value) = (self.bytes(), 0);
-        let end = digits(bytes, start, &mut value);
-        let is_plain = match end - start {
-            1 => true,
-            2..=MOST_EXACT_DIGITS => bytes[start] != b'0',
-            _ => false,
-        };
-        (is_plain && !matches!(bytes.get(end), Some(b'.' | b'e' | b'E'))).then_some((end, value))
-    }
-
-    /// Passes the number that starts here, if it is a short integer without a sign that fits a `T`.
-    #[inline(always)]
-    pub(in crate::json) fn unsigned<T: TryFrom<u64>>(&mut self) -> Option<T> {
-        let (end, value) = self.magnitude(self.at)?;
-        T::try_from(value).ok().inspect(|_| self.at = end)
-    }
-
-    /// Passes the number that starts here, if it is a short integer that fits a `T`, but not `-0`.
-    #[inline(always)]
-    pub(in crate::json) fn signed<T: TryFrom<i64>>(&mut self) -> Option<T> {
-        let is_negative = self.byte() == b'-';
-        let (end, magnitude) = self.magnitude(self.at + usize::from(is_negative))?;
-        let magnitude =
-            i64::try_from(magnitude).ok().filter(|&magnitude| magnitude != 0 || !is_negative)?;
-        T::try_from(if is_negative { -magnitude } else { magnitude })
-            .ok()
-            .inspect(|_| self.at = end)
-    }
-
     /// Passes the number that starts here, if it is well formed and finite as an `f64`.
-    #[inline(always)]
-    pub(in crate::json) fn quick_f64(&mut self) -> Option<f64> {
+    #[inline(never)]
+    pub(super) fn quick_f64(&mut self) -> Option<f64> {
         self.float(|number| Some(number.to_f64()).filter(|value| value.is_finite()))
     }
 
     /// The same for an `f32`.
-    #[inline(always)]
-    pub(in crate::json) fn quick_f32(&mut self) -> Option<f32> {
+    #[inline(never)]
+    pub(super) fn quick_f32(&mut self) -> Option<f32> {
         self.float(|number| Some(number.to_f32()).filter(|value| value.is_finite()))
     }
 

@@ -38,13 +38,6 @@ impl<'de> Reader<'de> {
         (scout.byte() == b'"').then(|| scout.string().ok())?
     }
 
-    /// Passes the string that starts here, if it is well formed.
-    #[inline(always)]
-    pub(in crate::json) fn owned_string(&mut self) -> Option<String> {
-        let start = self.at;
-        self.string().map(Cow::into_owned).inspect_err(|_| self.at = start).ok()
-    }
-
     /// Passes the string that starts here. Finding its end first means that it is allocated once.
     #[inline(never)]
     pub(in crate::json) fn escaped_string(&mut self) -> Result<String, Error> {
@@ -87,7 +80,7 @@ impl<'de> Reader<'de> {
 
     /// The character that the well-formed escape at `at` stands for, and the escape's length.
     #[inline]
-    fn escape(&self, at: usize) -> Result<(char, usize), Error> {
+    pub(super) fn escape(&self, at: usize) -> Result<(char, usize), Error> {
         let simple = match self.bytes()[at + 1] {
             b'b' => '\x08',
             b'f' => '\x0C',

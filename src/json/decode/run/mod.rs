@@ -1,8 +1,10 @@
 //! The interpreter of reading plans: the common forms, straight into place.
 //!
 //! Every unsafe function here has one obligation: `dst` is exclusive, uninitialised memory for
-//! the type that its link was compiled for. It is written if the result is `Ok`. Whatever is
-//! unusual about a value, an error included, is left to the safe code of the other modules.
+//! the type that its link was compiled for. It is written if the result is `Ok`. Each starts at
+//! `at`, past any whitespace, and gives the offset after its value, so that this stays in a
+//! register. Whatever is unusual about a value, an error included, is left to the safe code of the
+//! other modules, which keeps its offset in the parser.
 
 #![allow(unsafe_code)]
 
@@ -15,15 +17,17 @@ use core::ptr;
 use super::failure::{Failure, Outcome, Read};
 use super::plan::{Link, Plan, Program};
 use super::{Parser, Source};
+use crate::json::lex::KeyPattern;
 use crate::json::op::{Op, Room};
 use crate::raw::address::Address;
+use crate::raw::hint::out_of_line;
 use crate::raw::memory::Allocation;
 use crate::raw::pointer::PointerShape;
 use crate::raw::shape::Shape;
 use crate::value::flags::Tag;
 use crate::value::slot::Slot;
 use crate::wire::check::Lending;
-pub(super) use collections::{Bay, Bays};
+pub(super) use collections::BAYS;
 pub(super) use records::Opened;
 
 impl<'de> Parser<'de, '_> {
@@ -42,8 +46,9 @@ impl<'de> Parser<'de, '_> {
         if link.op == Op::Other || source != Source::Input || self.options.collects_errors {
             return self.form(link.plan(), slot, source, room);
         }
+        let at = self.scanner.space(self.input.at);
         // SAFETY: the link is for the slot's type.
-        unsafe { self.any(link, slot.as_ptr(), room) }?;
+        self.input.at = unsafe { self.any(link, slot.as_ptr(), at, room) }?;
         // SAFETY: that wrote it.
         Ok(unsafe { slot.assume_filled() })
     }
@@ -68,97 +73,187 @@ impl<'de> Parser<'de, '_> {
         Ok(Ok(unsafe { slot.assume_filled() }))
     }
 
+    /// Passes the key and its colon, if they stand right here as `pattern` has them.
+    #[inline]
+    pub(super) fn eat_key(&mut self, pattern: &KeyPattern) -> bool {
+        self.scanner.key(self.input.at, pattern).map(|end| self.input.at = end).is_some()
+    }
+
     #[inline(never)]
-    unsafe fn any(&mut self, link: &Link, dst: *mut u8, room: Room) -> Outcome {
+    unsafe fn any(&mut self, link: &Link, dst: *mut u8, at: usize, room: Room) -> Outcome<usize> {
         // SAFETY: the caller's obligation.
-        unsafe { self.value(link.op, link, dst, room) }
+        unsafe { self.value(link.op, link, dst, at, room) }
     }
 
     /// `op` must be the link's.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    unsafe fn value(&mut self, op: Op, link: &Link, dst: *mut u8, room: Room) -> Outcome {
-        let first = self.input.peek();
+    unsafe fn value(
+        &mut self,
+        op: Op,
+        link: &Link,
+        dst: *mut u8,
+        at: usize,
+        room: Room,
+    ) -> Outcome<usize> {
         // SAFETY: the op tells the type at `dst`, and the link's plan is for that type.
         unsafe {
             match op {
-                Op::Object if first == b'{' => self.object(link, dst, room),
-                Op::Tuple if first == b'[' => self.tuple(link, dst, room),
-                Op::Vec if first == b'[' => self.list(link, dst, room),
-                Op::Array if first == b'[' => self.array(link, dst, room),
-                Op::Map if first == b'{' => self.keyed_values(link, dst, room),
-                Op::Option => self.option(link, dst, room),
-                Op::Newtype => self.lone_field(link, dst, room),
-                Op::Pointer => self.boxed(link, dst, room),
-                _ if self.primitive(op, first, dst).is_some() => Ok(()),
-                _ => self.other(link, dst, room),
+                Op::Object => self.object(link, dst, at, room),
+                Op::Tuple => self.tuple(link, dst, at, room),
+                Op::Vec => self.list(link, dst, at, room),
+                Op::Array => self.array(link, dst, at, room),
+                Op::Map => self.keyed_values(link, dst, at, room),
+                Op::Option => self.option(link, dst, at, room),
+                Op::Newtype => self.lone_field(link, dst, at, room),
+                Op::Pointer => self.boxed(link, dst, at, room),
+                _ => match self.primitive(op, dst, at) {
+                    Some(end) => Ok(end),
+                    None => self.other(link, dst, at, room),
+                },
             }
         }
     }
 
-    /// Reads a primitive or a `String` that starts with `first`, or else stays where it is.
+    /// Reads a primitive or a `String`, if nothing is unusual about it.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    unsafe fn primitive(&mut self, op: Op, first: u8, dst: *mut u8) -> Option<()> {
-        let input = &mut self.input;
+    unsafe fn primitive(&self, op: Op, dst: *mut u8, at: usize) -> Option<usize> {
+        let scanner = &self.scanner;
         // SAFETY: the op tells the type at `dst`.
         unsafe {
             match op {
-                Op::Bool => dst.cast::<bool>().write(input.boolean()?),
-                Op::U8 => dst.write(input.unsigned()?),
-                Op::U16 => dst.cast::<u16>().write(input.unsigned()?),
-                Op::U32 => dst.cast::<u32>().write(input.unsigned()?),
-                Op::U64 => dst.cast::<u64>().write(input.unsigned()?),
-                Op::I8 => dst.cast::<i8>().write(input.signed()?),
-                Op::I16 => dst.cast::<i16>().write(input.signed()?),
-                Op::I32 => dst.cast::<i32>().write(input.signed()?),
-                Op::I64 => dst.cast::<i64>().write(input.signed()?),
-                Op::F32 => dst.cast::<f32>().write(input.quick_f32()?),
-                Op::F64 => dst.cast::<f64>().write(input.quick_f64()?),
-                Op::String if first == b'"' => dst.cast::<String>().write(input.owned_string()?),
-                _ => return None,
+                Op::Bool => put(dst, scanner.boolean(at)),
+                Op::U8 => put::<u8>(dst, scanner.unsigned(at)),
+                Op::U16 => put::<u16>(dst, scanner.unsigned(at)),
+                Op::U32 => put::<u32>(dst, scanner.unsigned(at)),
+                Op::U64 => put::<u64>(dst, scanner.unsigned(at)),
+                Op::I8 => put::<i8>(dst, scanner.signed(at)),
+                Op::I16 => put::<i16>(dst, scanner.signed(at)),
+                Op::I32 => put::<i32>(dst, scanner.signed(at)),
+                Op::I64 => put::<i64>(dst, scanner.signed(at)),
+                Op::F32 => put(dst, scanner.f32(at)),
+                Op::F64 => put(dst, scanner.f64(at)),
+                Op::String => self.whole_string(dst.cast(), at),
+                _ => None,
             }
         }
-        Some(())
     }
 
     #[inline(never)]
-    unsafe fn other(&mut self, link: &Link, dst: *mut u8, room: Room) -> Outcome {
+    unsafe fn whole_string(&self, dst: *mut String, at: usize) -> Option<usize> {
+        // SAFETY: the caller's obligation.
+        unsafe { put(dst.cast(), self.scanner.string(at)) }
+    }
+
+    #[cold]
+    #[inline(never)]
+    unsafe fn other(&mut self, link: &Link, dst: *mut u8, at: usize, room: Room) -> Outcome<usize> {
         let tag = Tag::new(link.ty.0, 0);
+        self.input.at = at;
         // SAFETY: the caller's obligation; the tag is exact only if the type cannot borrow.
-        unsafe { Slot::run(dst, tag, |slot| self.form(link.plan(), slot, Source::Input, room)) }
+        unsafe { Slot::run(dst, tag, |slot| self.form(link.plan(), slot, Source::Input, room)) }?;
+        Ok(self.input.at)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    unsafe fn option(&mut self, link: &Link, dst: *mut u8, room: Room) -> Outcome {
+    unsafe fn option(
+        &mut self,
+        link: &Link,
+        dst: *mut u8,
+        at: usize,
+        room: Room,
+    ) -> Outcome<usize> {
         let Shape::Option(option) = link.ty.shape() else { return Err(unplanned(link)) };
-        let mut payload = ptr::null_mut();
-        if !self.input.eat_word(b"null") {
-            let Program::Option(inner) = &link.plan().program else { return Err(unplanned(link)) };
-            // SAFETY: a link has this op only if the payload fits the option's own memory.
-            unsafe { self.any(inner, dst, self.wrapped(room)?) }?;
-            payload = dst;
-        }
+        let (payload, end) = match self.scanner.null(at) {
+            Some(end) => (ptr::null_mut(), end),
+            None => {
+                let Program::Option(inner) = &link.plan().program else {
+                    return Err(unplanned(link));
+                };
+                // SAFETY: a link has this op only if the payload fits the option's own memory.
+                (dst, unsafe { self.wrapped_value(inner, dst, at, room) }?)
+            }
+        };
         // SAFETY: the payload is null or owned.
         unsafe { option.write(dst, payload) };
-        Ok(())
+        Ok(end)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    unsafe fn wrapped_value(
+        &mut self,
+        link: &Link,
+        dst: *mut u8,
+        at: usize,
+        room: Room,
+    ) -> Outcome<usize> {
+        let room = self.wrapped(room).map_err(|failure| failure.at(at))?;
+        // SAFETY: the caller's obligation.
+        unsafe { self.any(link, dst, at, room) }
     }
 
     #[inline(never)]
-    unsafe fn boxed(&mut self, link: &Link, dst: *mut u8, room: Room) -> Outcome {
+    unsafe fn boxed(&mut self, link: &Link, dst: *mut u8, at: usize, room: Room) -> Outcome<usize> {
         let (
             Shape::Pointer(PointerShape { from_box: Some(from_box), counted: None, .. }),
             Program::Wrapper(target),
         ) = (link.ty.shape(), &link.plan().program)
         else {
             // SAFETY: the caller's obligation.
-            return unsafe { self.other(link, dst, room) };
+            return unsafe { self.other(link, dst, at, room) };
         };
         let place = Allocation::new(target.ty.layout())?;
         // SAFETY: it is room for the target, which is sized since the link has this op.
-        unsafe { self.any(target, place.as_ptr(), self.wrapped(room)?) }?;
+        let end = unsafe { self.wrapped_value(target, place.as_ptr(), at, room) }?;
         // SAFETY: an allocation that is written is the raw form of a box.
         unsafe { from_box(dst, Address::thin(place.leak())) };
-        Ok(())
+        Ok(end)
     }
+
+    /// Passes `bracket` if it stands at `at`, and gives where its content starts and the room
+    /// inside. Past the limit it gives nothing either, and the safe code says why.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn enter(&self, bracket: u8, at: usize, room: Room) -> Option<(usize, Room)> {
+        let is_open =
+            self.scanner.byte(at) == bracket && room.levels > 0 && self.stack.check().is_ok();
+        is_open.then(|| (self.scanner.gap(at + 1), room.without(1)))
+    }
+
+    /// Passes `close` if the array or object is empty.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn first(&self, close: u8, at: usize) -> Next {
+        if self.scanner.byte(at) == close { Next::End(at + 1) } else { Next::Value(at) }
+    }
+
+    /// Passes what follows a value: a comma and the whitespace after it, or else `close`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn after_value(&mut self, close: u8, at: usize) -> Outcome<Next> {
+        if self.scanner.byte(at) == b',' {
+            return Ok(Next::Value(self.scanner.gap(at + 1)));
+        }
+        self.input.at = self.scanner.gap(at);
+        if self.scanner.byte(self.input.at) == close {
+            return Ok(Next::End(self.input.at + 1));
+        }
+        out_of_line(|| self.input.more(close).map(drop))?;
+        Ok(Next::Value(self.input.at))
+    }
+}
+
+/// Where an array or object goes on.
+#[derive(Clone, Copy)]
+enum Next {
+    Value(usize),
+    /// After its closing bracket.
+    End(usize),
+}
+
+/// Writes what was read to `dst`, which must have room for it.
+#[cfg_attr(not(debug_assertions), inline(always))]
+unsafe fn put<T>(dst: *mut u8, read: Option<(T, usize)>) -> Option<usize> {
+    let (value, end) = read?;
+    // SAFETY: the caller's obligation.
+    unsafe { dst.cast::<T>().write(value) };
+    Some(end)
 }
 
 /// A link's op and its plan come from one model, so this is never reached.

@@ -1,10 +1,10 @@
 //! The interpreter's part for structs, tuples and the content of variants.
 
-use core::ptr;
+use core::{mem, ptr};
 
-use super::unplanned;
+use super::{Next, unplanned};
 use crate::json::decode::failure::{Failure, Outcome, Read};
-use crate::json::decode::plan::{BodyPlan, Link, Program, Step};
+use crate::json::decode::plan::{BodyPlan, Group, Link, Program, Step};
 use crate::json::decode::{Parser, Source};
 use crate::json::op::{Op, Room};
 use crate::raw::shape::Shape;
@@ -23,37 +23,89 @@ pub(in crate::json::decode) struct Opened {
     pub(in crate::json::decode) tag: Option<&'static str>,
 }
 
+/// The fields of an object that are written so far.
+///
+/// Invariant: `base` is exclusive memory for the plan's struct or payload, which may be built from
+/// outside, and the fields whose bits are `filled` are owned.
+struct Progress<'p> {
+    plan: &'p BodyPlan,
+    base: *mut u8,
+    filled: u64,
+}
+
+impl Progress<'_> {
+    /// Hands over the fields of one of the plan's groups.
+    fn take(&mut self, group: &Group) -> Written {
+        let bits = (self.filled & group.bits).unbounded_shr(group.bits.trailing_zeros());
+        self.filled &= !group.bits;
+        let base = self.base.wrapping_add(group.offset);
+        Written { body: group.body, base, filled: Marks::of_bits(bits) }
+    }
+}
+
+impl Drop for Progress<'_> {
+    #[cold]
+    fn drop(&mut self) {
+        // If dropping one group panics, this drops the others.
+        let mut rest = Self { filled: mem::take(&mut self.filled), ..*self };
+        for group in &self.plan.groups {
+            drop(rest.take(group));
+        }
+        mem::forget(rest);
+    }
+}
+
 impl Parser<'_, '_> {
     /// Reads the value of `step` into the struct or payload at `base`.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    unsafe fn field(&mut self, step: &Step, base: *mut u8, room: Room) -> Outcome {
+    unsafe fn field(
+        &mut self,
+        step: &Step,
+        base: *mut u8,
+        at: usize,
+        room: Room,
+    ) -> Outcome<usize> {
         let dst = base.wrapping_add(step.offset);
         // SAFETY: the step is for the field at its offset.
         let read = unsafe {
             match step.op {
-                Op::Special => self.special(step, dst, room),
-                op => self.value(op, &step.link, dst, room),
+                Op::Special => self.special(step, dst, at, room),
+                op => self.value(op, &step.link, dst, at, room),
             }
         };
         read.map_err(|failure| failure.in_member(step))
     }
 
     #[inline(never)]
-    unsafe fn special(&mut self, step: &Step, dst: *mut u8, room: Room) -> Outcome {
+    unsafe fn special(
+        &mut self,
+        step: &Step,
+        dst: *mut u8,
+        at: usize,
+        room: Room,
+    ) -> Outcome<usize> {
         let tag = Tag::new(step.link.ty.0, 0);
+        self.input.at = at;
         // SAFETY: the caller's obligation; the tag is exact only if the type cannot borrow.
-        unsafe { Slot::run(dst, tag, |slot| self.member(step, slot, Source::Input, room)) }
+        unsafe { Slot::run(dst, tag, |slot| self.member(step, slot, Source::Input, room)) }?;
+        Ok(self.input.at)
     }
 
     /// Reads a struct that looks like its one field.
     #[inline(never)]
-    pub(super) unsafe fn lone_field(&mut self, link: &Link, dst: *mut u8, room: Room) -> Outcome {
+    pub(super) unsafe fn lone_field(
+        &mut self,
+        link: &Link,
+        dst: *mut u8,
+        at: usize,
+        room: Room,
+    ) -> Outcome<usize> {
         let Program::Body(BodyPlan { steps, .. }) = &link.plan().program else {
             return Err(unplanned(link));
         };
         // SAFETY: a link has this op only if the field is all that the struct has, and the body
         // has no refusal.
-        unsafe { self.any(&steps[0].link, dst.wrapping_add(steps[0].offset), self.wrapped(room)?) }
+        unsafe { self.wrapped_value(&steps[0].link, dst.wrapping_add(steps[0].offset), at, room) }
     }
 
     /// Reads the first step of `plan`, which is a newtype's, as the next value of the input.
@@ -65,24 +117,37 @@ impl Parser<'_, '_> {
         room: Room,
     ) -> Read<'s> {
         let (mut draft, only) = (Draft::new(slot, plan.body)?, &plan.steps[0]);
+        let (dst, at) =
+            (draft.written.base.wrapping_add(only.offset), self.scanner.space(self.input.at));
         // SAFETY: the field is vacant, and exported since the body has no refusal.
-        unsafe { self.any(&only.link, draft.written.base.wrapping_add(only.offset), room) }?;
+        self.input.at = unsafe { self.any(&only.link, dst, at, room) }?;
         draft.written.filled.insert(only.index);
         draft.finish().map_err(Failure::from)
     }
 
     #[inline(never)]
-    pub(super) unsafe fn object(&mut self, link: &Link, dst: *mut u8, room: Room) -> Outcome {
-        let Program::Body(plan) = &link.plan().program else { return Err(unplanned(link)) };
-        let (room, start) = (self.nested(room)?, self.input.at);
-        let opened = Opened { start, more: self.input.open(b'}'), tag: None };
-        // A link has this op only if its body has no refusal.
-        let mut written = Written { body: plan.body, base: dst, filled: Marks::default() };
-        // SAFETY: `written` is for the plan's body.
-        unsafe { self.members(plan, &mut written, opened, room) }?;
-        // SAFETY: it is the tag of this struct, exact only if that cannot borrow.
-        unsafe { written.finish(Tag::new(link.ty.0, 0)) }
-            .map_err(|error| Failure::from(error).at(start))
+    pub(super) unsafe fn object(
+        &mut self,
+        link: &Link,
+        dst: *mut u8,
+        start: usize,
+        room: Room,
+    ) -> Outcome<usize> {
+        let (Program::Body(plan), Some((at, room))) =
+            (&link.plan().program, self.enter(b'{', start, room))
+        else {
+            // SAFETY: the caller's obligation.
+            return unsafe { self.other(link, dst, start, room) };
+        };
+        // A link has this op only if its body has groups, and no refusal.
+        let mut progress = Progress { plan: plan.flat(), base: dst, filled: 0 };
+        let end = self.members(&mut progress, self.first(b'}', at), None, room)?;
+        if progress.filled != progress.plan.whole {
+            // SAFETY: it is the tag of this struct, exact only if that cannot borrow.
+            unsafe { self.absent_members(&mut progress, Tag::new(link.ty.0, 0), start..end) }?;
+        }
+        mem::forget(progress);
+        Ok(end)
     }
 
     /// Reads the rest of an object whose keys each belong to one step of `plan`.
@@ -94,101 +159,168 @@ impl Parser<'_, '_> {
         opened: Opened,
         room: Room,
     ) -> Read<'s> {
+        let (plan, owner) = (plan.flat(), slot.tag());
         let mut draft = Draft::new(slot, plan.body)?;
-        // SAFETY: the draft is for the plan's body.
-        unsafe { self.members(plan, &mut draft.written, opened, room) }?;
+        let Some(own) = plan.groups.last() else {
+            self.wide_body(plan, &mut draft, opened, room)?;
+            return Ok(draft.finish()?);
+        };
+        let mut progress = Progress { plan, base: draft.written.base, filled: 0 };
+        let next = if opened.more { Next::Value } else { Next::End }(self.input.at);
+        self.input.at = self.members(&mut progress, next, opened.tag, room)?;
+        if progress.filled != plan.whole {
+            // SAFETY: it is the slot's own tag.
+            unsafe { self.absent_members(&mut progress, owner, opened.start..self.input.at) }?;
+        }
+        mem::forget(progress);
+        draft.written.filled = Marks::of_bits(own.bits);
         Ok(draft.finish()?)
     }
 
-    /// `written` must be for the plan's body.
+    /// Reads keys and their values up to the end of the object.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    unsafe fn members(
+    fn members(
         &mut self,
-        plan: &BodyPlan,
-        written: &mut Written,
-        opened: Opened,
+        progress: &mut Progress<'_>,
+        mut next: Next,
+        tag: Option<&str>,
         room: Room,
-    ) -> Outcome {
-        let (mut more, mut next) = (opened.more, 0);
-        while more {
-            let key_start = self.input.at;
-            let step = match plan.steps.get(next) {
-                Some(step) if self.input.eat_key(&step.key) => Some(step),
-                _ => self.find_step(plan, opened.tag, room)?.map(|found| {
-                    next = found;
-                    &plan.steps[found]
-                }),
+    ) -> Outcome<usize> {
+        let plan = progress.plan;
+        let mut expected = plan.steps.iter();
+        loop {
+            let key_start = match next {
+                Next::Value(at) => at,
+                Next::End(end) => return Ok(end),
             };
+            let guess = expected.as_slice().first();
+            let (step, at) = match guess.and_then(|step| self.scanner.key(key_start, &step.key)) {
+                Some(at) => (expected.next(), at),
+                None => match self.other_key(plan, key_start, tag, room)? {
+                    Some(found) => {
+                        expected = plan.steps[found..].iter();
+                        (expected.next(), self.input.at)
+                    }
+                    None => (None, self.input.at),
+                },
+            };
+            let mut end = at;
             if let Some(step) = step {
-                if written.filled.contains(step.index) {
+                if progress.filled & step.bit != 0 {
                     return Err(self.repeated(step.member.key, key_start));
                 }
-                // SAFETY: the field is vacant, and exported since the body has no refusal.
-                unsafe { self.field(step, written.base, room) }?;
-                written.filled.insert(step.index);
-                next += 1;
+                // SAFETY: the field is vacant, and by the invariant it may be written.
+                end = unsafe { self.field(step, progress.base, self.scanner.space(at), room) }?;
+                progress.filled |= step.bit;
             }
-            more = self.input.more(b'}')?;
+            next = self.after_value(b'}', end)?;
         }
-        if written.is_whole() {
-            return Ok(());
-        }
-        // SAFETY: the caller's obligation.
-        unsafe { self.absent_members(plan, written, opened.start) }
     }
 
-    /// Writes the options that are absent, and fails if a member that is needed is.
+    /// As [`find_step`](Self::find_step), for the key at `start`.
+    #[inline(never)]
+    fn other_key(
+        &mut self,
+        plan: &BodyPlan,
+        start: usize,
+        tag: Option<&str>,
+        room: Room,
+    ) -> Outcome<Option<usize>> {
+        if let Some((name, end)) = self.scanner.name(start)
+            && self.scanner.byte(end) == b':'
+            && let found @ Some(_) = plan.names.find_exactly(name)
+        {
+            self.input.at = end + 1;
+            return Ok(found);
+        }
+        self.input.at = start;
+        self.find_step(plan, tag, room)
+    }
+
+    /// Gives the members that the `object` does not have their defaults, or fails if one is needed.
+    /// `owner` must be the tag of what is being built.
     #[inline(never)]
     unsafe fn absent_members(
         &mut self,
-        plan: &BodyPlan,
-        written: &mut Written,
-        start: usize,
+        progress: &mut Progress<'_>,
+        owner: Tag,
+        object: core::ops::Range<usize>,
     ) -> Outcome {
+        let plan = progress.plan;
         for step in plan.optional.iter().map(|&at| &plan.steps[at]) {
-            if let (false, Shape::Option(option)) =
-                (written.filled.contains(step.index), step.link.ty.shape())
-            {
+            if let (0, Shape::Option(option)) = (progress.filled & step.bit, step.link.ty.shape()) {
                 // SAFETY: the field is vacant, and is this option.
-                unsafe { option.write(written.base.wrapping_add(step.offset), ptr::null_mut()) };
-                written.filled.insert(step.index);
+                unsafe { option.write(progress.base.wrapping_add(step.offset), ptr::null_mut()) };
+                progress.filled |= step.bit;
             }
         }
-        match (!written.is_whole()).then(|| written.missing().next()).flatten() {
-            Some(member) => Err(self.missing(plan, member, start)),
-            None => Ok(()),
+        if progress.filled == plan.whole {
+            return Ok(());
         }
+        self.input.at = object.end;
+        for group in &plan.groups {
+            let mut written = progress.take(group);
+            if let Some(member) = written.missing().next() {
+                return Err(self.missing(plan, group.body, member, object.start));
+            }
+            let tag = if group.bit == 0 { owner } else { Tag::new(group.body.ty.0, 0) };
+            // SAFETY: the caller's obligation, or a tag that is exact only if it cannot borrow.
+            unsafe { written.finish(tag) }
+                .map_err(|error| Failure::from(error).at(object.start))?;
+            progress.filled |= group.bit;
+        }
+        Ok(())
     }
 
-    /// Reads an array that has one element for each step. Any other goes to the safe code.
+    /// Reads an array that has one element for each step.
     #[inline(never)]
-    pub(super) unsafe fn tuple(&mut self, link: &Link, dst: *mut u8, room: Room) -> Outcome {
-        let Program::Body(plan) = &link.plan().program else { return Err(unplanned(link)) };
-        let (room, start) = (self.nested(room)?, self.input.at);
+    pub(super) unsafe fn tuple(
+        &mut self,
+        link: &Link,
+        dst: *mut u8,
+        start: usize,
+        room: Room,
+    ) -> Outcome<usize> {
+        let (Program::Body(plan), Some((at, room))) =
+            (&link.plan().program, self.enter(b'[', start, room))
+        else {
+            // SAFETY: the caller's obligation.
+            return unsafe { self.other(link, dst, start, room) };
+        };
         // A link has this op only if its body has no refusal.
         let mut written = Written { body: plan.body, base: dst, filled: Marks::default() };
-        let mut more = self.input.open(b']');
+        let mut next = self.first(b']', at);
         for (given, step) in plan.steps.iter().enumerate() {
-            if !more {
+            let Next::Value(at) = next else {
                 self.require_no_more_steps(plan, given, start)?;
                 break;
-            }
+            };
             // SAFETY: the field is vacant, and exported since the body has no refusal.
-            unsafe {
-                match step.op {
-                    Op::F64
-                        if self.primitive(Op::F64, 0, dst.wrapping_add(step.offset)).is_some() => {}
-                    _ => self.field(step, dst, room)?,
-                }
-            }
+            let end = unsafe { self.field(step, dst, at, room) }?;
             written.filled.insert(step.index);
-            more = self.input.more(b']')?;
+            next = self.after_value(b']', end)?;
         }
-        if more {
-            return Err(self.too_many(link.ty, plan.steps.len()));
-        }
+        let end = self.require_end(next, link, plan.steps.len())?;
         // SAFETY: it is the tag of this struct, exact only if that cannot borrow.
         unsafe { written.finish(Tag::new(link.ty.0, 0)) }
-            .map_err(|error| Failure::from(error).at(start))
+            .map_err(|error| Failure::from(error).at(start))?;
+        Ok(end)
+    }
+
+    /// Fails if an array goes on after the `expected` elements.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn require_end(
+        &mut self,
+        next: Next,
+        link: &Link,
+        expected: usize,
+    ) -> Outcome<usize> {
+        match next {
+            Next::End(end) => Ok(end),
+            Next::Value(at) => {
+                self.input.at = at;
+                Err(self.too_many(link.ty, expected))
+            }
+        }
     }
 }

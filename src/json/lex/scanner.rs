@@ -1,0 +1,329 @@
+//! The usual tokens, read without a bounds check for each byte.
+//!
+//! Each method takes an offset and gives the one after its token, or `None` for anything unusual,
+//! which is left to the [`Reader`].
+
+#![allow(unsafe_code)]
+
+use alloc::boxed::Box;
+use alloc::string::String;
+use core::num::NonZero;
+
+use super::{Reader, float};
+use crate::json::block::{self, Window};
+use crate::raw::hint::{out_of_line, unlikely};
+
+const WINDOW: usize = size_of::<Window>();
+
+/// The end of a text, followed by zeros.
+pub(in crate::json) type Tail = [Window; 2];
+
+/// Invariant: the windows that start before `brink` lie in `text`.
+#[derive(Clone, Copy)]
+pub(in crate::json) struct Scanner<'t> {
+    text: &'t str,
+    brink: usize,
+    /// The text from `brink` on.
+    tail: &'t Tail,
+}
+
+/// A key as the input most likely spells it, with its quotes and colon.
+pub(in crate::json) struct KeyPattern {
+    window: Window,
+    len: u8,
+}
+
+impl KeyPattern {
+    pub(in crate::json) fn new(key: &str) -> Self {
+        let mut window = Window::default();
+        let spelled = [b'"'].into_iter().chain(key.bytes()).chain(*b"\":");
+        window.as_flattened_mut().iter_mut().zip(spelled).for_each(|(to, byte)| *to = byte);
+        // A key that is too long or needs escapes gets a length that no comparison reaches.
+        let is_simple = key.len() + 3 <= WINDOW && key.bytes().all(block::is_plain);
+        Self { window, len: if is_simple { key.len() as u8 + 3 } else { u8::MAX } }
+    }
+}
+
+impl<'t> Scanner<'t> {
+    /// `tail` must hold zeros.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(in crate::json) fn new(text: &'t str, tail: &'t mut Tail) -> Self {
+        let (bytes, copy) = (text.as_bytes(), tail[0].as_flattened_mut());
+        match bytes.last_chunk::<WINDOW>() {
+            Some(last) => copy.copy_from_slice(last),
+            None => out_of_line(|| copy[..bytes.len()].copy_from_slice(bytes)),
+        }
+        Self { text, brink: text.len().saturating_sub(WINDOW), tail }
+    }
+
+    /// The bytes from `at` on, with zeros past the end.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn window(&self, at: usize) -> &'t Window {
+        let start = if at < self.brink {
+            self.text.as_ptr().wrapping_add(at)
+        } else {
+            unlikely();
+            self.tail.as_ptr().cast::<u8>().wrapping_add((at - self.brink).min(WINDOW))
+        };
+        // SAFETY: by the invariant, or since the tail has two windows.
+        unsafe { &*start.cast() }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn bytes(&self, at: usize) -> &'t [u8] {
+        self.window(at).as_flattened()
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(in crate::json) fn byte(&self, at: usize) -> u8 {
+        self.bytes(at)[0]
+    }
+
+    /// Passes whitespace that is most likely nothing, or one space.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(in crate::json) fn space(&self, at: usize) -> usize {
+        match *self.bytes(at) {
+            [b'!'..=u8::MAX, ..] => at,
+            [b' ', b'!'..=u8::MAX, ..] => at + 1,
+            _ => self.any_space(at),
+        }
+    }
+
+    /// Passes whitespace that may well be a line break and an indentation.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(in crate::json) fn gap(&self, at: usize) -> usize {
+        const BREAK: Window = [*b"\n               ", [b' '; block::LEN]];
+        if self.byte(at) > b' ' {
+            return at;
+        }
+        let end = at + block::common_prefix(self.window(at), &BREAK);
+        self.space(end)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn any_space(&self, at: usize) -> usize {
+        block::run_end(self.text.as_bytes(), at, block::space_prefix, block::is_space)
+    }
+
+    /// Passes a key and its colon.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(in crate::json) fn key(&self, at: usize, pattern: &KeyPattern) -> Option<usize> {
+        let len = usize::from(pattern.len);
+        (block::common_prefix(self.window(at), &pattern.window) >= len).then_some(at + len)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(in crate::json) fn null(&self, at: usize) -> Option<usize> {
+        self.bytes(at).starts_with(b"null").then_some(at + 4)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(in crate::json) fn boolean(&self, at: usize) -> Option<(bool, usize)> {
+        let bytes = self.bytes(at);
+        let is_true = bytes.starts_with(b"true");
+        (is_true | bytes.starts_with(b"false")).then_some((is_true, at + 5 - usize::from(is_true)))
+    }
+
+    /// Passes an integer without a sign that fits a `T`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(in crate::json) fn unsigned<T: TryFrom<u64>>(&self, at: usize) -> Option<(T, usize)> {
+        let (value, len) = integer(self.window(at))?;
+        Some((value.try_into().ok()?, at + len.get()))
+    }
+
+    /// Passes an integer that fits a `T`, but not `-0`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(in crate::json) fn signed<T: TryFrom<i64>>(&self, at: usize) -> Option<(T, usize)> {
+        let is_negative = self.byte(at) == b'-';
+        let (magnitude, end) = self.unsigned::<i64>(at + usize::from(is_negative))?;
+        let value = if is_negative { -magnitude } else { magnitude };
+        ((value < 0) == is_negative).then_some((value.try_into().ok()?, end))
+    }
+
+    /// Passes a number that is finite as an `f64`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(in crate::json) fn f64(&self, at: usize) -> Option<(f64, usize)> {
+        match decimal(self.window(at)) {
+            Some((value, len)) => Some((value, at + len.get())),
+            None => self.by_reader(at, Reader::quick_f64),
+        }
+    }
+
+    /// Passes a number that is finite as an `f32`.
+    #[inline(never)]
+    pub(in crate::json) fn f32(&self, at: usize) -> Option<(f32, usize)> {
+        let narrowed = |(wide, len): (_, NonZero<_>)| Some((float::narrow(wide)?, at + len.get()));
+        (decimal(self.window(at)).and_then(narrowed))
+            .or_else(|| self.by_reader(at, Reader::quick_f32))
+    }
+
+    #[inline(never)]
+    fn by_reader<T>(
+        &self,
+        at: usize,
+        read: fn(&mut Reader<'t>) -> Option<T>,
+    ) -> Option<(T, usize)> {
+        let mut reader = Reader::new(self.text).from(at);
+        Some((read(&mut reader)?, reader.at))
+    }
+
+    /// Where the bytes that a string can hold as they are end.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn plain_end(&self, mut at: usize) -> usize {
+        loop {
+            for block in self.window(at) {
+                match block::plain_prefix(block) {
+                    block::LEN => at += block::LEN,
+                    len => return at + len,
+                }
+            }
+        }
+    }
+
+    /// Passes a string without escapes, and gives its bytes.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(in crate::json) fn name(&self, at: usize) -> Option<(&'t [u8], usize)> {
+        let end = (self.byte(at) == b'"').then(|| self.plain_end(at + 1))?;
+        let (&b'"', name) = self.text.as_bytes().get(at + 1..end + 1)?.split_last()? else {
+            return None;
+        };
+        Some((name, end + 1))
+    }
+
+    /// Passes a string.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(in crate::json) fn string(&self, at: usize) -> Option<(String, usize)> {
+        let [b'"', after_quote @ ..] = self.bytes(at) else { return None };
+        let first = after_quote.first_chunk()?;
+        let len = block::plain_prefix(first);
+        if after_quote[len] != b'"' {
+            return self.long_string(at + 1, at + 1 + len);
+        }
+        if len == 0 {
+            return Some((String::new(), at + 2));
+        }
+        // A whole block is quicker to copy, and allocators hardly have smaller sizes.
+        let mut bytes = <[u8]>::into_vec(Box::new(*first));
+        bytes.truncate(len);
+        // SAFETY: they stand between two quotes in a `str`.
+        Some((unsafe { String::from_utf8_unchecked(bytes) }, at + len + 2))
+    }
+
+    /// Passes the string whose content starts at `start`, and is plain up to `plain`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn long_string(&self, start: usize, plain: usize) -> Option<(String, usize)> {
+        let end = self.plain_end(plain);
+        let Some((&b'"', bytes)) = self.text.as_bytes().get(start..end + 1)?.split_last() else {
+            return self.escaped_string(start);
+        };
+        // SAFETY: they stand between two quotes in a `str`.
+        Some((unsafe { owned(bytes) }, end + 1))
+    }
+
+    /// The same in one pass, for a string with escapes that fits the stack.
+    #[inline(never)]
+    fn escaped_string(&self, start: usize) -> Option<(String, usize)> {
+        let (mut bytes, mut len, mut at) = ([0; 512], 0, start);
+        while let Some(room) = bytes.get_mut(len..).and_then(<[u8]>::first_chunk_mut::<WINDOW>) {
+            let window = self.window(at);
+            let (plain, ahead) = (block::plain_prefix(&window[0]), window.as_flattened());
+            room[..block::LEN].copy_from_slice(&window[0]);
+            let (written, passed) = match (ahead[plain], ahead[plain + 1]) {
+                _ if plain == block::LEN => (0, 0),
+                // SAFETY: they are whole characters, and parts of a `str` that end beside ASCII.
+                (b'"', _) => {
+                    return Some((unsafe { owned(&bytes[..len + plain]) }, at + plain + 1));
+                }
+                (b'\\', b'u') => {
+                    let (character, passed) = Reader::new(self.text).escape(at + plain).ok()?;
+                    (character.encode_utf8(&mut room[plain..]).len(), passed)
+                }
+                (b'\\', letter) => {
+                    room[plain] = NonZero::new(*ESCAPED.get(usize::from(letter))?)?.get();
+                    (1, 2)
+                }
+                _ => return None,
+            };
+            (len, at) = (len + plain + written, at + plain + passed);
+        }
+        self.by_reader(start - 1, |reader| reader.escaped_string().ok())
+    }
+}
+
+/// What each letter means after a backslash, or 0.
+static ESCAPED: [u8; 128] = {
+    let (mut table, letters, meanings, mut at) =
+        ([0; 128], b"\"\\/bfnrt", b"\"\\/\x08\x0C\n\r\t", 0);
+    while at < letters.len() {
+        table[letters[at] as usize] = meanings[at];
+        at += 1;
+    }
+    table
+};
+
+/// # Safety
+///
+/// `bytes` must be UTF-8.
+#[cfg_attr(not(debug_assertions), inline(always))]
+unsafe fn owned(bytes: &[u8]) -> String {
+    // SAFETY: the caller's obligation.
+    Box::<str>::from(unsafe { core::str::from_utf8_unchecked(bytes) }).into_string()
+}
+
+/// Whether a number goes on with `byte`, after its digits.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn goes_on(byte: u8) -> bool {
+    byte == b'.' || byte | 0x20 == b'e'
+}
+
+/// The value and length of an integer of up to 19 digits.
+#[inline(never)]
+fn integer(window: &Window) -> Option<(u64, NonZero<usize>)> {
+    /// The inverses of the powers of five, which divide exactly by multiplying.
+    static INVERSES: [u64; block::LEN] = {
+        let (mut inverses, mut at) = ([1u64; block::LEN], 1);
+        while at < inverses.len() {
+            inverses[at] = inverses[at - 1].wrapping_mul(0xCCCC_CCCC_CCCC_CCCD);
+            at += 1;
+        }
+        inverses
+    };
+    let (bytes, (padded, mut len)) = (window.as_flattened(), block::leading_digits(&window[0]));
+    let padding = block::LEN - len;
+    let mut value = (padded >> padding).wrapping_mul(*INVERSES.get(padding)?);
+    if padding == 0 {
+        while let digit @ 0..10 = bytes[len].wrapping_sub(b'0') {
+            (value, len) = ((len < 19).then(|| 10 * value + u64::from(digit))?, len + 1);
+        }
+    }
+    let has_leading_zero = (bytes[0] == b'0') & (len > 1);
+    (!has_leading_zero && !goes_on(bytes[len])).then_some((value, NonZero::new(len)?))
+}
+
+/// The value and length of a number that has a point, no exponent, and few enough digits.
+#[inline(never)]
+fn decimal(window: &Window) -> Option<(f64, NonZero<usize>)> {
+    let is_negative = window[0][0] == b'-';
+    let bytes = &window.as_flattened()[usize::from(is_negative)..];
+    let digit =
+        |at: usize| Some(u64::from(bytes[at].wrapping_sub(b'0'))).filter(|&digit| digit < 10);
+    let (mut whole, mut point) = (digit(0)?, 1);
+    while let (1.., ..7, Some(digit)) = (whole, point, digit(point)) {
+        (whole, point) = (10 * whole + digit, point + 1);
+    }
+    let [b'.', after_point @ ..] = &bytes[point..] else { return None };
+    let (fraction, places) = block::leading_digits(after_point.first_chunk()?);
+    let next = after_point[places];
+    if places == 0 || next.is_ascii_digit() || next | 0x20 == b'e' {
+        return None;
+    }
+    let magnitude = match (whole, places) {
+        (..1000, _) => float::nearest(whole * 10u64.pow(16) + fraction, -16)?,
+        // Both operands are exact, so the quotient is the nearest.
+        (_, ..=8) => (whole * 10u64.pow(8) + fraction / 10u64.pow(8)).cast_signed() as f64 / 1e8,
+        _ => return None,
+    };
+    let len = usize::from(is_negative) + point + 1 + places;
+    Some((f64::from_bits(magnitude.to_bits() | u64::from(is_negative) << 63), NonZero::new(len)?))
+}
