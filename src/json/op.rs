@@ -92,20 +92,23 @@ pub(super) fn is_plain(member: &Member) -> bool {
 /// The nesting that is allowed unless the caller says otherwise.
 pub(super) const DEFAULT_DEPTH: usize = 512;
 
-/// How much deeper an interpreter may still go.
+/// How much deeper an interpreter may still go, in one register.
+///
+/// The low half counts arrays and objects. The high half counts options, pointers, newtypes and
+/// the like, which take stack but add no bracket.
 #[derive(Clone, Copy)]
-pub(super) struct Room {
-    /// Arrays and objects.
-    pub(super) levels: u32,
-    /// Options, pointers, newtypes and the like, which take stack but add no bracket.
-    wrappers: u32,
-}
+pub(super) struct Room(u64);
 
 impl Room {
     #[inline]
     pub(super) fn new(max_depth: usize) -> Self {
         let levels = u32::try_from(max_depth).unwrap_or(u32::MAX);
-        Self { levels, wrappers: levels.saturating_mul(4).saturating_add(64) }
+        Self(u64::from(levels.saturating_mul(4).saturating_add(64)) << 32 | u64::from(levels))
+    }
+
+    #[inline]
+    pub(super) fn levels(self) -> u32 {
+        self.0 as u32
     }
 
     /// The room inside an array or object.
@@ -117,19 +120,19 @@ impl Room {
     /// The room inside so many of them.
     #[inline]
     pub(super) fn inside(self, levels: u32) -> Result<Self, Error> {
-        Ok(Self { levels: self.levels.checked_sub(levels).ok_or_else(too_deep)?, ..self })
+        if levels <= self.levels() { Ok(self.without(levels)) } else { Err(too_deep()) }
     }
 
     /// The same, where they are known to fit.
     #[inline]
     pub(super) fn without(self, levels: u32) -> Self {
-        Self { levels: self.levels - levels, ..self }
+        Self(self.0 - u64::from(levels))
     }
 
     /// The room inside a wrapper.
     #[inline]
     pub(super) fn wrapped(self) -> Result<Self, Error> {
-        Ok(Self { wrappers: self.wrappers.checked_sub(1).ok_or_else(too_deep)?, ..self })
+        self.0.checked_sub(1 << 32).map(Self).ok_or_else(too_deep)
     }
 }
 

@@ -5,7 +5,6 @@ use alloc::vec::Vec;
 
 use super::failure::{Failure, Faults, Outcome, Read};
 use super::plan::{BodyPlan, Part, Step, same_letters};
-use super::run::Opened;
 use super::{Parser, Source};
 use crate::json::op::{Op, Room};
 use crate::value::slot::Slot;
@@ -182,34 +181,31 @@ impl<'de> Parser<'de, '_> {
             return self
                 .with_entries(room, |this, source, room| this.keyed(plan, slot, source, room));
         }
-        let (room, start) = (self.nested(room)?, self.input.at);
-        let opened = Opened { start, more: self.input.open(b'}'), tag: None };
-        self.flat_body(plan, slot, opened, room)
+        self.flat_body(plan, slot, room)
     }
 
     fn reads_plainly(&self, step: &Step) -> bool {
         step.op != Op::Special && !step.member.field.is_secret() && !self.options.collects_errors
     }
 
-    pub(super) fn reads_in_one_pass(&self, plan: &BodyPlan) -> bool {
+    fn reads_in_one_pass(&self, plan: &BodyPlan) -> bool {
         plan.body.arrangement == Arrangement::Keyed
             && plan.is_flat()
             && !self.options.collects_errors
     }
 
-    /// Reads the rest of an object for a body with more fields than the interpreter can count.
+    /// Reads an object for a body with more fields than the interpreter can count.
     #[inline(never)]
     pub(super) fn wide_body(
         &mut self,
         plan: &BodyPlan,
         draft: &mut Draft<'_>,
-        opened: Opened,
         room: Room,
     ) -> Outcome {
-        let mut more = opened.more;
+        let (start, mut more) = (self.input.at, self.input.open(b'}'));
         while more {
             let key_start = self.input.at;
-            if let Some(step) = self.find_step(plan, opened.tag, room)?.map(|at| &plan.steps[at]) {
+            if let Some(step) = self.find_step(plan, None, room)?.map(|at| &plan.steps[at]) {
                 if draft.is_filled(step.index) {
                     return Err(self.repeated(step.member.key, key_start));
                 }
@@ -218,7 +214,7 @@ impl<'de> Parser<'de, '_> {
             more = self.input.more(b'}')?;
         }
         match draft.written.missing().next() {
-            Some(member) => Err(self.missing(plan, plan.body, member, opened.start)),
+            Some(member) => Err(self.missing(plan, plan.body, member, start)),
             None => Ok(()),
         }
     }

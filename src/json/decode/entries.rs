@@ -40,10 +40,12 @@ impl Entry<'_> {
     }
 }
 
+/// Room on the stack, which is not touched until it is needed.
+pub(super) type FirstEntries<'de> = Option<[Entry<'de>; INLINE]>;
+
 /// The entries of all the objects that are being shared out, the innermost last.
-#[derive(Default)]
-pub(super) struct Entries<'de> {
-    inline: Option<[Entry<'de>; INLINE]>,
+pub(super) struct Entries<'de, 'o> {
+    inline: &'o mut FirstEntries<'de>,
     spilled: Vec<Entry<'de>>,
     pub(super) len: usize,
     /// Counts the uses of entries.
@@ -52,7 +54,12 @@ pub(super) struct Entries<'de> {
     probing_since: Option<usize>,
 }
 
-impl<'de> Entries<'de> {
+impl<'de, 'o> Entries<'de, 'o> {
+    #[inline]
+    pub(super) fn new(inline: &'o mut FirstEntries<'de>) -> Self {
+        Self { inline, spilled: Vec::new(), len: 0, clock: 0, probing_since: None }
+    }
+
     #[inline]
     fn push(&mut self, entry: Entry<'de>) {
         match self.len.checked_sub(INLINE) {

@@ -307,7 +307,7 @@ impl<'r> Decoder<'r> {
         let root = slot.ty();
         let link = Link::root(root, lending)?;
         self.require_size(text.len())?;
-        let mut tail = Tail::default();
+        let (mut tail, mut first_entries) = (Tail::default(), None);
         let mut parser = Parser {
             input: Reader::new(text).from(if text.starts_with(BYTE_ORDER_MARK) {
                 BYTE_ORDER_MARK.len()
@@ -320,7 +320,7 @@ impl<'r> Decoder<'r> {
             scanner: Scanner::new(text, &mut tail),
             free_bays: run::BAYS,
             search: Search::default(),
-            entries: Entries::default(),
+            entries: Entries::new(&mut first_entries),
         };
         let read = parser.read(link, slot, Source::Input, Room::new(self.max_depth));
         read.and_then(|filled| Ok(parser.input.end().map(|()| filled)?)).map_err(|failure| {
@@ -359,7 +359,7 @@ struct Parser<'de, 'o> {
     scanner: Scanner<'o>,
     free_bays: u8,
     search: Search,
-    entries: Entries<'de>,
+    entries: Entries<'de, 'o>,
 }
 
 /// What a value is read from.

@@ -3,6 +3,7 @@
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 
+use super::run::{Routine, routine};
 use crate::json::lex::KeyPattern;
 use crate::json::op::{Op, is_plain};
 use crate::raw::memory::fits;
@@ -11,7 +12,7 @@ use crate::raw::table::OnceRef;
 use crate::types::cache::TypeCache;
 use crate::wire::body::{Absence, Arrangement, Body, Member, Role};
 use crate::wire::check::{Lending, readable};
-use crate::wire::variants::{Tagging, Variants};
+use crate::wire::variants::{Case, Tagging, Variants};
 use crate::wire::{Form, Model, Node, Side};
 use crate::{Error, Kind, Type};
 
@@ -20,6 +21,8 @@ pub(super) struct Link {
     pub(super) op: Op,
     pub(super) lending: Lending,
     pub(super) ty: Type,
+    /// The op's.
+    pub(super) routine: Routine,
     plan: OnceRef<Plan>,
 }
 
@@ -32,12 +35,18 @@ impl Link {
             }
             // An option of a type without values has no room to build one in.
             Form::Option(inner) => !fits(inner.ty.layout(), model.ty.layout()),
-            Form::Enum(_) => true,
+            Form::Enum(variants) => variants.is_identifier || variants.untagged().next().is_some(),
             _ => false,
         };
         let needs_care = needs_care || model.validates || model.ty.is_secret();
         let op = if needs_care { Op::Other } else { Op::of(model) };
-        Self { op, lending: lending.to(model.ty, true), ty: model.ty, plan: OnceRef::new() }
+        Self {
+            op,
+            routine: routine(op),
+            lending: lending.to(model.ty, true),
+            ty: model.ty,
+            plan: OnceRef::new(),
+        }
     }
 
     /// The link to a whole document's type, if outside data can build all that it leads to.
@@ -290,10 +299,44 @@ pub(super) struct EnumPlan {
     pub(super) bodies: Box<[BodyPlan]>,
     /// Leads from a name to the index of its variant.
     pub(super) names: Names,
+    /// One for each variant.
+    pub(super) contents: Box<[Content]>,
     pub(super) tag: KeyPattern,
     pub(super) content: KeyPattern,
     /// What is tried in turn, if any variant is untagged: an index, or `None` for going by name.
     pub(super) attempts: Box<[Option<usize>]>,
+}
+
+/// What the interpreter finds in a variant that it can build in the enum's own memory.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Content {
+    Nothing,
+    /// The one field, which is the first step.
+    Value,
+    /// A body that has groups.
+    Object,
+    Tuple,
+    /// It is left to the safe code.
+    Other,
+}
+
+impl Content {
+    fn of((case, plan): (&Case, &BodyPlan)) -> Self {
+        let (body, payload) = (plan.body, case.variant.def.payload);
+        let is_plain = case.serde.is_none() && body.refusal.is_none();
+        match (body.arrangement, &*plan.steps, body.record.all.len()) {
+            _ if !is_plain || !fits(payload, body.ty.layout()) => Self::Other,
+            (Arrangement::Unit, _, 0) if case.is_unit() => Self::Nothing,
+            (Arrangement::Newtype, [only], 1)
+                if only.op != Op::Special && !only.member.field.is_secret() =>
+            {
+                Self::Value
+            }
+            (Arrangement::Keyed, ..) if !plan.flat().groups.is_empty() => Self::Object,
+            (Arrangement::Positional, ..) => Self::Tuple,
+            _ => Self::Other,
+        }
+    }
 }
 
 impl EnumPlan {
@@ -308,9 +351,12 @@ impl EnumPlan {
         if !attempts.is_empty() && variants.tagged().next().is_some() {
             attempts.insert(0, None);
         }
+        let bodies: Box<[_]> =
+            variants.cases.iter().map(|case| BodyPlan::new(&case.body, lending)).collect();
         Self {
             variants,
-            bodies: variants.cases.iter().map(|case| BodyPlan::new(&case.body, lending)).collect(),
+            contents: variants.cases.iter().zip(&bodies).map(Content::of).collect(),
+            bodies,
             names: Names::new(variants.tagged().map(|case| (case.variant.index(), case.names()))),
             tag: KeyPattern::new(tag),
             content: KeyPattern::new(content),

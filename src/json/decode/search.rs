@@ -61,7 +61,7 @@ impl Parser<'_, '_> {
     pub(super) fn skip(&mut self, room: Room) -> Outcome {
         match self.search.open > 0 && matches!(self.input.peek(), b'[' | b'{') {
             true => self.skip_once(room),
-            false => Ok(self.input.skip(room.levels)?),
+            false => Ok(self.input.skip(room.levels())?),
         }
     }
 
@@ -71,7 +71,7 @@ impl Parser<'_, '_> {
             self.input.at = end;
             return Ok(());
         }
-        self.input.skip(room.levels)?;
+        self.input.skip(room.levels())?;
         if self.search.open > 1 && self.input.at - start > WORTH_REMEMBERING {
             self.search.memory.get_or_insert_default().ends.insert(start, self.input.at);
         }

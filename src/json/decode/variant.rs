@@ -2,12 +2,11 @@
 
 use alloc::borrow::Cow;
 
-use super::failure::{Failure, Outcome, Read};
-use super::plan::{EnumPlan, Program};
-use super::run::Opened;
+use super::failure::{Outcome, Read};
+use super::plan::EnumPlan;
 use super::{Parser, Source};
 use crate::error::error;
-use crate::json::op::{Op, Room};
+use crate::json::op::Room;
 use crate::value::slot::Slot;
 use crate::wire::body::Arrangement;
 use crate::wire::draft::Draft;
@@ -54,7 +53,9 @@ impl<'de> Parser<'de, '_> {
             _ if plan.variants.is_identifier => Err(self.mismatch("a string", slot.ty())),
             (Tagging::External, ..) => self.external(plan, slot, source, room),
             (_, Source::Tail, _) | (_, _, b'[') => self.tagged_array(plan, slot, source, room),
-            (_, _, b'{') => self.tagged_object(plan, slot, room),
+            (_, _, b'{') => {
+                self.with_entries(room, |this, source, room| this.tagged(plan, slot, source, room))
+            }
             _ => Err(self.mismatch("an object", slot.ty())),
         }
     }
@@ -234,78 +235,15 @@ impl<'de> Parser<'de, '_> {
         })
     }
 
-    /// Reads an object that has a tag: in one pass where the tag comes first, as it is written.
-    #[inline(never)]
-    fn tagged_object<'s>(&mut self, plan: &EnumPlan, slot: Slot<'s>, room: Room) -> Read<'s> {
-        let (inside, start) = (self.nested(room)?, self.input.at);
-        let slot = match self.leading_tag(plan, slot.ty())? {
-            Some((index, more)) => match self.after_tag(plan, index, slot, start, more, inside) {
-                Ok(read) => return read,
-                Err(slot) => slot,
-            },
-            None => slot,
-        };
-        self.input.at = start;
-        self.with_entries(room, |this, source, room| this.tagged(plan, slot, source, room))
-    }
-
-    /// Passes the brace and a tag that comes first, and gives its variant and whether more follows.
-    fn leading_tag(&mut self, plan: &EnumPlan, ty: Type) -> Outcome<Option<(usize, bool)>> {
-        let (Tagging::Internal(tag) | Tagging::Adjacent { tag, .. }) = plan.variants.tagging else {
-            return Ok(None);
-        };
-        if self.options.collects_errors || !self.input.open(b'}') || !self.eat_key(&plan.tag) {
-            return Ok(None);
-        }
-        Ok(Some((self.tag_value(plan, ty, tag)?, self.input.more(b'}')?)))
-    }
-
-    /// Reads the rest of the object at `start`, or gives the slot back if that takes a second pass.
-    #[inline]
-    fn after_tag<'s>(
-        &mut self,
-        plan: &EnumPlan,
-        index: usize,
-        slot: Slot<'s>,
-        start: usize,
-        more: bool,
-        room: Room,
-    ) -> Result<Read<'s>, Slot<'s>> {
-        let (case, body) = (&plan.variants.cases[index], &plan.bodies[index]);
-        match (plan.variants.tagging, case.body.content().and(body.steps.first())) {
-            _ if case.is_unit() && !more => {
-                Ok(Draft::new(slot, body.body).and_then(Draft::finish).map_err(Failure::from))
-            }
-            (Tagging::Adjacent { tag, content }, _) if more && self.eat_key(&plan.content) => {
-                Ok(self.adjacent_content(plan, [tag, content], index, slot, room))
-            }
-            _ if case.serde.is_some() => Err(slot),
-            (Tagging::Internal(tag), None) if self.reads_in_one_pass(body) => {
-                Ok(self.flat_body(body, slot, Opened { start, more, tag: Some(tag) }, room))
-            }
-            (Tagging::Internal(tag), Some(only)) if only.op == Op::Object => {
-                let Program::Body(inner) = &only.link.plan().program else { return Err(slot) };
-                let opened = Opened { start, more, tag: Some(tag) };
-                let read = Draft::of_content(slot, body.body, |slot| {
-                    self.flat_body(inner, slot, opened, room)
-                });
-                Ok(read.map_err(|failure| failure.hidden_if(only.member.field.is_secret())))
-            }
-            _ => Err(slot),
-        }
-    }
-
-    /// Reads the content that follows its tag, and the rest of their object.
-    #[inline(never)]
-    fn adjacent_content<'s>(
+    /// Reads what follows the content in an object that started with its tag.
+    #[cold]
+    pub(super) fn after_content(
         &mut self,
         plan: &EnumPlan,
         keys: [&'static str; 2],
         index: usize,
-        slot: Slot<'s>,
         room: Room,
-    ) -> Read<'s> {
-        let filled = self.case_under(keys[1], plan, index, slot, room)?;
+    ) -> Outcome {
         while self.input.more(b'}')? {
             let (start, key) = (self.input.at, self.input.key()?);
             if keys.iter().any(|known| self.is_key(&key, known)) {
@@ -316,7 +254,7 @@ impl<'de> Parser<'de, '_> {
             }
             self.skip(room)?;
         }
-        Ok(filled)
+        Ok(())
     }
 
     /// Takes the tag among the entries from `first` on, and gives its variant.

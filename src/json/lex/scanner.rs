@@ -76,15 +76,15 @@ impl<'t> Scanner<'t> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(in crate::json) fn byte(&self, at: usize) -> u8 {
-        self.bytes(at)[0]
+        self.text.as_bytes().get(at).copied().unwrap_or(0)
     }
 
     /// Passes whitespace that is most likely nothing, or one space.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(in crate::json) fn space(&self, at: usize) -> usize {
-        match *self.bytes(at) {
-            [b'!'..=u8::MAX, ..] => at,
-            [b' ', b'!'..=u8::MAX, ..] => at + 1,
+        match self.byte(at) {
+            b'!'.. => at,
+            b' ' if self.byte(at + 1) > b' ' => at + 1,
             _ => self.any_space(at),
         }
     }
@@ -93,11 +93,12 @@ impl<'t> Scanner<'t> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(in crate::json) fn gap(&self, at: usize) -> usize {
         const BREAK: Window = [*b"\n               ", [b' '; block::LEN]];
-        if self.byte(at) > b' ' {
-            return at;
-        }
-        let end = at + block::common_prefix(self.window(at), &BREAK);
-        self.space(end)
+        let end = match self.byte(at) {
+            b'!'.. => return at,
+            b' ' => at + 1,
+            _ => at + block::common_prefix(self.window(at), &BREAK),
+        };
+        if self.byte(end) > b' ' { end } else { self.any_space(end) }
     }
 
     #[cold]

@@ -3,7 +3,7 @@
 use core::mem::{self, ManuallyDrop, MaybeUninit};
 use core::ptr;
 
-use super::Next;
+use super::{Next, put};
 use crate::Segment;
 use crate::json::decode::failure::Outcome;
 use crate::json::decode::plan::{Link, Program};
@@ -31,7 +31,7 @@ struct Run<'r> {
 }
 
 impl Parser<'_, '_> {
-    #[inline(never)]
+    #[inline]
     pub(super) unsafe fn array(
         &mut self,
         link: &Link,
@@ -49,13 +49,12 @@ impl Parser<'_, '_> {
         let run = Run { data: dst, len: &mut written.len, capacity: len };
         // SAFETY: the array has room for `len` elements, and `written` owns those that are read.
         let next = unsafe {
-            match (self.first(b']', at), element.op) {
-                (Next::Value(at), Op::F64) => self.each(Op::F64, element, run, at, room),
-                (Next::Value(at), _) => self.elements(element, run, at, room),
-                (end, _) => Ok(end),
+            match self.first(b']', at) {
+                Next::Value(at) => self.elements(element, run, at, room),
+                end => Ok(end),
             }
         }?;
-        let end = self.require_end(next, link, len)?;
+        let end = self.require_end(next, link.ty, len)?;
         if written.len < len {
             return Err(self.too_few(link.ty, len, written.len, start));
         }
@@ -63,7 +62,7 @@ impl Parser<'_, '_> {
         Ok(end)
     }
 
-    #[inline(never)]
+    #[inline]
     pub(super) unsafe fn list(
         &mut self,
         link: &Link,
@@ -125,11 +124,16 @@ impl Parser<'_, '_> {
         // SAFETY: the buffer has room for the elements, and takes them from `written`.
         unsafe { ptr::copy_nonoverlapping(data, buffer.parts.data, written.len * size) };
         buffer.parts.len = ManuallyDrop::new(written).len;
-        // SAFETY: the caller's obligation.
-        unsafe { self.rest_of_list((vec, element), buffer, dst, next, room) }
+        let Next::End(end) = next else {
+            // SAFETY: the caller's obligation.
+            return unsafe { self.rest_of_list((vec, element), buffer, dst, next, room) };
+        };
+        // SAFETY: the parts own a buffer of this list's elements.
+        unsafe { vec.write(dst, ManuallyDrop::new(buffer).parts) };
+        Ok(end)
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline(never)]
     unsafe fn rest_of_list(
         &mut self,
         (vec, element): (&VecShape, &Link),
@@ -156,30 +160,10 @@ impl Parser<'_, '_> {
         }
     }
 
-    /// Reads elements until `run` is full or the array ends. The common ones get a loop each.
-    #[inline(never)]
+    /// Reads elements until `run` is full or the array ends.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn elements(
         &mut self,
-        link: &Link,
-        run: Run<'_>,
-        at: usize,
-        room: Room,
-    ) -> Outcome<Next> {
-        // SAFETY: the caller's obligation.
-        unsafe {
-            match link.op {
-                Op::String => self.each(Op::String, link, run, at, room),
-                Op::Object => self.each(Op::Object, link, run, at, room),
-                op => self.each(op, link, run, at, room),
-            }
-        }
-    }
-
-    /// `op` must be the link's.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    unsafe fn each(
-        &mut self,
-        op: Op,
         link: &Link,
         run: Run<'_>,
         mut at: usize,
@@ -188,9 +172,8 @@ impl Parser<'_, '_> {
         let stride = link.ty.size();
         for index in *run.len..run.capacity {
             // SAFETY: it is the address of a vacant element, which the link is for.
-            let end =
-                unsafe { self.value(op, link, run.data.wrapping_add(index * stride), at, room) }
-                    .map_err(|failure| failure.within(move || Segment::Index(index)))?;
+            let end = unsafe { self.any(link, run.data.wrapping_add(index * stride), at, room) }
+                .map_err(|failure| failure.within(move || Segment::Index(index)))?;
             *run.len = index + 1;
             match self.after_value(b']', end)? {
                 Next::Value(next) => at = next,
@@ -201,7 +184,7 @@ impl Parser<'_, '_> {
     }
 
     /// Reads a map.
-    #[inline(never)]
+    #[inline]
     pub(super) unsafe fn keyed_values(
         &mut self,
         link: &Link,
@@ -274,15 +257,16 @@ impl Parser<'_, '_> {
     ) -> Outcome<usize> {
         // SAFETY: the caller's obligation. An integer that is read in vain needs no drop.
         unsafe {
-            match link.op {
+            let end = match link.op {
                 Op::String => return self.any(link, dst, at, room),
-                op @ (Op::U32 | Op::U64 | Op::I32 | Op::I64) => {
-                    let end = self.primitive(op, dst, at + 1);
-                    if let Some(end) = end.filter(|&end| self.scanner.byte(end) == b'"') {
-                        return Ok(end + 1);
-                    }
-                }
-                _ => {}
+                Op::U32 => put::<u32>(dst, self.scanner.unsigned(at + 1)),
+                Op::U64 => put::<u64>(dst, self.scanner.unsigned(at + 1)),
+                Op::I32 => put::<i32>(dst, self.scanner.signed(at + 1)),
+                Op::I64 => put::<i64>(dst, self.scanner.signed(at + 1)),
+                _ => None,
+            };
+            if let Some(end) = end.filter(|&end| self.scanner.byte(end) == b'"') {
+                return Ok(end + 1);
             }
             let tag = Tag::new(link.ty.0, 0);
             Slot::run(dst, tag, |slot| self.form(link.plan(), slot, Source::Key, room))?;

@@ -10,6 +10,7 @@
 
 mod collections;
 mod records;
+mod variants;
 
 use alloc::string::String;
 use core::ptr;
@@ -17,7 +18,6 @@ use core::ptr;
 use super::failure::{Failure, Outcome, Read};
 use super::plan::{Link, Plan, Program};
 use super::{Parser, Source};
-use crate::json::lex::KeyPattern;
 use crate::json::op::{Op, Room};
 use crate::raw::address::Address;
 use crate::raw::hint::out_of_line;
@@ -28,7 +28,50 @@ use crate::value::flags::Tag;
 use crate::value::slot::Slot;
 use crate::wire::check::Lending;
 pub(super) use collections::BAYS;
-pub(super) use records::Opened;
+
+/// Reads the value of a link.
+pub(super) type Routine =
+    unsafe fn(&mut Parser<'_, '_>, &Link, *mut u8, usize, Room) -> Outcome<usize>;
+
+/// The routine for links that have this op.
+pub(super) fn routine(op: Op) -> Routine {
+    macro_rules! by {
+        ($method:ident) => {
+            // SAFETY: the caller's obligation; the op tells the type at `dst`.
+            |parser, link, dst, at, room| unsafe { parser.$method(link, dst, at, room) }
+        };
+        (scanner.$method:ident as $ty:ty) => {
+            // SAFETY: the caller's obligation; the op tells the type at `dst`.
+            |parser, link, dst, at, room| unsafe {
+                parser.leaf_value::<$ty>(parser.scanner.$method(at), link, dst, at, room)
+            }
+        };
+    }
+    match op {
+        Op::Bool => by!(scanner.boolean as bool),
+        Op::U8 => by!(scanner.unsigned as u8),
+        Op::U16 => by!(scanner.unsigned as u16),
+        Op::U32 => by!(scanner.unsigned as u32),
+        Op::U64 => by!(scanner.unsigned as u64),
+        Op::I8 => by!(scanner.signed as i8),
+        Op::I16 => by!(scanner.signed as i16),
+        Op::I32 => by!(scanner.signed as i32),
+        Op::I64 => by!(scanner.signed as i64),
+        Op::F32 => by!(scanner.f32 as f32),
+        Op::F64 => by!(scanner.f64 as f64),
+        Op::String => by!(scanner.string as String),
+        Op::Object => by!(object),
+        Op::Tuple => by!(tuple),
+        Op::Newtype => by!(lone_field),
+        Op::Vec => by!(list),
+        Op::Array => by!(array),
+        Op::Map => by!(keyed_values),
+        Op::Option => by!(option),
+        Op::Pointer => by!(boxed),
+        Op::Enum => by!(named_variant),
+        Op::Other | Op::Special => by!(other),
+    }
+}
 
 impl<'de> Parser<'de, '_> {
     /// Fills `slot`, which `link` is for, from `source`.
@@ -73,75 +116,24 @@ impl<'de> Parser<'de, '_> {
         Ok(Ok(unsafe { slot.assume_filled() }))
     }
 
-    /// Passes the key and its colon, if they stand right here as `pattern` has them.
-    #[inline]
-    pub(super) fn eat_key(&mut self, pattern: &KeyPattern) -> bool {
-        self.scanner.key(self.input.at, pattern).map(|end| self.input.at = end).is_some()
-    }
-
-    #[inline(never)]
-    unsafe fn any(&mut self, link: &Link, dst: *mut u8, at: usize, room: Room) -> Outcome<usize> {
-        // SAFETY: the caller's obligation.
-        unsafe { self.value(link.op, link, dst, at, room) }
-    }
-
-    /// `op` must be the link's.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    unsafe fn value(
+    unsafe fn any(&mut self, link: &Link, dst: *mut u8, at: usize, room: Room) -> Outcome<usize> {
+        // SAFETY: the caller's obligation; it is the link's own routine.
+        unsafe { (link.routine)(self, link, dst, at, room) }
+    }
+
+    /// Writes what was `read`, which must be of the link's type, or else has the safe code try.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    unsafe fn leaf_value<T>(
         &mut self,
-        op: Op,
+        read: Option<(T, usize)>,
         link: &Link,
         dst: *mut u8,
         at: usize,
         room: Room,
     ) -> Outcome<usize> {
-        // SAFETY: the op tells the type at `dst`, and the link's plan is for that type.
-        unsafe {
-            match op {
-                Op::Object => self.object(link, dst, at, room),
-                Op::Tuple => self.tuple(link, dst, at, room),
-                Op::Vec => self.list(link, dst, at, room),
-                Op::Array => self.array(link, dst, at, room),
-                Op::Map => self.keyed_values(link, dst, at, room),
-                Op::Option => self.option(link, dst, at, room),
-                Op::Newtype => self.lone_field(link, dst, at, room),
-                Op::Pointer => self.boxed(link, dst, at, room),
-                _ => match self.primitive(op, dst, at) {
-                    Some(end) => Ok(end),
-                    None => self.other(link, dst, at, room),
-                },
-            }
-        }
-    }
-
-    /// Reads a primitive or a `String`, if nothing is unusual about it.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    unsafe fn primitive(&self, op: Op, dst: *mut u8, at: usize) -> Option<usize> {
-        let scanner = &self.scanner;
-        // SAFETY: the op tells the type at `dst`.
-        unsafe {
-            match op {
-                Op::Bool => put(dst, scanner.boolean(at)),
-                Op::U8 => put::<u8>(dst, scanner.unsigned(at)),
-                Op::U16 => put::<u16>(dst, scanner.unsigned(at)),
-                Op::U32 => put::<u32>(dst, scanner.unsigned(at)),
-                Op::U64 => put::<u64>(dst, scanner.unsigned(at)),
-                Op::I8 => put::<i8>(dst, scanner.signed(at)),
-                Op::I16 => put::<i16>(dst, scanner.signed(at)),
-                Op::I32 => put::<i32>(dst, scanner.signed(at)),
-                Op::I64 => put::<i64>(dst, scanner.signed(at)),
-                Op::F32 => put(dst, scanner.f32(at)),
-                Op::F64 => put(dst, scanner.f64(at)),
-                Op::String => self.whole_string(dst.cast(), at),
-                _ => None,
-            }
-        }
-    }
-
-    #[inline(never)]
-    unsafe fn whole_string(&self, dst: *mut String, at: usize) -> Option<usize> {
         // SAFETY: the caller's obligation.
-        unsafe { put(dst.cast(), self.scanner.string(at)) }
+        unsafe { put(dst, read).map_or_else(|| self.other(link, dst, at, room), Ok) }
     }
 
     #[cold]
@@ -191,7 +183,7 @@ impl<'de> Parser<'de, '_> {
         unsafe { self.any(link, dst, at, room) }
     }
 
-    #[inline(never)]
+    #[inline]
     unsafe fn boxed(&mut self, link: &Link, dst: *mut u8, at: usize, room: Room) -> Outcome<usize> {
         let (
             Shape::Pointer(PointerShape { from_box: Some(from_box), counted: None, .. }),
@@ -214,7 +206,7 @@ impl<'de> Parser<'de, '_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn enter(&self, bracket: u8, at: usize, room: Room) -> Option<(usize, Room)> {
         let is_open =
-            self.scanner.byte(at) == bracket && room.levels > 0 && self.stack.check().is_ok();
+            self.scanner.byte(at) == bracket && room.levels() > 0 && self.stack.check().is_ok();
         is_open.then(|| (self.scanner.gap(at + 1), room.without(1)))
     }
 

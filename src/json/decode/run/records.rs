@@ -3,6 +3,7 @@
 use core::{mem, ptr};
 
 use super::{Next, unplanned};
+use crate::Type;
 use crate::json::decode::failure::{Failure, Outcome, Read};
 use crate::json::decode::plan::{BodyPlan, Group, Link, Program, Step};
 use crate::json::decode::{Parser, Source};
@@ -13,14 +14,12 @@ use crate::value::slot::Slot;
 use crate::wire::draft::{Draft, Written};
 use crate::wire::marks::Marks;
 
-/// An object whose brace is passed, and perhaps its tag too.
+/// The key that names an object's variant, and where it stands with its value.
 #[derive(Clone, Copy)]
-pub(in crate::json::decode) struct Opened {
-    pub(in crate::json::decode) start: usize,
-    /// Whether a key comes next.
-    pub(in crate::json::decode) more: bool,
-    /// The key of the tag, which must not come again.
-    pub(in crate::json::decode) tag: Option<&'static str>,
+pub(super) struct SeenTag {
+    pub(super) key: &'static str,
+    pub(super) start: usize,
+    pub(super) end: usize,
 }
 
 /// The fields of an object that are written so far.
@@ -70,7 +69,7 @@ impl Parser<'_, '_> {
         let read = unsafe {
             match step.op {
                 Op::Special => self.special(step, dst, at, room),
-                op => self.value(op, &step.link, dst, at, room),
+                _ => self.any(&step.link, dst, at, room),
             }
         };
         read.map_err(|failure| failure.in_member(step))
@@ -92,7 +91,7 @@ impl Parser<'_, '_> {
     }
 
     /// Reads a struct that looks like its one field.
-    #[inline(never)]
+    #[inline]
     pub(super) unsafe fn lone_field(
         &mut self,
         link: &Link,
@@ -125,7 +124,7 @@ impl Parser<'_, '_> {
         draft.finish().map_err(Failure::from)
     }
 
-    #[inline(never)]
+    #[inline]
     pub(super) unsafe fn object(
         &mut self,
         link: &Link,
@@ -139,41 +138,65 @@ impl Parser<'_, '_> {
             // SAFETY: the caller's obligation.
             return unsafe { self.other(link, dst, start, room) };
         };
-        // A link has this op only if its body has groups, and no refusal.
-        let mut progress = Progress { plan: plan.flat(), base: dst, filled: 0 };
-        let end = self.members(&mut progress, self.first(b'}', at), None, room)?;
+        let next = self.first(b'}', at);
+        // SAFETY: a link has this op only if its body has groups, and no refusal.
+        unsafe { self.fill_object(plan, dst, start, next, None, room) }
+    }
+
+    /// Reads the rest of the object at `start` into the struct or payload of `plan`, whose body
+    /// must have groups, and no refusal.
+    #[inline(never)]
+    pub(super) unsafe fn rest_of_object(
+        &mut self,
+        plan: &BodyPlan,
+        base: *mut u8,
+        start: usize,
+        next: Next,
+        tag: Option<&SeenTag>,
+        room: Room,
+    ) -> Outcome<usize> {
+        // SAFETY: the caller's obligation.
+        unsafe { self.fill_object(plan, base, start, next, tag, room) }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    unsafe fn fill_object(
+        &mut self,
+        plan: &BodyPlan,
+        base: *mut u8,
+        start: usize,
+        next: Next,
+        tag: Option<&SeenTag>,
+        room: Room,
+    ) -> Outcome<usize> {
+        let mut progress = Progress { plan: plan.flat(), base, filled: 0 };
+        let end = self.members(&mut progress, next, tag, room)?;
         if progress.filled != progress.plan.whole {
-            // SAFETY: it is the tag of this struct, exact only if that cannot borrow.
-            unsafe { self.absent_members(&mut progress, Tag::new(link.ty.0, 0), start..end) }?;
+            self.absent_members(&mut progress, start, end)?;
         }
         mem::forget(progress);
         Ok(end)
     }
 
-    /// Reads the rest of an object whose keys each belong to one step of `plan`.
+    /// Reads an object whose keys each belong to one step of `plan`.
     #[inline(never)]
     pub(in crate::json::decode) fn flat_body<'s>(
         &mut self,
         plan: &BodyPlan,
         slot: Slot<'s>,
-        opened: Opened,
         room: Room,
     ) -> Read<'s> {
-        let (plan, owner) = (plan.flat(), slot.tag());
+        let (room, start) = (self.nested(room)?, self.input.at);
         let mut draft = Draft::new(slot, plan.body)?;
-        let Some(own) = plan.groups.last() else {
-            self.wide_body(plan, &mut draft, opened, room)?;
-            return Ok(draft.finish()?);
-        };
-        let mut progress = Progress { plan, base: draft.written.base, filled: 0 };
-        let next = if opened.more { Next::Value } else { Next::End }(self.input.at);
-        self.input.at = self.members(&mut progress, next, opened.tag, room)?;
-        if progress.filled != plan.whole {
-            // SAFETY: it is the slot's own tag.
-            unsafe { self.absent_members(&mut progress, owner, opened.start..self.input.at) }?;
+        if let Some(own) = plan.flat().groups.last() {
+            let next = self.first(b'}', self.scanner.gap(start + 1));
+            // SAFETY: the draft is for the plan's body, which therefore has no refusal.
+            self.input.at =
+                unsafe { self.rest_of_object(plan, draft.written.base, start, next, None, room) }?;
+            draft.written.filled = Marks::of_bits(own.bits);
+        } else {
+            self.wide_body(plan, &mut draft, room)?;
         }
-        mem::forget(progress);
-        draft.written.filled = Marks::of_bits(own.bits);
         Ok(draft.finish()?)
     }
 
@@ -183,7 +206,7 @@ impl Parser<'_, '_> {
         &mut self,
         progress: &mut Progress<'_>,
         mut next: Next,
-        tag: Option<&str>,
+        tag: Option<&SeenTag>,
         room: Room,
     ) -> Outcome<usize> {
         let plan = progress.plan;
@@ -223,7 +246,7 @@ impl Parser<'_, '_> {
         &mut self,
         plan: &BodyPlan,
         start: usize,
-        tag: Option<&str>,
+        tag: Option<&SeenTag>,
         room: Room,
     ) -> Outcome<Option<usize>> {
         if let Some((name, end)) = self.scanner.name(start)
@@ -233,19 +256,18 @@ impl Parser<'_, '_> {
             self.input.at = end + 1;
             return Ok(found);
         }
+        if let Some(tag) = tag.filter(|tag| tag.start == start) {
+            self.input.at = tag.end;
+            return Ok(None);
+        }
         self.input.at = start;
-        self.find_step(plan, tag, room)
+        self.find_step(plan, tag.map(|tag| tag.key), room)
     }
 
-    /// Gives the members that the `object` does not have their defaults, or fails if one is needed.
-    /// `owner` must be the tag of what is being built.
+    /// Gives the members that the object from `start` to `end` does not have their defaults, or
+    /// fails if one is needed.
     #[inline(never)]
-    unsafe fn absent_members(
-        &mut self,
-        progress: &mut Progress<'_>,
-        owner: Tag,
-        object: core::ops::Range<usize>,
-    ) -> Outcome {
+    fn absent_members(&mut self, progress: &mut Progress<'_>, start: usize, end: usize) -> Outcome {
         let plan = progress.plan;
         for step in plan.optional.iter().map(|&at| &plan.steps[at]) {
             if let (0, Shape::Option(option)) = (progress.filled & step.bit, step.link.ty.shape()) {
@@ -257,23 +279,22 @@ impl Parser<'_, '_> {
         if progress.filled == plan.whole {
             return Ok(());
         }
-        self.input.at = object.end;
+        self.input.at = end;
         for group in &plan.groups {
             let mut written = progress.take(group);
             if let Some(member) = written.missing().next() {
-                return Err(self.missing(plan, group.body, member, object.start));
+                return Err(self.missing(plan, group.body, member, start));
             }
-            let tag = if group.bit == 0 { owner } else { Tag::new(group.body.ty.0, 0) };
-            // SAFETY: the caller's obligation, or a tag that is exact only if it cannot borrow.
-            unsafe { written.finish(tag) }
-                .map_err(|error| Failure::from(error).at(object.start))?;
+            // SAFETY: it is the tag of this struct or enum, exact only if that cannot borrow.
+            unsafe { written.finish(Tag::new(group.body.ty.0, 0)) }
+                .map_err(|error| Failure::from(error).at(start))?;
             progress.filled |= group.bit;
         }
         Ok(())
     }
 
     /// Reads an array that has one element for each step.
-    #[inline(never)]
+    #[inline]
     pub(super) unsafe fn tuple(
         &mut self,
         link: &Link,
@@ -287,7 +308,20 @@ impl Parser<'_, '_> {
             // SAFETY: the caller's obligation.
             return unsafe { self.other(link, dst, start, room) };
         };
-        // A link has this op only if its body has no refusal.
+        // SAFETY: a link has this op only if its body has no refusal.
+        unsafe { self.rest_of_tuple(plan, dst, start, at, room) }
+    }
+
+    /// Reads the rest of the array at `start` into the struct or payload of `plan`, whose body must
+    /// have no refusal.
+    pub(super) unsafe fn rest_of_tuple(
+        &mut self,
+        plan: &BodyPlan,
+        dst: *mut u8,
+        start: usize,
+        at: usize,
+        room: Room,
+    ) -> Outcome<usize> {
         let mut written = Written { body: plan.body, base: dst, filled: Marks::default() };
         let mut next = self.first(b']', at);
         for (given, step) in plan.steps.iter().enumerate() {
@@ -300,26 +334,21 @@ impl Parser<'_, '_> {
             written.filled.insert(step.index);
             next = self.after_value(b']', end)?;
         }
-        let end = self.require_end(next, link, plan.steps.len())?;
+        let end = self.require_end(next, plan.body.ty, plan.steps.len())?;
         // SAFETY: it is the tag of this struct, exact only if that cannot borrow.
-        unsafe { written.finish(Tag::new(link.ty.0, 0)) }
+        unsafe { written.finish(Tag::new(plan.body.ty.0, 0)) }
             .map_err(|error| Failure::from(error).at(start))?;
         Ok(end)
     }
 
     /// Fails if an array goes on after the `expected` elements.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn require_end(
-        &mut self,
-        next: Next,
-        link: &Link,
-        expected: usize,
-    ) -> Outcome<usize> {
+    pub(super) fn require_end(&mut self, next: Next, ty: Type, expected: usize) -> Outcome<usize> {
         match next {
             Next::End(end) => Ok(end),
             Next::Value(at) => {
                 self.input.at = at;
-                Err(self.too_many(link.ty, expected))
+                Err(self.too_many(ty, expected))
             }
         }
     }

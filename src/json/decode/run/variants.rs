@@ -1,0 +1,254 @@
+//! The interpreter's part for enums that name their variant.
+
+use core::mem;
+
+use super::records::SeenTag;
+use super::{Next, unplanned};
+use crate::Segment;
+use crate::json::decode::Parser;
+use crate::json::decode::failure::{Failure, Outcome};
+use crate::json::decode::plan::{BodyPlan, Content, EnumPlan, Link, Program};
+use crate::json::op::{Op, Room};
+use crate::value::assemble::Prefix;
+use crate::wire::variants::Tagging;
+
+/// Where the content of a variant stands.
+enum Place {
+    /// There is none, and the value ends here.
+    Absent(usize),
+    /// From here on, as the value of a key.
+    Under(&'static str, usize),
+    /// Among the keys of the object, whose first starts here.
+    Beside(SeenTag, usize),
+}
+
+impl Parser<'_, '_> {
+    #[inline]
+    pub(super) unsafe fn named_variant(
+        &mut self,
+        link: &Link,
+        dst: *mut u8,
+        start: usize,
+        room: Room,
+    ) -> Outcome<usize> {
+        let Program::Enum(plan) = &link.plan().program else { return Err(unplanned(link)) };
+        // SAFETY: the caller's obligation.
+        let read = self.find_content(plan, start, room).and_then(|(index, place)| unsafe {
+            Some((index, self.payload(plan, index, &place, dst, start, room)?, place))
+        });
+        let Some((index, read, place)) = read else {
+            // SAFETY: the caller's obligation.
+            return unsafe { self.other(link, dst, start, room) };
+        };
+        let end = read?;
+        // SAFETY: the payload is written, and the constructor takes it.
+        unsafe { plan.variants.cases[index].variant.def.construct.call(dst, dst) }?;
+        match place {
+            Place::Under(..) if self.scanner.byte(end) == b'}' => Ok(end + 1),
+            // SAFETY: the enum is written.
+            Place::Under(..) => unsafe {
+                self.close_variant(link, index, dst, end, room.without(1))
+            },
+            _ => Ok(end),
+        }
+    }
+
+    /// The variant that the value at `start` names, and where its content is.
+    #[inline]
+    fn find_content(
+        &mut self,
+        plan: &EnumPlan,
+        start: usize,
+        room: Room,
+    ) -> Option<(usize, Place)> {
+        let (scanner, tagging) = (self.scanner, plan.variants.tagging);
+        let name = |at| {
+            let (name, end) = scanner.name(at)?;
+            Some((plan.names.find_exactly(name)?, end))
+        };
+        let Some((first, inside)) = self.enter(b'{', start, room) else {
+            let (index, end) = name(start).filter(|_| matches!(tagging, Tagging::External))?;
+            return Some((index, Place::Absent(end)));
+        };
+        match tagging {
+            Tagging::External => {
+                let (index, end) = name(first).filter(|&(_, end)| scanner.byte(end) == b':')?;
+                Some((index, Place::Under(plan.variants.cases[index].name, scanner.space(end + 1))))
+            }
+            Tagging::Adjacent { content, .. } => {
+                let (index, end) = name(scanner.space(scanner.key(first, &plan.tag)?))?;
+                let after = scanner.gap(end);
+                let place = match scanner.byte(after) {
+                    b'}' => Place::Absent(after + 1),
+                    b',' => Place::Under(
+                        content,
+                        scanner.space(scanner.key(scanner.gap(after + 1), &plan.content)?),
+                    ),
+                    _ => return None,
+                };
+                Some((index, place))
+            }
+            Tagging::Internal(key) => {
+                let (start, value) = match scanner.key(first, &plan.tag) {
+                    Some(value) => (first, value),
+                    None => self.later_tag(plan, first, inside)?,
+                };
+                let (index, end) = name(scanner.space(value))?;
+                let is_alone = start == first && scanner.byte(scanner.gap(end)) == b'}';
+                Some(match plan.contents[index] {
+                    Content::Nothing if is_alone => (index, Place::Absent(scanner.gap(end) + 1)),
+                    _ => (index, Place::Beside(SeenTag { key, start, end }, first)),
+                })
+            }
+        }
+    }
+
+    /// Where the tag's key starts and ends, if it follows the key at `at`.
+    #[inline(never)]
+    fn later_tag(&mut self, plan: &EnumPlan, mut at: usize, room: Room) -> Option<(usize, usize)> {
+        loop {
+            let (_, colon) =
+                self.scanner.name(at).filter(|&(_, end)| self.scanner.byte(end) == b':')?;
+            let value = self.scanner.space(colon + 1);
+            self.input.at = value;
+            let end = match self.scanner.name(value) {
+                Some((_, end)) => end,
+                None => self.skip(room).map(|()| self.input.at).ok()?,
+            };
+            at = (self.scanner.byte(end) == b',').then(|| self.scanner.gap(end + 1))?;
+            if let Some(end) = self.scanner.key(at, &plan.tag) {
+                return Some((at, end));
+            }
+        }
+    }
+
+    /// Writes the payload of the variant at `index`, unless that is one for the safe code.
+    #[inline]
+    unsafe fn payload(
+        &mut self,
+        plan: &EnumPlan,
+        index: usize,
+        place: &Place,
+        dst: *mut u8,
+        start: usize,
+        room: Room,
+    ) -> Option<Outcome<usize>> {
+        let body = &plan.bodies[index];
+        // SAFETY: the caller's obligation; the content tells what the body is, and that it fits.
+        unsafe {
+            match (place, plan.contents[index]) {
+                (&Place::Absent(end), Content::Nothing) => Some(Ok(end)),
+                (&Place::Under(key, at), content) => {
+                    let read = self.keyed_content(body, content, dst, at, room.without(1))?;
+                    Some(read.map_err(|failure| under(failure, key, at)))
+                }
+                (Place::Beside(tag, first), Content::Object) => {
+                    self.beside_tag(body, dst, start, *first, tag, room.without(1))
+                }
+                (Place::Beside(tag, first), Content::Value) => {
+                    let only = &body.steps[0];
+                    let (Op::Object, Program::Body(inner)) = (only.op, &only.link.plan().program)
+                    else {
+                        return None;
+                    };
+                    self.beside_tag(
+                        inner,
+                        dst.wrapping_add(only.offset),
+                        start,
+                        *first,
+                        tag,
+                        room.without(1),
+                    )
+                }
+                _ => None,
+            }
+        }
+    }
+
+    /// `content` must be that of `body`.
+    #[inline]
+    unsafe fn keyed_content(
+        &mut self,
+        body: &BodyPlan,
+        content: Content,
+        dst: *mut u8,
+        start: usize,
+        room: Room,
+    ) -> Option<Outcome<usize>> {
+        // SAFETY: the caller's obligation.
+        unsafe {
+            Some(match content {
+                Content::Value => self.any(
+                    &body.steps[0].link,
+                    dst.wrapping_add(body.steps[0].offset),
+                    start,
+                    room,
+                ),
+                Content::Object => {
+                    let (at, room) = self.enter(b'{', start, room)?;
+                    self.rest_of_object(body, dst, start, self.first(b'}', at), None, room)
+                }
+                Content::Tuple => {
+                    let (at, room) = self.enter(b'[', start, room)?;
+                    self.rest_of_tuple(body, dst, start, at, room)
+                }
+                Content::Nothing | Content::Other => return None,
+            })
+        }
+    }
+
+    /// The body must have groups, and no refusal.
+    #[inline]
+    unsafe fn beside_tag(
+        &mut self,
+        body: &BodyPlan,
+        dst: *mut u8,
+        start: usize,
+        first: usize,
+        tag: &SeenTag,
+        room: Room,
+    ) -> Option<Outcome<usize>> {
+        let next = match tag.start == first {
+            true => self.after_value(b'}', tag.end),
+            // A member of that name would take the tag for its own.
+            false if body.flat().names.find(tag.key, self.options.ignores_case).is_some() => {
+                return None;
+            }
+            false => Ok(Next::Value(first)),
+        };
+        // SAFETY: the caller's obligation.
+        Some(next.and_then(|next| unsafe {
+            self.rest_of_object(body, dst, start, next, Some(tag), room)
+        }))
+    }
+
+    /// Reads what follows the content at `at`. Unlike elsewhere, `dst` must be written already.
+    #[inline(never)]
+    unsafe fn close_variant(
+        &mut self,
+        link: &Link,
+        index: usize,
+        dst: *mut u8,
+        at: usize,
+        room: Room,
+    ) -> Outcome<usize> {
+        let written = Prefix { data: dst, len: 1, element: link.ty.0 };
+        self.input.at = at;
+        match &link.plan().program {
+            Program::Enum(plan) => match plan.variants.tagging {
+                Tagging::Adjacent { tag, content } => {
+                    self.after_content(plan, [tag, content], index, room)
+                }
+                _ => self.close_single(link.ty),
+            },
+            _ => Err(unplanned(link)),
+        }?;
+        mem::forget(written);
+        Ok(self.input.at)
+    }
+}
+
+#[cold]
+fn under(failure: Failure, key: &'static str, start: usize) -> Failure {
+    failure.at(start).within(|| Segment::field(key))
+}
