@@ -196,7 +196,13 @@ fn is_refused_in_vain(error: &serde_json::Error, input: &[u8]) -> bool {
 
 /// Whether this is one of the faults that serde_json lets pass.
 fn is_missed_by_serde(error: &Error) -> bool {
-    // It does not check the text that it skips, and its buffer takes a number for a variant.
-    error.message().contains("not UTF-8")
-        || error.message().contains("a string for `Internal`, found an integer")
+    // It does not check the text that it skips. Its buffer takes a number for a variant, and an
+    // empty object for a unit.
+    let messages = [
+        "not UTF-8",
+        "a string for `Internal`, found an integer",
+        "`null` for `External`, found an object",
+        "`null` for `Adjacent`, found an object",
+    ];
+    messages.iter().any(|message| error.message().contains(message))
 }
