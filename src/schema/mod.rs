@@ -81,8 +81,8 @@ pub fn of<T: ?Sized + Reflect>() -> Result<Schema, Error> {
 ///
 /// A valid document may still be refused: by a validator, parser, conversion or serde code; for a
 /// key that comes twice, also by an alias; for a number in a key that is out of range; for an
-/// integer with a fraction or exponent; or for naming two variants of a flattened enum. A struct
-/// that is given as an array is read, but is not valid.
+/// integer with a fraction or exponent; or for the keys of two variants of a flattened enum. A
+/// struct that is given as an array is read, but is not valid.
 ///
 /// ```
 /// use rtype::{Type, schema};

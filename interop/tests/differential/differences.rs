@@ -84,13 +84,14 @@ impl Disagreement<'_> {
                 return !self.format.is_binary;
             }
         }
-        !self.format.is_binary
-            && (self
-                .only_rtype_refuses(&["expected a string for `Internal", "`, found an integer"])
-                || self.only_rtype_refuses(&[
-                    "invalid type: integer",
-                    "expected a variant of `Internal",
-                ]))
+        let is_for_a_tag = |ty| {
+            self.only_rtype_refuses(&[
+                &format!("expected a string for `{ty}"),
+                "`, found an integer",
+            ]) || self
+                .only_rtype_refuses(&["invalid type: integer", &format!("a variant of `{ty}")])
+        };
+        !self.format.is_binary && (is_for_a_tag("Internal") || is_for_a_tag("Adjacent"))
     }
 
     fn serde_takes_brackets_for_a_buffered_unit(&self) -> bool {
@@ -189,6 +190,9 @@ pub fn is_beyond_schemas(ty: Type, text: &str, error: &Error) -> bool {
         }
         // To a schema `1e30` is an integer.
         ErrorKind::TypeMismatch if says("fraction or exponent") && is_whole_number => true,
+        ErrorKind::Invalid if says("fraction or exponent") && text.contains("-0.0") => true,
+        // Two untagged variants fit, and the first leaves keys of the second over.
+        ErrorKind::UnknownField if is_in(&["StrictFlattening"]) => says("another variant"),
         // Of two keys that name variants, the first counts.
         _ => {
             variant_keys.iter().sum::<usize>() > 1

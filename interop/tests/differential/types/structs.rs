@@ -7,7 +7,7 @@ fn seven() -> u8 {
 }
 
 fn is_even(number: &u8) -> bool {
-    number % 2 == 0
+    number.is_multiple_of(2)
 }
 
 macro_rules! styles {
