@@ -161,6 +161,9 @@ pub mod __private {
 #[cfg(doctest)]
 mod manual {
     #[cfg(feature = "json")]
+    #[doc = include_str!("../README.md")]
+    struct Readme;
+    #[cfg(feature = "json")]
     #[doc = include_str!("../docs/guide.md")]
     struct Guide;
     #[cfg(feature = "json")]
