@@ -1,6 +1,7 @@
-//! The laws of the fuzz targets, on seeded noise.
+//! The laws of the fuzz targets on seeded noise, and the cases that fuzzing has turned up.
 
 use fastrand::Rng;
+use rtype::{ErrorKind, Reflect, json};
 
 use crate::laws;
 
@@ -40,4 +41,19 @@ fn a_patch_applies_whole_or_not_at_all() {
 #[test]
 fn random_operations_leave_values_sound() {
     holds(laws::operations, 1000);
+}
+
+#[test]
+fn an_empty_object_is_no_unit_even_where_serde_would_buffer_it() {
+    #[derive(Reflect, Debug)]
+    enum Choice {
+        A,
+    }
+    #[derive(Reflect, Debug)]
+    struct Flat {
+        #[serde(flatten)]
+        pub choice: Choice,
+    }
+    json::from_str::<Flat>(r#"{"A":null}"#).unwrap();
+    assert_eq!(json::from_str::<Flat>(r#"{"A":{}}"#).unwrap_err().kind(), ErrorKind::TypeMismatch);
 }
