@@ -189,5 +189,5 @@ fn writing_fails_with_a_path_and_leaves_the_buffer_as_it_was() {
         (ErrorKind::Invalid, r#"["a"][1]"#.into())
     );
     assert_eq!(buffer, b"kept");
-    assert_eq!(json::to_writer(&mut [0u8; 2][..], &"long").unwrap_err().kind(), ErrorKind::Io);
+    assert_eq!(json::to_writer(&mut [0u8; 2][..], "long").unwrap_err().kind(), ErrorKind::Io);
 }

@@ -6,6 +6,7 @@ mod depth;
 mod errors;
 mod forms;
 mod numbers;
+mod quick;
 mod streams;
 mod untyped;
 

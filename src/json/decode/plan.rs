@@ -166,9 +166,13 @@ impl Group {
         };
         let groups: Box<[Self]> =
             body.parts().map(part).chain([Some(own)]).collect::<Option<_>>()?;
-        let names = || groups.iter().flat_map(|group| group.body.own()).flat_map(Member::names);
+        let names = || Self::names(&groups);
         let is_unique = |(at, name)| !names().take(at).any(|earlier| same_letters(earlier, name));
         (groups.len() == 1 || names().enumerate().all(is_unique)).then_some(groups)
+    }
+
+    fn names(groups: &[Self]) -> impl Iterator<Item = &'static str> {
+        groups.iter().flat_map(|group| group.body.own()).flat_map(Member::names)
     }
 
     fn bit_of(&self, index: usize) -> u64 {
@@ -246,8 +250,14 @@ impl BodyPlan {
         }
     }
 
-    fn of_steps(body: &'static Body, steps: Box<[Step]>) -> Self {
+    fn of_steps(body: &'static Body, mut steps: Box<[Step]>) -> Self {
         let names = Names::new(steps.iter().map(|step| step.member.names()).enumerate());
+        for (at, step) in steps.iter_mut().enumerate() {
+            // A key that two claim goes to the first, also where the second is expected.
+            if names.find_exactly(step.member.key.as_bytes()) != Some(at) {
+                step.key = KeyPattern::NEVER;
+            }
+        }
         let (optional, parts, groups) = Default::default();
         Self { steps, body, names, optional, parts, groups, whole: 0, merged: None }
     }
@@ -321,9 +331,10 @@ pub(super) enum Content {
 }
 
 impl Content {
-    fn of((case, plan): (&Case, &BodyPlan)) -> Self {
+    fn of(case: &Case, plan: &BodyPlan, tagging: Tagging) -> Self {
         let (body, payload) = (plan.body, case.variant.def.payload);
-        let is_plain = case.serde.is_none() && body.refusal.is_none();
+        let takes_tag = matches!(tagging, Tagging::Internal(tag) if has_member(plan, tag));
+        let is_plain = case.serde.is_none() && body.refusal.is_none() && !takes_tag;
         match (body.arrangement, &*plan.steps, body.record.all.len()) {
             _ if !is_plain || !fits(payload, body.ty.layout()) => Self::Other,
             (Arrangement::Unit, _, 0) if case.is_unit() => Self::Nothing,
@@ -337,6 +348,18 @@ impl Content {
             _ => Self::Other,
         }
     }
+}
+
+/// Whether a member of the variant, or of the struct that is its one field, could take `key`.
+fn has_member(plan: &BodyPlan, key: &str) -> bool {
+    let body = match (plan.body.arrangement, &*plan.steps) {
+        (Arrangement::Newtype, [only]) => match &only.member.node.model().form {
+            Form::Struct(inner) => inner,
+            _ => return false,
+        },
+        _ => plan.body,
+    };
+    Group::all(body).is_some_and(|groups| Group::names(&groups).any(|name| same_letters(name, key)))
 }
 
 impl EnumPlan {
@@ -353,9 +376,10 @@ impl EnumPlan {
         }
         let bodies: Box<[_]> =
             variants.cases.iter().map(|case| BodyPlan::new(&case.body, lending)).collect();
+        let content_of = |(case, plan)| Content::of(case, plan, variants.tagging);
         Self {
             variants,
-            contents: variants.cases.iter().zip(&bodies).map(Content::of).collect(),
+            contents: variants.cases.iter().zip(&bodies).map(content_of).collect(),
             bodies,
             names: Names::new(variants.tagged().map(|case| (case.variant.index(), case.names()))),
             tag: KeyPattern::new(tag),

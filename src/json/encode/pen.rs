@@ -80,7 +80,7 @@ impl Pen {
             let (high, low) = (value / EIGHT_DIGITS, value % EIGHT_DIGITS);
             let pen = match value {
                 ..1_000_000_000 => self.byte(b'0' + high as u8),
-                ..SIXTEEN_DIGITS => self.leading_digits(high),
+                1_000_000_000..SIXTEEN_DIGITS => self.leading_digits(high),
                 _ => self.few_digits(high / EIGHT_DIGITS).last_digits(high % EIGHT_DIGITS, 8),
             };
             pen.last_digits(low, 8)

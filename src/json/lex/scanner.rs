@@ -34,13 +34,17 @@ pub(in crate::json) struct KeyPattern {
 }
 
 impl KeyPattern {
+    /// Matches nothing: no comparison reaches its length.
+    pub(in crate::json) const NEVER: Self = Self { window: [[0; block::LEN]; 2], len: u8::MAX };
+
     pub(in crate::json) fn new(key: &str) -> Self {
+        if key.len() + 3 > WINDOW || !key.bytes().all(block::is_plain) {
+            return Self::NEVER;
+        }
         let mut window = Window::default();
         let spelled = [b'"'].into_iter().chain(key.bytes()).chain(*b"\":");
         window.as_flattened_mut().iter_mut().zip(spelled).for_each(|(to, byte)| *to = byte);
-        // A key that is too long or needs escapes gets a length that no comparison reaches.
-        let is_simple = key.len() + 3 <= WINDOW && key.bytes().all(block::is_plain);
-        Self { window, len: if is_simple { key.len() as u8 + 3 } else { u8::MAX } }
+        Self { window, len: key.len() as u8 + 3 }
     }
 }
 
@@ -232,8 +236,8 @@ impl<'t> Scanner<'t> {
             room[..block::LEN].copy_from_slice(&window[0]);
             let (written, passed) = match (ahead[plain], ahead[plain + 1]) {
                 _ if plain == block::LEN => (0, 0),
-                // SAFETY: they are whole characters, and parts of a `str` that end beside ASCII.
                 (b'"', _) => {
+                    // SAFETY: they are whole characters, and parts of a `str` that end by ASCII.
                     return Some((unsafe { owned(&bytes[..len + plain]) }, at + plain + 1));
                 }
                 (b'\\', b'u') => {

@@ -143,7 +143,7 @@ impl Parser<'_, '_> {
                     Some(read.map_err(|failure| under(failure, key, at)))
                 }
                 (Place::Beside(tag, first), Content::Object) => {
-                    self.beside_tag(body, dst, start, *first, tag, room.without(1))
+                    Some(self.beside_tag(body, dst, start, *first, tag, room.without(1)))
                 }
                 (Place::Beside(tag, first), Content::Value) => {
                     let only = &body.steps[0];
@@ -151,14 +151,8 @@ impl Parser<'_, '_> {
                     else {
                         return None;
                     };
-                    self.beside_tag(
-                        inner,
-                        dst.wrapping_add(only.offset),
-                        start,
-                        *first,
-                        tag,
-                        room.without(1),
-                    )
+                    let dst = dst.wrapping_add(only.offset);
+                    Some(self.beside_tag(inner, dst, start, *first, tag, room.without(1)))
                 }
                 _ => None,
             }
@@ -207,19 +201,13 @@ impl Parser<'_, '_> {
         first: usize,
         tag: &SeenTag,
         room: Room,
-    ) -> Option<Outcome<usize>> {
+    ) -> Outcome<usize> {
         let next = match tag.start == first {
-            true => self.after_value(b'}', tag.end),
-            // A member of that name would take the tag for its own.
-            false if body.flat().names.find(tag.key, self.options.ignores_case).is_some() => {
-                return None;
-            }
-            false => Ok(Next::Value(first)),
+            true => self.after_value(b'}', tag.end)?,
+            false => Next::Value(first),
         };
         // SAFETY: the caller's obligation.
-        Some(next.and_then(|next| unsafe {
-            self.rest_of_object(body, dst, start, next, Some(tag), room)
-        }))
+        unsafe { self.rest_of_object(body, dst, start, next, Some(tag), room) }
     }
 
     /// Reads what follows the content at `at`. Unlike elsewhere, `dst` must be written already.
