@@ -8,7 +8,7 @@ use core::ptr::NonNull;
 use super::Reflect;
 use super::attr::Attr;
 use super::behaviour::Behaviour;
-use super::natives::{Native, NativeSet, Natives, drop_in_place};
+use super::natives::{Native, NativeSet, Natives, destructor};
 use super::record::{Record, VariantDef};
 use super::shape::{EnumShape, Kind, Shape};
 
@@ -195,7 +195,7 @@ impl Descriptor {
         Self {
             identity: Identity::Own(typeid::of::<T>),
             glue: match core::mem::needs_drop::<T>() {
-                true => Glue::Rust(drop_in_place::<T>),
+                true => Glue::Rust(destructor::<T>()),
                 false => Glue::None,
             },
             ..Self::bare(name, kind, shape, Layout::new::<T>())

@@ -4,6 +4,7 @@ use core::fmt::{self, Debug, Display};
 use core::hash::{Hash, Hasher};
 use core::marker::PhantomData;
 use core::str::FromStr;
+use core::{mem, ptr};
 
 use super::address::Address;
 use super::descriptor::{Argument, Descriptor};
@@ -245,10 +246,8 @@ pub fn verdict<T>(result: Result<T, impl Display>) -> Result<T, Error> {
     result.map_err(|reason| Error::new(ErrorKind::Invalid, &reason as &dyn Display))
 }
 
-/// # Safety
-///
-/// As for `ptr::drop_in_place::<T>`.
-pub(crate) unsafe fn drop_in_place<T>(value: *mut u8) {
-    // SAFETY: the caller's obligation.
-    unsafe { value.cast::<T>().drop_in_place() }
+/// `ptr::drop_in_place::<T>` itself, since a wrapper would be a second copy in the binary.
+pub(crate) const fn destructor<T>() -> unsafe fn(*mut u8) {
+    // SAFETY: thin raw pointers are ABI-compatible.
+    unsafe { mem::transmute::<unsafe fn(*mut T), _>(ptr::drop_in_place::<T>) }
 }

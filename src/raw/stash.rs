@@ -33,11 +33,11 @@ impl<const WORDS: usize> Stash<'_, WORDS> {
         let drop: unsafe fn(*mut u8) = if Self::fits::<T>() {
             // SAFETY: a `T` fits the storage.
             unsafe { storage.get().cast::<T>().write(value) };
-            super::natives::drop_in_place::<T>
+            super::natives::destructor::<T>()
         } else {
             // SAFETY: a thin box is one word.
             unsafe { storage.get().cast::<Box<T>>().write(Box::new(value)) };
-            super::natives::drop_in_place::<Box<T>>
+            super::natives::destructor::<Box<T>>()
         };
         Self { storage, drop, borrows: PhantomData }
     }

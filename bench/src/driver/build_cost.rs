@@ -59,10 +59,10 @@ impl Project {
         let folder = output_folder(&format!("build-cost/{name}"))?;
         fs::create_dir_all(folder.join("src"))?;
         let package = "[package]\nname = \"many\"\nedition = \"2024\"\n\n[workspace]";
-        fs::write(
-            folder.join("Cargo.toml"),
-            format!("{package}\n\n[dependencies]\n{dependencies}\n"),
-        )?;
+        // Cargo builds what comes from a registry this way, but not what it finds at a path.
+        let profile = "[profile.dev.package.\"*\"]\nincremental = false";
+        let manifest = format!("{package}\n\n{profile}\n\n[dependencies]\n{dependencies}\n");
+        fs::write(folder.join("Cargo.toml"), manifest)?;
         fs::copy(crate_folder().join("Cargo.lock"), folder.join("Cargo.lock"))?;
         Ok(folder)
     }

@@ -165,7 +165,7 @@ impl Encoder {
         self.stream(&mut writer, value.into())
     }
 
-    #[inline]
+    #[inline(never)]
     fn fresh(self, value: Value<'_>) -> Result<Vec<u8>, Error> {
         let mut buffer = Vec::with_capacity(256);
         self.extend(&mut buffer, value).map(|()| buffer)
