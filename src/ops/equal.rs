@@ -2,6 +2,7 @@
 
 use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::format;
+use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::hash::fingerprint;
@@ -147,7 +148,8 @@ impl<'h> Comparison<'h, '_> {
         }
         if !(a.runs().zip(b.runs()).all(|(a, b)| same_bytes(a, b))
             && a.floats().zip(b.floats()).all(|(a, b)| self.floats.are_same(a, b))
-            && a.strings().zip(b.strings()).all(|(a, b)| same_bytes(a, b)))
+            && a.strings().zip(b.strings()).all(|(a, b)| same_bytes(a, b))
+            && a.maybe_strings().zip(b.maybe_strings()).all(same_text))
         {
             return Ok(false);
         }
@@ -234,6 +236,14 @@ impl<'h> Comparison<'h, '_> {
             }
         }
         Ok(true)
+    }
+}
+
+#[inline(always)]
+fn same_text(pair: (&Option<String>, &Option<String>)) -> bool {
+    match pair {
+        (Some(a), Some(b)) => same_bytes(a.as_bytes(), b.as_bytes()),
+        (a, b) => a.is_none() && b.is_none(),
     }
 }
 

@@ -131,6 +131,12 @@ impl State {
         self.0 = (product as u64 ^ (product >> 64) as u64).wrapping_add(self.0.rotate_left(23));
     }
 
+    #[inline]
+    fn mix_block(&mut self, block: &[u8; 16]) {
+        let block = u128::from_le_bytes(*block);
+        self.mix(block as u64, (block >> 64) as u64);
+    }
+
     /// A weight for the current position.
     fn weight(&mut self) -> Sum {
         self.mix(1, 0);
@@ -139,26 +145,29 @@ impl State {
 }
 
 impl Hasher for State {
-    #[inline]
+    /// The bytes are hashed apart from the state, so that the processor can overlap many strings.
+    #[inline(always)]
     fn write(&mut self, bytes: &[u8]) {
-        let len = bytes.len();
-        self.0 = self.0.wrapping_add((len as u64).wrapping_mul(0xD6E8_FEB8_6659_FD93));
+        let mut own =
+            Self(Self::START.0 ^ (bytes.len() as u64).wrapping_mul(0xD6E8_FEB8_6659_FD93));
         let mut rest = bytes;
-        while len > 16
+        while rest.len() > 16
             && let Some((block, later)) = rest.split_first_chunk()
         {
-            let block = u128::from_le_bytes(*block);
-            self.mix(block as u64, (block >> 64) as u64);
+            own.mix_block(block);
             rest = later;
         }
         // The first and the last word overlap to cover what is left.
-        if let (Some(first), Some(last)) = (rest.first_chunk(), rest.last_chunk()) {
-            self.mix(u64::from_le_bytes(*first), u64::from_le_bytes(*last));
+        if let Some(block) = bytes.last_chunk() {
+            own.mix_block(block);
         } else if let (Some(first), Some(last)) = (rest.first_chunk(), rest.last_chunk()) {
-            self.mix(u32::from_le_bytes(*first).into(), u32::from_le_bytes(*last).into());
-        } else {
-            self.mix(rest.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)), 0);
+            own.mix(u64::from_le_bytes(*first), u64::from_le_bytes(*last));
+        } else if let (Some(first), Some(last)) = (rest.first_chunk(), rest.last_chunk()) {
+            own.mix(u32::from_le_bytes(*first).into(), u32::from_le_bytes(*last).into());
+        } else if let (Some(&first), Some(&last)) = (rest.first(), rest.last()) {
+            own.mix(u32::from_le_bytes([first, rest[rest.len() / 2], last, 0]).into(), 0);
         }
+        self.0 = (self.0.rotate_left(23) ^ own.0).wrapping_mul(0x9E37_79B9_7F4A_7C15);
     }
 
     #[inline]
@@ -297,6 +306,12 @@ impl<'h, 'outer> Hashing<'h, 'outer> {
         // Adding zero turns `-0.0` into `0.0`, which it equals.
         pieces.floats().for_each(|float| state.write_u64((float + 0.0).to_bits()));
         pieces.strings().for_each(|bytes| state.write(bytes));
+        for text in pieces.maybe_strings() {
+            match text {
+                Some(text) => state.write(text.as_bytes()),
+                None => state.write_u64(u64::MAX),
+            }
+        }
         self.state = state;
         for (payload, piece) in pieces.options() {
             self.state.write_u64(payload.is_some().into());

@@ -87,6 +87,11 @@ impl Pieces<'_> {
             unsafe { dst.add(offset).cast::<String>().write(self.string(offset).clone()) };
             copied.count += 1;
         }
+        for (text, &offset) in self.maybe_strings().zip(&plan.maybe_strings) {
+            // SAFETY: the plan has such an option there, which is vacant in `dst`.
+            unsafe { dst.add(offset).cast::<Option<String>>().write(text.clone()) };
+            copied.count += 1;
+        }
         for ((payload, piece), option) in self.options().zip(&plan.options) {
             let dst = dst.wrapping_add(piece.offset);
             let mut source = ptr::null_mut();
@@ -172,7 +177,7 @@ unsafe fn copy_bytes(src: *const u8, dst: *mut u8, len: usize) {
     }
 }
 
-/// Invariant: owns the first `count` of the plan's strings, options, vecs and others, at `base`.
+/// Invariant: owns the first `count` of the plan's entries from its strings on, at `base`.
 struct Copied {
     plan: &'static Plan,
     base: *mut u8,
@@ -182,12 +187,14 @@ struct Copied {
 impl Drop for Copied {
     #[cold]
     fn drop(&mut self) {
-        let Plan { strings, options, vecs, others, .. } = self.plan;
+        let Plan { strings, maybe_strings, options, vecs, others, .. } = self.plan;
         let pieces = (options.iter().map(|option| &option.piece))
             .chain(vecs.iter().map(|vec| &vec.piece))
             .chain(others)
             .map(|piece: &Piece| (piece.offset, piece.ty.0));
-        let all = strings.iter().map(|&offset| (offset, String::DESCRIPTOR)).chain(pieces);
+        let all = (strings.iter().map(|&offset| (offset, String::DESCRIPTOR)))
+            .chain(maybe_strings.iter().map(|&offset| (offset, Option::<String>::DESCRIPTOR)))
+            .chain(pieces);
         let mut owned =
             all.take(self.count).map(|(offset, ty)| (self.base.wrapping_add(offset), ty));
         // SAFETY: by the invariant.

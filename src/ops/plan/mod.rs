@@ -35,6 +35,8 @@ struct Plan {
     /// The offset and size of each float.
     floats: Vec<(usize, usize)>,
     strings: Vec<usize>,
+    /// Each `Option<String>`, the commonest option, which then needs no call.
+    maybe_strings: Vec<usize>,
     options: Vec<Holder<OptionShape>>,
     vecs: Vec<Holder<VecShape>>,
     others: Vec<Piece>,
@@ -101,10 +103,20 @@ impl Plan {
     }
 
     fn new(ty: Type) -> Self {
-        let (runs, floats, strings, options, vecs, others) = Default::default();
-        let whole = Whole::Mixed;
-        let mut plan =
-            Self { ty, whole, is_open: true, runs, floats, strings, options, vecs, others };
+        let (runs, floats, strings, maybe_strings, options, vecs, others) = Default::default();
+        let (whole, is_open) = (Whole::Mixed, true);
+        let mut plan = Self {
+            ty,
+            whole,
+            is_open,
+            runs,
+            floats,
+            strings,
+            maybe_strings,
+            options,
+            vecs,
+            others,
+        };
         plan.add(ty, 0, ty.0.flags, &mut Vec::new());
         plan.runs.sort_unstable();
         plan.runs.dedup_by(|next, run| {
@@ -127,6 +139,7 @@ impl Plan {
             _ if is_plain(ty) => self.runs.push((offset, ty.size())),
             Shape::Scalar => self.floats.push((offset, ty.size())),
             Shape::String => self.strings.push(offset),
+            Shape::Option(_) if ty.is::<Option<String>>() => self.maybe_strings.push(offset),
             Shape::Option(shape) => {
                 self.options.push(Holder::new(piece(), shape, Type(shape.inner)));
             }
@@ -255,7 +268,16 @@ impl<'a> Pieces<'a> {
         self.plan.strings.iter().map(move |&offset| unsafe { self.string(offset) }.as_bytes())
     }
 
-    /// The payload of each option.
+    #[inline]
+    pub(super) fn maybe_strings(self) -> impl Iterator<Item = &'a Option<String>> {
+        // SAFETY: by both invariants each is an `Option<String>` that is borrowed for `'a`.
+        self.plan
+            .maybe_strings
+            .iter()
+            .map(move |&offset| unsafe { &*self.data.wrapping_add(offset).cast() })
+    }
+
+    /// The payload of each other option.
     #[inline]
     pub(super) fn options(self) -> impl Iterator<Item = (Option<Self>, &'static Piece)> {
         self.plan.options.iter().map(move |option| {
