@@ -215,18 +215,20 @@ impl Compiler {
     }
 
     fn emit(&mut self, action: Action, link: &'static Link, offset: usize) -> &mut Instruction {
+        let whole = core::mem::take(&mut self.text);
+        let mut rest = &*whole;
         loop {
             let mut text = core::array::from_fn(|_| 0);
             let mut head = Head { text, len: 0, levels: self.levels, action, then: action };
-            let len = self.text.len().min(text.len());
-            text.iter_mut().zip(self.text.drain(..len)).for_each(|(to, byte)| *to = byte);
-            (head.text, head.len) = (text, len as u8);
-            if !self.text.is_empty() {
+            let len = rest.len().min(text.len());
+            text[..len].copy_from_slice(&rest[..len]);
+            (head.text, head.len, rest) = (text, len as u8, &rest[len..]);
+            if !rest.is_empty() {
                 head.action = Action::Nothing;
             }
             self.trails.push(self.trail.as_slice().into());
             self.instructions.push(Instruction { head, offset, link, operand: Operand::None });
-            if self.text.is_empty() {
+            if rest.is_empty() {
                 let last = self.instructions.len() - 1;
                 return &mut self.instructions[last];
             }
