@@ -204,3 +204,37 @@ fn endless_input_is_refused_in_bounded_memory() {
     assert_eq!(errors.map(|read| read.unwrap_err().kind()), [ErrorKind::TooLarge; 3]);
     assert!(usage.peak < 4 << 16, "{usage:?}");
 }
+
+/// A struct with two fields of the one before, `levels` times over.
+fn doubled(leaf: Type, levels: usize) -> Type {
+    (0..levels).fold(leaf, |ty, _| Type::struct_of("Pair", [("a", ty), ("b", ty)]).unwrap())
+}
+
+#[test]
+fn an_empty_list_of_a_vast_struct_takes_little_memory_to_clone_compare_and_hash() {
+    for levels in [20, 30] {
+        let list = Type::list_of(doubled(Type::of::<u8>(), levels)).unwrap();
+        let empty = list.default_value().unwrap();
+        let ((), usage) = measure(|| {
+            let copy = empty.value().deep_clone().unwrap();
+            assert!(copy.value().deep_eq(empty.value()).unwrap());
+            assert_eq!(copy.value().deep_hash().unwrap(), empty.value().deep_hash().unwrap());
+        });
+        assert!(usage.kept < 1 << 20, "{} bytes for {levels} levels", usage.kept);
+    }
+}
+
+#[test]
+fn every_field_of_a_vast_struct_is_cloned_compared_and_hashed() {
+    let original = doubled(Type::of::<String>(), 12).default_value().unwrap();
+    for route in [["a"; 12], ["b"; 12]] {
+        let mut changed = original.value().deep_clone().unwrap();
+        changed.value_mut().at(&*route.join(".")).unwrap().set(String::from("new")).unwrap();
+        let copy = changed.value().deep_clone().unwrap();
+        for (other, is_same) in [(&changed, true), (&original, false)] {
+            let [a, b] = [copy.value(), other.value()];
+            assert_eq!(a.deep_eq(b).unwrap(), is_same);
+            assert_eq!(a.deep_hash().unwrap() == b.deep_hash().unwrap(), is_same);
+        }
+    }
+}

@@ -23,6 +23,9 @@ use crate::value::flags::Tag;
 use crate::value::place::Place;
 use crate::{Error, Kind, Segment, Type, Value};
 
+/// Past so many fields a nested struct keeps to its own plan, since a type can double at each level.
+const MOST_INLINE_FIELDS: usize = 1024;
+
 /// Invariant: each entry lies at its offset in every value of `ty`, and together they are all of
 /// its reflected fields.
 struct Plan {
@@ -117,7 +120,7 @@ impl Plan {
             vecs,
             others,
         };
-        plan.add(ty, 0, ty.0.flags, &mut Vec::new());
+        plan.add(ty, 0, ty.0.flags, &mut Vec::new(), &mut 0);
         plan.runs.sort_unstable();
         plan.runs.dedup_by(|next, run| {
             let touches = run.0 + run.1 == next.0;
@@ -133,7 +136,14 @@ impl Plan {
         plan
     }
 
-    fn add(&mut self, ty: Type, offset: usize, flags: u8, route: &mut Vec<&'static str>) {
+    fn add(
+        &mut self,
+        ty: Type,
+        offset: usize,
+        flags: u8,
+        route: &mut Vec<&'static str>,
+        inlined: &mut usize,
+    ) {
         let piece = || Piece { offset, ty, flags, route: route.as_slice().into() };
         match *ty.shape() {
             _ if is_plain(ty) => self.runs.push((offset, ty.size())),
@@ -146,7 +156,8 @@ impl Plan {
             Shape::Vec(shape) => {
                 self.vecs.push(Holder::new(piece(), shape, Type(shape.element.get())));
             }
-            Shape::Struct(record) => {
+            Shape::Struct(record) if *inlined < MOST_INLINE_FIELDS => {
+                *inlined += record.fields().len();
                 self.is_open &= record.clones_by_structure();
                 for def in record.fields() {
                     // Nothing here writes, so no field needs to escape a private embedded one.
@@ -157,6 +168,7 @@ impl Plan {
                         offset + def.offset,
                         flags | def.flags | sticky,
                         route,
+                        inlined,
                     );
                     route.pop();
                 }
