@@ -12,6 +12,7 @@ mod misuse;
 mod promotion;
 mod registry;
 
+#[rustversion::attr(not(stable(1.95)), ignore = "the messages are those of Rust 1.95")]
 #[test]
 fn misuse_does_not_compile() {
     trybuild::TestCases::new().compile_fail("tests/calls/ui/*.rs");
