@@ -225,3 +225,28 @@ fn nested_untagged_enums_read_each_value_a_bounded_number_of_times() {
         }
     }
 }
+
+#[test]
+fn untagged_enums_that_add_no_bracket_count_towards_the_limit_when_written() {
+    #[derive(Reflect)]
+    #[serde(untagged)]
+    enum Bare<T> {
+        Only(T),
+    }
+    type Four<T> = Bare<Bare<Bare<Bare<T>>>>;
+    #[derive(Reflect)]
+    struct Level {
+        next: Four<Four<Four<Vec<Level>>>>,
+    }
+    fn four<T>(value: T) -> Four<T> {
+        Bare::Only(Bare::Only(Bare::Only(Bare::Only(value))))
+    }
+
+    let level = |below| Level { next: four(four(four(below))) };
+    let write = |levels| {
+        let top = (1..levels).fold(level(Vec::new()), |below, _| level(vec![below]));
+        Encoder::new().max_depth(40).to_string(&top).map_err(|error| error.kind())
+    };
+    assert_eq!(write(2).as_deref(), Ok(r#"{"next":[{"next":[]}]}"#));
+    assert_eq!(write(20), Err(ErrorKind::TooDeep));
+}

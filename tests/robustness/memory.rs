@@ -68,6 +68,12 @@ fn decoding_what_owns_nothing_allocates_nothing() {
 }
 
 #[test]
+fn an_empty_map_takes_no_room_for_a_value() {
+    let (map, usage) = warm(|| json::from_str::<BTreeMap<String, [u64; 1000]>>("{}").unwrap());
+    assert_eq!((map.len(), usage.allocations), (0, 0));
+}
+
+#[test]
 fn encoding_into_a_buffer_that_is_large_enough_allocates_nothing() {
     let (order, untyped) = (json::from_str::<Order>(ORDER), json::from_str::<Any>(ORDER));
     let (both, mut buffer) =

@@ -283,8 +283,11 @@ impl Writer<'_> {
         // SAFETY: each step is for a field of the current variant.
         let offsets = |step: &Step| unsafe { shape.field_offset(src, step.member.field.index()) };
         let compile = || Program::of_variant(plan, index, &offsets);
+        let program = plan.cases[index].program.get_or_keep(compile);
+        // An untagged variant takes stack but adds no bracket.
+        let room = if program.levels == 0 { room.wrapped()? } else { room };
         // SAFETY: the caller's obligation; it is the program of the current variant.
-        unsafe { self.run(plan.cases[index].program.get_or_keep(compile), src, None, pen, room) }
+        unsafe { self.run(program, src, None, pen, room) }
     }
 
     #[inline(never)]

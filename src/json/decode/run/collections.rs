@@ -198,12 +198,15 @@ impl Parser<'_, '_> {
             // SAFETY: the caller's obligation.
             return unsafe { self.other(link, dst, start, room) };
         };
-        let mut rooms = (Scratch::<32>::new(), Scratch::<192>::new());
-        let places = [rooms.0.reserve(key.ty.layout())?, rooms.1.reserve(value.ty.layout())?];
         // SAFETY: the caller's obligation.
         unsafe { (shape.new)(dst, link.ty.0) };
-        let map = Prefix { data: dst, len: 1, element: link.ty.0 };
         let mut next = self.first(b'}', at);
+        if let Next::End(end) = next {
+            return Ok(end);
+        }
+        let map = Prefix { data: dst, len: 1, element: link.ty.0 };
+        let mut rooms = (Scratch::<32>::new(), Scratch::<192>::new());
+        let places = [rooms.0.reserve(key.ty.layout())?, rooms.1.reserve(value.ty.layout())?];
         loop {
             let start = match next {
                 Next::Value(at) => at,
