@@ -106,12 +106,14 @@ def operation_dots(top, rows):
     def place(time):
         return left + (right - left) * (math.log10(time) - least) / (most - least)
 
+    for y in range(top, bottom, 2 * ROW):
+        yield f'<rect y="{y}" width="{WIDTH}" height="{ROW}" fill="#f3f5f7"/>'
     for time in (10**power for power in range(least, math.floor(most) + 1)):
         yield line(place(time), top, place(time), bottom, "#d0d7de")
         yield text(place(time), bottom + 16, f"{time:g} ns", 'text-anchor="middle" fill="#57606a"')
     for index, (label, row) in enumerate(times.items()):
         y = top + ROW * (index + 0.5)
-        yield text(MARGIN, y + 4, label) + line(left, y, right, y, "#eaeef2")
+        yield text(MARGIN, y + 4, label)
         # Each library has a lane of its own, so that equal times do not hide each other.
         for peer, time in row.items():
             yield dot(place(time), y + 4 * (peers.index(peer) - (len(peers) - 1) / 2), peer)

@@ -111,11 +111,16 @@ pub fn as_json(result: &Measured<'_>) -> Value {
 /// The processor and the compiler.
 pub fn machine() -> String {
     let about = std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
-    let model = about.lines().find_map(|line| line.strip_prefix("model name")?.split_once(": "));
-    let model = model.map_or("an unknown processor", |(_, model)| model);
+    let fact = |wanted: &str| {
+        let mut facts = about.lines().filter_map(|line| line.split_once(": "));
+        facts.find(|(name, _)| name.trim() == wanted).map_or("unknown", |(_, fact)| fact)
+    };
+    // A virtual machine may give one name to several generations.
+    let [name, family, model] = ["model name", "cpu family", "model"].map(fact);
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let rust = output_of("rustc", &["--version"]).unwrap_or_default();
-    format!("{model}, {cores} cores, {}; {rust}", std::env::consts::OS)
+    let system = std::env::consts::OS;
+    format!("{name} (family {family}, model {model}), {cores} cores, {system}; {rust}")
 }
 
 pub fn setting(rounds: usize) -> String {
