@@ -42,7 +42,8 @@ impl Passing {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be reflected, so neither can this method",
     label = "this type does not implement `Reflect`",
-    note = "add `#[derive(Reflect)]` to `{Self}`, or mark the method `#[reflect(skip)]`"
+    note = "add `#[derive(Reflect)]` to `{Self}`, or mark the method `#[reflect(skip)]`",
+    note = "for a `dyn Trait`, put `#[rtype::interface]` on the trait"
 )]
 pub trait InSignature: Reflect {}
 

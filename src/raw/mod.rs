@@ -50,7 +50,8 @@ use pointer::Sizing;
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be reflected",
     label = "this type does not implement `Reflect`",
-    note = "add `#[derive(Reflect)]` to `{Self}`, or mark the field `#[reflect(opaque)]` or `#[reflect(skip)]`"
+    note = "add `#[derive(Reflect)]` to `{Self}`, or mark the field `#[reflect(opaque)]` or `#[reflect(skip)]`",
+    note = "for a `dyn Trait`, put `#[rtype::interface]` on the trait"
 )]
 pub unsafe trait Reflect {
     #[doc(hidden)]
