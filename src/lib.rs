@@ -67,6 +67,8 @@ extern crate self as rtype;
 mod error;
 mod path;
 mod raw;
+
+mod depth;
 mod types;
 #[macro_use]
 mod impls;
