@@ -1,6 +1,6 @@
 //! What the generated impls ask of a type's generic parameters.
 
-use proc_macro2::{TokenStream, TokenTree};
+use proc_macro2::{Group, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::visit::{self, Visit};
 use syn::{Generics, Ident, Type, TypeParamBound, TypePath, WherePredicate};
@@ -106,6 +106,38 @@ impl<'ast> Visit<'ast> for Mentions {
         } else {
             &mut self.own_lifetime
         } = true;
+    }
+}
+
+/// The type parameters in `ty` whose values it may hold.
+pub fn parameters_in(ty: &Type, generics: &Generics) -> Vec<TokenStream> {
+    Mentions::of(ty, generics).generic_types
+}
+
+/// `ty` with `'static` for the item's lifetimes, where that needs no further bound. So asking for
+/// an impl that holds only for `'static` is no error.
+pub fn made_static(ty: &Type, generics: &Generics) -> TokenStream {
+    fn replace(tokens: TokenStream, generics: &Generics) -> TokenStream {
+        let mut is_lifetime = false;
+        let each = |token| {
+            let is_tick = matches!(&token, TokenTree::Punct(tick) if tick.as_char() == '\'');
+            match (token, std::mem::replace(&mut is_lifetime, is_tick)) {
+                (TokenTree::Ident(name), true)
+                    if generics.lifetimes().any(|it| it.lifetime.ident == name) =>
+                {
+                    TokenTree::from(Ident::new("static", name.span()))
+                }
+                (TokenTree::Group(group), _) => {
+                    Group::new(group.delimiter(), replace(group.stream(), generics)).into()
+                }
+                (token, _) => token,
+            }
+        };
+        tokens.into_iter().map(each).collect()
+    }
+    match generics.type_params().next() {
+        Some(_) => ty.to_token_stream(),
+        None => replace(ty.to_token_stream(), generics),
     }
 }
 

@@ -74,6 +74,11 @@ mod cells;
 mod collections;
 mod crates;
 mod library;
+#[cfg_attr(
+    not(all(feature = "json", any(feature = "rust_decimal", feature = "serde_json"))),
+    allow(dead_code)
+)]
+pub(crate) mod numeral;
 mod pointers;
 mod primitives;
 

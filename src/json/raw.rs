@@ -6,7 +6,7 @@ use core::str::FromStr;
 
 use crate::raw::attr::Attr;
 use crate::raw::descriptor::Descriptor;
-use crate::{__natives, Error, Value};
+use crate::{__natives, Any, Error, Value};
 
 /// One JSON value, checked but not decoded. It is read and written byte for byte.
 ///
@@ -85,5 +85,6 @@ impl fmt::Debug for Raw {
 }
 
 reflect! {
-    impl<> Raw = Descriptor::opaque::<Self>(name!("rtype::json", "Raw"), __natives!(Self)).with_attrs(&[Attr::RawJson]);
+    impl<> Raw = Descriptor::opaque::<Self>(name!("rtype::json", "Raw"), __natives!(Self))
+        .with_attrs(const { &[Attr::RawJson, Attr::write_as(|raw: &Self| super::from_str::<Any>(&raw.0))] });
 }

@@ -7,7 +7,6 @@ use super::equal::entries;
 use super::holds::Open;
 use super::{DEEPEST, Identity, is_leaf, is_standard};
 use crate::raw::shape::Shape;
-use crate::types::cache::TypeCache;
 use crate::{Any, Guard, GuardMut, Kind, Owned, SendAny, Style, Type, Value, ValueMut};
 
 /// A value with limits on how much of it `{:?}` and `{:#?}` show. `..` marks what is left out.
@@ -96,11 +95,9 @@ struct Part<'p> {
     owner: Option<&'p Part<'p>>,
 }
 
-/// Whether a type's own `Debug` could show a secret. An interface may hold one.
+/// Whether a type's own `Debug` could show a secret.
 pub(super) fn may_hold_secret(ty: Type) -> bool {
-    static ANSWERS: TypeCache<bool> = TypeCache::new();
-    let is_interface = |ty: &Type| ty.kind() == Kind::Interface;
-    *ANSWERS.get_or_insert(ty, || ty.reaches_secret() || ty.reachable().iter().any(is_interface))
+    ty.may_hold_secret()
 }
 
 /// The name without its arguments, as derived `Debug` has it.

@@ -5,7 +5,7 @@ use core::mem::transmute;
 use core::str::FromStr;
 
 use super::Reflect;
-use super::descriptor::Edge;
+use super::descriptor::{Argument, Edge};
 use crate::Error;
 
 /// One attribute of a type, field or variant.
@@ -57,6 +57,11 @@ pub enum Attr {
     Format(&'static str),
     /// The type holds JSON text that is written as it is.
     RawJson,
+    /// The type takes a number with all its digits.
+    Numeral,
+    /// The value has a part that reflection does not show, and that may hold a secret. It is
+    /// [`Argument::Unknown`] for a type parameter that the derive cannot ask.
+    Hides(Argument),
     /// The type is written as another, made from a reference to it.
     Into(Conversion),
     /// The type is read as another, and then made from that.
@@ -176,6 +181,15 @@ impl Attr {
     /// [`Attr::Text`], which compiles only if `T` has a text form.
     pub const fn text<T: Display + FromStr<Err: Display>>() -> Self {
         Self::Text
+    }
+
+    /// [`Attr::Hides`] for a type that is `Reflect`, or else could show in a print. For any other
+    /// it says nothing, by naming `()`.
+    pub const fn hides(ty: Argument, may_show: bool) -> Self {
+        match ty {
+            Argument::Unknown if !may_show => Self::Hides(Argument::of::<()>()),
+            _ => Self::Hides(ty),
+        }
     }
 
     /// Writes a `T` as the `Proxy` that `function` makes. The hook's argument is the reference.

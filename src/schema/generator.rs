@@ -53,7 +53,8 @@ impl Generator {
     pub(super) fn schema(&mut self, model: &'static Model) -> Result<Object, Error> {
         let is_declared =
             matches!(model.form, Form::Struct(_) | Form::Enum(_)) && model.ty.kind() != Kind::Tuple;
-        if is_declared || self.open.contains(&model.ty) {
+        // A newtype under Go's tag reads more than its definition says.
+        if is_declared && !model.is_under_go_tag || self.open.contains(&model.ty) {
             return Ok(object! { "$ref": self.reference(model) });
         }
         self.spelled_out(model)
@@ -67,7 +68,7 @@ impl Generator {
     /// Runs `describe` on the parts of `ty`.
     pub(super) fn inside<R>(&mut self, ty: Type, describe: impl FnOnce(&mut Self) -> R) -> R {
         self.open.push(ty);
-        let described = self.secret_if(ty.is_secret(), describe);
+        let described = self.secret_if(Model::of(ty, self.side).is_secret, describe);
         self.open.pop();
         described
     }

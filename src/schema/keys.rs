@@ -68,9 +68,15 @@ impl Keys {
 
     /// Adds that `present` holds, or that none of its keys is there.
     fn add_optional(&mut self, present: Keys) {
-        let (earlier, its) = (self.named(), present.named());
-        let properties = its.difference(&earlier).map(|&name| (name, Any::new(false))).collect();
-        self.add_choice(alloc::vec![present, Keys { properties, ..Keys::default() }]);
+        let absent = self.without(present.named());
+        self.add_choice(alloc::vec![present, absent]);
+    }
+
+    /// The alternative that none of `names` is there, apart from those of the parts so far.
+    pub(super) fn without(&self, names: impl IntoIterator<Item = &'static str>) -> Keys {
+        let earlier = self.named();
+        let names = names.into_iter().filter(|name| !earlier.contains(name));
+        Keys { properties: names.map(|name| (name, Any::new(false))).collect(), ..Keys::default() }
     }
 
     pub(super) fn allow_any(&mut self) {
@@ -229,7 +235,7 @@ impl Generator {
             return Ok(());
         }
         self.flattened.push(model.ty);
-        let added = self.secret_if(model.ty.is_secret(), |this| this.add_form(keys, model));
+        let added = self.secret_if(model.is_secret, |this| this.add_form(keys, model));
         self.flattened.pop();
         added
     }
@@ -237,7 +243,7 @@ impl Generator {
     fn add_form(&mut self, keys: &mut Keys, model: &'static Model) -> Result<(), Error> {
         match &model.form {
             Form::Struct(body) => self.add_body(keys, body)?,
-            Form::Enum(variants) => self.add_variants(keys, variants)?,
+            Form::Enum(variants) => self.add_variants(keys, model, variants)?,
             Form::Pointer(inner) | Form::Cell(inner) | Form::Proxy(inner) => {
                 self.add_value(keys, inner.model())?
             }

@@ -16,8 +16,9 @@ use crate::{Any, Error, Kind, Segment, Type, Value};
 
 impl Generator {
     pub(super) fn value(&mut self, model: &'static Model) -> Result<Object, Error> {
-        Ok(match &model.form {
+        let schema = match &model.form {
             Form::Scalar => scalar(model.ty),
+            Form::Numeral => object! { "type": "number" },
             Form::Text | Form::Displayed => {
                 let mut schema = object! { "type": "string" };
                 schema.extend(
@@ -55,7 +56,8 @@ impl Generator {
             Form::Interface => object! { "type": "object", "minProperties": 1, "maxProperties": 1 },
             Form::Serde(_) | Form::Untyped | Form::Raw => Object::new(),
             Form::Refused(error) => return Err(error.clone()),
-        })
+        };
+        Ok(if model.reads_null_as_empty() { nullable(schema) } else { schema })
     }
 
     /// The schema of a struct, or of the content of a variant.
@@ -77,24 +79,11 @@ impl Generator {
         let members = || body.own();
         let items: Vec<Object> =
             members().map(|member| self.member(member)).collect::<Result<_, _>>()?;
-        let (most, required) =
-            (items.len(), members().map(|member| self.is_required(body, member)));
-        let required: Vec<bool> = required.collect();
-        let (key, items, least) = match self.side {
-            // A member that is left out moves up those after it.
-            Side::Write if required.iter().rev().skip(1).any(|&is_required| !is_required) => (
-                "items",
-                Any::new(object! { "anyOf": items }),
-                required.iter().filter(|&&is| is).count(),
-            ),
-            _ => (
-                "prefixItems",
-                Any::new(items),
-                required.iter().rposition(|&is| is).map_or(0, |last| last + 1),
-            ),
-        };
+        let required = Vec::from_iter(members().map(|member| self.is_required(body, member)));
+        let (most, least) =
+            (items.len(), required.iter().rposition(|&is| is).map_or(0, |last| last + 1));
         let mut schema = object! { "type": "array" };
-        schema.extend((most > 0).then_some((key, items)));
+        schema.extend((most > 0).then_some(("prefixItems", Any::new(items))));
         schema.extend(object! { "minItems": least, "maxItems": most });
         Ok(schema)
     }
@@ -120,16 +109,12 @@ impl Generator {
     /// What an absent `member` becomes, if that may be shown. `whole` is its struct's default.
     pub(super) fn default(&self, body: &Body, member: &Member, whole: Option<&Any>) -> Option<Raw> {
         let (field, ty) = (member.field, member.field.ty());
-        // What an interface holds is not known from its type, and may be secret.
-        let may_hold_secret = || {
-            ty.reaches_secret() || ty.reachable().iter().any(|part| part.kind() == Kind::Interface)
-        };
         let has_own_form = member.serde.is_some() || member.is_quoted;
         let text = |value: Value<'_>| Raw::new(&json::to_string(value).ok()?).ok();
         match body.absence(member) {
             Absence::Required | Absence::Null => None,
             _ if self.side == Side::Write || has_own_form => None,
-            _ if self.is_secret || field.is_secret() || may_hold_secret() => None,
+            _ if self.is_secret || field.is_secret() || ty.may_hold_secret() => None,
             Absence::StructDefault => text(whole?.value().field(field.index()).ok()?),
             Absence::FieldDefault | Absence::TypeDefault => {
                 text(Any::build(ty, |slot| slot.field_default(field)).ok()?.value())

@@ -9,7 +9,7 @@ use super::keys::{Keys, choice};
 use crate::json::Object;
 use crate::wire::body::Arrangement;
 use crate::wire::variants::{Case, Tagging, Variants};
-use crate::wire::{Form, Side};
+use crate::wire::{Form, Model, Side};
 use crate::{Any, Error};
 
 impl Generator {
@@ -40,8 +40,16 @@ impl Generator {
     }
 
     fn takes_other_names(&self, variants: &Variants, case: &Case) -> bool {
-        let is_other = variants.other == Some(case.variant.index());
-        self.side == Side::Read && (is_other || variants.is_identifier && !case.is_unit())
+        self.is_other(variants, case)
+            || self.side == Side::Read
+                && variants.is_identifier
+                && (!case.is_unit() || variants.other == Some(case.variant.index()))
+    }
+
+    fn is_other(&self, variants: &Variants, case: &Case) -> bool {
+        self.side == Side::Read
+            && variants.other == Some(case.variant.index())
+            && !variants.is_identifier
     }
 
     fn variant(
@@ -53,6 +61,11 @@ impl Generator {
             return self.content(case).map(Some);
         }
         let is_external = variants.tagging == Tagging::External;
+        if is_external && self.is_other(variants, case) {
+            let name = self.name(variants, case);
+            let keyed = object! { "type": "object", "minProperties": 1, "maxProperties": 1, "propertyNames": self.name(variants, case) };
+            return Ok(Some(choice("anyOf", alloc::vec![name, keyed])));
+        }
         if is_external && (case.is_unit() || self.takes_other_names(variants, case)) {
             return Ok(Some(self.name(variants, case)));
         }
@@ -83,11 +96,16 @@ impl Generator {
     pub(super) fn add_variants(
         &mut self,
         keys: &mut Keys,
+        model: &'static Model,
         variants: &'static Variants,
     ) -> Result<(), Error> {
         let mut alternatives = Vec::new();
         for case in variants.cases.iter().filter(|case| !case.is_skipped) {
-            alternatives.extend(self.keys_of(variants, case)?);
+            let is_null = case.is_untagged && case.is_unit() && self.side == Side::Read;
+            match is_null {
+                true => alternatives.push(keys.without(model.keys().signs())),
+                false => alternatives.extend(self.keys_of(variants, case)?),
+            }
         }
         keys.add_choice(alternatives);
         Ok(())
@@ -102,6 +120,7 @@ impl Generator {
         let mut keys = Keys::default();
         match variants.tagging {
             _ if case.is_untagged => return self.with_content(keys, case),
+            Tagging::External if self.is_other(variants, case) => keys.allow_any(),
             Tagging::External => keys.add(case.names(), true, || self.content(case))?,
             Tagging::Internal(tag) => {
                 keys.add(once(tag), true, || Ok(self.name(variants, case)))?;
@@ -111,7 +130,10 @@ impl Generator {
                 keys.add(once(tag), true, || Ok(self.name(variants, case)))?;
                 let is_required =
                     !case.is_unit() && (self.side == Side::Write || !case.may_lack_content());
-                keys.add(once(content), is_required, || self.content(case))?;
+                let is_other = self.is_other(variants, case);
+                keys.add(once(content), is_required, || {
+                    if is_other { Ok(Object::new()) } else { self.content(case) }
+                })?;
                 keys.denies_unknown = case.body.denies_unknown;
             }
         }

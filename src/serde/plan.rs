@@ -3,7 +3,6 @@
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 
-use super::known::Known;
 use crate::raw::attr::find_attr;
 use crate::raw::memory::fits;
 use crate::raw::shape::Shape;
@@ -30,7 +29,6 @@ pub(super) struct Plan {
     pub(super) has_untagged: bool,
     /// The keys of the tag and the content, if they stand next to each other.
     pub(super) adjacent_keys: [&'static str; 2],
-    pub(super) known: OnceRef<Known>,
 }
 
 /// The way to a part of a value. Its plan is made on first use, so that types can be recursive.
@@ -44,7 +42,10 @@ pub(super) struct Link {
     pub(super) is_secret: bool,
     pub(super) detour: Option<Detour>,
     pub(super) ty: Type,
+    /// Whether the type can hold a secret, which a format may quote if it refuses the value.
+    pub(super) reaches_secret: bool,
     side: Side,
+    is_under_go_tag: bool,
     plan: OnceRef<Plan>,
 }
 
@@ -69,7 +70,8 @@ pub(super) struct Layout {
     pub(super) is_struct: bool,
     /// Whether every step is written, and as one field.
     pub(super) is_plain: bool,
-    pub(super) known: OnceRef<Known>,
+    /// Whether two steps have one name, which then goes to the first.
+    pub(super) has_twin_keys: bool,
 }
 
 pub(super) struct Step {
@@ -93,22 +95,33 @@ pub(super) struct Names {
 impl Plan {
     #[inline]
     pub(super) fn of(ty: Type, side: Side) -> &'static Self {
-        static PLANS: [TypeCache<Plan>; 2] = [const { TypeCache::new() }; 2];
-        PLANS[side as usize].get_or_insert(ty, || Self::new(Model::of(ty, side), side))
+        Self::find(ty, side, false)
+    }
+
+    #[inline]
+    fn find(ty: Type, side: Side, is_under_go_tag: bool) -> &'static Self {
+        static PLANS: [TypeCache<Plan>; 3] = [const { TypeCache::new() }; 3];
+        let plans = &PLANS[side as usize + usize::from(is_under_go_tag)];
+        plans.get_or_insert(ty, || Self::new(Model::find(ty, side, is_under_go_tag), side))
+    }
+
+    /// Whether no error from inside it may be shown. One about an entry may name its key.
+    pub(super) fn is_secret(&self) -> bool {
+        self.model.is_secret || self.key.reaches_secret
     }
 
     fn new(model: &'static Model, side: Side) -> Self {
-        let link = |ty| Link::new(ty, side, None, false);
+        let link = |model| Link::new(model, side, None, false);
+        let unit = Model::of(Type::of::<()>(), side);
         let mut plan = Self {
             model,
-            own: link(model.ty),
-            inner: link(Type::of::<()>()),
-            key: link(Type::of::<()>()),
+            own: link(model),
+            inner: link(unit),
+            key: link(unit),
             layouts: Box::default(),
             names: Names::default(),
             has_untagged: false,
             adjacent_keys: [""; 2],
-            known: OnceRef::new(),
         };
         match &model.form {
             Form::Option(inner)
@@ -117,8 +130,10 @@ impl Plan {
             | Form::Cell(inner)
             | Form::Proxy(inner)
             | Form::Sequence(inner)
-            | Form::Array(inner, _) => plan.inner = link(inner.ty),
-            Form::Map { key, value } => (plan.key, plan.inner) = (link(key.ty), link(value.ty)),
+            | Form::Array(inner, _) => plan.inner = link(inner.model()),
+            Form::Map { key, value } => {
+                (plan.key, plan.inner) = (link(key.model()), link(value.model()))
+            }
             Form::Struct(body) => plan.layouts = Box::new([Layout::new(body, side)]),
             Form::Enum(variants) => {
                 let layout = |case: &'static Case| Layout::new(&case.body, side);
@@ -138,18 +153,31 @@ impl Plan {
 }
 
 impl Link {
-    fn new(ty: Type, side: Side, detour: Option<Detour>, is_secret: bool) -> Self {
+    fn new(model: &'static Model, side: Side, detour: Option<Detour>, is_secret: bool) -> Self {
+        let (ty, is_under_go_tag) = (model.ty, model.is_under_go_tag);
         let is_primitive = detour.is_none()
             && matches!(ty.shape(), Shape::Scalar | Shape::NonZero | Shape::String)
             && ty.attrs().is_empty();
         let primitive = if is_primitive { ty.kind() } else { Kind::Opaque };
-        let plain = if detour.is_some() || is_secret { Kind::Opaque } else { plain_kind(ty, side) };
-        Self { primitive, plain, is_secret, detour, ty, side, plan: OnceRef::new() }
+        let plain =
+            if detour.is_some() || is_secret { Kind::Opaque } else { plain_kind(model, side) };
+        let reaches_secret = ty.reaches_secret();
+        Self {
+            primitive,
+            plain,
+            is_secret,
+            detour,
+            ty,
+            reaches_secret,
+            side,
+            is_under_go_tag,
+            plan: OnceRef::new(),
+        }
     }
 
     #[inline]
     pub(super) fn plan(&self) -> &'static Plan {
-        self.plan.get_or_init(|| Plan::of(self.ty, self.side))
+        self.plan.get_or_init(|| Plan::find(self.ty, self.side, self.is_under_go_tag))
     }
 }
 
@@ -162,11 +190,13 @@ impl Link {
 /// For reading, it also borrows nothing and has no validator of its own or on a field; the steps
 /// of a struct are all its fields, which outside data may write; and an option has room for its
 /// payload.
-fn plain_kind(ty: Type, side: Side) -> Kind {
-    let (model, is_read) = (Model::of(ty, side), side == Side::Read);
-    let is_plain = |body: &Body| match side {
+fn plain_kind(model: &'static Model, side: Side) -> Kind {
+    let (ty, is_read) = (model.ty, side == Side::Read);
+    let is_plain = |body: &'static Body| match side {
         Side::Write => {
-            body.parts().next().is_none() && body.own().all(|member| !member.omit.is_possible())
+            !body.may_be_unreadable()
+                && body.parts().next().is_none()
+                && body.own().all(|member| !member.omit.is_possible())
         }
         Side::Read => {
             let is_free =
@@ -176,7 +206,14 @@ fn plain_kind(ty: Type, side: Side) -> Kind {
     };
     match (&model.form, ty.shape()) {
         _ if !ty.is_sized() || ty.is_secret() => Kind::Opaque,
-        _ if is_read && (model.validates || ty.borrows()) => Kind::Opaque,
+        _ if is_read
+            && (model.validates
+                || ty.borrows()
+                || ty.reaches_secret()
+                || model.reads_null_as_empty()) =>
+        {
+            Kind::Opaque
+        }
         (Form::Scalar, Shape::Scalar) | (Form::Text, Shape::String) => ty.kind(),
         (Form::Sequence(_), Shape::Vec(_)) => Kind::List,
         (Form::Array(..), Shape::Array { .. }) => Kind::Array,
@@ -208,17 +245,18 @@ impl Layout {
                 own.extend(step.member.names().map(|name| (name, position)));
             }
         }
-        let mut parts: Box<[usize]> =
-            (0..steps.len()).filter(|&at| !steps[at].member.is_own()).collect();
-        parts.sort_by_cached_key(|&at| steps[at].member.takes_any_key());
+        let position =
+            |part: &Member| steps.iter().position(|step| step.index == part.field.index());
+        let parts: Box<[usize]> = body.parts_in_turn().filter_map(position).collect();
+        let (count, names) = (own.len(), Names::new(own));
         Self {
             body,
-            names: Names { listed: listed.into(), ..Names::new(own) },
+            has_twin_keys: names.sorted.len() < count,
+            names: Names { listed: listed.into(), ..names },
             is_struct: steps.iter().all(Step::has_fixed_keys),
             is_plain: parts.is_empty() && body.own().all(|member| !member.omit.is_possible()),
             parts,
             steps,
-            known: OnceRef::new(),
         }
     }
 }
@@ -233,7 +271,7 @@ impl Step {
             member,
             index: member.field.index(),
             offset: member.field.def.offset,
-            link: Link::new(ty, side, detour, member.field.is_secret()),
+            link: Link::new(member.node.model(), side, detour, member.field.is_secret()),
             inlined: match &member.role {
                 Role::Inlined(body) => Some(Box::new(Layout::new(body, side))),
                 _ => None,

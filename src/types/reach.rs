@@ -5,7 +5,10 @@ use alloc::vec::Vec;
 
 use super::cache::TypeCache;
 use super::{Type, TypeKey};
-use crate::Field;
+use crate::raw::attr::Attr;
+use crate::raw::descriptor::{Argument, flag};
+use crate::raw::record::FieldDef;
+use crate::{Field, Kind};
 
 impl Type {
     /// The fields of a struct or tuple, or those of all variants of an enum.
@@ -15,21 +18,54 @@ impl Type {
 
     /// This type and every type that its fields, elements, keys and arguments lead to, each once.
     pub(crate) fn reachable(self) -> Vec<Type> {
+        self.closure(|ty| ty.parts().collect())
+    }
+
+    fn closure(self, next: fn(Type) -> Vec<Type>) -> Vec<Type> {
         let mut seen = BTreeSet::from([TypeKey::from(self)]);
         let mut found = alloc::vec![self];
         let mut turn = 0;
         while let Some(&ty) = found.get(turn) {
-            let key = matches!(ty.kind(), crate::Kind::Map).then(|| ty.key().ok()).flatten();
-            let parts =
-                ty.all_fields().map(Field::ty).chain(key).chain(ty.held()).chain(ty.arguments());
-            found.extend(parts.filter(|&part| seen.insert(part.into())));
+            found.extend(next(ty).into_iter().filter(|&part| seen.insert(part.into())));
             turn += 1;
         }
         found
     }
 
+    fn parts(self) -> impl Iterator<Item = Type> {
+        let key = matches!(self.kind(), Kind::Map).then(|| self.key().ok()).flatten();
+        self.all_fields().map(Field::ty).chain(key).chain(self.held()).chain(self.arguments())
+    }
+
+    /// The same with the skipped fields, and the real types of opaque parts.
+    fn all_parts(self) -> impl Iterator<Item = Type> {
+        let hidden = self.attrs().iter().filter_map(|attr| match attr {
+            Attr::Hides(Argument::Type(edge)) => Some(Type(edge.get())),
+            _ => None,
+        });
+        self.parts().chain(self.declared_fields().map(|def| Type(def.descriptor))).chain(hidden)
+    }
+
+    /// The skipped fields too.
+    fn declared_fields(self) -> impl Iterator<Item = &'static FieldDef> {
+        let of_variants = self.variants().map(|variant| &variant.def.record);
+        self.record().into_iter().chain(of_variants).flat_map(|record| record.all)
+    }
+
+    fn proxies(self) -> impl Iterator<Item = Type> {
+        self.attrs().iter().filter_map(|attr| match attr {
+            Attr::Into(conversion) | Attr::From(conversion) => Some(Type(conversion.proxy.get())),
+            _ => None,
+        })
+    }
+
+    fn marks_secret(self) -> bool {
+        self.is_secret() || self.declared_fields().any(|def| def.flags & flag::SECRET != 0)
+    }
+
     /// Whether a value of this type can contain something marked `#[reflect(secret)]`, as far as
-    /// the type tells. What an `Any` or a `dyn Trait` holds is not known from it.
+    /// the type tells. Skipped and opaque parts count, and so does a proxy that stands for it.
+    /// What an `Any` or a `dyn Trait` holds is not known from it.
     ///
     /// ```
     /// use rtype::{Reflect, Type};
@@ -41,7 +77,26 @@ impl Type {
     /// ```
     pub fn reaches_secret(self) -> bool {
         static ANSWERS: TypeCache<bool> = TypeCache::new();
-        let has_secret = |ty: &Type| ty.is_secret() || ty.all_fields().any(Field::is_secret);
-        *ANSWERS.get_or_insert(self, || self.reachable().iter().any(has_secret))
+        let next = |ty: Type| ty.all_parts().chain(ty.proxies()).collect();
+        *ANSWERS.get_or_insert(self, || self.closure(next).into_iter().any(Type::marks_secret))
+    }
+
+    /// The same, apart from the type's own proxies.
+    #[cfg(feature = "json")]
+    pub(crate) fn contains_secret(self) -> bool {
+        self.marks_secret() || self.all_parts().any(Type::reaches_secret)
+    }
+
+    /// Whether a value can hold a secret, also in a part whose type is not known from this one.
+    pub(crate) fn may_hold_secret(self) -> bool {
+        static ANSWERS: TypeCache<bool> = TypeCache::new();
+        let is_unknown = |ty: Type| {
+            ty.kind() == Kind::Interface
+                || ty.attrs().iter().any(|attr| matches!(attr, Attr::Hides(Argument::Unknown)))
+        };
+        *ANSWERS.get_or_insert(self, || {
+            self.reaches_secret()
+                || self.closure(|ty| ty.all_parts().collect()).into_iter().any(is_unknown)
+        })
     }
 }

@@ -68,7 +68,7 @@ impl<'s> Slot<'s> {
         let tag = self.tag();
         self.parse_within(text, DEEPEST_DEFAULT).map_err(|error| match error.kind() {
             ErrorKind::Unsupported | ErrorKind::ReadOnly => error,
-            _ => tag.discreet(error),
+            _ => tag.secret_if(tag.ty().reaches_secret()).discreet(error),
         })
     }
 

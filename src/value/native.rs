@@ -152,9 +152,9 @@ impl<'a> Value<'a> {
 
     /// The value that this one is written as, if its type has a proxy.
     #[cfg_attr(not(feature = "json"), allow(dead_code))]
-    pub(crate) fn proxy(self) -> Option<Result<Owned<'a>, Error>> {
+    pub(crate) fn proxy(self, is_secret: bool) -> Option<Result<Owned<'a>, Error>> {
         let Conversion { proxy, hook } = find_attr!(self.ty().attrs(), Into(_))?;
-        let (tag, mut reference) = (self.0.tag(), self.0.address().data);
+        let (tag, mut reference) = (self.0.tag().secret_if(is_secret), self.0.address().data);
         // SAFETY: the hook takes a reference to this type, and `dst` has room for its result.
         let convert = |dst| unsafe { hook.call((&raw mut reference).cast(), dst) };
         // SAFETY: the proxy borrows at most what this value does.

@@ -405,6 +405,12 @@ impl<'s> Slot<'s> {
         unsafe { self.by_hook(hook) }
     }
 
+    /// Hides what a parser or conversion says, if it may quote a secret of this value.
+    #[cold]
+    pub(super) fn redact(&self, error: Error) -> Error {
+        self.tag.secret_if(self.ty().reaches_secret()).discreet(error)
+    }
+
     /// Has `fill` make the proxy that the type is read as, and writes its conversion.
     pub(crate) fn by_proxy<E: From<Error>>(self, fill: impl Fill<E>) -> Result<Filled<'s>, E> {
         let Some(Conversion { proxy, hook }) =
@@ -416,7 +422,7 @@ impl<'s> Slot<'s> {
         Slot::temporary(self.tag.derived(proxy.get()), fill, |proxy| {
             // SAFETY: the hook takes the proxy, and gives this type.
             let converted = unsafe { hook.call(proxy.leak(), self.data) };
-            converted.map_err(|error| self.tag.discreet(error).into())
+            converted.map_err(|error| self.redact(error).into())
         })?;
         Ok(Filled(self))
     }

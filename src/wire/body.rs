@@ -1,19 +1,21 @@
 //! The wire form of the fields of a struct, tuple or variant.
 
 use alloc::boxed::Box;
-use alloc::vec::Vec;
 
+use super::clash::Check;
 use super::go::{self, GoTag};
+use super::keys::KeySet;
 use super::variants::Tagging;
 use super::{Form, Model, Node, SerdeHook, Side, aliases, is_skipped, renamed, serde_hook};
 use crate::error::{error, excerpt, suggest};
 use crate::raw::attr::{Hook, Predicate, find_attr};
 use crate::raw::record::Record;
 use crate::raw::shape::Shape;
+use crate::raw::table::OnceRef;
 use crate::value::assemble::{closed, private_field};
 use crate::value::flags::Tag;
 use crate::value::slot::Slot;
-use crate::{Error, Field, Fields, Kind, Style, Type, Variant};
+use crate::{Error, Field, Fields, Kind, Style, Type, Value, Variant};
 
 /// How the members of a [`Body`] are arranged.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -40,10 +42,14 @@ pub(crate) struct Body {
     pub(crate) denies_unknown: bool,
     /// The key and the value of a struct's own `tag`.
     pub(crate) tag: Option<(&'static str, &'static str)>,
+    /// The key that names the variant, if it stands among the body's own.
+    pub(super) variant_tag: Option<&'static str>,
     /// Makes the struct that absent fields are taken from.
     pub(super) default: Option<Hook>,
     /// Why outside data may not build this.
     pub(crate) refusal: Option<Error>,
+    pub(super) keys: OnceRef<KeySet>,
+    pub(super) check: OnceRef<Check>,
 }
 
 pub(crate) struct Member {
@@ -59,6 +65,7 @@ pub(crate) struct Member {
     pub(crate) is_quoted: bool,
     /// Writes or reads the field in place of its node.
     pub(crate) serde: Option<SerdeHook>,
+    pub(super) keys: OnceRef<KeySet>,
 }
 
 pub(crate) enum Role {
@@ -164,8 +171,11 @@ impl Body {
             members,
             denies_unknown,
             tag: None,
+            variant_tag: None,
             default: None,
             refusal,
+            keys: OnceRef::new(),
+            check: OnceRef::new(),
         }
     }
 
@@ -185,9 +195,7 @@ impl Body {
 
     /// The members whose keys stand among this body's.
     pub(crate) fn parts(&self) -> impl Iterator<Item = &Member> + Clone {
-        self.members
-            .iter()
-            .filter(|member| matches!(member.role, Role::Flattened | Role::Inlined(_)))
+        self.members.iter().filter(|member| member.is_part())
     }
 
     /// What `member` becomes when the input does not have it.
@@ -202,32 +210,15 @@ impl Body {
         }
     }
 
-    /// The keys that this body and its parts are known to have, for hints.
-    pub(crate) fn known_keys(&self) -> Vec<&'static str> {
-        let mut keys = Vec::new();
-        let mut bodies = alloc::vec![self];
-        let mut turn = 0;
-        while let Some(&body) = bodies.get(turn) {
-            keys.extend(body.own().map(|member| member.key));
-            for inner in body.parts().flat_map(Member::inner_bodies) {
-                if !bodies.iter().any(|&seen| core::ptr::eq(seen, inner)) {
-                    bodies.push(inner);
-                }
-            }
-            turn += 1;
-        }
-        keys
-    }
-
     /// The struct's name, or the enum's and the variant's.
     pub(crate) fn title(&self) -> alloc::string::String {
         self.variant.map_or_else(|| self.ty.name().into(), |variant| alloc::format!("{variant:?}"))
     }
 
     #[cold]
-    pub(crate) fn unknown_key(&self, key: &str) -> Error {
-        let known = self.known_keys();
-        let hint = match known.contains(&key) {
+    pub(crate) fn unknown_key(&'static self, key: &str) -> Error {
+        let known = self.keys().names().filter(|&name| Some(name) != self.variant_tag);
+        let hint = match self.keys().has_name(key, false) {
             true => " beside these others; it belongs to another variant".into(),
             false => suggest::hint(key, known),
         };
@@ -262,7 +253,10 @@ impl Member {
         };
         Self {
             field,
-            node: Node::new(field.ty(), side),
+            node: Node {
+                is_under_go_tag: field.tag("json").is_some(),
+                ..Node::new(field.ty(), side)
+            },
             role,
             key: tag.name.or(renamed(attrs, side)).unwrap_or(field.name()),
             aliases: aliases(attrs, side),
@@ -274,11 +268,23 @@ impl Member {
             },
             is_quoted: tag.is_quoted && can_be_quoted(field.ty(), side),
             serde: serde_hook(attrs, side),
+            keys: OnceRef::new(),
         }
     }
 
     pub(crate) fn is_own(&self) -> bool {
         matches!(self.role, Role::Own)
+    }
+
+    /// Whether its keys stand among those of its body.
+    pub(crate) fn is_part(&self) -> bool {
+        matches!(self.role, Role::Flattened | Role::Inlined(_))
+    }
+
+    /// This field of `owner`.
+    #[inline]
+    pub(crate) fn of<'a>(&self, owner: Value<'a>) -> Result<Value<'a>, Error> {
+        owner.0.field_at(self.field.index()).map(Value).ok_or_else(|| owner.ty().has_no(self.field))
     }
 
     /// Whether it reads as `None` where its key is absent.
@@ -297,16 +303,6 @@ impl Member {
         core::iter::once(self.key).chain(self.aliases.iter().copied())
     }
 
-    /// The bodies whose keys this flattened or embedded member can stand for.
-    fn inner_bodies(&self) -> Vec<&Body> {
-        match (&self.role, &self.node.model().innermost().form) {
-            (Role::Inlined(body), _) => alloc::vec![&**body],
-            (_, Form::Struct(body)) => alloc::vec![body],
-            (_, Form::Enum(variants)) => variants.cases.iter().map(|case| &case.body).collect(),
-            _ => Vec::new(),
-        }
-    }
-
     /// Whether this flattened member is shown all keys that are left, as in serde, and not only
     /// its own. If it is the last, it can then deny them or choose a variant by them.
     pub(crate) fn sees_all_keys(&self) -> bool {
@@ -319,28 +315,6 @@ impl Member {
             }
             _ => false,
         }
-    }
-
-    /// Whether this flattened or embedded member takes whatever keys are left, and so must be
-    /// read after the others.
-    pub(crate) fn takes_any_key(&self) -> bool {
-        let mut pending = alloc::vec![self];
-        let mut turn = 0;
-        while let Some(&member) = pending.get(turn) {
-            let form = &member.node.model().innermost().form;
-            if member.serde.is_some()
-                || matches!(form, Form::Map { .. } | Form::Untyped | Form::Raw | Form::Serde(_))
-            {
-                return true;
-            }
-            for part in member.inner_bodies().into_iter().flat_map(Body::parts) {
-                if !pending.iter().any(|&seen| core::ptr::eq(seen, part)) {
-                    pending.push(part);
-                }
-            }
-            turn += 1;
-        }
-        false
     }
 }
 

@@ -28,10 +28,11 @@ impl Lending {
     }
 }
 
-/// Fails if `ty`, or any type that reading it can come to, cannot be built from outside.
+/// Fails if `ty`, or any type that reading it can come to, cannot be built from outside. Otherwise
+/// it gives the size of the largest of those.
 #[inline]
-pub(crate) fn readable(ty: Type, lending: Lending) -> Result<(), Error> {
-    static VERDICTS: [TypeCache<Result<(), Error>>; 2] = [const { TypeCache::new() }; 2];
+pub(crate) fn readable(ty: Type, lending: Lending) -> Result<usize, Error> {
+    static VERDICTS: [TypeCache<Result<usize, Error>>; 2] = [const { TypeCache::new() }; 2];
     VERDICTS[lending as usize].get_or_insert(ty, || Walk::from(ty, lending)).clone()
 }
 
@@ -41,14 +42,16 @@ struct Walk {
 }
 
 impl Walk {
-    fn from(root: Type, lending: Lending) -> Result<(), Error> {
+    fn from(root: Type, lending: Lending) -> Result<usize, Error> {
         crate::value::slot::require_sized(root)?;
         let mut walk = Self { seen: BTreeSet::new(), pending: Vec::new() };
         walk.add(root, lending);
+        let mut largest = 0;
         while let Some((ty, lending)) = walk.pending.pop() {
             walk.model(Model::of(ty, Side::Read), lending)?;
+            largest = largest.max(ty.size());
         }
-        Ok(())
+        Ok(largest)
     }
 
     fn add(&mut self, ty: Type, lending: Lending) {

@@ -295,6 +295,14 @@ impl<'s> Slot<'s> {
 }
 
 impl Model {
+    /// Writes an empty list or map.
+    pub(crate) fn empty<'s>(&self, slot: Slot<'s>) -> Result<Filled<'s>, Error> {
+        match self.form {
+            Form::Sequence(_) => slot.sequence()?.finish(),
+            _ => slot.default(),
+        }
+    }
+
     /// Runs the validators of the type itself on a value that was just read.
     #[inline]
     pub(crate) fn checked<'s>(&self, filled: Filled<'s>) -> Result<Filled<'s>, Error> {

@@ -7,9 +7,12 @@
 mod absent;
 pub(crate) mod body;
 pub(crate) mod check;
+mod clash;
 pub(crate) mod draft;
 mod go;
+pub(crate) mod keys;
 pub(crate) mod marks;
+pub(crate) mod names;
 pub(crate) mod variants;
 
 use crate::error::error;
@@ -19,8 +22,9 @@ pub(crate) use crate::raw::serde_hooks::SerdeHook;
 use crate::raw::shape::Shape;
 use crate::raw::table::OnceRef;
 use crate::types::cache::TypeCache;
-use crate::{Error, Kind, Type};
-use body::Body;
+use crate::{Error, Kind, Type, Value};
+use body::{Arrangement, Body};
+use keys::KeySet;
 use variants::Variants;
 
 /// Without the `serde` feature there is no serde code to call.
@@ -54,6 +58,12 @@ pub(crate) struct Model {
     pub(crate) form: Form,
     /// Whether the type itself has a validator.
     pub(crate) validates: bool,
+    /// Whether nothing that is read or written for it may be quoted. That is so too where a proxy,
+    /// text or serde code stands for a secret, and does not tell which part of itself that is.
+    pub(crate) is_secret: bool,
+    /// Whether it is read for a field that has Go's tag, or for what such a field contains.
+    pub(crate) is_under_go_tag: bool,
+    keys: OnceRef<KeySet>,
 }
 
 pub(crate) enum Form {
@@ -89,6 +99,8 @@ pub(crate) enum Form {
     Interface,
     /// JSON text that is kept as it is.
     Raw,
+    /// A number with all the digits that the format has. It is only read.
+    Numeral,
     /// The type has no wire form.
     Refused(Error),
 }
@@ -97,17 +109,18 @@ pub(crate) enum Form {
 pub(crate) struct Node {
     pub(crate) ty: Type,
     side: Side,
+    is_under_go_tag: bool,
     model: OnceRef<Model>,
 }
 
 impl Node {
     fn new(ty: Type, side: Side) -> Self {
-        Self { ty, side, model: OnceRef::new() }
+        Self { ty, side, is_under_go_tag: false, model: OnceRef::new() }
     }
 
     #[inline]
     pub(crate) fn model(&self) -> &'static Model {
-        self.model.get_or_init(|| Model::of(self.ty, self.side))
+        self.model.get_or_init(|| Model::find(self.ty, self.side, self.is_under_go_tag))
     }
 }
 
@@ -115,12 +128,85 @@ impl Model {
     #[inline]
     pub(crate) fn of(ty: Type, side: Side) -> &'static Self {
         static MODELS: [TypeCache<Model>; 2] = [const { TypeCache::new() }; 2];
-        MODELS[side as usize].get_or_insert(ty, || Self {
+        MODELS[side as usize].get_or_insert(ty, || Self::new(ty, side))
+    }
+
+    /// As [`of`](Self::of), or else the model that is under Go's tag, if that differs.
+    pub(crate) fn find(ty: Type, side: Side, is_under_go_tag: bool) -> &'static Self {
+        static MODELS: TypeCache<Option<Model>> = TypeCache::new();
+        let under_tag = || {
+            let mut model = Self { is_under_go_tag, ..Self::new(ty, side) };
+            model.contained()?.is_under_go_tag = true;
+            Some(model)
+        };
+        let special = (is_under_go_tag && side == Side::Read)
+            .then(|| MODELS.get_or_insert(ty, under_tag).as_ref());
+        special.flatten().unwrap_or_else(|| Self::of(ty, side))
+    }
+
+    fn new(ty: Type, side: Side) -> Self {
+        let form = stand_in(ty, side).unwrap_or_else(|| structural(ty, side));
+        Self {
             ty,
             name: renamed(ty.attrs(), side).unwrap_or(ty.0.name.text),
-            form: stand_in(ty, side).unwrap_or_else(|| structural(ty, side)),
             validates: find_attr!(ty.attrs(), Validate(_)).is_some(),
-        })
+            is_secret: match form {
+                Form::Proxy(_) => ty.contains_secret(),
+                Form::Displayed | Form::Serde(_) => ty.reaches_secret(),
+                _ => ty.is_secret(),
+            },
+            form,
+            is_under_go_tag: false,
+            keys: OnceRef::new(),
+        }
+    }
+
+    /// The link to what a container or newtype holds.
+    fn contained(&mut self) -> Option<&mut Node> {
+        match &mut self.form {
+            Form::Option(inner)
+            | Form::Pointer(inner)
+            | Form::Cell(inner)
+            | Form::Sequence(inner)
+            | Form::Array(inner, _)
+            | Form::Map { value: inner, .. } => Some(inner),
+            Form::Struct(body) => match body.arrangement {
+                Arrangement::Newtype => Some(&mut body.members[0].node),
+                Arrangement::Transparent(index) => Some(&mut body.members[index].node),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    /// Whether `null` reads as an empty list or map, as Go writes those.
+    pub(crate) fn reads_null_as_empty(&self) -> bool {
+        self.is_under_go_tag && matches!(self.form, Form::Sequence(_) | Form::Map { .. })
+    }
+
+    /// Passes on the one value that `value` holds or stands for, if there is one. It waits for a
+    /// lock.
+    #[inline]
+    pub(crate) fn with_inner<R>(
+        &self,
+        value: Value<'_>,
+        then: impl FnOnce(Option<Value<'_>>) -> R,
+    ) -> Result<R, Error> {
+        let (guard, proxy);
+        Ok(then(match self.form {
+            Form::Pointer(_) | Form::Untyped => Some(value.deref()?),
+            Form::Option(_) => value.0.payload().map(Value),
+            Form::Cell(_) | Form::Weak(_) => {
+                let is_cell = matches!(self.form, Form::Cell(_));
+                guard = if is_cell { Some(value.borrow()?) } else { value.upgrade()? };
+                guard.as_ref().map(|guard| guard.value())
+            }
+            Form::Proxy(_) | Form::Raw => {
+                proxy = value.proxy(self.is_secret).transpose()?;
+                proxy.as_ref().map(|proxy| proxy.value())
+            }
+            _ => None,
+        }))
     }
 
     /// The model that this one looks exactly like, if it only wraps or stands for another.
@@ -142,6 +228,20 @@ impl Model {
 
 const MOST_LAYERS: usize = 64;
 
+/// The value behind any pointers and options, unless one of those is `None`.
+pub(crate) fn behind_options(mut value: Value<'_>) -> Result<Option<Value<'_>>, Error> {
+    loop {
+        value = match value.kind() {
+            Kind::Pointer => value.deref()?,
+            Kind::Option => match value.option()? {
+                Some(payload) => payload,
+                None => return Ok(None),
+            },
+            _ => return Ok(Some(value)),
+        };
+    }
+}
+
 /// The form that attributes put in place of the type's structure.
 fn stand_in(ty: Type, side: Side) -> Option<Form> {
     let attrs = ty.attrs();
@@ -152,6 +252,7 @@ fn stand_in(ty: Type, side: Side) -> Option<Form> {
     let proxy =
         conversion.map(|conversion| Form::Proxy(Node::new(Type(conversion.proxy.get()), side)));
     (find_attr!(attrs, RawJson).then_some(Form::Raw))
+        .or(find_attr!(attrs, Numeral).then_some(Form::Numeral))
         .or(find_attr!(attrs, Text).then_some(Form::Displayed))
         .or(proxy)
         .or(serde_hook(attrs, side).map(Form::Serde))

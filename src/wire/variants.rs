@@ -1,18 +1,22 @@
 //! The wire form of enums.
 
 use alloc::boxed::Box;
+use alloc::vec::Vec;
 
-use super::body::{Body, Member};
-use super::{SerdeHook, Side, aliases, is_skipped, renamed, serde_hook};
+use super::body::{Arrangement, Body, Member};
+use super::names::Names;
+use super::{Form, Model, SerdeHook, Side, aliases, is_skipped, renamed, serde_hook};
 use crate::error::{error, excerpt, suggest};
 use crate::raw::attr::find_attr;
-use crate::{Error, Type, Variant};
+use crate::{Error, Type, Value, Variant};
 
 pub(crate) struct Variants {
     pub(crate) tagging: Tagging,
     /// One for each variant, at that variant's index.
     pub(crate) cases: Box<[Case]>,
-    /// The variant that unknown names stand for.
+    /// Leads from a name to the index of its variant.
+    pub(crate) names: Names,
+    /// The variant that unknown names stand for, whatever their content.
     pub(crate) other: Option<usize>,
     /// Whether it is read from a bare name. A last newtype variant then takes unknown names.
     pub(crate) is_identifier: bool,
@@ -38,30 +42,102 @@ pub(crate) struct Case {
     pub(crate) body: Body,
     /// Writes or reads the content in place of the body. It takes or makes the whole enum.
     pub(crate) serde: Option<SerdeHook>,
+    /// The other variant that this one's name is read as.
+    twin: Option<Variant>,
+}
+
+/// What an enum with untagged variants is read from.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Setting {
+    /// A value of its own.
+    Alone,
+    /// The keys of an object that it shares, none of which is a sign of the enum.
+    AmongOtherKeys,
+    /// The same, with a sign of it.
+    AmongOwnKeys,
+}
+
+/// One try at reading an enum that has untagged variants.
+#[derive(Clone, Copy)]
+pub(crate) struct Attempt {
+    /// The index of an untagged variant, or `None` for going by name.
+    pub(crate) case: Option<usize>,
+    /// Whether it fails unless it uses a key. So a unit does not pass over what a later variant
+    /// would read.
+    pub(crate) needs_key: bool,
 }
 
 impl Variants {
     pub(super) fn of(ty: Type, side: Side) -> Self {
         let attrs = ty.attrs();
-        let case = |variant: Variant| Case {
-            variant,
-            name: renamed(variant.attrs(), side).unwrap_or(variant.name()),
-            aliases: aliases(variant.attrs(), side),
-            is_untagged: find_attr!(attrs, Untagged) || find_attr!(variant.attrs(), Untagged),
-            is_skipped: is_skipped(variant.attrs(), side),
-            body: Body::of_variant(ty, variant, side),
-            serde: serde_hook(variant.attrs(), side),
+        let tagging = match (find_attr!(attrs, TagKey(_)), find_attr!(attrs, ContentKey(_))) {
+            (Some(tag), Some(content)) => Tagging::Adjacent { tag, content },
+            (Some(tag), None) => Tagging::Internal(tag),
+            (None, _) => Tagging::External,
+        };
+        let is_untagged =
+            |variant: Variant| find_attr!(attrs, Untagged) || find_attr!(variant.attrs(), Untagged);
+        let name_of =
+            |variant: Variant, side| renamed(variant.attrs(), side).unwrap_or(variant.name());
+        let is_named =
+            |variant: Variant, side| !is_untagged(variant) && !is_skipped(variant.attrs(), side);
+        let names = |side| {
+            let named = ty.variants().filter(move |&variant| is_named(variant, side));
+            Names::new(named.map(|variant| {
+                let others = aliases(variant.attrs(), side);
+                (variant.index(), core::iter::once(name_of(variant, side)).chain(others))
+            }))
+        };
+        let read_names = names(Side::Read);
+        let case = |variant: Variant| {
+            let mut body = Body::of_variant(ty, variant, side);
+            if let (Tagging::Internal(tag), false) = (tagging, is_untagged(variant)) {
+                body.variant_tag = Some(tag);
+            }
+            let name = name_of(variant, side);
+            let read_as = read_names.find(name, false).filter(|_| is_named(variant, Side::Read));
+            Case {
+                variant,
+                name,
+                aliases: aliases(variant.attrs(), side),
+                is_untagged: is_untagged(variant),
+                is_skipped: is_skipped(variant.attrs(), side),
+                body,
+                serde: serde_hook(variant.attrs(), side),
+                twin: read_as.and_then(|index| ty.variant(index).ok()).filter(|&it| it != variant),
+            }
         };
         Self {
-            tagging: match (find_attr!(attrs, TagKey(_)), find_attr!(attrs, ContentKey(_))) {
-                (Some(tag), Some(content)) => Tagging::Adjacent { tag, content },
-                (Some(tag), None) => Tagging::Internal(tag),
-                (None, _) => Tagging::External,
-            },
+            tagging,
             cases: ty.variants().map(case).collect(),
+            names: if side == Side::Read { read_names } else { names(side) },
             other: ty.variants().position(|variant| find_attr!(variant.attrs(), Other)),
             is_identifier: find_attr!(attrs, Identifier),
         }
+    }
+
+    /// The current variant of `value`, if that may be written.
+    #[inline]
+    pub(crate) fn case_of(&self, value: Value<'_>) -> Result<&Case, Error> {
+        let index = value.0.variant_index().ok_or_else(|| value.ty().is_not("an enum"))?;
+        let case = &self.cases[index];
+        if case.is_writable() { Ok(case) } else { Err(case.not_writable()) }
+    }
+
+    /// What is tried in turn, or nothing if no variant is untagged. `model` is the enum's.
+    pub(crate) fn attempts(&'static self, model: &'static Model, setting: Setting) -> Vec<Attempt> {
+        if self.untagged().next().is_none() {
+            return Vec::new();
+        }
+        let attempt =
+            |case: &Case, needs_key| Attempt { case: Some(case.variant.index()), needs_key };
+        // An object without keys is an empty map before it is a `null`.
+        let defers_null = setting == Setting::AmongOtherKeys && model.keys().is_open();
+        let refuses_null = defers_null || setting == Setting::AmongOwnKeys;
+        let by_name = self.tagged().next().map(|_| Attempt { case: None, needs_key: false });
+        let first = self.untagged().map(|case| attempt(case, refuses_null && case.may_be_null()));
+        let deferred = self.untagged().filter(|case| defers_null && case.may_be_null());
+        by_name.into_iter().chain(first).chain(deferred.map(|case| attempt(case, false))).collect()
     }
 
     /// The variants that go by a name.
@@ -77,7 +153,11 @@ impl Variants {
     #[cold]
     pub(crate) fn unknown_name(&self, ty: Type, name: &str) -> Error {
         let hint = suggest::hint(name, self.tagged().map(|case| case.name));
-        error!(NotFound, "`{ty}` has no variant {:?}{hint}", excerpt(name))
+        // A secret may have been given without the name of its variant.
+        match ty.reaches_secret() {
+            true => error!(NotFound, "`{ty}` has no variant of this name{hint}"),
+            false => error!(NotFound, "`{ty}` has no variant {:?}{hint}", excerpt(name)),
+        }
     }
 }
 
@@ -89,7 +169,7 @@ impl Case {
 
     /// Whether the variant has no content outside the program.
     pub(crate) fn is_unit(&self) -> bool {
-        self.serde.is_none() && self.body.arrangement == super::body::Arrangement::Unit
+        self.serde.is_none() && self.body.arrangement == Arrangement::Unit
     }
 
     /// Whether it is a newtype of an option, which is `None` if a tag stands without content.
@@ -97,8 +177,44 @@ impl Case {
         self.serde.is_none() && self.body.content().is_some_and(Member::is_optional)
     }
 
+    /// Whether its content can be `null`, and so have no keys: a unit, or an option.
+    pub(super) fn may_be_null(&'static self) -> bool {
+        let (mut bodies, mut turn) = (alloc::vec![&self.body], 0);
+        while let Some(&body) = bodies.get(turn).filter(|_| self.serde.is_none()) {
+            let content = body.content().filter(|only| only.serde.is_none());
+            match content.and_then(|only| only.node.model().layers().last()).map(|it| &it.form) {
+                Some(Form::Option(_) | Form::Weak(_)) => return true,
+                Some(Form::Struct(inner)) if inner.arrangement == Arrangement::Unit => return true,
+                Some(Form::Enum(inner)) => {
+                    for case in inner.untagged().filter(|case| case.serde.is_none()) {
+                        if !bodies.iter().any(|&seen| core::ptr::eq(seen, &case.body)) {
+                            bodies.push(&case.body);
+                        }
+                    }
+                }
+                _ if body.arrangement == Arrangement::Unit => return true,
+                _ => {}
+            }
+            turn += 1;
+        }
+        false
+    }
+
+    pub(crate) fn is_writable(&self) -> bool {
+        !self.is_skipped && self.twin.is_none()
+    }
+
     #[cold]
-    pub(crate) fn not_writable(&self) -> Error {
-        error!(Unsupported, "the variant `{:?}` is skipped, so it cannot be written", self.variant)
+    fn not_writable(&self) -> Error {
+        let (variant, name) = (self.variant, self.name);
+        match self.twin.filter(|_| !self.is_skipped) {
+            Some(twin) => error!(
+                Duplicate,
+                "`{variant:?}` is written as {name:?}, which reads back as `{twin:?}`; rename one of the two"
+            ),
+            None => {
+                error!(Unsupported, "the variant `{variant:?}` is skipped, so it cannot be written")
+            }
+        }
     }
 }

@@ -199,7 +199,7 @@ fn endless_input_is_refused_in_bounded_memory() {
     use std::io::{Read, repeat};
 
     let decoder = Decoder::new().max_size(1 << 16);
-    let endless = || b"\"".chain(repeat(b'a'));
+    let endless = || std::io::BufReader::new(b"\"".chain(repeat(b'a')));
     let (errors, usage) = measure(|| {
         [
             decoder.decode_reader::<String>(endless()),

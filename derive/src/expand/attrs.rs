@@ -4,8 +4,9 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::{Subject, serde_hooks};
-use crate::ast::{Field, Variant};
+use crate::ast::{Field, Item, Variant};
 use crate::attr::{Attrs, Key, Payload, Setting, Sides};
+use crate::bounds;
 use crate::case::Case;
 
 /// The call that adds `attrs` to a type or field, if there are any.
@@ -15,7 +16,21 @@ pub fn attach(attrs: Vec<TokenStream>) -> Option<TokenStream> {
 
 pub fn of_type(subject: &Subject<'_>) -> Vec<TokenStream> {
     let (attrs, ty) = (&subject.item.attrs, &subject.ty);
-    [common(attrs, attrs.renames()), hooks(attrs, ty), stand_ins(attrs, ty)].concat()
+    let unseen = subject.item.fields().filter(|_| !subject.item.is_structural());
+    let hidden = unseen.flat_map(|field| hides(subject.item, field.ty)).collect();
+    [common(attrs, attrs.renames()), hooks(attrs, ty), stand_ins(attrs, ty), hidden].concat()
+}
+
+/// Names `ty` and the type parameters in it, so that their secrets stay known.
+pub fn hides(item: &Item<'_>, ty: &syn::Type) -> Vec<TokenStream> {
+    let whole = bounds::made_static(ty, item.generics);
+    let parameters = bounds::parameters_in(ty, item.generics).into_iter().map(|parameter| {
+        let probe = quote!(<__rtype::Probe<#parameter>>);
+        quote!(__rtype::Attr::hides(#probe::ARGUMENT, #probe::DEBUG.is_some()))
+    });
+    parameters
+        .chain([quote!(__rtype::Attr::hides(<__rtype::Probe<#whole>>::ARGUMENT, false))])
+        .collect()
 }
 
 pub fn of_variant(subject: &Subject<'_>, variant: &Variant<'_>) -> Vec<TokenStream> {

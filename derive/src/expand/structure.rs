@@ -139,11 +139,11 @@ fn field(
             quote!(__rtype::FieldDef::new(#name, #offset, <#describer as __rtype::Describes<#ty>>::DESCRIPTOR))
         }
         (View::Lenient, _) => {
-            let fallback = opaque(field);
+            let fallback = opaque(subject.item, field);
             quote!(__rtype::FieldDef::lenient(#name, #offset, <__rtype::Probe<#ty>>::DESCRIPTOR, &#fallback))
         }
         _ => {
-            let descriptor = opaque(field);
+            let descriptor = opaque(subject.item, field);
             quote!(__rtype::FieldDef::new(#name, #offset, &#descriptor))
         }
     };
@@ -156,7 +156,7 @@ fn field(
 }
 
 /// A descriptor of the field's type that shows nothing inside it.
-fn opaque(field: &Field<'_>) -> TokenStream {
+fn opaque(item: &Item<'_>, field: &Field<'_>) -> TokenStream {
     let (ty, name) = (field.ty, spelling(field.ty));
     let natives = match field.view {
         View::Skipped if bounds::ignored(&field.attrs).contains(&Key::NativeDefault) => {
@@ -167,7 +167,9 @@ fn opaque(field: &Field<'_>) -> TokenStream {
         }
         _ => super::natives(&field.attrs, &quote!(#ty)),
     };
-    let stand_ins = attrs::attach(attrs::stand_ins(&field.attrs, &quote!(#ty)));
+    let stand_ins = attrs::attach(
+        [attrs::stand_ins(&field.attrs, &quote!(#ty)), attrs::hides(item, ty)].concat(),
+    );
     // Each wire form makes another type of it.
     let describer = match field.attrs.ty(Key::Proxy) {
         Some(proxy) => quote!((#proxy,)),

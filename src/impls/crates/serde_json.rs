@@ -1,6 +1,6 @@
 //! `serde_json`'s untyped `Value`, which is written as the JSON that it stands for.
 
-use alloc::string::String;
+use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
 use serde_json::{Number, Value};
@@ -8,6 +8,7 @@ use serde_json::{Number, Value};
 use crate::error::error;
 use crate::impls::DERIVABLE;
 use crate::impls::collections::{DEFAULT, map_with_str_lookup};
+use crate::impls::numeral::Numeral;
 use crate::raw::attr::Attr;
 use crate::raw::collection::StrLookup;
 use crate::{Error, Map, Reflect};
@@ -61,12 +62,29 @@ fn primitive(number: &Number) -> Result<Primitive, Error> {
         .ok_or_else(|| error!(Overflow, "the number does not fit in `f64`"))
 }
 
-fn number(primitive: Primitive) -> Result<Number, Error> {
-    match primitive {
-        Primitive::Unsigned(number) => Ok(number.into()),
-        Primitive::Signed(number) => Ok(number.into()),
-        Primitive::Float(number) => Number::from_f64(number)
-            .ok_or_else(|| error!(Invalid, "a JSON number is finite, and {number} is not")),
+fn number(numeral: Numeral) -> Result<Number, Error> {
+    let finite = |float| {
+        Number::from_f64(float).ok_or_else(|| error!(Overflow, "the number does not fit in `f64`"))
+    };
+    let digits = match numeral {
+        Numeral::Digits(digits) => digits,
+        Numeral::Float(float) => return finite(float),
+    };
+    let is_integer = !digits.contains(['.', 'e', 'E']) && digits != "-0";
+    let exact = || {
+        (digits.parse().ok().and_then(Number::from_u128))
+            .or_else(|| digits.parse().ok().and_then(Number::from_i128))
+    };
+    if let Some(integer) = is_integer.then(exact).flatten() {
+        return Ok(integer);
+    }
+    match digits.parse().unwrap_or(f64::NAN) {
+        // JavaScript writes large floats as integers, and those lose nothing.
+        float if is_integer && float.to_string() != digits => Err(error!(
+            Overflow,
+            "a `serde_json::Number` cannot hold all the digits of this integer; use `u128`, `i128` or `json::Raw`"
+        )),
+        float => finite(float),
     }
 }
 

@@ -4,13 +4,14 @@ use alloc::borrow::Cow;
 use alloc::vec::Vec;
 
 use super::failure::{Failure, Faults, Outcome, Read};
-use super::plan::{BodyPlan, Part, Step, same_letters};
+use super::plan::{BodyPlan, Part, Step};
 use super::{Parser, Source};
 use crate::json::op::{Op, Room};
 use crate::value::slot::Slot;
 use crate::wire::body::{Absence, Arrangement, Body, Member};
 use crate::wire::draft::Draft;
 use crate::wire::marks::Marks;
+use crate::wire::names::same_letters;
 use crate::wire::{Model, Side};
 use crate::{Error, Kind};
 
@@ -297,22 +298,18 @@ impl<'de> Parser<'de, '_> {
         room: Room,
     ) -> Read<'s> {
         match slot.ty().kind() {
-            Kind::Option if !self.has_key_of(plan, first) => Ok(slot.default()?),
+            Kind::Option if !self.has_sign(plan.body.keys(), first) => Ok(slot.default()?),
             Kind::Option | Kind::Pointer => {
                 slot.around(|slot| self.inlined(plan, slot, first, room))
             }
-            _ => Ok(Model::of(plan.body.ty, Side::Read)
-                .checked(self.shared_body(plan, slot, first, false, room)?)?),
+            _ => {
+                let (model, read) = (
+                    Model::of(plan.body.ty, Side::Read),
+                    self.shared_body(plan, slot, first, false, room),
+                );
+                Ok(model.checked(read.map_err(|failure| failure.hidden_if(model.is_secret))?)?)
+            }
         }
-    }
-
-    fn has_key_of(&mut self, plan: &BodyPlan, first: usize) -> bool {
-        (first..self.entries.len).any(|index| self.entry_step(plan, index).is_some())
-            || plan
-                .parts
-                .iter()
-                .flat_map(|part| &part.inlined)
-                .any(|inner| self.has_key_of(inner, first))
     }
 
     /// Fails for keys that are unknown or missing, and for the `faults` so far.
@@ -351,13 +348,18 @@ impl<'de> Parser<'de, '_> {
     }
 
     /// Fails for the entries that no reader has used.
-    pub(super) fn deny_unused(&mut self, body: &Body, first: usize) -> Outcome {
+    pub(super) fn deny_unused(&mut self, body: &'static Body, first: usize) -> Outcome {
         let mut faults = Faults::default();
         self.collect_unused(body, first, &mut faults)?;
         faults.finish()
     }
 
-    fn collect_unused(&mut self, body: &Body, first: usize, faults: &mut Faults) -> Outcome {
+    fn collect_unused(
+        &mut self,
+        body: &'static Body,
+        first: usize,
+        faults: &mut Faults,
+    ) -> Outcome {
         for index in first..self.entries.len {
             let entry = *self.entries.get(index);
             if let (false, Some(key)) = (entry.is_used(), self.available_key(index)) {

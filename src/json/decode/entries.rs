@@ -14,6 +14,7 @@ use crate::json::op::Room;
 use crate::json::serde_code::{self, Wanted};
 use crate::value::slot::Slot;
 use crate::wire::SerdeHook;
+use crate::wire::keys::KeySet;
 
 /// So many entries need no allocation.
 const INLINE: usize = 32;
@@ -105,6 +106,10 @@ impl<'de, 'o> Entries<'de, 'o> {
         }
     }
 
+    pub(super) fn any_used_since(&mut self, first: usize, then: usize) -> bool {
+        (first..self.len).any(|index| self.get(index).used_at > then)
+    }
+
     /// The entries from `first` on that no reader has taken.
     pub(super) fn available(&mut self, first: usize) -> Vec<usize> {
         (first..self.len).filter(|&index| self.get(index).is_available()).collect()
@@ -168,6 +173,14 @@ impl<'de> Parser<'de, '_> {
         let entry = *self.entries.get(index);
         let unescaped = || self.input.string_at(entry.key_start);
         entry.is_available().then(|| entry.plain_key.map(Cow::Borrowed).or_else(unescaped))?
+    }
+
+    /// Whether an entry that no reader has taken is a sign of the part that has these `keys`.
+    pub(super) fn has_sign(&mut self, keys: &KeySet, first: usize) -> bool {
+        let ignores_case = self.options.ignores_case;
+        (first..self.entries.len).any(|index| {
+            self.available_key(index).is_some_and(|key| keys.is_sign(Some(&key), ignores_case))
+        })
     }
 
     /// Takes the first entry whose key `means` something, and gives that and the value's start.
@@ -312,6 +325,11 @@ impl<'de> Parser<'de, '_> {
         source: Source,
         room: Room,
     ) -> Read<'s> {
+        let keys = inner.plan().model.keys();
+        if matches!(source, Source::Entries { first, .. } if keys.is_recursive() && !self.has_sign(keys, first))
+        {
+            return Ok(slot.default()?);
+        }
         let began = self.entries.clock;
         let outer = self.entries.probing_since.replace(began);
         let read = slot.attempt(|slot| slot.some(|slot| self.read(inner, slot, source, room)));

@@ -31,6 +31,12 @@ impl Parser<'_, '_> {
             Program::Option(inner) => self.optional(inner, slot, source, room),
             Program::Wrapper(inner) => self.wrapper(plan.model, inner, slot, source, room),
             Program::Interface => self.interface(slot, source, room),
+            _ if plan.model.reads_null_as_empty()
+                && source == Source::Input
+                && self.input.eat_null() =>
+            {
+                plan.model.empty(slot).map_err(Failure::from)
+            }
             Program::Sequence(element) => self.sequence(plan.model, element, slot, source, room),
             Program::Map { key, value } => self.map([key, value], slot, source, room),
             Program::Body(body) => self.body(body, slot, source, room),
@@ -96,7 +102,7 @@ impl Parser<'_, '_> {
     }
 
     fn concrete<'s>(&mut self, concrete: Type, slot: Slot<'s>, room: Room) -> Read<'s> {
-        let link = Link::root(concrete, Lending::No)?;
+        let (link, _) = Link::root(concrete, Lending::No)?;
         (slot.interface(concrete, |slot| self.read(link, slot, Source::Input, self.wrapped(room)?)))
             .map_err(|failure| failure.within(|| Segment::key(concrete.full_name())))
     }
@@ -292,5 +298,5 @@ impl Parser<'_, '_> {
 #[inline]
 fn checked<'s>(model: &Model, read: Read<'s>, start: usize) -> Read<'s> {
     read.and_then(|filled| Ok(model.checked(filled)?))
-        .map_err(|failure| failure.at(start).hidden_if(model.ty.is_secret()))
+        .map_err(|failure| failure.at(start).hidden_if(model.is_secret))
 }

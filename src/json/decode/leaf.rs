@@ -6,6 +6,7 @@ use super::failure::{Failure, Outcome, Read};
 use super::plan::Plan;
 use super::{Parser, Source};
 use crate::error::error;
+use crate::impls::numeral::Numeral;
 use crate::json::lex::Reader;
 use crate::json::op::Room;
 use crate::json::{Raw, serde_code};
@@ -34,6 +35,7 @@ impl<'de> Parser<'de, '_> {
             // As in serde: nothing would keep the target alive.
             (Form::Weak(_), _) => self.source_text(source, room).and_then(|_| Ok(slot.default()?)),
             (_, Source::Entries { .. }) => Err(self.has_no_keys(ty)),
+            (Form::Numeral, _) => self.numeral(slot),
             (Form::Text, Source::Quoted) => self.quoted_text(slot),
             (Form::Text, _) => self.text(plan, slot),
             (Form::Displayed, _) => Ok(slot.parse(&self.string(ty)?)?),
@@ -91,6 +93,15 @@ impl<'de> Parser<'de, '_> {
                 error!(TypeMismatch, "expected a string of one character for `{ty}`")
             })
         })
+    }
+
+    fn numeral<'s>(&mut self, slot: Slot<'s>) -> Read<'s> {
+        match self.input.byte() {
+            b'-' | b'0'..=b'9' => {
+                Ok(slot.write(Numeral::Digits(self.input.number()?.text.into()))?)
+            }
+            _ => Err(self.mismatch("a number", slot.ty())),
+        }
     }
 
     /// A number or boolean in quotes, as a key or under Go's `string` option.
@@ -151,14 +162,19 @@ impl<'de> Parser<'de, '_> {
         source: Source,
         room: Room,
     ) -> Read<'s> {
-        if let Source::Entries { first, is_last } = source {
-            return self.flattened_serde(hook, slot, first, is_last, room);
-        }
-        Ok(serde_code::read(hook, &self.source_text(source, room)?, slot)?)
+        let is_secret = slot.ty().reaches_secret();
+        let read = match source {
+            Source::Entries { first, is_last } => {
+                self.flattened_serde(hook, slot, first, is_last, room)
+            }
+            _ => serde_code::read(hook, &self.source_text(source, room)?, slot)
+                .map_err(Failure::from),
+        };
+        read.map_err(|failure| failure.hidden_if(is_secret))
     }
 
     /// The JSON that `source` stands for.
-    fn source_text(&mut self, source: Source, room: Room) -> Outcome<Cow<'de, str>> {
+    pub(super) fn source_text(&mut self, source: Source, room: Room) -> Outcome<Cow<'de, str>> {
         if let Source::Entries { first, .. } = source {
             return self.remaining_text(first, room).map(Cow::Owned);
         }

@@ -4,6 +4,8 @@ mod body;
 mod entries;
 mod failure;
 mod forms;
+#[cfg(feature = "std")]
+mod frame;
 mod leaf;
 mod plan;
 mod run;
@@ -14,8 +16,9 @@ mod untyped;
 mod variant;
 
 use super::lex::{Reader, Scanner, Tail, located};
-use super::op::{DEFAULT_DEPTH, Room, StackCap};
+use super::op::{DEFAULT_DEPTH, Room};
 use super::report;
+use crate::depth::{DEFAULT_STACK, StackLimit, StackScope};
 use crate::error::error;
 use crate::value::slot::{Filled, Slot};
 use crate::wire::check::Lending;
@@ -56,6 +59,7 @@ pub struct Decoder<'r> {
     collects_errors: bool,
     pub(super) max_depth: usize,
     max_size: usize,
+    max_stack: usize,
     registry: Option<&'r Registry>,
 }
 
@@ -82,6 +86,7 @@ impl<'r> Decoder<'r> {
             collects_errors: false,
             max_depth: DEFAULT_DEPTH,
             max_size: 1 << 30,
+            max_stack: DEFAULT_STACK,
             registry: None,
         }
     }
@@ -147,7 +152,8 @@ impl<'r> Decoder<'r> {
         Self { collects_errors, ..self }
     }
 
-    /// How many arrays and objects may be open at once. More than the default needs more stack.
+    /// How many arrays and objects may be open at once. More than the default may need a higher
+    /// [`max_stack`](Self::max_stack).
     ///
     /// ```
     /// use rtype::json::Decoder;
@@ -159,6 +165,22 @@ impl<'r> Decoder<'r> {
     #[must_use]
     pub const fn max_depth(self, max_depth: usize) -> Self {
         Self { max_depth, ..self }
+    }
+
+    /// How many bytes of stack it may take. The default, 1.75 MiB, suits a thread that has 2 MiB.
+    /// Past it comes `TooDeep`, whatever `max_depth` allows.
+    ///
+    /// ```
+    /// use rtype::json::Decoder;
+    ///
+    /// let deep = Decoder::new().max_depth(10_000).max_stack(60 << 20);
+    /// let thread = std::thread::Builder::new().stack_size(64 << 20);
+    /// let work = move || deep.decode::<rtype::Any>("[".repeat(9000) + &"]".repeat(9000)).is_ok();
+    /// assert!(thread.spawn(work).unwrap().join().unwrap());
+    /// ```
+    #[must_use]
+    pub const fn max_stack(self, max_stack: usize) -> Self {
+        Self { max_stack, ..self }
     }
 
     /// How many bytes a document, or one value of a stream, may have.
@@ -274,13 +296,13 @@ impl<'r> Decoder<'r> {
     }
 
     pub(super) fn require_size(&self, len: usize) -> Result<(), Error> {
-        match self.max_size {
-            max if len > max => Err(error!(
-                TooLarge,
-                "the input has more than {max} bytes; raise `max_size` if that is meant"
-            )),
-            _ => Ok(()),
-        }
+        if len > self.max_size { Err(self.too_large()) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn too_large(&self) -> Error {
+        let max = self.max_size;
+        error!(TooLarge, "the input has more than {max} bytes; raise `max_size` if that is meant")
     }
 
     /// `lending` may be `Yes` only for a slot of a type that is `BorrowFrom` the input.
@@ -305,8 +327,9 @@ impl<'r> Decoder<'r> {
         slot: Slot<'s>,
     ) -> Result<Filled<'s>, Error> {
         let root = slot.ty();
-        let link = Link::root(root, lending)?;
+        let (link, largest) = Link::root(root, lending)?;
         self.require_size(text.len())?;
+        let stack = StackScope::of(self.max_stack, largest);
         let (mut tail, mut first_entries) = (Tail::default(), None);
         let mut parser = Parser {
             input: Reader::new(text).from(if text.starts_with(BYTE_ORDER_MARK) {
@@ -316,7 +339,7 @@ impl<'r> Decoder<'r> {
             }),
             options: self,
             root,
-            stack: StackCap::new(self.max_depth),
+            stack: stack.limit(),
             scanner: Scanner::new(text, &mut tail),
             free_bays: run::BAYS,
             search: Search::default(),
@@ -354,7 +377,7 @@ struct Parser<'de, 'o> {
     input: Reader<'de>,
     options: &'o Decoder<'o>,
     root: Type,
-    stack: StackCap,
+    stack: StackLimit,
     /// Over the same text.
     scanner: Scanner<'o>,
     free_bays: u8,

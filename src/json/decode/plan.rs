@@ -7,12 +7,12 @@ use super::run::{Routine, routine};
 use crate::json::lex::KeyPattern;
 use crate::json::op::{Op, is_plain};
 use crate::raw::memory::fits;
-use crate::raw::names;
 use crate::raw::table::OnceRef;
 use crate::types::cache::TypeCache;
 use crate::wire::body::{Absence, Arrangement, Body, Member, Role};
 use crate::wire::check::{Lending, readable};
-use crate::wire::variants::{Case, Tagging, Variants};
+use crate::wire::names::{Names, same_letters};
+use crate::wire::variants::{Attempt, Case, Setting, Tagging, Variants};
 use crate::wire::{Form, Model, Node, Side};
 use crate::{Error, Kind, Type};
 
@@ -20,6 +20,7 @@ use crate::{Error, Kind, Type};
 pub(super) struct Link {
     pub(super) op: Op,
     pub(super) lending: Lending,
+    is_under_go_tag: bool,
     pub(super) ty: Type,
     /// The op's.
     pub(super) routine: Routine,
@@ -38,32 +39,38 @@ impl Link {
             Form::Enum(variants) => variants.is_identifier || variants.untagged().next().is_some(),
             _ => false,
         };
-        let needs_care = needs_care || model.validates || model.ty.is_secret();
+        let needs_care = needs_care || model.validates || model.is_secret;
         let op = if needs_care { Op::Other } else { Op::of(model) };
         Self {
             op,
             routine: routine(op),
             lending: lending.to(model.ty, true),
+            is_under_go_tag: model.is_under_go_tag,
             ty: model.ty,
             plan: OnceRef::new(),
         }
     }
 
-    /// The link to a whole document's type, if outside data can build all that it leads to.
+    /// The link to a whole document's type, if outside data can build all that it leads to, and
+    /// the size of the largest of those.
     #[inline]
-    pub(super) fn root(ty: Type, lending: Lending) -> Result<&'static Self, Error> {
-        static ROOTS: [TypeCache<Result<Link, Error>>; 2] = [const { TypeCache::new() }; 2];
-        let checked =
-            || readable(ty, lending).map(|()| Self::new(Model::of(ty, Side::Read), lending));
-        ROOTS[lending as usize].get_or_insert(ty, checked).as_ref().map_err(Error::clone)
+    pub(super) fn root(ty: Type, lending: Lending) -> Result<(&'static Self, usize), Error> {
+        static ROOTS: [TypeCache<Result<(Link, usize), Error>>; 2] =
+            [const { TypeCache::new() }; 2];
+        let link = |largest| (Self::new(Model::of(ty, Side::Read), lending), largest);
+        match ROOTS[lending as usize].get_or_insert(ty, || readable(ty, lending).map(link)) {
+            Ok((link, largest)) => Ok((link, *largest)),
+            Err(error) => Err(error.clone()),
+        }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn plan(&self) -> &'static Plan {
-        static PLANS: [TypeCache<Plan>; 2] = [const { TypeCache::new() }; 2];
+        static PLANS: [TypeCache<Plan>; 4] = [const { TypeCache::new() }; 4];
         self.plan.get_or_init(|| {
-            let compile = || Plan::compile(Model::of(self.ty, Side::Read), self.lending);
-            PLANS[self.lending as usize].get_or_insert(self.ty, compile)
+            let model = || Model::find(self.ty, Side::Read, self.is_under_go_tag);
+            let plans = &PLANS[self.lending as usize * 2 + usize::from(self.is_under_go_tag)];
+            plans.get_or_insert(self.ty, || Plan::compile(model(), self.lending))
         })
     }
 }
@@ -108,7 +115,9 @@ impl Plan {
             Form::Sequence(element) | Form::Array(element, _) => Program::Sequence(link(element)),
             Form::Map { key, value } => Program::Map { key: link(key), value: link(value) },
             Form::Struct(body) => Program::Body(BodyPlan::new(body, lending)),
-            Form::Enum(variants) => Program::Enum(Box::new(EnumPlan::new(variants, lending))),
+            Form::Enum(variants) => {
+                Program::Enum(Box::new(EnumPlan::new(model, variants, lending)))
+            }
             _ => Program::Leaf,
         };
         Self { program, model, lending }
@@ -238,8 +247,7 @@ impl BodyPlan {
             };
             Part { step, inlined }
         };
-        let mut parts: Box<[Part]> = body.parts().map(part).collect();
-        parts.sort_by_cached_key(|part| part.step.member.takes_any_key());
+        let parts: Box<[Part]> = body.parts_in_turn().map(part).collect();
         let grouped = Group::all(body).map(|groups| Self::grouped(body, groups, lending));
         match grouped {
             Some(plan) if parts.is_empty() => plan,
@@ -307,14 +315,13 @@ pub(super) struct EnumPlan {
     pub(super) variants: &'static Variants,
     /// One for each variant, at that variant's index.
     pub(super) bodies: Box<[BodyPlan]>,
-    /// Leads from a name to the index of its variant.
-    pub(super) names: Names,
     /// One for each variant.
     pub(super) contents: Box<[Content]>,
     pub(super) tag: KeyPattern,
     pub(super) content: KeyPattern,
-    /// What is tried in turn, if any variant is untagged: an index, or `None` for going by name.
-    pub(super) attempts: Box<[Option<usize>]>,
+    /// What is tried in turn in each [`Setting`], if any variant is untagged.
+    pub(super) attempts: [Box<[Attempt]>; 3],
+    pub(super) model: &'static Model,
 }
 
 /// What the interpreter finds in a variant that it can build in the enum's own memory.
@@ -363,17 +370,13 @@ fn has_member(plan: &BodyPlan, key: &str) -> bool {
 }
 
 impl EnumPlan {
-    fn new(variants: &'static Variants, lending: Lending) -> Self {
+    fn new(model: &'static Model, variants: &'static Variants, lending: Lending) -> Self {
         let (tag, content) = match variants.tagging {
             Tagging::External => ("", ""),
             Tagging::Internal(tag) => (tag, ""),
             Tagging::Adjacent { tag, content } => (tag, content),
         };
-        let mut attempts: Vec<_> =
-            variants.untagged().map(|case| Some(case.variant.index())).collect();
-        if !attempts.is_empty() && variants.tagged().next().is_some() {
-            attempts.insert(0, None);
-        }
+        let settings = [Setting::Alone, Setting::AmongOtherKeys, Setting::AmongOwnKeys];
         let bodies: Box<[_]> =
             variants.cases.iter().map(|case| BodyPlan::new(&case.body, lending)).collect();
         let content_of = |(case, plan)| Content::of(case, plan, variants.tagging);
@@ -381,47 +384,10 @@ impl EnumPlan {
             variants,
             contents: variants.cases.iter().zip(&bodies).map(content_of).collect(),
             bodies,
-            names: Names::new(variants.tagged().map(|case| (case.variant.index(), case.names()))),
+            model,
             tag: KeyPattern::new(tag),
             content: KeyPattern::new(content),
-            attempts: attempts.into(),
+            attempts: settings.map(|setting| variants.attempts(model, setting).into()),
         }
     }
-}
-
-/// Names and aliases, each with the number that it stands for.
-pub(super) struct Names {
-    table: Box<[u32]>,
-    items: Box<[(&'static str, usize)]>,
-}
-
-impl Names {
-    fn new(groups: impl Iterator<Item = (usize, impl Iterator<Item = &'static str>)>) -> Self {
-        let items: Box<[_]> =
-            groups.flat_map(|(number, names)| names.map(move |name| (name, number))).collect();
-        let names: Vec<&str> = items.iter().map(|item| item.0).collect();
-        Self { table: names::boxed_table(&names), items }
-    }
-
-    /// An exact match comes before one that differs in case.
-    #[inline]
-    pub(super) fn find(&self, name: &str, ignores_case: bool) -> Option<usize> {
-        let in_any_case = || ignores_case.then(|| self.find_in_any_case(name))?;
-        self.find_exactly(name.as_bytes()).or_else(in_any_case)
-    }
-
-    #[inline]
-    pub(super) fn find_exactly(&self, name: &[u8]) -> Option<usize> {
-        names::find(&self.table, &self.items, |item| item.0, name).map(|(_, item)| item.1)
-    }
-
-    #[cold]
-    fn find_in_any_case(&self, name: &str) -> Option<usize> {
-        self.items.iter().find(|item| same_letters(item.0, name)).map(|item| item.1)
-    }
-}
-
-/// Whether the two differ at most in letter case.
-pub(super) fn same_letters(a: &str, b: &str) -> bool {
-    a.chars().flat_map(char::to_lowercase).eq(b.chars().flat_map(char::to_lowercase))
 }

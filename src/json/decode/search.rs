@@ -19,6 +19,7 @@ use crate::json::op::Room;
 use crate::json::secrets::may_quote;
 use crate::raw::attr::find_attr;
 use crate::value::slot::{Filled, Slot};
+use crate::wire::variants::{Attempt, Setting};
 use crate::{Error, Type};
 
 /// Going over fewer bytes again is cheaper than remembering.
@@ -120,14 +121,14 @@ impl Parser<'_, '_> {
         source: Source,
         room: Room,
     ) -> Result<Read<'s>, Slot<'s>> {
-        let start = self.input.at;
+        let (start, attempts) = (self.input.at, self.attempts(plan, source));
         let mut is_costly = false;
-        for position in self.recall(plan, source)..plan.attempts.len() {
+        for (position, &attempt) in attempts.iter().enumerate().skip(self.recall(plan, source)) {
             let (begun, clock) = (self.search.begun, self.entries.clock);
             if mem::take(&mut is_costly) {
                 self.remember(plan, source, position);
             }
-            match self.attempt(plan, position, slot, source, room) {
+            match self.attempt(plan, attempt, slot, source, room) {
                 Ok(filled) => return Ok(Ok(filled)),
                 Err((_, failure)) if failure.is_fatal() => return Ok(Err(failure)),
                 Err((returned, _)) => slot = returned,
@@ -138,23 +139,45 @@ impl Parser<'_, '_> {
             self.rewind(start, source, clock);
         }
         if is_costly {
-            self.remember(plan, source, plan.attempts.len());
+            self.remember(plan, source, attempts.len());
         }
         Err(slot)
+    }
+
+    #[inline]
+    fn attempts<'p>(&mut self, plan: &'p EnumPlan, source: Source) -> &'p [Attempt] {
+        let setting = match source {
+            Source::Entries { first, .. } if self.has_sign(plan.model.keys(), first) => {
+                Setting::AmongOwnKeys
+            }
+            Source::Entries { .. } => Setting::AmongOtherKeys,
+            _ => Setting::Alone,
+        };
+        &plan.attempts[setting as usize]
     }
 
     #[inline]
     fn attempt<'s>(
         &mut self,
         plan: &EnumPlan,
-        position: usize,
+        attempt: Attempt,
         slot: Slot<'s>,
         source: Source,
         room: Room,
     ) -> Result<Filled<'s>, (Slot<'s>, Failure)> {
-        slot.attempt(|slot| match plan.attempts[position] {
-            Some(index) => self.case(plan, index, slot, source, room),
-            None => self.tagged(plan, slot, source, room),
+        slot.attempt(|slot| match (attempt.case, source) {
+            (Some(index), Source::Entries { first, .. }) if attempt.needs_key => {
+                let began = self.entries.clock;
+                let filled = self.case(plan, index, slot, source, room)?;
+                match self.entries.any_used_since(first, began) {
+                    true => Ok(filled),
+                    false => {
+                        Err(self.fail(self.input.at, || error!(TypeMismatch, "it has no keys")))
+                    }
+                }
+            }
+            (Some(index), _) => self.case(plan, index, slot, source, room),
+            (None, _) => self.tagged(plan, slot, source, room),
         })
     }
 
@@ -221,12 +244,11 @@ impl Parser<'_, '_> {
             Some(expected) => expected.into(),
             None => alloc::format!("no variant of `{ty}` fits"),
         };
-        let explained =
-            if self.search.explaining < MOST_EXPLAINED { plan.attempts.len() } else { 0 };
-        for position in 0..explained {
+        let is_explained = self.search.explaining < MOST_EXPLAINED;
+        for &attempt in self.attempts(plan, source).iter().filter(|_| is_explained) {
             let clock = self.entries.clock;
             self.search.explaining += 1;
-            let read = self.attempt(plan, position, slot, source, room);
+            let read = self.attempt(plan, attempt, slot, source, room);
             self.search.explaining -= 1;
             let reason;
             (slot, reason) = match read {
@@ -234,8 +256,8 @@ impl Parser<'_, '_> {
                 Err((_, failure)) if failure.is_fatal() => return Err(failure),
                 Err((slot, failure)) => (slot, failure.0),
             };
-            let name = plan.attempts[position]
-                .map_or("by name", |index| plan.variants.cases[index].variant.name());
+            let name =
+                attempt.case.map_or("by name", |index| plan.variants.cases[index].variant.name());
             reason.into_iter().for_each(|reason| add_reason(&mut message, ty, name, reason));
             self.rewind(start, source, clock);
         }

@@ -4,10 +4,11 @@ use alloc::vec::Vec;
 use core::fmt;
 use std::io::{self, BufRead, BufReader, Read};
 
-use super::{BYTE_ORDER_MARK, Decoder};
+use super::Decoder;
+use super::frame::{End, Frame, Framing};
 use crate::json::lex::located;
-use crate::json::{block, report};
-use crate::{Any, Error, ErrorKind, Position, Reflect, Type};
+use crate::json::report;
+use crate::{Any, Error, ErrorKind, Reflect, Type};
 
 impl<'r> Decoder<'r> {
     /// Reads a `T` from all that `reader` has. It needs no buffer of its own.
@@ -53,10 +54,8 @@ impl<'r> Decoder<'r> {
     /// assert_eq!(sum?, 6);
     /// # Ok::<(), rtype::Error>(())
     /// ```
-    pub fn stream<T: Reflect, R: Read>(&self, reader: R) -> Stream<'r, T, R> {
-        Stream::new(*self, reader, Framing::Values, Type::of::<T>(), |decoder, _, bytes| {
-            decoder.decode(bytes)
-        })
+    pub fn stream<T: Reflect, R: BufRead>(&self, reader: R) -> Stream<'r, T, R> {
+        Stream::new(*self, reader, Type::of::<T>(), |decoder, _, bytes| decoder.decode(bytes))
     }
 
     /// Reads JSON Lines: one value on each line that is not blank.
@@ -67,8 +66,8 @@ impl<'r> Decoder<'r> {
     /// let lines = Decoder::new().lines::<u8, _>("1\nnot JSON\n\n3\n".as_bytes());
     /// assert!(lines.map(Result::ok).eq([Some(1), None, Some(3)]));
     /// ```
-    pub fn lines<T: Reflect, R: Read>(&self, reader: R) -> Stream<'r, T, R> {
-        Stream { framing: Framing::Lines, ..self.stream(reader) }
+    pub fn lines<T: Reflect, R: BufRead>(&self, reader: R) -> Stream<'r, T, R> {
+        Stream { frame: Frame::new(Framing::Lines), ..self.stream(reader) }
     }
 
     /// [`stream`](Self::stream), for a type that is known only at run time.
@@ -81,10 +80,8 @@ impl<'r> Decoder<'r> {
     /// assert_eq!(values.nth(1).unwrap()?.take::<u8>()?, 2);
     /// # Ok::<(), rtype::Error>(())
     /// ```
-    pub fn stream_as<R: Read>(&self, ty: Type, reader: R) -> Stream<'r, Any, R> {
-        Stream::new(*self, reader, Framing::Values, ty, |decoder, ty, bytes| {
-            decoder.decode_as(ty, bytes)
-        })
+    pub fn stream_as<R: BufRead>(&self, ty: Type, reader: R) -> Stream<'r, Any, R> {
+        Stream::new(*self, reader, ty, |decoder, ty, bytes| decoder.decode_as(ty, bytes))
     }
 
     /// [`lines`](Self::lines), for a type that is known only at run time.
@@ -97,15 +94,14 @@ impl<'r> Decoder<'r> {
     /// assert_eq!(values.nth(1).unwrap()?.take::<u8>()?, 2);
     /// # Ok::<(), rtype::Error>(())
     /// ```
-    pub fn lines_as<R: Read>(&self, ty: Type, reader: R) -> Stream<'r, Any, R> {
-        Stream { framing: Framing::Lines, ..self.stream_as(ty, reader) }
+    pub fn lines_as<R: BufRead>(&self, ty: Type, reader: R) -> Stream<'r, Any, R> {
+        Stream { frame: Frame::new(Framing::Lines), ..self.stream_as(ty, reader) }
     }
 
-    /// All of `reader`, or one byte more than the limit.
+    /// All of `reader`, or as much as shows that it is junk or too large.
     fn drain(&self, reader: &mut dyn Read) -> io::Result<Vec<u8>> {
-        let mut bytes = Vec::new();
-        reader.take((self.max_size as u64).saturating_add(1)).read_to_end(&mut bytes)?;
-        Ok(bytes)
+        let mut frame = Frame::new(Framing::Document);
+        frame.fill(&mut BufReader::new(reader), self).map(|_| frame.bytes)
     }
 }
 
@@ -113,8 +109,12 @@ type Decode<T> = fn(&Decoder<'_>, Type, &[u8]) -> Result<T, Error>;
 
 /// The values of a reader, one at a time, in memory that is bounded by the largest.
 ///
+/// It takes nothing from the reader beyond the values that it has given and, for JSON Lines, the
+/// ends of their lines. Wrap a file or socket in a [`BufReader`], and pass `&mut` to keep that.
+///
 /// An error has its position in the whole input. The stream goes on after a value that does not
-/// suit the type, and JSON Lines also after a line that is not JSON. Any other error ends it.
+/// suit the type, after a timeout or `WouldBlock`, and for JSON Lines after a line that is not
+/// JSON. Any other error ends it.
 ///
 /// ```
 /// let input = "[1, 2]\n[true]\n\n[3]\n".as_bytes();
@@ -129,146 +129,91 @@ pub struct Stream<'r, T, R> {
     decoder: Decoder<'r>,
     ty: Type,
     decode: Decode<T>,
-    framing: Framing,
-    frame: Vec<u8>,
-    /// Where the next frame starts, or nothing once the stream has ended.
-    next: Option<Position>,
-    reader: BufReader<R>,
+    frame: Frame,
+    state: State,
+    reader: R,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Framing {
-    Values,
-    Lines,
+enum State {
+    Reading,
+    /// In a line that is refused already.
+    Passing,
+    Ended,
 }
 
-impl<'r, T, R: Read> Stream<'r, T, R> {
-    fn new(decoder: Decoder<'r>, reader: R, framing: Framing, ty: Type, decode: Decode<T>) -> Self {
-        let (next, reader) = (Some(report::START), BufReader::new(reader));
-        Self { decoder, ty, decode, framing, frame: Vec::new(), next, reader }
+impl<'r, T, R: BufRead> Stream<'r, T, R> {
+    fn new(decoder: Decoder<'r>, reader: R, ty: Type, decode: Decode<T>) -> Self {
+        Self {
+            decoder,
+            ty,
+            decode,
+            frame: Frame::new(Framing::Values),
+            state: State::Reading,
+            reader,
+        }
+    }
+
+    /// Leaves the next value in the frame.
+    fn fill(&mut self) -> io::Result<Result<End, Error>> {
+        let max_size = self.decoder.max_size;
+        if self.state == State::Passing && !self.frame.pass_line(&mut self.reader, max_size)? {
+            return Ok(Err(self.decoder.too_large()));
+        }
+        self.state = State::Reading;
+        self.frame.fill(&mut self.reader, &self.decoder).map(Ok)
+    }
+
+    fn placed(&self, error: Error) -> Error {
+        report::shift(located(error, 0), self.frame.start)
     }
 }
 
-impl<T, R: Read> Iterator for Stream<'_, T, R> {
+impl<T, R: BufRead> Iterator for Stream<'_, T, R> {
     type Item = Result<T, Error>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let mut start = self.next.take()?;
-        match next_frame(&mut self.reader, self.framing, &self.decoder, &mut start, &mut self.frame)
-        {
-            Ok(()) if self.frame.is_empty() => return None,
-            Ok(()) => {}
-            Err(error) => return Some(Err(error.into())),
+        use io::ErrorKind::{TimedOut, WouldBlock};
+        if self.state == State::Ended {
+            return None;
         }
-        let value = (self.decode)(&self.decoder, self.ty, &self.frame);
-        let has_lost_its_place = value.as_ref().is_err_and(|error| match error.kind() {
-            ErrorKind::Syntax | ErrorKind::TooDeep => self.framing == Framing::Values,
-            _ => error.position().is_none(),
-        });
-        self.next = (!has_lost_its_place).then(|| report::after(start, &self.frame));
-        Some(value.map_err(|error| report::shift(located(error, 0), start)))
+        let end = match self.fill() {
+            Ok(Ok(end)) if !self.frame.bytes.is_empty() => end,
+            Err(error) if matches!(error.kind(), TimedOut | WouldBlock) => {
+                return Some(Err(error.into()));
+            }
+            last => {
+                self.state = State::Ended;
+                let error =
+                    last.map_or_else(|it| Some(it.into()), |it| Some(self.placed(it.err()?)));
+                return error.map(Err);
+            }
+        };
+        let value = (self.decode)(&self.decoder, self.ty, &self.frame.bytes);
+        let is_lines = self.frame.framing() == Framing::Lines;
+        self.state = match value.as_ref().map_err(|error| (error.kind(), error.position())) {
+            // It is the type's fault, or the value is too large.
+            Err((_, None)) => State::Ended,
+            _ if end == End::Cut && is_lines => State::Passing,
+            _ if end == End::Cut => State::Ended,
+            Err((ErrorKind::Syntax | ErrorKind::TooDeep, _)) if !is_lines => State::Ended,
+            _ => State::Reading,
+        };
+        let value = value.map_err(|error| self.placed(error));
+        if self.state == State::Reading {
+            self.frame.advance(end);
+        }
+        Some(value)
     }
 }
 
-impl<T, R: Read> core::iter::FusedIterator for Stream<'_, T, R> {}
+impl<T, R: BufRead> core::iter::FusedIterator for Stream<'_, T, R> {}
 
 impl<T, R> fmt::Debug for Stream<'_, T, R> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Stream")
             .field("ty", &self.ty)
-            .field("next", &self.next)
+            .field("next", &self.frame.start)
             .finish_non_exhaustive()
-    }
-}
-
-/// Moves `start` past whitespace, and leaves the next value in `frame`, or nothing at the end.
-/// A value that is past a limit is cut there, for the decoder to refuse.
-fn next_frame(
-    reader: &mut dyn BufRead,
-    framing: Framing,
-    decoder: &Decoder<'_>,
-    start: &mut Position,
-    frame: &mut Vec<u8>,
-) -> io::Result<()> {
-    let mut scanner = Scanner::default();
-    frame.clear();
-    while frame.len() <= decoder.max_size {
-        let piece = match reader.fill_buf() {
-            Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
-            piece => piece?,
-        };
-        let blank =
-            piece.iter().take_while(|&&byte| frame.is_empty() && block::is_space(byte)).count();
-        let (space, rest) = piece.split_at(blank);
-        *start = report::after(*start, space);
-        // A byte order mark can come a byte at a time.
-        let may_be_mark = start.offset == 0 && frame.len() < BYTE_ORDER_MARK.len();
-        let (len, is_whole) = match (rest.first(), framing) {
-            (Some(byte), _)
-                if may_be_mark
-                    && BYTE_ORDER_MARK
-                        .as_bytes()
-                        .strip_prefix(&**frame)
-                        .and_then(<[u8]>::first)
-                        == Some(byte) =>
-            {
-                (1, false)
-            }
-            (_, Framing::Lines) => rest
-                .iter()
-                .position(|&byte| byte == b'\n')
-                .map_or((rest.len(), false), |end| (end, true)),
-            (_, Framing::Values) => scanner.scan(rest, decoder.max_depth),
-        };
-        frame.extend_from_slice(&rest[..len]);
-        let is_end = piece.is_empty();
-        reader.consume(blank + len);
-        if start.offset == 0 && frame == BYTE_ORDER_MARK.as_bytes() {
-            start.offset = frame.len();
-            frame.clear();
-        }
-        if is_whole || is_end {
-            break;
-        }
-    }
-    Ok(())
-}
-
-/// Finds where a value ends, without reading past it and without checking it.
-#[derive(Default)]
-struct Scanner {
-    depth: usize,
-    is_in_string: bool,
-    is_in_escape: bool,
-    is_in_word: bool,
-}
-
-impl Scanner {
-    /// How many of `bytes` belong to the value, and whether it ends with them.
-    fn scan(&mut self, bytes: &[u8], max_depth: usize) -> (usize, bool) {
-        let mut at = 0;
-        while let Some(&byte) = bytes.get(at) {
-            if self.is_in_word && (block::is_space(byte) || b"\"[]{},".contains(&byte)) {
-                return (at, true);
-            }
-            at += 1;
-            match byte {
-                _ if self.is_in_escape => self.is_in_escape = false,
-                b'\\' if self.is_in_string => self.is_in_escape = true,
-                b'"' => self.is_in_string ^= true,
-                // No string spans lines, so a lost quote does not swallow the rest of the input.
-                b'\n' if self.is_in_string => return (at, true),
-                _ if self.is_in_string => {
-                    at = block::run_end(bytes, at, block::plain_prefix, block::is_plain)
-                }
-                b'[' | b'{' => self.depth += 1,
-                b']' | b'}' => self.depth = self.depth.saturating_sub(1),
-                _ => self.is_in_word = self.depth == 0,
-            }
-            if self.depth > max_depth || self.depth == 0 && !self.is_in_string && !self.is_in_word {
-                return (at, true);
-            }
-        }
-        (at, false)
     }
 }

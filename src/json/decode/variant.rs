@@ -10,7 +10,7 @@ use crate::json::op::Room;
 use crate::value::slot::Slot;
 use crate::wire::body::Arrangement;
 use crate::wire::draft::Draft;
-use crate::wire::variants::Tagging;
+use crate::wire::variants::{Case, Tagging};
 use crate::{Segment, Type};
 
 impl<'de> Parser<'de, '_> {
@@ -22,7 +22,7 @@ impl<'de> Parser<'de, '_> {
         source: Source,
         room: Room,
     ) -> Read<'s> {
-        match plan.attempts.is_empty() {
+        match plan.attempts[0].is_empty() {
             true => self.tagged(plan, slot, source, room),
             false => self.untagged(plan, slot, source, room),
         }
@@ -76,6 +76,7 @@ impl<'de> Parser<'de, '_> {
             case.is_untagged || matches!(plan.variants.tagging, Tagging::Adjacent { .. });
         match case.serde {
             Some(hook) => self.by_serde(hook, slot, source, room),
+            None if plan.variants.other == Some(index) => self.other_case(case, slot, source, room),
             None if needs_object
                 && body.body.arrangement == Arrangement::Keyed
                 && self.input.peek() == b'[' =>
@@ -86,7 +87,23 @@ impl<'de> Parser<'de, '_> {
         }
     }
 
-    /// The same, where the content is the value of `key`.
+    /// Passes the content of a variant that is not known, and makes the `other` one.
+    #[inline(never)]
+    fn other_case<'s>(
+        &mut self,
+        case: &'static Case,
+        slot: Slot<'s>,
+        source: Source,
+        room: Room,
+    ) -> Read<'s> {
+        match source {
+            Source::Entries { first, .. } => self.share_entries(first, |_| Ok(()))?,
+            _ => _ = self.source_text(source, room)?,
+        }
+        Ok(Draft::new(slot, &case.body)?.finish()?)
+    }
+
+    /// As [`case`](Self::case), where the content is the value of `key`.
     #[inline]
     fn case_under<'s>(
         &mut self,
@@ -105,7 +122,8 @@ impl<'de> Parser<'de, '_> {
     /// The variant that `name`, which stands at `start`, means.
     #[inline]
     fn named(&self, plan: &EnumPlan, ty: Type, name: &str, start: usize) -> Outcome<usize> {
-        let found = plan.names.find(name, self.options.ignores_case).or(plan.variants.other);
+        let found =
+            plan.variants.names.find(name, self.options.ignores_case).or(plan.variants.other);
         found.ok_or_else(|| self.fail(start, || plan.variants.unknown_name(ty, name)))
     }
 
@@ -219,8 +237,14 @@ impl<'de> Parser<'de, '_> {
         room: Room,
     ) -> Read<'s> {
         let (ty, ignores_case) = (slot.ty(), self.options.ignores_case);
-        let Some((index, start)) = self.take_entry(first, |key| plan.names.find(key, ignores_case))
+        let Some((index, start)) =
+            self.take_entry(first, |key| plan.variants.names.find(key, ignores_case))
         else {
+            let has_unknown =
+                !self.entries.is_probing() && !self.entries.available(first).is_empty();
+            if let Some(other) = plan.variants.other.filter(|_| has_unknown) {
+                return self.case(plan, other, slot, Source::Entries { first, is_last }, room);
+            }
             return Err(self.fail(self.input.at, || {
                 let hint =
                     crate::error::suggest::hint("", plan.variants.tagged().map(|case| case.name));

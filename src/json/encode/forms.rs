@@ -2,7 +2,7 @@
 
 use core::fmt::Write;
 
-use super::plan::{Plan, Step};
+use super::plan::{CasePlan, Plan, Step};
 use super::run::{Outcome, Writer, not_finite};
 use crate::error::error;
 use crate::json::op::{Op, Room};
@@ -10,7 +10,7 @@ use crate::json::{Raw, secrets, serde_code};
 use crate::value::scalar::Scalar;
 use crate::wire::body::{Arrangement, Body, Role};
 use crate::wire::variants::{Case, Tagging, Variants};
-use crate::wire::{Form, SerdeHook};
+use crate::wire::{Form, Model, SerdeHook, behind_options};
 use crate::{Error, Kind, Segment, Value};
 
 /// Where a value stands.
@@ -48,12 +48,14 @@ impl Writer<'_> {
             Form::Map { .. } => self.map(plan, value, position, room),
             Form::Sequence(_) | Form::Array(..) => self.sequence(plan, value, position, room),
             Form::Option(_) | Form::Weak(_) | Form::Cell(_) | Form::Proxy(_) => {
-                self.wrapper(value, &plan.model.form, position, room)
+                self.wrapper(value, plan.model, position, room)
             }
             Form::Interface => self.interface(value, position, room),
             form => self.leaf(form, value, position),
         };
-        written.map_err(|error| secrets::hide_if(value.flags().is_secret(), error))
+        written.map_err(|error| {
+            secrets::hide_if(value.flags().is_secret() || plan.model.is_secret, error)
+        })
     }
 
     fn target(&mut self, pointer: Value<'_>, position: &mut Position, room: Room) -> Outcome {
@@ -64,21 +66,15 @@ impl Writer<'_> {
     fn wrapper(
         &mut self,
         value: Value<'_>,
-        form: &Form,
+        model: &Model,
         position: &mut Position,
         room: Room,
     ) -> Outcome {
         let room = room.wrapped()?;
-        let mut write = |inner: Option<Value<'_>>| match inner {
+        model.with_inner(value, |inner| match inner {
             Some(inner) => self.at(inner, position, room),
             None => self.null(value, position),
-        };
-        match form {
-            Form::Weak(_) => write(value.upgrade()?.as_ref().map(|guard| guard.value())),
-            Form::Cell(_) => write(Some(value.borrow()?.value())),
-            Form::Proxy(_) => write(value.proxy().transpose()?.as_ref().map(|proxy| proxy.value())),
-            _ => write(value.option()?),
-        }
+        })?
     }
 
     fn null(&mut self, value: Value<'_>, position: &Position) -> Outcome {
@@ -136,6 +132,7 @@ impl Writer<'_> {
             Position::Flattened(_) => serde_code::write_keys(hook, value),
             _ => serde_code::write(hook, value),
         };
+        let json = json.map_err(|error| secrets::hide_if(value.ty().reaches_secret(), error));
         self.verbatim(json?.as_bytes(), value, position)
     }
 
@@ -242,12 +239,15 @@ impl Writer<'_> {
     /// Writes the fields of a struct or of the current variant.
     fn body(
         &mut self,
-        body: &Body,
+        body: &'static Body,
         steps: &[Step],
         owner: Value<'_>,
         position: &mut Position,
         room: Room,
     ) -> Outcome {
+        if matches!(position, Position::Whole) {
+            body.require_readable(owner)?;
+        }
         match (body.arrangement, steps) {
             (Arrangement::Keyed, _) => self.keys(owner, position, room, |this, separator, room| {
                 if let Some((key, name)) = body.tag {
@@ -271,7 +271,7 @@ impl Writer<'_> {
         position: &mut Position,
         room: Room,
     ) -> Outcome {
-        self.content(only, field(only, owner)?, position, room.wrapped()?)
+        self.content(only, only.member.of(owner)?, position, room.wrapped()?)
     }
 
     #[inline(never)]
@@ -287,7 +287,7 @@ impl Writer<'_> {
         }
         let (room, mut separator) = (room.nested()?, b'[');
         for step in steps {
-            self.positional(step, field(step, owner)?, &mut separator, room)?;
+            self.positional(step, step.member.of(owner)?, &mut separator, room)?;
         }
         self.close(separator, b']');
         Ok(())
@@ -301,7 +301,7 @@ impl Writer<'_> {
         room: Room,
     ) -> Outcome {
         for step in steps {
-            self.member(step, field(step, owner)?, separator, room)?;
+            self.member(step, step.member.of(owner)?, separator, room)?;
         }
         Ok(())
     }
@@ -363,7 +363,7 @@ impl Writer<'_> {
         separator: &mut u8,
         room: Room,
     ) -> Outcome {
-        match present(embedded)? {
+        match behind_options(embedded)? {
             Some(embedded) => self.members(&step.inlined, embedded, separator, room.wrapped()?),
             None => Ok(()),
         }
@@ -389,7 +389,7 @@ impl Writer<'_> {
     /// Go's `string` option.
     #[inline(never)]
     fn quoted(&mut self, value: Value<'_>) -> Outcome {
-        match present(value)?.map(|value| (value, value.as_str())) {
+        match behind_options(value)?.map(|value| (value, value.as_str())) {
             None => self.out.bytes(b"null"),
             Some((_, Ok(text))) => {
                 self.out.string(&super::output::into_string(super::quoted(text)))
@@ -402,16 +402,19 @@ impl Writer<'_> {
     fn variant(
         &mut self,
         plan: &Plan,
-        variants: &Variants,
+        variants: &'static Variants,
         value: Value<'_>,
         position: &mut Position,
         room: Room,
     ) -> Outcome {
-        let index = value.0.variant_index().ok_or_else(|| value.ty().is_not("an enum"))?;
-        let (case, name, steps) =
-            (&variants.cases[index], &*plan.cases[index].name, &*plan.cases[index].steps);
+        let case = variants.case_of(value)?;
+        let CasePlan { name, steps, .. } = &plan.cases[case.variant.index()];
+        if let (Tagging::Internal(_), Position::Whole, false) =
+            (variants.tagging, &position, case.is_untagged)
+        {
+            case.body.require_readable(value)?;
+        }
         match (variants.tagging, &position) {
-            _ if case.is_skipped => Err(case.not_writable()),
             _ if case.is_untagged => self.case(case, steps, value, position, room),
             (Tagging::External, Position::Whole | Position::Key) if case.is_unit() => {
                 self.out.bytes(name);
@@ -459,7 +462,7 @@ impl Writer<'_> {
     #[inline]
     fn case(
         &mut self,
-        case: &Case,
+        case: &'static Case,
         steps: &[Step],
         value: Value<'_>,
         position: &mut Position,
@@ -469,29 +472,6 @@ impl Writer<'_> {
             Some(hook) => self.by_serde(hook, value, position),
             None => self.body(&case.body, steps, value, position, room),
         }
-    }
-}
-
-#[inline]
-fn field<'a>(step: &Step, owner: Value<'a>) -> Result<Value<'a>, Error> {
-    owner
-        .0
-        .field_at(step.member.field.index())
-        .map(Value)
-        .ok_or_else(|| owner.ty().has_no(step.member.field))
-}
-
-/// The value behind any pointers and options, unless one of those is `None`.
-fn present(mut value: Value<'_>) -> Result<Option<Value<'_>>, Error> {
-    loop {
-        value = match value.kind() {
-            Kind::Pointer => value.deref()?,
-            Kind::Option => match value.option()? {
-                Some(payload) => payload,
-                None => return Ok(None),
-            },
-            _ => return Ok(Some(value)),
-        };
     }
 }
 

@@ -12,8 +12,9 @@ mod run;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::op::{DEFAULT_DEPTH, Room, StackCap};
+use super::op::{DEFAULT_DEPTH, Room};
 use super::secrets::hide_if;
+use crate::depth::{DEFAULT_STACK, StackScope};
 use crate::{Error, Value};
 use output::{Annex, Output, Sink};
 use pretty::Indenter;
@@ -21,9 +22,10 @@ use run::Writer;
 
 /// Writes JSON, with options. The functions of [`json`](super) use the default ones.
 ///
-/// Each method takes a reference to any reflected value, or a [`Value`]. It fails with `Invalid`
-/// for a float that is not finite, `TooDeep` past the limit or in a cycle, `Busy` for a cell that
-/// is in use, and `Unsupported` for what JSON has no form for.
+/// Each method takes a reference to any reflected value, or a [`Value`]. It waits for a lock. It
+/// fails with `Invalid` for a float that is not finite, `Duplicate` for keys or names that clash,
+/// `TooDeep` past a limit or in a cycle, `Busy` for a `RefCell` in use or a poisoned lock, and
+/// `Unsupported` for what JSON has no form for.
 ///
 /// ```
 /// use rtype::json::Encoder;
@@ -36,6 +38,7 @@ use run::Writer;
 pub struct Encoder {
     is_pretty: bool,
     max_depth: usize,
+    max_stack: usize,
 }
 
 impl Default for Encoder {
@@ -54,7 +57,7 @@ impl Encoder {
     /// # Ok::<(), rtype::Error>(())
     /// ```
     pub const fn new() -> Self {
-        Self { is_pretty: false, max_depth: DEFAULT_DEPTH }
+        Self { is_pretty: false, max_depth: DEFAULT_DEPTH, max_stack: DEFAULT_STACK }
     }
 
     /// Whether to put each element and key on a line, indented by two spaces a level.
@@ -70,7 +73,8 @@ impl Encoder {
         Self { is_pretty, ..self }
     }
 
-    /// How many arrays and objects may be open at once. More than the default needs more stack.
+    /// How many arrays and objects may be open at once. More than the default may need a higher
+    /// [`max_stack`](Self::max_stack).
     ///
     /// ```
     /// use rtype::json::Encoder;
@@ -82,6 +86,22 @@ impl Encoder {
     #[must_use]
     pub const fn max_depth(self, max_depth: usize) -> Self {
         Self { max_depth, ..self }
+    }
+
+    /// How many bytes of stack it may take. The default, 1.75 MiB, suits a thread that has 2 MiB.
+    /// Past it comes `TooDeep`, whatever `max_depth` allows.
+    ///
+    /// ```
+    /// use rtype::json::Encoder;
+    ///
+    /// let deep = Encoder::new().max_depth(10_000).max_stack(60 << 20);
+    /// let thread = std::thread::Builder::new().stack_size(64 << 20);
+    /// let work = move || deep.to_string(&(0..9000).fold(rtype::Any::empty(), |it, _| rtype::Any::new([it]))).is_ok();
+    /// assert!(thread.spawn(work).unwrap().join().unwrap());
+    /// ```
+    #[must_use]
+    pub const fn max_stack(self, max_stack: usize) -> Self {
+        Self { max_stack, ..self }
     }
 
     /// The JSON as text.
@@ -191,7 +211,8 @@ impl Encoder {
     ) -> Result<(), Error> {
         let mut annex = Annex::uninit();
         let out = Output::new(buffer, &mut annex, sink.map(|sink| sink as Sink<'_>));
-        let mut writer = Writer { out, stack: StackCap::new(self.max_depth) };
+        let stack = StackScope::of(self.max_stack, 0);
+        let mut writer = Writer { out, stack: stack.limit() };
         let written = writer.whole(value, Room::new(self.max_depth));
         written
             .map(|()| writer.out.finish())

@@ -86,6 +86,8 @@ pub(super) enum Action {
     Other,
     /// Leaves a whole member to the safe code, with the separator before it.
     Member,
+    /// Fails if the struct or variant would not read back.
+    Check,
     /// Skips the instructions of a member that is left out.
     Omit,
     /// Starts an object whose first member is not known in advance, without writing its brace.
@@ -104,6 +106,7 @@ pub(super) enum Operand {
     Option { get: unsafe fn(*const u8, usize) -> *mut u8, size: u32 },
     Vec(unsafe fn(*const u8) -> Parts),
     Member(&'static Step),
+    Check(&'static Body),
     Omit { test: Predicate<bool>, skipped: u32 },
 }
 
@@ -265,6 +268,7 @@ impl Compiler {
             match (link.op, link.ty.shape()) {
                 (Op::Object | Op::Tuple | Op::Newtype, _) if has_room => {
                     let Form::Struct(body) = &plan().model.form else { return };
+                    this.check(body, link, offset);
                     if this.body(body, &plan().steps, &|step| offset + step.offset).is_none() {
                         this.emit(Action::Other, link, offset);
                     }
@@ -281,6 +285,13 @@ impl Compiler {
             }
         });
         self.depth -= 1;
+    }
+
+    /// `link` is for the struct or enum at `offset` that has this body.
+    fn check(&mut self, body: &'static Body, link: &'static Link, offset: usize) {
+        if body.may_be_unreadable() {
+            self.emit(Action::Check, link, offset).operand = Operand::Check(body);
+        }
     }
 
     /// Writes a value with one instruction.
@@ -405,8 +416,9 @@ impl Compiler {
             this.within(Some(Crumb::Key(key)), |this| this.body(&case.body, steps, offsets))
         };
         self.trail.extend(plan.own.ty.is_secret().then_some(Crumb::Secret));
+        self.check(&case.body, &plan.own, 0);
         match (variants.tagging, steps) {
-            _ if case.is_skipped || case.serde.is_some() => return None,
+            _ if !case.is_writable() || case.serde.is_some() => return None,
             _ if case.is_untagged => self.body(&case.body, steps, offsets)?,
             (Tagging::External, _) if case.is_unit() => self.text.extend(quoted(case.name)),
             (Tagging::External, _) => {

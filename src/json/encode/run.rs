@@ -15,8 +15,9 @@ use super::output::Output;
 use super::pen::Pen;
 use super::plan::{Link, Plan, Step};
 use super::program::{Action, Instruction, Operand, Program};
+use crate::depth::StackLimit;
 use crate::error::error;
-use crate::json::op::{Op, Room, StackCap};
+use crate::json::op::{Op, Room};
 use crate::raw::address::Address;
 use crate::raw::shape::Shape;
 use crate::value::flags::Tag;
@@ -27,7 +28,7 @@ pub(super) type Outcome<T = ()> = Result<T, Error>;
 
 pub(super) struct Writer<'o> {
     pub(super) out: Output<'o>,
-    pub(super) stack: StackCap,
+    pub(super) stack: StackLimit,
 }
 
 /// # Safety
@@ -150,6 +151,10 @@ impl Writer<'_> {
                         Action::Member => {
                             let Operand::Member(step) = *operand else { unreachable_unchecked() };
                             self.special(step, src, &mut separator, pen, inside())
+                        }
+                        Action::Check => {
+                            let Operand::Check(body) = *operand else { unreachable_unchecked() };
+                            body.require_readable(value_at(src, link.ty)).map(|()| pen)
                         }
                         Action::Omit => {
                             let Operand::Omit { test, skipped } = *operand else {

@@ -144,30 +144,35 @@ impl<'de> Reader<'de> {
 
     /// Passes one value and checks its syntax. It may nest `levels` deep.
     pub(super) fn skip(&mut self, levels: u32) -> Result<(), Error> {
-        // One bit for each open bracket, set for an object, under a leading one.
-        let mut open = 1u64;
+        // One bit for each open bracket, set for an object, under a leading one. Full words wait
+        // in `outer`.
+        let (mut open, mut outer, mut left) = (1u64, alloc::vec::Vec::new(), levels);
         let close = |open: u64| if open & 1 == 1 { b'}' } else { b']' };
         loop {
             let mut more = false;
             match self.peek() {
                 b'"' => self.skip_string()?,
                 b'-' | b'0'..=b'9' => self.skip_number()?,
-                b'[' | b'{' if open.ilog2() >= levels => return Err(located(too_deep(), self.at)),
-                b'[' | b'{' if open.leading_zeros() == 0 => self.skip(levels - open.ilog2())?,
+                b'[' | b'{' if left == 0 => return Err(located(too_deep(), self.at)),
                 bracket @ (b'[' | b'{') => {
-                    let inside = open << 1 | u64::from(bracket == b'{');
-                    more = self.open(close(inside));
-                    open = if more { inside } else { open };
+                    more = self.open(close(u64::from(bracket == b'{')));
+                    if more && open.leading_zeros() == 0 {
+                        outer.push(core::mem::replace(&mut open, 1));
+                    }
+                    if more {
+                        (open, left) = (open << 1 | u64::from(bracket == b'{'), left - 1);
+                    }
                 }
                 _ if self.eat_null() || self.boolean().is_some() => {}
                 _ => return Err(self.unexpected("a value")),
             }
             while !more {
                 if open == 1 {
-                    return Ok(());
+                    let Some(full) = outer.pop() else { return Ok(()) };
+                    open = full;
                 }
                 more = self.more(close(open))?;
-                open >>= u32::from(!more);
+                (open, left) = (open >> u32::from(!more), left + u32::from(!more));
             }
             if open & 1 == 1 {
                 self.skip_key()?;

@@ -111,9 +111,10 @@ impl<'de> Reader<'de> {
     }
 
     #[cold]
-    fn broken_string(&self, at: usize) -> Error {
+    fn broken_string(&mut self, at: usize) -> Error {
+        let start = core::mem::replace(&mut self.at, at);
         match self.bytes()[at..] {
-            [] | [b'\\'] => self.malformed(self.at, "this string has no closing `\"`"),
+            [] | [b'\\'] => self.malformed(start, "this string has no closing `\"`"),
             [b'\\', b'u', ..] => self.malformed(
                 at,
                 "expected four hexadecimal digits after `\\u`; write a backslash as `\\\\`",

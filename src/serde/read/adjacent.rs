@@ -9,7 +9,7 @@ use ::serde::de::{
 };
 
 use super::tape::Tape;
-use super::variants::{Choice, repeated};
+use super::variants::{Choice, Found, repeated};
 use super::{expecting, fail};
 use crate::error::{error, excerpt};
 use crate::raw::attr::find_attr;
@@ -50,7 +50,11 @@ impl<'s, 'de> Visitor<'de> for Pair<'s, '_, 'de> {
             true => access.next_element_seed(choice.name()),
             false => access.next_element_seed(Tag(choice)),
         };
-        let case = case?.ok_or_else(|| too_few(0))?;
+        let Found { case, has_any_content } = case?.ok_or_else(|| too_few(0))?;
+        if has_any_content {
+            access.next_element::<IgnoredAny>()?;
+            return choice.content(case, slot).fields().empty();
+        }
         // Formats that write structs as sequences have written nothing after this tag.
         if case.is_unit() && !is_human_readable {
             return choice.content(case, slot).fields().empty();
@@ -63,7 +67,7 @@ impl<'s, 'de> Visitor<'de> for Pair<'s, '_, 'de> {
         let [tag, content] = choice.plan.adjacent_keys;
         let filled = match choice.next_half(&mut access)?.ok_or_else(|| choice.missing(tag))? {
             Half::Tag => {
-                let case = access.next_value_seed(Tag(choice))?;
+                let case = access.next_value_seed(Tag(choice))?.case;
                 match choice.next_half(&mut access)? {
                     Some(Half::Content) => access.next_value_seed(Beside(choice, case, slot))?,
                     Some(Half::Tag) => return Err(repeated(tag)),
@@ -75,7 +79,7 @@ impl<'s, 'de> Visitor<'de> for Pair<'s, '_, 'de> {
                 let spot = access.next_value_seed(choice.reader.keeper(&mut tape, None))?;
                 let case =
                     match choice.next_half(&mut access)?.ok_or_else(|| choice.missing(tag))? {
-                        Half::Tag => access.next_value_seed(Tag(choice))?,
+                        Half::Tag => access.next_value_seed(Tag(choice))?.case,
                         Half::Content => return Err(repeated(content)),
                     };
                 choice.reader.replaying_kept(&tape, spot, |reader, replay| {
@@ -157,21 +161,21 @@ impl<'de> Visitor<'de> for Key<'_, 'de> {
 pub(super) struct Tag<'c, 'de>(pub(super) Choice<'c, 'de>);
 
 impl<'de> DeserializeSeed<'de> for Tag<'_, 'de> {
-    type Value = &'static Case;
+    type Value = Found;
 
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<&'static Case, D::Error> {
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Found, D::Error> {
         deserializer.deserialize_enum(self.0.plan.model.name, &self.0.plan.names.listed, self)
     }
 }
 
 impl<'de> Visitor<'de> for Tag<'_, 'de> {
-    type Value = &'static Case;
+    type Value = Found;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.name().expecting(f)
     }
 
-    fn visit_enum<A: EnumAccess<'de>>(self, access: A) -> Result<&'static Case, A::Error> {
+    fn visit_enum<A: EnumAccess<'de>>(self, access: A) -> Result<Found, A::Error> {
         let (case, content) = access.variant_seed(self.0.name())?;
         content.unit_variant().map(|()| case)
     }
@@ -189,9 +193,13 @@ impl<'s, 'de> DeserializeSeed<'de> for Beside<'s, '_, 'de> {
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Filled<'s>, D::Error> {
         let Self(choice, case, slot) = self;
-        match deserializer.is_human_readable() {
-            true => choice.content(case, slot).by_keys(deserializer),
-            false => choice.content(case, slot).deserialize(deserializer),
-        }
+        let content = choice.content(case, slot);
+        choice.reader.guarded(case.body.ty, || match deserializer.is_human_readable() {
+            _ if choice.is_other(case) => deserializer
+                .deserialize_ignored_any(IgnoredAny)
+                .and_then(|_| content.fields().empty()),
+            true => content.by_keys(deserializer),
+            false => content.deserialize(deserializer),
+        })
     }
 }

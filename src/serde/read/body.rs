@@ -72,15 +72,19 @@ impl Step {
     }
 }
 
-/// Writes the pointers and options of `slot` around the embedded struct that `fill` makes.
+/// Writes the pointers and options of `slot` around the embedded struct that `fill` makes. Unless
+/// it `is_there`, an option is `None`.
 pub(super) fn embed<'s, E: de::Error>(
     layout: &'static Layout,
+    is_there: bool,
     slot: Slot<'s>,
     fill: impl Fill<E>,
 ) -> Result<Filled<'s>, E> {
-    if slot.ty() != layout.body.ty {
+    if !is_there && slot.ty().kind() == Kind::Option {
+        return slot.default().map_err(fail);
+    } else if slot.ty() != layout.body.ty {
         return slot
-            .around(|slot| embed(layout, slot, fill).map_err(Failure))
+            .around(|slot| embed(layout, is_there, slot, fill).map_err(Failure))
             .map_err(Failure::into_inner);
     }
     Model::of(layout.body.ty, Side::Read).checked(discreetly(slot, fill)?).map_err(fail)
@@ -199,7 +203,7 @@ impl<'de> Reader<'_, 'de> {
     ) -> Result<(), A::Error> {
         let reader = self.towards(step);
         step.fill(draft, |slot| {
-            embed(inlined, slot, |slot| reader.fields(inlined, slot).in_order(access))
+            embed(inlined, true, slot, |slot| reader.fields(inlined, slot).in_order(access))
         })
     }
 }
@@ -327,7 +331,9 @@ impl Visitor<'_> for Key {
 
     #[inline]
     fn visit_str<E: de::Error>(self, key: &str) -> Result<Option<usize>, E> {
-        if self.layout.steps.get(self.expected).is_some_and(|step| step.member.key == key) {
+        if self.layout.steps.get(self.expected).is_some_and(|step| step.member.key == key)
+            && !self.layout.has_twin_keys
+        {
             return Ok(Some(self.expected));
         }
         self.layout.names.find(key).map_or_else(|| self.unknown(key), |position| Ok(Some(position)))

@@ -4,7 +4,7 @@ use alloc::string::String;
 use core::cell::RefCell;
 use core::fmt;
 
-use ::serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use ::serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
 use super::{Failure, Reader, expecting, fail};
 use crate::error::error;
@@ -42,6 +42,17 @@ impl<'s, 'de> Visitor<'de> for Elements<'s, '_, 'de> {
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         expecting(self.plan.model.ty, f)
+    }
+
+    fn visit_unit<E: de::Error>(self) -> Result<Filled<'s>, E> {
+        match self.plan.model.reads_null_as_empty() {
+            true => self.plan.model.empty(self.slot).map_err(fail),
+            false => Err(E::invalid_type(de::Unexpected::Unit, &self)),
+        }
+    }
+
+    fn visit_none<E: de::Error>(self) -> Result<Filled<'s>, E> {
+        self.visit_unit()
     }
 
     #[inline]
@@ -104,6 +115,17 @@ impl<'s, 'de> Visitor<'de> for Entries<'s, '_, 'de> {
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         expecting(self.plan.model.ty, f)
+    }
+
+    fn visit_unit<E: de::Error>(self) -> Result<Filled<'s>, E> {
+        match self.plan.model.reads_null_as_empty() {
+            true => self.plan.model.empty(self.slot).map_err(fail),
+            false => Err(E::invalid_type(de::Unexpected::Unit, &self)),
+        }
+    }
+
+    fn visit_none<E: de::Error>(self) -> Result<Filled<'s>, E> {
+        self.visit_unit()
     }
 
     fn visit_map<A: MapAccess<'de>>(self, access: A) -> Result<Filled<'s>, A::Error> {

@@ -1,12 +1,13 @@
 //! Reading what is written as a string.
 
-use alloc::string::String;
+use alloc::string::{String, ToString};
 use core::fmt;
 
 use ::serde::de::{self, DeserializeSeed, Deserializer, Unexpected, Visitor};
 
 use super::{Failure, Reader, expecting, fail};
 use crate::error::{error, excerpt};
+use crate::impls::numeral::Numeral;
 use crate::serde::primitive::{Primitive, match_primitive};
 use crate::value::slot::{Filled, Slot};
 use crate::wire::check::Lending;
@@ -81,6 +82,31 @@ impl<'s> Visitor<'_> for Parsed<'s> {
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<Filled<'s>, E> {
         self.0.parse(text).map_err(fail)
+    }
+}
+
+/// The slot of a [`Numeral`].
+pub(super) struct Number<'s>(pub(super) Slot<'s>);
+
+macro_rules! integers {
+    ($($method:ident: $ty:ty),*) => {$(
+        fn $method<E: de::Error>(self, number: $ty) -> Result<Self::Value, E> {
+            self.0.write(Numeral::Digits(number.to_string())).map_err(fail)
+        }
+    )*};
+}
+
+impl<'s> Visitor<'_> for Number<'s> {
+    type Value = Filled<'s>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a number")
+    }
+
+    integers!(visit_i64: i64, visit_u64: u64, visit_i128: i128, visit_u128: u128);
+
+    fn visit_f64<E: de::Error>(self, number: f64) -> Result<Filled<'s>, E> {
+        self.0.write(Numeral::Float(number)).map_err(fail)
     }
 }
 

@@ -16,6 +16,7 @@ mod untagged;
 mod untyped;
 mod variants;
 
+use core::cell::Cell;
 use core::fmt;
 use core::marker::PhantomData;
 
@@ -24,6 +25,8 @@ use ::serde::de::{self, Deserialize, DeserializeSeed, Deserializer, Visitor};
 use super::plan::{Detour, Link, Plan};
 use super::primitive::{Primitive, match_primitive};
 use super::room::Room;
+use crate::depth::{DEFAULT_STACK, StackScope};
+use crate::error::error;
 use crate::raw::attr::find_attr;
 use crate::raw::descriptor::flag;
 use crate::value::slot::{Filled, Slot};
@@ -61,6 +64,8 @@ struct Context<'c, 'de> {
     registry: Option<&'c Registry>,
     /// If there is one, the deserializers in use are its replays.
     tape: Option<&'c Tape<'de>>,
+    /// Whether the format has accepted the start of the current value. See [`Reader::guarded`].
+    is_accepted: &'c Cell<bool>,
 }
 
 /// What is passed down to each part of a value.
@@ -81,8 +86,8 @@ pub(super) fn owned<'s, 'de, D: Deserializer<'de>>(
     registry: Option<&Registry>,
     deserializer: D,
 ) -> Result<Filled<'s>, D::Error> {
-    let context = Context { registry, tape: None };
-    Room::for_root(|room| Reader::new(&context, room, Lending::No).root(slot, deserializer))
+    let context = Context { registry, tape: None, is_accepted: &Cell::new(false) };
+    Reader::new(&context, Room::FULL, Lending::No).root(slot, deserializer)
 }
 
 #[inline]
@@ -91,10 +96,8 @@ where
     T: Reflect + BorrowFrom<'de>,
     D: Deserializer<'de>,
 {
-    let context = Context { registry: None, tape: None };
-    Room::for_root(|room| {
-        Slot::make(|slot| Reader::new(&context, room, Lending::Yes).root(slot, deserializer))
-    })
+    let context = Context { registry: None, tape: None, is_accepted: &Cell::new(false) };
+    Slot::make(|slot| Reader::new(&context, Room::FULL, Lending::Yes).root(slot, deserializer))
 }
 
 impl<'c, 'de> Reader<'c, 'de> {
@@ -108,19 +111,22 @@ impl<'c, 'de> Reader<'c, 'de> {
         slot: Slot<'s>,
         deserializer: D,
     ) -> Result<Filled<'s>, D::Error> {
-        readable(slot.ty(), self.lending).map_err(fail)?;
+        let largest = readable(slot.ty(), self.lending).map_err(fail)?;
+        let _stack = StackScope::of(DEFAULT_STACK, largest);
         self.read(&Plan::of(slot.ty(), Side::Read).own, slot, deserializer)
     }
 
     /// The reader of elements, entries or fields.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn nested<E: de::Error>(self) -> Result<Self, E> {
+        self.context.is_accepted.set(true);
         Ok(Self { room: self.room.nested().map_err(fail)?, ..self })
     }
 
     /// The reader of what a value only wraps.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn wrapped<E: de::Error>(self) -> Result<Self, E> {
+        self.context.is_accepted.set(true);
         Ok(Self { room: self.room.wrapped().map_err(fail)?, ..self })
     }
 
@@ -138,10 +144,40 @@ impl<'c, 'de> Reader<'c, 'de> {
         deserializer: D,
     ) -> Result<Filled<'s>, D::Error> {
         discreetly(slot, |slot| match (link.primitive, link.plain) {
+            _ if link.reaches_secret => self.secret_composite(link, slot, deserializer),
             (Kind::Opaque, Kind::Opaque) => self.composite(link, slot, deserializer),
             (Kind::Opaque, _) => self.plain(link, slot, deserializer),
             (kind, _) => primitive(kind, slot, deserializer),
         })
+    }
+
+    #[inline(never)]
+    fn secret_composite<'s, D: Deserializer<'de>>(
+        self,
+        link: &'static Link,
+        slot: Slot<'s>,
+        deserializer: D,
+    ) -> Result<Filled<'s>, D::Error> {
+        let read = self.guarded(link.ty, || self.composite(link, slot, deserializer));
+        read.map_err(|error| if link.plan().is_secret() { withheld() } else { error })
+    }
+
+    /// Has `read` read a `ty`. A format quotes a value of the wrong kind, such as a string where a
+    /// struct belongs. If that may hold a secret, the error is replaced.
+    #[inline]
+    fn guarded<R, E: de::Error>(
+        self,
+        ty: Type,
+        read: impl FnOnce() -> Result<R, E>,
+    ) -> Result<R, E> {
+        self.context.is_accepted.set(false);
+        let read = read();
+        match (read, self.context.is_accepted.replace(true)) {
+            (Err(_), false) if ty.reaches_secret() => {
+                Err(fail(error!(TypeMismatch, "expected a `{ty}`; what was found may be a secret")))
+            }
+            (read, _) => read,
+        }
     }
 
     #[inline(never)]
@@ -157,6 +193,9 @@ impl<'c, 'de> Reader<'c, 'de> {
         }
         let filled = match &plan.model.form {
             Form::Struct(_) => self.structure(plan, slot, deserializer),
+            _ if plan.model.reads_null_as_empty() && deserializer.is_human_readable() => {
+                self.nullable(plan, slot, deserializer)
+            }
             Form::Sequence(_) => deserializer.deserialize_seq(self.elements(plan, slot)),
             Form::Array(_, len) => deserializer.deserialize_tuple(*len, self.elements(plan, slot)),
             Form::Map { .. } => deserializer.deserialize_map(self.entries(plan, slot)),
@@ -167,6 +206,20 @@ impl<'c, 'de> Reader<'c, 'de> {
             _ => self.uncommon(plan, slot, deserializer),
         }?;
         plan.model.checked(filled).map_err(fail)
+    }
+
+    /// Reads a list or map that may be `null`, which a text format offers only if asked for anything.
+    #[inline(never)]
+    fn nullable<'s, D: Deserializer<'de>>(
+        self,
+        plan: &'static Plan,
+        slot: Slot<'s>,
+        deserializer: D,
+    ) -> Result<Filled<'s>, D::Error> {
+        match plan.model.form {
+            Form::Map { .. } => deserializer.deserialize_any(self.entries(plan, slot)),
+            _ => deserializer.deserialize_any(self.elements(plan, slot)),
+        }
     }
 
     #[inline(never)]
@@ -190,6 +243,7 @@ impl<'c, 'de> Reader<'c, 'de> {
             Form::Weak(_) => {
                 deserializer.deserialize_option(Optional(self.place(&plan.inner, slot)))
             }
+            Form::Numeral => deserializer.deserialize_any(leaf::Number(slot)),
             Form::Text => deserializer.deserialize_str(self.text(slot)),
             Form::Displayed => match find_attr!(plan.model.ty.attrs(), Serde(_)) {
                 Some(compact) => compact.read(slot, deserializer),
@@ -228,8 +282,9 @@ impl<'c, 'de> Reader<'c, 'de> {
         slot: Slot<'s>,
         deserializer: D,
     ) -> Result<Filled<'s>, D::Error> {
-        let _loan = self.room.lend().map_err(fail)?;
+        let ty = self.wrapped().map(|_| slot.ty())?;
         hook.read(slot, deserializer)
+            .map_err(|error| if ty.reaches_secret() { withheld() } else { error })
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -263,7 +318,7 @@ fn discreetly<'s, E: de::Error>(
 
 #[cold]
 fn withheld<E: de::Error>() -> E {
-    fail(crate::error::error!(Invalid, "").redacted())
+    fail(error!(Invalid, "").redacted())
 }
 
 /// Says what a visitor for `ty` expects.

@@ -11,16 +11,16 @@ use super::replay::{Fault, Replay};
 use super::rest::Rest;
 use super::tape::{Nest, Tape};
 use super::variants::{Choice, repeated};
-use super::{Reader, discreetly};
+use super::{Reader, discreetly, withheld};
+use crate::Kind;
 use crate::error::error;
-use crate::serde::known::Known;
 use crate::serde::plan::{Detour, Layout, Link, Step};
 use crate::value::slot::{Filled, Slot};
 use crate::wire::body::{Arrangement, Body};
 use crate::wire::draft::{Draft, wrap};
+use crate::wire::keys::KeySet;
 use crate::wire::variants::{Case, Tagging};
 use crate::wire::{Form, SerdeHook};
-use crate::{Kind, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Mark {
@@ -43,8 +43,8 @@ pub(super) struct Pool<'t, 'de> {
     pub(super) tape: &'t Tape<'de>,
     /// Where each key is on the tape, and what became of its entry.
     pub(super) entries: Vec<(usize, Mark)>,
-    /// The payloads that are being tried without any of their keys, and must not nest forever.
-    keyless: Vec<Type>,
+    /// Whether the payload of an option is being tried without any of its keys.
+    is_probing: bool,
     /// Whether serde code has asked for an option.
     pub(super) is_option: bool,
 }
@@ -54,7 +54,7 @@ impl<'t, 'de> Pool<'t, 'de> {
         Self {
             tape,
             entries: keys.into_iter().map(|key| (key, Mark::Free)).collect(),
-            keyless: Vec::new(),
+            is_probing: false,
             is_option: false,
         }
     }
@@ -86,14 +86,19 @@ impl<'t, 'de> Pool<'t, 'de> {
         }
     }
 
-    /// Whether an entry that is not taken yet has one of these keys.
-    pub(super) fn offers(&self, known: &Known) -> bool {
+    /// Whether an entry that is not taken yet is a sign of the part that has these `keys`.
+    pub(super) fn offers(&self, keys: &KeySet) -> bool {
         self.entries
             .iter()
-            .any(|&(key, mark)| mark != Mark::Taken && known.contains(self.tape.name(key)))
+            .any(|&(key, mark)| mark != Mark::Taken && keys.is_sign(self.tape.name(key), false))
     }
 
-    fn deny_unused(&self, body: &Body) -> Result<(), Fault> {
+    /// Whether entries are left, and none is a sign of the part that has these `keys`.
+    fn has_only_unknown(&self, keys: &KeySet) -> bool {
+        self.entries.iter().any(|(_, mark)| *mark != Mark::Taken) && !self.offers(keys)
+    }
+
+    fn deny_unused(&self, body: &'static Body) -> Result<(), Fault> {
         match self.entries.iter().find(|(_, mark)| *mark == Mark::Free) {
             Some(&(key, _)) => Err(body.unknown_key(self.tape.name(key).unwrap_or("?")).into()),
             None => Ok(()),
@@ -131,7 +136,9 @@ impl<'de> Reader<'_, 'de> {
                 }
                 Form::Untyped | Form::Raw => Rest { pool, scope }.untyped(&plan.model.form, slot),
                 _ => return reader.read(link, slot, Rest { pool, scope }),
-            }?;
+            };
+            let filled =
+                filled.map_err(|fault| if plan.is_secret() { withheld() } else { fault })?;
             Ok(plan.model.checked(filled)?)
         })
     }
@@ -144,14 +151,15 @@ impl<'de> Reader<'_, 'de> {
         pool: &mut Pool<'_, 'de>,
         scope: Scope,
     ) -> Result<Filled<'s>, Fault> {
-        if pool.offers(inner.plan().known()) {
+        let keys = inner.plan().model.keys();
+        if pool.offers(keys) {
             return slot.some(|slot| self.pooled(inner, slot, pool, scope));
-        } else if pool.keyless.contains(&inner.ty) {
+        } else if keys.is_recursive() {
             return Ok(slot.default()?);
         }
-        pool.keyless.push(inner.ty);
+        let was_probing = core::mem::replace(&mut pool.is_probing, true);
         let tried = slot.attempt(|slot| slot.some(|slot| self.pooled(inner, slot, pool, scope)));
-        pool.keyless.pop();
+        pool.is_probing = was_probing;
         Ok(tried.or_else(|(slot, _)| slot.default())?)
     }
 
@@ -284,11 +292,9 @@ impl<'de> Reader<'_, 'de> {
         scope: Scope,
     ) -> Result<Filled<'s>, Fault> {
         match &step.inlined {
-            Some(inlined) if slot.ty().kind() == Kind::Option && !pool.offers(inlined.known()) => {
-                Ok(slot.default()?)
-            }
             Some(inlined) => {
-                embed(inlined, slot, |slot| self.pooled_body(inlined, slot, pool, scope))
+                let is_there = pool.offers(inlined.body.keys());
+                embed(inlined, is_there, slot, |slot| self.pooled_body(inlined, slot, pool, scope))
             }
             None => self.pooled(&step.link, slot, pool, scope),
         }
@@ -304,15 +310,22 @@ impl<'de> Choice<'_, 'de> {
     ) -> Result<Filled<'s>, Fault> {
         let tape = pool.tape;
         match self.variants.tagging {
-            Tagging::External => self.tagged(slot, Rest { pool, scope }),
+            Tagging::External => match self.variants.other {
+                Some(other)
+                    if !pool.is_probing && pool.has_only_unknown(self.plan.model.keys()) =>
+                {
+                    self.pooled_case(&self.variants.cases[other], slot, pool, scope)
+                }
+                _ => self.tagged(slot, Rest { pool, scope }),
+            },
             Tagging::Internal(tag) => {
                 let key = pool.take_only(tag)?.ok_or_else(|| self.missing::<Fault>(tag))?;
-                let case = tape.under(key, |name| self.name().deserialize(name))?;
+                let case = tape.under(key, |name| self.name().deserialize(name))?.case;
                 self.pooled_case(case, slot, pool, scope)
             }
             Tagging::Adjacent { tag, content } => {
                 let key = pool.take_only(tag)?.ok_or_else(|| self.missing::<Fault>(tag))?;
-                let case = tape.under(key, |name| Tag(self).deserialize(name))?;
+                let case = tape.under(key, |name| Tag(self).deserialize(name))?.case;
                 let filled = match pool.take_only(content)? {
                     Some(key) => {
                         tape.under(key, |content| Beside(self, case, slot).deserialize(content))
@@ -337,6 +350,10 @@ impl<'de> Choice<'_, 'de> {
         let layout = &self.plan.layouts[case.variant.index()];
         match case.serde {
             Some(hook) => self.reader.pooled_hook(hook, slot, pool, scope),
+            None if self.is_other(case) => {
+                Rest { pool, scope }.share();
+                self.content(case, slot).fields().empty()
+            }
             None => self.reader.pooled_body(layout, slot, pool, scope),
         }
     }

@@ -41,6 +41,18 @@ impl de::Error for Fault {
     fn custom<T: fmt::Display>(message: T) -> Self {
         Self(error!(Invalid, "{message}"))
     }
+
+    /// It quotes nothing, since a value of the wrong kind may be a misplaced secret.
+    fn invalid_type(found: de::Unexpected<'_>, expected: &dyn de::Expected) -> Self {
+        use de::Unexpected::{Char, Float, Other, Signed, Str, Unsigned};
+        let found = match found {
+            Char(_) | Str(_) => Other("a string"),
+            Signed(_) | Unsigned(_) => Other("an integer"),
+            Float(_) => Other("a float"),
+            found => found,
+        };
+        Self::custom(format_args!("invalid type: {found}, expected {expected}"))
+    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]

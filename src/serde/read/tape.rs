@@ -13,7 +13,7 @@ use ::serde::de::{
 };
 
 use super::replay::{Fault, Replay, Spot};
-use super::untagged::{Attempt, Verdict};
+use super::untagged::{Question, Verdict};
 use super::{Context, Reader, fail};
 use crate::serde::room::Room;
 
@@ -60,7 +60,7 @@ pub(super) struct Tape<'de> {
     /// Whether an untagged variant is being tried.
     pub(super) is_trying: Cell<bool>,
     /// What each untagged enum came to, so that none is searched twice.
-    pub(super) verdicts: RefCell<BTreeMap<Attempt, Verdict>>,
+    pub(super) verdicts: RefCell<BTreeMap<Question, Verdict>>,
 }
 
 impl<'de> Tape<'de> {
@@ -165,6 +165,8 @@ impl<'de> Reader<'_, 'de> {
         tape: &Tape<'de>,
         read: impl for<'t> FnOnce(Reader<'t, 'de>, Replay<'t, 'de>) -> Result<R, Fault>,
     ) -> Result<R, E> {
+        // A replay quotes nothing.
+        self.context.is_accepted.set(true);
         let context = Context { tape: Some(tape), ..*self.context };
         read(Reader { context: &context, ..self }, Replay::new(tape, 0)).map_err(Fault::into_error)
     }

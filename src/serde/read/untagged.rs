@@ -11,23 +11,23 @@ use super::variants::Choice;
 use crate::error::error;
 use crate::raw::attr::find_attr;
 use crate::value::slot::{Filled, Slot};
-use crate::wire::variants::Case;
+use crate::wire::variants::{Attempt, Case, Setting};
 
 /// Reasons quote those of nested enums, so without a limit they could double at each level.
 const LONGEST_REASON: usize = 240;
 
 /// An enum, by the address of its plan, and the input that it is tried on.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Attempt {
+pub(super) enum Question {
     Whole(usize, Spot),
     Pooled(usize, Scope, Vec<(usize, Mark)>),
 }
 
-/// The untagged variant that fits, or `None` if the name of a variant does.
-pub(super) type Verdict = Result<Option<&'static Case>, Fault>;
+/// The attempt that succeeds.
+pub(super) type Verdict = Result<Attempt, Fault>;
 
 /// Reads an enum as this variant, or else by the name of one.
-type Way<'w> = dyn for<'s> FnMut(Option<&'static Case>, Slot<'s>) -> Result<Filled<'s>, Fault> + 'w;
+type Way<'w> = dyn for<'s> FnMut(Attempt, Slot<'s>) -> Result<Filled<'s>, Fault> + 'w;
 
 impl<'de> Choice<'_, 'de> {
     pub(super) fn first_match<'s>(
@@ -35,9 +35,11 @@ impl<'de> Choice<'_, 'de> {
         slot: Slot<'s>,
         replay: Replay<'_, 'de>,
     ) -> Result<Filled<'s>, Fault> {
-        let attempt = Attempt::Whole(core::ptr::from_ref(self.plan).addr(), replay.spot);
+        let question = Question::Whole(core::ptr::from_ref(self.plan).addr(), replay.spot);
         let choice = Choice { reader: self.reader.wrapped::<Fault>()?, ..self };
-        self.search(replay.tape, attempt, slot, &mut |case, slot| match case {
+        self.search(replay.tape, question, Setting::Alone, slot, &mut |attempt, slot| match self
+            .case(attempt)
+        {
             Some(case) => choice.content(case, slot).by_keys(replay),
             None => choice.tagged(slot, replay),
         })
@@ -53,24 +55,33 @@ impl<'de> Choice<'_, 'de> {
             return self.pooled_tagged(slot, pool, scope);
         }
         let before = pool.entries.clone();
-        let attempt = Attempt::Pooled(core::ptr::from_ref(self.plan).addr(), scope, before.clone());
-        self.search(pool.tape, attempt, slot, &mut |case, slot| {
+        let question =
+            Question::Pooled(core::ptr::from_ref(self.plan).addr(), scope, before.clone());
+        let has_sign = pool.offers(self.plan.model.keys());
+        let setting = if has_sign { Setting::AmongOwnKeys } else { Setting::AmongOtherKeys };
+        self.search(pool.tape, question, setting, slot, &mut |attempt, slot| {
             pool.entries.clone_from(&before);
-            match case {
-                Some(case) if case.is_unit() && pool.offers(self.plan.known()) => {
-                    Err(error!(TypeMismatch, "it has no keys").into())
-                }
+            let filled = match self.case(attempt) {
                 Some(case) => self.pooled_case(case, slot, pool, scope),
                 None => self.pooled_tagged(slot, pool, scope),
+            }?;
+            match attempt.needs_key && pool.entries == before {
+                true => Err(error!(TypeMismatch, "it has no keys").into()),
+                false => Ok(filled),
             }
         })
+    }
+
+    fn case(self, attempt: Attempt) -> Option<&'static Case> {
+        attempt.case.map(|index| &self.variants.cases[index])
     }
 
     /// Has `read` try each way to read the enum, unless the tape remembers the verdict.
     fn search<'s>(
         self,
         tape: &Tape<'de>,
-        attempt: Attempt,
+        question: Question,
+        setting: Setting,
         mut slot: Slot<'s>,
         read: &mut Way<'_>,
     ) -> Result<Filled<'s>, Fault> {
@@ -80,17 +91,16 @@ impl<'de> Choice<'_, 'de> {
             tape.is_trying.set(was_trying);
             read
         };
-        let remember = |verdict| drop(tape.verdicts.borrow_mut().insert(attempt.clone(), verdict));
-        let known = tape.verdicts.borrow().get(&attempt).cloned();
+        let remember = |verdict| drop(tape.verdicts.borrow_mut().insert(question.clone(), verdict));
+        let known = tape.verdicts.borrow().get(&question).cloned();
         if let Some(verdict) = known {
             return read(verdict?, slot).map_err(|(_, fault)| fault);
         }
         // A variant that leads back here with the same input can never end.
         remember(Err(error!(TooDeep, "it only wraps itself").into()));
 
-        let by_name = self.variants.tagged().next().map(|_| None);
         let mut failures = Vec::new();
-        for case in by_name.into_iter().chain(self.variants.untagged().map(Some)) {
+        for case in self.variants.attempts(self.plan.model, setting) {
             match read(case, slot) {
                 Ok(filled) => {
                     remember(Ok(case));
@@ -98,7 +108,7 @@ impl<'de> Choice<'_, 'de> {
                 }
                 Err((unfilled, fault)) => {
                     slot = unfilled;
-                    failures.push((case, fault));
+                    failures.push((self.case(case), fault));
                 }
             }
         }

@@ -18,6 +18,7 @@ impl Replay<'_, '_> {
     }
 
     fn to_any(self) -> Result<Any, Error> {
+        crate::depth::require_stack()?;
         Ok(match *self.node() {
             Node::Unit | Node::None => Any::empty(),
             Node::Bool(value) => Any::new(value),

@@ -3,7 +3,10 @@
 use alloc::string::String;
 use core::fmt;
 
-use ::serde::de::{self, DeserializeSeed, Deserializer, EnumAccess, VariantAccess, Visitor};
+use ::serde::de::{
+    self, Deserialize, DeserializeSeed, Deserializer, EnumAccess, IgnoredAny, VariantAccess,
+    Visitor,
+};
 
 use super::pool::{Pool, Scope};
 use super::replay::{Fault, Replay};
@@ -79,7 +82,10 @@ impl<'c, 'de> Choice<'c, 'de> {
         tape.key_recorder(self.reader.room).deserialize(deserializer)?;
         self.reader.replaying(&tape, |reader, name| {
             let choice = Choice { reader, ..self };
-            match (self.name().deserialize(name), self.variants.cases.last()) {
+            match (
+                self.name().deserialize(name).map(|found| found.case),
+                self.variants.cases.last(),
+            ) {
                 (Ok(case), _) if case.is_unit() => choice.content(case, slot).fields().empty(),
                 (_, Some(last)) if !last.is_unit() && name.is_identifier() => {
                     choice.content(last, slot).deserialize(name)
@@ -96,11 +102,16 @@ impl<'c, 'de> Choice<'c, 'de> {
         let Some((tag, rest)) = replay.split_first() else {
             return Err(replay.mismatch(&self.name()));
         };
-        let content = self.content(self.name().deserialize(tag)?, slot);
-        match content.case.is_unit() && rest.parts().next().is_none() {
+        let content = self.content(self.name().deserialize(tag)?.case, slot);
+        match self.is_other(content.case) || content.case.is_unit() && rest.parts().next().is_none()
+        {
             true => content.fields().empty(),
             false => content.deserialize(rest),
         }
+    }
+
+    pub(super) fn is_other(self, case: &Case) -> bool {
+        self.variants.other == Some(case.variant.index())
     }
 
     pub(super) fn name(self) -> Name {
@@ -129,51 +140,71 @@ pub(super) struct Name {
     variants: &'static Variants,
 }
 
-impl Name {
-    pub(super) fn find(self, name: &str) -> Option<&'static Case> {
-        self.plan.names.find(name).map(|index| &self.variants.cases[index])
-    }
+/// The variant that a name or index means.
+#[derive(Clone, Copy)]
+pub(super) struct Found {
+    pub(super) case: &'static Case,
+    /// Whether it is the `other` one, in a format that names its variants. Such a format describes
+    /// itself, and so can pass over content.
+    pub(super) has_any_content: bool,
+}
 
+impl Name {
     #[cold]
-    fn unknown<E: de::Error>(self, name: impl fmt::Display) -> Result<&'static Case, E> {
-        let other = self.variants.other.map(|index| &self.variants.cases[index]);
-        other.ok_or_else(|| {
+    fn unknown<E: de::Error>(self, name: impl fmt::Display) -> Result<usize, E> {
+        self.variants.other.ok_or_else(|| {
             fail(self.variants.unknown_name(self.plan.model.ty, &alloc::format!("{name}")))
         })
     }
 }
 
 impl<'de> DeserializeSeed<'de> for Name {
-    type Value = &'static Case;
+    type Value = Found;
 
     #[inline]
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<&'static Case, D::Error> {
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Found, D::Error> {
         deserializer.deserialize_identifier(self)
     }
 }
 
 impl<'de> Visitor<'de> for Name {
-    type Value = &'static Case;
+    type Value = Found;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("a variant of ").and_then(|()| expecting(self.plan.model.ty, f))
     }
 
     #[inline]
-    fn visit_str<E: de::Error>(self, name: &str) -> Result<&'static Case, E> {
-        self.find(name).map_or_else(|| self.unknown(name), Ok)
+    fn visit_str<E: de::Error>(self, name: &str) -> Result<Found, E> {
+        let index = self.variants.names.find(name, false).map_or_else(|| self.unknown(name), Ok)?;
+        let has_any_content = self.variants.other == Some(index);
+        Ok(Found { case: &self.variants.cases[index], has_any_content })
     }
 
-    fn visit_bytes<E: de::Error>(self, name: &[u8]) -> Result<&'static Case, E> {
+    fn visit_bytes<E: de::Error>(self, name: &[u8]) -> Result<Found, E> {
         self.visit_str(&String::from_utf8_lossy(name))
     }
 
     #[inline]
-    fn visit_u64<E: de::Error>(self, index: u64) -> Result<&'static Case, E> {
-        match usize::try_from(index).ok().and_then(|index| self.variants.cases.get(index)) {
-            Some(case) if !case.is_skipped && !case.is_untagged => Ok(case),
-            _ => self.unknown(index),
-        }
+    fn visit_u64<E: de::Error>(self, index: u64) -> Result<Found, E> {
+        let cases = &self.variants.cases;
+        let case = match usize::try_from(index).ok().and_then(|index| cases.get(index)) {
+            Some(case) if !case.is_skipped && !case.is_untagged => case,
+            _ => &cases[self.unknown(index)?],
+        };
+        Ok(Found { case, has_any_content: false })
+    }
+}
+
+/// Passes over the content of a variant, and notes that there was some.
+struct AnyContent<'a>(&'a mut bool);
+
+impl<'de> DeserializeSeed<'de> for AnyContent<'_> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        *self.0 = true;
+        IgnoredAny::deserialize(deserializer).map(drop)
     }
 }
 
@@ -248,10 +279,18 @@ impl<'s, 'de> Visitor<'de> for External<'s, '_, 'de> {
 
     #[inline]
     fn visit_enum<A: EnumAccess<'de>>(self, access: A) -> Result<Filled<'s>, A::Error> {
-        let (case, access) = access.variant_seed(self.choice.name())?;
+        let (Found { case, has_any_content }, access) = access.variant_seed(self.choice.name())?;
         let layout = &self.choice.plan.layouts[case.variant.index()];
         let content = self.choice.content(case, self.slot);
         match (case.serde, case.body.arrangement) {
+            // No call tells whether there is content. A format refuses this one for a bare name.
+            _ if has_any_content => {
+                let mut has_content = false;
+                match access.newtype_variant_seed(AnyContent(&mut has_content)) {
+                    Err(error) if has_content => Err(error),
+                    _ => content.fields().empty(),
+                }
+            }
             (None, Arrangement::Unit) => {
                 access.unit_variant().and_then(|()| content.fields().empty())
             }
@@ -264,10 +303,8 @@ impl<'s, 'de> Visitor<'de> for External<'s, '_, 'de> {
             ),
             _ => {
                 let reader = self.choice.reader.nested()?;
-                access.newtype_variant_seed(Content {
-                    choice: Choice { reader, ..self.choice },
-                    ..content
-                })
+                let content = Content { choice: Choice { reader, ..self.choice }, ..content };
+                reader.guarded(case.body.ty, || access.newtype_variant_seed(content))
             }
         }
     }

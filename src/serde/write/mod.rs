@@ -15,13 +15,14 @@ use ::serde::ser::{
 use super::plan::{Detour, Layout, Link, Plan, Step};
 use super::primitive::{Primitive, match_primitive};
 use super::room::Room;
+use crate::depth::StackScope;
 use crate::error::error;
-use crate::json::{self, Raw};
+use crate::json;
 use crate::raw::attr::find_attr;
 use crate::wire::body::Arrangement;
 use crate::wire::variants::{Case, Tagging, Variants};
-use crate::wire::{Form, SerdeHook, Side};
-use crate::{Any, Error, Kind, Value};
+use crate::wire::{Form, SerdeHook, Side, behind_options};
+use crate::{Error, Kind, Value};
 use host::Fresh;
 use plain::Plain;
 pub(crate) use splice::Spliced;
@@ -64,7 +65,8 @@ fn primitive<S: Serializer>(
 
 #[inline]
 pub(super) fn root<S: Serializer>(value: Value<'_>, serializer: S) -> Result<S::Ok, S::Error> {
-    Room::for_root(|room| Out::within(value, room).serialize(serializer))
+    let _stack = StackScope::enter();
+    Out::within(value, Room::FULL).serialize(serializer)
 }
 
 impl<'a> Out<'a> {
@@ -144,30 +146,19 @@ impl<'a> Out<'a> {
         then: impl FnOnce(Option<Out<'_>>) -> Result<R, E>,
     ) -> Result<R, E> {
         let Self { value, room, .. } = self.wrapped()?;
-        let link = &plan.inner;
+        let out = |inner: Option<Value<'_>>| match plan.model.form {
+            Form::Untyped | Form::Raw => then(inner.map(|value| Out::within(value, room))),
+            _ => then(inner.map(|value| Out { value, link: &plan.inner, room })),
+        };
         match &plan.model.form {
-            Form::Pointer(_) => then(Some(Out { value: value.deref().map_err(fail)?, link, room })),
-            Form::Option(_) => {
-                then(value.0.payload().map(|held| Out { value: Value(held), link, room }))
-            }
-            Form::Cell(_) => {
-                then(Some(Out { value: value.borrow().map_err(fail)?.value(), link, room }))
-            }
-            Form::Weak(_) => {
-                let guard = value.upgrade().map_err(fail)?;
-                then(guard.as_ref().map(|guard| Out { value: guard.value(), link, room }))
-            }
-            Form::Proxy(_) => {
-                let proxy = value.proxy().transpose().map_err(fail)?;
-                then(proxy.as_ref().map(|proxy| Out { value: proxy.value(), link, room }))
-            }
-            Form::Untyped => then(Some(Out::within(value.deref().map_err(fail)?, room))),
-            Form::Raw => {
-                let data: Any = Raw::text_of(value).and_then(json::from_str).map_err(fail)?;
-                then(Some(Out::within(data.value(), room)))
-            }
             Form::Refused(error) => Err(fail(error.clone())),
-            _ => Err(self.has_no_keys()),
+            Form::Scalar
+            | Form::Text
+            | Form::Displayed
+            | Form::Sequence(_)
+            | Form::Array(..)
+            | Form::Numeral => Err(self.has_no_keys()),
+            _ => plan.model.with_inner(value, out).map_err(fail)?,
         }
     }
 
@@ -177,8 +168,10 @@ impl<'a> Out<'a> {
         hook: SerdeHook,
         then: impl FnOnce(&dyn erased_serde::Serialize) -> Result<R, E>,
     ) -> Result<R, E> {
-        let _loan = self.room.lend().map_err(fail)?;
-        hook.view(self.value, then)
+        self.wrapped()?;
+        let is_secret = || self.value.flags().is_secret() || self.value.ty().reaches_secret();
+        let redact = |error| if is_secret() { fail(error!(Invalid, "").redacted()) } else { error };
+        hook.view(self.value, then).map_err(redact)
     }
 
     #[cold]
@@ -253,6 +246,7 @@ impl<'a> Out<'a> {
         layout: &'static Layout,
         serializer: S,
     ) -> Result<S::Ok, S::Error> {
+        layout.body.require_readable(self.value).map_err(fail)?;
         let is_nameless = layout.body.variant.is_some() || self.value.kind() == Kind::Tuple;
         match layout.body.arrangement {
             Arrangement::Keyed => self.nested()?.record(name, layout, Fresh(serializer), None),
@@ -319,7 +313,7 @@ impl<'a> Out<'a> {
             let field = self.field(step)?;
             match &step.inlined {
                 Some(inlined) => {
-                    if let Some(value) = present(field.value).map_err(fail)? {
+                    if let Some(value) = behind_options(field.value).map_err(fail)? {
                         Out { value, ..field }.each_present(inlined, write)?;
                     }
                 }
@@ -335,12 +329,8 @@ impl<'a> Out<'a> {
         plan: &'static Plan,
         variants: &'static Variants,
     ) -> Result<Chosen<'a>, E> {
-        let index =
-            self.value.0.variant_index().ok_or_else(|| fail(self.value.ty().is_not("an enum")))?;
-        let case = &variants.cases[index];
-        if case.is_skipped {
-            return Err(fail(case.not_writable()));
-        }
+        let case = variants.case_of(self.value).map_err(fail)?;
+        let index = case.variant.index();
         Ok(Chosen { whole: *self, case, layout: &plan.layouts[index], enum_name: plan.model.name })
     }
 
@@ -354,7 +344,9 @@ impl<'a> Out<'a> {
         let Chosen { case, layout, enum_name, .. } = chosen;
         if case.is_untagged {
             return chosen.serialize(serializer);
-        } else if variants.tagging != Tagging::External {
+        }
+        case.body.require_readable(self.value).map_err(fail)?;
+        if variants.tagging != Tagging::External {
             return self.keyed(Fresh(serializer), None);
         }
         let (index, name) = (chosen.index(), case.name);
@@ -437,15 +429,6 @@ impl<Q: SerializeSeq> SerializeTuple for Listed<'_, Q> {
 
     fn end(self) -> Result<(), Q::Error> {
         Ok(())
-    }
-}
-
-/// The value behind any pointers and options, unless one of those is `None`.
-fn present(value: Value<'_>) -> Result<Option<Value<'_>>, Error> {
-    match value.kind() {
-        Kind::Pointer => present(value.deref()?),
-        Kind::Option => value.option()?.map_or(Ok(None), present),
-        _ => Ok(Some(value)),
     }
 }
 

@@ -63,8 +63,11 @@ fn streams_alike_in_any_pieces(input: &[u8]) {
     }
 
     let values = seen(DECODER.stream(input));
-    assert_eq!(values, seen(DECODER.stream(Trickle(input))));
-    assert_eq!(seen(DECODER.lines(input)), seen(DECODER.lines(Trickle(input))));
+    assert_eq!(values, seen(DECODER.stream(std::io::BufReader::new(Trickle(input)))));
+    assert_eq!(
+        seen(DECODER.lines(input)),
+        seen(DECODER.lines(std::io::BufReader::new(Trickle(input))))
+    );
     if let Ok(only) = DECODER.decode::<Raw>(input) {
         assert_eq!(values, [Ok(only)]);
     }

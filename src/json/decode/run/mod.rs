@@ -206,7 +206,7 @@ impl<'de> Parser<'de, '_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn enter(&self, bracket: u8, at: usize, room: Room) -> Option<(usize, Room)> {
         let is_open =
-            self.scanner.byte(at) == bracket && room.levels() > 0 && self.stack.check().is_ok();
+            self.scanner.byte(at) == bracket && room.levels() > 0 && !self.stack.is_reached();
         is_open.then(|| (self.scanner.gap(at + 1), room.without(1)))
     }
 

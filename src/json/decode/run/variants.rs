@@ -64,7 +64,7 @@ impl Parser<'_, '_> {
         let (scanner, tagging) = (self.scanner, plan.variants.tagging);
         let name = |at| {
             let (name, end) = scanner.name(at)?;
-            Some((plan.names.find_exactly(name)?, end))
+            Some((plan.variants.names.find_exactly(name)?, end))
         };
         let Some((first, inside)) = self.enter(b'{', start, room) else {
             let (index, end) = name(start).filter(|_| matches!(tagging, Tagging::External))?;

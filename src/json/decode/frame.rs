@@ -1,0 +1,206 @@
+//! Taking the bytes of one value from a reader, and no more.
+
+use alloc::vec::Vec;
+use std::io::{self, BufRead};
+
+use super::{BYTE_ORDER_MARK, Decoder};
+use crate::Position;
+use crate::json::lex::Reader;
+use crate::json::{block, report};
+
+/// A value is first checked for junk when it has this many bytes, and again at four times as many.
+const FIRST_CHECK: usize = 8 << 10;
+
+/// What ends a value.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Framing {
+    /// The end of the input.
+    Document,
+    /// Its own last byte.
+    Values,
+    /// The end of its line.
+    Lines,
+}
+
+/// The bytes of one value, as far as they have come. It keeps them when the reader fails.
+pub(super) struct Frame {
+    framing: Framing,
+    pub(super) bytes: Vec<u8>,
+    /// Where the bytes start in the input.
+    pub(super) start: Position,
+    scanner: Scanner,
+    next_check: usize,
+    /// How many bytes of a line that was cut are taken from the reader, but not kept.
+    passed: usize,
+}
+
+/// How a frame ended.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum End {
+    Input,
+    Value,
+    /// With a line break, which is taken too.
+    Line,
+    /// Before the value did, because it is past a limit or is not JSON. The decoder says which.
+    Cut,
+}
+
+impl Frame {
+    pub(super) fn new(framing: Framing) -> Self {
+        let (start, scanner) = (report::START, Scanner::default());
+        Self { framing, bytes: Vec::new(), start, scanner, next_check: FIRST_CHECK, passed: 0 }
+    }
+
+    pub(super) fn framing(&self) -> Framing {
+        self.framing
+    }
+
+    /// Moves on to what follows the bytes.
+    pub(super) fn advance(&mut self, end: End) {
+        self.bytes.extend((end == End::Line).then_some(b'\n'));
+        self.start = report::after(self.start, &self.bytes);
+        self.bytes.clear();
+        (self.scanner, self.next_check, self.passed) = (Scanner::default(), FIRST_CHECK, 0);
+    }
+
+    /// Reads up to the end of the value. After an error it can be called again.
+    pub(super) fn fill(
+        &mut self,
+        reader: &mut dyn BufRead,
+        limits: &Decoder<'_>,
+    ) -> io::Result<End> {
+        while self.bytes.len() <= limits.max_size {
+            if self.bytes.len() == self.next_check {
+                if let Some(len) = junk_len(&self.bytes, limits.max_depth) {
+                    self.passed = self.bytes.split_off(len).len();
+                    return Ok(End::Cut);
+                }
+                self.next_check = self.next_check.saturating_mul(4);
+            }
+            let piece = match reader.fill_buf() {
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+                Ok([]) => return Ok(End::Input),
+                piece => piece?,
+            };
+            let (taken, end) = self.take(piece, limits);
+            reader.consume(taken);
+            if let Some(end) = end {
+                return Ok(end);
+            }
+        }
+        Ok(End::Cut)
+    }
+
+    /// Takes what belongs to the value from `piece`, and gives how many bytes that is.
+    fn take(&mut self, piece: &[u8], limits: &Decoder<'_>) -> (usize, Option<End>) {
+        let is_between = self.bytes.is_empty() && self.framing != Framing::Document;
+        let blank = piece.iter().take_while(|&&byte| is_between && block::is_space(byte)).count();
+        self.start = report::after(self.start, &piece[..blank]);
+        let room = self.next_check.min(limits.max_size.saturating_add(1)) - self.bytes.len();
+        let rest = &piece[blank..piece.len().min(blank.saturating_add(room))];
+        // A byte order mark can come a byte at a time.
+        let mark = BYTE_ORDER_MARK.as_bytes();
+        let is_mark = self.start.offset == 0
+            && rest.first().is_some_and(|byte| {
+                mark.strip_prefix(&*self.bytes).and_then(<[u8]>::first) == Some(byte)
+            });
+        let (len, end) = match self.framing {
+            Framing::Document => (rest.len(), None),
+            _ if is_mark => (1, None),
+            Framing::Lines => line_end(rest),
+            Framing::Values => self.scanner.scan(rest, limits.max_depth),
+        };
+        self.bytes.extend_from_slice(&rest[..len]);
+        if is_mark && self.framing != Framing::Document && self.bytes == mark {
+            self.start.offset = mark.len();
+            self.bytes.clear();
+        }
+        (blank + len + usize::from(end == Some(End::Line)), end)
+    }
+
+    /// Passes the rest of a line that was cut, without keeping it. It gives false if that is past
+    /// the limit too. After an error it can be called again.
+    pub(super) fn pass_line(
+        &mut self,
+        reader: &mut dyn BufRead,
+        max_size: usize,
+    ) -> io::Result<bool> {
+        while self.bytes.len() + self.passed <= max_size {
+            let piece = match reader.fill_buf() {
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+                piece => piece?,
+            };
+            let ((len, end), is_last) = (line_end(piece), piece.is_empty());
+            reader.consume(len + usize::from(end.is_some()));
+            self.passed += len;
+            if end.is_some() || is_last {
+                self.start.offset += self.passed;
+                self.advance(End::Line);
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}
+
+fn line_end(bytes: &[u8]) -> (usize, Option<End>) {
+    let end = bytes.iter().position(|&byte| byte == b'\n');
+    end.map_or((bytes.len(), None), |len| (len, Some(End::Line)))
+}
+
+/// If no JSON value starts with `bytes`, how many of them show that without cutting a character.
+fn junk_len(bytes: &[u8], max_depth: usize) -> Option<usize> {
+    /// A fault this near the end may be only a cut, as in `\ud83e` or `fals`.
+    const LONGEST_TOKEN: usize = 8;
+    let text = match simdutf8::compat::from_utf8(bytes) {
+        Ok(text) => text,
+        Err(error) if error.error_len().is_some() => return Some(bytes.len()),
+        Err(error) => simdutf8::basic::from_utf8(&bytes[..error.valid_up_to()]).ok()?,
+    };
+    let mut reader = Reader::new(text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text));
+    let levels = max_depth.try_into().unwrap_or(u32::MAX);
+    let error = reader.skip(levels).and_then(|()| reader.end()).err()?;
+    let reached = error.position().map_or(0, Position::offset).max(reader.at);
+    (reached + LONGEST_TOKEN < reader.text.len()).then_some(text.len())
+}
+
+/// Finds where a value ends, without reading past it and without checking it.
+#[derive(Default)]
+struct Scanner {
+    depth: usize,
+    is_in_string: bool,
+    is_in_escape: bool,
+    is_in_word: bool,
+}
+
+impl Scanner {
+    /// How many of `bytes` belong to the value, and whether it ends with them.
+    fn scan(&mut self, bytes: &[u8], max_depth: usize) -> (usize, Option<End>) {
+        let mut at = 0;
+        while let Some(&byte) = bytes.get(at) {
+            if self.is_in_word && (block::is_space(byte) || b"\"[]{},".contains(&byte)) {
+                return (at, Some(End::Value));
+            }
+            at += 1;
+            match byte {
+                _ if self.is_in_escape => self.is_in_escape = false,
+                b'\\' if self.is_in_string => self.is_in_escape = true,
+                b'"' => self.is_in_string ^= true,
+                // No string spans lines, so a lost quote does not swallow the rest of the input.
+                b'\n' if self.is_in_string => return (at, Some(End::Cut)),
+                _ if self.is_in_string => {
+                    at = block::run_end(bytes, at, block::plain_prefix, block::is_plain)
+                }
+                b'[' | b'{' => self.depth += 1,
+                b']' | b'}' => self.depth = self.depth.saturating_sub(1),
+                _ => self.is_in_word = self.depth == 0,
+            }
+            if self.depth > max_depth {
+                return (at, Some(End::Cut));
+            } else if self.depth == 0 && !self.is_in_string && !self.is_in_word {
+                return (at, Some(End::Value));
+            }
+        }
+        (at, None)
+    }
+}
