@@ -43,11 +43,11 @@ impl<T: Copy, F: Fn(T)> Drop for Copied<T, F> {
 /// The [`Cell`] methods of a type that copies its content in and out.
 macro_rules! copying_methods {
     ($load:ident, $store:ident $(, $order:expr)?) => {
-        fn read(&self) -> Result<impl Deref<Target = Self::Inner>, Refusal> {
+        fn read(&self, _: bool) -> Result<impl Deref<Target = Self::Inner>, Refusal> {
             Ok(Copied { value: self.$load($($order)?), store: |_| {} })
         }
 
-        fn write(&self) -> Result<impl DerefMut<Target = Self::Inner>, Refusal> {
+        fn write(&self, _: bool) -> Result<impl DerefMut<Target = Self::Inner>, Refusal> {
             Ok(Copied { value: self.$load($($order)?), store: |value| self.$store(value $(, $order)?) })
         }
 
@@ -66,11 +66,11 @@ impl<T: Reflect + Copy> Cell for cell::Cell<T> {
 impl<T: Reflect> Cell for RefCell<T> {
     type Inner = T;
 
-    fn read(&self) -> Result<impl Deref<Target = T>, Refusal> {
+    fn read(&self, _: bool) -> Result<impl Deref<Target = T>, Refusal> {
         self.try_borrow().map_err(|_| Refusal::InUse)
     }
 
-    fn write(&self) -> Result<impl DerefMut<Target = T>, Refusal> {
+    fn write(&self, _: bool) -> Result<impl DerefMut<Target = T>, Refusal> {
         self.try_borrow_mut().map_err(|_| Refusal::InUse)
     }
 
@@ -122,16 +122,18 @@ mod locks {
     }
 
     macro_rules! locks {
-        ($($lock:ident $read:ident $write:ident;)*) => {$(
+        ($($lock:ident $read:ident $try_read:ident $write:ident $try_write:ident;)*) => {$(
             impl<T: Reflect> Cell for $lock<T> {
                 type Inner = T;
 
-                fn read(&self) -> Result<impl Deref<Target = T>, Refusal> {
-                    self.$read().map_err(refusal)
+                const IS_LOCK: bool = true;
+
+                fn read(&self, blocks: bool) -> Result<impl Deref<Target = T>, Refusal> {
+                    if blocks { self.$read().map_err(From::from) } else { self.$try_read() }.map_err(refusal)
                 }
 
-                fn write(&self) -> Result<impl DerefMut<Target = T>, Refusal> {
-                    self.$write().map_err(refusal)
+                fn write(&self, blocks: bool) -> Result<impl DerefMut<Target = T>, Refusal> {
+                    if blocks { self.$write().map_err(From::from) } else { self.$try_write() }.map_err(refusal)
                 }
 
                 fn get_mut(&mut self) -> Result<&mut T, Refusal> {
@@ -146,7 +148,7 @@ mod locks {
     }
 
     locks! {
-        Mutex try_lock try_lock;
-        RwLock try_read try_write;
+        Mutex lock try_lock lock try_lock;
+        RwLock read try_read write try_write;
     }
 }

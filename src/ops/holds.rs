@@ -14,8 +14,9 @@ use core::mem::transmute;
 use super::Identity;
 use crate::raw::address::Address;
 use crate::raw::shape::Shape;
-use crate::value::place::Place;
-use crate::{Error, Guard, Value};
+use crate::value::locks::{Loan, Wait};
+use crate::value::place::{Held, Place, Shared};
+use crate::{Error, Value};
 
 /// Opens values that live for `'h`, which is the whole of one call to [`Holds::scope`].
 #[derive(Clone, Copy)]
@@ -28,7 +29,8 @@ pub(crate) struct Holds<'h, 'outer: 'h> {
 #[derive(Default)]
 struct Store {
     /// Unlike a `Box`, an `Rc` can move while its content is borrowed.
-    guards: Vec<Rc<Guard<'static>>>,
+    guards: Vec<Rc<Held<'static, Shared>>>,
+    loans: Vec<Loan>,
     contents: BTreeMap<Identity, Address>,
     fingerprints: BTreeMap<(Identity, usize), u64>,
 }
@@ -36,7 +38,7 @@ struct Store {
 impl Drop for Store {
     fn drop(&mut self) {
         /// Goes on in the same order if the last owner of a weak pointer's target panics.
-        struct Rest<'s>(&'s mut Vec<Rc<Guard<'static>>>);
+        struct Rest<'s>(&'s mut Vec<Rc<Held<'static, Shared>>>);
 
         impl Drop for Rest<'_> {
             fn drop(&mut self) {
@@ -44,6 +46,7 @@ impl Drop for Store {
             }
         }
 
+        self.loans.clear();
         let rest = Rest(&mut self.guards);
         while rest.0.pop().is_some() {}
     }
@@ -127,12 +130,15 @@ impl<'h> Holds<'h, '_> {
             Some(address) => address,
             None => {
                 let is_cell = matches!(value.ty().shape(), Shape::Cell(_));
-                let guard = if is_cell { Some(value.borrow()?) } else { value.upgrade()? };
+                let guard =
+                    if is_cell { Some(value.0.lock(Wait::Never)?) } else { value.0.upgrade()? };
                 let Some(guard) = guard else { return Ok(None) };
                 // SAFETY: what lives for `'h` outlives the store, or lies in an earlier guard.
-                let guard = Rc::new(unsafe { transmute::<Guard<'h>, Guard<'static>>(guard) });
-                let address = guard.value().0.address();
+                let guard =
+                    Rc::new(unsafe { transmute::<Held<'h, Shared>, Held<'static, Shared>>(guard) });
+                let address = guard.shared().address();
                 let mut store = self.store.borrow_mut();
+                store.loans.extend(guard.lend());
                 store.guards.push(guard);
                 store.contents.insert(identity, address);
                 address

@@ -15,20 +15,24 @@ pub(crate) enum Refusal {
     Poisoned,
 }
 
-/// The typed form of a [`CellShape`]. No method blocks.
+/// The typed form of a [`CellShape`]. Only a lock waits, and only if it is told to block.
 pub(crate) trait Cell: From<Self::Inner> {
     type Inner: Reflect;
 
-    fn read(&self) -> Result<impl Deref<Target = Self::Inner>, Refusal>;
-    fn write(&self) -> Result<impl DerefMut<Target = Self::Inner>, Refusal>;
+    const IS_LOCK: bool = false;
+
+    fn read(&self, blocks: bool) -> Result<impl Deref<Target = Self::Inner>, Refusal>;
+    fn write(&self, blocks: bool) -> Result<impl DerefMut<Target = Self::Inner>, Refusal>;
     fn get_mut(&mut self) -> Result<&mut Self::Inner, Refusal>;
 }
 
 /// The guards claim to be `'static`; callers shorten that to their borrow of the cell.
 pub(crate) struct CellShape {
     pub(crate) inner: &'static Descriptor,
-    pub(crate) read: unsafe fn(*const u8) -> Result<Hold<'static>, Refusal>,
-    pub(crate) write: unsafe fn(*const u8) -> Result<Hold<'static>, Refusal>,
+    /// Whether it is a `Mutex` or `RwLock`, which another thread may hold for a while.
+    pub(crate) is_lock: bool,
+    pub(crate) read: unsafe fn(*const u8, blocks: bool) -> Result<Hold<'static>, Refusal>,
+    pub(crate) write: unsafe fn(*const u8, blocks: bool) -> Result<Hold<'static>, Refusal>,
     pub(crate) get_mut: unsafe fn(*mut u8) -> Result<*mut u8, Refusal>,
     /// Wraps the value at `src`, which may be `dst` itself.
     pub(crate) put: unsafe fn(dst: *mut u8, src: *mut u8),
@@ -39,10 +43,13 @@ impl CellShape {
         const {
             &Self {
                 inner: C::Inner::DESCRIPTOR,
+                is_lock: C::IS_LOCK,
                 // SAFETY: by the contract of erased functions, and the note on this type.
-                read: |cell| unsafe { Ok(Hold::shared((*cell.cast::<C>()).read()?)) },
+                read: |cell, blocks| unsafe { Ok(Hold::shared((*cell.cast::<C>()).read(blocks)?)) },
                 // SAFETY: likewise.
-                write: |cell| unsafe { Ok(Hold::exclusive((*cell.cast::<C>()).write()?)) },
+                write: |cell, blocks| unsafe {
+                    Ok(Hold::exclusive((*cell.cast::<C>()).write(blocks)?))
+                },
                 get_mut: |cell| {
                     // SAFETY: by the contract of erased functions.
                     Ok(ptr::from_mut(unsafe { &mut *cell.cast::<C>() }.get_mut()?).cast())

@@ -106,6 +106,19 @@ impl Hold<'_> {
         }
     }
 
+    /// A shared hold on the value at `address`, which `keeper` keeps guarded.
+    ///
+    /// # Safety
+    ///
+    /// `keeper` must be valid for the lifetime that the result ends up with.
+    pub(crate) unsafe fn through<K>(keeper: K, address: Address) -> Self {
+        let target: unsafe fn(*mut u8) -> Address =
+            // SAFETY: `target` passes the storage of the stash below.
+            |storage| unsafe { &*Stash::<GUARD_WORDS>::content::<(K, Address)>(storage) }.1;
+        // SAFETY: the caller vouches for the lifetime.
+        Self { guard: unsafe { Stash::new((keeper, address)) }, target, target_mut: target }
+    }
+
     /// Where the guarded value is, until this guard moves.
     #[inline]
     pub(crate) fn target(&self) -> Address {

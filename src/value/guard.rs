@@ -1,5 +1,6 @@
 //! Values behind cells, locks and weak pointers.
 
+use super::locks::Wait;
 use super::place::{Exclusive, Held, Shared};
 use crate::{Error, Value, ValueMut};
 
@@ -90,7 +91,16 @@ impl<'a> Value<'a> {
     ///
     /// `Busy` if it is in use or poisoned, and `TypeMismatch` for other kinds.
     pub fn borrow(self) -> Result<Guard<'a>, Error> {
-        self.0.peeled()?.lock().map(Guard)
+        self.0.peeled()?.lock(Wait::Never).map(Guard)
+    }
+
+    /// As [`borrow`](Self::borrow), but waits for a lock that another thread has.
+    ///
+    /// It gives `Busy` where the wait could not end: if this thread holds the lock through rtype,
+    /// or holds one that the lock's owner waits for in this same way.
+    #[allow(dead_code, reason = "only formats wait like this")]
+    pub(crate) fn borrow_waiting(self) -> Result<Guard<'a>, Error> {
+        self.0.peeled()?.lock(Wait::Always).map(Guard)
     }
 
     /// Takes a cell, lock or atomic for writing, without blocking.
@@ -108,7 +118,7 @@ impl<'a> Value<'a> {
     ///
     /// As for [`borrow`](Self::borrow), and `ReadOnly` in a private field.
     pub fn borrow_mut(self) -> Result<GuardMut<'a>, Error> {
-        self.0.peeled()?.lock().map(GuardMut)
+        self.0.peeled()?.lock(Wait::Never).map(GuardMut)
     }
 
     /// The target of a weak pointer, unless it is gone.

@@ -5,10 +5,12 @@
 
 mod parts;
 
+use alloc::rc::Rc;
 use core::marker::PhantomData;
 use core::ptr;
 
 use super::flags::Tag;
+use super::locks::{self, Lender, Loan, LockId, Taken, Wait};
 use super::owned::Owned;
 use super::scalar::Scalar;
 use crate::error::error;
@@ -166,8 +168,15 @@ impl<'a> Place<'a, Shared> {
         Ok(unsafe { &*self.address.data.cast::<T>() })
     }
 
-    /// Takes a guard on the content of a cell, which is exclusive if `R` says so.
-    pub(crate) fn lock<R: Rights>(self) -> Result<Held<'a, R>, Error> {
+    /// Which lock this is, if it is one.
+    pub(crate) fn lock_id(self) -> Option<LockId> {
+        let is_lock = matches!(self.shape(), Shape::Cell(cell) if cell.is_lock);
+        is_lock.then(|| LockId::new(self.address.data.addr(), self.ty()))
+    }
+
+    /// Takes a guard on the content of a cell, which is exclusive if `R` says so. A reader who
+    /// would wait shares the guard of an operation that has the lock open.
+    pub(crate) fn lock<R: Rights>(self, wait: Wait) -> Result<Held<'a, R>, Error> {
         let Shape::Cell(cell) = self.shape() else {
             return Err(self.ty().is_not("a cell or lock"));
         };
@@ -176,8 +185,21 @@ impl<'a> Place<'a, Shared> {
             false => cell.read,
         };
         // SAFETY: by "typed"; the hold is kept for `'a` only.
-        let hold = unsafe { take(self.address.data) }.map_err(|why| why.of(self.ty()))?;
-        Ok(Held { hold, tag: self.tag.element(cell.inner), rights: PhantomData })
+        let attempt = |blocks| unsafe { take(self.address.data, blocks) };
+        let id = self.lock_id();
+        let lender = id.filter(|_| !R::EXCLUSIVE && wait != Wait::Never).and_then(Loan::of);
+        let held = match (lender, id) {
+            (Some(lender), _) => {
+                let content = lender.hold().target();
+                // SAFETY: the lender guards this very lock, which is borrowed for `'a`. It lies
+                // in an `Rc`, so it neither moves nor writes while this shares it.
+                Ok((unsafe { Hold::through(lender, content) }, None))
+            }
+            (None, Some(id)) => locks::take(id, wait, attempt).map(|(hold, it)| (hold, Some(it))),
+            (None, None) => attempt(false).map(|hold| (hold, None)),
+        };
+        let (hold, taken) = held.map_err(|why| why.of(self.ty()))?;
+        Ok(Held { hold, taken, tag: self.tag.element(cell.inner), rights: PhantomData })
     }
 
     /// Keeps the target of a weak pointer alive, unless it is gone.
@@ -188,7 +210,7 @@ impl<'a> Place<'a, Shared> {
         let tag = self.tag.element(weak.target.get());
         // SAFETY: by "typed"; the hold is kept for `'a` only.
         let hold = unsafe { (weak.upgrade)(self.address.data) };
-        Ok(hold.map(|hold| Held { hold, tag, rights: PhantomData }))
+        Ok(hold.map(|hold| Held { hold, taken: None, tag, rights: PhantomData }))
     }
 }
 
@@ -362,6 +384,8 @@ impl<'a, R: Rights> Place<'a, R> {
 /// Invariant: while `hold` lives, its target meets the invariants of a `Place<R>` with `tag`.
 pub(crate) struct Held<'a, R> {
     hold: Hold<'a>,
+    /// The lock that `hold` has taken, if it is of one.
+    taken: Option<Taken>,
     tag: Tag,
     rights: PhantomData<R>,
 }
@@ -371,6 +395,19 @@ impl<R> Held<'_, R> {
     pub(crate) fn shared(&self) -> Place<'_, Shared> {
         // SAFETY: by the invariant; the guard cannot move or drop while it is borrowed.
         unsafe { Place::new(self.hold.target(), self.tag) }
+    }
+}
+
+impl<R: 'static> Held<'static, R> {
+    /// Lets this thread's readers of the lock share this guard, until the result drops.
+    pub(crate) fn lend(self: &Rc<Self>) -> Option<Loan> {
+        Loan::new(self.taken.as_ref()?.0, self.clone())
+    }
+}
+
+impl<R> Lender for Held<'_, R> {
+    fn hold(&self) -> &Hold<'_> {
+        &self.hold
     }
 }
 
