@@ -83,6 +83,9 @@ mod inspect;
 mod wire;
 
 #[cfg(feature = "json")]
+mod codec;
+
+#[cfg(feature = "json")]
 pub mod json;
 #[cfg(feature = "json")]
 pub mod schema;

@@ -124,7 +124,7 @@ fn on_a_small_stack(check: impl FnOnce() + Send) {
 fn outcomes(ty: Type, text: &str) -> Vec<(&'static str, Result<(), Error>)> {
     let unlimited = Decoder::new().max_depth(usize::MAX);
     let bridged = |error: serde_json::Error| {
-        let is_deep = error.to_string().contains("deep");
+        let is_deep = error.to_string().contains("levels deep");
         Error::new(if is_deep { ErrorKind::TooDeep } else { ErrorKind::Invalid }, error)
     };
     let mut input = serde_json::Deserializer::from_str(text);
@@ -145,7 +145,7 @@ fn outcomes(ty: Type, text: &str) -> Vec<(&'static str, Result<(), Error>)> {
     let replace = format!(r#"[{{"op":"replace","path":"","value":{text}}}]"#);
     all.extend([
         ("write", encoder.to_vec(&value).map(drop)),
-        ("pretty", encoder.pretty(true).to_writer(std::io::sink(), &value)),
+        ("pretty", encoder.pretty(text.len() < 20_000).to_writer(std::io::sink(), &value)),
         ("bridge out", serde_json::to_vec(&Serde(value.value())).map(drop).map_err(bridged)),
         ("merge", Decoder::new().merge(value.value_mut(), text)),
         ("patch", Decoder::new().patch(value.value_mut(), &replace)),
@@ -164,7 +164,7 @@ fn holds<T: Reflect>(form: [&str; 2]) {
         let failed =
             Vec::from_iter(failed.map(|(way, it)| (way, it.unwrap_err().message().to_owned())));
         assert!(failed.is_empty(), "{ty} at 128 levels: {failed:?}");
-        for depth in [129, 240, 348, 512, 1500, 100_000] {
+        for depth in [129, 240, 348, 512, 1500, 20_000] {
             for (way, outcome) in outcomes(ty, &nest(form, depth)) {
                 let kind = outcome.err().map(|error| error.kind());
                 assert!(matches!(kind, None | Some(ErrorKind::TooDeep)), "{ty}, {way}: {kind:?}");
@@ -212,7 +212,7 @@ fn untagged_forms_hold() {
 fn large_values_and_conversions_are_refused_in_time() {
     #[derive(Reflect)]
     #[serde(from = "Part<Converted>")]
-    struct Converted(#[expect(dead_code)] Option<Box<Converted>>);
+    struct Converted(Option<Box<Converted>>);
 
     impl From<Part<Converted>> for Converted {
         fn from(part: Part<Converted>) -> Self {

@@ -307,6 +307,44 @@ impl Error {
         &mut self.0.path
     }
 
+    /// Gives it this place in the input, unless it has one. Its line and column come later.
+    #[cold]
+    pub(crate) fn located(mut self, offset: usize) -> Self {
+        self.0.position.get_or_insert(Position { line: 0, column: 0, offset });
+        self
+    }
+
+    /// Applies `change` to it, and to each error that is related to it.
+    pub(crate) fn map_all(mut self, mut change: impl FnMut(Self) -> Self) -> Self {
+        let related = core::mem::take(&mut self.0.related);
+        let mut error = change(self);
+        error.0.related = related.into_iter().map(change).collect();
+        error
+    }
+
+    /// Whether an error of its kind can quote the input. The others speak of classes of values.
+    pub(crate) fn may_quote(&self) -> bool {
+        use ErrorKind::{Busy, ReadOnly, Syntax, TooDeep, TooLarge, TypeMismatch};
+        !matches!(self.kind(), Syntax | TypeMismatch | TooDeep | TooLarge | ReadOnly | Busy)
+    }
+
+    /// Takes the text and the map keys out of it, if it arose inside a secret.
+    #[cold]
+    pub(crate) fn hidden_if(self, is_secret: bool) -> Self {
+        if !is_secret {
+            return self;
+        }
+        self.map_all(|mut error| {
+            // An index may be the key of a map too.
+            let masked = error.path().segments().map(|segment| match segment {
+                Segment::Field(_) => segment.clone(),
+                _ => Segment::SECRET_KEY,
+            });
+            error.0.path = masked.collect();
+            if error.may_quote() { error.redacted() } else { error }
+        })
+    }
+
     pub(crate) fn related_mut(&mut self) -> &mut Vec<Error> {
         &mut self.0.related
     }

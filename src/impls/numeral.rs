@@ -6,9 +6,10 @@ use crate::raw::attr::Attr;
 
 /// A number as exactly as its format gives it.
 pub(crate) enum Numeral {
-    /// As JSON spells it.
+    /// As JSON spells it. Without a point it may still be a float, as JavaScript writes those.
     Digits(String),
-    #[cfg_attr(not(feature = "serde"), allow(dead_code, reason = "JSON gives digits"))]
+    /// The digits of what is known to be an integer.
+    Integer(String),
     Float(f64),
 }
 

@@ -25,7 +25,6 @@ mod decode;
 mod encode;
 mod lex;
 mod object;
-mod op;
 mod patch;
 mod raw;
 mod report;
@@ -40,9 +39,28 @@ pub use decode::Decoder;
 #[cfg(feature = "std")]
 pub use decode::Stream;
 pub use encode::Encoder;
+pub(crate) use lex::Json;
 pub use object::Object;
 pub use patch::{diff, merge, patch};
 pub use raw::Raw;
+
+/// The nesting that is allowed unless the caller says otherwise.
+const DEFAULT_DEPTH: usize = 512;
+
+#[derive(Default)]
+pub(crate) struct Gathering(object::Gathering);
+
+impl Gathering {
+    #[inline]
+    pub(crate) fn add(&mut self, key: String, value: Any) -> Option<Any> {
+        self.0.add(key, value)
+    }
+
+    #[inline]
+    pub(crate) fn finish(self) -> Object {
+        self.0.finish()
+    }
+}
 
 const DECODER: &Decoder<'static> = &Decoder::new();
 
@@ -249,7 +267,10 @@ pub fn to_value<'v>(value: impl Into<Value<'v>>) -> Result<Any, Error> {
 /// Those of an [`Encoder`] and a [`Decoder`].
 pub fn from_value<'v, T: Reflect>(value: impl Into<Value<'v>>) -> Result<T, Error> {
     let value = value.into();
-    from_str(&to_string(value)?).map_err(|error| secrets::about_value(value, error))
+    DECODER
+        .of_typed_values()
+        .decode_text(&to_string(value)?)
+        .map_err(|error| secrets::about_value(value, error))
 }
 
 /// As [`from_value`], for a type that is known only at run time.
@@ -265,5 +286,8 @@ pub fn from_value<'v, T: Reflect>(value: impl Into<Value<'v>>) -> Result<T, Erro
 /// As for [`from_value`].
 pub fn from_value_as<'v>(ty: Type, value: impl Into<Value<'v>>) -> Result<Any, Error> {
     let value = value.into();
-    from_str_as(ty, &to_string(value)?).map_err(|error| secrets::about_value(value, error))
+    DECODER
+        .of_typed_values()
+        .decode_as(ty, to_string(value)?)
+        .map_err(|error| secrets::about_value(value, error))
 }

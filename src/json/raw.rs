@@ -20,7 +20,7 @@ use crate::{__natives, Any, Error, Value};
 /// ```
 // Invariant: the text is well formed, and has no whitespace around it.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Raw(pub(super) Box<str>);
+pub struct Raw(pub(crate) Box<str>);
 
 impl Raw {
     /// Checks that `text` is one JSON value.
@@ -86,5 +86,5 @@ impl fmt::Debug for Raw {
 
 reflect! {
     impl<> Raw = Descriptor::opaque::<Self>(name!("rtype::json", "Raw"), __natives!(Self))
-        .with_attrs(const { &[Attr::RawJson, Attr::write_as(|raw: &Self| super::from_str::<Any>(&raw.0))] });
+        .with_attrs(const { &[Attr::RawJson, Attr::write_as(|raw: &Self| super::from_str::<Any>(&raw.0)), Attr::read_as(|data: Any| Ok(Self(super::to_string(&data)?.into())))] });
 }

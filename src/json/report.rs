@@ -16,12 +16,8 @@ const CONTEXT: usize = 50;
 /// Masking must read every quote before the caret, so it gives up this many bytes into a line.
 const LONGEST_MASKED: usize = 1 << 16;
 
-/// Applies `change` to an error and to each that is related to it.
-pub(super) fn map_all(mut error: Error, mut change: impl FnMut(Error) -> Error) -> Error {
-    let related = mem::take(error.related_mut());
-    let mut error = change(error);
-    *error.related_mut() = related.into_iter().map(change).collect();
-    error
+pub(super) fn map_all(error: Error, change: impl FnMut(Error) -> Error) -> Error {
+    error.map_all(change)
 }
 
 /// The position after `bytes`, which start at `position`.

@@ -23,21 +23,38 @@
 //!
 //! Values may be nested 128 levels deep. Errors are the format's own.
 
-mod hooks;
+mod buffer;
 mod plan;
 mod primitive;
 mod read;
-mod room;
 pub(crate) mod support;
 mod write;
 
 use ::serde::de::{Deserialize, DeserializeSeed, Deserializer};
 use ::serde::ser::{Serialize, Serializer};
 
+use crate::codec::depth::Room;
 use crate::value::slot::Slot;
-use crate::{Any, BorrowFrom, Reflect, Registry, Type, Value};
+use crate::{Any, BorrowFrom, Error, ErrorKind, Reflect, Registry, Type, Value};
 use read::Failure;
 pub(crate) use write::Spliced;
+
+/// Fewer levels than in JSON, since each also takes a format's own stack frames. Without `std` the
+/// stack is not measured, so the count of wrappers has to keep it safe.
+const DEEPEST: Room = Room::of(128, if cfg!(feature = "std") { 16 * 128 } else { 3 * 128 } + 32);
+
+/// The error as a format should show it. The bridge has no `max_depth` to raise.
+#[cold]
+fn worded(mut error: Error) -> Error {
+    if error.kind() == ErrorKind::TooDeep {
+        let levels = DEEPEST.levels();
+        error.set_message(format_args!(
+            "the value is nested more than {levels} levels deep, is too deep for the stack, or contains itself"
+        ));
+    }
+    *error.position_mut() = None;
+    error
+}
 
 /// Gives a reflected value, or a [`Value`], serde's traits.
 ///

@@ -3,6 +3,8 @@
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 
+use super::buffer::Buffered;
+use crate::codec::plan as engine;
 use crate::raw::attr::find_attr;
 use crate::raw::memory::fits;
 use crate::raw::shape::Shape;
@@ -10,6 +12,7 @@ use crate::raw::table::OnceRef;
 use crate::types::cache::TypeCache;
 use crate::types::promotion::behind_pointers;
 use crate::wire::body::{Arrangement, Body, Member, Role};
+use crate::wire::check::Lending;
 use crate::wire::variants::{Case, Tagging};
 use crate::wire::{Form, Model, SerdeHook, Side};
 use crate::{Kind, Type};
@@ -29,6 +32,7 @@ pub(super) struct Plan {
     pub(super) has_untagged: bool,
     /// The keys of the tag and the content, if they stand next to each other.
     pub(super) adjacent_keys: [&'static str; 2],
+    buffered: [OnceRef<engine::Link<Buffered>>; 2],
 }
 
 /// The way to a part of a value. Its plan is made on first use, so that types can be recursive.
@@ -64,8 +68,7 @@ pub(super) struct Layout {
     pub(super) steps: Box<[Step]>,
     /// The keys of the steps. It lists those of embedded structs too, but does not find them.
     pub(super) names: Names,
-    /// The positions of the flattened and embedded steps. Those that take any key come last.
-    pub(super) parts: Box<[usize]>,
+    buffered: [OnceRef<engine::BodyPlan<Buffered>>; 2],
     /// Whether the type alone tells the keys, so that formats can treat this as a struct.
     pub(super) is_struct: bool,
     /// Whether every step is written, and as one field.
@@ -105,6 +108,10 @@ impl Plan {
         plans.get_or_insert(ty, || Self::new(Model::find(ty, side, is_under_go_tag), side))
     }
 
+    pub(super) fn buffered(&self, lending: Lending) -> &'static engine::Link<Buffered> {
+        self.buffered[lending as usize].get_or_keep(|| engine::Link::new(self.model, lending))
+    }
+
     /// Whether no error from inside it may be shown. One about an entry may name its key.
     pub(super) fn is_secret(&self) -> bool {
         self.model.is_secret || self.key.reaches_secret
@@ -122,6 +129,7 @@ impl Plan {
             names: Names::default(),
             has_untagged: false,
             adjacent_keys: [""; 2],
+            buffered: [const { OnceRef::new() }; 2],
         };
         match &model.form {
             Form::Option(inner)
@@ -232,6 +240,10 @@ fn plain_kind(model: &'static Model, side: Side) -> Kind {
 }
 
 impl Layout {
+    pub(super) fn buffered(&self, lending: Lending) -> &'static engine::BodyPlan<Buffered> {
+        self.buffered[lending as usize].get_or_keep(|| engine::BodyPlan::new(self.body, lending))
+    }
+
     fn new(body: &'static Body, side: Side) -> Self {
         let members = body.members.iter().filter(|member| !matches!(member.role, Role::Skipped));
         let steps: Box<[Step]> = members.map(|member| Step::new(member, side)).collect();
@@ -245,17 +257,15 @@ impl Layout {
                 own.extend(step.member.names().map(|name| (name, position)));
             }
         }
-        let position =
-            |part: &Member| steps.iter().position(|step| step.index == part.field.index());
-        let parts: Box<[usize]> = body.parts_in_turn().filter_map(position).collect();
         let (count, names) = (own.len(), Names::new(own));
         Self {
             body,
             has_twin_keys: names.sorted.len() < count,
             names: Names { listed: listed.into(), ..names },
-            is_struct: steps.iter().all(Step::has_fixed_keys),
-            is_plain: parts.is_empty() && body.own().all(|member| !member.omit.is_possible()),
-            parts,
+            is_struct: body.has_fixed_keys(),
+            is_plain: body.parts().next().is_none()
+                && body.own().all(|member| !member.omit.is_possible()),
+            buffered: [const { OnceRef::new() }; 2],
             steps,
         }
     }
@@ -278,13 +288,6 @@ impl Step {
             },
             validates: find_attr!(member.field.attrs(), Validate(_)).is_some(),
         }
-    }
-
-    fn has_fixed_keys(&self) -> bool {
-        let Some(inlined) = &self.inlined else { return self.member.is_own() };
-        let target = |ty: &Type| ty.held().filter(|_| ty.kind() == Kind::Pointer);
-        let mut layers = core::iter::successors(Some(self.link.ty), target);
-        inlined.is_struct && layers.all(|ty| ty.kind() != Kind::Option)
     }
 }
 

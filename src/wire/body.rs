@@ -198,6 +198,16 @@ impl Body {
         self.members.iter().filter(|member| member.is_part())
     }
 
+    /// Whether the type alone tells the keys, so that a format can leave them out.
+    pub(crate) fn has_fixed_keys(&self) -> bool {
+        self.parts().all(|part| {
+            let Role::Inlined(body) = &part.role else { return false };
+            let target = |ty: &Type| ty.held().filter(|_| ty.kind() == Kind::Pointer);
+            let mut layers = core::iter::successors(Some(part.field.ty()), target);
+            body.has_fixed_keys() && layers.all(|ty| ty.kind() != Kind::Option)
+        })
+    }
+
     /// What `member` becomes when the input does not have it.
     pub(crate) fn absence(&self, member: &Member) -> Absence {
         match member.role {

@@ -6,13 +6,13 @@ use core::ptr;
 
 use super::body::{Absence, Arrangement, Body, Member, Role};
 use super::marks::Marks;
-use super::{Form, Model, go};
+use super::{Form, Model, Side, go};
 use crate::raw::attr::find_attr;
 use crate::raw::descriptor::drop_each;
 use crate::raw::record::FieldDef;
 use crate::value::flags::Tag;
 use crate::value::slot::{Fill, Filled, Slot, Workshop};
-use crate::{Error, Segment, Value};
+use crate::{Error, Kind, Segment, Value};
 
 /// The fields of a body that are written so far.
 ///
@@ -200,6 +200,23 @@ pub(crate) fn wrap<'s, E: From<Error>>(
         Form::Proxy(_) => slot.by_proxy(fill),
         Form::Struct(body) => Draft::of_content(slot, body, fill),
         _ => slot.around(fill),
+    }
+}
+
+/// Writes the pointers and options of `slot` around the embedded `body` that `fill` makes. Unless
+/// it `is_there`, an option is `None`.
+pub(crate) fn embed<'s, E: From<Error>>(
+    body: &Body,
+    is_there: bool,
+    slot: Slot<'s>,
+    fill: impl Fill<E>,
+) -> Result<Filled<'s>, E> {
+    if slot.ty() == body.ty {
+        Ok(Model::of(body.ty, Side::Read).checked(fill(slot)?)?)
+    } else if !is_there && slot.ty().kind() == Kind::Option {
+        Ok(slot.default()?)
+    } else {
+        slot.around(|slot| embed(body, is_there, slot, fill))
     }
 }
 

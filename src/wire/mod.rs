@@ -179,6 +179,11 @@ impl Model {
         }
     }
 
+    /// The serde code that a type with a text form has for formats that are not text.
+    pub(crate) fn compact_code(&self) -> Option<SerdeHook> {
+        matches!(self.form, Form::Displayed).then(|| serde_hook(self.ty.attrs(), Side::Read))?
+    }
+
     /// Whether `null` reads as an empty list or map, as Go writes those.
     pub(crate) fn reads_null_as_empty(&self) -> bool {
         self.is_under_go_tag && matches!(self.form, Form::Sequence(_) | Form::Map { .. })
@@ -198,7 +203,7 @@ impl Model {
             Form::Option(_) => value.0.payload().map(Value),
             Form::Cell(_) | Form::Weak(_) => {
                 let is_cell = matches!(self.form, Form::Cell(_));
-                guard = if is_cell { Some(value.borrow()?) } else { value.upgrade()? };
+                guard = if is_cell { Some(value.borrow_waiting()?) } else { value.upgrade()? };
                 guard.as_ref().map(|guard| guard.value())
             }
             Form::Proxy(_) | Form::Raw => {

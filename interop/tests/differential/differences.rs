@@ -24,6 +24,7 @@ impl Disagreement<'_> {
             || self.serde_hides_the_error_of_a_flattened_option()
             || self.serde_takes_a_number_for_a_buffered_tag()
             || self.serde_takes_brackets_for_a_buffered_unit()
+            || self.serde_refuses_the_content_of_an_unknown_variant()
             || self.serde_misreads_what_it_writes_by_position()
     }
 
@@ -104,6 +105,15 @@ impl Disagreement<'_> {
             || has(b"[]") && is_for_a_unit("found an array")
     }
 
+    fn serde_refuses_the_content_of_an_unknown_variant(&self) -> bool {
+        let is_other = |value: &Any| {
+            let shown = format!("{value:?}");
+            shown == "Unknown" || shown == "Other" || shown.ends_with(": Other }")
+        };
+        let types = ["WithOther", "InternalStrict", "AdjacentStrict", "FlatAdjacentStrict"];
+        self.is_in(&types) && self.serde.is_err() && self.rtype.as_ref().is_ok_and(is_other)
+    }
+
     /// Without names, the derive reads no tag of a struct, no adjacent tag in postcard, no
     /// adjacent unit or struct variant, and no variant that follows a skipped one.
     fn serde_misreads_what_it_writes_by_position(&self) -> bool {
@@ -143,7 +153,7 @@ pub fn bridge_sides_with_serde(text: &str, json: &Outcome, bridge: &Outcome) -> 
             (text.contains("{}") || text.contains("[]"))
                 && (error.contains("expected `null`") || error.contains("expected unit"))
         }
-        (Ok(_), Err(error)) => error.contains("floating point") && error.contains("expected i128"),
+        (Ok(_), Err(error)) => error.contains("floating point") && error.contains("i128"),
         _ => false,
     }
 }

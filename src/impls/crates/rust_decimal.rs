@@ -18,7 +18,9 @@ enum Given {
 
 fn decimal(given: Given) -> Result<Decimal, Error> {
     verdict(match given {
-        Given::Text(text) | Given::Number(Numeral::Digits(text)) => exact(&text),
+        Given::Text(text) | Given::Number(Numeral::Digits(text) | Numeral::Integer(text)) => {
+            exact(&text)
+        }
         // The shortest digits are what the writer meant; the exact binary value is not.
         Given::Number(Numeral::Float(number)) => exact(&number.to_string()),
     })

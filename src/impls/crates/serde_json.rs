@@ -1,6 +1,6 @@
 //! `serde_json`'s untyped `Value`, which is written as the JSON that it stands for.
 
-use alloc::string::{String, ToString};
+use alloc::string::String;
 use alloc::vec::Vec;
 
 use serde_json::{Number, Value};
@@ -63,29 +63,18 @@ fn primitive(number: &Number) -> Result<Primitive, Error> {
 }
 
 fn number(numeral: Numeral) -> Result<Number, Error> {
-    let finite = |float| {
-        Number::from_f64(float).ok_or_else(|| error!(Overflow, "the number does not fit in `f64`"))
-    };
-    let digits = match numeral {
-        Numeral::Digits(digits) => digits,
-        Numeral::Float(float) => return finite(float),
-    };
-    let is_integer = !digits.contains(['.', 'e', 'E']) && digits != "-0";
-    let exact = || {
+    let integer = |digits: &str| {
         (digits.parse().ok().and_then(Number::from_u128))
-            .or_else(|| digits.parse().ok().and_then(Number::from_i128))
+            .or_else(|| digits.parse().ok().filter(|&it| it < 0).and_then(Number::from_i128))
     };
-    if let Some(integer) = is_integer.then(exact).flatten() {
-        return Ok(integer);
-    }
-    match digits.parse().unwrap_or(f64::NAN) {
-        // JavaScript writes large floats as integers, and those lose nothing.
-        float if is_integer && float.to_string() != digits => Err(error!(
-            Overflow,
-            "a `serde_json::Number` cannot hold all the digits of this integer; use `u128`, `i128` or `json::Raw`"
-        )),
-        float => finite(float),
-    }
+    let number = match &numeral {
+        Numeral::Integer(digits) => integer(digits),
+        Numeral::Digits(digits) => {
+            integer(digits).or_else(|| Number::from_f64(digits.parse().ok()?))
+        }
+        Numeral::Float(float) => Number::from_f64(*float),
+    };
+    number.ok_or_else(|| error!(Overflow, "the number does not fit in a `serde_json::Number`"))
 }
 
 opaque! {

@@ -1,31 +1,20 @@
 //! Reading JSON.
 
-mod body;
-mod entries;
-mod failure;
-mod forms;
 #[cfg(feature = "std")]
 mod frame;
-mod leaf;
-mod plan;
-mod run;
-mod search;
 #[cfg(feature = "std")]
 mod stream;
-mod untyped;
-mod variant;
 
-use super::lex::{Reader, Scanner, Tail, located};
-use super::op::{DEFAULT_DEPTH, Room};
-use super::report;
-use crate::depth::{DEFAULT_STACK, StackLimit, StackScope};
+use super::lex::{Json, Reader, Scanner, Tail, located};
+use super::{DEFAULT_DEPTH, report};
+use crate::codec::depth::Room;
+use crate::codec::plan::Link;
+use crate::codec::read::{Options, Parser, Scratch};
+use crate::depth::{DEFAULT_STACK, StackScope};
 use crate::error::error;
 use crate::value::slot::{Filled, Slot};
 use crate::wire::check::Lending;
 use crate::{Any, BorrowFrom, Error, Reflect, Registry, Type};
-use entries::Entries;
-use plan::Link;
-use search::Search;
 #[cfg(feature = "std")]
 pub use stream::Stream;
 
@@ -57,6 +46,7 @@ pub struct Decoder<'r> {
     denies_repeated_keys: bool,
     pub(super) ignores_case: bool,
     collects_errors: bool,
+    has_exact_integers: bool,
     pub(super) max_depth: usize,
     max_size: usize,
     max_stack: usize,
@@ -84,6 +74,7 @@ impl<'r> Decoder<'r> {
             denies_repeated_keys: false,
             ignores_case: false,
             collects_errors: false,
+            has_exact_integers: false,
             max_depth: DEFAULT_DEPTH,
             max_size: 1 << 30,
             max_stack: DEFAULT_STACK,
@@ -281,6 +272,11 @@ impl<'r> Decoder<'r> {
         Any::build(ty, |slot| self.fill_from_bytes(input.as_ref(), Lending::No, slot))
     }
 
+    /// For text that an encoder has just written.
+    pub(super) const fn of_typed_values(self) -> Self {
+        Self { has_exact_integers: true, ..self }
+    }
+
     /// Reads a `T` from text, which need not be checked again.
     #[inline]
     pub(super) fn decode_text<T: Reflect>(&self, text: &str) -> Result<T, Error> {
@@ -327,30 +323,34 @@ impl<'r> Decoder<'r> {
         slot: Slot<'s>,
     ) -> Result<Filled<'s>, Error> {
         let root = slot.ty();
-        let (link, largest) = Link::root(root, lending)?;
+        let (link, largest) = Link::<Json>::root(root, lending)?;
         self.require_size(text.len())?;
         let stack = StackScope::of(self.max_stack, largest);
-        let (mut tail, mut first_entries) = (Tail::default(), None);
-        let mut parser = Parser {
-            input: Reader::new(text).from(if text.starts_with(BYTE_ORDER_MARK) {
-                BYTE_ORDER_MARK.len()
-            } else {
-                0
-            }),
-            options: self,
-            root,
-            stack: stack.limit(),
-            scanner: Scanner::new(text, &mut tail),
-            free_bays: run::BAYS,
-            search: Search::default(),
-            entries: Entries::new(&mut first_entries),
+        let (mut tail, mut scratch) = (Tail::default(), Scratch::default());
+        let start = if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
+        let (input, scanner) = (Reader::new(text).from(start), Scanner::new(text, &mut tail));
+        let Self {
+            denies_unknown,
+            denies_repeated_keys,
+            ignores_case,
+            collects_errors,
+            has_exact_integers,
+            registry,
+            ..
+        } = *self;
+        let options = Options {
+            denies_unknown,
+            denies_repeated_keys,
+            ignores_case,
+            collects_errors,
+            has_exact_integers,
+            registry,
         };
-        let read = parser.read(link, slot, Source::Input, Room::new(self.max_depth));
-        read.and_then(|filled| Ok(parser.input.end().map(|()| filled)?)).map_err(|failure| {
-            let error =
-                failure.0.unwrap_or_else(|| error!(Invalid, "the input does not suit `{root}`"));
-            self.finish(located(error, parser.input.at), text.as_bytes(), root)
-        })
+        let mut parser =
+            Parser::<Json>::new(input, scanner, options, root, stack.limit(), &mut scratch);
+        let read = parser.value(link, slot, Room::new(self.max_depth));
+        read.and_then(|filled| parser.input.end().map(|()| filled))
+            .map_err(|error| self.finish(error, text.as_bytes(), root))
     }
 
     #[cold]
@@ -370,32 +370,4 @@ fn not_utf8(bytes: &[u8]) -> Error {
         ),
         valid,
     )
-}
-
-/// The state of reading one document.
-struct Parser<'de, 'o> {
-    input: Reader<'de>,
-    options: &'o Decoder<'o>,
-    root: Type,
-    stack: StackLimit,
-    /// Over the same text.
-    scanner: Scanner<'o>,
-    free_bays: u8,
-    search: Search,
-    entries: Entries<'de, 'o>,
-}
-
-/// What a value is read from.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Source {
-    /// The next value of the input.
-    Input,
-    /// The key that comes next, which holds numbers and booleans inside its quotes.
-    Key,
-    /// The next value under Go's `string` option, which quotes strings too.
-    Quoted,
-    /// The rest of an array whose first element is a tag.
-    Tail,
-    /// What is left of the entries from `first` on. The last reader answers for unknown keys.
-    Entries { first: usize, is_last: bool },
 }

@@ -4,8 +4,9 @@ use core::fmt::Write;
 
 use super::plan::{CasePlan, Plan, Step};
 use super::run::{Outcome, Writer, not_finite};
+use crate::codec::depth::Room;
+use crate::codec::op::Op;
 use crate::error::error;
-use crate::json::op::{Op, Room};
 use crate::json::{Raw, secrets, serde_code};
 use crate::value::scalar::Scalar;
 use crate::wire::body::{Arrangement, Body, Role};

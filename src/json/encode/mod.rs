@@ -12,8 +12,9 @@ mod run;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::op::{DEFAULT_DEPTH, Room};
+use super::DEFAULT_DEPTH;
 use super::secrets::hide_if;
+use crate::codec::depth::Room;
 use crate::depth::{DEFAULT_STACK, StackScope};
 use crate::{Error, Value};
 use output::{Annex, Output, Sink};

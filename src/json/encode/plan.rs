@@ -3,7 +3,7 @@
 use alloc::boxed::Box;
 
 use super::program::Program;
-use crate::json::op::Op;
+use crate::codec::op::Op;
 use crate::json::secrets::hide_if;
 use crate::raw::table::OnceRef;
 use crate::types::cache::TypeCache;

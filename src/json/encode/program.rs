@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 
 use super::plan::{Link, Plan, Step};
 use super::quoted;
-use crate::json::op::Op;
+use crate::codec::op::Op;
 use crate::json::secrets::hide_if;
 use crate::raw::attr::Predicate;
 use crate::raw::collection::Parts;

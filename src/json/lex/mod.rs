@@ -3,31 +3,25 @@
 mod float;
 pub(super) mod number;
 mod scanner;
+mod source;
 mod string;
 mod syntax;
 
 use super::block::{self, block_at};
-use crate::error::error;
-use crate::{Error, Position};
+use crate::Error;
+use crate::codec::depth::too_deep;
 pub(super) use scanner::{KeyPattern, Scanner, Tail};
+pub(crate) use source::Json;
 
 /// A position in a text.
 #[derive(Clone, Copy)]
-pub(super) struct Reader<'de> {
+pub(crate) struct Reader<'de> {
     pub(super) text: &'de str,
     pub(super) at: usize,
 }
 
-/// Gives `error` this place in the input, unless it has one. Its line and column come last.
-#[cold]
-pub(super) fn located(mut error: Error, offset: usize) -> Error {
-    error.position_mut().get_or_insert(Position { line: 0, column: 0, offset });
-    error
-}
-
-#[cold]
-pub(super) fn too_deep() -> Error {
-    error!(TooDeep, "the nesting goes past the limit; raise `max_depth` if that is meant")
+pub(super) fn located(error: Error, offset: usize) -> Error {
+    error.located(offset)
 }
 
 impl<'de> Reader<'de> {

@@ -31,7 +31,7 @@ impl Number<'_> {
 
     /// The nearest `f32`, which may be infinite.
     #[inline]
-    pub(in crate::json) fn to_f32(self) -> f32 {
+    fn to_f32(self) -> f32 {
         self.quick_f64().and_then(float::narrow).unwrap_or_else(|| parse_slowly(self.text))
     }
 

@@ -9,7 +9,9 @@ use alloc::boxed::Box;
 use alloc::string::String;
 use core::num::NonZero;
 
+use super::source::bytes_of;
 use super::{Reader, float};
+use crate::codec::format::{Bracket, Scan};
 use crate::json::block::{self, Window};
 use crate::raw::hint::{out_of_line, unlikely};
 
@@ -20,7 +22,7 @@ pub(in crate::json) type Tail = [Window; 2];
 
 /// Invariant: the windows that start before `brink` lie in `text`.
 #[derive(Clone, Copy)]
-pub(in crate::json) struct Scanner<'t> {
+pub(crate) struct Scanner<'t> {
     text: &'t str,
     brink: usize,
     /// The text from `brink` on.
@@ -28,7 +30,7 @@ pub(in crate::json) struct Scanner<'t> {
 }
 
 /// A key as the input most likely spells it, with its quotes and colon.
-pub(in crate::json) struct KeyPattern {
+pub(crate) struct KeyPattern {
     window: Window,
     len: u8,
 }
@@ -79,88 +81,19 @@ impl<'t> Scanner<'t> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(in crate::json) fn byte(&self, at: usize) -> u8 {
+    fn byte(&self, at: usize) -> u8 {
         self.text.as_bytes().get(at).copied().unwrap_or(0)
     }
 
-    /// Passes whitespace that is most likely nothing, or one space.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(in crate::json) fn space(&self, at: usize) -> usize {
-        match self.byte(at) {
-            b'!'.. => at,
-            b' ' if self.byte(at + 1) > b' ' => at + 1,
-            _ => self.any_space(at),
-        }
-    }
-
-    /// Passes whitespace that may well be a line break and an indentation.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(in crate::json) fn gap(&self, at: usize) -> usize {
-        const BREAK: Window = [*b"\n               ", [b' '; block::LEN]];
-        let end = match self.byte(at) {
-            b'!'.. => return at,
-            b' ' => at + 1,
-            _ => at + block::common_prefix(self.window(at), &BREAK),
-        };
-        if self.byte(end) > b' ' { end } else { self.any_space(end) }
+    fn eat(&self, at: usize, byte: u8) -> Option<usize> {
+        (self.byte(at) == byte).then_some(at + 1)
     }
 
     #[cold]
     #[inline(never)]
     fn any_space(&self, at: usize) -> usize {
         block::run_end(self.text.as_bytes(), at, block::space_prefix, block::is_space)
-    }
-
-    /// Passes a key and its colon.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(in crate::json) fn key(&self, at: usize, pattern: &KeyPattern) -> Option<usize> {
-        let len = usize::from(pattern.len);
-        (block::common_prefix(self.window(at), &pattern.window) >= len).then_some(at + len)
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(in crate::json) fn null(&self, at: usize) -> Option<usize> {
-        self.bytes(at).starts_with(b"null").then_some(at + 4)
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(in crate::json) fn boolean(&self, at: usize) -> Option<(bool, usize)> {
-        let bytes = self.bytes(at);
-        let is_true = bytes.starts_with(b"true");
-        (is_true | bytes.starts_with(b"false")).then_some((is_true, at + 5 - usize::from(is_true)))
-    }
-
-    /// Passes an integer without a sign that fits a `T`.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(in crate::json) fn unsigned<T: TryFrom<u64>>(&self, at: usize) -> Option<(T, usize)> {
-        let (value, len) = integer(self.window(at))?;
-        Some((value.try_into().ok()?, at + len.get()))
-    }
-
-    /// Passes an integer that fits a `T`, but not `-0`.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(in crate::json) fn signed<T: TryFrom<i64>>(&self, at: usize) -> Option<(T, usize)> {
-        let is_negative = self.byte(at) == b'-';
-        let (magnitude, end) = self.unsigned::<i64>(at + usize::from(is_negative))?;
-        let value = if is_negative { -magnitude } else { magnitude };
-        ((value < 0) == is_negative).then_some((value.try_into().ok()?, end))
-    }
-
-    /// Passes a number that is finite as an `f64`.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(in crate::json) fn f64(&self, at: usize) -> Option<(f64, usize)> {
-        match decimal(self.window(at)) {
-            Some((value, len)) => Some((value, at + len.get())),
-            None => self.by_reader(at, Reader::quick_f64),
-        }
-    }
-
-    /// Passes a number that is finite as an `f32`.
-    #[inline(never)]
-    pub(in crate::json) fn f32(&self, at: usize) -> Option<(f32, usize)> {
-        let narrowed = |(wide, len): (_, NonZero<_>)| Some((float::narrow(wide)?, at + len.get()));
-        (decimal(self.window(at)).and_then(narrowed))
-            .or_else(|| self.by_reader(at, Reader::quick_f32))
     }
 
     #[inline(never)]
@@ -184,35 +117,6 @@ impl<'t> Scanner<'t> {
                 }
             }
         }
-    }
-
-    /// Passes a string without escapes, and gives its bytes.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(in crate::json) fn name(&self, at: usize) -> Option<(&'t [u8], usize)> {
-        let end = (self.byte(at) == b'"').then(|| self.plain_end(at + 1))?;
-        let (&b'"', name) = self.text.as_bytes().get(at + 1..end + 1)?.split_last()? else {
-            return None;
-        };
-        Some((name, end + 1))
-    }
-
-    /// Passes a string.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(in crate::json) fn string(&self, at: usize) -> Option<(String, usize)> {
-        let [b'"', after_quote @ ..] = self.bytes(at) else { return None };
-        let first = after_quote.first_chunk()?;
-        let len = block::plain_prefix(first);
-        if after_quote[len] != b'"' {
-            return self.long_string(at + 1, at + 1 + len);
-        }
-        if len == 0 {
-            return Some((String::new(), at + 2));
-        }
-        // A whole block is quicker to copy, and allocators hardly have smaller sizes.
-        let mut bytes = <[u8]>::into_vec(Box::new(*first));
-        bytes.truncate(len);
-        // SAFETY: they stand between two quotes in a `str`.
-        Some((unsafe { String::from_utf8_unchecked(bytes) }, at + len + 2))
     }
 
     /// Passes the string whose content starts at `start`, and is plain up to `plain`.
@@ -253,6 +157,136 @@ impl<'t> Scanner<'t> {
             (len, at) = (len + plain + written, at + plain + passed);
         }
         self.by_reader(start - 1, |reader| reader.escaped_string().ok())
+    }
+}
+
+impl Scan<KeyPattern> for Scanner<'_> {
+    /// Passes whitespace that is most likely nothing, or one space.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn space(&self, at: usize) -> usize {
+        match self.byte(at) {
+            b'!'.. => at,
+            b' ' if self.byte(at + 1) > b' ' => at + 1,
+            _ => self.any_space(at),
+        }
+    }
+
+    /// Passes whitespace that may well be a line break and an indentation.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn gap(&self, at: usize) -> usize {
+        const BREAK: Window = [*b"\n               ", [b' '; block::LEN]];
+        let end = match self.byte(at) {
+            b'!'.. => return at,
+            b' ' => at + 1,
+            _ => at + block::common_prefix(self.window(at), &BREAK),
+        };
+        if self.byte(end) > b' ' { end } else { self.any_space(end) }
+    }
+
+    #[inline(always)]
+    fn open(&self, at: usize, bracket: Bracket) -> Option<usize> {
+        self.eat(at, bytes_of(bracket)[0])
+    }
+
+    #[inline(always)]
+    fn close(&self, at: usize, bracket: Bracket) -> Option<usize> {
+        self.eat(at, bytes_of(bracket)[1])
+    }
+
+    #[inline(always)]
+    fn comma(&self, at: usize) -> Option<usize> {
+        self.eat(at, b',')
+    }
+
+    #[inline(always)]
+    fn colon(&self, at: usize) -> Option<usize> {
+        self.eat(at, b':')
+    }
+
+    #[inline(always)]
+    fn quote(&self, at: usize) -> Option<usize> {
+        self.eat(at, b'"')
+    }
+
+    /// Passes a key and its colon.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn key(&self, at: usize, pattern: &KeyPattern) -> Option<usize> {
+        let len = usize::from(pattern.len);
+        (block::common_prefix(self.window(at), &pattern.window) >= len).then_some(at + len)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn null(&self, at: usize) -> Option<usize> {
+        self.bytes(at).starts_with(b"null").then_some(at + 4)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn boolean(&self, at: usize) -> Option<(bool, usize)> {
+        let bytes = self.bytes(at);
+        let is_true = bytes.starts_with(b"true");
+        (is_true | bytes.starts_with(b"false")).then_some((is_true, at + 5 - usize::from(is_true)))
+    }
+
+    /// Passes an integer without a sign that fits a `T`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn unsigned<T: TryFrom<u64>>(&self, at: usize) -> Option<(T, usize)> {
+        let (value, len) = integer(self.window(at))?;
+        Some((value.try_into().ok()?, at + len.get()))
+    }
+
+    /// Passes an integer that fits a `T`, but not `-0`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn signed<T: TryFrom<i64>>(&self, at: usize) -> Option<(T, usize)> {
+        let is_negative = self.byte(at) == b'-';
+        let (magnitude, end) = self.unsigned::<i64>(at + usize::from(is_negative))?;
+        let value = if is_negative { -magnitude } else { magnitude };
+        ((value < 0) == is_negative).then_some((value.try_into().ok()?, end))
+    }
+
+    /// Passes a number that is finite as an `f64`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn f64(&self, at: usize) -> Option<(f64, usize)> {
+        match decimal(self.window(at)) {
+            Some((value, len)) => Some((value, at + len.get())),
+            None => self.by_reader(at, Reader::quick_f64),
+        }
+    }
+
+    /// Passes a number that is finite as an `f32`.
+    #[inline(never)]
+    fn f32(&self, at: usize) -> Option<(f32, usize)> {
+        let narrowed = |(wide, len): (_, NonZero<_>)| Some((float::narrow(wide)?, at + len.get()));
+        (decimal(self.window(at)).and_then(narrowed))
+            .or_else(|| self.by_reader(at, Reader::quick_f32))
+    }
+
+    /// Passes a string without escapes, and gives its bytes.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn name(&self, at: usize) -> Option<(&[u8], usize)> {
+        let end = (self.byte(at) == b'"').then(|| self.plain_end(at + 1))?;
+        let (&b'"', name) = self.text.as_bytes().get(at + 1..end + 1)?.split_last()? else {
+            return None;
+        };
+        Some((name, end + 1))
+    }
+
+    /// Passes a string.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn string(&self, at: usize) -> Option<(String, usize)> {
+        let [b'"', after_quote @ ..] = self.bytes(at) else { return None };
+        let first = after_quote.first_chunk()?;
+        let len = block::plain_prefix(first);
+        if after_quote[len] != b'"' {
+            return self.long_string(at + 1, at + 1 + len);
+        }
+        if len == 0 {
+            return Some((String::new(), at + 2));
+        }
+        // A whole block is quicker to copy, and allocators hardly have smaller sizes.
+        let mut bytes = <[u8]>::into_vec(Box::new(*first));
+        bytes.truncate(len);
+        // SAFETY: they stand between two quotes in a `str`.
+        Some((unsafe { String::from_utf8_unchecked(bytes) }, at + len + 2))
     }
 }
 

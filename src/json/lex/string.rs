@@ -31,12 +31,6 @@ impl<'de> Reader<'de> {
         }
     }
 
-    /// The string at `start`, if a well-formed one stands there.
-    #[cold]
-    pub(in crate::json) fn string_at(&self, start: usize) -> Option<Cow<'de, str>> {
-        let mut scout = self.from(start);
-        (scout.byte() == b'"').then(|| scout.string().ok())?
-    }
 
     /// Passes the string that starts here. Finding its end first means that it is allocated once.
     #[inline(never)]

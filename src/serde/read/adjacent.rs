@@ -8,11 +8,12 @@ use ::serde::de::{
     VariantAccess, Visitor,
 };
 
-use super::tape::Tape;
 use super::variants::{Choice, Found, repeated};
 use super::{expecting, fail};
+use crate::codec::plan::Program;
 use crate::error::{error, excerpt};
 use crate::raw::attr::find_attr;
+use crate::serde::buffer::Buffer;
 use crate::value::assemble::wrong_length;
 use crate::value::slot::{Filled, Slot};
 use crate::wire::variants::Case;
@@ -24,8 +25,7 @@ impl<'de> Choice<'_, 'de> {
         slot: Slot<'s>,
         deserializer: D,
     ) -> Result<Filled<'s>, D::Error> {
-        let choice = Choice { reader: self.reader.nested()?, ..self };
-        let pair = Pair { choice, slot, is_human_readable: deserializer.is_human_readable() };
+        let pair = Pair { choice: self, slot, is_human_readable: deserializer.is_human_readable() };
         deserializer.deserialize_struct(self.plan.model.name, &self.plan.adjacent_keys, pair)
     }
 }
@@ -45,6 +45,7 @@ impl<'s, 'de> Visitor<'de> for Pair<'s, '_, 'de> {
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Filled<'s>, A::Error> {
         let Self { choice, slot, is_human_readable } = self;
+        let choice = Choice { reader: choice.reader.nested()?, ..choice };
         let too_few = |found: usize| fail(wrong_length(choice.plan.model.ty, 2, found));
         let case = match is_human_readable {
             true => access.next_element_seed(choice.name()),
@@ -64,6 +65,7 @@ impl<'s, 'de> Visitor<'de> for Pair<'s, '_, 'de> {
 
     fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Filled<'s>, A::Error> {
         let Self { choice, slot, is_human_readable } = self;
+        let choice = Choice { reader: choice.reader.nested()?, ..choice };
         let [tag, content] = choice.plan.adjacent_keys;
         let filled = match choice.next_half(&mut access)?.ok_or_else(|| choice.missing(tag))? {
             Half::Tag => {
@@ -75,15 +77,21 @@ impl<'s, 'de> Visitor<'de> for Pair<'s, '_, 'de> {
                 }
             }
             Half::Content => {
-                let mut tape = Tape::new(is_human_readable);
-                let spot = access.next_value_seed(choice.reader.keeper(&mut tape, None))?;
+                let mut buffer = Buffer::new(is_human_readable);
+                access.next_value_seed(buffer.recorder(choice.reader.room, None))?;
                 let case =
                     match choice.next_half(&mut access)?.ok_or_else(|| choice.missing(tag))? {
                         Half::Tag => access.next_value_seed(Tag(choice))?.case,
                         Half::Content => return Err(repeated(content)),
                     };
-                choice.reader.replaying_kept(&tape, spot, |reader, replay| {
-                    Beside(Choice { reader, ..choice }, case, slot).deserialize(replay)
+                let Choice { reader, plan, .. } = choice;
+                reader.replaying(&buffer, plan.model.ty, |parser| {
+                    match &plan.buffered(reader.lending).plan().program {
+                        Program::Enum(plan) => {
+                            parser.content_of_variant(plan, case.variant.index(), slot, reader.room)
+                        }
+                        _ => Err(slot.ty().is_not("an enum")),
+                    }
                 })?
             }
         };

@@ -6,17 +6,14 @@ use ::serde::de::{
     self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Unexpected, Visitor,
 };
 
-use super::pool::{Pool, Scope};
-use super::replay::Fault;
-use super::tape::Tape;
 use super::{Failure, Reader, discreetly, expecting, fail};
 use crate::Kind;
+use crate::serde::buffer::Buffer;
 use crate::serde::plan::{Layout, Plan, Step};
 use crate::value::assemble::wrong_length;
 use crate::value::slot::{Fill, Filled, Slot};
 use crate::wire::body::{Absence, Arrangement};
-use crate::wire::draft::Draft;
-use crate::wire::{Model, Side};
+use crate::wire::draft::{Draft, embed};
 
 impl<'c, 'de> Reader<'c, 'de> {
     #[inline]
@@ -70,24 +67,6 @@ impl Step {
         });
         written.map_err(Failure::into_inner)
     }
-}
-
-/// Writes the pointers and options of `slot` around the embedded struct that `fill` makes. Unless
-/// it `is_there`, an option is `None`.
-pub(super) fn embed<'s, E: de::Error>(
-    layout: &'static Layout,
-    is_there: bool,
-    slot: Slot<'s>,
-    fill: impl Fill<E>,
-) -> Result<Filled<'s>, E> {
-    if !is_there && slot.ty().kind() == Kind::Option {
-        return slot.default().map_err(fail);
-    } else if slot.ty() != layout.body.ty {
-        return slot
-            .around(|slot| embed(layout, is_there, slot, fill).map_err(Failure))
-            .map_err(Failure::into_inner);
-    }
-    Model::of(layout.body.ty, Side::Read).checked(discreetly(slot, fill)?).map_err(fail)
 }
 
 /// The slot of a struct or enum, and the fields that it is made from.
@@ -157,38 +136,25 @@ impl<'s, 'de> Fields<'s, '_, 'de> {
     /// Reads its own keys into place, and keeps the others for the flattened and embedded parts.
     #[inline(never)]
     fn with_parts<A: MapAccess<'de>>(self, mut access: A) -> Result<Filled<'s>, A::Error> {
-        if let Some(tape) = self.reader.context.tape {
-            let mut pool = Pool::new(tape, tape.replayed_keys(access)?);
-            return self
-                .reader
-                .pooled_body(self.layout, self.slot, &mut pool, Scope::Whole)
-                .map_err(Fault::into_error);
-        }
         let (reader, layout) = (self.reader.nested()?, self.layout);
         let mut draft = Draft::new(self.slot, layout.body).map_err(fail)?;
-        let mut tape = Tape::of_open_map(self.is_human_readable);
-        while let Some(key) = access.next_key_seed(tape.key_recorder(reader.room))? {
-            match tape.name(key).and_then(|name| layout.names.find(name)) {
+        let mut buffer = Buffer::of_open_object(self.is_human_readable);
+        while let Some(key) = access.next_key_seed(buffer.name_recorder(reader.room))? {
+            match buffer.name(key).and_then(|name| layout.names.find(name)) {
                 Some(position) => {
-                    tape.truncate(key);
+                    buffer.truncate(key);
                     access.next_value_seed(Field {
                         reader,
                         step: &layout.steps[position],
                         draft: &mut draft,
                     })?;
                 }
-                None => _ = access.next_value_seed(tape.recorder(reader.room))?,
+                None => _ = access.next_value_seed(buffer.recorder(reader.room, None))?,
             }
         }
-        tape.close_map();
-        self.reader.replaying(&tape, |reader, replay| {
-            reader.pooled_parts(
-                layout,
-                draft,
-                &mut Pool::new(replay.tape, replay.keys()),
-                Scope::Whole,
-            )
-        })
+        buffer.close_object();
+        let (plan, room) = (layout.buffered(reader.lending), self.reader.room);
+        reader.replaying(&buffer, layout.body.ty, |parser| parser.rest_of_draft(plan, draft, room))
     }
 }
 
@@ -203,7 +169,11 @@ impl<'de> Reader<'_, 'de> {
     ) -> Result<(), A::Error> {
         let reader = self.towards(step);
         step.fill(draft, |slot| {
-            embed(inlined, true, slot, |slot| reader.fields(inlined, slot).in_order(access))
+            embed(inlined.body, true, slot, |slot| {
+                discreetly(slot, |slot| reader.fields(inlined, slot).in_order(access))
+                    .map_err(Failure)
+            })
+            .map_err(Failure::into_inner)
         })
     }
 }
@@ -256,7 +226,7 @@ impl<'s, 'de> Visitor<'de> for Fields<'s, '_, 'de> {
         let layout = self.layout;
         if layout.body.arrangement != Arrangement::Keyed {
             return Err(de::Error::invalid_type(Unexpected::Map, &self));
-        } else if !layout.parts.is_empty() {
+        } else if layout.body.parts().next().is_some() {
             return self.with_parts(access);
         }
         let (reader, mut expected) = (self.reader.nested()?, 0);

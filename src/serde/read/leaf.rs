@@ -91,7 +91,7 @@ pub(super) struct Number<'s>(pub(super) Slot<'s>);
 macro_rules! integers {
     ($($method:ident: $ty:ty),*) => {$(
         fn $method<E: de::Error>(self, number: $ty) -> Result<Self::Value, E> {
-            self.0.write(Numeral::Digits(number.to_string())).map_err(fail)
+            self.0.write(Numeral::Integer(number.to_string())).map_err(fail)
         }
     )*};
 }

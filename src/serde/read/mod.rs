@@ -1,19 +1,13 @@
 //! Reading a value with the calls that serde's derive makes for its type.
 //!
 //! Most forms are read straight into place. A deserializer cannot rewind, so whatever has to be
-//! looked at twice is recorded on a [`Tape`] first.
+//! looked at twice is recorded in a [`Buffer`], for the general reader.
 
 mod adjacent;
 mod body;
 mod collections;
 mod leaf;
 mod plain;
-mod pool;
-mod replay;
-mod rest;
-mod tape;
-mod untagged;
-mod untyped;
 mod variants;
 
 use core::cell::Cell;
@@ -22,9 +16,11 @@ use core::marker::PhantomData;
 
 use ::serde::de::{self, Deserialize, DeserializeSeed, Deserializer, Visitor};
 
+use super::buffer::{Buffer, Buffered};
 use super::plan::{Detour, Link, Plan};
 use super::primitive::{Primitive, match_primitive};
-use super::room::Room;
+use crate::codec::depth::Room;
+use crate::codec::read::{Options, Parser, Scratch};
 use crate::depth::{DEFAULT_STACK, StackScope};
 use crate::error::error;
 use crate::raw::attr::find_attr;
@@ -32,9 +28,9 @@ use crate::raw::descriptor::flag;
 use crate::value::slot::{Filled, Slot};
 use crate::wire::check::{Lending, readable};
 use crate::wire::draft::wrap;
+use crate::wire::variants::{Tagging, Variants};
 use crate::wire::{Form, SerdeHook, Side};
 use crate::{Any, BorrowFrom, Error, Kind, Reflect, Registry, Type};
-use tape::Tape;
 
 /// A format's error, in the form that the functions which fill slots need.
 pub(super) struct Failure<E>(pub(super) E);
@@ -42,7 +38,7 @@ pub(super) struct Failure<E>(pub(super) E);
 impl<E: de::Error> From<Error> for Failure<E> {
     #[cold]
     fn from(error: Error) -> Self {
-        Self(E::custom(error))
+        Self(fail(error))
     }
 }
 
@@ -54,16 +50,14 @@ impl<E> Failure<E> {
 }
 
 #[cold]
-fn fail<E: de::Error>(error: Error) -> E {
-    E::custom(error)
+pub(super) fn fail<E: de::Error>(error: Error) -> E {
+    E::custom(super::worded(error))
 }
 
-/// What holds for a whole input, or for a part of it that is on a tape.
+/// What holds for a whole input.
 #[derive(Clone, Copy)]
-struct Context<'c, 'de> {
+struct Context<'c> {
     registry: Option<&'c Registry>,
-    /// If there is one, the deserializers in use are its replays.
-    tape: Option<&'c Tape<'de>>,
     /// Whether the format has accepted the start of the current value. See [`Reader::guarded`].
     is_accepted: &'c Cell<bool>,
 }
@@ -73,7 +67,7 @@ struct Context<'c, 'de> {
 /// Invariant: where `lending` allows it, `'de` outlives the lifetimes of the type being read.
 #[derive(Clone, Copy)]
 struct Reader<'c, 'de> {
-    context: &'c Context<'c, 'de>,
+    context: &'c Context<'c>,
     room: Room,
     lending: Lending,
     input: PhantomData<fn(&'de ()) -> &'de ()>,
@@ -86,8 +80,8 @@ pub(super) fn owned<'s, 'de, D: Deserializer<'de>>(
     registry: Option<&Registry>,
     deserializer: D,
 ) -> Result<Filled<'s>, D::Error> {
-    let context = Context { registry, tape: None, is_accepted: &Cell::new(false) };
-    Reader::new(&context, Room::FULL, Lending::No).root(slot, deserializer)
+    let context = Context { registry, is_accepted: &Cell::new(false) };
+    Reader::new(&context, super::DEEPEST, Lending::No).root(slot, deserializer)
 }
 
 #[inline]
@@ -96,12 +90,12 @@ where
     T: Reflect + BorrowFrom<'de>,
     D: Deserializer<'de>,
 {
-    let context = Context { registry: None, tape: None, is_accepted: &Cell::new(false) };
-    Slot::make(|slot| Reader::new(&context, Room::FULL, Lending::Yes).root(slot, deserializer))
+    let context = Context { registry: None, is_accepted: &Cell::new(false) };
+    Slot::make(|slot| Reader::new(&context, super::DEEPEST, Lending::Yes).root(slot, deserializer))
 }
 
 impl<'c, 'de> Reader<'c, 'de> {
-    fn new(context: &'c Context<'c, 'de>, room: Room, lending: Lending) -> Self {
+    fn new(context: &'c Context<'c>, room: Room, lending: Lending) -> Self {
         Self { context, room, lending, input: PhantomData }
     }
 
@@ -120,14 +114,14 @@ impl<'c, 'de> Reader<'c, 'de> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn nested<E: de::Error>(self) -> Result<Self, E> {
         self.context.is_accepted.set(true);
-        Ok(Self { room: self.room.nested().map_err(fail)?, ..self })
+        Ok(Self { room: self.room.measured_nested().map_err(fail)?, ..self })
     }
 
     /// The reader of what a value only wraps.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn wrapped<E: de::Error>(self) -> Result<Self, E> {
         self.context.is_accepted.set(true);
-        Ok(Self { room: self.room.wrapped().map_err(fail)?, ..self })
+        Ok(Self { room: self.room.measured_wrapped().map_err(fail)?, ..self })
     }
 
     /// The reader of a part that may borrow only if `is_proven`.
@@ -199,6 +193,15 @@ impl<'c, 'de> Reader<'c, 'de> {
             Form::Sequence(_) => deserializer.deserialize_seq(self.elements(plan, slot)),
             Form::Array(_, len) => deserializer.deserialize_tuple(*len, self.elements(plan, slot)),
             Form::Map { .. } => deserializer.deserialize_map(self.entries(plan, slot)),
+            // The general reader runs the validators of these.
+            Form::Untyped | Form::Raw => return self.buffered(plan, slot, deserializer),
+            Form::Enum(variants)
+                if plan.has_untagged
+                    || variants.is_identifier
+                    || matches!(variants.tagging, Tagging::Internal(_)) =>
+            {
+                return self.buffered(plan, slot, deserializer);
+            }
             Form::Enum(variants) => self.variant(plan, variants, slot, deserializer),
             Form::Option(_) => {
                 deserializer.deserialize_option(Optional(self.place(&plan.inner, slot)))
@@ -206,6 +209,43 @@ impl<'c, 'de> Reader<'c, 'de> {
             _ => self.uncommon(plan, slot, deserializer),
         }?;
         plan.model.checked(filled).map_err(fail)
+    }
+
+    /// Records a value that has to be looked at twice, and has the general reader read it.
+    #[inline(never)]
+    fn buffered<'s, D: Deserializer<'de>>(
+        self,
+        plan: &'static Plan,
+        slot: Slot<'s>,
+        deserializer: D,
+    ) -> Result<Filled<'s>, D::Error> {
+        let mut buffer = Buffer::new(deserializer.is_human_readable());
+        let recorder = match &plan.model.form {
+            Form::Enum(variants) if variants.is_identifier => buffer.name_recorder(self.room),
+            Form::Enum(Variants { tagging: Tagging::Internal(tag), .. }) if !plan.has_untagged => {
+                buffer.recorder(self.room, Some(tag))
+            }
+            _ => buffer.recorder(self.room, None),
+        };
+        recorder.deserialize(deserializer)?;
+        let link = plan.buffered(self.lending);
+        self.replaying(&buffer, plan.model.ty, |parser| parser.value(link, slot, self.room))
+    }
+
+    /// Has `read` read a `ty`, or the rest of one, from `buffer`.
+    #[inline(never)]
+    fn replaying<'s, E: de::Error>(
+        self,
+        buffer: &Buffer<'de>,
+        ty: Type,
+        read: impl FnOnce(&mut Parser<'de, '_, Buffered>) -> Result<Filled<'s>, Error>,
+    ) -> Result<Filled<'s>, E> {
+        // The general reader keeps secrets by itself.
+        self.context.is_accepted.set(true);
+        let (stack, mut scratch) = (StackScope::enter(), Scratch::default());
+        let options = Options { registry: self.context.registry, ..Options::default() };
+        read(&mut Parser::new(buffer.start(), (), options, ty, stack.limit(), &mut scratch))
+            .map_err(fail)
     }
 
     /// Reads a list or map that may be `null`, which a text format offers only if asked for anything.
@@ -245,13 +285,11 @@ impl<'c, 'de> Reader<'c, 'de> {
             }
             Form::Numeral => deserializer.deserialize_any(leaf::Number(slot)),
             Form::Text => deserializer.deserialize_str(self.text(slot)),
-            Form::Displayed => match find_attr!(plan.model.ty.attrs(), Serde(_)) {
+            Form::Displayed => match plan.model.compact_code() {
                 Some(compact) => compact.read(slot, deserializer),
                 None => deserializer.deserialize_str(leaf::Parsed(slot)),
             },
             Form::Serde(hook) => self.by_hook(*hook, slot, deserializer),
-            Form::Untyped | Form::Raw => self
-                .buffered(deserializer, None, |_, replay| replay.untyped(&plan.model.form, slot)),
             Form::Refused(error) => Err(fail(error.clone())),
             _ => Err(fail(slot.ty().is_not("a type that can be read"))),
         }

@@ -8,9 +8,6 @@ use ::serde::de::{
     Visitor,
 };
 
-use super::pool::{Pool, Scope};
-use super::replay::{Fault, Replay};
-use super::tape::Tape;
 use super::{Reader, expecting, fail};
 use crate::error::error;
 use crate::serde::plan::Plan;
@@ -37,79 +34,16 @@ impl<'de> Reader<'_, 'de> {
         deserializer: D,
     ) -> Result<Filled<'s>, D::Error> {
         let choice = Choice { reader: self, plan, variants };
-        if plan.has_untagged {
-            return self.buffered(deserializer, None, |reader, replay| {
-                Choice { reader, ..choice }.first_match(slot, replay)
-            });
+        if variants.tagging != Tagging::External {
+            return choice.adjacent(slot, deserializer);
         }
-        choice.tagged(slot, deserializer)
+        let external =
+            External { choice, slot, is_human_readable: deserializer.is_human_readable() };
+        deserializer.deserialize_enum(plan.model.name, &plan.names.listed, external)
     }
 }
 
 impl<'c, 'de> Choice<'c, 'de> {
-    #[inline]
-    pub(super) fn tagged<'s, D: Deserializer<'de>>(
-        self,
-        slot: Slot<'s>,
-        deserializer: D,
-    ) -> Result<Filled<'s>, D::Error> {
-        let Self { reader, plan, variants } = self;
-        match variants.tagging {
-            Tagging::External if !variants.is_identifier => {
-                let is_human_readable = deserializer.is_human_readable();
-                deserializer.deserialize_enum(
-                    plan.model.name,
-                    &plan.names.listed,
-                    External { choice: self, slot, is_human_readable },
-                )
-            }
-            Tagging::External => self.identifier(slot, deserializer),
-            Tagging::Internal(tag) => reader.buffered(deserializer, Some(tag), |reader, replay| {
-                Choice { reader, ..self }.internal(slot, replay)
-            }),
-            Tagging::Adjacent { .. } => self.adjacent(slot, deserializer),
-        }
-    }
-
-    /// Reads a bare name. A last newtype variant takes whatever names no other.
-    #[inline(never)]
-    fn identifier<'s, D: Deserializer<'de>>(
-        self,
-        slot: Slot<'s>,
-        deserializer: D,
-    ) -> Result<Filled<'s>, D::Error> {
-        let mut tape = Tape::new(deserializer.is_human_readable());
-        tape.key_recorder(self.reader.room).deserialize(deserializer)?;
-        self.reader.replaying(&tape, |reader, name| {
-            let choice = Choice { reader, ..self };
-            match (
-                self.name().deserialize(name).map(|found| found.case),
-                self.variants.cases.last(),
-            ) {
-                (Ok(case), _) if case.is_unit() => choice.content(case, slot).fields().empty(),
-                (_, Some(last)) if !last.is_unit() && name.is_identifier() => {
-                    choice.content(last, slot).deserialize(name)
-                }
-                (found, _) => choice.content(found?, slot).deserialize(name),
-            }
-        })
-    }
-
-    fn internal<'s>(self, slot: Slot<'s>, replay: Replay<'_, 'de>) -> Result<Filled<'s>, Fault> {
-        if let Some(mut pool) = Pool::of(replay) {
-            return self.pooled_tagged(slot, &mut pool, Scope::Whole);
-        }
-        let Some((tag, rest)) = replay.split_first() else {
-            return Err(replay.mismatch(&self.name()));
-        };
-        let content = self.content(self.name().deserialize(tag)?.case, slot);
-        match self.is_other(content.case) || content.case.is_unit() && rest.parts().next().is_none()
-        {
-            true => content.fields().empty(),
-            false => content.deserialize(rest),
-        }
-    }
-
     pub(super) fn is_other(self, case: &Case) -> bool {
         self.variants.other == Some(case.variant.index())
     }

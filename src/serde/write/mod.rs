@@ -14,7 +14,7 @@ use ::serde::ser::{
 
 use super::plan::{Detour, Layout, Link, Plan, Step};
 use super::primitive::{Primitive, match_primitive};
-use super::room::Room;
+use crate::codec::depth::Room;
 use crate::depth::StackScope;
 use crate::error::error;
 use crate::json;
@@ -37,7 +37,7 @@ struct Out<'a> {
 
 #[cold]
 fn fail<E: ser::Error>(error: Error) -> E {
-    E::custom(error)
+    E::custom(super::worded(error))
 }
 
 impl Serialize for Out<'_> {
@@ -66,7 +66,7 @@ fn primitive<S: Serializer>(
 #[inline]
 pub(super) fn root<S: Serializer>(value: Value<'_>, serializer: S) -> Result<S::Ok, S::Error> {
     let _stack = StackScope::enter();
-    Out::within(value, Room::FULL).serialize(serializer)
+    Out::within(value, super::DEEPEST).serialize(serializer)
 }
 
 impl<'a> Out<'a> {
@@ -77,13 +77,13 @@ impl<'a> Out<'a> {
     /// The same value, whose parts are one level deeper.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn nested<E: ser::Error>(&self) -> Result<Self, E> {
-        Ok(Self { room: self.room.nested().map_err(fail)?, ..*self })
+        Ok(Self { room: self.room.measured_nested().map_err(fail)?, ..*self })
     }
 
     /// The same value, which only passes on to another.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn wrapped<E: ser::Error>(&self) -> Result<Self, E> {
-        Ok(Self { room: self.room.wrapped().map_err(fail)?, ..*self })
+        Ok(Self { room: self.room.measured_wrapped().map_err(fail)?, ..*self })
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

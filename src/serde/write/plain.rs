@@ -10,12 +10,12 @@ use ::serde::ser::{
 };
 
 use super::{Listed, Out, fail};
+use crate::codec::depth::Room;
 use crate::raw::address::Address;
 use crate::raw::descriptor::flag;
 use crate::raw::shape::Shape;
 use crate::serde::plan::{Link, Step};
 use crate::serde::primitive::match_primitive;
-use crate::serde::room::Room;
 use crate::value::flags::Tag;
 use crate::value::place::Place;
 use crate::{Kind, Value};
@@ -99,7 +99,7 @@ unsafe fn record<S: Serializer>(
     room: Room,
     serializer: S,
 ) -> Result<S::Ok, S::Error> {
-    let (plan, room) = (link.plan(), room.nested().map_err(fail)?);
+    let (plan, room) = (link.plan(), room.measured_nested().map_err(fail)?);
     // SAFETY: the caller's obligation.
     let whole = unsafe { Plain::new(data, link, room) };
     Record { whole, name: plan.model.name, steps: &plan.layouts[0].steps }.serialize(serializer)
@@ -145,7 +145,7 @@ unsafe fn list<S: Serializer>(
 ) -> Result<S::Ok, S::Error> {
     let Shape::Vec(vec) = link.ty.shape() else { return Err(fail(link.ty.is_not("a list"))) };
     // SAFETY: the caller's obligation.
-    let (parts, room) = (unsafe { (vec.parts)(data) }, room.nested().map_err(fail)?);
+    let (parts, room) = (unsafe { (vec.parts)(data) }, room.measured_nested().map_err(fail)?);
     let mut sequence = serializer.serialize_seq(Some(parts.len))?;
     if parts.len > 0 {
         // SAFETY: these are the list's elements.
@@ -172,12 +172,12 @@ unsafe fn other<S: Serializer>(
         let Some(payload) = (unsafe { option.payload(data) }) else {
             return serializer.serialize_none();
         };
-        let room = room.wrapped().map_err(fail)?;
+        let room = room.measured_wrapped().map_err(fail)?;
         // SAFETY: it is the option's payload.
         return serializer
             .serialize_some(&unsafe { Plain::new(payload, &link.plan().inner, room) });
     }
-    let (plan, room) = (link.plan(), room.nested().map_err(fail)?);
+    let (plan, room) = (link.plan(), room.measured_nested().map_err(fail)?);
     if let Shape::Array { len, .. } = *link.ty.shape() {
         let mut tuple = serializer.serialize_tuple(len)?;
         // SAFETY: an array starts with its first element.
@@ -240,7 +240,7 @@ impl<'a> Run<'a> {
         let starts = (0..self.len).map(|index| data.wrapping_add(index * link.ty.size()));
         match link.plain {
             Kind::Struct if self.len > 0 => {
-                let (plan, room) = (link.plan(), room.nested().map_err(fail)?);
+                let (plan, room) = (link.plan(), room.measured_nested().map_err(fail)?);
                 let (name, steps) = (plan.model.name, &*plan.layouts[0].steps);
                 for data in starts {
                     let whole = Plain { data, room, ..self.first };
@@ -282,7 +282,7 @@ impl<'a> Run<'a> {
     fn rows<K: SerializeTuple>(&self, sink: &mut K) -> Option<Result<(), K::Error>> {
         let Plain { link, room, .. } = self.first;
         let Shape::Array { len: width @ 1.., .. } = *link.ty.shape() else { return None };
-        room.nested().ok()?;
+        room.measured_nested().ok()?;
         match_primitive! { link.plan().inner.plain,
             T => {
                 // SAFETY: by the invariant, these are arrays of `width` times `T`.

@@ -100,7 +100,7 @@ fn rows<'de, A: SeqAccess<'de>>(
 ) -> Result<Parts, A::Error> {
     let Shape::Array { len, .. } = *row.ty.shape() else { unreachable!() };
     match_primitive! { row.plan().inner.plain,
-        T => if !mem::needs_drop::<T>() && quick.room.nested().is_ok() {
+        T => if !mem::needs_drop::<T>() && quick.room.measured_nested().is_ok() {
             return gather(row, Row::<T> { link: row, len, element: PhantomData }, access);
         },
         _ => {}

@@ -13,11 +13,11 @@ use ::serde::de::{
 
 use super::{Context, Reader, expecting, fail};
 use crate::Kind;
+use crate::codec::depth::Room;
 use crate::raw::descriptor::flag;
 use crate::raw::shape::Shape;
 use crate::serde::plan::{Layout, Link};
 use crate::serde::primitive::match_primitive;
-use crate::serde::room::Room;
 use crate::value::assemble::wrong_length;
 use crate::value::flags::Tag;
 use crate::value::slot::{Filled, Slot};
@@ -30,7 +30,8 @@ use list::List;
 /// A reader of parts that borrow nothing, which fits two registers.
 #[derive(Clone, Copy)]
 struct Quick<'c, 'de> {
-    context: &'c Context<'c, 'de>,
+    context: &'c Context<'c>,
+    input: core::marker::PhantomData<fn(&'de ()) -> &'de ()>,
     room: Room,
 }
 
@@ -45,7 +46,7 @@ impl<'de> Reader<'_, 'de> {
         if !slot.ty().same_values(link.ty) {
             return Err(fail(slot.ty().mismatch(link.ty)));
         }
-        let quick = Quick { context: self.context, room: self.room };
+        let quick = Quick { context: self.context, room: self.room, input: self.input };
         // SAFETY: the slot is room for the link's type, which borrows nothing as it is plain.
         unsafe { quick.read(link, slot.as_ptr(), deserializer) }?;
         // SAFETY: that wrote it.
@@ -90,7 +91,7 @@ impl<'c, 'de> Quick<'c, 'de> {
 
     #[inline]
     fn nested<E: de::Error>(self) -> Result<Self, E> {
-        Ok(Self { room: self.room.nested().map_err(fail)?, ..self })
+        Ok(Self { room: self.room.measured_nested().map_err(fail)?, ..self })
     }
 
     /// Goes back to the safe code.
@@ -325,7 +326,7 @@ impl<'s, 'de> Visitor<'de> for Optional<'s, '_, 'de> {
 
     #[inline]
     fn visit_some<D: Deserializer<'de>>(self, deserializer: D) -> Result<Filled<'s>, D::Error> {
-        let quick = Quick { room: self.quick.room.wrapped().map_err(fail)?, ..self.quick };
+        let quick = Quick { room: self.quick.room.measured_wrapped().map_err(fail)?, ..self.quick };
         let data = self.slot.as_ptr();
         // SAFETY: a plain option has room for its payload, and borrows nothing.
         unsafe { quick.read(&self.link.plan().inner, data, deserializer) }?;

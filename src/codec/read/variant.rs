@@ -1,89 +1,97 @@
 //! Reading enums by the name of their variant.
 
 use alloc::borrow::Cow;
+use alloc::string::String;
 
 use super::failure::{Outcome, Read};
-use super::plan::EnumPlan;
-use super::{Parser, Source};
+use super::{Parser, Site};
+use crate::codec::depth::Room;
+use crate::codec::format::{Bracket, Class, Format, Source};
+use crate::codec::plan::EnumPlan;
 use crate::error::error;
-use crate::json::op::Room;
 use crate::value::slot::Slot;
 use crate::wire::body::Arrangement;
 use crate::wire::draft::Draft;
 use crate::wire::variants::{Case, Tagging};
 use crate::{Segment, Type};
 
-impl<'de> Parser<'de, '_> {
+impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
     #[inline]
-    pub(super) fn variant<'s>(
+    pub(in crate::codec) fn variant<'s>(
         &mut self,
-        plan: &EnumPlan,
+        plan: &EnumPlan<F>,
         slot: Slot<'s>,
-        source: Source,
+        site: Site,
         room: Room,
     ) -> Read<'s> {
         match plan.attempts[0].is_empty() {
-            true => self.tagged(plan, slot, source, room),
-            false => self.untagged(plan, slot, source, room),
+            true => self.tagged(plan, slot, site, room),
+            false => self.untagged(plan, slot, site, room),
         }
     }
 
     #[inline]
-    pub(super) fn tagged<'s>(
+    pub(in crate::codec) fn tagged<'s>(
         &mut self,
-        plan: &EnumPlan,
+        plan: &EnumPlan<F>,
         slot: Slot<'s>,
-        source: Source,
+        site: Site,
         room: Room,
     ) -> Read<'s> {
-        match (plan.variants.tagging, source, self.input.peek()) {
-            (Tagging::External, Source::Entries { first, is_last }, _) => {
+        match (plan.variants.tagging, site, self.input.peek()) {
+            (Tagging::External, Site::Entries { first, is_last }, _) => {
                 self.external_entry(plan, slot, first, is_last, room)
             }
-            (Tagging::Internal(tag), Source::Entries { first, .. }, _) => {
-                self.internal_entries(plan, tag, slot, first, source, room)
+            (Tagging::Internal(tag), Site::Entries { first, .. }, _) => {
+                self.internal_entries(plan, tag, slot, first, site, room)
             }
-            (Tagging::Adjacent { tag, content }, Source::Entries { first, is_last }, _) => {
+            (Tagging::Adjacent { tag, content }, Site::Entries { first, is_last }, _) => {
                 self.adjacent_entries(plan, [tag, content], slot, first, is_last, room)
             }
-            (Tagging::External, Source::Tail, _) => {
+            (Tagging::External, Site::Tail, _) => {
                 Err(self.mismatch("no further elements", slot.ty()))
             }
-            (Tagging::External, _, b'"') => self.bare_name(plan, slot, source, room),
-            _ if plan.variants.is_identifier => Err(self.mismatch("a string", slot.ty())),
-            (Tagging::External, ..) => self.external(plan, slot, source, room),
-            (_, Source::Tail, _) | (_, _, b'[') => self.tagged_array(plan, slot, source, room),
-            (_, _, b'{') => {
-                self.with_entries(room, |this, source, room| this.tagged(plan, slot, source, room))
+            (Tagging::External, _, Class::Text) => self.bare_name(plan, slot, site, room),
+            (_, _, Class::Number)
+                if plan.variants.is_identifier && !self.input.is_human_readable() =>
+            {
+                self.bare_name(plan, slot, site, room)
             }
+            _ if plan.variants.is_identifier => Err(self.mismatch("a string", slot.ty())),
+            (Tagging::External, ..) => self.external(plan, slot, site, room),
+            (_, Site::Tail, _) | (_, _, Class::Array) => self.tagged_array(plan, slot, site, room),
+            (_, _, Class::Object) => self.with_entries(room, |this, first, room| {
+                this.tagged(plan, slot, Site::Entries { first, is_last: true }, room)
+            }),
             _ => Err(self.mismatch("an object", slot.ty())),
         }
     }
 
     /// Reads the content of the variant at `index`.
     #[inline]
-    pub(super) fn case<'s>(
+    pub(in crate::codec) fn case<'s>(
         &mut self,
-        plan: &EnumPlan,
+        plan: &EnumPlan<F>,
         index: usize,
         slot: Slot<'s>,
-        source: Source,
+        site: Site,
         room: Room,
     ) -> Read<'s> {
         let (case, body) = (&plan.variants.cases[index], &plan.bodies[index]);
         // As in serde, these struct variants are not read from arrays.
-        let needs_object =
-            case.is_untagged || matches!(plan.variants.tagging, Tagging::Adjacent { .. });
+        let needs_object = case.is_untagged
+            || matches!(plan.variants.tagging, Tagging::Adjacent { .. })
+                && self.input.is_human_readable();
         match case.serde {
-            Some(hook) => self.by_serde(hook, slot, source, room),
-            None if plan.variants.other == Some(index) => self.other_case(case, slot, source, room),
+            Some(hook) => self.by_serde(hook, slot, site, room),
+            None if plan.variants.other == Some(index) => self.other_case(case, slot, site, room),
             None if needs_object
                 && body.body.arrangement == Arrangement::Keyed
-                && self.input.peek() == b'[' =>
+                && self.input.peek() == Class::Array =>
             {
                 Err(self.mismatch("an object", slot.ty()))
             }
-            None => self.body(body, slot, source, room),
+            None => self.body(body, slot, site, room),
         }
     }
 
@@ -93,13 +101,10 @@ impl<'de> Parser<'de, '_> {
         &mut self,
         case: &'static Case,
         slot: Slot<'s>,
-        source: Source,
+        site: Site,
         room: Room,
     ) -> Read<'s> {
-        match source {
-            Source::Entries { first, .. } => self.share_entries(first, |_| Ok(()))?,
-            _ => _ = self.source_text(source, room)?,
-        }
+        self.pass(site, room)?;
         Ok(Draft::new(slot, &case.body)?.finish()?)
     }
 
@@ -108,38 +113,62 @@ impl<'de> Parser<'de, '_> {
     fn case_under<'s>(
         &mut self,
         key: &'static str,
-        plan: &EnumPlan,
+        plan: &EnumPlan<F>,
         index: usize,
         slot: Slot<'s>,
         room: Room,
     ) -> Read<'s> {
         self.input.peek();
-        let start = self.input.at;
-        (self.case(plan, index, slot, Source::Input, room))
+        let start = self.input.offset();
+        (self.case(plan, index, slot, Site::Input, room))
             .map_err(|failure| failure.at(start).within(|| Segment::field(key)))
     }
 
-    /// The variant that `name`, which stands at `start`, means.
+    /// The variant that `name` means, or else the index that stands at `start`.
     #[inline]
-    fn named(&self, plan: &EnumPlan, ty: Type, name: &str, start: usize) -> Outcome<usize> {
-        let found =
-            plan.variants.names.find(name, self.options.ignores_case).or(plan.variants.other);
-        found.ok_or_else(|| self.fail(start, || plan.variants.unknown_name(ty, name)))
+    fn named(
+        &self,
+        plan: &EnumPlan<F>,
+        ty: Type,
+        name: Option<&str>,
+        start: usize,
+    ) -> Outcome<usize> {
+        let variants = plan.variants;
+        let found = match name {
+            Some(name) => variants.names.find(name, self.options.ignores_case),
+            None => {
+                let index = self.input.index_at(start);
+                let index = index.ok_or_else(|| {
+                    self.fail(start, || {
+                        error!(TypeMismatch, "expected the name of a variant of `{ty}`")
+                    })
+                })?;
+                variants.tagged().map(|case| case.variant.index()).find(|&it| it == index)
+            }
+        };
+        let unknown = || variants.unknown_name(ty, name.unwrap_or("?"));
+        found.or(variants.other).ok_or_else(|| self.fail(start, unknown))
     }
 
     /// Passes the name of a variant.
     #[inline]
-    fn name(&mut self, plan: &EnumPlan, ty: Type) -> Outcome<usize> {
-        self.input.peek();
-        let start = self.input.at;
-        let name = self.string(ty)?;
-        self.named(plan, ty, &name, start)
+    fn name(&mut self, plan: &EnumPlan<F>, ty: Type) -> Outcome<usize> {
+        let is_index = self.input.peek() == Class::Number && !self.input.is_human_readable();
+        let start = self.input.offset();
+        let name = match self.input.bytes() {
+            Some(bytes) => Some(String::from_utf8_lossy(bytes)),
+            None if is_index => self.input.skip(0).map(|()| None)?,
+            None => Some(self.string(ty)?),
+        };
+        self.named(plan, ty, name.as_deref(), start)
     }
 
     /// The same, as the value of the key `tag`.
-    fn tag_value(&mut self, plan: &EnumPlan, ty: Type, tag: &'static str) -> Outcome<usize> {
+    fn tag_value(&mut self, plan: &EnumPlan<F>, ty: Type, tag: &'static str) -> Outcome<usize> {
         let index = match plan.variants.tagging {
-            Tagging::Adjacent { .. } if self.input.peek() == b'{' => self.name_as_key(plan, ty),
+            Tagging::Adjacent { .. } if self.input.peek() == Class::Object => {
+                self.name_as_key(plan, ty)
+            }
             _ => self.name(plan, ty),
         };
         index.map_err(|failure| failure.within(|| Segment::field(tag)))
@@ -147,11 +176,11 @@ impl<'de> Parser<'de, '_> {
 
     /// As in serde, an adjacent tag is a unit variant, and so may be `{"Name": null}`.
     #[cold]
-    fn name_as_key(&mut self, plan: &EnumPlan, ty: Type) -> Outcome<usize> {
-        let (name, start, _) = self.open_single(ty, Source::Input, Room::new(1))?;
-        let index = self.named(plan, ty, &name, start)?;
+    fn name_as_key(&mut self, plan: &EnumPlan<F>, ty: Type) -> Outcome<usize> {
+        let (name, start, _) = self.open_single(ty, Site::Input, Room::new(1))?;
+        let index = self.named(plan, ty, name.as_deref(), start)?;
         self.input.peek();
-        if !self.input.eat_null() {
+        if !self.input.null() {
             return Err(self.mismatch("`null`", ty));
         }
         self.close_single(ty).map(|()| index)
@@ -160,18 +189,18 @@ impl<'de> Parser<'de, '_> {
     #[inline(never)]
     fn bare_name<'s>(
         &mut self,
-        plan: &EnumPlan,
+        plan: &EnumPlan<F>,
         slot: Slot<'s>,
-        source: Source,
+        site: Site,
         room: Room,
     ) -> Read<'s> {
-        let (start, cases) = (self.input.at, &plan.variants.cases);
+        let (start, cases) = (self.input.offset(), &plan.variants.cases);
         let takes_any_name = |index: usize| plan.variants.is_identifier && !cases[index].is_unit();
         match self.name(plan, slot.ty()) {
             Ok(index) if cases[index].is_unit() => Ok(Draft::new(slot, &cases[index].body)?.finish()?),
             _ if cases.len().checked_sub(1).is_some_and(takes_any_name) => {
-                self.input.at = start;
-                self.case(plan, cases.len() - 1, slot, source, room)
+                self.input.seek(start);
+                self.case(plan, cases.len() - 1, slot, site, room)
             }
             Ok(index) => Err(self.fail(start, || {
                 let name = cases[index].name;
@@ -183,29 +212,29 @@ impl<'de> Parser<'de, '_> {
 
     /// Passes the brace and the key of an object that has one, and gives the key, its start and
     /// the room inside.
-    pub(super) fn open_single(
+    pub(in crate::codec) fn open_single(
         &mut self,
         ty: Type,
-        source: Source,
+        site: Site,
         room: Room,
-    ) -> Outcome<(Cow<'de, str>, usize, Room)> {
-        if source == Source::Tail || self.input.peek() != b'{' {
+    ) -> Outcome<(Option<Cow<'i, str>>, usize, Room)> {
+        if site == Site::Tail || self.input.peek() != Class::Object {
             return Err(self.mismatch("a name, or an object with a name as its one key,", ty));
         }
-        let (room, start) = (self.nested(room)?, self.input.at);
-        if !self.input.open(b'}') {
+        let (room, start) = (self.nested(room)?, self.input.offset());
+        if !self.input.open(Bracket::Object) {
             return Err(self.fail(start, || {
                 error!(TypeMismatch, "expected an object with one key for `{ty}`, found none")
             }));
         }
-        let key_start = self.input.at;
+        let key_start = self.input.offset();
         Ok((self.input.key()?, key_start, room))
     }
 
-    pub(super) fn close_single(&mut self, ty: Type) -> Outcome {
-        if self.input.more(b'}')? {
-            self.input.require_key()?;
-            return Err(self.fail(self.input.at, || {
+    pub(in crate::codec) fn close_single(&mut self, ty: Type) -> Outcome {
+        if self.input.more(Bracket::Object)? {
+            self.input.start_key()?;
+            return Err(self.fail(self.input.offset(), || {
                 error!(TypeMismatch, "expected an object with one key for `{ty}`, found more")
             }));
         }
@@ -215,14 +244,14 @@ impl<'de> Parser<'de, '_> {
     #[inline(never)]
     fn external<'s>(
         &mut self,
-        plan: &EnumPlan,
+        plan: &EnumPlan<F>,
         slot: Slot<'s>,
-        source: Source,
+        site: Site,
         room: Room,
     ) -> Read<'s> {
         let ty = slot.ty();
-        let (name, start, room) = self.open_single(ty, source, room)?;
-        let index = self.named(plan, ty, &name, start)?;
+        let (name, start, room) = self.open_single(ty, site, room)?;
+        let index = self.named(plan, ty, name.as_deref(), start)?;
         let filled = self.case_under(plan.variants.cases[index].name, plan, index, slot, room)?;
         self.close_single(ty).map(|()| filled)
     }
@@ -230,7 +259,7 @@ impl<'de> Parser<'de, '_> {
     #[inline(never)]
     fn external_entry<'s>(
         &mut self,
-        plan: &EnumPlan,
+        plan: &EnumPlan<F>,
         slot: Slot<'s>,
         first: usize,
         is_last: bool,
@@ -243,9 +272,9 @@ impl<'de> Parser<'de, '_> {
             let has_unknown =
                 !self.entries.is_probing() && !self.entries.available(first).is_empty();
             if let Some(other) = plan.variants.other.filter(|_| has_unknown) {
-                return self.case(plan, other, slot, Source::Entries { first, is_last }, room);
+                return self.case(plan, other, slot, Site::Entries { first, is_last }, room);
             }
-            return Err(self.fail(self.input.at, || {
+            return Err(self.fail(self.input.offset(), || {
                 let hint =
                     crate::error::suggest::hint("", plan.variants.tagged().map(|case| case.name));
                 error!(MissingField, "`{ty}` needs a key that names a variant{hint}")
@@ -261,15 +290,15 @@ impl<'de> Parser<'de, '_> {
 
     /// Reads what follows the content in an object that started with its tag.
     #[cold]
-    pub(super) fn after_content(
+    pub(in crate::codec) fn after_content(
         &mut self,
-        plan: &EnumPlan,
+        plan: &EnumPlan<F>,
         keys: [&'static str; 2],
         index: usize,
         room: Room,
     ) -> Outcome {
-        while self.input.more(b'}')? {
-            let (start, key) = (self.input.at, self.input.key()?);
+        while self.input.more(Bracket::Object)? {
+            let (start, key) = (self.input.offset(), self.input.key()?.unwrap_or_default());
             if keys.iter().any(|known| self.is_key(&key, known)) {
                 return Err(self.repeated(&key, start));
             }
@@ -284,14 +313,14 @@ impl<'de> Parser<'de, '_> {
     /// Takes the tag among the entries from `first` on, and gives its variant.
     fn tag_entry(
         &mut self,
-        plan: &EnumPlan,
+        plan: &EnumPlan<F>,
         ty: Type,
         tag: &'static str,
         first: usize,
     ) -> Outcome<usize> {
         match self.take_key(first, tag)? {
             Some(start) => self.at(start, |this| this.tag_value(plan, ty, tag)),
-            None => Err(self.fail(self.input.at, || {
+            None => Err(self.fail(self.input.offset(), || {
                 error!(MissingField, "`{ty}` needs the key `{tag}`, which names its variant")
             })),
         }
@@ -300,21 +329,21 @@ impl<'de> Parser<'de, '_> {
     #[inline(never)]
     fn internal_entries<'s>(
         &mut self,
-        plan: &EnumPlan,
+        plan: &EnumPlan<F>,
         tag: &'static str,
         slot: Slot<'s>,
         first: usize,
-        source: Source,
+        site: Site,
         room: Room,
     ) -> Read<'s> {
         let index = self.tag_entry(plan, slot.ty(), tag, first)?;
-        self.case(plan, index, slot, source, room)
+        self.case(plan, index, slot, site, room)
     }
 
     #[inline(never)]
     fn adjacent_entries<'s>(
         &mut self,
-        plan: &EnumPlan,
+        plan: &EnumPlan<F>,
         [tag, content]: [&'static str; 2],
         slot: Slot<'s>,
         first: usize,
@@ -335,7 +364,7 @@ impl<'de> Parser<'de, '_> {
     /// Makes a variant that needs no content: a unit, or a newtype of an option.
     fn without_content<'s>(
         &self,
-        plan: &EnumPlan,
+        plan: &EnumPlan<F>,
         index: usize,
         key: &str,
         slot: Slot<'s>,
@@ -346,7 +375,7 @@ impl<'de> Parser<'de, '_> {
         } else if case.may_lack_content() {
             Ok(Draft::of_nothing(slot, &case.body)?)
         } else {
-            Err(self.fail(self.input.at, || {
+            Err(self.fail(self.input.offset(), || {
                 error!(MissingField, "`{}` needs the key `{key}`", case.body.title())
             }))
         }
@@ -356,25 +385,33 @@ impl<'de> Parser<'de, '_> {
     #[inline(never)]
     fn tagged_array<'s>(
         &mut self,
-        plan: &EnumPlan,
+        plan: &EnumPlan<F>,
         slot: Slot<'s>,
-        source: Source,
+        site: Site,
         room: Room,
     ) -> Read<'s> {
-        let (ty, start) = (slot.ty(), self.input.at);
-        let (true, room) = self.open_array(ty, source, room)? else {
+        let (ty, start) = (slot.ty(), self.input.offset());
+        let (true, room) = self.open_array(ty, site, room)? else {
             return Err(self.fail(start, || {
                 error!(TypeMismatch, "expected an object for `{ty}`, found an empty array")
             }));
         };
-        let index = self.name(plan, ty)?;
+        let is_binary = !self.input.is_human_readable();
+        let index = match plan.variants.tagging {
+            Tagging::Adjacent { tag, .. } if is_binary => self.tag_value(plan, ty, tag),
+            _ => self.name(plan, ty),
+        }?;
         let Tagging::Adjacent { content, .. } = plan.variants.tagging else {
-            return self.case(plan, index, slot, Source::Tail, room);
+            return self.case(plan, index, slot, Site::Tail, room);
         };
-        if !self.input.more(b']')? {
-            return Err(self.too_few(ty, 2, 1, start));
+        if !self.input.more(Bracket::Array)? {
+            // A binary format has written nothing after the tag of a unit.
+            return match is_binary && plan.variants.cases[index].is_unit() {
+                true => self.without_content(plan, index, content, slot),
+                false => Err(self.too_few(ty, 2, 1, start)),
+            };
         }
         let filled = self.case_under(content, plan, index, slot, room)?;
-        if self.input.more(b']')? { Err(self.too_many(ty, 2)) } else { Ok(filled) }
+        if self.input.more(Bracket::Array)? { Err(self.too_many(ty, 2)) } else { Ok(filled) }
     }
 }

@@ -2,33 +2,15 @@
 //!
 //! A hook must come from the model of the field, variant or type that it is used for.
 
-#[cfg(feature = "serde")]
-mod among;
-
 #[cfg(not(feature = "serde"))]
-pub(super) use disabled::{read, read_among, write, write as write_keys};
+pub(super) use disabled::{read, write, write as write_keys};
 #[cfg(feature = "serde")]
-pub(super) use enabled::{read, read_among, write, write_keys};
-
-/// What flattened serde code asks for.
-#[cfg_attr(not(feature = "serde"), expect(dead_code, reason = "there is no serde code"))]
-pub(super) enum Wanted {
-    /// An option. It goes on to ask for the payload.
-    Option,
-    Fields(&'static [&'static str]),
-    Variant(&'static [&'static str]),
-    Rest,
-}
-
-/// Gives the entries that are wanted, as the text of an object.
-pub(super) type Pick<'p> = &'p mut dyn FnMut(Wanted) -> Option<alloc::string::String>;
+pub(super) use enabled::{invalid, read, write, write_keys};
 
 #[cfg(feature = "serde")]
 mod enabled {
     use alloc::string::{String, ToString};
 
-    use super::Pick;
-    use super::among::Among;
     use crate::error::error;
     use crate::serde::Spliced;
     use crate::value::slot::{Filled, Slot};
@@ -52,17 +34,8 @@ mod enabled {
         hook.read(slot, &mut serde_json::Deserializer::from_str(text)).map_err(invalid)
     }
 
-    /// Reads a value that is flattened or stands beside a tag.
-    pub(in crate::json) fn read_among<'s>(
-        hook: SerdeHook,
-        pick: Pick<'_>,
-        slot: Slot<'s>,
-    ) -> Result<Filled<'s>, Error> {
-        hook.read(slot, Among { pick, text: &mut String::new() }).map_err(invalid)
-    }
-
     /// Leaves out serde_json's position, which is one in this part and not in the document.
-    fn invalid(reason: serde_json::Error) -> Error {
+    pub(in crate::json) fn invalid(reason: serde_json::Error) -> Error {
         let reason = reason.to_string();
         error!(
             Invalid,
@@ -76,7 +49,6 @@ mod enabled {
 mod disabled {
     use alloc::string::String;
 
-    use super::Pick;
     use crate::value::slot::{Filled, Slot};
     use crate::wire::SerdeHook;
     use crate::{Error, Value};
@@ -88,14 +60,6 @@ mod disabled {
     pub(in crate::json) fn read<'s>(
         hook: SerdeHook,
         _: &str,
-        _: Slot<'s>,
-    ) -> Result<Filled<'s>, Error> {
-        match hook {}
-    }
-
-    pub(in crate::json) fn read_among<'s>(
-        hook: SerdeHook,
-        _: Pick<'_>,
         _: Slot<'s>,
     ) -> Result<Filled<'s>, Error> {
         match hook {}

@@ -3,9 +3,9 @@
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 
-use super::run::{Routine, routine};
-use crate::json::lex::KeyPattern;
-use crate::json::op::{Op, is_plain};
+use super::fast::read::{Routine, routine};
+use crate::codec::format::Format;
+use crate::codec::op::{Op, is_plain};
 use crate::raw::memory::fits;
 use crate::raw::table::OnceRef;
 use crate::types::cache::TypeCache;
@@ -16,19 +16,33 @@ use crate::wire::variants::{Attempt, Case, Setting, Tagging, Variants};
 use crate::wire::{Form, Model, Node, Side};
 use crate::{Error, Kind, Type};
 
-/// How to read a value of type `ty`. Its plan is found on first use, so types can be recursive.
-pub(super) struct Link {
-    pub(super) op: Op,
-    pub(super) lending: Lending,
-    is_under_go_tag: bool,
-    pub(super) ty: Type,
-    /// The op's.
-    pub(super) routine: Routine,
-    plan: OnceRef<Plan>,
+/// The plans of one format.
+pub(crate) struct Plans<F: Format> {
+    /// For each [`Lending`].
+    roots: [TypeCache<Result<(Link<F>, usize), Error>>; 2],
+    /// For each [`Lending`], without Go's tag and under it.
+    plans: [TypeCache<Plan<F>>; 4],
 }
 
-impl Link {
-    fn new(model: &'static Model, lending: Lending) -> Self {
+impl<F: Format> Plans<F> {
+    pub(crate) const fn new() -> Self {
+        Self { roots: [const { TypeCache::new() }; 2], plans: [const { TypeCache::new() }; 4] }
+    }
+}
+
+/// How to read a value of type `ty`. Its plan is found on first use, so types can be recursive.
+pub(crate) struct Link<F: Format> {
+    pub(crate) op: Op,
+    pub(crate) lending: Lending,
+    is_under_go_tag: bool,
+    pub(crate) ty: Type,
+    /// The op's.
+    pub(super) routine: Routine<F>,
+    plan: OnceRef<Plan<F>>,
+}
+
+impl<F: Format> Link<F> {
+    pub(crate) fn new(model: &'static Model, lending: Lending) -> Self {
         let needs_care = match &model.form {
             Form::Struct(body) => {
                 body.refusal.is_some()
@@ -54,52 +68,52 @@ impl Link {
     /// The link to a whole document's type, if outside data can build all that it leads to, and
     /// the size of the largest of those.
     #[inline]
-    pub(super) fn root(ty: Type, lending: Lending) -> Result<(&'static Self, usize), Error> {
-        static ROOTS: [TypeCache<Result<(Link, usize), Error>>; 2] =
-            [const { TypeCache::new() }; 2];
+    pub(crate) fn root(ty: Type, lending: Lending) -> Result<(&'static Self, usize), Error> {
         let link = |largest| (Self::new(Model::of(ty, Side::Read), lending), largest);
-        match ROOTS[lending as usize].get_or_insert(ty, || readable(ty, lending).map(link)) {
+        match F::plans().roots[lending as usize]
+            .get_or_insert(ty, || readable(ty, lending).map(link))
+        {
             Ok((link, largest)) => Ok((link, *largest)),
             Err(error) => Err(error.clone()),
         }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn plan(&self) -> &'static Plan {
-        static PLANS: [TypeCache<Plan>; 4] = [const { TypeCache::new() }; 4];
+    pub(crate) fn plan(&self) -> &'static Plan<F> {
         self.plan.get_or_init(|| {
             let model = || Model::find(self.ty, Side::Read, self.is_under_go_tag);
-            let plans = &PLANS[self.lending as usize * 2 + usize::from(self.is_under_go_tag)];
+            let plans =
+                &F::plans().plans[self.lending as usize * 2 + usize::from(self.is_under_go_tag)];
             plans.get_or_insert(self.ty, || Plan::compile(model(), self.lending))
         })
     }
 }
 
-pub(super) struct Plan {
-    pub(super) program: Program,
-    pub(super) model: &'static Model,
-    pub(super) lending: Lending,
+pub(crate) struct Plan<F: Format> {
+    pub(crate) program: Program<F>,
+    pub(crate) model: &'static Model,
+    pub(crate) lending: Lending,
 }
 
 #[repr(u8)] // A plain tag is quicker to test than a niche.
-pub(super) enum Program {
+pub(crate) enum Program<F: Format> {
     /// A form without parts.
     Leaf,
-    Option(Link),
+    Option(Link<F>),
     /// A pointer, a cell or a proxy.
-    Wrapper(Link),
+    Wrapper(Link<F>),
     /// A pointer to a `dyn Trait`.
     Interface,
-    Sequence(Link),
+    Sequence(Link<F>),
     Map {
-        key: Link,
-        value: Link,
+        key: Link<F>,
+        value: Link<F>,
     },
-    Body(BodyPlan),
-    Enum(Box<EnumPlan>),
+    Body(BodyPlan<F>),
+    Enum(Box<EnumPlan<F>>),
 }
 
-impl Plan {
+impl<F: Format> Plan<F> {
     fn compile(model: &'static Model, lending: Lending) -> Self {
         let link = |node: &Node| Link::new(node.model(), lending);
         let program = match &model.form {
@@ -125,33 +139,33 @@ impl Plan {
 }
 
 /// The members of a struct, tuple or variant.
-pub(super) struct BodyPlan {
+pub(crate) struct BodyPlan<F: Format> {
     /// Those that stand under their own key or position, in order.
-    pub(super) steps: Box<[Step]>,
-    pub(super) body: &'static Body,
+    pub(crate) steps: Box<[Step<F>]>,
+    pub(crate) body: &'static Body,
     /// Leads from a key to its place in `steps`.
-    pub(super) names: Names,
+    pub(crate) names: Names,
     /// The places in `steps` of the plain options, which are `None` when absent.
-    pub(super) optional: Box<[usize]>,
+    pub(crate) optional: Box<[usize]>,
     /// Those whose keys stand among the body's. The ones that take any key come last.
-    pub(super) parts: Box<[Part]>,
+    pub(crate) parts: Box<[Part<F>]>,
     /// The structs that the steps fill, the body's own last. Empty unless the interpreter can read
     /// the keys.
-    pub(super) groups: Box<[Group]>,
+    pub(crate) groups: Box<[Group]>,
     /// The bits that are set once nothing is absent.
-    pub(super) whole: u64,
+    pub(crate) whole: u64,
     /// The same body with the members of its parts among the steps, if all are plain structs.
-    merged: Option<Box<BodyPlan>>,
+    merged: Option<Box<BodyPlan<F>>>,
 }
 
 /// The fields of one struct, which have a bit each while an object is read.
 #[derive(Clone, Copy)]
-pub(super) struct Group {
-    pub(super) body: &'static Body,
-    pub(super) offset: usize,
-    pub(super) bits: u64,
+pub(crate) struct Group {
+    pub(crate) body: &'static Body,
+    pub(crate) offset: usize,
+    pub(crate) bits: u64,
     /// The bit of the field that this struct is, unless it is the whole.
-    pub(super) bit: u64,
+    pub(crate) bit: u64,
 }
 
 impl Group {
@@ -202,31 +216,31 @@ fn plain_part(member: &'static Member) -> Option<&'static Body> {
     (is_plain(member) && !is_secret && !is_checked && body.parts().next().is_none()).then_some(body)
 }
 
-pub(super) struct Step {
-    pub(super) key: KeyPattern,
+pub(crate) struct Step<F: Format> {
+    pub(crate) key: F::Key,
     /// The link's, or [`Op::Special`] if the member has a validator or a form of its own.
-    pub(super) op: Op,
+    pub(crate) op: Op,
     /// Among those of its plan's groups.
-    pub(super) bit: u64,
+    pub(crate) bit: u64,
     /// Of the field.
-    pub(super) index: usize,
-    pub(super) offset: usize,
-    pub(super) link: Link,
-    pub(super) member: &'static Member,
+    pub(crate) index: usize,
+    pub(crate) offset: usize,
+    pub(crate) link: Link<F>,
+    pub(crate) member: &'static Member,
 }
 
-pub(super) struct Part {
-    pub(super) step: Step,
+pub(crate) struct Part<F: Format> {
+    pub(crate) step: Step<F>,
     /// The members of an embedded struct.
-    pub(super) inlined: Option<BodyPlan>,
+    pub(crate) inlined: Option<BodyPlan<F>>,
 }
 
-impl Step {
+impl<F: Format> Step<F> {
     fn new(member: &'static Member, lending: Lending) -> Self {
         let field = member.field;
         let link = Link::new(member.node.model(), lending.to(field.ty(), field.def.lends));
         Self {
-            key: KeyPattern::new(member.key),
+            key: F::key(Some(member.key)),
             bit: 0,
             op: if is_plain(member) { link.op } else { Op::Special },
             index: field.index(),
@@ -237,8 +251,8 @@ impl Step {
     }
 }
 
-impl BodyPlan {
-    fn new(body: &'static Body, lending: Lending) -> Self {
+impl<F: Format> BodyPlan<F> {
+    pub(crate) fn new(body: &'static Body, lending: Lending) -> Self {
         let part = |member: &'static Member| {
             let step = Step::new(member, lending);
             let inlined = match &member.role {
@@ -247,7 +261,7 @@ impl BodyPlan {
             };
             Part { step, inlined }
         };
-        let parts: Box<[Part]> = body.parts_in_turn().map(part).collect();
+        let parts: Box<[Part<F>]> = body.parts_in_turn().map(part).collect();
         let grouped = Group::all(body).map(|groups| Self::grouped(body, groups, lending));
         match grouped {
             Some(plan) if parts.is_empty() => plan,
@@ -258,12 +272,12 @@ impl BodyPlan {
         }
     }
 
-    fn of_steps(body: &'static Body, mut steps: Box<[Step]>) -> Self {
+    fn of_steps(body: &'static Body, mut steps: Box<[Step<F>]>) -> Self {
         let names = Names::new(steps.iter().map(|step| step.member.names()).enumerate());
         for (at, step) in steps.iter_mut().enumerate() {
             // A key that two claim goes to the first, also where the second is expected.
             if names.find_exactly(step.member.key.as_bytes()) != Some(at) {
-                step.key = KeyPattern::NEVER;
+                step.key = F::key(None);
             }
         }
         let (optional, parts, groups) = Default::default();
@@ -300,33 +314,33 @@ impl BodyPlan {
     }
 
     /// Whether each key belongs to one step, so that an object can be read in one pass.
-    pub(super) fn is_flat(&self) -> bool {
+    pub(crate) fn is_flat(&self) -> bool {
         self.merged.is_some() || self.parts.is_empty() && self.body.tag.is_none()
     }
 
     /// The plan for that pass.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn flat(&self) -> &Self {
+    pub(crate) fn flat(&self) -> &Self {
         self.merged.as_deref().unwrap_or(self)
     }
 }
 
-pub(super) struct EnumPlan {
-    pub(super) variants: &'static Variants,
+pub(crate) struct EnumPlan<F: Format> {
+    pub(crate) variants: &'static Variants,
     /// One for each variant, at that variant's index.
-    pub(super) bodies: Box<[BodyPlan]>,
+    pub(crate) bodies: Box<[BodyPlan<F>]>,
     /// One for each variant.
-    pub(super) contents: Box<[Content]>,
-    pub(super) tag: KeyPattern,
-    pub(super) content: KeyPattern,
+    pub(crate) contents: Box<[Content]>,
+    pub(crate) tag: F::Key,
+    pub(crate) content: F::Key,
     /// What is tried in turn in each [`Setting`], if any variant is untagged.
-    pub(super) attempts: [Box<[Attempt]>; 3],
-    pub(super) model: &'static Model,
+    pub(crate) attempts: [Box<[Attempt]>; 3],
+    pub(crate) model: &'static Model,
 }
 
 /// What the interpreter finds in a variant that it can build in the enum's own memory.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Content {
+pub(crate) enum Content {
     Nothing,
     /// The one field, which is the first step.
     Value,
@@ -338,7 +352,7 @@ pub(super) enum Content {
 }
 
 impl Content {
-    fn of(case: &Case, plan: &BodyPlan, tagging: Tagging) -> Self {
+    fn of<F: Format>(case: &Case, plan: &BodyPlan<F>, tagging: Tagging) -> Self {
         let (body, payload) = (plan.body, case.variant.def.payload);
         let takes_tag = matches!(tagging, Tagging::Internal(tag) if has_member(plan, tag));
         let is_plain = case.serde.is_none() && body.refusal.is_none() && !takes_tag;
@@ -358,7 +372,7 @@ impl Content {
 }
 
 /// Whether a member of the variant, or of the struct that is its one field, could take `key`.
-fn has_member(plan: &BodyPlan, key: &str) -> bool {
+fn has_member<F: Format>(plan: &BodyPlan<F>, key: &str) -> bool {
     let body = match (plan.body.arrangement, &*plan.steps) {
         (Arrangement::Newtype, [only]) => match &only.member.node.model().form {
             Form::Struct(inner) => inner,
@@ -369,7 +383,7 @@ fn has_member(plan: &BodyPlan, key: &str) -> bool {
     Group::all(body).is_some_and(|groups| Group::names(&groups).any(|name| same_letters(name, key)))
 }
 
-impl EnumPlan {
+impl<F: Format> EnumPlan<F> {
     fn new(model: &'static Model, variants: &'static Variants, lending: Lending) -> Self {
         let (tag, content) = match variants.tagging {
             Tagging::External => ("", ""),
@@ -385,8 +399,8 @@ impl EnumPlan {
             contents: variants.cases.iter().zip(&bodies).map(content_of).collect(),
             bodies,
             model,
-            tag: KeyPattern::new(tag),
-            content: KeyPattern::new(content),
+            tag: F::key(Some(tag)),
+            content: F::key(Some(content)),
             attempts: settings.map(|setting| variants.attempts(model, setting).into()),
         }
     }

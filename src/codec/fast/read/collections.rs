@@ -5,10 +5,12 @@ use core::ptr;
 
 use super::{Next, put};
 use crate::Segment;
-use crate::json::decode::failure::Outcome;
-use crate::json::decode::plan::{Link, Program};
-use crate::json::decode::{Parser, Source};
-use crate::json::op::{Op, Room};
+use crate::codec::depth::Room;
+use crate::codec::format::{Bracket, Format, Scan, Source};
+use crate::codec::op::Op;
+use crate::codec::plan::{Link, Program};
+use crate::codec::read::failure::Outcome;
+use crate::codec::read::{Parser, Site};
 use crate::raw::collection::{Parts, VecShape};
 use crate::raw::memory::Scratch;
 use crate::raw::shape::Shape;
@@ -21,7 +23,7 @@ use crate::value::slot::Slot;
 struct Bay(#[expect(dead_code, reason = "it is only room")] [u8; 1024]);
 
 /// How many lists inside one another get a bay.
-pub(in crate::json::decode) const BAYS: u8 = 8;
+pub(in crate::codec) const BAYS: u8 = 8;
 
 /// Room for elements, of which the first `len` are owned.
 struct Run<'r> {
@@ -30,17 +32,17 @@ struct Run<'r> {
     capacity: usize,
 }
 
-impl Parser<'_, '_> {
+impl<F: Format> Parser<'_, '_, F> {
     #[inline]
     pub(super) unsafe fn array(
         &mut self,
-        link: &Link,
+        link: &Link<F>,
         dst: *mut u8,
         start: usize,
         room: Room,
     ) -> Outcome<usize> {
         let (&Shape::Array { len, .. }, Program::Sequence(element), Some((at, room))) =
-            (link.ty.shape(), &link.plan().program, self.enter(b'[', start, room))
+            (link.ty.shape(), &link.plan().program, self.enter(Bracket::Array, start, room))
         else {
             // SAFETY: the caller's obligation.
             return unsafe { self.other(link, dst, start, room) };
@@ -49,7 +51,7 @@ impl Parser<'_, '_> {
         let run = Run { data: dst, len: &mut written.len, capacity: len };
         // SAFETY: the array has room for `len` elements, and `written` owns those that are read.
         let next = unsafe {
-            match self.first(b']', at) {
+            match self.first(Bracket::Array, at) {
                 Next::Value(at) => self.elements(element, run, at, room),
                 end => Ok(end),
             }
@@ -65,13 +67,13 @@ impl Parser<'_, '_> {
     #[inline]
     pub(super) unsafe fn list(
         &mut self,
-        link: &Link,
+        link: &Link<F>,
         dst: *mut u8,
         start: usize,
         room: Room,
     ) -> Outcome<usize> {
         let (Shape::Vec(vec), Program::Sequence(element), Some((at, room))) =
-            (link.ty.shape(), &link.plan().program, self.enter(b'[', start, room))
+            (link.ty.shape(), &link.plan().program, self.enter(Bracket::Array, start, room))
         else {
             // SAFETY: the caller's obligation.
             return unsafe { self.other(link, dst, start, room) };
@@ -81,7 +83,7 @@ impl Parser<'_, '_> {
             && layout.align() <= align_of::<Bay>();
         // SAFETY: the caller's obligation; the inner link is for the elements.
         unsafe {
-            match self.first(b']', at) {
+            match self.first(Bracket::Array, at) {
                 Next::End(end) => {
                     vec.write(dst, Parts::empty(layout));
                     Ok(end)
@@ -104,7 +106,7 @@ impl Parser<'_, '_> {
     #[inline(never)]
     unsafe fn list_from_bay(
         &mut self,
-        (vec, element): (&VecShape, &Link),
+        (vec, element): (&VecShape, &Link<F>),
         dst: *mut u8,
         at: usize,
         room: Room,
@@ -136,7 +138,7 @@ impl Parser<'_, '_> {
     #[inline(never)]
     unsafe fn rest_of_list(
         &mut self,
-        (vec, element): (&VecShape, &Link),
+        (vec, element): (&VecShape, &Link<F>),
         mut buffer: Buffer,
         dst: *mut u8,
         mut next: Next,
@@ -164,7 +166,7 @@ impl Parser<'_, '_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn elements(
         &mut self,
-        link: &Link,
+        link: &Link<F>,
         run: Run<'_>,
         mut at: usize,
         room: Room,
@@ -175,7 +177,7 @@ impl Parser<'_, '_> {
             let end = unsafe { self.any(link, run.data.wrapping_add(index * stride), at, room) }
                 .map_err(|failure| failure.within(move || Segment::Index(index)))?;
             *run.len = index + 1;
-            match self.after_value(b']', end)? {
+            match self.after_value(Bracket::Array, end)? {
                 Next::Value(next) => at = next,
                 end => return Ok(end),
             }
@@ -187,20 +189,20 @@ impl Parser<'_, '_> {
     #[inline]
     pub(super) unsafe fn keyed_values(
         &mut self,
-        link: &Link,
+        link: &Link<F>,
         dst: *mut u8,
         start: usize,
         room: Room,
     ) -> Outcome<usize> {
         let (Shape::Map(shape), Program::Map { key, value }, Some((at, room))) =
-            (link.ty.shape(), &link.plan().program, self.enter(b'{', start, room))
+            (link.ty.shape(), &link.plan().program, self.enter(Bracket::Object, start, room))
         else {
             // SAFETY: the caller's obligation.
             return unsafe { self.other(link, dst, start, room) };
         };
         // SAFETY: the caller's obligation.
         unsafe { (shape.new)(dst, link.ty.0) };
-        let mut next = self.first(b'}', at);
+        let mut next = self.first(Bracket::Object, at);
         if let Next::End(end) = next {
             return Ok(end);
         }
@@ -224,7 +226,7 @@ impl Parser<'_, '_> {
                 unsafe { value.ty.0.drop_value(places[1]) };
                 self.allow_repeated_key(start, key)?;
             }
-            next = self.after_value(b'}', end)?;
+            next = self.after_value(Bracket::Object, end)?;
         }
     }
 
@@ -232,19 +234,21 @@ impl Parser<'_, '_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn key_and_value(
         &mut self,
-        [key, value]: [&Link; 2],
+        [key, value]: [&Link<F>; 2],
         places: [*mut u8; 2],
         at: usize,
         room: Room,
     ) -> Outcome<usize> {
-        self.input.at = at;
-        self.input.require_key()?;
+        self.input.seek(at);
+        self.input.start_key()?;
         // SAFETY: the caller's obligation.
-        self.input.at = unsafe { self.map_key(key, places[0], at, room) }?;
+        let end = unsafe { self.map_key(key, places[0], at, room) }?;
+        self.input.seek(end);
         let written = Prefix { data: places[0], len: 1, element: key.ty.0 };
-        self.input.colon()?;
+        self.input.end_key()?;
         // SAFETY: the caller's obligation.
-        let end = unsafe { self.any(value, places[1], self.scanner.space(self.input.at), room) }?;
+        let end =
+            unsafe { self.any(value, places[1], self.scanner.space(self.input.offset()), room) }?;
         mem::forget(written);
         Ok(end)
     }
@@ -253,27 +257,28 @@ impl Parser<'_, '_> {
     #[inline]
     unsafe fn map_key(
         &mut self,
-        link: &Link,
+        link: &Link<F>,
         dst: *mut u8,
         at: usize,
         room: Room,
     ) -> Outcome<usize> {
         // SAFETY: the caller's obligation. An integer that is read in vain needs no drop.
         unsafe {
-            let end = match link.op {
-                Op::String => return self.any(link, dst, at, room),
-                Op::U32 => put::<u32>(dst, self.scanner.unsigned(at + 1)),
-                Op::U64 => put::<u64>(dst, self.scanner.unsigned(at + 1)),
-                Op::I32 => put::<i32>(dst, self.scanner.signed(at + 1)),
-                Op::I64 => put::<i64>(dst, self.scanner.signed(at + 1)),
+            let digits = self.scanner.quote(at);
+            let end = match (link.op, digits) {
+                (Op::String, _) => return self.any(link, dst, at, room),
+                (Op::U32, Some(at)) => put::<u32>(dst, self.scanner.unsigned(at)),
+                (Op::U64, Some(at)) => put::<u64>(dst, self.scanner.unsigned(at)),
+                (Op::I32, Some(at)) => put::<i32>(dst, self.scanner.signed(at)),
+                (Op::I64, Some(at)) => put::<i64>(dst, self.scanner.signed(at)),
                 _ => None,
             };
-            if let Some(end) = end.filter(|&end| self.scanner.byte(end) == b'"') {
-                return Ok(end + 1);
+            if let Some(end) = end.and_then(|end| self.scanner.quote(end)) {
+                return Ok(end);
             }
             let tag = Tag::new(link.ty.0, 0);
-            Slot::run(dst, tag, |slot| self.form(link.plan(), slot, Source::Key, room))?;
+            Slot::run(dst, tag, |slot| self.form(link.plan(), slot, Site::Key, room))?;
         }
-        Ok(self.input.at)
+        Ok(self.input.offset())
     }
 }

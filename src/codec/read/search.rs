@@ -12,11 +12,11 @@ use core::fmt::Write;
 use core::{mem, ptr};
 
 use super::failure::{Failure, Outcome, Read};
-use super::plan::EnumPlan;
-use super::{Parser, Source};
+use super::{Parser, Site};
+use crate::codec::depth::Room;
+use crate::codec::format::{Class, Format, Source};
+use crate::codec::plan::EnumPlan;
 use crate::error::error;
-use crate::json::op::Room;
-use crate::json::secrets::may_quote;
 use crate::raw::attr::find_attr;
 use crate::value::slot::{Filled, Slot};
 use crate::wire::variants::{Attempt, Setting};
@@ -29,15 +29,21 @@ const WORTH_REMEMBERING: usize = 64;
 const MOST_EXPLAINED: u8 = 2;
 
 #[derive(Default)]
-pub(super) struct Search {
+pub(in crate::codec) struct Search {
     /// Whether a variant is only being tried.
-    pub(super) is_quiet: bool,
+    pub(in crate::codec) is_quiet: bool,
     /// The searches that are open, and how many of those are giving their reasons.
     open: usize,
     explaining: u8,
     /// Counts the searches that have begun.
     begun: usize,
     memory: Option<Box<Memory>>,
+}
+
+impl Search {
+    pub(super) fn is_open(&self) -> bool {
+        self.open > 0
+    }
 }
 
 #[derive(Default)]
@@ -52,58 +58,49 @@ struct Memory {
 struct Question {
     start: usize,
     plan: usize,
-    source: Source,
+    site: Site,
     available: Vec<usize>,
 }
 
-impl Parser<'_, '_> {
+impl<F: Format> Parser<'_, '_, F> {
     /// Passes one value, and checks its syntax.
     #[inline]
-    pub(super) fn skip(&mut self, room: Room) -> Outcome {
-        match self.search.open > 0 && matches!(self.input.peek(), b'[' | b'{') {
+    pub(in crate::codec) fn skip(&mut self, room: Room) -> Outcome {
+        match self.search.open > 0 && matches!(self.input.peek(), Class::Array | Class::Object) {
             true => self.skip_once(room),
             false => Ok(self.input.skip(room.levels())?),
         }
     }
 
     fn skip_once(&mut self, room: Room) -> Outcome {
-        let start = self.input.at;
+        let start = self.input.offset();
         if let Some(&end) = self.search.memory.as_ref().and_then(|memory| memory.ends.get(&start)) {
-            self.input.at = end;
+            self.input.seek(end);
             return Ok(());
         }
         self.input.skip(room.levels())?;
-        if self.search.open > 1 && self.input.at - start > WORTH_REMEMBERING {
-            self.search.memory.get_or_insert_default().ends.insert(start, self.input.at);
+        if self.search.open > 1 && self.input.offset() - start > WORTH_REMEMBERING {
+            self.search.memory.get_or_insert_default().ends.insert(start, self.input.offset());
         }
         Ok(())
     }
 
-    /// Has `read` try, without making errors that cost anything.
-    #[inline]
-    pub(super) fn quietly<R>(&mut self, read: impl FnOnce(&mut Self) -> R) -> R {
-        let was_quiet = mem::replace(&mut self.search.is_quiet, true);
-        let read = read(self);
-        self.search.is_quiet = was_quiet;
-        read
-    }
-
     #[inline(never)]
-    pub(super) fn untagged<'s>(
+    pub(in crate::codec) fn untagged<'s>(
         &mut self,
-        plan: &EnumPlan,
+        plan: &EnumPlan<F>,
         slot: Slot<'s>,
-        source: Source,
+        site: Site,
         room: Room,
     ) -> Read<'s> {
         let room = self.wrapped(room)?;
         (self.search.open, self.search.begun) = (self.search.open + 1, self.search.begun + 1);
         let was_quiet = mem::replace(&mut self.search.is_quiet, true);
-        let found = self.first_that_fits(plan, slot, source, room);
+        let found = self.first_that_fits(plan, slot, site, room);
         self.search.is_quiet = was_quiet;
         let read = match found {
             Ok(read) => read,
-            Err(slot) => self.explain(plan, slot, source, room),
+            Err(slot) => self.explain(plan, slot, site, room),
         };
         self.search.open -= 1;
         if self.search.open == 0 {
@@ -116,41 +113,41 @@ impl Parser<'_, '_> {
     #[inline]
     fn first_that_fits<'s>(
         &mut self,
-        plan: &EnumPlan,
+        plan: &EnumPlan<F>,
         mut slot: Slot<'s>,
-        source: Source,
+        site: Site,
         room: Room,
     ) -> Result<Read<'s>, Slot<'s>> {
-        let (start, attempts) = (self.input.at, self.attempts(plan, source));
+        let (start, attempts) = (self.input.offset(), self.attempts(plan, site));
         let mut is_costly = false;
-        for (position, &attempt) in attempts.iter().enumerate().skip(self.recall(plan, source)) {
+        for (position, &attempt) in attempts.iter().enumerate().skip(self.recall(plan, site)) {
             let (begun, clock) = (self.search.begun, self.entries.clock);
             if mem::take(&mut is_costly) {
-                self.remember(plan, source, position);
+                self.remember(plan, site, position);
             }
-            match self.attempt(plan, attempt, slot, source, room) {
+            match self.attempt(plan, attempt, slot, site, room) {
                 Ok(filled) => return Ok(Ok(filled)),
                 Err((_, failure)) if failure.is_fatal() => return Ok(Err(failure)),
                 Err((returned, _)) => slot = returned,
             }
             is_costly = self.search.begun != begun
                 || self.entries.clock != clock
-                || self.input.at - start > WORTH_REMEMBERING;
-            self.rewind(start, source, clock);
+                || self.input.offset() - start > WORTH_REMEMBERING;
+            self.rewind(start, site, clock);
         }
         if is_costly {
-            self.remember(plan, source, attempts.len());
+            self.remember(plan, site, attempts.len());
         }
         Err(slot)
     }
 
     #[inline]
-    fn attempts<'p>(&mut self, plan: &'p EnumPlan, source: Source) -> &'p [Attempt] {
-        let setting = match source {
-            Source::Entries { first, .. } if self.has_sign(plan.model.keys(), first) => {
+    fn attempts<'p>(&mut self, plan: &'p EnumPlan<F>, site: Site) -> &'p [Attempt] {
+        let setting = match site {
+            Site::Entries { first, .. } if self.has_sign(plan.model.keys(), first) => {
                 Setting::AmongOwnKeys
             }
-            Source::Entries { .. } => Setting::AmongOtherKeys,
+            Site::Entries { .. } => Setting::AmongOtherKeys,
             _ => Setting::Alone,
         };
         &plan.attempts[setting as usize]
@@ -159,54 +156,55 @@ impl Parser<'_, '_> {
     #[inline]
     fn attempt<'s>(
         &mut self,
-        plan: &EnumPlan,
+        plan: &EnumPlan<F>,
         attempt: Attempt,
         slot: Slot<'s>,
-        source: Source,
+        site: Site,
         room: Room,
     ) -> Result<Filled<'s>, (Slot<'s>, Failure)> {
-        slot.attempt(|slot| match (attempt.case, source) {
-            (Some(index), Source::Entries { first, .. }) if attempt.needs_key => {
+        slot.attempt(|slot| match (attempt.case, site) {
+            (Some(index), Site::Entries { first, .. }) if attempt.needs_key => {
                 let began = self.entries.clock;
-                let filled = self.case(plan, index, slot, source, room)?;
+                let filled = self.case(plan, index, slot, site, room)?;
                 match self.entries.any_used_since(first, began) {
                     true => Ok(filled),
                     false => {
-                        Err(self.fail(self.input.at, || error!(TypeMismatch, "it has no keys")))
+                        Err(self
+                            .fail(self.input.offset(), || error!(TypeMismatch, "it has no keys")))
                     }
                 }
             }
-            (Some(index), _) => self.case(plan, index, slot, source, room),
-            (None, _) => self.tagged(plan, slot, source, room),
+            (Some(index), _) => self.case(plan, index, slot, site, room),
+            (None, _) => self.tagged(plan, slot, site, room),
         })
     }
 
-    fn rewind(&mut self, start: usize, source: Source, clock: usize) {
-        self.input.at = start;
-        if let Source::Entries { first, .. } = source {
+    fn rewind(&mut self, start: usize, site: Site, clock: usize) {
+        self.input.seek(start);
+        if let Site::Entries { first, .. } = site {
             self.entries.roll_back(first, clock);
         }
     }
 
-    fn question(&mut self, plan: &EnumPlan, source: Source) -> Question {
-        let (source, available) = match source {
-            Source::Entries { first, is_last } => {
+    fn question(&mut self, plan: &EnumPlan<F>, site: Site) -> Question {
+        let (site, available) = match site {
+            Site::Entries { first, is_last } => {
                 let available =
                     self.entries.available(first).into_iter().map(|index| index - first);
-                (Source::Entries { first: 0, is_last }, available.collect())
+                (Site::Entries { first: 0, is_last }, available.collect())
             }
-            _ => (source, Vec::new()),
+            _ => (site, Vec::new()),
         };
-        Question { start: self.input.at, plan: ptr::from_ref(plan).addr(), source, available }
+        Question { start: self.input.offset(), plan: ptr::from_ref(plan).addr(), site, available }
     }
 
     /// How many attempts are known to fail here.
     #[inline]
-    fn recall(&mut self, plan: &EnumPlan, source: Source) -> usize {
+    fn recall(&mut self, plan: &EnumPlan<F>, site: Site) -> usize {
         if self.search.memory.is_none() {
             return 0;
         }
-        let question = self.question(plan, source);
+        let question = self.question(plan, site);
         let known =
             self.search.memory.as_ref().and_then(|memory| memory.outcomes.get(&question)).copied();
         // Those attempts used keys, which a flattened option around this goes by.
@@ -216,9 +214,9 @@ impl Parser<'_, '_> {
 
     /// Notes that the attempts before `position` fail here, if an outer search may ask again.
     #[inline(never)]
-    fn remember(&mut self, plan: &EnumPlan, source: Source, position: usize) {
+    fn remember(&mut self, plan: &EnumPlan<F>, site: Site, position: usize) {
         if self.search.open > 1 {
-            let question = self.question(plan, source);
+            let question = self.question(plan, site);
             self.search.memory.get_or_insert_default().outcomes.insert(question, position);
         }
     }
@@ -228,16 +226,16 @@ impl Parser<'_, '_> {
     #[inline(never)]
     fn explain<'s>(
         &mut self,
-        plan: &EnumPlan,
+        plan: &EnumPlan<F>,
         mut slot: Slot<'s>,
-        source: Source,
+        site: Site,
         room: Room,
     ) -> Read<'s> {
-        let (ty, start) = (slot.ty(), self.input.at);
+        let (ty, start) = (slot.ty(), self.input.offset());
         if self.is_quiet() {
             return Err(Failure(None));
         }
-        if source == Source::Input {
+        if site == Site::Input {
             self.at(start, |this| this.skip(room))?;
         }
         let mut message = match find_attr!(ty.attrs(), Expecting(_)) {
@@ -245,10 +243,10 @@ impl Parser<'_, '_> {
             None => alloc::format!("no variant of `{ty}` fits"),
         };
         let is_explained = self.search.explaining < MOST_EXPLAINED;
-        for &attempt in self.attempts(plan, source).iter().filter(|_| is_explained) {
+        for &attempt in self.attempts(plan, site).iter().filter(|_| is_explained) {
             let clock = self.entries.clock;
             self.search.explaining += 1;
-            let read = self.attempt(plan, attempt, slot, source, room);
+            let read = self.attempt(plan, attempt, slot, site, room);
             self.search.explaining -= 1;
             let reason;
             (slot, reason) = match read {
@@ -259,7 +257,7 @@ impl Parser<'_, '_> {
             let name =
                 attempt.case.map_or("by name", |index| plan.variants.cases[index].variant.name());
             reason.into_iter().for_each(|reason| add_reason(&mut message, ty, name, reason));
-            self.rewind(start, source, clock);
+            self.rewind(start, site, clock);
         }
         Err(self.fail(start, || error!(Invalid, "{message}")))
     }
@@ -268,10 +266,8 @@ impl Parser<'_, '_> {
 fn add_reason(message: &mut String, ty: Type, variant: &str, mut reason: Error) {
     // What one variant quotes may be meant as the secret of another.
     if ty.reaches_secret() {
-        reason = crate::json::secrets::hide_if(
-            may_quote(reason.kind()) || !reason.path().is_empty(),
-            reason,
-        );
+        let may_quote = reason.may_quote() || !reason.path().is_empty();
+        reason = reason.hidden_if(may_quote);
     }
     *reason.position_mut() = None;
     reason.related_mut().clear();

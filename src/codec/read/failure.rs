@@ -1,12 +1,10 @@
 //! How reading fails: loudly, quietly while variants are tried, or with many errors at once.
 
 use super::Parser;
-use super::plan::Step;
+use crate::codec::depth::Room;
+use crate::codec::format::{Bracket, Format, Source};
+use crate::codec::plan::Step;
 use crate::error::error;
-use crate::json::lex::located;
-use crate::json::op::Room;
-use crate::json::report::map_all;
-use crate::json::secrets::hide_if;
 use crate::raw::attr::find_attr;
 use crate::value::slot::Filled;
 use crate::{Error, ErrorKind, Segment, Type};
@@ -15,12 +13,12 @@ use crate::{Error, ErrorKind, Segment, Type};
 const MOST_COLLECTED: usize = 100;
 
 /// An error, or nothing where nobody would read it.
-pub(super) struct Failure(pub(super) Option<Error>);
+pub(in crate::codec) struct Failure(pub(in crate::codec) Option<Error>);
 
-pub(super) type Outcome<T = ()> = Result<T, Failure>;
+pub(in crate::codec) type Outcome<T = ()> = Result<T, Failure>;
 
 /// The outcome of filling a slot.
-pub(super) type Read<'s> = Outcome<Filled<'s>>;
+pub(in crate::codec) type Read<'s> = Outcome<Filled<'s>>;
 
 impl From<Error> for Failure {
     #[inline]
@@ -31,33 +29,33 @@ impl From<Error> for Failure {
 
 impl Failure {
     /// Whether the document is at fault, so that no other way of reading it can succeed.
-    pub(super) fn is_fatal(&self) -> bool {
+    pub(in crate::codec) fn is_fatal(&self) -> bool {
         use ErrorKind::{Syntax, TooDeep, TooLarge};
         self.0.as_ref().is_some_and(|error| matches!(error.kind(), Syntax | TooDeep | TooLarge))
     }
 
     /// Gives the error this place in the input, unless it has one.
     #[cold]
-    pub(super) fn at(self, offset: usize) -> Self {
-        Self(self.0.map(|error| located(error, offset)))
+    pub(in crate::codec) fn at(self, offset: usize) -> Self {
+        Self(self.0.map(|error| error.located(offset)))
     }
 
     #[cold]
-    pub(super) fn within(self, segment: impl FnOnce() -> Segment) -> Self {
+    pub(in crate::codec) fn within(self, segment: impl FnOnce() -> Segment) -> Self {
         Self(self.0.map(|error| {
             let segment = segment().abridged();
-            map_all(error, |error| error.within(segment.clone()))
+            error.map_all(|error| error.within(segment.clone()))
         }))
     }
 
     #[cold]
-    pub(super) fn hidden_if(self, is_secret: bool) -> Self {
-        Self(self.0.map(|error| hide_if(is_secret, error)))
+    pub(in crate::codec) fn hidden_if(self, is_secret: bool) -> Self {
+        Self(self.0.map(|error| error.hidden_if(is_secret)))
     }
 
     /// Says that it arose in the member of `step`.
     #[cold]
-    pub(super) fn in_member(self, step: &Step) -> Self {
+    pub(in crate::codec) fn in_member<F: Format>(self, step: &Step<F>) -> Self {
         let failure = self.hidden_if(step.member.field.is_secret());
         match step.member.is_own() {
             true => failure.within(|| Segment::field(step.member.key)),
@@ -68,7 +66,7 @@ impl Failure {
 
 /// The errors of one array or object so far: the first, with the others related to it.
 #[derive(Default)]
-pub(super) struct Faults(Option<Error>);
+pub(in crate::codec) struct Faults(Option<Error>);
 
 impl Faults {
     fn add(&mut self, mut error: Error) {
@@ -84,36 +82,36 @@ impl Faults {
 
     /// Fails if anything was collected.
     #[inline]
-    pub(super) fn finish(&mut self) -> Outcome {
+    pub(in crate::codec) fn finish(&mut self) -> Outcome {
         self.0.take().map_or(Ok(()), |error| Err(error.into()))
     }
 }
 
-impl Parser<'_, '_> {
+impl<F: Format> Parser<'_, '_, F> {
     /// Whether a failure here would be dropped unread.
     #[inline]
-    pub(super) fn is_quiet(&self) -> bool {
+    pub(in crate::codec) fn is_quiet(&self) -> bool {
         self.search.is_quiet || self.entries.is_probing()
     }
 
     /// Fails at `offset`, and makes the error only if it will be read.
     #[cold]
-    pub(super) fn fail(&self, offset: usize, error: impl FnOnce() -> Error) -> Failure {
-        Failure((!self.is_quiet()).then(|| located(error(), offset)))
+    pub(in crate::codec) fn fail(&self, offset: usize, error: impl FnOnce() -> Error) -> Failure {
+        Failure((!self.is_quiet()).then(|| error().located(offset)))
     }
 
     /// Fails because the next value is not `expected`, which is what a `ty` needs.
     #[cold]
     #[inline(never)]
-    pub(super) fn mismatch(&mut self, expected: &str, ty: Type) -> Failure {
+    pub(in crate::codec) fn mismatch(&mut self, expected: &str, ty: Type) -> Failure {
         self.input.peek();
-        self.fail(self.input.at, || {
+        self.fail(self.input.offset(), || {
             let expected = match find_attr!(ty.attrs(), Expecting(_)) {
                 Some(expected) => expected.into(),
                 None => alloc::format!("{expected} for `{ty}`"),
             };
             let mut scout = self.input;
-            match (self.input.value_class(), scout.skip(0)) {
+            match (self.input.describe(), scout.skip(0)) {
                 (Some(_), Err(error)) if error.kind() == ErrorKind::Syntax => error,
                 (Some(found), _) => error!(TypeMismatch, "expected {expected}, found {found}"),
                 (None, _) => self.input.unexpected(&expected),
@@ -123,7 +121,7 @@ impl Parser<'_, '_> {
 
     /// Keeps `failure` and goes on if errors are being collected. Otherwise it ends the container.
     #[cold]
-    pub(super) fn collect(&self, faults: &mut Faults, failure: Failure) -> Outcome {
+    pub(in crate::codec) fn collect(&self, faults: &mut Faults, failure: Failure) -> Outcome {
         let goes_on = self.options.collects_errors && !self.is_quiet() && !failure.is_fatal();
         let Some(error) = failure.0 else { return Err(Failure(faults.0.take())) };
         // What ends the document comes first, so that the containers around it stop too.
@@ -136,7 +134,7 @@ impl Parser<'_, '_> {
 
     /// The same for the value at `start`, which it then passes.
     #[cold]
-    pub(super) fn recover(
+    pub(in crate::codec) fn recover(
         &mut self,
         faults: &mut Faults,
         failure: Failure,
@@ -144,28 +142,28 @@ impl Parser<'_, '_> {
         room: Room,
     ) -> Outcome {
         self.collect(faults, failure)?;
-        self.input.at = start;
+        self.input.seek(start);
         self.skip(room).or_else(|failure| self.collect(faults, failure))
     }
 
     /// Passes a comma and gives true, or passes `close`. A syntax error joins the `faults`.
     #[inline]
-    pub(super) fn more(&mut self, close: u8, faults: &mut Faults) -> Outcome<bool> {
+    pub(in crate::codec) fn more(&mut self, close: Bracket, faults: &mut Faults) -> Outcome<bool> {
         self.input.more(close).or_else(|error| self.collect(faults, error.into()).map(|()| false))
     }
 
     /// The room inside the array or object that starts here.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn nested(&self, room: Room) -> Outcome<Room> {
+    pub(in crate::codec) fn nested(&self, room: Room) -> Outcome<Room> {
         self.stack
             .check()
             .and_then(|()| room.nested())
-            .map_err(|error| Failure::from(error).at(self.input.at))
+            .map_err(|error| Failure::from(error).at(self.input.offset()))
     }
 
     /// The room inside an option, a pointer or the like.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn wrapped(&self, room: Room) -> Outcome<Room> {
+    pub(in crate::codec) fn wrapped(&self, room: Room) -> Outcome<Room> {
         self.stack.check().and_then(|()| room.wrapped()).map_err(Failure::from)
     }
 }

@@ -5,10 +5,12 @@ use core::mem;
 use super::records::SeenTag;
 use super::{Next, unplanned};
 use crate::Segment;
-use crate::json::decode::Parser;
-use crate::json::decode::failure::{Failure, Outcome};
-use crate::json::decode::plan::{BodyPlan, Content, EnumPlan, Link, Program};
-use crate::json::op::{Op, Room};
+use crate::codec::depth::Room;
+use crate::codec::format::{Bracket, Format, Scan, Source};
+use crate::codec::op::Op;
+use crate::codec::plan::{BodyPlan, Content, EnumPlan, Link, Program};
+use crate::codec::read::Parser;
+use crate::codec::read::failure::{Failure, Outcome};
 use crate::value::assemble::Prefix;
 use crate::wire::variants::Tagging;
 
@@ -22,11 +24,11 @@ enum Place {
     Beside(SeenTag, usize),
 }
 
-impl Parser<'_, '_> {
+impl<F: Format> Parser<'_, '_, F> {
     #[inline]
     pub(super) unsafe fn named_variant(
         &mut self,
-        link: &Link,
+        link: &Link<F>,
         dst: *mut u8,
         start: usize,
         room: Room,
@@ -43,10 +45,10 @@ impl Parser<'_, '_> {
         let end = read?;
         // SAFETY: the payload is written, and the constructor takes it.
         unsafe { plan.variants.cases[index].variant.def.construct.call(dst, dst) }?;
-        match place {
-            Place::Under(..) if self.scanner.byte(end) == b'}' => Ok(end + 1),
+        match (place, self.scanner.close(end, Bracket::Object)) {
+            (Place::Under(..), Some(end)) => Ok(end),
             // SAFETY: the enum is written.
-            Place::Under(..) => unsafe {
+            (Place::Under(..), None) => unsafe {
                 self.close_variant(link, index, dst, end, room.without(1))
             },
             _ => Ok(end),
@@ -57,7 +59,7 @@ impl Parser<'_, '_> {
     #[inline]
     fn find_content(
         &mut self,
-        plan: &EnumPlan,
+        plan: &EnumPlan<F>,
         start: usize,
         room: Room,
     ) -> Option<(usize, Place)> {
@@ -66,25 +68,30 @@ impl Parser<'_, '_> {
             let (name, end) = scanner.name(at)?;
             Some((plan.variants.names.find_exactly(name)?, end))
         };
-        let Some((first, inside)) = self.enter(b'{', start, room) else {
+        let Some((first, inside)) = self.enter(Bracket::Object, start, room) else {
             let (index, end) = name(start).filter(|_| matches!(tagging, Tagging::External))?;
             return Some((index, Place::Absent(end)));
         };
         match tagging {
             Tagging::External => {
-                let (index, end) = name(first).filter(|&(_, end)| scanner.byte(end) == b':')?;
-                Some((index, Place::Under(plan.variants.cases[index].name, scanner.space(end + 1))))
+                let (index, end) = name(first)?;
+                Some((
+                    index,
+                    Place::Under(
+                        plan.variants.cases[index].name,
+                        scanner.space(scanner.colon(end)?),
+                    ),
+                ))
             }
             Tagging::Adjacent { content, .. } => {
                 let (index, end) = name(scanner.space(scanner.key(first, &plan.tag)?))?;
                 let after = scanner.gap(end);
-                let place = match scanner.byte(after) {
-                    b'}' => Place::Absent(after + 1),
-                    b',' => Place::Under(
-                        content,
-                        scanner.space(scanner.key(scanner.gap(after + 1), &plan.content)?),
-                    ),
-                    _ => return None,
+                let place = match scanner.close(after, Bracket::Object) {
+                    Some(end) => Place::Absent(end),
+                    None => {
+                        let key = scanner.gap(scanner.comma(after)?);
+                        Place::Under(content, scanner.space(scanner.key(key, &plan.content)?))
+                    }
                 };
                 Some((index, place))
             }
@@ -94,9 +101,10 @@ impl Parser<'_, '_> {
                     None => self.later_tag(plan, first, inside)?,
                 };
                 let (index, end) = name(scanner.space(value))?;
-                let is_alone = start == first && scanner.byte(scanner.gap(end)) == b'}';
-                Some(match plan.contents[index] {
-                    Content::Nothing if is_alone => (index, Place::Absent(scanner.gap(end) + 1)),
+                let close =
+                    (start == first).then(|| scanner.close(scanner.gap(end), Bracket::Object));
+                Some(match (plan.contents[index], close.flatten()) {
+                    (Content::Nothing, Some(end)) => (index, Place::Absent(end)),
                     _ => (index, Place::Beside(SeenTag { key, start, end }, first)),
                 })
             }
@@ -105,17 +113,21 @@ impl Parser<'_, '_> {
 
     /// Where the tag's key starts and ends, if it follows the key at `at`.
     #[inline(never)]
-    fn later_tag(&mut self, plan: &EnumPlan, mut at: usize, room: Room) -> Option<(usize, usize)> {
+    fn later_tag(
+        &mut self,
+        plan: &EnumPlan<F>,
+        mut at: usize,
+        room: Room,
+    ) -> Option<(usize, usize)> {
         loop {
-            let (_, colon) =
-                self.scanner.name(at).filter(|&(_, end)| self.scanner.byte(end) == b':')?;
-            let value = self.scanner.space(colon + 1);
-            self.input.at = value;
+            let (_, end) = self.scanner.name(at)?;
+            let value = self.scanner.space(self.scanner.colon(end)?);
+            self.input.seek(value);
             let end = match self.scanner.name(value) {
                 Some((_, end)) => end,
-                None => self.skip(room).map(|()| self.input.at).ok()?,
+                None => self.skip(room).map(|()| self.input.offset()).ok()?,
             };
-            at = (self.scanner.byte(end) == b',').then(|| self.scanner.gap(end + 1))?;
+            at = self.scanner.gap(self.scanner.comma(end)?);
             if let Some(end) = self.scanner.key(at, &plan.tag) {
                 return Some((at, end));
             }
@@ -126,7 +138,7 @@ impl Parser<'_, '_> {
     #[inline]
     unsafe fn payload(
         &mut self,
-        plan: &EnumPlan,
+        plan: &EnumPlan<F>,
         index: usize,
         place: &Place,
         dst: *mut u8,
@@ -163,7 +175,7 @@ impl Parser<'_, '_> {
     #[inline]
     unsafe fn keyed_content(
         &mut self,
-        body: &BodyPlan,
+        body: &BodyPlan<F>,
         content: Content,
         dst: *mut u8,
         start: usize,
@@ -179,11 +191,18 @@ impl Parser<'_, '_> {
                     room,
                 ),
                 Content::Object => {
-                    let (at, room) = self.enter(b'{', start, room)?;
-                    self.rest_of_object(body, dst, start, self.first(b'}', at), None, room)
+                    let (at, room) = self.enter(Bracket::Object, start, room)?;
+                    self.rest_of_object(
+                        body,
+                        dst,
+                        start,
+                        self.first(Bracket::Object, at),
+                        None,
+                        room,
+                    )
                 }
                 Content::Tuple => {
-                    let (at, room) = self.enter(b'[', start, room)?;
+                    let (at, room) = self.enter(Bracket::Array, start, room)?;
                     self.rest_of_tuple(body, dst, start, at, room)
                 }
                 Content::Nothing | Content::Other => return None,
@@ -195,7 +214,7 @@ impl Parser<'_, '_> {
     #[inline]
     unsafe fn beside_tag(
         &mut self,
-        body: &BodyPlan,
+        body: &BodyPlan<F>,
         dst: *mut u8,
         start: usize,
         first: usize,
@@ -203,7 +222,7 @@ impl Parser<'_, '_> {
         room: Room,
     ) -> Outcome<usize> {
         let next = match tag.start == first {
-            true => self.after_value(b'}', tag.end)?,
+            true => self.after_value(Bracket::Object, tag.end)?,
             false => Next::Value(first),
         };
         // SAFETY: the caller's obligation.
@@ -214,14 +233,14 @@ impl Parser<'_, '_> {
     #[inline(never)]
     unsafe fn close_variant(
         &mut self,
-        link: &Link,
+        link: &Link<F>,
         index: usize,
         dst: *mut u8,
         at: usize,
         room: Room,
     ) -> Outcome<usize> {
         let written = Prefix { data: dst, len: 1, element: link.ty.0 };
-        self.input.at = at;
+        self.input.seek(at);
         match &link.plan().program {
             Program::Enum(plan) => match plan.variants.tagging {
                 Tagging::Adjacent { tag, content } => {
@@ -232,7 +251,7 @@ impl Parser<'_, '_> {
             _ => Err(unplanned(link)),
         }?;
         mem::forget(written);
-        Ok(self.input.at)
+        Ok(self.input.offset())
     }
 }
 

@@ -3,10 +3,12 @@
 use core::cell::RefCell;
 
 use super::failure::{Failure, Faults, Outcome, Read};
-use super::plan::{Link, Plan, Program};
-use super::{Parser, Source};
+use super::{Parser, Site};
+use crate::codec::depth::Room;
+use crate::codec::format::{Bracket, Class, Format, Source};
+use crate::codec::op::Op;
+use crate::codec::plan::{Link, Plan, Program};
 use crate::error::{error, excerpt};
-use crate::json::op::{Op, Room};
 use crate::value::assemble::wrong_length;
 use crate::value::slot::{Filled, Slot};
 use crate::wire::check::Lending;
@@ -14,33 +16,30 @@ use crate::wire::draft::wrap;
 use crate::wire::{Form, Model};
 use crate::{Segment, Type};
 
-impl Parser<'_, '_> {
-    /// Fills `slot`, which `plan` is for, from `source`.
+impl<F: Format> Parser<'_, '_, F> {
+    /// Fills `slot`, which `plan` is for, from `site`.
     #[inline(never)]
-    pub(super) fn form<'s>(
+    pub(in crate::codec) fn form<'s>(
         &mut self,
-        plan: &Plan,
+        plan: &Plan<F>,
         slot: Slot<'s>,
-        source: Source,
+        site: Site,
         room: Room,
     ) -> Read<'s> {
         self.input.peek();
-        let start = self.input.at;
+        let start = self.input.offset();
         let read = match &plan.program {
-            Program::Leaf => self.leaf(plan, slot, source, room),
-            Program::Option(inner) => self.optional(inner, slot, source, room),
-            Program::Wrapper(inner) => self.wrapper(plan.model, inner, slot, source, room),
-            Program::Interface => self.interface(slot, source, room),
-            _ if plan.model.reads_null_as_empty()
-                && source == Source::Input
-                && self.input.eat_null() =>
-            {
+            Program::Leaf => self.leaf(plan, slot, site, room),
+            Program::Option(inner) => self.optional(inner, slot, site, room),
+            Program::Wrapper(inner) => self.wrapper(plan.model, inner, slot, site, room),
+            Program::Interface => self.interface(slot, site, room),
+            _ if plan.model.reads_null_as_empty() && site == Site::Input && self.input.null() => {
                 plan.model.empty(slot).map_err(Failure::from)
             }
-            Program::Sequence(element) => self.sequence(plan.model, element, slot, source, room),
-            Program::Map { key, value } => self.map([key, value], slot, source, room),
-            Program::Body(body) => self.body(body, slot, source, room),
-            Program::Enum(variants) => self.variant(variants, slot, source, room),
+            Program::Sequence(element) => self.sequence(plan.model, element, slot, site, room),
+            Program::Map { key, value } => self.map([key, value], slot, site, room),
+            Program::Body(body) => self.body(body, slot, site, room),
+            Program::Enum(variants) => self.variant(variants, slot, site, room),
         };
         checked(plan.model, read, start)
     }
@@ -48,17 +47,15 @@ impl Parser<'_, '_> {
     #[inline(never)]
     fn optional<'s>(
         &mut self,
-        inner: &Link,
+        inner: &Link<F>,
         slot: Slot<'s>,
-        source: Source,
+        site: Site,
         room: Room,
     ) -> Read<'s> {
-        match source {
-            Source::Entries { .. } => {
-                self.flattened_option(inner, slot, source, self.wrapped(room)?)
-            }
-            _ if self.input.eat_null() => Ok(slot.default()?),
-            _ => slot.some(|slot| self.read(inner, slot, source, self.wrapped(room)?)),
+        match site {
+            Site::Entries { .. } => self.flattened_option(inner, slot, site, self.wrapped(room)?),
+            Site::Input | Site::Quoted if self.input.none() => Ok(slot.default()?),
+            _ => slot.some(|slot| self.read(inner, slot, site, self.wrapped(room)?)),
         }
     }
 
@@ -66,59 +63,61 @@ impl Parser<'_, '_> {
     fn wrapper<'s>(
         &mut self,
         model: &'static Model,
-        inner: &Link,
+        inner: &Link<F>,
         slot: Slot<'s>,
-        source: Source,
+        site: Site,
         room: Room,
     ) -> Read<'s> {
-        wrap(model, slot, |slot| self.read(inner, slot, source, self.wrapped(room)?))
+        wrap(model, slot, |slot| self.read(inner, slot, site, self.wrapped(room)?))
     }
 
     /// Reads `{"full::Name": value}`.
     #[inline(never)]
-    fn interface<'s>(&mut self, slot: Slot<'s>, source: Source, room: Room) -> Read<'s> {
+    fn interface<'s>(&mut self, slot: Slot<'s>, site: Site, room: Room) -> Read<'s> {
         let ty = slot.ty();
         let Some(registry) = self.options.registry else {
             return Err(error!(
                 Unsupported,
-                "a `{ty}` is read only with a registry; pass one to `Decoder::registry`"
+                "a `{ty}` is read only with a registry; pass one to the `registry` option"
             )
             .into());
         };
-        if let Source::Entries { first, .. } = source {
+        if let Site::Entries { first, .. } = site {
             let Some((concrete, value_start)) =
                 self.take_entry(first, |key| registry.get(key).ok())
             else {
-                return Err(self.fail(self.input.at, || {
+                return Err(self.fail(self.input.offset(), || {
                     error!(MissingField, "`{ty}` needs a key that names a type of the registry")
                 }));
             };
             return self.at(value_start, |this| this.concrete(concrete, slot, room));
         }
-        let (name, key_start, room) = self.open_single(ty, source, room)?;
-        let concrete = registry.get(&name).map_err(|error| Failure::from(error).at(key_start))?;
+        let (name, key_start, room) = self.open_single(ty, site, room)?;
+        let concrete = registry
+            .get(&name.unwrap_or_default())
+            .map_err(|error| Failure::from(error).at(key_start))?;
         let filled = self.concrete(concrete, slot, room)?;
         self.close_single(ty).map(|()| filled)
     }
 
     fn concrete<'s>(&mut self, concrete: Type, slot: Slot<'s>, room: Room) -> Read<'s> {
         let (link, _) = Link::root(concrete, Lending::No)?;
-        (slot.interface(concrete, |slot| self.read(link, slot, Source::Input, self.wrapped(room)?)))
+        (slot.interface(concrete, |slot| self.read(link, slot, Site::Input, self.wrapped(room)?)))
             .map_err(|failure| failure.within(|| Segment::key(concrete.full_name())))
     }
 
     /// Passes the start of an array, and gives whether an element follows and the room inside.
-    pub(super) fn open_array(
+    pub(in crate::codec) fn open_array(
         &mut self,
         ty: Type,
-        source: Source,
+        site: Site,
         room: Room,
     ) -> Outcome<(bool, Room)> {
-        match source {
-            Source::Tail => Ok((self.input.more(b']')?, room)),
-            Source::Entries { .. } => Err(self.has_no_keys(ty)),
-            _ if self.input.peek() != b'[' => Err(self.mismatch("an array", ty)),
-            _ => self.nested(room).map(|room| (self.input.open(b']'), room)),
+        match site {
+            Site::Tail => Ok((self.input.more(Bracket::Array)?, room)),
+            Site::Entries { .. } => Err(self.has_no_keys(ty)),
+            _ if self.input.peek() != Class::Array => Err(self.mismatch("an array", ty)),
+            _ => self.nested(room).map(|room| (self.input.open(Bracket::Array), room)),
         }
     }
 
@@ -126,26 +125,25 @@ impl Parser<'_, '_> {
     fn sequence<'s>(
         &mut self,
         model: &Model,
-        element: &Link,
+        element: &Link<F>,
         slot: Slot<'s>,
-        source: Source,
+        site: Site,
         room: Room,
     ) -> Read<'s> {
-        let (mut more, room) = self.open_array(model.ty, source, room)?;
+        let (mut more, room) = self.open_array(model.ty, site, room)?;
         let (mut sequence, mut faults, mut index) = (slot.sequence()?, Faults::default(), 0);
         while more {
-            let start = self.input.at;
+            let start = self.input.offset();
             if matches!(model.form, Form::Array(_, len) if len == index) {
                 let failure = self.too_many(model.ty, index);
                 self.collect(&mut faults, failure)?;
                 break;
             }
-            if let Err(failure) =
-                sequence.push(|slot| self.read(element, slot, Source::Input, room))
+            if let Err(failure) = sequence.push(|slot| self.read(element, slot, Site::Input, room))
             {
                 self.recover(&mut faults, failure.within(|| Segment::Index(index)), start, room)?;
             }
-            (more, index) = (self.more(b']', &mut faults)?, index + 1);
+            (more, index) = (self.more(Bracket::Array, &mut faults)?, index + 1);
         }
         faults.finish()?;
         Ok(sequence.finish()?)
@@ -154,29 +152,29 @@ impl Parser<'_, '_> {
     #[inline(never)]
     fn map<'s>(
         &mut self,
-        links: [&Link; 2],
+        links: [&Link<F>; 2],
         slot: Slot<'s>,
-        source: Source,
+        site: Site,
         room: Room,
     ) -> Read<'s> {
-        match source {
-            Source::Entries { first, .. } => self.flattened_map(links, slot, first, room),
-            _ if source == Source::Tail || self.input.peek() != b'{' => {
+        match site {
+            Site::Entries { first, .. } => self.flattened_map(links, slot, first, room),
+            _ if site == Site::Tail || self.input.peek() != Class::Object => {
                 Err(self.mismatch("an object", slot.ty()))
             }
             _ => self.whole_map(links, slot, room),
         }
     }
 
-    fn whole_map<'s>(&mut self, links: [&Link; 2], slot: Slot<'s>, room: Room) -> Read<'s> {
+    fn whole_map<'s>(&mut self, links: [&Link<F>; 2], slot: Slot<'s>, room: Room) -> Read<'s> {
         let (room, mut map, mut faults) = (self.nested(room)?, slot.default()?, Faults::default());
-        let mut more = self.input.open(b'}');
+        let mut more = self.input.open(Bracket::Object);
         while more {
-            let start = self.input.at;
+            let start = self.input.offset();
             if let Err(failure) = self.map_entry(links, &mut map, room) {
                 self.pass_entry(&mut faults, failure, start, room)?;
             }
-            more = self.more(b'}', &mut faults)?;
+            more = self.more(Bracket::Object, &mut faults)?;
         }
         faults.finish().map(|()| map)
     }
@@ -190,28 +188,28 @@ impl Parser<'_, '_> {
         room: Room,
     ) -> Outcome {
         self.collect(faults, failure)?;
-        self.input.at = start;
+        self.input.seek(start);
         let passed = self.input.key().map_err(Failure::from).and_then(|_| self.skip(room));
         passed.or_else(|failure| self.collect(faults, failure))
     }
 
     /// Reads a key, its colon and its value into `map`.
-    pub(super) fn map_entry(
+    pub(in crate::codec) fn map_entry(
         &mut self,
-        [key, value]: [&Link; 2],
+        [key, value]: [&Link<F>; 2],
         map: &mut Filled<'_>,
         room: Room,
     ) -> Outcome {
-        let start = self.input.at;
-        self.input.require_key()?;
-        let source = if key.op == Op::String { Source::Input } else { Source::Key };
+        let start = self.input.offset();
+        self.input.start_key()?;
+        let site = if key.op == Op::String { Site::Input } else { Site::Key };
         let this = RefCell::new(&mut *self);
         let inserted = map.value_mut().0.insert_entry_with(
-            |slot| this.borrow_mut().read(key, slot, source, room),
+            |slot| this.borrow_mut().read(key, slot, site, room),
             |slot| {
                 let mut this = this.borrow_mut();
-                this.input.colon()?;
-                this.read(value, slot, Source::Input, room)
+                this.input.end_key()?;
+                this.read(value, slot, Site::Input, room)
             },
         );
         match inserted {
@@ -222,7 +220,7 @@ impl Parser<'_, '_> {
     }
 
     /// Fails if the options deny that the key at `start`, which `link` reads, came before.
-    pub(super) fn allow_repeated_key(&self, start: usize, link: &Link) -> Outcome {
+    pub(in crate::codec) fn allow_repeated_key(&self, start: usize, link: &Link<F>) -> Outcome {
         match self.options.denies_repeated_keys {
             true => Err(self.repeated_map_key(start).hidden_if(link.ty.reaches_secret())),
             false => Ok(()),
@@ -231,15 +229,25 @@ impl Parser<'_, '_> {
 
     /// Says that `failure` arose in the entry at `start`, whose key `link` reads.
     #[cold]
-    pub(super) fn in_entry(&self, failure: Failure, start: usize, link: &Link) -> Failure {
+    pub(in crate::codec) fn in_entry(
+        &self,
+        failure: Failure,
+        start: usize,
+        link: &Link<F>,
+    ) -> Failure {
         self.under_key(failure, start, link.ty.kind().is_integer())
             .hidden_if(link.ty.reaches_secret())
     }
 
     /// Says that `failure` arose under the key at `start`, which is an index if it `may_be` one.
     #[cold]
-    pub(super) fn under_key(&self, failure: Failure, start: usize, may_be: bool) -> Failure {
-        let Some(key) = failure.0.as_ref().and_then(|_| self.input.string_at(start)) else {
+    pub(in crate::codec) fn under_key(
+        &self,
+        failure: Failure,
+        start: usize,
+        may_be: bool,
+    ) -> Failure {
+        let Some(key) = failure.0.as_ref().and_then(|_| self.input.name_at(start)) else {
             return failure;
         };
         failure.within(|| match key.parse() {
@@ -250,8 +258,8 @@ impl Parser<'_, '_> {
 
     /// The same where it is not yet known what the key is for, so that it may be a secret.
     #[cold]
-    pub(super) fn under_unread_key(&self, failure: Failure, start: usize) -> Failure {
-        match self.input.string_at(start) {
+    pub(in crate::codec) fn under_unread_key(&self, failure: Failure, start: usize) -> Failure {
+        match self.input.name_at(start) {
             Some(key) if !self.root.reaches_secret() => {
                 failure.within(|| Segment::field(key.into_owned()))
             }
@@ -260,32 +268,38 @@ impl Parser<'_, '_> {
     }
 
     #[cold]
-    pub(super) fn repeated_map_key(&self, start: usize) -> Failure {
-        self.repeated(&self.input.string_at(start).unwrap_or_default(), start)
+    pub(in crate::codec) fn repeated_map_key(&self, start: usize) -> Failure {
+        self.repeated(&self.input.name_at(start).unwrap_or_default(), start)
     }
 
     #[cold]
-    pub(super) fn repeated(&self, key: &str, start: usize) -> Failure {
+    pub(in crate::codec) fn repeated(&self, key: &str, start: usize) -> Failure {
         self.fail(start, || error!(Duplicate, "the key {:?} is given twice", excerpt(key)))
     }
 
     /// Fails at the element that is one more than the `expected` ones.
     #[cold]
-    pub(super) fn too_many(&self, ty: Type, expected: usize) -> Failure {
-        match self.input.value_class() {
-            Some(_) => self.fail(self.input.at, || wrong_length(ty, expected, "more")),
+    pub(in crate::codec) fn too_many(&self, ty: Type, expected: usize) -> Failure {
+        match self.input.describe() {
+            Some(_) => self.fail(self.input.offset(), || wrong_length(ty, expected, "more")),
             None => self.input.unexpected("a value").into(),
         }
     }
 
     #[cold]
-    pub(super) fn too_few(&self, ty: Type, expected: usize, found: usize, start: usize) -> Failure {
+    pub(in crate::codec) fn too_few(
+        &self,
+        ty: Type,
+        expected: usize,
+        found: usize,
+        start: usize,
+    ) -> Failure {
         self.fail(start, || wrong_length(ty, expected, found))
     }
 
     #[cold]
-    pub(super) fn has_no_keys(&self, ty: Type) -> Failure {
-        self.fail(self.input.at, || {
+    pub(in crate::codec) fn has_no_keys(&self, ty: Type) -> Failure {
+        self.fail(self.input.offset(), || {
             error!(
                 Unsupported,
                 "`{ty}` has no keys, so it cannot be flattened or stand beside a `tag`"

@@ -6,8 +6,6 @@
 //! register. Whatever is unusual about a value, an error included, is left to the safe code of the
 //! other modules, which keeps its offset in the parser.
 
-#![allow(unsafe_code)]
-
 mod collections;
 mod records;
 mod variants;
@@ -15,10 +13,12 @@ mod variants;
 use alloc::string::String;
 use core::ptr;
 
-use super::failure::{Failure, Outcome, Read};
-use super::plan::{Link, Plan, Program};
-use super::{Parser, Source};
-use crate::json::op::{Op, Room};
+use crate::codec::depth::Room;
+use crate::codec::format::{Bracket, Format, Scan, Source};
+use crate::codec::op::Op;
+use crate::codec::plan::{Link, Plan, Program};
+use crate::codec::read::failure::{Failure, Outcome, Read};
+use crate::codec::read::{Parser, Site};
 use crate::raw::address::Address;
 use crate::raw::hint::out_of_line;
 use crate::raw::memory::Allocation;
@@ -27,14 +27,14 @@ use crate::raw::shape::Shape;
 use crate::value::flags::Tag;
 use crate::value::slot::Slot;
 use crate::wire::check::Lending;
-pub(super) use collections::BAYS;
+pub(in crate::codec) use collections::BAYS;
 
 /// Reads the value of a link.
-pub(super) type Routine =
-    unsafe fn(&mut Parser<'_, '_>, &Link, *mut u8, usize, Room) -> Outcome<usize>;
+pub(in crate::codec) type Routine<F> =
+    unsafe fn(&mut Parser<'_, '_, F>, &Link<F>, *mut u8, usize, Room) -> Outcome<usize>;
 
 /// The routine for links that have this op.
-pub(super) fn routine(op: Op) -> Routine {
+pub(in crate::codec) fn routine<F: Format>(op: Op) -> Routine<F> {
     macro_rules! by {
         ($method:ident) => {
             // SAFETY: the caller's obligation; the op tells the type at `dst`.
@@ -48,6 +48,7 @@ pub(super) fn routine(op: Op) -> Routine {
         };
     }
     match op {
+        _ if const { !F::HAS_FAST_PATH } => by!(other),
         Op::Bool => by!(scanner.boolean as bool),
         Op::U8 => by!(scanner.unsigned as u8),
         Op::U16 => by!(scanner.unsigned as u16),
@@ -73,33 +74,34 @@ pub(super) fn routine(op: Op) -> Routine {
     }
 }
 
-impl<'de> Parser<'de, '_> {
-    /// Fills `slot`, which `link` is for, from `source`.
+impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
+    /// Fills `slot`, which `link` is for, from `site`.
     #[inline]
-    pub(super) fn read<'s>(
+    pub(in crate::codec) fn read<'s>(
         &mut self,
-        link: &Link,
+        link: &Link<F>,
         slot: Slot<'s>,
-        source: Source,
+        site: Site,
         room: Room,
     ) -> Read<'s> {
         if !slot.ty().same_values(link.ty) {
             return Err(slot.ty().mismatch(link.ty).into());
         }
-        if link.op == Op::Other || source != Source::Input || self.options.collects_errors {
-            return self.form(link.plan(), slot, source, room);
+        if link.op == Op::Other || site != Site::Input || !self.is_fast() {
+            return self.form(link.plan(), slot, site, room);
         }
-        let at = self.scanner.space(self.input.at);
+        let at = self.scanner.space(self.input.offset());
         // SAFETY: the link is for the slot's type.
-        self.input.at = unsafe { self.any(link, slot.as_ptr(), at, room) }?;
+        let end = unsafe { self.any(link, slot.as_ptr(), at, room) }?;
+        self.input.seek(end);
         // SAFETY: that wrote it.
         Ok(unsafe { slot.assume_filled() })
     }
 
     /// Writes a pointer to `text` if the plan allows it, or else gives the slot back.
     #[inline]
-    pub(super) fn lend<'s>(
-        plan: &Plan,
+    pub(in crate::codec) fn lend<'s>(
+        plan: &Plan<F>,
         slot: Slot<'s>,
         text: &'de str,
     ) -> Result<Read<'s>, Slot<'s>> {
@@ -117,7 +119,13 @@ impl<'de> Parser<'de, '_> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    unsafe fn any(&mut self, link: &Link, dst: *mut u8, at: usize, room: Room) -> Outcome<usize> {
+    unsafe fn any(
+        &mut self,
+        link: &Link<F>,
+        dst: *mut u8,
+        at: usize,
+        room: Room,
+    ) -> Outcome<usize> {
         // SAFETY: the caller's obligation; it is the link's own routine.
         unsafe { (link.routine)(self, link, dst, at, room) }
     }
@@ -127,7 +135,7 @@ impl<'de> Parser<'de, '_> {
     unsafe fn leaf_value<T>(
         &mut self,
         read: Option<(T, usize)>,
-        link: &Link,
+        link: &Link<F>,
         dst: *mut u8,
         at: usize,
         room: Room,
@@ -138,18 +146,24 @@ impl<'de> Parser<'de, '_> {
 
     #[cold]
     #[inline(never)]
-    unsafe fn other(&mut self, link: &Link, dst: *mut u8, at: usize, room: Room) -> Outcome<usize> {
+    unsafe fn other(
+        &mut self,
+        link: &Link<F>,
+        dst: *mut u8,
+        at: usize,
+        room: Room,
+    ) -> Outcome<usize> {
         let tag = Tag::new(link.ty.0, 0);
-        self.input.at = at;
+        self.input.seek(at);
         // SAFETY: the caller's obligation; the tag is exact only if the type cannot borrow.
-        unsafe { Slot::run(dst, tag, |slot| self.form(link.plan(), slot, Source::Input, room)) }?;
-        Ok(self.input.at)
+        unsafe { Slot::run(dst, tag, |slot| self.form(link.plan(), slot, Site::Input, room)) }?;
+        Ok(self.input.offset())
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn option(
         &mut self,
-        link: &Link,
+        link: &Link<F>,
         dst: *mut u8,
         at: usize,
         room: Room,
@@ -173,7 +187,7 @@ impl<'de> Parser<'de, '_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn wrapped_value(
         &mut self,
-        link: &Link,
+        link: &Link<F>,
         dst: *mut u8,
         at: usize,
         room: Room,
@@ -184,7 +198,13 @@ impl<'de> Parser<'de, '_> {
     }
 
     #[inline]
-    unsafe fn boxed(&mut self, link: &Link, dst: *mut u8, at: usize, room: Room) -> Outcome<usize> {
+    unsafe fn boxed(
+        &mut self,
+        link: &Link<F>,
+        dst: *mut u8,
+        at: usize,
+        room: Room,
+    ) -> Outcome<usize> {
         let (
             Shape::Pointer(PointerShape { from_box: Some(from_box), counted: None, .. }),
             Program::Wrapper(target),
@@ -204,30 +224,31 @@ impl<'de> Parser<'de, '_> {
     /// Passes `bracket` if it stands at `at`, and gives where its content starts and the room
     /// inside. Past the limit it gives nothing either, and the safe code says why.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn enter(&self, bracket: u8, at: usize, room: Room) -> Option<(usize, Room)> {
-        let is_open =
-            self.scanner.byte(at) == bracket && room.levels() > 0 && !self.stack.is_reached();
-        is_open.then(|| (self.scanner.gap(at + 1), room.without(1)))
+    fn enter(&self, bracket: Bracket, at: usize, room: Room) -> Option<(usize, Room)> {
+        let inside = self.scanner.open(at, bracket)?;
+        (room.levels() > 0 && !self.stack.is_reached())
+            .then(|| (self.scanner.gap(inside), room.without(1)))
     }
 
     /// Passes `close` if the array or object is empty.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn first(&self, close: u8, at: usize) -> Next {
-        if self.scanner.byte(at) == close { Next::End(at + 1) } else { Next::Value(at) }
+    fn first(&self, close: Bracket, at: usize) -> Next {
+        self.scanner.close(at, close).map_or(Next::Value(at), Next::End)
     }
 
     /// Passes what follows a value: a comma and the whitespace after it, or else `close`.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn after_value(&mut self, close: u8, at: usize) -> Outcome<Next> {
-        if self.scanner.byte(at) == b',' {
-            return Ok(Next::Value(self.scanner.gap(at + 1)));
+    fn after_value(&mut self, close: Bracket, at: usize) -> Outcome<Next> {
+        if let Some(next) = self.scanner.comma(at) {
+            return Ok(Next::Value(self.scanner.gap(next)));
         }
-        self.input.at = self.scanner.gap(at);
-        if self.scanner.byte(self.input.at) == close {
-            return Ok(Next::End(self.input.at + 1));
+        let at = self.scanner.gap(at);
+        self.input.seek(at);
+        if let Some(end) = self.scanner.close(at, close) {
+            return Ok(Next::End(end));
         }
         out_of_line(|| self.input.more(close).map(drop))?;
-        Ok(Next::Value(self.input.at))
+        Ok(Next::Value(self.input.offset()))
     }
 }
 
@@ -250,6 +271,6 @@ unsafe fn put<T>(dst: *mut u8, read: Option<(T, usize)>) -> Option<usize> {
 
 /// A link's op and its plan come from one model, so this is never reached.
 #[cold]
-fn unplanned(link: &Link) -> Failure {
+fn unplanned<F: Format>(link: &Link<F>) -> Failure {
     link.ty.is_not("what its plan says").into()
 }

@@ -4,10 +4,12 @@ use core::{mem, ptr};
 
 use super::{Next, unplanned};
 use crate::Type;
-use crate::json::decode::failure::{Failure, Outcome, Read};
-use crate::json::decode::plan::{BodyPlan, Group, Link, Program, Step};
-use crate::json::decode::{Parser, Source};
-use crate::json::op::{Op, Room};
+use crate::codec::depth::Room;
+use crate::codec::format::{Bracket, Format, Scan, Source};
+use crate::codec::op::Op;
+use crate::codec::plan::{BodyPlan, Group, Link, Program, Step};
+use crate::codec::read::failure::{Failure, Outcome, Read};
+use crate::codec::read::{Parser, Site};
 use crate::raw::shape::Shape;
 use crate::value::flags::Tag;
 use crate::value::slot::Slot;
@@ -26,13 +28,13 @@ pub(super) struct SeenTag {
 ///
 /// Invariant: `base` is exclusive memory for the plan's struct or payload, which may be built from
 /// outside, and the fields whose bits are `filled` are owned.
-struct Progress<'p> {
-    plan: &'p BodyPlan,
+struct Progress<'p, F: Format> {
+    plan: &'p BodyPlan<F>,
     base: *mut u8,
     filled: u64,
 }
 
-impl Progress<'_> {
+impl<F: Format> Progress<'_, F> {
     /// Hands over the fields of one of the plan's groups.
     fn take(&mut self, group: &Group) -> Written {
         let bits = (self.filled & group.bits).unbounded_shr(group.bits.trailing_zeros());
@@ -42,7 +44,7 @@ impl Progress<'_> {
     }
 }
 
-impl Drop for Progress<'_> {
+impl<F: Format> Drop for Progress<'_, F> {
     #[cold]
     fn drop(&mut self) {
         // If dropping one group panics, this drops the others.
@@ -54,12 +56,12 @@ impl Drop for Progress<'_> {
     }
 }
 
-impl Parser<'_, '_> {
+impl<F: Format> Parser<'_, '_, F> {
     /// Reads the value of `step` into the struct or payload at `base`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn field(
         &mut self,
-        step: &Step,
+        step: &Step<F>,
         base: *mut u8,
         at: usize,
         room: Room,
@@ -78,23 +80,23 @@ impl Parser<'_, '_> {
     #[inline(never)]
     unsafe fn special(
         &mut self,
-        step: &Step,
+        step: &Step<F>,
         dst: *mut u8,
         at: usize,
         room: Room,
     ) -> Outcome<usize> {
         let tag = Tag::new(step.link.ty.0, 0);
-        self.input.at = at;
+        self.input.seek(at);
         // SAFETY: the caller's obligation; the tag is exact only if the type cannot borrow.
-        unsafe { Slot::run(dst, tag, |slot| self.member(step, slot, Source::Input, room)) }?;
-        Ok(self.input.at)
+        unsafe { Slot::run(dst, tag, |slot| self.member(step, slot, Site::Input, room)) }?;
+        Ok(self.input.offset())
     }
 
     /// Reads a struct that looks like its one field.
     #[inline]
     pub(super) unsafe fn lone_field(
         &mut self,
-        link: &Link,
+        link: &Link<F>,
         dst: *mut u8,
         at: usize,
         room: Room,
@@ -109,17 +111,18 @@ impl Parser<'_, '_> {
 
     /// Reads the first step of `plan`, which is a newtype's, as the next value of the input.
     #[inline(never)]
-    pub(in crate::json::decode) fn plain_newtype<'s>(
+    pub(in crate::codec) fn plain_newtype<'s>(
         &mut self,
-        plan: &BodyPlan,
+        plan: &BodyPlan<F>,
         slot: Slot<'s>,
         room: Room,
     ) -> Read<'s> {
         let (mut draft, only) = (Draft::new(slot, plan.body)?, &plan.steps[0]);
         let (dst, at) =
-            (draft.written.base.wrapping_add(only.offset), self.scanner.space(self.input.at));
+            (draft.written.base.wrapping_add(only.offset), self.scanner.space(self.input.offset()));
         // SAFETY: the field is vacant, and exported since the body has no refusal.
-        self.input.at = unsafe { self.any(&only.link, dst, at, room) }?;
+        let end = unsafe { self.any(&only.link, dst, at, room) }?;
+        self.input.seek(end);
         draft.written.filled.insert(only.index);
         draft.finish().map_err(Failure::from)
     }
@@ -127,18 +130,18 @@ impl Parser<'_, '_> {
     #[inline]
     pub(super) unsafe fn object(
         &mut self,
-        link: &Link,
+        link: &Link<F>,
         dst: *mut u8,
         start: usize,
         room: Room,
     ) -> Outcome<usize> {
         let (Program::Body(plan), Some((at, room))) =
-            (&link.plan().program, self.enter(b'{', start, room))
+            (&link.plan().program, self.enter(Bracket::Object, start, room))
         else {
             // SAFETY: the caller's obligation.
             return unsafe { self.other(link, dst, start, room) };
         };
-        let next = self.first(b'}', at);
+        let next = self.first(Bracket::Object, at);
         // SAFETY: a link has this op only if its body has groups, and no refusal.
         unsafe { self.fill_object(plan, dst, start, next, None, room) }
     }
@@ -148,7 +151,7 @@ impl Parser<'_, '_> {
     #[inline(never)]
     pub(super) unsafe fn rest_of_object(
         &mut self,
-        plan: &BodyPlan,
+        plan: &BodyPlan<F>,
         base: *mut u8,
         start: usize,
         next: Next,
@@ -162,7 +165,7 @@ impl Parser<'_, '_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn fill_object(
         &mut self,
-        plan: &BodyPlan,
+        plan: &BodyPlan<F>,
         base: *mut u8,
         start: usize,
         next: Next,
@@ -180,19 +183,22 @@ impl Parser<'_, '_> {
 
     /// Reads an object whose keys each belong to one step of `plan`.
     #[inline(never)]
-    pub(in crate::json::decode) fn flat_body<'s>(
+    pub(in crate::codec) fn flat_body<'s>(
         &mut self,
-        plan: &BodyPlan,
+        plan: &BodyPlan<F>,
         slot: Slot<'s>,
         room: Room,
     ) -> Read<'s> {
-        let (room, start) = (self.nested(room)?, self.input.at);
+        let (room, start) = (self.nested(room)?, self.input.offset());
         let mut draft = Draft::new(slot, plan.body)?;
-        if let Some(own) = plan.flat().groups.last() {
-            let next = self.first(b'}', self.scanner.gap(start + 1));
+        if let (Some(own), Some(inside)) =
+            (plan.flat().groups.last(), self.scanner.open(start, Bracket::Object))
+        {
+            let next = self.first(Bracket::Object, self.scanner.gap(inside));
             // SAFETY: the draft is for the plan's body, which therefore has no refusal.
-            self.input.at =
+            let end =
                 unsafe { self.rest_of_object(plan, draft.written.base, start, next, None, room) }?;
+            self.input.seek(end);
             draft.written.filled = Marks::of_bits(own.bits);
         } else {
             self.wide_body(plan, &mut draft, room)?;
@@ -204,7 +210,7 @@ impl Parser<'_, '_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn members(
         &mut self,
-        progress: &mut Progress<'_>,
+        progress: &mut Progress<'_, F>,
         mut next: Next,
         tag: Option<&SeenTag>,
         room: Room,
@@ -222,9 +228,9 @@ impl Parser<'_, '_> {
                 None => match self.other_key(plan, key_start, tag, room)? {
                     Some(found) => {
                         expected = plan.steps[found..].iter();
-                        (expected.next(), self.input.at)
+                        (expected.next(), self.input.offset())
                     }
-                    None => (None, self.input.at),
+                    None => (None, self.input.offset()),
                 },
             };
             let mut end = at;
@@ -236,7 +242,7 @@ impl Parser<'_, '_> {
                 end = unsafe { self.field(step, progress.base, self.scanner.space(at), room) }?;
                 progress.filled |= step.bit;
             }
-            next = self.after_value(b'}', end)?;
+            next = self.after_value(Bracket::Object, end)?;
         }
     }
 
@@ -244,30 +250,35 @@ impl Parser<'_, '_> {
     #[inline(never)]
     fn other_key(
         &mut self,
-        plan: &BodyPlan,
+        plan: &BodyPlan<F>,
         start: usize,
         tag: Option<&SeenTag>,
         room: Room,
     ) -> Outcome<Option<usize>> {
         if let Some((name, end)) = self.scanner.name(start)
-            && self.scanner.byte(end) == b':'
+            && let Some(value) = self.scanner.colon(end)
             && let found @ Some(_) = plan.names.find_exactly(name)
         {
-            self.input.at = end + 1;
+            self.input.seek(value);
             return Ok(found);
         }
         if let Some(tag) = tag.filter(|tag| tag.start == start) {
-            self.input.at = tag.end;
+            self.input.seek(tag.end);
             return Ok(None);
         }
-        self.input.at = start;
+        self.input.seek(start);
         self.find_step(plan, tag.map(|tag| tag.key), room)
     }
 
     /// Gives the members that the object from `start` to `end` does not have their defaults, or
     /// fails if one is needed.
     #[inline(never)]
-    fn absent_members(&mut self, progress: &mut Progress<'_>, start: usize, end: usize) -> Outcome {
+    fn absent_members(
+        &mut self,
+        progress: &mut Progress<'_, F>,
+        start: usize,
+        end: usize,
+    ) -> Outcome {
         let plan = progress.plan;
         for step in plan.optional.iter().map(|&at| &plan.steps[at]) {
             if let (0, Shape::Option(option)) = (progress.filled & step.bit, step.link.ty.shape()) {
@@ -279,7 +290,7 @@ impl Parser<'_, '_> {
         if progress.filled == plan.whole {
             return Ok(());
         }
-        self.input.at = end;
+        self.input.seek(end);
         for group in &plan.groups {
             let mut written = progress.take(group);
             if let Some(member) = written.missing().next() {
@@ -297,13 +308,13 @@ impl Parser<'_, '_> {
     #[inline]
     pub(super) unsafe fn tuple(
         &mut self,
-        link: &Link,
+        link: &Link<F>,
         dst: *mut u8,
         start: usize,
         room: Room,
     ) -> Outcome<usize> {
         let (Program::Body(plan), Some((at, room))) =
-            (&link.plan().program, self.enter(b'[', start, room))
+            (&link.plan().program, self.enter(Bracket::Array, start, room))
         else {
             // SAFETY: the caller's obligation.
             return unsafe { self.other(link, dst, start, room) };
@@ -316,14 +327,14 @@ impl Parser<'_, '_> {
     /// have no refusal.
     pub(super) unsafe fn rest_of_tuple(
         &mut self,
-        plan: &BodyPlan,
+        plan: &BodyPlan<F>,
         dst: *mut u8,
         start: usize,
         at: usize,
         room: Room,
     ) -> Outcome<usize> {
         let mut written = Written { body: plan.body, base: dst, filled: Marks::default() };
-        let mut next = self.first(b']', at);
+        let mut next = self.first(Bracket::Array, at);
         for (given, step) in plan.steps.iter().enumerate() {
             let Next::Value(at) = next else {
                 self.require_no_more_steps(plan, given, start)?;
@@ -332,7 +343,7 @@ impl Parser<'_, '_> {
             // SAFETY: the field is vacant, and exported since the body has no refusal.
             let end = unsafe { self.field(step, dst, at, room) }?;
             written.filled.insert(step.index);
-            next = self.after_value(b']', end)?;
+            next = self.after_value(Bracket::Array, end)?;
         }
         let end = self.require_end(next, plan.body.ty, plan.steps.len())?;
         // SAFETY: it is the tag of this struct, exact only if that cannot borrow.
@@ -347,7 +358,7 @@ impl Parser<'_, '_> {
         match next {
             Next::End(end) => Ok(end),
             Next::Value(at) => {
-                self.input.at = at;
+                self.input.seek(at);
                 Err(self.too_many(ty, expected))
             }
         }

@@ -1,0 +1,80 @@
+//! The limits on nesting.
+
+use crate::Error;
+#[cfg(feature = "serde")]
+use crate::depth::require_stack;
+use crate::error::error;
+
+/// How much deeper a reader or writer may still go, in one register.
+///
+/// The low half counts arrays and objects. The high half counts options, pointers, newtypes and
+/// the like, which take stack but add no bracket.
+#[derive(Clone, Copy)]
+pub(crate) struct Room(u64);
+
+impl Room {
+    /// With four wrappers a level.
+    #[inline]
+    pub(crate) fn new(max_depth: usize) -> Self {
+        let levels = u32::try_from(max_depth).unwrap_or(u32::MAX);
+        Self::of(levels, levels.saturating_mul(4).saturating_add(64))
+    }
+
+    #[inline]
+    pub(crate) const fn of(levels: u32, wrappers: u32) -> Self {
+        Self((wrappers as u64) << 32 | levels as u64)
+    }
+
+    #[inline]
+    pub(crate) fn levels(self) -> u32 {
+        self.0 as u32
+    }
+
+    /// The room inside an array or object.
+    #[inline]
+    pub(crate) fn nested(self) -> Result<Self, Error> {
+        self.inside(1)
+    }
+
+    /// The room inside so many of them.
+    #[inline]
+    pub(crate) fn inside(self, levels: u32) -> Result<Self, Error> {
+        if levels <= self.levels() { Ok(self.without(levels)) } else { Err(too_deep()) }
+    }
+
+    /// The same, where they are known to fit.
+    #[inline]
+    pub(crate) fn without(self, levels: u32) -> Self {
+        Self(self.0 - u64::from(levels))
+    }
+
+    /// The room inside a wrapper.
+    #[inline]
+    pub(crate) fn wrapped(self) -> Result<Self, Error> {
+        self.0.checked_sub(1 << 32).map(Self).ok_or_else(too_deep)
+    }
+}
+
+/// For code that has no [`StackLimit`](crate::depth::StackLimit) at hand.
+#[cfg(feature = "serde")]
+impl Room {
+    #[inline]
+    pub(crate) fn measured_nested(self) -> Result<Self, Error> {
+        require_stack().and_then(|()| self.nested())
+    }
+
+    #[inline]
+    pub(crate) fn measured_wrapped(self) -> Result<Self, Error> {
+        require_stack().and_then(|()| self.wrapped())
+    }
+
+    /// The room of a flattened part, which enters the level that its owner has entered already.
+    pub(crate) fn flattened(self) -> Result<Self, Error> {
+        Self(self.0 + 1).measured_wrapped()
+    }
+}
+
+#[cold]
+pub(crate) fn too_deep() -> Error {
+    error!(TooDeep, "the nesting goes past the limit; raise `max_depth` if that is meant")
+}

@@ -1,0 +1,246 @@
+//! What the engine asks of a format. All of it is safe: a format that lies gives wrong data, and
+//! nothing worse.
+
+use alloc::borrow::Cow;
+use alloc::string::String;
+
+use super::plan::Plans;
+use crate::Error;
+use crate::value::scalar::Scalar;
+
+/// A format that describes itself, and whose input can be read again from any value.
+pub(crate) trait Format: Sized + 'static {
+    /// Whether [`Scanner`](Self::Scanner) finds anything, so that the fast path is worth a try.
+    const HAS_FAST_PATH: bool;
+
+    /// A key as the input most likely spells it, made once for each plan.
+    type Key: Send + Sync;
+    /// It borrows for `'i`, and may lend text for `'de`.
+    type Source<'i, 'de: 'i>: Source<'i, 'de>;
+    type Scanner<'i>: Scan<Self::Key>;
+
+    /// The key that matches `name`, or else nothing at all.
+    fn key(name: Option<&str>) -> Self::Key;
+
+    /// A `static` in a generic function is shared by all its instances, so each format has its own.
+    fn plans() -> &'static Plans<Self>;
+
+    /// The number that all of `text` spells, as a key or under Go's `string` option.
+    fn parse_number(text: &str) -> Option<Number<'_>>;
+
+    /// The string that all of `text` spells, under Go's `string` option.
+    fn parse_string(text: &str) -> Option<String>;
+}
+
+/// What kind of value comes next.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Class {
+    Number,
+    Text,
+    Array,
+    Object,
+    /// A `null`, a boolean, bytes that are no text, or no value at all.
+    Other,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Bracket {
+    Array,
+    Object,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Number<'i> {
+    /// An integer in decimal digits.
+    Integer(&'i str),
+    /// Any other number in decimal digits, and the nearest `f64`, which may be infinite.
+    Fraction(&'i str, f64),
+    #[cfg_attr(not(feature = "serde"), expect(dead_code, reason = "JSON has only digits"))]
+    Binary(Scalar),
+}
+
+/// A position in an input, for the general path. It handles all input, and explains what is wrong.
+pub(crate) trait Source<'i, 'de>: Copy {
+    fn offset(&self) -> usize;
+
+    /// Moves to an earlier result of [`offset`](Self::offset), or to one of the scanner's.
+    fn seek(&mut self, offset: usize);
+
+    #[inline]
+    fn at(mut self, offset: usize) -> Self {
+        self.seek(offset);
+        self
+    }
+
+    /// Whether the format is text. One that is not may give a struct as an array, and a variant by
+    /// its index.
+    fn is_human_readable(&self) -> bool;
+
+    /// Moves to the start of the next value.
+    fn peek(&mut self) -> Class;
+
+    /// Passes a `null`, if one is next.
+    fn null(&mut self) -> bool;
+
+    /// The same where an option is read. Otherwise it moves to the option's payload.
+    #[inline]
+    fn none(&mut self) -> bool {
+        self.null()
+    }
+
+    /// Passes an empty array or object, if one is next and the format writes a unit like that.
+    fn empty(&mut self, _: Bracket) -> bool {
+        false
+    }
+
+    fn boolean(&mut self) -> Option<bool>;
+
+    /// Passes the number that [`peek`](Self::peek) has found.
+    fn number(&mut self) -> Result<Number<'i>, Error>;
+
+    /// Passes the text that [`peek`](Self::peek) has found.
+    fn text(&mut self) -> Result<Cow<'de, str>, Error>;
+
+    /// The same for text that is only looked at.
+    fn name(&mut self) -> Result<Cow<'i, str>, Error>;
+
+    /// Passes a string of bytes, if one is next.
+    fn bytes(&mut self) -> Option<&'i [u8]> {
+        None
+    }
+
+    /// Passes the opening that [`peek`](Self::peek) has found, and says whether anything is inside.
+    /// If not, it passes the closing too.
+    fn open(&mut self, bracket: Bracket) -> bool;
+
+    /// Moves to the next element or key and gives true, or passes the closing.
+    fn more(&mut self, bracket: Bracket) -> Result<bool, Error>;
+
+    /// Fails unless a key is next.
+    fn start_key(&mut self) -> Result<(), Error>;
+
+    /// Moves from the end of a key to its value.
+    fn end_key(&mut self) -> Result<(), Error>;
+
+    /// Passes a key, up to its value, and gives it if it is text.
+    fn key(&mut self) -> Result<Option<Cow<'i, str>>, Error>;
+
+    /// Passes one value and checks its syntax. It may nest `levels` deep.
+    fn skip(&mut self, levels: u32) -> Result<(), Error>;
+
+    /// The input between two offsets, if it is JSON.
+    fn json(&self, start: usize, end: usize) -> Option<&'i str>;
+
+    /// What is next, such as "an array", if it is a value.
+    fn describe(&self) -> Option<&'static str>;
+
+    /// The error for what is next, which is no value, where `expected` belongs.
+    fn unexpected(&self, expected: &str) -> Error;
+
+    /// Has serde code read the value that lies between two offsets.
+    #[cfg(feature = "serde")]
+    fn deserialize<S: serde::de::DeserializeSeed<'i>>(
+        &self,
+        start: usize,
+        end: usize,
+        seed: S,
+    ) -> Result<S::Value, Error>;
+
+    /// The text at `offset`, if well-formed text stands there.
+    #[cold]
+    fn name_at(&self, offset: usize) -> Option<Cow<'i, str>> {
+        let mut scout = self.at(offset);
+        (scout.peek() == Class::Text).then(|| scout.name().ok())?
+    }
+
+    /// The index of a field or variant at `offset`, if a binary number stands there.
+    #[cold]
+    fn index_at(&self, offset: usize) -> Option<usize> {
+        let mut scout = self.at(offset);
+        match (scout.peek() == Class::Number).then(|| scout.number().ok())? {
+            Some(Number::Binary(number)) => number.integer(),
+            _ => None,
+        }
+    }
+}
+
+/// The usual tokens, for the fast path.
+///
+/// Each method takes an offset and gives the one after its token. It gives `None` for anything
+/// unusual, which is then left to the [`Source`].
+#[allow(unused_variables, reason = "the defaults find nothing")]
+pub(crate) trait Scan<Key>: Copy {
+    /// Passes the padding before a value, which is most likely none or little.
+    fn space(&self, at: usize) -> usize {
+        at
+    }
+
+    /// Passes the padding before an element, a key or a closing, which may well be long.
+    fn gap(&self, at: usize) -> usize {
+        at
+    }
+
+    fn open(&self, at: usize, bracket: Bracket) -> Option<usize> {
+        None
+    }
+
+    fn close(&self, at: usize, bracket: Bracket) -> Option<usize> {
+        None
+    }
+
+    /// Passes what stands between two elements or entries.
+    fn comma(&self, at: usize) -> Option<usize> {
+        None
+    }
+
+    /// Passes what stands between a key and its value.
+    fn colon(&self, at: usize) -> Option<usize> {
+        None
+    }
+
+    /// Passes this very key, and its colon.
+    fn key(&self, at: usize, key: &Key) -> Option<usize> {
+        None
+    }
+
+    /// Passes text that the input holds as it is.
+    fn name(&self, at: usize) -> Option<(&[u8], usize)> {
+        None
+    }
+
+    /// Passes what stands on either side of a number that is a key.
+    fn quote(&self, at: usize) -> Option<usize> {
+        None
+    }
+
+    fn null(&self, at: usize) -> Option<usize> {
+        None
+    }
+
+    fn boolean(&self, at: usize) -> Option<(bool, usize)> {
+        None
+    }
+
+    fn unsigned<T: TryFrom<u64>>(&self, at: usize) -> Option<(T, usize)> {
+        None
+    }
+
+    fn signed<T: TryFrom<i64>>(&self, at: usize) -> Option<(T, usize)> {
+        None
+    }
+
+    fn f32(&self, at: usize) -> Option<(f32, usize)> {
+        None
+    }
+
+    fn f64(&self, at: usize) -> Option<(f64, usize)> {
+        None
+    }
+
+    fn string(&self, at: usize) -> Option<(String, usize)> {
+        None
+    }
+}
+
+/// The scanner of a format without a fast path.
+impl Scan<()> for () {}

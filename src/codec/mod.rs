@@ -1,0 +1,11 @@
+//! The engine: what reads and writes any type in a format that supplies only tokens.
+
+pub(crate) mod depth;
+mod fast;
+pub(crate) mod format;
+pub(crate) mod op;
+pub(crate) mod plan;
+pub(crate) mod read;
+
+#[cfg(feature = "serde")]
+pub(crate) mod serde_code;

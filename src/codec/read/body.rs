@@ -1,0 +1,487 @@
+//! Reading the members of a struct, tuple or variant, in safe code.
+
+use alloc::borrow::Cow;
+use alloc::vec::Vec;
+
+use super::failure::{Failure, Faults, Outcome, Read};
+use super::{Parser, Site};
+use crate::codec::depth::Room;
+use crate::codec::format::{Bracket, Class, Format, Source};
+use crate::codec::op::Op;
+use crate::codec::plan::{BodyPlan, Part, Step};
+use crate::value::slot::Slot;
+use crate::wire::body::{Absence, Arrangement, Body, Member};
+use crate::wire::draft::{Draft, embed};
+use crate::wire::marks::Marks;
+use crate::wire::names::same_letters;
+use crate::{Error, Kind};
+
+/// A hint is looked for among this many unknown keys.
+const MOST_COMPARED_KEYS: usize = 256;
+
+impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
+    #[inline]
+    pub(in crate::codec) fn body<'s>(
+        &mut self,
+        plan: &BodyPlan<F>,
+        slot: Slot<'s>,
+        site: Site,
+        room: Room,
+    ) -> Read<'s> {
+        match (plan.body.arrangement, &*plan.steps) {
+            (Arrangement::Keyed, _) => self.keyed(plan, slot, site, room),
+            (Arrangement::Newtype, [only]) if site == Site::Input && self.reads_plainly(only) => {
+                self.plain_newtype(plan, slot, self.wrapped(room)?)
+            }
+            (Arrangement::Newtype | Arrangement::Transparent(_), [only, ..]) => {
+                self.newtype(plan.body, only, slot, site, room)
+            }
+            (Arrangement::Positional, _) => self.positional(plan, slot, site, room),
+            _ => self.unit(plan.body, slot, site),
+        }
+    }
+
+    #[inline(never)]
+    fn unit<'s>(&mut self, body: &'static Body, slot: Slot<'s>, site: Site) -> Read<'s> {
+        match site {
+            // As in serde, only a unit variant passes over other keys.
+            Site::Entries { first, is_last: true }
+                if self.options.denies_unknown || body.variant.is_none() =>
+            {
+                self.deny_unused(body, first)?;
+            }
+            Site::Entries { .. } => {}
+            Site::Tail if body.ty.kind() == Kind::Tuple => {
+                return Err(self.mismatch("an object", body.ty));
+            }
+            Site::Tail if self.input.more(Bracket::Array)? => return Err(self.too_many(body.ty, 1)),
+            Site::Tail => {}
+            _ if self.input.null() || self.empty_unit(body) => {}
+            _ => return Err(self.mismatch("`null`", body.ty)),
+        }
+        Ok(Draft::new(slot, body)?.finish()?)
+    }
+
+    /// Passes an empty object or array that stands for a unit, unless that would choose a variant.
+    fn empty_unit(&mut self, body: &Body) -> bool {
+        let (is_chosen, is_struct) = (!self.search.is_open(), body.ty.kind() == Kind::Struct);
+        is_chosen && self.input.empty(Bracket::Object)
+            || is_struct
+                && (is_chosen || !self.input.is_human_readable())
+                && self.input.empty(Bracket::Array)
+    }
+
+    #[inline(never)]
+    fn newtype<'s>(
+        &mut self,
+        body: &'static Body,
+        only: &Step<F>,
+        slot: Slot<'s>,
+        site: Site,
+        room: Room,
+    ) -> Read<'s> {
+        Draft::of_content(slot, body, |slot| self.content(only, slot, site, self.wrapped(room)?))
+            .map_err(|failure| failure.hidden_if(only.member.field.is_secret()))
+    }
+
+    /// Reads the value of a member, and runs the field's validators.
+    #[inline]
+    pub(in crate::codec) fn member<'s>(
+        &mut self,
+        step: &Step<F>,
+        slot: Slot<'s>,
+        site: Site,
+        room: Room,
+    ) -> Read<'s> {
+        self.input.peek();
+        let start = self.input.offset();
+        let read = self.content(step, slot, site, room);
+        read.and_then(|filled| Ok(step.member.checked(filled)?))
+            .map_err(|failure| failure.at(start))
+    }
+
+    #[inline]
+    fn content<'s>(&mut self, step: &Step<F>, slot: Slot<'s>, site: Site, room: Room) -> Read<'s> {
+        match step.member.serde {
+            Some(hook) => self.by_serde(hook, slot, site, room),
+            None if step.member.is_quoted => self.read(&step.link, slot, Site::Quoted, room),
+            None => self.read(&step.link, slot, site, room),
+        }
+    }
+
+    /// Reads the member of `step` into `draft`.
+    #[inline]
+    fn fill(&mut self, draft: &mut Draft<'_>, step: &Step<F>, room: Room) -> Outcome {
+        (draft.fill(step.index, |slot| self.member(step, slot, Site::Input, room)))
+            .map_err(|failure| failure.in_member(step))
+    }
+
+    /// Reads the members one after another. Those that have a default may be left off the end.
+    #[inline(never)]
+    fn positional<'s>(
+        &mut self,
+        plan: &BodyPlan<F>,
+        slot: Slot<'s>,
+        site: Site,
+        room: Room,
+    ) -> Read<'s> {
+        let start = self.input.offset();
+        let (mut more, room) = self.open_array(plan.body.ty, site, room)?;
+        let mut faults = Faults::default();
+        // A binary format has written a struct's own tag first.
+        if more && plan.body.tag.is_some() && !self.input.is_human_readable() {
+            self.skip(room)?;
+            more = self.input.more(Bracket::Array)?;
+        }
+        let draft = self.in_order(plan, slot, (start, &mut more), &mut faults, room)?;
+        if more {
+            self.collect(&mut faults, self.too_many(plan.body.ty, plan.steps.len()))?;
+        }
+        faults.finish()?;
+        Ok(draft.finish()?)
+    }
+
+    /// Reads members from the array at `start` while it has `more`. Those of an embedded struct
+    /// stand in its place.
+    fn in_order<'s>(
+        &mut self,
+        plan: &BodyPlan<F>,
+        slot: Slot<'s>,
+        (start, more): (usize, &mut bool),
+        faults: &mut Faults,
+        room: Room,
+    ) -> Outcome<Draft<'s>> {
+        let (mut draft, mut parts) = (Draft::new(slot, plan.body)?, plan.parts.iter().peekable());
+        for given in 0..=plan.steps.len() {
+            let step = plan.steps.get(given);
+            let is_due = |part: &&Part<F>| step.is_none_or(|step| part.step.index < step.index);
+            while let Some(Part { step, inlined: Some(inner) }) = parts.next_if(is_due) {
+                draft.fill(step.index, |slot| {
+                    let filled = embed(inner.body, true, slot, |slot| -> Read<'_> {
+                        let draft = self.in_order(inner, slot, (start, more), faults, room)?;
+                        Ok(draft.finish()?)
+                    });
+                    filled.and_then(|filled| Ok(step.member.checked(filled)?))
+                })?;
+            }
+            let Some(step) = step else { break };
+            if !*more {
+                (self.require_no_more_steps(plan, given, start))
+                    .or_else(|failure| self.collect(faults, failure))?;
+                break;
+            }
+            let value_start = self.input.offset();
+            self.fill(&mut draft, step, room)
+                .or_else(|failure| self.recover(faults, failure, value_start, room))?;
+            *more = self.more(Bracket::Array, faults)?;
+        }
+        Ok(draft)
+    }
+
+    /// Fails if the array at `start`, which ended after `given` elements, needs another.
+    #[cold]
+    pub(in crate::codec) fn require_no_more_steps(
+        &self,
+        plan: &BodyPlan<F>,
+        given: usize,
+        start: usize,
+    ) -> Outcome {
+        let is_needed = |step: &Step<F>| {
+            matches!(plan.body.absence(step.member), Absence::Required | Absence::Null)
+        };
+        match plan.steps[given..].iter().any(is_needed) {
+            true => Err(self.too_few(plan.body.ty, plan.steps.len(), given, start)),
+            false => Ok(()),
+        }
+    }
+
+    #[inline]
+    fn keyed<'s>(
+        &mut self,
+        plan: &BodyPlan<F>,
+        slot: Slot<'s>,
+        site: Site,
+        room: Room,
+    ) -> Read<'s> {
+        match (site, self.input.peek()) {
+            (Site::Entries { first, is_last }, _) => {
+                self.shared_body(plan, Draft::new(slot, plan.body)?, first, is_last, room)
+            }
+            // As in serde, a struct is also read from an array of its members.
+            (Site::Tail, _) | (_, Class::Array)
+                if plan.parts.is_empty()
+                    || !self.input.is_human_readable() && plan.body.has_fixed_keys() =>
+            {
+                self.positional(plan, slot, site, room)
+            }
+            (_, Class::Object) => self.whole_body(plan, slot, room),
+            _ => Err(self.mismatch("an object", plan.body.ty)),
+        }
+    }
+
+    #[inline]
+    fn whole_body<'s>(&mut self, plan: &BodyPlan<F>, slot: Slot<'s>, room: Room) -> Read<'s> {
+        if !self.reads_in_one_pass(plan) {
+            return self.with_entries(room, |this, first, room| {
+                this.shared_body(plan, Draft::new(slot, plan.body)?, first, true, room)
+            });
+        }
+        self.flat_body(plan, slot, room)
+    }
+
+    fn reads_plainly(&self, step: &Step<F>) -> bool {
+        step.op != Op::Special && !step.member.field.is_secret() && self.is_fast()
+    }
+
+    fn reads_in_one_pass(&self, plan: &BodyPlan<F>) -> bool {
+        plan.body.arrangement == Arrangement::Keyed && plan.is_flat() && self.is_fast()
+    }
+
+    /// Reads an object for a body with more fields than the interpreter can count.
+    #[inline(never)]
+    pub(in crate::codec) fn wide_body(
+        &mut self,
+        plan: &BodyPlan<F>,
+        draft: &mut Draft<'_>,
+        room: Room,
+    ) -> Outcome {
+        let (start, mut more) = (self.input.offset(), self.input.open(Bracket::Object));
+        while more {
+            let key_start = self.input.offset();
+            if let Some(step) = self.find_step(plan, None, room)?.map(|at| &plan.steps[at]) {
+                if draft.is_filled(step.index) {
+                    return Err(self.repeated(step.member.key, key_start));
+                }
+                self.fill(draft, step, room)?;
+            }
+            more = self.input.more(Bracket::Object)?;
+        }
+        match draft.written.missing().next() {
+            Some(member) => Err(self.missing(plan, plan.body, member, start)),
+            None => Ok(()),
+        }
+    }
+
+    /// Takes the keys of `plan` among the entries from `first` on.
+    #[inline(never)]
+    pub(super) fn shared_body<'s>(
+        &mut self,
+        plan: &BodyPlan<F>,
+        mut draft: Draft<'s>,
+        first: usize,
+        is_last: bool,
+        room: Room,
+    ) -> Read<'s> {
+        let (mut faults, mut given) = (Faults::default(), Marks::default());
+        for index in first..self.entries.len {
+            if let Some(step) = self.entry_step(plan, index, is_last) {
+                let entry = self.entries.take(index);
+                let read = match given.contains(step.index) {
+                    true => Err(self.repeated(step.member.key, entry.key_start)),
+                    false => self.at(entry.value_start, |this| this.fill(&mut draft, step, room)),
+                };
+                given.insert(step.index);
+                read.or_else(|failure| self.collect(&mut faults, failure))?;
+            }
+        }
+        if let Some((key, _)) = plan.body.tag {
+            self.pass_key(first, key);
+        }
+        if !plan.parts.is_empty() {
+            self.parts(
+                &plan.parts,
+                &mut draft,
+                &mut faults,
+                Site::Entries { first, is_last },
+                room,
+            )?;
+        }
+        self.check_keys(
+            plan,
+            |index| given.contains(index) || draft.is_filled(index),
+            &mut faults,
+            first,
+            is_last,
+        )?;
+        Ok(draft.finish()?)
+    }
+
+    /// As in serde, a struct that has the whole object may be given the indexes of its fields.
+    #[inline]
+    fn entry_step<'p>(
+        &mut self,
+        plan: &'p BodyPlan<F>,
+        index: usize,
+        is_last: bool,
+    ) -> Option<&'p Step<F>> {
+        let entry = *self.entries.get(index);
+        plan.steps.get(match self.available_key(index) {
+            Some(key) => plan.names.find(&key, self.options.ignores_case)?,
+            None if is_last && plan.parts.is_empty() && !entry.is_used() => {
+                self.input.index_at(entry.key_start)?
+            }
+            None => return None,
+        })
+    }
+
+    fn parts(
+        &mut self,
+        parts: &[Part<F>],
+        draft: &mut Draft<'_>,
+        faults: &mut Faults,
+        site: Site,
+        room: Room,
+    ) -> Outcome {
+        let (Site::Entries { first, is_last }, room) = (site, self.wrapped(room)?) else {
+            return Ok(());
+        };
+        for (position, Part { step, inlined }) in parts.iter().enumerate() {
+            let site = Site::Entries {
+                first,
+                is_last: is_last && position + 1 == parts.len() && step.member.sees_all_keys(),
+            };
+            let read = draft.fill(step.index, |slot| match inlined {
+                Some(body) => Ok(step.member.checked(self.inlined(body, slot, first, room)?)?),
+                None => self.member(step, slot, site, room),
+            });
+            read.or_else(|failure| self.collect(faults, failure.in_member(step)))?;
+        }
+        Ok(())
+    }
+
+    /// Builds an embedded struct behind its pointers. An option is `Some` if any of its keys is there.
+    fn inlined<'s>(
+        &mut self,
+        plan: &BodyPlan<F>,
+        slot: Slot<'s>,
+        first: usize,
+        room: Room,
+    ) -> Read<'s> {
+        let is_there = self.has_sign(plan.body.keys(), first);
+        embed(plan.body, is_there, slot, |slot| {
+            (self.shared_body(plan, Draft::new(slot, plan.body)?, first, false, room))
+                .map_err(|failure| failure.hidden_if(plan.body.ty.is_secret()))
+        })
+    }
+
+    /// Fails for keys that are unknown or missing, and for the `faults` so far.
+    #[inline(never)]
+    fn check_keys(
+        &mut self,
+        plan: &BodyPlan<F>,
+        is_given: impl Fn(usize) -> bool,
+        faults: &mut Faults,
+        first: usize,
+        is_last: bool,
+    ) -> Outcome {
+        if is_last && self.denies_unknown(plan.body) {
+            self.collect_unused(plan.body, first, faults)?;
+        }
+        for step in plan.steps.iter().filter(|step| !is_given(step.index)) {
+            if plan.body.absence(step.member) == Absence::Required {
+                let unused = if self.is_quiet() { Vec::new() } else { self.unused_keys(first) };
+                let failure = self.fail(self.input.offset(), || {
+                    self.missing_among(plan.body, step.member, &unused)
+                });
+                self.collect(faults, failure)?;
+            }
+        }
+        faults.finish()
+    }
+
+    fn unused_keys(&mut self, first: usize) -> Vec<Cow<'i, str>> {
+        (first..self.entries.len)
+            .filter_map(|index| self.available_key(index))
+            .take(MOST_COMPARED_KEYS)
+            .collect()
+    }
+
+    pub(in crate::codec) fn denies_unknown(&self, body: &Body) -> bool {
+        body.denies_unknown || self.options.denies_unknown
+    }
+
+    /// Fails for the entries that no reader has used.
+    pub(in crate::codec) fn deny_unused(&mut self, body: &'static Body, first: usize) -> Outcome {
+        let mut faults = Faults::default();
+        self.collect_unused(body, first, &mut faults)?;
+        faults.finish()
+    }
+
+    fn collect_unused(
+        &mut self,
+        body: &'static Body,
+        first: usize,
+        faults: &mut Faults,
+    ) -> Outcome {
+        for index in first..self.entries.len {
+            let entry = *self.entries.get(index);
+            if !entry.is_used() {
+                let key = self.available_key(index).unwrap_or(Cow::Borrowed("?"));
+                self.collect(faults, self.fail(entry.key_start, || body.unknown_key(&key)))?;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(in crate::codec) fn is_key(&self, given: &str, key: &str) -> bool {
+        given == key || self.options.ignores_case && same_letters(given, key)
+    }
+
+    /// Passes a key that is not the next one in order, and gives its place among the steps. If
+    /// it has none, this passes its value too.
+    #[inline(never)]
+    pub(in crate::codec) fn find_step(
+        &mut self,
+        plan: &BodyPlan<F>,
+        tag: Option<&str>,
+        room: Room,
+    ) -> Outcome<Option<usize>> {
+        let start = self.input.offset();
+        let key = self.input.key()?.unwrap_or_default();
+        match (plan.names.find(&key, self.options.ignores_case), tag) {
+            (Some(found), _) => Ok(Some(found)),
+            (_, Some(tag)) if self.is_key(&key, tag) => Err(self.repeated(tag, start)),
+            _ if self.denies_unknown(plan.body) => {
+                Err(self.fail(start, || plan.body.unknown_key(&key)))
+            }
+            _ => self
+                .skip(room)
+                .map(|()| None)
+                .map_err(|failure| self.under_unread_key(failure, start)),
+        }
+    }
+
+    /// Fails because the object at `start`, which is well formed, does not have `member`.
+    #[cold]
+    pub(in crate::codec) fn missing(
+        &self,
+        plan: &BodyPlan<F>,
+        owner: &Body,
+        member: &Member,
+        start: usize,
+    ) -> Failure {
+        self.fail(start, || {
+            let (mut scout, mut unused) = (self.input.at(start), Vec::new());
+            let mut more = scout.open(Bracket::Object);
+            while let (true, Ok(Some(key))) =
+                (more && unused.len() < MOST_COMPARED_KEYS, scout.key())
+            {
+                unused.extend(
+                    plan.names.find(&key, self.options.ignores_case).is_none().then_some(key),
+                );
+                more = scout
+                    .skip(u32::MAX)
+                    .and_then(|()| scout.more(Bracket::Object))
+                    .unwrap_or(false);
+            }
+            self.missing_among(owner, member, &unused)
+        })
+    }
+
+    /// The keys of a flattened secret map are among the `unused` ones, so then none is quoted.
+    fn missing_among(&self, body: &Body, member: &Member, unused: &[Cow<'_, str>]) -> Error {
+        let has_secret_keys = self.entries.len > 0 && self.root.reaches_secret();
+        body.missing_key(member, unused.iter().map(|key| &**key).filter(|_| !has_secret_keys))
+    }
+}

@@ -1,0 +1,230 @@
+//! Reading the forms without parts: scalars, text and raw JSON.
+
+use alloc::borrow::Cow;
+use alloc::string::ToString;
+use alloc::vec::Vec;
+
+use super::failure::{Outcome, Read};
+use super::{Parser, Site};
+use crate::codec::depth::Room;
+use crate::codec::format::{Bracket, Class, Format, Number, Scan, Source};
+use crate::codec::plan::Plan;
+use crate::error::error;
+use crate::impls::numeral::Numeral;
+use crate::json::Raw;
+use crate::raw::shape::Shape;
+use crate::value::scalar::Scalar;
+use crate::value::slot::{Filled, Slot};
+use crate::wire::Form;
+use crate::{Error, Kind, Type};
+
+impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
+    #[inline(never)]
+    pub(super) fn leaf<'s>(
+        &mut self,
+        plan: &Plan<F>,
+        slot: Slot<'s>,
+        site: Site,
+        room: Room,
+    ) -> Read<'s> {
+        let ty = slot.ty();
+        if let Some(hook) = plan.model.compact_code().filter(|_| !self.input.is_human_readable()) {
+            return self.by_serde(hook, slot, site, room);
+        }
+        match (&plan.model.form, site) {
+            (Form::Refused(error), _) => Err(error.clone().into()),
+            (Form::Serde(hook), _) => self.by_serde(*hook, slot, site, room),
+            (_, Site::Tail) => Err(self.mismatch("no further elements", ty)),
+            (Form::Untyped, _) => Ok(slot.write(self.untyped_from(site, room)?)?),
+            (Form::Raw, _) => self.raw(slot, site, room),
+            // As in serde: nothing would keep the target alive.
+            (Form::Weak(_), _) => self.pass(site, room).and_then(|()| Ok(slot.default()?)),
+            (_, Site::Entries { .. }) => Err(self.has_no_keys(ty)),
+            (Form::Numeral, _) => self.numeral(slot),
+            (Form::Text, Site::Quoted) => self.quoted_text(slot),
+            (Form::Text, _) => self.text(plan, slot),
+            (Form::Displayed, _) => Ok(slot.parse(&self.string(ty)?)?),
+            _ if ty.kind() == Kind::Char => Ok(slot.scalar(self.character(ty)?)?),
+            (_, Site::Input) => self.scalar(slot),
+            (_, Site::Key) if self.input.peek() != Class::Text => self.scalar(slot),
+            _ => self.quoted_scalar(slot),
+        }
+    }
+
+    /// Passes the string that a `ty` needs.
+    #[inline]
+    pub(super) fn string(&mut self, ty: Type) -> Outcome<Cow<'i, str>> {
+        match self.input.peek() {
+            Class::Text => Ok(self.input.name()?),
+            _ => Err(self.mismatch("a string", ty)),
+        }
+    }
+
+    fn text<'s>(&mut self, plan: &Plan<F>, slot: Slot<'s>) -> Read<'s> {
+        let (ty, start) = (slot.ty(), self.input.offset());
+        if self.input.peek() != Class::Text {
+            return Err(self.mismatch("a string", ty));
+        }
+        match self.input.text()? {
+            Cow::Borrowed(text) => {
+                Self::lend(plan, slot, text).unwrap_or_else(|slot| Ok(slot.text(text.into())?))
+            }
+            Cow::Owned(_) if matches!(ty.shape(), Shape::Pointer(pointer) if pointer.from_box.is_none()) => {
+                Err(self.fail(start, || {
+                    error!(
+                        TypeMismatch,
+                        "a `{ty}` cannot borrow a string that has escapes, or that the input does not keep; use a `Cow<str>`"
+                    )
+                }))
+            }
+            Cow::Owned(text) => Ok(slot.text(text)?),
+        }
+    }
+
+    /// Go's `string` option on a string, which puts one JSON string inside another.
+    fn quoted_text<'s>(&mut self, slot: Slot<'s>) -> Read<'s> {
+        let (ty, start) = (slot.ty(), self.input.offset());
+        match F::parse_string(&self.string(ty)?) {
+            Some(text) => Ok(slot.text(text)?),
+            None => Err(self.fail(start, || {
+                error!(TypeMismatch, "expected a JSON string inside the string for `{ty}`")
+            })),
+        }
+    }
+
+    fn character(&mut self, ty: Type) -> Outcome<Scalar> {
+        let start = self.input.offset();
+        self.string(ty)?.parse().map(Scalar::Char).map_err(|_| {
+            self.fail(start, || {
+                error!(TypeMismatch, "expected a string of one character for `{ty}`")
+            })
+        })
+    }
+
+    fn numeral<'s>(&mut self, slot: Slot<'s>) -> Read<'s> {
+        if self.input.peek() != Class::Number {
+            return Err(self.mismatch("a number", slot.ty()));
+        }
+        Ok(slot.write(match self.input.number()? {
+            Number::Integer(digits) if self.options.has_exact_integers => {
+                Numeral::Integer(digits.into())
+            }
+            Number::Integer(digits) | Number::Fraction(digits, _) => Numeral::Digits(digits.into()),
+            Number::Binary(Scalar::F32(float)) => Numeral::Float(float.into()),
+            Number::Binary(Scalar::F64(float)) => Numeral::Float(float),
+            Number::Binary(integer) => Numeral::Integer(integer.to_string()),
+        })?)
+    }
+
+    /// A number or boolean in quotes, as a key or under Go's `string` option.
+    fn quoted_scalar<'s>(&mut self, slot: Slot<'s>) -> Read<'s> {
+        let (ty, start) = (slot.ty(), self.input.offset());
+        let read = match self.string(ty)? {
+            // As in serde_json, it has no escapes.
+            Cow::Owned(_) => None,
+            Cow::Borrowed(text) if ty.kind() == Kind::Bool => {
+                text.parse().ok().map(|value| slot.scalar(Scalar::Bool(value)))
+            }
+            Cow::Borrowed(text) => F::parse_number(text).and_then(|number| store(number, slot)),
+        };
+        let expected = || error!(TypeMismatch, "expected a `{ty}` inside this string");
+        Ok(read.ok_or_else(|| self.fail(start, expected))??)
+    }
+
+    fn scalar<'s>(&mut self, slot: Slot<'s>) -> Read<'s> {
+        let (ty, start) = (slot.ty(), self.input.offset());
+        if ty.kind() == Kind::Bool {
+            let value = self.input.boolean().ok_or_else(|| self.mismatch("a boolean", ty))?;
+            return Ok(slot.scalar(Scalar::Bool(value))?);
+        }
+        let short = ty.kind().is_integer().then(|| self.scanner.unsigned::<u64>(start));
+        if let Some((short, end)) = short.flatten() {
+            self.input.seek(end);
+            return Ok(slot.scalar(Scalar::Unsigned(short.into()))?);
+        }
+        if self.input.peek() == Class::Number
+            && let Some(stored) = store(self.input.number()?, slot)
+        {
+            return Ok(stored?);
+        }
+        self.input.seek(start);
+        Err(self.mismatch(if ty.kind().is_float() { "a number" } else { "an integer" }, ty))
+    }
+
+    /// Keeps JSON as it is, and turns any other format into JSON.
+    fn raw<'s>(&mut self, slot: Slot<'s>, site: Site, room: Room) -> Read<'s> {
+        if self.input.json(0, 0).is_none() {
+            return slot.by_proxy(|slot| Ok(slot.write(self.untyped_from(site, room)?)?));
+        }
+        let mut pieces = Vec::new();
+        let mut keep = |this: &mut Self| {
+            let start = this.input.offset();
+            if matches!(site, Site::Entries { .. }) {
+                this.input.key()?;
+            }
+            this.skip(room).map(|()| pieces.extend(this.input.json(start, this.input.offset())))
+        };
+        let text = match site {
+            Site::Entries { first, .. } => {
+                self.share_entries(first, keep)?;
+                alloc::format!("{{{}}}", pieces.join(","))
+            }
+            _ => keep(self).map(|()| pieces.concat())?,
+        };
+        Ok(slot.write(Raw(text.into()))?)
+    }
+
+    /// Passes all that `site` stands for.
+    pub(super) fn pass(&mut self, site: Site, room: Room) -> Outcome {
+        match site {
+            Site::Entries { first, .. } => self.share_entries(first, |_| Ok(())),
+            Site::Tail => {
+                while self.input.more(Bracket::Array)? {
+                    self.skip(room)?;
+                }
+                Ok(())
+            }
+            _ => self.skip(room),
+        }
+    }
+
+    #[cfg(not(feature = "serde"))]
+    pub(super) fn by_serde<'s>(
+        &mut self,
+        hook: crate::wire::SerdeHook,
+        _: Slot<'s>,
+        _: Site,
+        _: Room,
+    ) -> Read<'s> {
+        match hook {}
+    }
+}
+
+/// Writes `number`, unless it is a float where an integer belongs.
+fn store<'s>(number: Number<'_>, slot: Slot<'s>) -> Option<Result<Filled<'s>, Error>> {
+    let ty = slot.ty();
+    let finite = |is_finite: bool, scalar| match is_finite {
+        true => Ok(scalar),
+        false => Err(error!(Overflow, "the number does not fit in `{ty}`")),
+    };
+    let scalar = match (number, ty.kind()) {
+        (Number::Fraction(_, float), Kind::F64) => finite(float.is_finite(), Scalar::F64(float)),
+        (Number::Integer(digits), Kind::F64) => {
+            digits.parse().map(|it: f64| finite(it.is_finite(), Scalar::F64(it))).ok()?
+        }
+        (Number::Integer(digits) | Number::Fraction(digits, _), Kind::F32) => {
+            digits.parse().map(|it: f32| finite(it.is_finite(), Scalar::F32(it))).ok()?
+        }
+        (Number::Integer(digits), _) => return Some(slot.parse(digits)),
+        (Number::Binary(Scalar::Signed(number)), Kind::F32) => Ok(Scalar::F32(number as f32)),
+        (Number::Binary(Scalar::Signed(number)), Kind::F64) => Ok(Scalar::F64(number as f64)),
+        (Number::Binary(Scalar::Unsigned(number)), Kind::F32) => Ok(Scalar::F32(number as f32)),
+        (Number::Binary(Scalar::Unsigned(number)), Kind::F64) => Ok(Scalar::F64(number as f64)),
+        // As in serde, a binary float is narrowed even to infinity.
+        (Number::Binary(Scalar::F64(float)), Kind::F32) => Ok(Scalar::F32(float as f32)),
+        (Number::Binary(Scalar::F32(_) | Scalar::F64(_)), kind) if !kind.is_float() => return None,
+        (Number::Binary(scalar), _) => Ok(scalar),
+        (Number::Fraction(..), _) => return None,
+    };
+    Some(scalar.and_then(|scalar| slot.scalar(scalar)))
+}

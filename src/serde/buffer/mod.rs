@@ -1,0 +1,266 @@
+//! A part of a deserializer's input, recorded so that the general reader can go back in it.
+//!
+//! `{"a": [1]}` becomes the nodes `Open`, `Text`, `Open`, `Number`, `Close`, `Close`. An offset is
+//! the index of a node.
+
+mod record;
+mod replay;
+
+use alloc::borrow::Cow;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use crate::Error;
+use crate::codec::format::{Bracket, Class, Format, Number, Source};
+use crate::codec::plan::Plans;
+use crate::error::error;
+use crate::json::Json;
+use crate::value::scalar::Scalar;
+
+enum Node<'de> {
+    Unit,
+    None,
+    /// Its payload follows.
+    Some,
+    Bool(bool),
+    Number(Scalar),
+    Text(Cow<'de, str>),
+    Bytes(Cow<'de, [u8]>),
+    /// With the offset after its `Close`. In an object, keys and values take turns.
+    Open(Bracket, usize),
+    Close,
+}
+
+impl Node<'_> {
+    fn text(&self) -> Option<&str> {
+        match self {
+            Self::Text(text) => Some(text),
+            Self::Bytes(bytes) => str::from_utf8(bytes).ok(),
+            _ => None,
+        }
+    }
+}
+
+pub(super) struct Buffer<'de> {
+    nodes: Vec<Node<'de>>,
+    is_human_readable: bool,
+}
+
+impl<'de> Buffer<'de> {
+    pub(super) fn new(is_human_readable: bool) -> Self {
+        Self { nodes: Vec::new(), is_human_readable }
+    }
+
+    /// A buffer whose values are the keys and values of one object, until it is closed.
+    pub(super) fn of_open_object(is_human_readable: bool) -> Self {
+        Self { nodes: alloc::vec![Node::Unit], is_human_readable }
+    }
+
+    pub(super) fn close_object(&mut self) {
+        self.nodes.push(Node::Close);
+        self.nodes[0] = Node::Open(Bracket::Object, self.nodes.len());
+    }
+
+    /// The value at `offset`, if it is text.
+    pub(super) fn name(&self, offset: usize) -> Option<&str> {
+        self.nodes.get(offset)?.text()
+    }
+
+    /// Forgets the value at `offset`, and all after it.
+    pub(super) fn truncate(&mut self, offset: usize) {
+        self.nodes.truncate(offset);
+    }
+
+    pub(super) fn start(&self) -> Cursor<'_, 'de> {
+        Cursor { buffer: self, at: 0 }
+    }
+}
+
+/// The format of a [`Buffer`].
+pub(super) struct Buffered;
+
+impl Format for Buffered {
+    const HAS_FAST_PATH: bool = false;
+
+    type Key = ();
+    type Source<'i, 'de: 'i> = Cursor<'i, 'de>;
+    type Scanner<'i> = ();
+
+    fn key(_: Option<&str>) {}
+
+    #[inline]
+    fn plans() -> &'static Plans<Self> {
+        static PLANS: Plans<Buffered> = Plans::new();
+        &PLANS
+    }
+
+    fn parse_number(text: &str) -> Option<Number<'_>> {
+        Json::parse_number(text)
+    }
+
+    fn parse_string(text: &str) -> Option<String> {
+        Json::parse_string(text)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Cursor<'i, 'de> {
+    buffer: &'i Buffer<'de>,
+    at: usize,
+}
+
+impl<'i, 'de> Cursor<'i, 'de> {
+    fn node(&self) -> &'i Node<'de> {
+        self.buffer.nodes.get(self.at).unwrap_or(&Node::Close)
+    }
+
+    /// Passes the first node of the next value. A `Some` counts only where an option is read.
+    fn next(&mut self) -> &'i Node<'de> {
+        loop {
+            let node = self.node();
+            self.at += 1;
+            if !matches!(node, Node::Some) {
+                return node;
+            }
+        }
+    }
+
+    /// Passes that node if `find` finds something in it.
+    fn next_if<T>(&mut self, find: impl FnOnce(&'i Node<'de>) -> Option<T>) -> Option<T> {
+        let mut ahead = *self;
+        find(ahead.next()).inspect(|_| *self = ahead)
+    }
+}
+
+impl<'i, 'de> Source<'i, 'de> for Cursor<'i, 'de> {
+    fn offset(&self) -> usize {
+        self.at
+    }
+
+    fn seek(&mut self, offset: usize) {
+        self.at = offset;
+    }
+
+    fn is_human_readable(&self) -> bool {
+        self.buffer.is_human_readable
+    }
+
+    fn peek(&mut self) -> Class {
+        match { *self }.next() {
+            Node::Number(_) => Class::Number,
+            Node::Open(Bracket::Array, _) => Class::Array,
+            Node::Open(Bracket::Object, _) => Class::Object,
+            node if node.text().is_some() => Class::Text,
+            _ => Class::Other,
+        }
+    }
+
+    fn null(&mut self) -> bool {
+        self.next_if(|node| matches!(node, Node::Unit | Node::None).then_some(())).is_some()
+    }
+
+    fn none(&mut self) -> bool {
+        let is_some = matches!(self.node(), Node::Some);
+        self.at += usize::from(is_some);
+        !is_some && self.null()
+    }
+
+    /// TOML has no unit, and MessagePack writes a unit struct as an empty array.
+    fn empty(&mut self, bracket: Bracket) -> bool {
+        let is_empty =
+            matches!(*self.node(), Node::Open(it, end) if it == bracket && end == self.at + 2);
+        self.at += 2 * usize::from(is_empty);
+        is_empty
+    }
+
+    fn boolean(&mut self) -> Option<bool> {
+        self.next_if(|node| if let Node::Bool(value) = node { Some(*value) } else { None })
+    }
+
+    fn number(&mut self) -> Result<Number<'i>, Error> {
+        match self.next() {
+            Node::Number(number) => Ok(Number::Binary(*number)),
+            _ => Err(self.unexpected("a number")),
+        }
+    }
+
+    fn text(&mut self) -> Result<Cow<'de, str>, Error> {
+        let lent = self.next_if(|node| match *node {
+            Node::Text(Cow::Borrowed(text)) => Some(text),
+            Node::Bytes(Cow::Borrowed(bytes)) => str::from_utf8(bytes).ok(),
+            _ => None,
+        });
+        lent.map_or_else(|| Ok(self.name()?.into_owned().into()), |text| Ok(text.into()))
+    }
+
+    fn name(&mut self) -> Result<Cow<'i, str>, Error> {
+        self.next().text().map(Cow::Borrowed).ok_or_else(|| self.unexpected("a string"))
+    }
+
+    fn bytes(&mut self) -> Option<&'i [u8]> {
+        self.next_if(|node| if let Node::Bytes(bytes) = node { Some(&**bytes) } else { None })
+    }
+
+    fn open(&mut self, bracket: Bracket) -> bool {
+        self.next();
+        self.more(bracket).unwrap_or(false)
+    }
+
+    fn more(&mut self, _: Bracket) -> Result<bool, Error> {
+        let is_over = matches!(self.node(), Node::Close);
+        self.at += usize::from(is_over);
+        Ok(!is_over)
+    }
+
+    fn start_key(&mut self) -> Result<(), Error> {
+        Ok(())
+    }
+
+    fn end_key(&mut self) -> Result<(), Error> {
+        Ok(())
+    }
+
+    fn key(&mut self) -> Result<Option<Cow<'i, str>>, Error> {
+        let text = { *self }.next().text();
+        self.skip(0).map(|()| text.map(Cow::Borrowed))
+    }
+
+    /// Recording has checked the depth.
+    fn skip(&mut self, _: u32) -> Result<(), Error> {
+        if let Node::Open(_, end) = *self.next() {
+            self.at = end;
+        }
+        Ok(())
+    }
+
+    fn json(&self, _: usize, _: usize) -> Option<&'i str> {
+        None
+    }
+
+    fn describe(&self) -> Option<&'static str> {
+        Some(match { *self }.next() {
+            Node::Unit | Node::None => "`null`",
+            Node::Bool(_) => "a boolean",
+            Node::Number(Scalar::F32(_) | Scalar::F64(_)) => "a floating point number",
+            Node::Number(_) => "an integer",
+            Node::Text(_) => "a string",
+            Node::Bytes(_) => "bytes",
+            Node::Open(Bracket::Array, _) => "a sequence",
+            Node::Open(Bracket::Object, _) => "a map",
+            Node::Some | Node::Close => return None,
+        })
+    }
+
+    fn unexpected(&self, expected: &str) -> Error {
+        error!(TypeMismatch, "expected {expected}")
+    }
+
+    fn deserialize<S: serde::de::DeserializeSeed<'i>>(
+        &self,
+        start: usize,
+        _: usize,
+        seed: S,
+    ) -> Result<S::Value, Error> {
+        seed.deserialize(replay::Replay::new(self.at(start))).map_err(|fault| fault.0)
+    }
+}
