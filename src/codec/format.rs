@@ -237,6 +237,11 @@ pub(crate) trait Scan<Key>: Copy {
         None
     }
 
+    /// Passes a number that is surely no integer.
+    fn fraction(&self, at: usize) -> Option<(f64, usize)> {
+        None
+    }
+
     fn string(&self, at: usize) -> Option<(String, usize)> {
         None
     }

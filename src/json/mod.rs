@@ -39,6 +39,7 @@ pub use decode::Decoder;
 #[cfg(feature = "std")]
 pub use decode::Stream;
 pub use encode::Encoder;
+#[cfg(feature = "serde")]
 pub(crate) use lex::Json;
 pub use object::Object;
 pub use patch::{diff, merge, patch};

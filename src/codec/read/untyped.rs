@@ -63,6 +63,10 @@ impl<F: Format> Parser<'_, '_, F> {
 
     fn untyped_number(&mut self) -> Outcome<Any> {
         let start = self.input.offset();
+        if let Some((float, end)) = self.scanner.fraction(start) {
+            self.input.seek(end);
+            return Ok(Any::new(float));
+        }
         let narrowest = |digits: &str| {
             (digits.parse::<i64>().map(Any::new))
                 .or_else(|_| digits.parse::<u64>().map(Any::new))

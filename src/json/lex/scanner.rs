@@ -246,10 +246,12 @@ impl Scan<KeyPattern> for Scanner<'_> {
     /// Passes a number that is finite as an `f64`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn f64(&self, at: usize) -> Option<(f64, usize)> {
-        match decimal(self.window(at)) {
-            Some((value, len)) => Some((value, at + len.get())),
-            None => self.by_reader(at, Reader::quick_f64),
-        }
+        self.fraction(at).or_else(|| self.by_reader(at, Reader::quick_f64))
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn fraction(&self, at: usize) -> Option<(f64, usize)> {
+        decimal(self.window(at)).map(|(value, len)| (value, at + len.get()))
     }
 
     /// Passes a number that is finite as an `f32`.

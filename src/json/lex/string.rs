@@ -31,7 +31,6 @@ impl<'de> Reader<'de> {
         }
     }
 
-
     /// Passes the string that starts here. Finding its end first means that it is allocated once.
     #[inline(never)]
     pub(in crate::json) fn escaped_string(&mut self) -> Result<String, Error> {

@@ -72,9 +72,11 @@ impl<F: Format> Parser<'_, '_, F> {
         start: usize,
         room: Room,
     ) -> Outcome<usize> {
-        let (Shape::Vec(vec), Program::Sequence(element), Some((at, room))) =
-            (link.ty.shape(), &link.plan().program, self.enter(Bracket::Array, start, room))
-        else {
+        let (Shape::Vec(vec), Program::Sequence(element), Some((at, room))) = (
+            link.ty.shape(),
+            &link.plan().program,
+            self.enter_collection(Bracket::Array, start, room),
+        ) else {
             // SAFETY: the caller's obligation.
             return unsafe { self.other(link, dst, start, room) };
         };
@@ -194,9 +196,11 @@ impl<F: Format> Parser<'_, '_, F> {
         start: usize,
         room: Room,
     ) -> Outcome<usize> {
-        let (Shape::Map(shape), Program::Map { key, value }, Some((at, room))) =
-            (link.ty.shape(), &link.plan().program, self.enter(Bracket::Object, start, room))
-        else {
+        let (Shape::Map(shape), Program::Map { key, value }, Some((at, room))) = (
+            link.ty.shape(),
+            &link.plan().program,
+            self.enter_collection(Bracket::Object, start, room),
+        ) else {
             // SAFETY: the caller's obligation.
             return unsafe { self.other(link, dst, start, room) };
         };

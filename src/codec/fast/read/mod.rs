@@ -192,7 +192,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         at: usize,
         room: Room,
     ) -> Outcome<usize> {
-        let room = self.wrapped(room).map_err(|failure| failure.at(at))?;
+        let room = room.wrapped().map_err(|error| error.located(at))?;
         // SAFETY: the caller's obligation.
         unsafe { self.any(link, dst, at, room) }
     }
@@ -213,6 +213,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
             // SAFETY: the caller's obligation.
             return unsafe { self.other(link, dst, at, room) };
         };
+        self.stack.check().map_err(|error| error.located(at))?;
         let place = Allocation::new(target.ty.layout())?;
         // SAFETY: it is room for the target, which is sized since the link has this op.
         let end = unsafe { self.wrapped_value(target, place.as_ptr(), at, room) }?;
@@ -226,8 +227,14 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn enter(&self, bracket: Bracket, at: usize, room: Room) -> Option<(usize, Room)> {
         let inside = self.scanner.open(at, bracket)?;
-        (room.levels() > 0 && !self.stack.is_reached())
-            .then(|| (self.scanner.gap(inside), room.without(1)))
+        (room.levels() > 0).then(|| (self.scanner.gap(inside), room.without(1)))
+    }
+
+    /// The same for a list or map. A type holds itself only through those and through pointers, so
+    /// only there is the stack measured.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn enter_collection(&self, bracket: Bracket, at: usize, room: Room) -> Option<(usize, Room)> {
+        self.enter(bracket, at, room).filter(|_| !self.stack.is_reached())
     }
 
     /// Passes `close` if the array or object is empty.
