@@ -232,7 +232,11 @@ impl Body {
             true => " beside these others; it belongs to another variant".into(),
             false => suggest::hint(key, known),
         };
-        error!(UnknownField, "`{}` has no key {:?}{hint}", self.title(), excerpt(key))
+        // It may be meant for a map whose keys are secret.
+        match self.keys().is_open() && self.ty.reaches_secret() {
+            true => error!(UnknownField, "`{}` has no such key{hint}", self.title()),
+            false => error!(UnknownField, "`{}` has no key {:?}{hint}", self.title(), excerpt(key)),
+        }
     }
 
     /// The error for an input without `member`, which has these keys that nothing took.

@@ -9,6 +9,7 @@ use crate::codec::depth::Room;
 use crate::codec::format::{Bracket, Class, Format, Source};
 use crate::codec::op::Op;
 use crate::codec::plan::{BodyPlan, Part, Step};
+use crate::raw::attr::find_attr;
 use crate::value::slot::Slot;
 use crate::wire::body::{Absence, Arrangement, Body, Member};
 use crate::wire::draft::{Draft, embed};
@@ -65,7 +66,8 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
     /// Passes an empty object or array that stands for a unit, unless that would choose a variant.
     fn empty_unit(&mut self, body: &Body) -> bool {
         let (is_chosen, is_struct) = (!self.search.is_open(), body.ty.kind() == Kind::Struct);
-        is_chosen && self.input.empty(Bracket::Object)
+        let is_adjacent = find_attr!(body.ty.attrs(), ContentKey(_)).is_some();
+        is_chosen && !is_adjacent && self.input.empty(Bracket::Object)
             || is_struct
                 && (is_chosen || !self.input.is_human_readable())
                 && self.input.empty(Bracket::Array)

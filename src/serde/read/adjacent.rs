@@ -52,7 +52,7 @@ impl<'s, 'de> Visitor<'de> for Pair<'s, '_, 'de> {
             false => access.next_element_seed(Tag(choice)),
         };
         let Found { case, has_any_content } = case?.ok_or_else(|| too_few(0))?;
-        if has_any_content {
+        if has_any_content && !is_human_readable {
             access.next_element::<IgnoredAny>()?;
             return choice.content(case, slot).fields().empty();
         }
