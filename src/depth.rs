@@ -60,7 +60,7 @@ impl StackScope {
             return Self { limit: outer.limit, replaced: None };
         }
         // Unoptimised code makes several copies of a value. Some stack stays, to try one level.
-        let reserved = largest.saturating_mul(4).min(bytes / 4 * 3);
+        let reserved = largest.saturating_mul(8).min(bytes / 4 * 3);
         let limit = StackLimit(top.saturating_sub(bytes - reserved));
         current::set(Span { top, limit, is_spent: false });
         Self { limit, replaced: Some(outer) }

@@ -246,9 +246,14 @@ fn a_number_reaches_a_decimal_with_all_its_digits() {
             json::from_str(&format!(r#"{{"k":{text}}}"#)).unwrap();
         assert_eq!(flat.part["k"].to_string(), text);
     }
-    for (text, value) in
-        [("1.50e1", "15.0"), ("25E-3", "0.025"), ("1.000000000000000000000000000000", "1")]
-    {
+    for (text, value) in [
+        ("1.50e1", "15.0"),
+        ("25E-3", "0.025"),
+        ("1.000000000000000000000000000000", "1.0000000000000000000000000000"),
+        ("0.0e30", "0"),
+        ("100e-30", "0.0000000000000000000000000001"),
+        ("-0.1e29", "-10000000000000000000000000000"),
+    ] {
         assert_eq!(json::from_str::<Decimal>(text).unwrap().to_string(), value);
     }
     for text in ["0.12345678901234567890123456789012", "1e-40", "1e40"] {
@@ -316,4 +321,52 @@ fn a_cycle_through_a_lock_is_an_error() {
     node.lock().unwrap().0 = Some(node.clone());
     assert!(write(&node).is_err());
     node.lock().unwrap().0 = None;
+}
+
+#[test]
+fn a_flattened_map_leaves_the_keys_of_every_other_part() {
+    #[derive(Reflect, Debug, PartialEq)]
+    enum Open {
+        Known(u8),
+        #[serde(other)]
+        Other,
+    }
+    #[derive(Reflect, Debug, PartialEq)]
+    #[serde(tag = "t")]
+    enum Mixed {
+        Fixed { n: u8 },
+        Any(Map),
+    }
+    #[derive(Reflect, Debug, PartialEq)]
+    #[serde(untagged)]
+    enum Maybe {
+        Nothing,
+        Some { x: u8 },
+    }
+    fn reads_back<T: Reflect + Debug + PartialEq>(value: T) {
+        assert_eq!(read(&write(&value).unwrap()), Some(value));
+    }
+    let common = || Both { first: Point { x: 1 }, second: map("k") };
+    reads_back(Both { first: common(), second: Open::Known(1) });
+    reads_back(Both { first: common(), second: Mixed::Fixed { n: 1 } });
+    reads_back(Both { first: map("k"), second: Mixed::Fixed { n: 1 } });
+    reads_back(Both { first: Maybe::Nothing, second: Point { x: 1 } });
+}
+
+#[test]
+fn a_buffered_key_is_any_spelling_of_its_number() {
+    let read: Serde<Flat<BTreeMap<u8, u8>>> = toml::from_str("01 = 1\n'+2' = 2").unwrap();
+    assert_eq!(read.0.part, BTreeMap::from([(1, 1), (2, 2)]));
+}
+
+#[test]
+fn a_deep_value_that_the_bridge_ignores_does_not_overflow_the_stack() {
+    let packed = [b"\x81\xa1n".repeat(100_000), vec![0xC0]].concat();
+    let read = move || {
+        let mut input = rmp_serde::Deserializer::from_read_ref(&packed);
+        input.set_max_depth(usize::from(u16::MAX));
+        <Serde<Point> as serde::Deserialize>::deserialize(&mut input).unwrap_err().to_string()
+    };
+    let thread = std::thread::Builder::new().stack_size(2 << 20).spawn(read).unwrap();
+    assert!(thread.join().unwrap().contains("too deep"));
 }

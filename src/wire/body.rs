@@ -232,8 +232,8 @@ impl Body {
             true => " beside these others; it belongs to another variant".into(),
             false => suggest::hint(key, known),
         };
-        // It may be meant for a map whose keys are secret.
-        match self.keys().is_open() && self.ty.reaches_secret() {
+        // It may be meant for a flattened part whose keys are secret.
+        match (self.keys().is_open() || self.parts().next().is_some()) && self.ty.reaches_secret() {
             true => error!(UnknownField, "`{}` has no such key{hint}", self.title()),
             false => error!(UnknownField, "`{}` has no key {:?}{hint}", self.title(), excerpt(key)),
         }

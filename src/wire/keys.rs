@@ -25,8 +25,11 @@ struct Traits {
     /// How many parts at once can have keys that their type does not tell.
     unnamed_parts: u8,
     is_open: bool,
+    /// Whether that is so in every variant.
+    is_always_open: bool,
     any_key_is_sign: bool,
-    /// Whether a part picks among the keys that are left: serde code, or an `other` variant.
+    /// Whether a part picks among the keys that are left: serde code, an `other` variant, or an
+    /// untagged one without keys.
     picks: bool,
     /// Whether two parts at once can have one name.
     overlaps: bool,
@@ -73,11 +76,13 @@ impl KeySet {
         self.traits.unnamed_parts > 0
     }
 
-    /// Parts read in the order of this: those with fixed keys first, and plain maps last.
+    /// Parts read in the order of this: the more keys one may take, the later.
     fn turn(&self) -> u8 {
-        match (self.traits.picks, self.traits.is_open) {
+        let Traits { picks, is_open, is_always_open, .. } = self.traits;
+        match (picks, is_open) {
             (false, false) => 0,
-            (false, true) if self.names().next().is_none() => 2,
+            (_, true) if self.names().next().is_none() && !(picks && is_always_open) => 3,
+            _ if is_always_open => 2,
             _ => 1,
         }
     }
@@ -94,7 +99,7 @@ impl Body {
 
     /// The members whose keys stand among the body's, in the order in which they read.
     pub(crate) fn parts_in_turn(&'static self) -> impl Iterator<Item = &'static Member> {
-        (0..3).flat_map(move |turn| self.parts().filter(move |part| part.keys().turn() == turn))
+        (0..4).flat_map(move |turn| self.parts().filter(move |part| part.keys().turn() == turn))
     }
 }
 
@@ -134,8 +139,14 @@ impl Draft {
     }
 
     fn unnamed(is_open: bool, picks: bool) -> Self {
-        let traits =
-            Traits { unnamed_parts: 1, is_open, any_key_is_sign: true, picks, ..Traits::default() };
+        let traits = Traits {
+            unnamed_parts: 1,
+            is_open,
+            is_always_open: is_open,
+            any_key_is_sign: true,
+            picks,
+            ..Traits::default()
+        };
         Self { traits, ..Self::default() }
     }
 
@@ -149,6 +160,9 @@ impl Draft {
 
     fn join(parts: Vec<Self>, are_together: bool) -> Self {
         let (mut whole, mut places) = (Self::default(), BTreeMap::new());
+        let is_open = |part: &Self| part.traits.is_always_open;
+        whole.traits.is_always_open =
+            parts.iter().any(is_open) && (are_together || parts.iter().all(is_open));
         for Self { names, traits } in parts {
             let sum = &mut whole.traits;
             sum.unnamed_parts = match are_together {
@@ -251,7 +265,8 @@ impl Search {
             Tagging::Adjacent { tag, content } => Draft::of([tag, content]),
         });
         let mut keys = Draft::one_of(alternatives.collect());
-        keys.traits.picks |= variants.tagging == Tagging::External && variants.other.is_some();
+        keys.traits.picks |= variants.tagging == Tagging::External && variants.other.is_some()
+            || variants.untagged().any(Case::may_be_null);
         keys
     }
 

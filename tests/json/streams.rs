@@ -119,6 +119,21 @@ fn a_reader_of_junk_is_refused_at_once() {
 }
 
 #[test]
+fn junk_is_refused_without_waiting_for_its_end() {
+    struct Silent;
+
+    impl Read for Silent {
+        fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+            Err(io::ErrorKind::WouldBlock.into())
+        }
+    }
+
+    let junk = || BufReader::new(b"{oops, this is not JSON".chain(Silent));
+    assert_eq!(outcomes(Decoder::new().stream::<Raw, _>(junk())), ["Syntax 1:2@1"]);
+    assert_eq!(json::from_reader::<Raw>(junk()).unwrap_err().kind(), ErrorKind::Syntax);
+}
+
+#[test]
 fn long_values_are_not_taken_for_junk_wherever_they_are_cut() {
     let items = r#"false,-1.5e+10,"\ud83e\udd80é\\",{"k" : null},"#.repeat(900);
     for padding in 0..items.len() / 900 {

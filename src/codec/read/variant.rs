@@ -87,7 +87,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
             None if plan.variants.other == Some(index) => self.other_case(case, slot, site, room),
             None if needs_object
                 && body.body.arrangement == Arrangement::Keyed
-                && self.input.peek() == Class::Array =>
+                && (site == Site::Tail || self.input.peek() == Class::Array) =>
             {
                 Err(self.mismatch("an object", slot.ty()))
             }

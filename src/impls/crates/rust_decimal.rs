@@ -28,16 +28,28 @@ fn decimal(given: Given) -> Result<Decimal, Error> {
 
 /// Unlike `Decimal`'s own `FromStr`, it never rounds. Only zeros at the end may be dropped.
 fn exact(text: &str) -> Result<Decimal, rust_decimal::Error> {
-    let (digits, exponent) = text.split_once(['e', 'E']).unzip();
-    let digits = digits.unwrap_or(text);
-    let read = |digits| match exponent {
-        None => Decimal::from_str_exact(digits),
-        Some(exponent) => Decimal::from_str_exact(digits)
-            .and_then(|_| Decimal::from_scientific(&alloc::format!("{digits}e{exponent}"))),
-    };
-    read(digits).or_else(|error| match digits.contains('.') {
-        true => read(digits.trim_end_matches('0').trim_end_matches('.')),
-        false => Err(error),
+    Decimal::from_str_exact(text).or_else(|error| rescaled(text).ok_or(error))
+}
+
+/// Reads a number that has an exponent, or more zeros than fit.
+fn rescaled(text: &str) -> Option<Decimal> {
+    let (digits, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
+    let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
+    let scale = i64::try_from(fraction.len()).ok()? - i64::from(exponent.parse::<i32>().ok()?);
+    let digits = [whole, fraction].concat();
+    let significant = digits.trim_end_matches('0');
+    let zeros = i64::try_from(digits.len() - significant.len()).ok()?;
+    // The zero keeps a number that has no other digit readable.
+    let significand =
+        [significant, "0"].concat().parse::<i128>().ok().filter(|_| !digits.is_empty())? / 10;
+    (0..=scale.clamp(0, 28)).rev().find_map(|kept| {
+        let mantissa = match significand {
+            0 => 0,
+            _ => 10i128
+                .checked_pow((zeros + kept - scale).try_into().ok()?)?
+                .checked_mul(significand)?,
+        };
+        Decimal::try_from_i128_with_scale(mantissa, kept as u32).ok()
     })
 }
 

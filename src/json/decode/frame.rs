@@ -71,14 +71,17 @@ impl Frame {
     ) -> io::Result<End> {
         while self.bytes.len() <= limits.max_size {
             if self.bytes.len() == self.next_check {
-                if let Some(len) = junk_len(&self.bytes, limits.max_depth) {
-                    self.passed = self.bytes.split_off(len).len();
+                if self.cut_junk(limits) {
                     return Ok(End::Cut);
                 }
                 self.next_check = self.next_check.saturating_mul(4);
             }
             let piece = match reader.fill_buf() {
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+                // The caller need not wait for more of what is junk already.
+                Err(_) if self.bytes.len() < FIRST_CHECK && self.cut_junk(limits) => {
+                    return Ok(End::Cut);
+                }
                 Ok([]) => return Ok(End::Input),
                 piece => piece?,
             };
@@ -89,6 +92,11 @@ impl Frame {
             }
         }
         Ok(End::Cut)
+    }
+
+    fn cut_junk(&mut self, limits: &Decoder<'_>) -> bool {
+        let len = junk_len(&self.bytes, limits.max_depth);
+        len.map(|len| self.passed = self.bytes.split_off(len).len()).is_some()
     }
 
     /// Takes what belongs to the value from `piece`, and gives how many bytes that is.

@@ -94,8 +94,11 @@ impl Format for Buffered {
         &PLANS
     }
 
+    /// Other formats have keys such as `01`, `+2` and `inf` too.
     fn parse_number(text: &str) -> Option<Number<'_>> {
-        Json::parse_number(text)
+        let integer = || text.parse().ok().map(Scalar::Signed);
+        let binary = || integer().or_else(|| text.parse().ok().map(Scalar::F64));
+        Json::parse_number(text).or_else(|| binary().map(Number::Binary))
     }
 
     fn parse_string(text: &str) -> Option<String> {

@@ -4,10 +4,10 @@ use alloc::string::String;
 use core::fmt;
 
 use ::serde::de::{
-    self, DeserializeSeed, Deserializer, EnumAccess, IgnoredAny, MapAccess, SeqAccess,
-    VariantAccess, Visitor,
+    self, DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor,
 };
 
+use super::ignored::Ignored;
 use super::variants::{Choice, Found, repeated};
 use super::{expecting, fail};
 use crate::codec::plan::Program;
@@ -53,7 +53,7 @@ impl<'s, 'de> Visitor<'de> for Pair<'s, '_, 'de> {
         };
         let Found { case, has_any_content } = case?.ok_or_else(|| too_few(0))?;
         if has_any_content && !is_human_readable {
-            access.next_element::<IgnoredAny>()?;
+            access.next_element::<Ignored>()?;
             return choice.content(case, slot).fields().empty();
         }
         // Formats that write structs as sequences have written nothing after this tag.
@@ -113,7 +113,7 @@ impl<'de> Choice<'_, 'de> {
     fn next_half<A: MapAccess<'de>>(self, access: &mut A) -> Result<Option<Half>, A::Error> {
         loop {
             match access.next_key_seed(Key(self))? {
-                Some(None) => _ = access.next_value::<IgnoredAny>()?,
+                Some(None) => _ = access.next_value::<Ignored>()?,
                 half => return Ok(half.flatten()),
             }
         }
@@ -203,8 +203,7 @@ impl<'s, 'de> DeserializeSeed<'de> for Beside<'s, '_, 'de> {
         let Self(choice, case, slot) = self;
         let content = choice.content(case, slot);
         choice.reader.guarded(case.body.ty, || match deserializer.is_human_readable() {
-            _ if choice.is_other(case) => deserializer
-                .deserialize_ignored_any(IgnoredAny)
+            _ if choice.is_other(case) => <Ignored as de::Deserialize>::deserialize(deserializer)
                 .and_then(|_| content.fields().empty()),
             true => content.by_keys(deserializer),
             false => content.deserialize(deserializer),

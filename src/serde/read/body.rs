@@ -2,10 +2,9 @@
 
 use core::fmt;
 
-use ::serde::de::{
-    self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Unexpected, Visitor,
-};
+use ::serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Unexpected, Visitor};
 
+use super::ignored::Ignored;
 use super::{Failure, Reader, discreetly, expecting, fail};
 use crate::Kind;
 use crate::serde::buffer::Buffer;
@@ -241,7 +240,7 @@ impl<'s, 'de> Visitor<'de> for Fields<'s, '_, 'de> {
                     })?;
                     expected = position + 1;
                 }
-                None => _ = access.next_value::<IgnoredAny>()?,
+                None => _ = access.next_value::<Ignored>()?,
             }
         }
         draft.finish().map_err(fail)

@@ -4,8 +4,9 @@ use alloc::string::String;
 use core::cell::RefCell;
 use core::fmt;
 
-use ::serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use ::serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
+use super::ignored::Ignored;
 use super::{Failure, Reader, expecting, fail};
 use crate::error::error;
 use crate::serde::plan::{Link, Plan};
@@ -187,6 +188,6 @@ impl<'s, 'de> Visitor<'de> for Concrete<'s, '_, 'de> {
             access.next_value_seed(reader.place(link, slot)).map_err(Failure)
         });
         let filled = filled.map_err(Failure::into_inner)?;
-        access.next_key::<IgnoredAny>()?.map_or(Ok(filled), |_| Err(not_single()))
+        access.next_key::<Ignored>()?.map_or(Ok(filled), |_| Err(not_single()))
     }
 }

@@ -6,6 +6,7 @@
 mod adjacent;
 mod body;
 mod collections;
+mod ignored;
 mod leaf;
 mod plain;
 mod variants;
@@ -424,7 +425,7 @@ impl<'de> Reader<'_, 'de> {
         deserializer: D,
     ) -> Result<Filled<'s>, Failure<D::Error>> {
         if deserializer.is_human_readable() {
-            de::IgnoredAny::deserialize(deserializer).map_err(Failure)?;
+            ignored::Ignored::deserialize(deserializer).map_err(Failure)?;
         } else {
             Any::build(target.ty, |slot| {
                 self.lending_if(false).root(slot, deserializer).map_err(Failure)

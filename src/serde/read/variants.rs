@@ -4,10 +4,10 @@ use alloc::string::String;
 use core::fmt;
 
 use ::serde::de::{
-    self, Deserialize, DeserializeSeed, Deserializer, EnumAccess, IgnoredAny, VariantAccess,
-    Visitor,
+    self, Deserialize, DeserializeSeed, Deserializer, EnumAccess, VariantAccess, Visitor,
 };
 
+use super::ignored::Ignored;
 use super::{Reader, expecting, fail};
 use crate::error::error;
 use crate::serde::plan::Plan;
@@ -138,7 +138,7 @@ impl<'de> DeserializeSeed<'de> for AnyContent<'_> {
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
         *self.0 = true;
-        IgnoredAny::deserialize(deserializer).map(drop)
+        Ignored::deserialize(deserializer).map(drop)
     }
 }
 
