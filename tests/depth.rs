@@ -96,6 +96,26 @@ enum External {
     Not(Option<Box<External>>),
 }
 
+/// Each level passes through every way of nesting.
+#[derive(Reflect)]
+struct Everything {
+    #[serde(flatten)]
+    pub choice: Option<Choice>,
+}
+
+#[derive(Reflect)]
+#[serde(untagged)]
+enum Choice {
+    End { end: u8 },
+    Next(Tagged),
+}
+
+#[derive(Reflect)]
+#[serde(tag = "op")]
+enum Tagged {
+    Not(Part<Everything>),
+}
+
 /// Each level is nearly 1 KiB, and moves through the stack.
 #[derive(Reflect)]
 #[serde(tag = "op")]
@@ -158,12 +178,17 @@ fn outcomes(ty: Type, text: &str) -> Vec<(&'static str, Result<(), Error>)> {
 
 #[track_caller]
 fn holds<T: Reflect>(form: [&str; 2]) {
+    holds_up_to::<T>(128, form);
+}
+
+#[track_caller]
+fn holds_up_to<T: Reflect>(levels: usize, form: [&str; 2]) {
     let ty = Type::of::<T>();
     on_a_small_stack(|| {
-        let failed = outcomes(ty, &nest(form, 128)).into_iter().filter(|(_, it)| it.is_err());
+        let failed = outcomes(ty, &nest(form, levels)).into_iter().filter(|(_, it)| it.is_err());
         let failed =
             Vec::from_iter(failed.map(|(way, it)| (way, it.unwrap_err().message().to_owned())));
-        assert!(failed.is_empty(), "{ty} at 128 levels: {failed:?}");
+        assert!(failed.is_empty(), "{ty} at {levels} levels: {failed:?}");
         for depth in [129, 240, 348, 512, 1500, 20_000] {
             for (way, outcome) in outcomes(ty, &nest(form, depth)) {
                 let kind = outcome.err().map(|error| error.kind());
@@ -206,6 +231,12 @@ fn tagged_forms_hold() {
 fn untagged_forms_hold() {
     holds::<Filter>(BARE);
     holds::<Schema>(BARE);
+}
+
+#[test]
+fn all_forms_at_once_hold() {
+    // Without optimisation, a level of this takes about 19 KiB.
+    holds_up_to::<Everything>(if cfg!(debug_assertions) { 80 } else { 128 }, TAG_LAST);
 }
 
 #[test]
