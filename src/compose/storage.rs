@@ -14,7 +14,7 @@ use crate::raw::address::Address;
 use crate::raw::collection::{MapShape, Parts, VecShape};
 use crate::raw::descriptor::{Descriptor, Edge, Glue, Name, drop_each, drop_run, flag};
 use crate::raw::memory::Allocation;
-use crate::raw::pointer::{Ownership, PointerShape};
+use crate::raw::pointer::{Access, Ownership, PointerShape};
 use crate::raw::record::Record;
 use crate::raw::shape::{OptionShape, Shape};
 use crate::raw::stash::Cursor;
@@ -86,6 +86,8 @@ pub(super) fn pointer(name: Name, target: Type) -> Descriptor {
     let shape = PointerShape {
         target: Edge::Direct(target.0),
         ownership: Ownership::Unique,
+        access: Access::Always,
+        counts: |_| (1, 0),
         // SAFETY: by the contract of erased functions.
         get: |pointer| Address::thin(unsafe { target_of(pointer) }),
         // SAFETY: by the contract of erased functions.
@@ -189,6 +191,9 @@ pub(super) fn map(name: Name, kind: Kind, key: Type, value: Type) -> Descriptor 
         remove: erased!(|mut map, key, dst| give(map.entries.remove(map.sought(key)), dst)),
         clear: erased!(|mut map| map.entries.clear()),
         try_reserve: |_, _| true,
+        keeps_order: Some(false),
+        stored_key: |_, _| None,
+        position: |_, _| None,
     };
     Descriptor::sized::<Map>(name, kind, Shape::Map(Box::leak(shape.into()))).carried()
 }

@@ -7,16 +7,17 @@ use core::sync::atomic::{self, Ordering};
 use crate::raw::cell::{Cell, CellShape, Refusal};
 use crate::raw::descriptor::{Descriptor, Name};
 use crate::raw::shape::Shape;
-use crate::{Kind, Native, Reflect};
+use crate::{Kind, Native, Reflect, Value};
 
 const fn cell<C: Cell>(name: Name) -> Descriptor {
     Descriptor::sized::<C>(name, Kind::Cell, Shape::Cell(CellShape::of::<C>()))
         .inheriting(&[Native::Debug, Native::Default])
 }
 
-/// A copy of a cell's content, which `store` is given when it drops.
+/// A copy of a cell's content. If it was lent for writing, `store` is given it when it drops.
 struct Copied<T: Copy, F: Fn(T)> {
     value: T,
+    was_lent: bool,
     store: F,
 }
 
@@ -30,25 +31,30 @@ impl<T: Copy, F: Fn(T)> Deref for Copied<T, F> {
 
 impl<T: Copy, F: Fn(T)> DerefMut for Copied<T, F> {
     fn deref_mut(&mut self) -> &mut T {
+        self.was_lent = true;
         &mut self.value
     }
 }
 
 impl<T: Copy, F: Fn(T)> Drop for Copied<T, F> {
     fn drop(&mut self) {
-        (self.store)(self.value);
+        if self.was_lent {
+            (self.store)(self.value);
+        }
     }
 }
 
-/// The [`Cell`] methods of a type that copies its content in and out.
+/// The [`Cell`] methods of a type that copies its content in and out. `$store` takes the cell, the
+/// content that was read, and what became of it.
 macro_rules! copying_methods {
-    ($load:ident, $store:ident $(, $order:expr)?) => {
+    ($load:expr, $store:expr) => {
         fn read(&self, _: bool) -> Result<impl Deref<Target = Self::Inner>, Refusal> {
-            Ok(Copied { value: self.$load($($order)?), store: |_| {} })
+            Ok(Copied { value: $load(self), was_lent: false, store: |_| {} })
         }
 
         fn write(&self, _: bool) -> Result<impl DerefMut<Target = Self::Inner>, Refusal> {
-            Ok(Copied { value: self.$load($($order)?), store: |value| self.$store(value $(, $order)?) })
+            let old = $load(self);
+            Ok(Copied { value: old, was_lent: false, store: move |new| $store(self, old, new) })
         }
 
         fn get_mut(&mut self) -> Result<&mut Self::Inner, Refusal> {
@@ -60,7 +66,16 @@ macro_rules! copying_methods {
 impl<T: Reflect + Copy> Cell for cell::Cell<T> {
     type Inner = T;
 
-    copying_methods!(get, set);
+    copying_methods!(Self::get, store_in_cell);
+}
+
+/// Reflection may not see all of a `T`. So a copy that looks unchanged is stored too, unless
+/// somebody else has set the cell since.
+fn store_in_cell<T: Reflect + Copy>(cell: &cell::Cell<T>, old: T, new: T) {
+    let is_old = |other: T| Value::of(&old).is_same(Value::of(&other)).ok();
+    if is_old(cell.get()) != Some(false) || is_old(new) != Some(true) {
+        cell.set(new);
+    }
 }
 
 impl<T: Reflect> Cell for RefCell<T> {
@@ -92,7 +107,10 @@ macro_rules! atomics {
         impl Cell for atomic::$atomic {
             type Inner = $inner;
 
-            copying_methods!(load, store, Ordering::SeqCst);
+            copying_methods!(
+                |cell: &Self| cell.load(Ordering::SeqCst),
+                |cell: &Self, old, new| if new != old { cell.store(new, Ordering::SeqCst) }
+            );
         }
 
         reflect! {

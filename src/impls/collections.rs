@@ -3,6 +3,7 @@
 use alloc::collections::{BTreeMap, BTreeSet, BinaryHeap, LinkedList, VecDeque};
 use alloc::string::String;
 use alloc::vec::Vec;
+use core::hash::Hasher;
 #[cfg(feature = "std")]
 use {
     core::hash::{BuildHasher, Hash},
@@ -13,8 +14,9 @@ use super::DERIVABLE;
 use crate::raw::attr::Attr;
 use crate::raw::collection::{MapShape, StrLookup, VecShape};
 use crate::raw::descriptor::{Descriptor, Name};
+use crate::raw::natives::Compare;
 use crate::raw::shape::Shape;
-use crate::{__natives, Kind, List, Map, Native, Reflect};
+use crate::{__natives, Kind, List, Map, Native, Reflect, Value};
 
 /// The [`Map`] methods of a map whose own methods are those of the standard maps.
 macro_rules! map_methods {
@@ -45,6 +47,10 @@ macro_rules! map_methods {
 
         fn remove(&mut self, key: &Self::Key) -> Option<Self::Value> {
             self.$remove(key)
+        }
+
+        fn __stored_key(&self, key: &Self::Key) -> Option<&Self::Key> {
+            self.get_key_value(key).map(|(key, _)| key)
         }
 
         fn clear(&mut self) {
@@ -82,6 +88,10 @@ macro_rules! set_methods {
 
         fn remove(&mut self, member: &Self::Key) -> Option<()> {
             self.$remove(member).then_some(())
+        }
+
+        fn __stored_key(&self, member: &Self::Key) -> Option<&Self::Key> {
+            Self::get(self, member)
         }
 
         fn clear(&mut self) {
@@ -176,6 +186,8 @@ impl<K: Reflect + Ord, V: Reflect> Map for BTreeMap<K, V> {
     type Key = K;
     type Value = V;
 
+    const __KEEPS_ORDER: Option<bool> = Some(false);
+
     map_methods!(remove);
 }
 
@@ -191,6 +203,8 @@ impl<T: Reflect + Ord> Map for BTreeSet<T> {
     type Key = T;
     type Value = ();
 
+    const __KEEPS_ORDER: Option<bool> = Some(false);
+
     set_methods!(remove);
 }
 
@@ -198,6 +212,8 @@ impl<T: Reflect + Ord> Map for BTreeSet<T> {
 impl<K: Reflect + Eq + Hash, V: Reflect, S: BuildHasher + Default> Map for HashMap<K, V, S> {
     type Key = K;
     type Value = V;
+
+    const __KEEPS_ORDER: Option<bool> = Some(false);
 
     map_methods!(remove);
 
@@ -220,10 +236,25 @@ impl<T: Reflect + Eq + Hash, S: BuildHasher + Default> Map for HashSet<T, S> {
     type Key = T;
     type Value = ();
 
+    const __KEEPS_ORDER: Option<bool> = Some(false);
+
     set_methods!(remove);
 
     fn try_reserve(&mut self, additional: usize) -> bool {
         self.try_reserve(additional).is_ok()
+    }
+}
+
+/// By the items, however they lie inside.
+impl<T: Reflect + Ord> Compare for BinaryHeap<T> {
+    fn equals(&self, other: &Self) -> bool {
+        let [a, b] = [self, other].map(|heap| BinaryHeap::from_iter(heap).into_sorted_vec());
+        a == b
+    }
+
+    fn feed(&self, state: &mut dyn Hasher) {
+        state.write_usize(self.len());
+        _ = self.peek().map(|greatest| Value::of(greatest).native_hash(state));
     }
 }
 
@@ -251,7 +282,7 @@ reflect! {
 
     // Its elements can neither change nor be looked up, so it is no list and no set.
     impl<T> BinaryHeap<T> where [T: Ord + Clone] =
-        Descriptor::opaque::<Self>(name!("std::collections", "BinaryHeap", T), __natives!(Self)).with_attrs(const { &[
+        Descriptor::opaque::<Self>(name!("std::collections", "BinaryHeap", T), __natives!(Self)).compared_as::<Self>().with_attrs(const { &[
             Attr::write_as(|heap: &Self| Ok(heap.as_slice().to_vec())),
             // One at a time, so that the order inside is the one that serde gives it.
             Attr::read_as(|items: Vec<T>| Ok(items.into_iter().fold(Self::new(), |mut heap, item| {

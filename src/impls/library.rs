@@ -7,6 +7,7 @@ use core::cmp::{Ordering, Reverse};
 use core::convert::Infallible;
 use core::ffi::c_void;
 use core::fmt::Debug;
+use core::hash::Hasher;
 use core::mem::{ManuallyDrop, MaybeUninit};
 use core::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, SocketAddrV4, SocketAddrV6};
 use core::num::{Saturating, Wrapping};
@@ -16,8 +17,8 @@ use core::time::Duration;
 use crate::error::error;
 use crate::raw::attr::Attr;
 use crate::raw::descriptor::Descriptor;
-use crate::raw::natives::Natives;
-use crate::{__natives, Error, Reflect};
+use crate::raw::natives::{Compare, Natives};
+use crate::{__natives, Error, Reflect, Value};
 
 rtype_derive::reflect_foreign! {
     "std::result" enum Result<T, E> { Ok(T), Err(E) }
@@ -52,9 +53,22 @@ fn duration(secs: u64, nanos: u32) -> Result<Duration, Error> {
     sum.ok_or_else(|| error!(Overflow, "the seconds and nanoseconds do not fit in a `Duration`"))
 }
 
+impl<T: Reflect + PartialEq> Compare for RangeInclusive<T> {
+    fn equals(&self, other: &Self) -> bool {
+        self == other
+    }
+
+    /// Only an end's own `Hash` is sure to agree with its own `PartialEq`.
+    fn feed(&self, state: &mut dyn Hasher) {
+        [self.start(), self.end()]
+            .into_iter()
+            .for_each(|end| _ = Value::of(end).native_hash(state));
+    }
+}
+
 reflect! {
     impl<T> RangeInclusive<T> where [T: Clone + Debug + PartialEq] =
-        Descriptor::opaque::<Self>(name!("std::ops", "RangeInclusive", T), __natives!(Self)).with_attrs(const { &[
+        Descriptor::opaque::<Self>(name!("std::ops", "RangeInclusive", T), __natives!(Self)).compared_as::<Self>().with_attrs(const { &[
             Attr::write_as(|range: &Self| Ok(Ends { start: range.start().clone(), end: range.end().clone() })),
             Attr::read_as(|ends: Ends<T>| Ok(Self::new(ends.start, ends.end))),
         ] });

@@ -46,7 +46,10 @@ reflect! {
     impl<T> Arc<T> where [T: ?Sized] = sharing::<Self>(name!("std::sync", "Arc", T)).inheriting(OWNING);
     impl<'a, T> Cow<'a, T> where [T: ?Sized + CowTarget] =
         pointer::<Self>(name!("std::borrow", "Cow", T)).implementing(&[Native::Clone]);
-    impl<P> Pin<P> where [P: Pointer] = pointer::<Self>(name!("std::pin", "Pin", P)).inheriting(&[Native::Clone]);
+    impl<P> Pin<P> where [P: Pointer] = pointer::<Self>(name!("std::pin", "Pin", P))
+        // A `Pin` is laid out as its pointer, and cloned by cloning that.
+        .with_natives(Natives { clone: P::DESCRIPTOR.natives.clone, ..Natives::NONE })
+        .inheriting(&[Native::Clone]);
 }
 
 impl<T: Clone + Reflect> CowTarget for T {
@@ -93,6 +96,10 @@ macro_rules! weak_pointers {
 
             fn downgrade(strong: &$strong<T>) -> Self {
                 $strong::downgrade(strong)
+            }
+
+            fn address(&self) -> usize {
+                self.as_ptr().addr()
             }
         }
 

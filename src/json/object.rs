@@ -15,6 +15,9 @@ use crate::{Any, Kind, Map};
 /// Up to this many keys are searched one by one.
 const MOST_SCANNED: usize = 48;
 
+/// The holes among this many entries are counted together.
+const BLOCK: usize = 1024;
+
 /// A JSON object: a map from text to [`Any`] that keeps its keys in the order they came.
 ///
 /// Finding or removing a key takes logarithmic time, whatever the keys.
@@ -32,9 +35,14 @@ const MOST_SCANNED: usize = 48;
 pub struct Object {
     /// A removal leaves a hole where there is an index, so that no position changes.
     entries: Vec<Option<(String, Any)>>,
-    /// The position of each key, made when a large object is first searched.
-    #[expect(clippy::box_collection, reason = "most objects never need it")]
-    index: OnceCell<Box<BTreeMap<String, usize>>>,
+    /// Made when a large object is first searched.
+    index: OnceCell<Box<Index>>,
+}
+
+struct Index {
+    positions: BTreeMap<String, usize>,
+    /// How many holes each block of entries has.
+    holes: Vec<usize>,
 }
 
 impl Object {
@@ -61,7 +69,7 @@ impl Object {
     /// # Ok::<(), rtype::Error>(())
     /// ```
     pub fn len(&self) -> usize {
-        self.index.get().map_or(self.entries.len(), |index| index.len())
+        self.index.get().map_or(self.entries.len(), |index| index.positions.len())
     }
 
     /// Whether there are no keys.
@@ -122,7 +130,7 @@ impl Object {
             return Some(core::mem::replace(old, value));
         }
         if let Some(index) = self.index.get_mut() {
-            index.insert(key.clone(), self.entries.len());
+            index.positions.insert(key.clone(), self.entries.len());
         }
         self.entries.push(Some((key, value)));
         None
@@ -142,8 +150,12 @@ impl Object {
     pub fn remove(&mut self, key: &str) -> Option<Any> {
         let at = self.position(key)?;
         let (_, value) = self.entries[at].take()?;
-        let is_indexed = self.index.get_mut().is_some_and(|index| index.remove(key).is_some());
-        if !is_indexed || self.len() < self.entries.len() / 2 {
+        if let Some(Index { positions, holes }) = self.index.get_mut().map(Box::as_mut) {
+            positions.remove(key);
+            holes.resize(holes.len().max(at / BLOCK + 1), 0);
+            holes[at / BLOCK] += 1;
+        }
+        if self.index.get().is_none() || self.len() < self.entries.len() / 2 {
             self.entries.retain(Option::is_some);
             self.index.take();
         }
@@ -173,8 +185,9 @@ impl Object {
         if self.entries.len() <= MOST_SCANNED {
             return keys.position(|found| found == key);
         }
-        let index = || Box::new(keys.cloned().zip(0..).collect());
-        self.index.get_or_init(index).get(key).copied()
+        let index =
+            || Box::new(Index { positions: keys.cloned().zip(0..).collect(), holes: Vec::new() });
+        self.index.get_or_init(index).positions.get(key).copied()
     }
 }
 
@@ -206,7 +219,6 @@ impl Gathering {
     }
 }
 
-/// The last value of a repeated key counts, at the place of the first.
 /// The `len` entries that are no holes.
 #[derive(Clone)]
 struct Present<'o> {
@@ -234,6 +246,7 @@ impl DoubleEndedIterator for Present<'_> {
 
 impl ExactSizeIterator for Present<'_> {}
 
+/// The last value of a repeated key counts, at the place of the first.
 impl<K: Into<String>> FromIterator<(K, Any)> for Object {
     fn from_iter<I: IntoIterator<Item = (K, Any)>>(entries: I) -> Self {
         let mut object = Self::new();
@@ -266,6 +279,15 @@ impl fmt::Debug for Object {
 impl Map for Object {
     type Key = String;
     type Value = Any;
+
+    const __KEEPS_ORDER: Option<bool> = Some(true);
+
+    fn __position(&self, key: &String) -> Option<usize> {
+        let at = self.position(key)?;
+        let blocks = self.index.get().into_iter().flat_map(|index| &index.holes);
+        let nearby = self.entries[at / BLOCK * BLOCK..at].iter().filter(|entry| entry.is_none());
+        Some(at - blocks.take(at / BLOCK).sum::<usize>() - nearby.count())
+    }
 
     fn len(&self) -> usize {
         self.len()

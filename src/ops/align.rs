@@ -1,39 +1,195 @@
 //! Which elements two lists have in common, by Myers' shortest edit script.
 
+use alloc::boxed::Box;
 use alloc::vec::Vec;
+use core::ops::Range;
 
-use super::hash::fingerprint;
+use super::edit::Position;
+use super::equal::entries;
+use super::hash::{REACH, fingerprint_within, hash_of_bytes};
 use super::holds::Holds;
-use crate::Value;
+use super::plan::plain_bytes;
+use super::reach::Reach;
+use crate::{Kind, Value};
 
 /// The most edits that one search looks through, at a cost of their square. A longer script is
 /// pieced together from the best of each search, so it may not be the shortest.
 const MOST_EDITS: usize = 512;
 
-/// Each position of `old` and of `new`, in order: alone if it is removed or inserted, and else with
-/// the one to compare it with. Even elements that look equal may only have colliding fingerprints.
-pub(crate) fn align<'h>(
-    holds: Holds<'h, '_>,
-    old: &[Value<'h>],
-    new: &[Value<'h>],
-) -> Vec<(Option<usize>, Option<usize>)> {
-    // An element that is busy gets none here, and fails with its path when it is compared.
-    let fingerprints = |elements: &[Value<'h>]| -> Vec<u64> {
-        elements.iter().map(|&element| fingerprint(holds, element).unwrap_or(0)).collect()
-    };
-    let anchors = match (old, new) {
-        ([_], [_]) => Vec::new(),
-        _ => common(&fingerprints(old), &fingerprints(new)),
-    };
-    let (mut pairs, mut next) = (Vec::new(), (0, 0));
-    for (a, b) in anchors.into_iter().chain([(old.len(), new.len())]) {
-        let (mut before, mut after) = (next.0..a, next.1..b);
-        let facing = || Some((before.next(), after.next())).filter(|&pair| pair != (None, None));
-        pairs.extend(core::iter::from_fn(facing).chain([(Some(a), Some(b))]));
-        next = (a + 1, b + 1);
+/// How many elements of each list are looked at together. It grows while they have little in
+/// common, so memory follows the size of the change.
+const WINDOW: usize = 4096;
+
+/// A stretch of the old list, and that of the new list which takes its place.
+type Gap = (Range<usize>, Range<usize>);
+
+/// Which element of an old list is compared with which of a new one. The default goes by position.
+#[derive(Default)]
+pub(crate) struct Alignment {
+    /// How many elements at the start are known to be the same.
+    same_start: usize,
+    /// Where in the old list the rest is known to be the same.
+    same_end: Option<usize>,
+    gaps: Vec<Gap>,
+}
+
+impl Alignment {
+    /// Lines up the elements of two sequences, or the keys of two maps.
+    pub(crate) fn of<'h>(holds: Holds<'h, '_>, old: Value<'h>, new: Value<'h>) -> Self {
+        let (old_len, new_len) = (old.0.len().unwrap_or(0), new.0.len().unwrap_or(0));
+        let mut alignment = Self::default();
+        let mut whole = (0..old_len, 0..new_len);
+        if let Some(((a, size), (b, _))) =
+            bytes(old).zip(bytes(new)).filter(|_| old.ty() == new.ty())
+        {
+            let start = a.iter().zip(b).take_while(|(a, b)| a == b).count() / size;
+            let ends = a[start * size..].iter().rev().zip(b[start * size..].iter().rev());
+            let end = ends.take_while(|(a, b)| a == b).count() / size;
+            whole = (start..old_len - end, start..new_len - end);
+            (alignment.same_start, alignment.same_end) = (start, Some(old_len - end));
+        }
+        if old.kind() == Kind::Array && old_len == new_len {
+            return alignment;
+        }
+        let lists = Lists { holds, old, new, reach: REACH };
+        alignment.gaps = lists.gaps(whole);
+        // A change behind a pointer that all elements share makes all of them look changed.
+        for reach in [1, 0].into_iter().filter(|_| Reach::of(old.ty()).has_links) {
+            let refine = |gap: Gap| match gap.0.len() == gap.1.len() {
+                true => Vec::new(),
+                false => Lists { reach, ..lists }.gaps(gap),
+            };
+            alignment.gaps = alignment.gaps.into_iter().flat_map(refine).collect();
+        }
+        alignment
     }
-    pairs.pop();
-    pairs
+
+    /// Each item of `old` and of `new`, in order: alone if it is removed or inserted, and else with
+    /// the one to compare it with. Even those that look equal may only have colliding fingerprints.
+    pub(crate) fn pairs<T>(
+        self,
+        old: impl Iterator<Item = T>,
+        new: impl Iterator<Item = T>,
+    ) -> impl Iterator<Item = (Position, Option<T>, Option<T>)> {
+        let Self { same_start, same_end, gaps } = self;
+        let (mut old, mut new) = (old.skip(same_start), new.skip(same_start));
+        let mut gaps = gaps.into_iter().peekable();
+        let mut at = Position { before: same_start, now: same_start };
+        core::iter::from_fn(move || {
+            while gaps.next_if(|gap| at.before >= gap.0.end && at.now >= gap.1.end).is_some() {}
+            let (has_old, has_new) = match gaps.peek() {
+                Some(gap) => (at.before < gap.0.end, at.now < gap.1.end),
+                None if same_end.is_some_and(|end| at.before >= end) => return None,
+                None => (true, true),
+            };
+            let (a, b) =
+                (has_old.then(|| old.next()).flatten(), has_new.then(|| new.next()).flatten());
+            let position = at;
+            at.before += usize::from(a.is_some());
+            at.now += usize::from(b.is_some());
+            (a.is_some() || b.is_some()).then_some((position, a, b))
+        })
+    }
+}
+
+/// The elements of a sequence as bytes, and the size of each, if they are nothing more.
+fn bytes(list: Value<'_>) -> Option<(&[u8], usize)> {
+    let size = list.0.run()?.element.layout.size();
+    plain_bytes(list).filter(|_| size > 0).zip(Some(size))
+}
+
+#[derive(Clone, Copy)]
+struct Lists<'h, 'outer> {
+    holds: Holds<'h, 'outer>,
+    old: Value<'h>,
+    new: Value<'h>,
+    /// Through how many shared pointers a fingerprint looks.
+    reach: usize,
+}
+
+impl<'h> Lists<'h, '_> {
+    /// An element that is busy gets none here, and fails with its path when it is compared.
+    fn fingerprints(
+        &self,
+        list: Value<'h>,
+        range: Range<usize>,
+    ) -> Box<dyn Iterator<Item = u64> + '_> {
+        let of = |item| fingerprint_within(self.holds, item, self.reach).unwrap_or(0);
+        let (start, len) = (range.start, range.len());
+        match (bytes(list), list.elements()) {
+            (Some((all, size)), _) => {
+                Box::new(all.chunks(size).skip(start).take(len).map(hash_of_bytes))
+            }
+            (_, Ok(elements)) => Box::new(elements.skip(start).take(len).map(of)),
+            _ => Box::new(entries(list).skip(start).take(len).map(move |(key, _)| of(key))),
+        }
+    }
+
+    /// Whether each of `len` pairs of elements, from these positions on, looks equal.
+    fn matches(&self, old: usize, new: usize, len: usize) -> impl Iterator<Item = bool> {
+        let (old, new) = (
+            self.fingerprints(self.old, old..old + len),
+            self.fingerprints(self.new, new..new + len),
+        );
+        old.zip(new).map(|(a, b)| a == b)
+    }
+
+    /// The stretches within these two that differ.
+    fn gaps(&self, (mut old, mut new): Gap) -> Vec<Gap> {
+        if old.len() == 1 && new.len() == 1 {
+            return Vec::new();
+        }
+        let start = self
+            .matches(old.start, new.start, old.len().min(new.len()))
+            .take_while(|&it| it)
+            .count();
+        (old.start, new.start) = (old.start + start, new.start + start);
+        let len = old.len().min(new.len());
+        let end = self
+            .matches(old.end - len, new.end - len, len)
+            .fold(0, |run, it| if it { run + 1 } else { 0 });
+        (old.end, new.end) = (old.end - end, new.end - end);
+        if old.len() == new.len() && old.len() <= 1 {
+            return Vec::new();
+        }
+        let gaps = self.search(old.clone(), new.clone());
+        // Among equal elements, a script of the same length can remove and insert what only changed.
+        let changes = gaps.iter().map(|(old, new)| old.len().max(new.len())).sum();
+        let in_place =
+            || self.matches(old.start, new.start, old.len()).filter(|it| !it).take(changes).count();
+        let shifts = gaps.iter().any(|(old, new)| old.len() != new.len());
+        if old.len() == new.len() && shifts && in_place() < changes { Vec::new() } else { gaps }
+    }
+
+    fn search(&self, old: Range<usize>, new: Range<usize>) -> Vec<Gap> {
+        let mut olds = self.fingerprints(self.old, old.clone());
+        let mut news = self.fingerprints(self.new, new.clone());
+        let (mut gaps, mut a, mut b, mut window) = (Vec::new(), Vec::new(), Vec::new(), WINDOW);
+        let mut next = (old.start, new.start);
+        while next.0 < old.end && next.1 < new.end {
+            a.extend(olds.by_ref().take(window - a.len()));
+            b.extend(news.by_ref().take(window - b.len()));
+            let (is_last, start) = (a.len() < window && b.len() < window, next);
+            let mut found = common(&a, &b);
+            if !is_last && (found.is_empty() || found.len() * 3 < a.len().min(b.len())) {
+                window *= 2;
+                continue;
+            }
+            // Near the end of a window, matches are forced by where it was cut.
+            found.truncate(if is_last { found.len() } else { found.len().div_ceil(2) });
+            for (x, y) in found.into_iter().map(|(x, y)| (start.0 + x, start.1 + y)) {
+                gaps.extend(((x, y) != next).then_some((next.0..x, next.1..y)));
+                next = (x + 1, y + 1);
+            }
+            if is_last {
+                break;
+            }
+            a.drain(..next.0 - start.0);
+            b.drain(..next.1 - start.1);
+        }
+        gaps.extend((next != (old.end, new.end)).then_some((next.0..old.end, next.1..new.end)));
+        gaps
+    }
 }
 
 /// Ascending pairs of positions at which `a` and `b` are equal.

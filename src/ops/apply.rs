@@ -1,18 +1,30 @@
 //! Applying a patch.
 
+use alloc::collections::{BTreeMap, BTreeSet};
+use alloc::rc::Rc;
 use alloc::vec::Vec;
 
+use super::clone::{Cloning, Target, counted};
+use super::edit::{Edit, New, Parcel, Step, Time, conflict};
+use super::equal::Likeness;
+use super::hash::fingerprint;
 use super::holds::Holds;
-use super::journal::{Action, Edit, Step, Time, commit, conflict, shared_steps, within};
-use super::patch::{Change, Patch};
+use super::order::entry_address;
+use super::patch::{Delta, Patch};
+use super::reach::Reach;
+use super::transaction::{Planner, commit};
+use super::{Identity, deeper, is_counted};
 use crate::error::error;
-use crate::{Error, Kind, Reflect, Value, ValueMut};
+use crate::{Any, Error, Kind, Reflect, Value, ValueMut, Walk};
 
 impl Patch {
     /// Makes the changes to `target`. After an error, `target` is as it was.
     ///
     /// The target need equal the patch's old value only where that changes. Afterwards the
     /// `validate` rules of the new values, and of everything around them, must hold.
+    ///
+    /// A change behind a shared cell or lock is made in place, so every holder sees it. Behind a
+    /// shared pointer without one it is made in a copy, which shares all that the original shared.
     ///
     /// ```
     /// let patch = rtype::diff(&[1, 2], &[1, 3])?;
@@ -26,7 +38,8 @@ impl Patch {
     /// # Errors
     ///
     /// `TypeMismatch`; or with a path, `Conflict` where the target is not as the patch expects,
-    /// `ReadOnly` for a change that [cannot be applied](Change::can_apply), or a rule's error.
+    /// `ReadOnly` for a change that [cannot be applied](crate::Change::can_apply) or that would
+    /// cut what others share, `Busy` for a cell that stays in use, or a rule's error.
     pub fn apply<T: ?Sized + Reflect + 'static>(&self, target: &mut T) -> Result<(), Error> {
         self.apply_to(ValueMut::of_static(target))
     }
@@ -47,61 +60,224 @@ impl Patch {
         if target.ty() != self.ty {
             return Err(self.ty.mismatch(target.ty()));
         }
-        let edits = Holds::scope(|holds| self.edits(holds, target.value()))?;
-        commit(target, edits)
-    }
-
-    fn edits<'h>(&'h self, holds: Holds<'h, '_>, target: Value<'h>) -> Result<Vec<Edit>, Error> {
-        let (mut trail, mut previous) = (Vec::from([Some(target)]), &[][..]);
-        let edit = |change: &'h Change| {
-            trail.truncate(1 + shared_steps(previous, &change.steps));
-            previous = &change.steps;
-            change.edit(holds, &mut trail).map_err(|error| within(error, &change.steps))
-        };
-        self.changes.iter().map(edit).collect()
+        commit(target, self)
     }
 }
 
-/// The target, and then what each step of a change finds in it. The next change starts with the
-/// part that they have in common.
-type Trail<'h> = Vec<Option<Value<'h>>>;
+impl Planner for Patch {
+    fn plan<'h>(&'h self, holds: Holds<'h, '_>, target: Value<'h>) -> Result<Option<Edit>, Error> {
+        let Some(root) = &self.script.root else { return Ok(None) };
+        let (cloning, planned, wanted) = (Cloning::deep(holds.open()), BTreeMap::new(), Vec::new());
+        let edited = self.script.shared.values().filter(|shared| shared.delta.is_some());
+        let edited = edited.flat_map(|shared| shared.anchors.iter().copied()).collect();
+        let mut applying = Applying { holds, patch: self, cloning, edited, planned, wanted };
+        let edit = applying.edit(Some(target), root, 0)?;
+        // Only now is it known which of the target's pointers the new values are to share.
+        for (parcel, value) in applying.wanted {
+            parcel.value.replace(Some(applying.cloning.run(value)?));
+        }
+        Ok(edit)
+    }
+}
 
-impl Change {
-    /// What this change does to the target, if that is as the change expects.
-    fn edit<'h>(&'h self, holds: Holds<'h, '_>, trail: &mut Trail<'h>) -> Result<Edit, Error> {
-        if !self.can_apply() {
-            return Err(error!(
-                ReadOnly,
-                "this part is private, shared or cannot be cloned, and nothing around it can be replaced; make it `pub`, or implement `Clone` for its owner"
-            ));
-        }
-        if !self.fits(holds, trail)? {
-            return Err(conflict());
-        }
-        let action = match (self.old_value(), self.new_value()) {
-            (Some(_), Some(new)) => Action::Replace(new.deep_clone()?),
-            (None, Some(new)) => Action::Insert(new.deep_clone()?),
-            (_, None) => Action::Remove,
-        };
-        Ok(Edit { steps: self.steps.clone(), action })
+struct Applying<'h, 'outer> {
+    holds: Holds<'h, 'outer>,
+    patch: &'h Patch,
+    cloning: Cloning<'h>,
+    /// The anchors of the shared targets that differ.
+    edited: BTreeSet<Target>,
+    /// The edit of each shared delta, for each target that it was met with.
+    planned: BTreeMap<(usize, Option<Identity>), Option<Edit>>,
+    /// Each parcel with the value that it is to get a clone of.
+    wanted: Vec<(Rc<Parcel>, Value<'h>)>,
+}
+
+/// What the changes of one collection take out of it.
+#[derive(Default)]
+struct Removals<'h> {
+    /// One for each, in their order.
+    parcels: Vec<Rc<Parcel>>,
+    /// Those of a map or set, by [`entry_address`].
+    entries: BTreeSet<usize>,
+    /// Those that an insertion may yet take up, by their fingerprints.
+    movable: BTreeMap<u64, Vec<Removed<'h>>>,
+}
+
+/// Where a value is, the value, and what will carry it once it is out.
+type Removed<'h> = (&'h Step, Value<'h>, Rc<Parcel>);
+
+/// Each method takes what the target has at the place of a delta, if anything.
+impl<'h> Applying<'h, '_> {
+    /// The old and the new value of a change.
+    fn sides(&self, delta: &'h Delta) -> [Option<Value<'h>>; 2] {
+        let Delta::Change([old, new]) = delta else { return [None; 2] };
+        let sides = if self.patch.is_inverted { [new, old] } else { [old, new] };
+        sides.map(|side| side.as_deref().map(Any::value))
     }
 
-    fn fits<'h>(&'h self, holds: Holds<'h, '_>, trail: &mut Trail<'h>) -> Result<bool, Error> {
-        let follow = |value: Value<'h>, step: &Step| match value.kind() {
-            Kind::Cell => holds.inner(value),
-            _ => step.follow(value.0, Time::Before).map(|part| part.map(Value)),
-        };
-        for (at, step) in self.steps.iter().enumerate().skip(trail.len() - 1) {
-            trail.push(follow(trail[at].ok_or_else(conflict)?, step)?);
+    fn new_value(&mut self, value: Value<'h>) -> New {
+        let parcel = Rc::<Parcel>::default();
+        self.wanted.push((parcel.clone(), value));
+        parcel.into()
+    }
+
+    fn edit(
+        &mut self,
+        found: Option<Value<'h>>,
+        delta: &'h Delta,
+        depth: usize,
+    ) -> Result<Option<Edit>, Error> {
+        match (delta, found, self.sides(delta)) {
+            (Delta::Parts(parts), ..) => self.parts(found, parts, deeper(depth)?),
+            (Delta::Shared(number), ..) => self.shared(found, *number, depth),
+            (Delta::Stuck, ..) => Err(error!(
+                ReadOnly,
+                "this part is private, shared or cannot be cloned, and nothing around it can be replaced; make it `pub`, or implement `Clone` for its owner"
+            )),
+            (_, Some(found), [Some(old), Some(new)])
+                if self.holds.are(Likeness::Fitting, found, old)? =>
+            {
+                Ok(Some(Edit::Replace(self.new_value(new))))
+            }
+            _ => Err(conflict()),
         }
-        let found = trail[self.steps.len()];
-        let owner = trail[self.steps.len().saturating_sub(1)].ok_or_else(conflict)?;
-        Ok(match (self.steps.last(), found, self.old_value()) {
-            (Some(Step::Index { before, .. }), _, None) => Some(*before) <= owner.0.len(),
-            (_, found, None) => found.is_none(),
-            (_, None, Some(_)) => false,
-            (Some(_), Some(_), Some(_)) if owner.kind() == Kind::Set => true,
-            (_, Some(found), Some(old)) => holds.are_same(found, old)?,
-        })
+    }
+
+    fn shared(
+        &mut self,
+        pointer: Option<Value<'h>>,
+        number: usize,
+        depth: usize,
+    ) -> Result<Option<Edit>, Error> {
+        let shared = &self.patch.script.shared[&number];
+        let target = pointer.map(|pointer| self.holds.inner(pointer)).transpose()?.flatten();
+        let key = (number, target.map(Identity::of));
+        if let Some(known) = self.planned.get(&key) {
+            return Ok(known.clone());
+        }
+        let edit =
+            shared.delta.as_ref().map(|it| self.edit(pointer, it, depth)).transpose()?.flatten();
+        // Each pointer that is replaced needs a parcel of its own.
+        if matches!(edit, Some(Edit::Replace(_))) {
+            return Ok(edit);
+        }
+        if let Some((pointer, target)) = pointer.zip(target)
+            && (edit.is_none() || target.kind() == Kind::Cell)
+        {
+            shared.anchors.iter().for_each(|&anchor| self.cloning.redirect(anchor, pointer));
+        }
+        self.planned.insert(key, edit.clone());
+        Ok(edit)
+    }
+
+    fn parts(
+        &mut self,
+        owner: Option<Value<'h>>,
+        parts: &'h [(Step, Delta)],
+        depth: usize,
+    ) -> Result<Option<Edit>, Error> {
+        let mut removals = self.removals(owner, parts)?;
+        let mut parcels = core::mem::take(&mut removals.parcels).into_iter();
+        let mut edits = Vec::with_capacity(parts.len());
+        for (step, delta) in parts {
+            let step = self.directed(step);
+            let edit = match self.sides(delta) {
+                [Some(_), None] => Ok(parcels.next().map(Edit::Remove)),
+                [None, Some(new)] => self.insertion(owner, &step, new, &mut removals).map(Some),
+                _ => self.find(owner, &step).and_then(|part| self.edit(part, delta, depth)),
+            };
+            edits.extend(edit.map_err(|error| step.locate(error))?.map(|edit| (step, edit)));
+        }
+        Ok(Edit::of(edits))
+    }
+
+    fn directed(&self, step: &Step) -> Step {
+        if self.patch.is_inverted { step.inverted() } else { step.clone() }
+    }
+
+    fn find(&self, owner: Option<Value<'h>>, step: &Step) -> Result<Option<Value<'h>>, Error> {
+        owner.map_or(Ok(None), |owner| step.read(self.holds, owner, Time::Before))
+    }
+
+    /// Checks that `owner` has what is to be removed from it.
+    #[inline(never)]
+    fn removals(
+        &self,
+        owner: Option<Value<'h>>,
+        parts: &'h [(Step, Delta)],
+    ) -> Result<Removals<'h>, Error> {
+        let mut removals = Removals::default();
+        for (step, delta) in parts {
+            let [Some(old), None] = self.sides(delta) else { continue };
+            let (directed, parcel) = (self.directed(step), Rc::<Parcel>::default());
+            let mut check = || {
+                let (owner, found) =
+                    owner.zip(self.find(owner, &directed)?).ok_or_else(conflict)?;
+                if let Some(key) = step.key() {
+                    removals.entries.extend(entry_address(owner, key.value())?);
+                }
+                if owner.kind() != Kind::Set {
+                    self.holds
+                        .are(Likeness::Fitting, found, old)?
+                        .then_some(())
+                        .ok_or_else(conflict)?;
+                    if !Reach::of(old.ty()).is_plain_data && !self.shares_edited_cell(old) {
+                        let alike =
+                            removals.movable.entry(fingerprint(self.holds, old)?).or_default();
+                        alike.push((step, old, parcel.clone()));
+                    }
+                }
+                Ok(())
+            };
+            check().map_err(|error| directed.locate(error))?;
+            removals.parcels.push(parcel);
+        }
+        Ok(removals)
+    }
+
+    /// Whether one of the patch's values leads to a cell that the patch edits in another place. The
+    /// target's own value is then not what it was, and so cannot move.
+    fn shares_edited_cell(&self, value: Value<'h>) -> bool {
+        let mut is_found = false;
+        let walked = value.walk(|_, part| {
+            let target = is_counted(part.ty()).then(|| part.deref().ok()).flatten();
+            is_found = target.is_some_and(|it| self.edited.contains(&counted(part.ty(), it)));
+            match self.edited.is_empty() || !Reach::of(part.ty()).may_have_cell() {
+                _ if is_found => Walk::Stop,
+                true => Walk::Skip,
+                false => Walk::Continue,
+            }
+        });
+        is_found || walked.is_err()
+    }
+
+    /// An element that is removed and inserted again moves, and so keeps what a diff cannot see.
+    #[inline(never)]
+    fn insertion(
+        &mut self,
+        owner: Option<Value<'h>>,
+        step: &Step,
+        new: Value<'h>,
+        removals: &mut Removals<'h>,
+    ) -> Result<Edit, Error> {
+        let owner = owner.ok_or_else(conflict)?;
+        let has_room = match (step, step.key()) {
+            (Step::Index(position), _) => Some(position.before) <= owner.0.len(),
+            (_, Some(key)) => {
+                entry_address(owner, key.value())?.is_none_or(|it| removals.entries.contains(&it))
+            }
+            _ => false,
+        };
+        has_room.then_some(()).ok_or_else(conflict)?;
+        if !removals.movable.is_empty()
+            && let Some(alike) = removals.movable.get_mut(&fingerprint(self.holds, new)?)
+            && let Some(at) = alike.iter().rev().take(8).position(|&(from, old, _)| {
+                (step.key().is_none() || from.is(step))
+                    && self.holds.are(Likeness::SameWithin, old, new).unwrap_or(false)
+            })
+        {
+            return Ok(Edit::Insert(alike.remove(alike.len() - 1 - at).2.into()));
+        }
+        Ok(Edit::Insert(self.new_value(new)))
     }
 }

@@ -3,30 +3,35 @@
 //! No pointer ever leads to a value that is half built. Where a cycle closes, the copy first
 //! points back into the source, and is relinked once everything is whole.
 
-use alloc::collections::BTreeMap;
+use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::vec::Vec;
 use core::cell::RefCell;
 
 use super::equal::entries;
-use super::holds::{Holds, Open};
+use super::holds::Open;
 use super::nesting::{nests_freely, require_shallow};
 use super::plan::Pieces;
+use super::reach::Reach;
 use super::walk::Parts;
-use super::{Identity, deeper, is_link, is_standard};
+use super::{deeper, is_link, is_standard, skipped};
+use crate::depth::StackScope;
 use crate::error::error;
 use crate::raw::address::Address;
 use crate::raw::descriptor::flag;
 use crate::raw::pointer::{Ownership, PointerShape};
 use crate::raw::shape::Shape;
+use crate::types::TypeKey;
+use crate::value::assemble::Partial;
 use crate::value::flags::Tag;
+use crate::value::locks::{self, retrying};
 use crate::value::place::{Exclusive, Place};
 use crate::value::slot::{Filled, Slot};
 use crate::{Any, Error, Kind, Reflect, Segment, Type, Value};
 
 /// A copy that shares no mutable state with `value`, and has the same sharing and cycles within.
 ///
-/// A part that cannot be built from outside (it is opaque, or has private fields or a destructor)
-/// is copied by its own `Clone`, and shares whatever that shares. A `&'static` reference, and a
+/// A part that cannot be built from outside (it is opaque, or has private or skipped fields or a
+/// destructor) is copied by its own `Clone`, and shares whatever that shares. A `&'static` reference, and a
 /// `Weak` whose target `value` does not own, keep their targets.
 ///
 /// ```
@@ -42,7 +47,7 @@ use crate::{Any, Error, Kind, Reflect, Segment, Type, Value};
 /// # Errors
 ///
 /// With the path of the part: `ReadOnly` or `Unsupported` if it needs a `Clone` and has none,
-/// `Busy` for a cell or lock that is in use, and `TooDeep`.
+/// `Busy` for a cell or lock that stays in use, and `TooDeep`.
 pub fn deep_clone<T: Reflect + 'static>(value: &T) -> Result<T, Error> {
     Value::of_static(value).deep_clone()?.take()
 }
@@ -61,32 +66,53 @@ impl Value<'_> {
     /// As for [`deep_clone`]; also `ReadOnly` in a private field, `Lifetime` if the value may
     /// borrow, and `TypeMismatch` if it is unsized.
     pub fn deep_clone(self) -> Result<Any, Error> {
-        clone(Open::default(), self)
+        let _stack = StackScope::enter();
+        retrying(|| Cloning::deep(Open::BRIEFLY).run(self))
+    }
+
+    /// A copy that shares all that this value shares, as a derived `Clone` makes it.
+    pub(crate) fn shallow_clone(self) -> Result<Any, Error> {
+        Cloning::shallow().run(self)
+    }
+
+    /// A pointer like this one, to a [shallow clone](Self::shallow_clone) of its target.
+    pub(super) fn unshared(self) -> Result<Any, Error> {
+        self.0.tag().require_usable()?;
+        Any::build(self.ty(), |slot| Cloning::shallow().owner(self.deref()?, slot, 0))
     }
 }
 
-impl<'h> Holds<'h, '_> {
-    /// Clones a value in which this may hold locks.
-    pub(crate) fn deep_clone(self, value: Value<'h>) -> Result<Any, Error> {
-        clone(self.open(), value)
-    }
+/// The address of a target, and the type of the strong pointers that count it.
+pub(super) type Target = (usize, TypeKey);
+
+pub(super) fn counted(pointer: Type, target: Value<'_>) -> Target {
+    (target.address(), pointer.into())
 }
 
-fn clone(open: Open<'_>, value: Value<'_>) -> Result<Any, Error> {
-    value.0.tag().require_usable()?;
-    let mut cloning = Cloning { open, ..Cloning::default() };
-    let mut copy = cloning.any(value, 0)?;
-    cloning.close_cycles(&mut copy)?;
-    Ok(copy)
-}
-
+/// Makes copies of several values, among which each shared target is copied once.
 #[derive(Default)]
-struct Cloning<'h> {
+pub(crate) struct Cloning<'h> {
     open: Open<'h>,
-    /// The copy of each counted pointer, by [`counted`], or `None` while it is being made.
-    copies: BTreeMap<Identity, Option<Any>>,
+    /// Whether counted pointers keep their targets.
+    is_shallow: bool,
+    /// The copy of each counted pointer, or `None` while it is being made.
+    copies: BTreeMap<Target, Option<Any>>,
+    /// What to put for a weak pointer whose target has no copy.
+    weak_copies: BTreeMap<Target, Any>,
+    /// The targets that weak pointers in the copies still lead to.
+    outside: BTreeSet<Target>,
+    /// Pointers that were found under a lock. They keep their addresses from being used again.
+    sources: Vec<Any>,
+    current: Current,
+}
+
+/// What is known of the one value that is being copied.
+#[derive(Default)]
+struct Current {
+    /// The targets whose copies it has started.
+    started: Vec<Target>,
     /// What each pointer that still leads into the source leads to.
-    loose_ends: Vec<Identity>,
+    loose_ends: Vec<Target>,
     /// The copied targets that may hold loose ends.
     unfinished: Vec<(*mut u8, Tag)>,
     links: usize,
@@ -94,12 +120,7 @@ struct Cloning<'h> {
     is_exposed: bool,
 }
 
-/// Names a target together with the kind of pointer that counts it.
-fn counted(pointer: Type, target: Value<'_>) -> Identity {
-    Identity { ty: pointer.into(), ..Identity::of(target) }
-}
-
-/// Whether a struct or enum is copied field by field. Skipped fields then get their defaults.
+/// Whether a struct or enum is copied field by field.
 #[inline]
 fn goes_by_fields(value: Value<'_>) -> bool {
     let has_clone = value.ty().0.natives.clone.is_some();
@@ -109,6 +130,28 @@ fn goes_by_fields(value: Value<'_>) -> bool {
             && (!has_clone || record.all.len() == record.fields().len())
             && record.is_open()
     })
+}
+
+/// Copies each skipped field by its own `Clone`, which is known only of one that is exported.
+#[inline(never)]
+fn copy_skipped(value: Value<'_>, partial: &mut Partial<'_>) -> Result<(), Error> {
+    for (index, def) in value.0.record().into_iter().flat_map(skipped) {
+        let part = value.0.skipped_field(index).map(Value);
+        let copied = match part.filter(|_| def.descriptor.natives.clone.is_some()) {
+            Some(part) => partial.fill_hidden(index, |slot| native(part, slot)),
+            None => Err(cannot_see(value.ty())),
+        };
+        copied.map_err(|error| error.within(Segment::field(def.name)))?;
+    }
+    Ok(())
+}
+
+#[cold]
+fn cannot_see(owner: Type) -> Error {
+    error!(
+        ReadOnly,
+        "this skipped field would be lost in a copy; implement `Clone` for `{owner}`, and name it in `#[reflect(Clone)]`"
+    )
 }
 
 #[inline]
@@ -124,7 +167,46 @@ fn native<'s>(value: Value<'_>, slot: Slot<'s>) -> Result<Filled<'s>, Error> {
     }
 }
 
-impl Cloning<'_> {
+impl<'h> Cloning<'h> {
+    pub(crate) fn deep(open: Open<'h>) -> Self {
+        Self { open, ..Self::default() }
+    }
+
+    fn shallow() -> Self {
+        Self { is_shallow: true, ..Self::deep(Open::BRIEFLY) }
+    }
+
+    pub(crate) fn run(&mut self, value: Value<'_>) -> Result<Any, Error> {
+        value.0.tag().require_usable()?;
+        let copy =
+            self.any(value, 0).and_then(|mut copy| self.close_cycles(&mut copy).map(|()| copy));
+        let Current { started, loose_ends, .. } = core::mem::take(&mut self.current);
+        if copy.is_err() {
+            for target in started {
+                if !loose_ends.is_empty() || self.copies.get(&target).is_some_and(Option::is_none) {
+                    self.copies.remove(&target);
+                }
+            }
+        }
+        copy
+    }
+
+    /// Where the copies so far lead in place of `target`: to a copy of it, or weakly to itself.
+    pub(super) fn traces(&self, target: Target) -> impl Iterator<Item = Target> {
+        let copy = self.copies.get(&target).and_then(|copy| copy.as_ref()?.value().deref().ok());
+        let copy = copy.map(|copy| (copy.address(), target.1));
+        copy.into_iter().chain(self.outside.get(&target).copied())
+    }
+
+    /// Has the copies from now on lead where `pointer` does, in place of `target`.
+    pub(super) fn redirect(&mut self, target: Target, pointer: Value<'_>) {
+        match (pointer.native_clone(), pointer.kind()) {
+            (Ok(weak), Kind::Weak) => drop(self.weak_copies.insert(target, weak)),
+            (Ok(strong), _) => drop(self.copies.insert(target, Some(strong))),
+            (Err(_), _) => {}
+        }
+    }
+
     fn any(&mut self, value: Value<'_>, depth: usize) -> Result<Any, Error> {
         let copy = Any::build(value.ty(), |slot| self.part(value, slot, depth))?;
         Ok(copy.secret_if(value.0.tag().has(flag::SECRET)))
@@ -142,6 +224,7 @@ impl Cloning<'_> {
         }
         let copy = match value.ty().shape() {
             Shape::Struct(_) | Shape::Enum(_) if goes_by_fields(value) => Self::record,
+            Shape::List(_) | Shape::Map(_) if value.ty().0.natives.clone.is_some() => Self::custom,
             Shape::Array { .. } | Shape::List(_) => Self::sequence,
             Shape::Map(_) => Self::map,
             Shape::Cell(_) => Self::cell,
@@ -168,7 +251,38 @@ impl Cloning<'_> {
             (partial.fill(field.index(), |slot| self.part(part, slot, depth)))
                 .map_err(|error| error.within(Segment::field(field.name())))?;
         }
+        copy_skipped(value, &mut partial)?;
         partial.finish()
+    }
+
+    /// A collection of the user's may hold more than its elements, which only its `Clone` knows.
+    fn custom<'s>(
+        &mut self,
+        value: Value<'_>,
+        slot: Slot<'s>,
+        depth: usize,
+    ) -> Result<Filled<'s>, Error> {
+        let (mut copy, reach) = (self.closed(value, slot, depth)?, Reach::of(value.ty()));
+        if self.is_shallow || value.kind() == Kind::Set || !(reach.has_links || reach.has_interface)
+        {
+            return Ok(copy);
+        }
+        let (mut whole, links) = (copy.value_mut().0, self.current.links);
+        let places = whole.reborrow().elements().into_iter().flatten();
+        for (index, (mut place, part)) in
+            places.zip(value.elements().into_iter().flatten()).enumerate()
+        {
+            (place.assign(|slot| self.part(part, slot, depth)))
+                .map_err(|error: Error| error.within(Segment::Index(index)))?;
+        }
+        for (key, part) in entries(value) {
+            if let Some(mut place) = whole.reborrow().lookup(key.0)? {
+                (place.assign(|slot| self.part(part, slot, depth)))
+                    .map_err(|error: Error| error.within(key.0.as_segment()))?;
+            }
+        }
+        self.current.is_exposed |= self.current.links > links;
+        Ok(copy)
     }
 
     /// A type's own `Clone` recurses without a limit, so the depth is checked before it runs.
@@ -178,7 +292,9 @@ impl Cloning<'_> {
         slot: Slot<'s>,
         depth: usize,
     ) -> Result<Filled<'s>, Error> {
-        require_shallow(self.open, value, depth)?;
+        if nests_freely(value.ty()) {
+            require_shallow(self.open, value, depth)?;
+        }
         native(value, slot)
     }
 
@@ -188,14 +304,14 @@ impl Cloning<'_> {
         slot: Slot<'s>,
         depth: usize,
     ) -> Result<Filled<'s>, Error> {
-        let (mut sequence, links) = (slot.sequence()?, self.links);
+        let (mut sequence, links) = (slot.sequence()?, self.current.links);
         sequence.reserve(value.0.run().map_or(0, |run| run.len))?;
         for (index, element) in value.elements()?.enumerate() {
             (sequence.push(|slot| self.part(element, slot, depth)))
                 .map_err(|error| error.within(Segment::Index(index)))?;
         }
-        self.is_exposed |=
-            self.links > links && value.0.run().is_none() && !is_standard(value.ty());
+        self.current.is_exposed |=
+            self.current.links > links && value.0.run().is_none() && !is_standard(value.ty());
         sequence.finish()
     }
 
@@ -205,7 +321,7 @@ impl Cloning<'_> {
         slot: Slot<'s>,
         depth: usize,
     ) -> Result<Filled<'s>, Error> {
-        let (mut map, links) = (slot.default()?, self.links);
+        let (mut map, links) = (slot.default()?, self.current.links);
         for (key, part) in entries(value) {
             let this = RefCell::new(&mut *self);
             let inserted = map.value_mut().0.insert_entry_with(
@@ -214,7 +330,7 @@ impl Cloning<'_> {
             );
             inserted.map_err(|error| error.within(key.0.as_segment()))?;
         }
-        self.is_exposed |= self.links > links && !is_standard(value.ty());
+        self.current.is_exposed |= self.current.links > links && !is_standard(value.ty());
         Ok(map)
     }
 
@@ -224,9 +340,9 @@ impl Cloning<'_> {
         slot: Slot<'s>,
         depth: usize,
     ) -> Result<Filled<'s>, Error> {
-        let links = self.links;
+        let links = self.current.links;
         let key = self.part(key, slot, depth)?;
-        self.is_exposed |= self.links > links;
+        self.current.is_exposed |= self.current.links > links;
         Ok(key)
     }
 
@@ -265,26 +381,44 @@ impl Cloning<'_> {
         if pointer.ownership != Ownership::Counted || ty.0.natives.clone.is_none() {
             return self.owner(target, slot, depth);
         }
-        self.links += usize::from(is_link(ty));
+        if self.is_shallow { native(value, slot) } else { self.counted(value, target, slot, depth) }
+    }
+
+    /// Makes an `Rc` or `Arc` that leads to the one copy of `target`.
+    fn counted<'s>(
+        &mut self,
+        value: Value<'_>,
+        target: Value<'_>,
+        slot: Slot<'s>,
+        depth: usize,
+    ) -> Result<Filled<'s>, Error> {
+        let ty = value.ty();
+        self.current.links += usize::from(is_link(ty));
         let identity = counted(ty, target);
         match self.copies.get(&identity) {
             Some(Some(copy)) => return native(copy.value(), slot),
             Some(None) => {
-                self.loose_ends.push(identity);
+                self.current.loose_ends.push(identity);
                 return native(value, slot);
             }
             None => self.copies.insert(identity, None),
         };
-        let loose_ends = self.loose_ends.len();
-        let copy = match pointer.counted {
+        self.current.started.push(identity);
+        if !locks::is_idle() {
+            self.sources.push(value.native_clone()?);
+        }
+        let loose_ends = self.current.loose_ends.len();
+        let copy = match ty.shape() {
             // The target is built where it stays, by a pointer that may write to it.
-            Some(_) => slot.around(|slot| {
+            Shape::Pointer(PointerShape { counted: Some(_), .. }) => slot.around(|slot| {
                 let place = (slot.as_ptr(), slot.tag());
                 let target = self.part(target, slot, depth)?;
-                self.unfinished.extend((self.loose_ends.len() > loose_ends).then_some(place));
+                self.current
+                    .unfinished
+                    .extend((self.current.loose_ends.len() > loose_ends).then_some(place));
                 Ok::<_, Error>(target)
             }),
-            None => self.owner(target, slot, depth),
+            _ => self.owner(target, slot, depth),
         }?;
         self.copies.insert(identity, Some(copy.value().native_clone()?));
         Ok(copy)
@@ -314,13 +448,15 @@ impl Cloning<'_> {
         slot: Slot<'s>,
         _: usize,
     ) -> Result<Filled<'s>, Error> {
-        if let (Shape::Weak(weak), Some(guard)) = (value.ty().shape(), value.upgrade()?) {
-            self.links += 1;
-            let identity = counted(Type(weak.strong.get()), guard.value());
-            match self.copies.get(&identity) {
-                Some(Some(strong)) => return slot.downgrade(strong),
-                _ => self.loose_ends.push(identity),
+        if let (Shape::Weak(weak), Some(address)) = (value.ty().shape(), value.0.weak_address()) {
+            let target = (address, Type(weak.strong.get()).into());
+            self.current.links += usize::from(value.upgrade()?.is_some());
+            match (self.copies.get(&target), self.weak_copies.get(&target)) {
+                (Some(Some(strong)), _) => return slot.downgrade(strong),
+                (_, Some(weak)) => return native(weak.value(), slot),
+                _ => self.current.loose_ends.push(target),
             }
+            self.outside.insert(target);
         }
         native(value, slot)
     }
@@ -328,13 +464,15 @@ impl Cloning<'_> {
     /// Points the loose ends at the copies of their targets.
     #[allow(unsafe_code)]
     fn close_cycles(&self, root: &mut Any) -> Result<(), Error> {
-        let wanted = self.loose_ends.iter().filter(|end| self.copies.contains_key(end)).count();
+        let wanted =
+            self.current.loose_ends.iter().filter(|end| self.copies.contains_key(end)).count();
         let mut closed = 0;
-        if wanted > 0 && !self.is_exposed {
+        if wanted > 0 && !self.current.is_exposed {
             closed += self.relink(root.value_mut().0)?;
-            for &(data, tag) in &self.unfinished {
-                // SAFETY: `copies` keeps the target alive, and `data` may write to it. No user
-                // code has seen a link, so all are in the copy, and `relink` follows none.
+            for &(data, tag) in &self.current.unfinished {
+                // SAFETY: `copies` keeps the target alive, and `data` may write to it. It was made
+                // for this value, in which no user code has seen a link. So all links to it are in
+                // the copy, and `relink` follows none.
                 closed += self.relink(unsafe { Place::new(Address::thin(data), tag) })?;
             }
         }

@@ -2,20 +2,24 @@
 
 use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::format;
-use alloc::string::String;
+use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
 use super::hash::fingerprint;
 use super::holds::Holds;
+use super::order::keeps_order;
 use super::plan::{Pieces, Row};
-use super::{DEEPEST_INLINE, Identity, deeper, far_down, is_link};
+use super::{DEEPEST_INLINE, Identity, deeper, far_down};
+use super::{is_skipped_variant, is_visited_once, may_write_skipped};
+use crate::raw::attr::find_attr;
 use crate::raw::shape::Shape;
-use crate::{Error, Reflect, Segment, Value};
+use crate::value::locks::Wait;
+use crate::{Error, ErrorKind, Reflect, Segment, Value};
 
 /// Whether two values are equal part by part, private fields included.
 ///
 /// Pointers are compared by their targets, maps in any order, floats by `==`, and opaque parts
-/// by their own `PartialEq`. Cycles end, and no depth overflows the stack.
+/// and skipped variants by their own `PartialEq`. Cycles end, and no depth overflows the stack.
 ///
 /// ```
 /// assert!(rtype::deep_eq(&vec![Some(1)], &vec![Some(1)])?);
@@ -26,7 +30,7 @@ use crate::{Error, Reflect, Segment, Value};
 /// # Errors
 ///
 /// With the path of the part: `Unsupported` if it is opaque and has no `PartialEq`, `Lifetime` if
-/// it is opaque and may borrow, and `Busy` for a cell or lock that is in use.
+/// it is opaque and may borrow, and `Busy` for a cell or lock that stays in use.
 pub fn deep_eq<T: ?Sized + Reflect>(a: &T, b: &T) -> Result<bool, Error> {
     Value::of(a).deep_eq(Value::of(b))
 }
@@ -45,55 +49,74 @@ impl Value<'_> {
     ///
     /// As for [`deep_eq`].
     pub fn deep_eq(self, other: Value<'_>) -> Result<bool, Error> {
-        Holds::scope(|holds| compare(holds, Floats::ByValue, self, other, 0))
+        Holds::retrying(|holds| compare(holds, Likeness::Equal, self, other, 0))
+    }
+
+    /// Whether a diff of the two would be empty.
+    pub(crate) fn is_same(self, other: Value<'_>) -> Result<bool, Error> {
+        Holds::waiting(Wait::Briefly, |holds| holds.are_same(self, other))
     }
 }
 
 impl<'h> Holds<'h, '_> {
     /// Whether a diff of the two would be empty.
     pub(crate) fn are_same(self, a: Value<'h>, b: Value<'h>) -> Result<bool, Error> {
-        compare(self, Floats::ByBits, a, b, 0)
+        self.are(Likeness::Same, a, b)
+    }
+
+    pub(super) fn are(self, likeness: Likeness, a: Value<'h>, b: Value<'h>) -> Result<bool, Error> {
+        compare(self, likeness, a, b, 0)
     }
 }
 
-/// How floats are compared.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Floats {
-    ByValue,
-    /// Every value equals itself, which a diff needs.
-    ByBits,
+/// What a comparison asks. All but the first go by the bits of floats, so a value is like itself.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Likeness {
+    Equal,
+    /// Equal, wherever weak pointers lead. A patch asks this of its target.
+    Fitting,
+    /// Equal, and written alike: in the same order, and with the same scales and offsets.
+    Same,
+    /// The same, wherever weak pointers lead.
+    SameWithin,
+    /// The same, in all that is written.
+    Written,
 }
 
-impl Floats {
+impl Likeness {
     #[inline]
-    fn are_same(self, a: f64, b: f64) -> bool {
-        match self {
-            Self::ByValue => a == b,
-            Self::ByBits => a.to_bits() == b.to_bits(),
-        }
+    fn of_floats(self, a: f64, b: f64) -> bool {
+        if self == Self::Equal { a == b } else { a.to_bits() == b.to_bits() }
+    }
+
+    fn minds_form(self) -> bool {
+        !matches!(self, Self::Equal | Self::Fitting)
     }
 }
 
-/// `trials` counts the comparisons of map keys that this one is nested in.
+/// `trials` counts the comparisons of map keys and proxies that this one is nested in.
 fn compare<'h>(
     holds: Holds<'h, '_>,
-    floats: Floats,
+    likeness: Likeness,
     a: Value<'h>,
     b: Value<'h>,
     trials: usize,
 ) -> Result<bool, Error> {
     let mut comparison =
-        Comparison { holds, floats, trials, assumed: BTreeSet::new(), put_off: Vec::new() };
+        Comparison { holds, likeness, trials, assumed: BTreeSet::new(), put_off: Vec::new() };
     let mut is_equal = a.ty() == b.ty() && comparison.parts(a, b, trials)?;
     while is_equal && let Some((a, b)) = comparison.put_off.pop() {
         is_equal = comparison.parts(a, b, trials).map_err(far_down)?;
+    }
+    if is_equal && likeness != Likeness::Equal {
+        comparison.assumed.into_iter().for_each(|pair| holds.note_verdict(likeness, pair, true));
     }
     Ok(is_equal)
 }
 
 struct Comparison<'h, 'outer> {
     holds: Holds<'h, 'outer>,
-    floats: Floats,
+    likeness: Likeness,
     trials: usize,
     /// Pairs that are equal unless the rest of the comparison finds a difference.
     assumed: BTreeSet<(Identity, Identity)>,
@@ -112,25 +135,41 @@ impl<'h> Comparison<'h, '_> {
             return self.planned(a, b, depth);
         }
         match a.ty().shape() {
-            Shape::Enum(_) => self.enums(a, b, depth),
+            Shape::Struct(_) | Shape::Enum(_) => self.records(a, b, depth),
             Shape::Str => Ok(a.0.text() == b.0.text()),
             Shape::Array { .. } | Shape::Slice(_) | Shape::List(_) => self.sequences(a, b, depth),
             Shape::Map(_) => self.maps(a, b, depth),
+            Shape::Weak(_) if matches!(self.likeness, Likeness::Fitting | Likeness::SameWithin) => {
+                Ok(true)
+            }
             Shape::Pointer(_)
             | Shape::Weak(_)
             | Shape::Cell(_)
             | Shape::Any
             | Shape::SendAny
             | Shape::Interface(_) => match (self.holds.inner(a)?, self.holds.inner(b)?) {
-                (Some(x), Some(y)) if x.ty() == y.ty() => {
-                    let is_assumed =
-                        is_link(a.ty()) && !self.assumed.insert((Identity::of(x), Identity::of(y)));
-                    Ok(is_assumed || self.parts(x, y, depth)?)
-                }
+                (Some(x), Some(y)) if x.ty() == y.ty() => match is_visited_once(a.ty(), x) {
+                    true => self.targets(x, y, depth),
+                    false => self.parts(x, y, depth),
+                },
                 (x, y) => Ok(x.is_none() && y.is_none()),
             },
-            _ => opaque(self.floats, a, b),
+            _ => opaque(self.likeness, a, b, depth),
         }
+    }
+
+    /// Compares the targets of shared pointers, unless that was done before.
+    fn targets(&mut self, a: Value<'h>, b: Value<'h>, depth: usize) -> Result<bool, Error> {
+        let pair = (Identity::of(a), Identity::of(b));
+        let known = (self.likeness != Likeness::Equal && pair.0 == pair.1).then_some(true);
+        if let Some(is_alike) = known.or_else(|| self.holds.verdict(self.likeness, pair)) {
+            return Ok(is_alike);
+        }
+        let is_alike = !self.assumed.insert(pair) || self.parts(a, b, depth)?;
+        if !is_alike {
+            self.holds.note_verdict(self.likeness, pair, false);
+        }
+        Ok(is_alike)
     }
 
     #[inline(always)]
@@ -147,7 +186,7 @@ impl<'h> Comparison<'h, '_> {
             return Ok(true);
         }
         if !(a.runs().zip(b.runs()).all(|(a, b)| same_bytes(a, b))
-            && a.floats().zip(b.floats()).all(|(a, b)| self.floats.are_same(a, b))
+            && a.floats().zip(b.floats()).all(|(a, b)| self.likeness.of_floats(a, b))
             && a.strings().zip(b.strings()).all(|(a, b)| same_bytes(a, b))
             && a.maybe_strings().zip(b.maybe_strings()).all(same_text))
         {
@@ -191,9 +230,20 @@ impl<'h> Comparison<'h, '_> {
         Ok(true)
     }
 
-    fn enums(&mut self, a: Value<'h>, b: Value<'h>, depth: usize) -> Result<bool, Error> {
+    fn records(&mut self, a: Value<'h>, b: Value<'h>, depth: usize) -> Result<bool, Error> {
         if a.0.variant_index() != b.0.variant_index() {
             return Ok(false);
+        }
+        if is_skipped_variant(a) {
+            return opaque(self.likeness, a, b, depth);
+        }
+        if self.likeness.minds_form()
+            && a.0.record().is_some_and(|it| may_write_skipped(a.ty(), it))
+        {
+            let is_alike = are_written_alike(a, b, depth)?;
+            if !is_alike || self.likeness == Likeness::Written {
+                return Ok(is_alike);
+            }
         }
         for ((field, a), (_, b)) in a.fields()?.zip(b.fields()?) {
             if !(self.parts(a, b, depth)).map_err(|e| e.within(Segment::field(field.name())))? {
@@ -223,12 +273,17 @@ impl<'h> Comparison<'h, '_> {
         if a.0.len() != b.0.len() {
             return Ok(false);
         }
-        let mut partners = Partners::new(self.holds, self.floats, b, depth)?;
+        let mut in_order = (self.likeness.minds_form() && keeps_order(a)).then(|| entries(b));
+        let partners =
+            in_order.is_none().then(|| Partners::new(self.holds, self.likeness, b, depth));
+        let mut partners = partners.transpose()?;
         for (key, value) in entries(a) {
             let locate = |error: Error| error.within(key.0.as_segment());
-            let Some((other_key, other)) = partners.likeliest(key).map_err(locate)? else {
-                return Ok(false);
+            let partner = match &mut partners {
+                Some(partners) => partners.likeliest(key).map_err(locate)?,
+                None => in_order.as_mut().and_then(Iterator::next),
             };
+            let Some((other_key, other)) = partner else { return Ok(false) };
             if !(self.parts(key, other_key, depth).map_err(locate)?
                 && self.parts(value, other, depth).map_err(locate)?)
             {
@@ -266,31 +321,72 @@ fn same_bytes(a: &[u8], b: &[u8]) -> bool {
         }
 }
 
-/// Compares two opaque values of one type.
-fn opaque(floats: Floats, a: Value<'_>, b: Value<'_>) -> Result<bool, Error> {
-    let is_equal = a.native_eq(b)?;
-    if is_equal || floats == Floats::ByValue || a.native_eq(a)? {
-        return Ok(is_equal);
+/// Compares two values of one type by its own `PartialEq`.
+fn opaque(likeness: Likeness, a: Value<'_>, b: Value<'_>, depth: usize) -> Result<bool, Error> {
+    if a.native_eq(b)? {
+        return Ok(!likeness.minds_form() || are_written_alike(a, b, depth)?);
+    }
+    if likeness == Likeness::Equal || a.native_eq(a)? {
+        return Ok(false);
     }
     // What holds a NaN equals nothing, so only its print can tell it from another.
-    let print = |value: Value<'_>| value.native_debug().ok().map(|it| format!("{it:?}"));
     Ok(a.address() == b.address() || print(a).is_some_and(|text| Some(text) == print(b)))
+}
+
+/// Whether a type's own code writes two values alike. Equal ones may differ in scale or offset.
+#[inline(never)]
+pub(super) fn are_written_alike(a: Value<'_>, b: Value<'_>, depth: usize) -> Result<bool, Error> {
+    if find_attr!(a.ty().attrs(), Text) {
+        return Ok(a.native_display()?.to_string() == b.native_display()?.to_string());
+    }
+    let (a, b) = match a.proxy(false).zip(b.proxy(false)) {
+        Some((Ok(a), Ok(b))) => (a, b),
+        Some((a, b)) => return Ok(a.is_err() && b.is_err()),
+        // Serde code may write it, for which its print is the nearest stand-in.
+        None => return Ok(are_printed_alike(a, b).unwrap_or(true)),
+    };
+    let (a, b, depth) = (a.value(), b.value(), deeper(depth)?);
+    match Holds::waiting(Wait::Briefly, |holds| compare(holds, Likeness::Written, a, b, depth)) {
+        Err(error) if matches!(error.kind(), ErrorKind::Unsupported | ErrorKind::Lifetime) => {
+            Ok(true)
+        }
+        verdict => verdict,
+    }
+}
+
+fn print(value: Value<'_>) -> Option<String> {
+    value.native_debug().ok().map(|it| format!("{it:?}"))
+}
+
+/// Whether the type's own `Debug`, if it has one, shows the same of both in some order.
+pub(crate) fn are_printed_alike(a: Value<'_>, b: Value<'_>) -> Option<bool> {
+    Some(are_anagrams(&print(a)?, &print(b)?))
+}
+
+/// Whether two texts have the same bytes, as those of two equal hash tables do.
+pub(crate) fn are_anagrams(a: &str, b: &str) -> bool {
+    let sorted = |text: &str| {
+        let mut bytes = Vec::from(text);
+        bytes.sort_unstable();
+        bytes
+    };
+    a == b || a.len() == b.len() && sorted(a) == sorted(b)
 }
 
 pub(super) type Entry<'h> = (Value<'h>, Value<'h>);
 
 /// The entries of a map, or the members of a set with `()`.
-pub(super) fn entries(map: Value<'_>) -> impl Iterator<Item = Entry<'_>> {
+pub(crate) fn entries(map: Value<'_>) -> impl Iterator<Item = Entry<'_>> {
     map.0.entries().into_iter().flatten().map(|(key, value)| (Value(key), Value(value)))
 }
 
 /// Finds a map's entries by the structure of their keys.
 ///
-/// The map's own search serves only for primitive keys: for others it may disagree with the
-/// structure, and would show private or borrowed keys to user code.
+/// The map's own search may disagree with the structure, and would show private or borrowed keys
+/// to user code. So it serves only for primitive keys, and for a diff, which is applied by it.
 pub(super) struct Partners<'h, 'outer> {
     holds: Holds<'h, 'outer>,
-    floats: Floats,
+    likeness: Likeness,
     depth: usize,
     map: Value<'h>,
     by_fingerprint: Option<BTreeMap<u64, Vec<Entry<'h>>>>,
@@ -299,14 +395,17 @@ pub(super) struct Partners<'h, 'outer> {
 impl<'h, 'outer> Partners<'h, 'outer> {
     pub(super) fn new(
         holds: Holds<'h, 'outer>,
-        floats: Floats,
+        likeness: Likeness,
         map: Value<'h>,
         depth: usize,
     ) -> Result<Self, Error> {
         let key = map.ty().key()?;
-        let mut partners = Self { holds, floats, depth, map, by_fingerprint: None };
+        let mut partners = Self { holds, likeness, depth, map, by_fingerprint: None };
         let is_primitive = matches!(key.shape(), Shape::Scalar | Shape::NonZero | Shape::String);
-        if !is_primitive || key.kind().is_float() {
+        let tells_keys =
+            || entries(map).next().is_some_and(|(key, _)| map.0.stored_key(key.0).is_some());
+        let can_search = is_primitive || likeness == Likeness::Same && tells_keys();
+        if !can_search || key.kind().is_float() {
             let index = partners.by_fingerprint.insert(BTreeMap::new());
             for entry in entries(map) {
                 index.entry(fingerprint(holds, entry.0)?).or_default().push(entry);
@@ -327,18 +426,29 @@ impl<'h, 'outer> Partners<'h, 'outer> {
 
     fn take(&mut self, key: Value<'h>, trusts_last: bool) -> Result<Option<Entry<'h>>, Error> {
         let Some(index) = &mut self.by_fingerprint else {
-            return Ok(self.map.0.lookup(key.0)?.map(|value| (key, Value(value))));
+            return self.search(key, trusts_last);
         };
         let Some(candidates) = index.get_mut(&fingerprint(self.holds, key)?) else {
             return Ok(None);
         };
         for at in 0..candidates.len() {
             if trusts_last && at + 1 == candidates.len()
-                || compare(self.holds, self.floats, key, candidates[at].0, deeper(self.depth)?)?
+                || compare(self.holds, self.likeness, key, candidates[at].0, deeper(self.depth)?)?
             {
                 return Ok(Some(candidates.remove(at)));
             }
         }
         Ok(None)
+    }
+
+    fn search(&self, key: Value<'h>, trusts_map: bool) -> Result<Option<Entry<'h>>, Error> {
+        let Some(value) = self.map.0.lookup(key.0)?.map(Value) else { return Ok(None) };
+        let is_primitive =
+            matches!(key.ty().shape(), Shape::Scalar | Shape::NonZero | Shape::String);
+        let stored = (!is_primitive).then(|| self.map.0.stored_key(key.0)).flatten();
+        let Some(stored) = stored.map(Value) else { return Ok(Some((key, value))) };
+        let is_alike =
+            trusts_map || compare(self.holds, self.likeness, key, stored, deeper(self.depth)?)?;
+        Ok(is_alike.then_some((stored, value)))
     }
 }

@@ -16,12 +16,12 @@ use core::ops::{Add, AddAssign, Mul};
 use super::equal::entries;
 use super::holds::Holds;
 use super::plan::{Pieces, Row, plain_bytes};
-use super::{DEEPEST_INLINE, Identity, far_down, is_link};
+use super::{DEEPEST_INLINE, Identity, far_down, is_visited_once};
 use crate::raw::shape::Shape;
 use crate::{Error, Reflect, Segment, Value};
 
 /// How many shared pointers in a row count towards a fingerprint, or a hash that meets a cycle.
-const REACH: usize = 16;
+pub(super) const REACH: usize = 16;
 
 /// A hash that is the same for values that are [`deep_eq`](crate::deep_eq).
 ///
@@ -38,7 +38,7 @@ const REACH: usize = 16;
 /// # Errors
 ///
 /// With the path of the part: `Unsupported` if it is opaque and has no `Hash`, and `Busy` for a
-/// cell or lock that is in use.
+/// cell or lock that stays in use.
 pub fn deep_hash<T: ?Sized + Reflect>(value: &T) -> Result<u64, Error> {
     Value::of(value).deep_hash()
 }
@@ -55,23 +55,37 @@ impl Value<'_> {
     ///
     /// As for [`deep_hash`].
     pub fn deep_hash(self) -> Result<u64, Error> {
-        Holds::scope(|holds| hash(holds, self))
+        Holds::retrying(|holds| hash(holds, self))
     }
 }
 
 /// A hash that passes over the parts which have none. Those of many values that share a target
 /// take little longer than one of them.
 pub(super) fn fingerprint<'h>(holds: Holds<'h, '_>, value: Value<'h>) -> Result<u64, Error> {
-    if let Some(bytes) = plain_bytes(value) {
-        let mut state = State::START;
-        state.write(bytes);
-        return Ok(state.0);
+    fingerprint_within(holds, value, REACH)
+}
+
+/// The same, of what lies behind at most `reach` shared pointers in a row.
+pub(super) fn fingerprint_within<'h>(
+    holds: Holds<'h, '_>,
+    value: Value<'h>,
+    reach: usize,
+) -> Result<u64, Error> {
+    match plain_bytes(value) {
+        Some(bytes) => Ok(hash_of_bytes(bytes)),
+        None => sum_within(holds, value, reach).map(|sum| sum.0),
     }
-    sum_within(holds, value, REACH).map(|sum| sum.0)
+}
+
+pub(super) fn hash_of_bytes(bytes: &[u8]) -> u64 {
+    let mut state = State::START;
+    state.write(bytes);
+    state.0
 }
 
 /// The sum over the ways from `value` that pass at most `reach` shared pointers.
 fn sum_within<'h>(holds: Holds<'h, '_>, value: Value<'h>, reach: usize) -> Result<Sum, Error> {
+    crate::depth::require_stack()?;
     let Hashing { nodes, frontier, .. } = Hashing::run(holds, value, Some(Vec::new()))?;
     let mut sum = nodes[0].sum;
     let Some(reach) = reach.checked_sub(1) else { return Ok(sum) };
@@ -360,7 +374,7 @@ impl<'h, 'outer> Hashing<'h, 'outer> {
                     self.part(element, depth).map_err(|e| e.within(Segment::Index(index)))?;
                 }
             }
-            Shape::Enum(_) => {
+            Shape::Struct(_) | Shape::Enum(_) => {
                 value.0.variant_index().hash(&mut self.state);
                 for (field, part) in value.fields()? {
                     self.part(part, depth).map_err(|e| e.within(Segment::field(field.name())))?;
@@ -378,8 +392,10 @@ impl<'h, 'outer> Hashing<'h, 'outer> {
                 held.ty().hash(&mut self.state);
                 self.part(held, depth)?;
             }
+            // It often leads back to an owner, whose every change would then count for each part.
+            Shape::Weak(_) if self.frontier.is_some() => {}
             Shape::Pointer(_) | Shape::Weak(_) | Shape::Cell(_) => match self.holds.inner(value)? {
-                Some(target) if is_link(value.ty()) => self.link(target, depth)?,
+                Some(target) if is_visited_once(value.ty(), target) => self.link(target, depth)?,
                 Some(target) => self.part(target, depth)?,
                 None => self.state.write_u64(0),
             },

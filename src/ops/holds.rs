@@ -12,10 +12,12 @@ use core::marker::PhantomData;
 use core::mem::transmute;
 
 use super::Identity;
+use super::equal::Likeness;
+use crate::depth::StackScope;
 use crate::raw::address::Address;
 use crate::raw::shape::Shape;
-use crate::value::locks::{Loan, Wait};
-use crate::value::place::{Held, Place, Shared};
+use crate::value::locks::{Loan, Wait, retrying};
+use crate::value::place::{Exclusive, Held, Place, Shared};
 use crate::{Error, Value};
 
 /// Opens values that live for `'h`, which is the whole of one call to [`Holds::scope`].
@@ -28,11 +30,16 @@ pub(crate) struct Holds<'h, 'outer: 'h> {
 /// Invariant: each guard borrows from outside the scope, or from an earlier guard.
 #[derive(Default)]
 struct Store {
+    wait: Wait,
+    /// Whether a user's code has run that may take a lock of the value by itself.
+    user_code_may_lock: bool,
     /// Unlike a `Box`, an `Rc` can move while its content is borrowed.
     guards: Vec<Rc<Held<'static, Shared>>>,
     loans: Vec<Loan>,
     contents: BTreeMap<Identity, Address>,
     fingerprints: BTreeMap<(Identity, usize), u64>,
+    /// Which pairs of shared targets are alike.
+    verdicts: BTreeMap<(Likeness, Identity, Identity), bool>,
 }
 
 impl Drop for Store {
@@ -53,16 +60,48 @@ impl Drop for Store {
 }
 
 impl<'outer> Holds<'_, 'outer> {
+    /// A scope in which a lock that is in use gives `Busy` at once.
     pub(crate) fn scope<R>(run: impl for<'h> FnOnce(Holds<'h, 'outer>) -> R) -> R {
-        run(Holds { store: &RefCell::default(), invariant: PhantomData })
+        Self::waiting(Wait::Never, run)
+    }
+
+    pub(crate) fn waiting<R>(wait: Wait, run: impl for<'h> FnOnce(Holds<'h, 'outer>) -> R) -> R {
+        let (_stack, mut store) = (StackScope::enter(), RefCell::<Store>::default());
+        store.get_mut().wait = wait;
+        run(Holds { store: &store, invariant: PhantomData })
+    }
+
+    /// A scope for an operation that only reads, and so can start over when a lock is in use.
+    pub(crate) fn retrying<R>(
+        mut run: impl for<'h> FnMut(Holds<'h, 'outer>) -> Result<R, Error>,
+    ) -> Result<R, Error> {
+        retrying(|| Self::waiting(Wait::Briefly, &mut run))
     }
 }
 
-/// The cells that an enclosing operation has open, if there is one.
+/// Lets this thread read the locks through `guards` while `run` runs.
+pub(super) fn lending<'g, 'l: 'g, R>(
+    guards: impl Iterator<Item = &'g Rc<Held<'l, Exclusive>>>,
+    run: impl FnOnce() -> R,
+) -> R {
+    let lend = |guard: &Rc<Held<'l, Exclusive>>| {
+        // SAFETY: the loan ends before this call does, and whoever shares the guard meanwhile
+        // borrows the lock for as long as they keep it.
+        unsafe { transmute::<Rc<Held<'l, Exclusive>>, Rc<Held<'static, Exclusive>>>(guard.clone()) }
+            .lend()
+    };
+    let _loans = Vec::from_iter(guards.map(lend));
+    run()
+}
+
+/// The cells that an enclosing operation has open, if there is one, and how to get the others.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Open<'h>(Option<&'h RefCell<Store>>);
+pub(crate) struct Open<'h>(Option<&'h RefCell<Store>>, Wait);
 
 impl Open<'_> {
+    /// For an operation that keeps no guards, and starts over when a lock is in use.
+    pub(crate) const BRIEFLY: Self = Self(None, Wait::Briefly);
+
     /// Calls `read` on the content of `cell`, and takes a guard only if there is none yet.
     pub(super) fn read<R>(
         self,
@@ -76,8 +115,8 @@ impl Open<'_> {
             // SAFETY: the store keeps this content's guard, unmoved, while it is borrowed.
             Some(address) => unsafe { content(cell, address) }?,
             None => {
-                guard = cell.borrow()?;
-                guard.value()
+                guard = cell.0.lock::<Shared>(self.1)?;
+                Value(guard.shared())
             }
         }))
     }
@@ -95,8 +134,34 @@ unsafe fn content(holder: Value<'_>, address: Address) -> Result<Value<'_>, Erro
 }
 
 impl<'h> Holds<'h, '_> {
-    pub(super) fn open(self) -> Open<'h> {
-        Open(Some(self.store))
+    pub(crate) fn open(self) -> Open<'h> {
+        Open(Some(self.store), self.store.borrow().wait)
+    }
+
+    /// Notes that a user's code is given `value`, and may lock what is in it.
+    #[cfg(feature = "json")]
+    pub(crate) fn show_to_user(self, value: Value<'_>) {
+        self.store.borrow_mut().user_code_may_lock |=
+            !super::reach::Reach::of(value.ty()).locks.is_empty();
+    }
+
+    /// Whether what was done in this scope would hang if this thread held the value's locks.
+    pub(super) fn user_code_may_lock(self) -> bool {
+        self.store.borrow().user_code_may_lock
+    }
+
+    /// Whether two targets that live for `'h` were found to be alike.
+    pub(super) fn verdict(self, likeness: Likeness, (a, b): (Identity, Identity)) -> Option<bool> {
+        self.store.borrow().verdicts.get(&(likeness, a, b)).copied()
+    }
+
+    pub(super) fn note_verdict(
+        self,
+        likeness: Likeness,
+        (a, b): (Identity, Identity),
+        is_alike: bool,
+    ) {
+        self.store.borrow_mut().verdicts.insert((likeness, a, b), is_alike);
     }
 
     /// The fingerprint of a shared `target` up to `reach`, which `find` gives the first time.
@@ -130,8 +195,8 @@ impl<'h> Holds<'h, '_> {
             Some(address) => address,
             None => {
                 let is_cell = matches!(value.ty().shape(), Shape::Cell(_));
-                let guard =
-                    if is_cell { Some(value.0.lock(Wait::Never)?) } else { value.0.upgrade()? };
+                let wait = self.store.borrow().wait;
+                let guard = if is_cell { Some(value.0.lock(wait)?) } else { value.0.upgrade()? };
                 let Some(guard) = guard else { return Ok(None) };
                 // SAFETY: what lives for `'h` outlives the store, or lies in an earlier guard.
                 let guard =

@@ -1,307 +1,228 @@
-//! Making several edits to a value, all or nothing.
+//! Making edits to a value that is held exclusively, so that they can be undone.
 //!
-//! What an edit displaces is kept until every edit is made and checked. Undoing moves those values
-//! back, and drops nothing until the target is whole again.
+//! What an edit displaces is kept in its parcel. Undoing moves those values back, and drops
+//! nothing until the target is whole again.
 
 use alloc::rc::Rc;
 use alloc::vec::Vec;
-use core::cmp::Reverse;
 
-use super::rules::validate;
-use crate::error::error;
-use crate::raw::pointer::Ownership;
-use crate::raw::shape::Shape;
-use crate::value::place::{Exclusive, Place, Rights};
-use crate::value::slot::{Filled, Slot};
-use crate::{Any, Error, Field, Kind, Segment, Type, ValueMut, Variant};
+use super::edit::{Edit, New, Parcel, Step, conflict};
+use super::order::{arrange, insert, keeps_order, positions};
+use crate::depth::require_stack;
+use crate::value::place::{Exclusive, Place};
+use crate::{Any, Error, Kind, Value};
 
-/// One step from a value to a part of it.
-#[derive(Clone)]
-pub(crate) enum Step {
-    Field(Field, Option<Variant>),
-    /// The positions of an element before all edits and after them.
-    Index {
-        before: usize,
-        now: usize,
-    },
-    /// Without a key if that could not be cloned. All edits below it share both parts.
-    Key(Option<Rc<Any>>, Rc<Segment>),
-    Inner(Type),
-}
+/// Up to so many elements go into a list or out of it one by one. More take one pass together.
+const FEW: usize = 8;
 
-/// Whether the edits have been made, which decides where the elements of lists are.
-#[derive(Clone, Copy)]
-pub(super) enum Time {
-    Before,
-    After,
-}
-
-impl Step {
-    pub(crate) fn segment(&self) -> Option<Segment> {
-        match self {
-            Self::Field(field, _) => Some(Segment::field(field.name())),
-            Self::Index { now, .. } => Some(Segment::Index(*now)),
-            Self::Key(_, segment) => Some(Segment::clone(segment)),
-            Self::Inner(_) => None,
-        }
-    }
-
-    /// Whether two steps from one place lead to one place. A key is shared by all its steps.
-    fn is(&self, other: &Self) -> bool {
-        match (self, other) {
-            (Self::Field(a, _), Self::Field(b, _)) => a.index() == b.index(),
-            (Self::Index { before, now }, Self::Index { before: other_before, now: other_now }) => {
-                (before, now) == (other_before, other_now)
-            }
-            (Self::Key(Some(a), _), Self::Key(Some(b), _)) => Rc::ptr_eq(a, b),
-            (Self::Inner(_), Self::Inner(_)) => true,
-            _ => false,
-        }
-    }
-
-    /// Takes any step but that into a cell.
-    pub(super) fn follow<'a, R: Rights>(
-        &self,
-        place: Place<'a, R>,
-        time: Time,
-    ) -> Result<Option<Place<'a, R>>, Error> {
-        Ok(match (self, time) {
-            (Self::Field(_, variant), _)
-                if variant.map(|it| it.index()) != place.variant_index() =>
-            {
-                None
-            }
-            (Self::Field(field, _), _) => place.field_at(field.index()),
-            (Self::Index { before: index, .. }, Time::Before)
-            | (Self::Index { now: index, .. }, Time::After) => place.element(*index).ok(),
-            (Self::Key(Some(key), _), _) => place.lookup(key.value().0)?,
-            (Self::Key(None, _), _) => None,
-            (Self::Inner(_), _) if place.ty().kind() == Kind::Option => place.payload(),
-            (Self::Inner(ty), _) => Some(place.target()?).filter(|target| target.ty() == *ty),
-        })
-    }
-}
-
-/// How many steps two ways have in common.
-pub(super) fn shared_steps(a: &[Step], b: &[Step]) -> usize {
-    a.iter().zip(b).take_while(|(a, b)| a.is(b)).count()
-}
-
-/// Whether two ways that have `depth` steps in common take one more together.
-pub(super) fn stay_together(a: &[Step], b: &[Step], depth: usize) -> bool {
-    a.get(depth).zip(b.get(depth)).is_some_and(|(a, b)| a.is(b))
-}
-
-pub(super) fn within(error: Error, steps: &[Step]) -> Error {
-    error.within_all(steps.iter().filter_map(Step::segment))
-}
-
-pub(super) fn conflict() -> Error {
-    error!(Conflict, "the target differs here from the value that the patch was made from")
-}
-
-/// Whether what this type holds can be changed without anybody else seeing it.
-pub(crate) fn owns_inner(ty: Type) -> bool {
-    match ty.shape() {
-        Shape::Pointer(_) if ty.0.name.text == "Pin" => false,
-        Shape::Pointer(pointer) if pointer.ownership == Ownership::Borrowed => {
-            pointer.from_ref.is_none()
-        }
-        Shape::Pointer(pointer) => pointer.ownership == Ownership::Unique,
-        Shape::Weak(_) => false,
-        _ => true,
-    }
-}
-
-pub(crate) struct Edit {
-    pub(crate) steps: Vec<Step>,
-    pub(crate) action: Action,
-}
-
-pub(crate) enum Action {
-    Replace(Any),
-    /// From a list, map or set.
-    Remove,
-    /// Into a list, map or set.
-    Insert(Any),
-}
-
-/// Makes `edits`, which are in depth-first order, and runs the validators around them.
-pub(crate) fn commit(target: ValueMut<'_>, edits: Vec<Edit>) -> Result<(), Error> {
-    let (ways, actions): (Vec<_>, Vec<_>) = (edits.into_iter())
-        .map(|Edit { steps, action }| ((steps, matches!(action, Action::Remove)), action))
-        .unzip();
-    let entries = schedule(ways.iter().map(|way| way.0.as_slice()).zip(actions).collect())?;
-    let mut journal = Journal { target, entries, made: 0 };
-    if let Err(error) =
-        flip_all(journal.target.0.reborrow(), &mut journal.entries, 0, &mut journal.made)
-    {
-        return Err(within(error, journal.entries[journal.made].way));
-    }
-    validate(journal.target.value(), &ways, 0)?;
-    journal.made = 0;
-    Ok(())
-}
-
-/// Puts the deepest edits first, so that each finds the lists above it as they were, and among
-/// those of one collection removals before insertions, since a map may take two keys for one.
-fn schedule(mut edits: Vec<(&[Step], Action)>) -> Result<Vec<Entry<'_>>, Error> {
-    edits.sort_by_key(|(steps, action)| {
-        let turn = match action {
-            Action::Replace(_) => 0,
-            Action::Remove => 1,
-            Action::Insert(_) => 2,
-        };
-        (Reverse(steps.len()), turn)
-    });
-    let mut entries = Vec::with_capacity(edits.len());
-    let mut edits = edits.into_iter().peekable();
-    while let Some((steps, action)) = edits.next() {
-        let (outside, last, way) = match (action, steps.split_last()) {
-            (Action::Replace(value), _) => {
-                entries.push(Entry { way: steps, exchange: Exchange::Value(value) });
-                continue;
-            }
-            (Action::Remove, Some((last, way))) => (None, last, way),
-            (Action::Insert(value), Some((last, way))) => (Some(value), last, way),
-            (_, None) => return Err(conflict()),
-        };
-        if let Step::Key(Some(key), _) = last {
-            let spare_key = Some(key.value().deep_clone().map_err(|error| within(error, steps))?);
-            entries.push(Entry { way, exchange: Exchange::Entry { key, spare_key, outside } });
-            continue;
-        }
-        // All insertions into one list, or all removals from it, cost one pass over it.
-        let inserts = outside.is_some();
-        let joins = |(other, action): &(&[Step], Action)| {
-            other.len() == steps.len()
-                && shared_steps(way, other) == way.len()
-                && matches!(action, Action::Insert(_)) == inserts
-        };
-        let mut elements = Vec::from([(last, outside)]);
-        while let Some((steps, action)) = edits.next_if(joins) {
-            let outside = if let Action::Insert(value) = action { Some(value) } else { None };
-            elements.push((&steps[way.len()], outside));
-        }
-        let position = |(step, _): &(&Step, _)| match step {
-            Step::Index { before, now } => Ok(if inserts { *now } else { *before }),
-            _ => Err(conflict()),
-        };
-        let positions = elements.iter().map(position).collect::<Result<_, _>>()?;
-        let order = Entry { way, exchange: Exchange::Order { positions, are_last: inserts } };
-        let ends = elements.into_iter().map(|(_, it)| Entry { way, exchange: Exchange::Last(it) });
-        match inserts {
-            true => entries.extend(ends.chain([order])),
-            false => entries.extend([order].into_iter().chain(ends)),
-        }
-    }
-    Ok(entries)
-}
-
-/// Undoes its first `made` entries when it drops.
-struct Journal<'e, 't> {
-    target: ValueMut<'t>,
-    entries: Vec<Entry<'e>>,
+/// An edit that is ready to be made, and how far it has come.
+#[derive(Default)]
+pub(super) struct Journal {
+    parts: Vec<(Step, Journal)>,
+    started: usize,
+    /// What happens to the value itself, after its parts.
+    exchanges: Vec<Exchange>,
     made: usize,
 }
 
-impl Drop for Journal<'_, '_> {
-    fn drop(&mut self) {
-        let (made, mut undone) = (&mut self.entries[..self.made], 0);
-        made.reverse();
-        // The way back is the way that just worked, unless a collection contradicts itself.
-        while flip_all(self.target.0.reborrow(), &mut made[undone..], 0, &mut undone).is_err() {
-            undone += 1;
-        }
-    }
-}
-
-/// Makes `entries`, whose first `depth` steps lead to `place`, and counts them. Neighbours take a
-/// common step once, since finding a key costs its length.
-fn flip_all(
-    mut place: Place<'_, Exclusive>,
-    entries: &mut [Entry<'_>],
-    depth: usize,
-    count: &mut usize,
-) -> Result<(), Error> {
-    for group in entries.chunk_by_mut(|a, b| stay_together(a.way, b.way, depth)) {
-        let place = place.reborrow();
-        let part = match group[0].way.get(depth) {
-            None => {
-                group[0].flip(place)?;
-                *count += 1;
-                continue;
+impl Journal {
+    pub(super) fn new(edit: &Edit) -> Result<Self, Error> {
+        require_stack()?;
+        let mut journal = Self::default();
+        let (mut removed, mut inserted) = (Vec::new(), Vec::new());
+        match edit {
+            Edit::Replace(new) => {
+                journal.exchanges.push(Exchange::Value(finish(new)?, new.steps.clone()))
             }
-            Some(_) if place.ty().kind() == Kind::Cell => place.cell_content()?,
-            Some(step) => step.follow(place, Time::Before)?.ok_or_else(conflict)?,
+            Edit::Insert(_) | Edit::Remove(_) => return Err(conflict()),
+            Edit::Parts(parts) => {
+                for (step, edit) in &**parts {
+                    let locate = |error| step.locate(error);
+                    match edit {
+                        Edit::Remove(parcel) => removed.push((step, parcel.clone())),
+                        Edit::Insert(new) => inserted.push((step, finish(new).map_err(locate)?)),
+                        _ => journal.parts.push((step.clone(), Self::new(edit).map_err(locate)?)),
+                    }
+                }
+            }
+        }
+        // Removals come first, since they may make room for a key, or fill a parcel that moves.
+        journal.transfer(removed, false)?;
+        journal.transfer(inserted, true)?;
+        Ok(journal)
+    }
+
+    /// Adds the exchanges that put `items` into a collection, or take them out.
+    #[inline(never)]
+    fn transfer(&mut self, items: Vec<(&Step, Rc<Parcel>)>, inserts: bool) -> Result<(), Error> {
+        let (mut elements, mut entries, mut placed) = (Vec::new(), Vec::new(), Vec::new());
+        for (step, parcel) in items {
+            match (step, step.key()) {
+                (Step::Index(at), _) => {
+                    elements.push((if inserts { at.now } else { at.before }, parcel))
+                }
+                (Step::Key(_, position), Some(key)) => {
+                    placed.extend(
+                        position
+                            .map(|it| it.now)
+                            .or((!inserts).then_some(0))
+                            .map(|at| (key.clone(), at)),
+                    );
+                    entries.push(Exchange::Entry {
+                        key: key.clone(),
+                        spare_key: None,
+                        parcel,
+                        is_in: !inserts,
+                    });
+                }
+                _ => return Err(conflict()),
+            }
+        }
+        let is_bulk = elements.len() > FEW;
+        let positions = elements.iter().map(|(at, _)| *at).collect();
+        let order = is_bulk.then_some(Exchange::Order { positions, are_last: inserts });
+        let (keys, positions): (Vec<_>, _) = placed.into_iter().unzip();
+        let places =
+            (!keys.is_empty()).then_some(Exchange::Places { keys, positions, are_new: inserts });
+        let element = |(at, parcel)| Exchange::Element {
+            at: (!is_bulk).then_some(at),
+            parcel,
+            is_in: !inserts,
         };
-        flip_all(part, group, depth + 1, count)?;
-    }
-    Ok(())
-}
-
-struct Entry<'e> {
-    way: &'e [Step],
-    exchange: Exchange<'e>,
-}
-
-/// A change that is undone by making it again.
-enum Exchange<'e> {
-    /// Swaps a value with this one.
-    Value(Any),
-    /// Pushes this onto a list, or else pops it.
-    Last(Option<Any>),
-    /// Moves the elements at these ascending positions to the end of their list, or back.
-    Order { positions: Vec<usize>, are_last: bool },
-    /// Puts `outside` under a key, or else takes it from there. The key for the map to own is made
-    /// in advance, since undoing must not fail.
-    Entry { key: &'e Any, spare_key: Option<Any>, outside: Option<Any> },
-}
-
-impl Entry<'_> {
-    /// Changes `place`, to which the way leads.
-    fn flip(&mut self, mut place: Place<'_, Exclusive>) -> Result<(), Error> {
-        if !matches!(self.exchange, Exchange::Value(_)) {
-            // What is taken out and then cannot be kept would be lost.
-            place.tag().element(place.ty().element()?.0).require_usable()?;
-        }
-        match &mut self.exchange {
-            Exchange::Value(outside) => place.swap(&mut outside.value_mut().0)?,
-            Exchange::Last(outside) => match outside.take() {
-                None => {
-                    let last =
-                        place.len().and_then(|len| len.checked_sub(1)).ok_or_else(conflict)?;
-                    *outside = Some(place.remove(last)?.into_any()?);
-                }
-                value => place.push_with(|slot| put(value, slot))?,
-            },
-            Exchange::Order { positions, are_last } => {
-                reorder(place, positions, *are_last)?;
-                *are_last = !*are_last;
-            }
-            Exchange::Entry { key, spare_key, outside } => match outside.take() {
-                None => {
-                    let removed = place.remove_entry(key.value().0)?.ok_or_else(conflict)?;
-                    *outside = Some(removed.into_any()?);
-                }
-                Some(_) if place.shared().lookup(key.value().0)?.is_some() => {
-                    return Err(conflict());
-                }
-                value => {
-                    let is_set = place.ty().kind() == Kind::Set;
-                    let (key, value) =
-                        (spare_key.take(), if is_set { Some(Any::empty()) } else { value });
-                    place.insert_entry_with(|slot| put(key, slot), |slot| put(value, slot))?;
-                }
-            },
+        let (around, elements) = (order.or(places), elements.into_iter().map(element));
+        match inserts {
+            true => self.exchanges.extend(elements.chain(entries).chain(around)),
+            false => self.exchanges.extend(around.into_iter().chain(elements.rev()).chain(entries)),
         }
         Ok(())
     }
+
+    /// Makes the edit. After an error or a panic, [`undo`](Self::undo) takes back what was made.
+    pub(super) fn run(&mut self, mut place: Place<'_, Exclusive>) -> Result<(), Error> {
+        require_stack()?;
+        for (step, part) in &mut self.parts {
+            let inner = step.enter(place.reborrow())?;
+            self.started += 1;
+            part.run(inner).map_err(|error| step.locate(error))?;
+        }
+        for exchange in &mut self.exchanges {
+            exchange.flip(place.reborrow(), false)?;
+            self.made += 1;
+        }
+        Ok(())
+    }
+
+    pub(super) fn is_started(&self) -> bool {
+        self.started + self.made > 0
+    }
+
+    /// The way back is the way that just worked, unless a collection contradicts itself.
+    pub(super) fn undo(&mut self, mut place: Place<'_, Exclusive>) {
+        for exchange in self.exchanges[..core::mem::take(&mut self.made)].iter_mut().rev() {
+            _ = exchange.flip(place.reborrow(), true);
+        }
+        for (step, part) in self.parts[..core::mem::take(&mut self.started)].iter_mut().rev() {
+            _ = step.enter(place.reborrow()).map(|inner| part.undo(inner));
+        }
+    }
 }
 
-/// Moves what `value` holds into `slot`, even if that is itself an `Any`.
-fn put(value: Option<Any>, slot: Slot<'_>) -> Result<Filled<'_>, Error> {
-    slot.write_any(value.ok_or_else(conflict)?)
+/// Makes the edit that a new value is waiting for, and gives the parcel to take it from.
+fn finish(new: &New) -> Result<Rc<Parcel>, Error> {
+    let mut value = new.parcel.value.borrow_mut();
+    if let (Some(edit), Some(value)) = (new.parcel.edit.take(), &mut *value) {
+        Journal::new(&edit)?.run(value.value_mut().0)?;
+    }
+    match &*value {
+        Some(pointer) if new.is_cloned => Ok(New::from(pointer.value().native_clone()?).parcel),
+        _ => Ok(new.parcel.clone()),
+    }
+}
+
+/// A change that is undone by making it again.
+enum Exchange {
+    /// Swaps a value with the part of a parcel that the steps lead to.
+    Value(Rc<Parcel>, Vec<Step>),
+    /// Moves an element between a parcel and a position in a list, or else the end of it.
+    Element { at: Option<usize>, parcel: Rc<Parcel>, is_in: bool },
+    /// Moves the elements at these ascending positions to the end of their list, or back.
+    Order { positions: Vec<usize>, are_last: bool },
+    /// Moves an entry between a parcel and a map. The key to put back is made when the entry is
+    /// taken out, since undoing must not fail.
+    Entry { key: Rc<Any>, spare_key: Option<Any>, parcel: Rc<Parcel>, is_in: bool },
+    /// Moves new entries to their positions. Of entries that are about to be removed it notes the
+    /// positions, and moves them there once they are put back.
+    Places { keys: Vec<Rc<Any>>, positions: Vec<usize>, are_new: bool },
+    /// What became of the insertion of a member that a set has already.
+    Nothing,
+}
+
+impl Exchange {
+    #[inline(never)]
+    fn flip(&mut self, mut place: Place<'_, Exclusive>, undoes: bool) -> Result<(), Error> {
+        if !matches!(self, Self::Value(..)) {
+            // What is taken out and then cannot be kept would be lost.
+            place.tag().element(place.ty().element()?.0).require_usable()?;
+        }
+        match self {
+            Self::Value(parcel, steps) => {
+                let mut whole = parcel.value.borrow_mut();
+                let whole = whole.as_mut().ok_or_else(conflict)?.value_mut().0;
+                place.swap(&mut steps.iter().try_fold(whole, |part, step| step.enter(part))?)?;
+            }
+            Self::Element { at, parcel, is_in } => {
+                let len = place.len().ok_or_else(conflict)?;
+                if *is_in {
+                    let removed = place.remove(at.unwrap_or(len.wrapping_sub(1)))?;
+                    parcel.value.replace(Some(removed.into_any()?));
+                } else {
+                    let take = || parcel.value.take().ok_or_else(conflict);
+                    place.insert_with(at.unwrap_or(len), |slot| slot.write_any(take()?))?;
+                }
+                *is_in = !*is_in;
+            }
+            Self::Order { positions, are_last } => {
+                reorder(place, positions, *are_last)?;
+                *are_last = !*are_last;
+            }
+            Self::Entry { key, spare_key, parcel, is_in: is_in @ true } => {
+                if !undoes {
+                    let stored = place.shared().stored_key(key.value().0).map(Value);
+                    *spare_key = Some(stored.unwrap_or(key.value()).shallow_clone()?);
+                }
+                let removed = place.remove_entry(key.value().0)?.ok_or_else(conflict)?;
+                parcel.value.replace(Some(removed.into_any()?));
+                *is_in = false;
+            }
+            Self::Entry { key, spare_key, parcel, is_in } => {
+                let is_set = place.ty().kind() == Kind::Set;
+                match place.shared().lookup(key.value().0)? {
+                    Some(_) if is_set => *self = Self::Nothing,
+                    Some(_) => return Err(conflict()),
+                    None => {
+                        let key =
+                            spare_key.take().map_or_else(|| key.value().shallow_clone(), Ok)?;
+                        let value = if is_set { Some(Any::empty()) } else { parcel.value.take() };
+                        insert(&mut place, key, value.ok_or_else(conflict)?)?;
+                        *is_in = true;
+                    }
+                }
+            }
+            Self::Places { keys, positions: wanted, are_new } => {
+                let map = Value(place.shared());
+                if *are_new && undoes || !keeps_order(map) {
+                    return Ok(());
+                }
+                let keys = Vec::from_iter(keys.iter().map(|key| key.value()));
+                match *are_new || undoes {
+                    true => arrange(place, &keys, wanted)?,
+                    false => *wanted = positions(map, &keys)?,
+                }
+            }
+            Self::Nothing => {}
+        }
+        Ok(())
+    }
 }
 
 /// See [`Exchange::Order`]. The other elements keep their order.

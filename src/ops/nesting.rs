@@ -2,7 +2,8 @@
 
 use super::holds::Open;
 use super::walk::Parts;
-use super::{deeper, is_link};
+use super::{DEEPEST, deeper, is_link};
+use crate::error::error;
 use crate::types::cache::TypeCache;
 use crate::{Error, Field, Kind, Type, Value};
 
@@ -18,6 +19,9 @@ pub(super) fn nests_freely(ty: Type) -> bool {
 
 /// Gives `TooDeep` if what `value` owns goes past the limit. Shared targets do not count.
 pub(super) fn require_shallow(open: Open<'_>, value: Value<'_>, depth: usize) -> Result<(), Error> {
+    if depth > 2 * DEEPEST {
+        return Err(error!(TooDeep, "the value nests too deep for its own `Clone`"));
+    }
     let below = |part: Value<'_>| match nests_freely(part.ty()) && !is_link(part.ty()) {
         true => require_shallow(open, part, deeper(depth)?),
         false => Ok(()),

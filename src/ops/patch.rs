@@ -1,11 +1,13 @@
 //! The differences between two values, as data.
 
+use alloc::collections::BTreeMap;
 use alloc::rc::Rc;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::{fmt, mem, slice};
 
-use super::journal::Step;
+use super::clone::Target;
+use super::edit::Step;
 use crate::{Any, Field, Path, Type, Value, Variant};
 
 /// The changes that turn one value into another. It owns the values in them.
@@ -22,11 +24,40 @@ use crate::{Any, Field, Path, Type, Value, Variant};
 /// assert_eq!(value, old);
 /// # Ok::<(), rtype::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 #[must_use = "a patch changes nothing until it is applied"]
 pub struct Patch {
     pub(super) ty: Type,
+    /// What people see. A change behind shared pointers is listed once.
     pub(super) changes: Vec<Change>,
+    /// What is applied.
+    pub(super) script: Rc<Script>,
+    pub(super) is_inverted: bool,
+}
+
+/// The differences of a patch, in the shape of the values and with their sharing.
+pub(super) struct Script {
+    pub(super) root: Option<Delta>,
+    pub(super) shared: BTreeMap<usize, SharedDelta>,
+}
+
+/// How two values differ.
+pub(super) enum Delta {
+    Parts(Vec<(Step, Delta)>),
+    /// The old value and the new one.
+    Change([Option<Rc<Any>>; 2]),
+    /// A change that cannot be applied.
+    Stuck,
+    /// They are pointers, to a pair of targets that has this number in [`Script::shared`].
+    Shared(usize),
+}
+
+pub(super) struct SharedDelta {
+    /// Of the pointers.
+    pub(super) delta: Option<Delta>,
+    /// What stands for the targets in the patch's own values. When those are put in, they are made
+    /// to lead to the target that is found here.
+    pub(super) anchors: Vec<Target>,
 }
 
 /// One difference in a [`Patch`].
@@ -171,6 +202,7 @@ impl Patch {
     /// ```
     pub fn inverted(&self) -> Self {
         let mut inverse = self.clone();
+        inverse.is_inverted = !self.is_inverted;
         invert(&mut inverse.changes);
         inverse
     }
@@ -180,11 +212,7 @@ fn invert(changes: &mut [Change]) {
     for change in changes {
         mem::swap(&mut change.old, &mut change.new);
         invert(&mut change.details);
-        for step in &mut change.steps {
-            if let Step::Index { before, now } = step {
-                mem::swap(before, now);
-            }
-        }
+        change.steps.iter_mut().for_each(|step| *step = step.inverted());
     }
 }
 
@@ -227,9 +255,10 @@ impl Change {
     pub fn steps(&self) -> impl DoubleEndedIterator<Item = ChangeStep<'_>> + ExactSizeIterator {
         self.steps.iter().map(|step| match step {
             Step::Field(field, variant) => ChangeStep::Field(*field, *variant),
-            Step::Index { now, .. } => ChangeStep::Index(*now),
-            Step::Key(Some(key), _) => ChangeStep::Key(key.value()),
-            Step::Key(None, _) => ChangeStep::Unknown,
+            Step::Index(position) => ChangeStep::Index(position.now),
+            Step::Key(..) => {
+                step.key().map_or(ChangeStep::Unknown, |key| ChangeStep::Key(key.value()))
+            }
             Step::Inner(ty) => ChangeStep::Inner(*ty),
         })
     }
@@ -278,7 +307,6 @@ fn lines(changes: &[Change], f: &mut fmt::Formatter<'_>) -> fmt::Result {
     changes.iter().enumerate().try_for_each(|(at, change)| write!(f, "{}{change}", separator(at)))
 }
 
-/// One line for each difference, which starts with `+`, `-` or `~`. Secrets are not shown.
 impl<'p> IntoIterator for &'p Patch {
     type Item = &'p Change;
     type IntoIter = slice::Iter<'p, Change>;
@@ -288,6 +316,13 @@ impl<'p> IntoIterator for &'p Patch {
     }
 }
 
+impl fmt::Debug for Patch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Patch").field("ty", &self.ty).field("changes", &self.changes).finish()
+    }
+}
+
+/// One line for each difference, which starts with `+`, `-` or `~`. Secrets are not shown.
 impl fmt::Display for Patch {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         lines(&self.changes, f)

@@ -1,41 +1,175 @@
 //! Running validators: all of a value, or those that edits can have upset.
 
+use alloc::collections::BTreeSet;
+use alloc::rc::Rc;
 use alloc::vec::Vec;
 
-use super::journal::{Step, Time, conflict, stay_together, within};
-use crate::{Error, Kind, Value, Walk};
+use super::edit::{Edit, Step, Time, conflict};
+use super::holds::Holds;
+use super::reach::Reach;
+use super::walk::is_repeat;
+use super::{Identity, deeper};
+use crate::depth::StackScope;
+use crate::error::error;
+use crate::raw::attr::{Attr, find_attr};
+use crate::value::locks::{self, Wait};
+use crate::{Any, Error, Segment, Value, Walk};
 
-/// Checks each new value throughout, and each value around an edit once, innermost first. `ways`
-/// has the steps of each edit in depth-first order, and whether it is a removal. The first `depth`
-/// steps of each lead to `value`.
-pub(super) fn validate(
-    value: Value<'_>,
-    ways: &[(Vec<Step>, bool)],
-    depth: usize,
-) -> Result<(), Error> {
-    let Some((first, _)) = ways.first() else { return Ok(()) };
-    let locate = |error| within(error, &first[..depth]);
-    if first.len() == depth {
-        return value.validate().map_err(locate);
-    }
-    for group in ways.chunk_by(|a, b| stay_together(&a.0, &b.0, depth)) {
-        let (steps, is_removal) = &group[0];
-        let is_last = depth + 1 == steps.len();
-        match &steps[depth] {
-            _ if is_last && *is_removal => {}
-            _ if value.kind() == Kind::Cell => {
-                validate(value.borrow().map_err(locate)?.value(), group, depth + 1)?;
-            }
-            step => {
-                if let (Step::Key(Some(key), _), true) = (step, is_last) {
-                    key.value().validate().map_err(|error| within(error, steps))?;
-                }
-                let part = step.follow(value.0, Time::After).and_then(|it| it.ok_or_else(conflict));
-                validate(Value(part.map_err(locate)?), group, depth + 1)?;
+/// Checks each value that `edit` put into `target` throughout, and each value around one once,
+/// innermost first.
+pub(super) fn check(target: Value<'_>, edit: &Edit) -> Result<(), Error> {
+    let mut check = Check { wait: Wait::IfIdle, ..Check::default() };
+    check.edit(target, edit, 0)?;
+    check.finish()
+}
+
+/// The same while the edit holds its locks. It leaves out the validators that could reach one of
+/// them, and says whether there were none.
+pub(super) fn check_under_locks(target: Value<'_>, edit: &Edit) -> Result<bool, Error> {
+    let mut check = Check { wait: Wait::IfIdle, is_under_locks: true, ..Check::default() };
+    check.edit(target, edit, 0).map(|()| !check.left_some_out)
+}
+
+#[derive(Default)]
+struct Check {
+    wait: Wait,
+    is_under_locks: bool,
+    left_some_out: bool,
+    /// How many locks the way to the current value passes.
+    open_locks: usize,
+    seen_targets: BTreeSet<Identity>,
+    seen_edits: BTreeSet<*const (Step, Edit)>,
+    /// Copies of values that could reach the lock that they lie in, with their paths backwards.
+    /// They are checked when no lock is held.
+    later: Vec<(Any, Vec<Segment>)>,
+}
+
+fn may_have_rules(value: Value<'_>) -> bool {
+    let reach = Reach::of(value.ty());
+    reach.has_validator || reach.has_interface
+}
+
+impl Check {
+    fn edit(&mut self, value: Value<'_>, edit: &Edit, depth: usize) -> Result<(), Error> {
+        let Edit::Parts(parts) = edit else { return self.all(value, depth) };
+        if !may_have_rules(value)
+            || Rc::strong_count(parts) > 1 && !self.seen_edits.insert(parts.as_ptr())
+        {
+            return Ok(());
+        }
+        let depth = deeper(depth)?;
+        for (at, (step, edit)) in parts.iter().enumerate() {
+            // What is edited and then removed is checked where it is inserted again.
+            let removes =
+                |(other, edit): &(Step, Edit)| matches!(edit, Edit::Remove(_)) && other.is(step);
+            if !parts[at..].iter().take(2).any(removes) {
+                let start = self.later.len();
+                let checked = self.part(value, step, edit, depth);
+                self.within(start, checked, || step.segment().into_iter())?;
             }
         }
+        self.own(value)
     }
-    value.check_own_rules().map_err(locate)
+
+    fn part(
+        &mut self,
+        owner: Value<'_>,
+        step: &Step,
+        edit: &Edit,
+        depth: usize,
+    ) -> Result<(), Error> {
+        if let (Some(key), Edit::Insert(_)) = (step.key(), edit) {
+            self.all(key.value(), depth)?;
+        }
+        let is_lock = usize::from(owner.0.lock_id().is_some());
+        self.open_locks += is_lock;
+        Holds::waiting(self.wait, |holds| {
+            self.edit(step.read(holds, owner, Time::After)?.ok_or_else(conflict)?, edit, depth)
+        })?;
+        self.open_locks -= is_lock;
+        Ok(())
+    }
+
+    /// Puts `way` before the paths of an error, and of what was put off from `start` on.
+    fn within<W: DoubleEndedIterator<Item = Segment>>(
+        &mut self,
+        start: usize,
+        checked: Result<(), Error>,
+        way: impl Fn() -> W,
+    ) -> Result<(), Error> {
+        self.later[start..].iter_mut().for_each(|(_, path)| path.extend(way().rev()));
+        checked.map_err(|error| error.within_all(way()))
+    }
+
+    /// Checks `value` and all its parts. A lock is held only while its content is checked.
+    #[inline(never)]
+    fn all(&mut self, value: Value<'_>, depth: usize) -> Result<(), Error> {
+        if !may_have_rules(value) {
+            return Ok(());
+        }
+        let mut verdict = Ok(());
+        value.walk(|path, part| {
+            if !may_have_rules(part) || is_repeat(&mut self.seen_targets, part) {
+                return Walk::Skip;
+            }
+            let (start, is_lock) = (self.later.len(), part.0.lock_id().is_some());
+            let checked = if is_lock { self.content(part, depth) } else { self.own(part) };
+            verdict = self.within(start, checked, || path.segments().cloned());
+            match verdict {
+                Err(_) => Walk::Stop,
+                Ok(()) if is_lock => Walk::Skip,
+                Ok(()) => Walk::Continue,
+            }
+        })?;
+        verdict
+    }
+
+    fn content(&mut self, lock: Value<'_>, depth: usize) -> Result<(), Error> {
+        self.open_locks += 1;
+        Holds::waiting(self.wait, |holds| {
+            self.all(holds.inner(lock)?.ok_or_else(conflict)?, deeper(depth)?)
+        })?;
+        self.open_locks -= 1;
+        Ok(())
+    }
+
+    /// Runs the validators of `value` and of its own fields, but never under a lock that they reach.
+    #[inline(never)]
+    fn own(&mut self, value: Value<'_>) -> Result<(), Error> {
+        let validates = |attrs: &[Attr]| find_attr!(attrs, Validate(_)).is_some();
+        let fields = value.0.record().map_or(&[][..], |record| record.fields());
+        if !validates(value.ty().attrs()) && !fields.iter().any(|def| validates(def.attrs)) {
+            return Ok(());
+        }
+        let reach = Reach::of(value.ty());
+        let may_hold_lock = self.is_under_locks && self.open_locks == 0 && reach.has_interface;
+        if !may_hold_lock && !locks::holds_any(&reach.locks) {
+            return value.check_own_rules();
+        }
+        if self.is_under_locks {
+            self.left_some_out = true;
+            return Ok(());
+        }
+        match value.shallow_clone() {
+            Ok(copy) => self.later.push((copy, Vec::new())),
+            // Without a weak pointer there is hardly a way back to the lock.
+            Err(_) if !reach.has_weak => value.check_own_rules()?,
+            Err(_) => {
+                let ty = value.ty();
+                return Err(error!(
+                    Busy,
+                    "the validator of `{ty}` can reach the lock around it, so it runs on a copy; implement `Clone` for the type"
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(self) -> Result<(), Error> {
+        self.later.into_iter().try_for_each(|(copy, path)| {
+            copy.value().check_own_rules().map_err(|error| error.within_all(path.into_iter().rev()))
+        })
+    }
 }
 
 impl Value<'_> {
@@ -58,13 +192,13 @@ impl Value<'_> {
     ///
     /// # Errors
     ///
-    /// With its path, the first that a hook gives, or `Busy` for a cell or lock that is in use.
+    /// With its path, the first that a hook gives, or `Busy` for a cell or lock that stays in use.
     pub fn validate(self) -> Result<(), Error> {
-        let mut verdict = Ok(());
-        self.walk(|path, part| {
-            verdict = part.check_own_rules().map_err(|e| e.within_all(path.segments().cloned()));
-            if verdict.is_ok() { Walk::Continue } else { Walk::Stop }
-        })?;
-        verdict
+        let _stack = StackScope::enter();
+        locks::retrying(|| {
+            let mut check = Check { wait: Wait::Briefly, ..Check::default() };
+            check.all(self, 0)?;
+            check.finish()
+        })
     }
 }

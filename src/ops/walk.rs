@@ -5,7 +5,9 @@ use alloc::vec::Vec;
 use core::iter::Enumerate;
 
 use super::holds::Holds;
+use super::reach::Reach;
 use super::{Identity, deeper, is_link};
+use crate::depth::StackScope;
 use crate::raw::shape::Shape;
 use crate::value::place::{ElementPlaces, EntryPlaces, Exclusive, FieldPlaces, Place, Rights};
 use crate::{Error, Kind, Path, Segment, Value, ValueMut};
@@ -73,10 +75,25 @@ impl<'a, R: Rights> Iterator for Parts<'a, R> {
 }
 
 /// Whether `value` is a shared pointer whose target is in `seen`, which it is from now on.
-fn is_repeat(seen: &mut BTreeSet<Identity>, value: Value<'_>) -> bool {
+pub(super) fn is_repeat(seen: &mut BTreeSet<Identity>, value: Value<'_>) -> bool {
     value.kind() == Kind::Pointer
         && is_link(value.ty())
         && value.deref().is_ok_and(|target| !seen.insert(Identity::of(target)))
+}
+
+/// The path to a cell that lies in `value` itself, and not behind a shared pointer.
+pub(super) fn own_cell(value: Value<'_>) -> Option<Path> {
+    let mut found = None;
+    // It enters no cell, so it cannot fail.
+    _ = value.walk(|path, part| match part.kind() {
+        Kind::Cell => {
+            found = Some(path.clone());
+            Walk::Stop
+        }
+        _ if is_link(part.ty()) || !Reach::of(part.ty()).may_have_cell() => Walk::Skip,
+        _ => Walk::Continue,
+    });
+    found
 }
 
 fn located(error: Error, path: &Path) -> Error {
@@ -188,6 +205,7 @@ impl ValueMut<'_> {
         &mut self,
         mut visit: impl FnMut(&Path, ValueMut<'_>) -> Walk,
     ) -> Result<(), Error> {
+        let _stack = StackScope::enter();
         let mut editing = Editing { visit: &mut visit, path: Path::new(), seen: BTreeSet::new() };
         let walked = editing.exclusive(self.0.reborrow(), 0);
         walked.map(drop).map_err(|error| located(error, &editing.path))

@@ -69,6 +69,7 @@ pub(crate) trait Weak: Sized {
 
     fn upgrade(&self) -> Option<Self::Strong>;
     fn downgrade(strong: &Self::Strong) -> Self;
+    fn address(&self) -> usize;
 }
 
 pub(crate) struct WeakShape {
@@ -78,6 +79,8 @@ pub(crate) struct WeakShape {
     /// Keeps the target alive, as [`CellShape::read`] keeps a cell borrowed.
     pub(crate) upgrade: unsafe fn(*const u8) -> Option<Hold<'static>>,
     pub(crate) downgrade: unsafe fn(dst: *mut u8, strong: *const u8),
+    /// Where the target is or was. No other takes that place while this pointer lives.
+    pub(crate) address: unsafe fn(*const u8) -> usize,
 }
 
 impl WeakShape {
@@ -92,6 +95,8 @@ impl WeakShape {
                 downgrade: |dst, strong| unsafe {
                     dst.cast::<W>().write(W::downgrade(&*strong.cast()))
                 },
+                // SAFETY: by the contract of erased functions.
+                address: |weak| unsafe { &*weak.cast::<W>() }.address(),
             }
         }
     }

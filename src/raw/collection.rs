@@ -147,6 +147,20 @@ pub trait Map: Default {
     fn try_reserve(&mut self, _additional: usize) -> bool {
         true
     }
+
+    // Shortcuts for the maps that rtype knows. Of any other it finds these things out by trying.
+    #[doc(hidden)]
+    const __KEEPS_ORDER: Option<bool> = None;
+
+    #[doc(hidden)]
+    fn __stored_key(&self, _key: &Self::Key) -> Option<&Self::Key> {
+        None
+    }
+
+    #[doc(hidden)]
+    fn __position(&self, _key: &Self::Key) -> Option<usize> {
+        None
+    }
 }
 
 /// The raw parts of a `Vec`.
@@ -318,6 +332,12 @@ pub(crate) struct MapShape {
     /// Says whether it wrote `dst`.
     pub(crate) remove: unsafe fn(*mut u8, key: *const u8, dst: *mut u8) -> bool,
     pub(crate) clear: unsafe fn(*mut u8),
+    /// Whether the entries stay in the order in which they came, if that is known.
+    pub(crate) keeps_order: Option<bool>,
+    /// The map's own key that equals the given one, if the map can tell.
+    pub(crate) stored_key: unsafe fn(*const u8, key: *const u8) -> Option<NonNull<u8>>,
+    /// How many entries come before that of the key, if the map can tell.
+    pub(crate) position: unsafe fn(*const u8, key: *const u8) -> Option<usize>,
     pub(crate) try_reserve: unsafe fn(*mut u8, usize) -> bool,
 }
 
@@ -396,6 +416,11 @@ impl MapShape {
             }),
             remove: erased!(|map, key, dst| put((*map.cast::<M>()).remove(&*key.cast()), dst)),
             clear: erased!(|map| (*map.cast::<M>()).clear()),
+            keeps_order: M::__KEEPS_ORDER,
+            stored_key: erased!(|map, key| (*map.cast::<M>())
+                .__stored_key(&*key.cast())
+                .map(erase)),
+            position: erased!(|map, key| (*map.cast::<M>()).__position(&*key.cast())),
             try_reserve: erased!(|map, additional| (*map.cast::<M>()).try_reserve(additional)),
         }
     }

@@ -118,6 +118,23 @@ impl Natives {
     }
 }
 
+/// `PartialEq` and `Hash` for an opaque type of another crate, which lacks one of them.
+pub(crate) trait Compare {
+    fn equals(&self, other: &Self) -> bool;
+    fn feed(&self, state: &mut dyn Hasher);
+}
+
+impl Descriptor {
+    /// Has reflection compare and hash by [`Compare`]. `T` must be the type that this describes.
+    pub(crate) const fn compared_as<T: Compare>(mut self) -> Self {
+        // SAFETY: by the contract of erased functions.
+        self.natives.eq = Some(|a, b| unsafe { (*a.restore::<T>()).equals(&*b.restore()) });
+        // SAFETY: likewise.
+        self.natives.hash = Some(|value, state| unsafe { &*value.restore::<T>() }.feed(state));
+        self
+    }
+}
+
 /// The [`Natives`] that a type is known to have at the place of the call.
 #[doc(hidden)]
 #[macro_export]

@@ -26,15 +26,28 @@ pub(crate) enum Ownership {
     Either,
 }
 
+/// When a pointer that is held exclusively lets its target be changed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Access {
+    Always,
+    /// While no other pointer, strong or weak, leads there.
+    IfAlone,
+    Never,
+}
+
 pub(crate) struct PointerShape {
     pub(crate) target: Edge,
     pub(crate) ownership: Ownership,
+    pub(crate) access: Access,
+    /// How many strong and weak pointers lead to the target, as far as that is counted.
+    pub(crate) counts: unsafe fn(*const u8) -> (usize, usize),
     pub(crate) get: unsafe fn(*const u8) -> Address,
     /// Gives nothing if the target is shared or pinned. A `Cow` takes ownership first.
     pub(crate) get_mut: unsafe fn(*mut u8) -> Option<Address>,
     /// Makes the pointer from the raw form of a `Box` of the target.
     pub(crate) from_box: Option<unsafe fn(dst: *mut u8, Address)>,
     /// Makes the pointer from a reference to the target that lives as long as it must.
+    #[cfg_attr(not(feature = "json"), allow(dead_code))]
     pub(crate) from_ref: Option<unsafe fn(dst: *mut u8, Address)>,
     /// Builds a counted pointer's sized target where it will stay.
     pub(crate) counted: Option<Counted>,
@@ -107,12 +120,17 @@ type FromRef<P> = Option<unsafe fn(*const <P as Deref>::Target) -> P>;
 /// The typed form of a [`PointerShape`].
 pub(crate) trait Pointer: Deref<Target: Reflect> + Sized {
     const OWNERSHIP: Ownership;
+    const ACCESS: Access = Access::Never;
     const FROM_BOX: FromBox<Self> = None;
     const FROM_REF: FromRef<Self> = None;
     const COUNTED: Option<Counted> = None;
 
     fn get_mut(&mut self) -> Option<&mut Self::Target> {
         None
+    }
+
+    fn counts(&self) -> (usize, usize) {
+        (1, 0)
     }
 }
 
@@ -122,6 +140,9 @@ impl PointerShape {
             &Self {
                 target: Edge::to::<P::Target>(),
                 ownership: P::OWNERSHIP,
+                access: P::ACCESS,
+                // SAFETY: by the contract of erased functions.
+                counts: |pointer| unsafe { &*pointer.cast::<P>() }.counts(),
                 // SAFETY: by the contract of erased functions.
                 get: |pointer| Address::of(&**unsafe { &*pointer.cast::<P>() }),
                 get_mut: |pointer| {
@@ -157,6 +178,7 @@ impl<T: ?Sized + Reflect> Pointer for &T {
 
 impl<T: ?Sized + Reflect> Pointer for &mut T {
     const OWNERSHIP: Ownership = Ownership::Borrowed;
+    const ACCESS: Access = Access::Always;
 
     fn get_mut(&mut self) -> Option<&mut T> {
         Some(self)
@@ -165,6 +187,7 @@ impl<T: ?Sized + Reflect> Pointer for &mut T {
 
 impl<T: ?Sized + Reflect> Pointer for Box<T> {
     const OWNERSHIP: Ownership = Ownership::Unique;
+    const ACCESS: Access = Access::Always;
     const FROM_BOX: FromBox<Self> = Some(|boxed| boxed);
 
     fn get_mut(&mut self) -> Option<&mut T> {
@@ -176,11 +199,16 @@ macro_rules! counted_pointers {
     ($($pointer:ident $counted:ident),*) => {$(
         impl<T: ?Sized + Reflect> Pointer for $pointer<T> {
             const OWNERSHIP: Ownership = Ownership::Counted;
+            const ACCESS: Access = Access::IfAlone;
             const FROM_BOX: FromBox<Self> = Some(Self::from);
             const COUNTED: Option<Counted> = <T::Sizing as Sizing<T>>::$counted;
 
             fn get_mut(&mut self) -> Option<&mut T> {
                 Self::get_mut(self)
+            }
+
+            fn counts(&self) -> (usize, usize) {
+                (Self::strong_count(self), Self::weak_count(self))
             }
         }
     )*};
@@ -199,6 +227,11 @@ impl<P: Pointer> Pointer for Pin<P> {
         }),
         _ => None,
     };
+
+    fn counts(&self) -> (usize, usize) {
+        // SAFETY: `Pin` is a transparent wrapper, and counting does not touch the target.
+        unsafe { &*ptr::from_ref(self).cast::<P>() }.counts()
+    }
 }
 
 /// A type that a reflected `Cow` can point to.
@@ -212,6 +245,7 @@ pub(crate) trait CowTarget: ToOwned + Reflect {
 
 impl<T: ?Sized + CowTarget> Pointer for Cow<'_, T> {
     const OWNERSHIP: Ownership = Ownership::Either;
+    const ACCESS: Access = Access::Always;
     const FROM_BOX: FromBox<Self> = Some(|boxed| Cow::Owned(T::unbox(boxed)));
     // SAFETY: by the contract of `PointerShape::from_ref`.
     const FROM_REF: FromRef<Self> = Some(|target| Cow::Borrowed(unsafe { &*target }));

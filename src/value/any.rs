@@ -124,10 +124,27 @@ impl Any {
     ///
     /// # Errors
     ///
-    /// `TypeMismatch`. [`Type::is`] tells in advance, without consuming the value.
+    /// `TypeMismatch`, which drops the value. [`try_take`](Self::try_take) gives it back.
     #[inline]
     pub fn take<T: 'static>(self) -> Result<T, Error> {
         self.0.take()
+    }
+
+    /// Takes the value out if it is a `T`.
+    ///
+    /// ```
+    /// use rtype::Any;
+    ///
+    /// let any = Any::new('a').try_take::<u8>().unwrap_err();
+    /// assert_eq!(any.try_take::<char>().ok(), Some('a'));
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// This `Any` again, if it holds another type.
+    #[inline]
+    pub fn try_take<T: 'static>(self) -> Result<T, Self> {
+        self.0.try_take().map_err(Self)
     }
 
     /// Makes a value of a type that is known only at run time.

@@ -175,6 +175,18 @@ impl<'s> Partial<'s> {
         self.write(index, def, fill)
     }
 
+    /// Has `fill` make the skipped field at `index`, which must be exported.
+    pub(crate) fn fill_hidden(
+        &mut self,
+        index: usize,
+        fill: impl Fill<Error>,
+    ) -> Result<(), Error> {
+        match self.vacant(index)? {
+            def if def.is_exported() => self.write(index, def, fill),
+            def => Err(private_field(self.slot.ty(), def)),
+        }
+    }
+
     /// Gives the field at `index` its `default` attribute's value, or else its type's default.
     /// A private field gets one only if its author had it skipped, or in a run-time struct.
     pub(crate) fn fill_default(&mut self, index: usize) -> Result<(), Error> {

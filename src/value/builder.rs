@@ -365,7 +365,7 @@ impl Builder {
     fn fill(self, slot: Slot<'_>) -> Result<Filled<'_>, Error> {
         let ty = slot.ty();
         match self.content {
-            Content::Unset => slot.default(),
+            Content::Unset => unset(slot),
             Content::Whole(value) => slot.write(value),
             Content::Inner(inner) => slot.around(|slot| inner.fill(slot)),
             Content::Fields(Base::Variant(variant), fields) => {
@@ -419,6 +419,21 @@ impl Builder {
                 target.value().check_own_rules()
             }
             _ => target.0.assign(|slot| self.fill(slot)),
+        }
+    }
+}
+
+/// Makes a value of which nothing was given, so that each field of a struct is left out.
+fn unset(slot: Slot<'_>) -> Result<Filled<'_>, Error> {
+    let held = |ty: &Type| ty.held().filter(|_| wraps(*ty) && ty.kind() != Kind::Option);
+    match core::iter::successors(Some(slot.ty()), held).last() {
+        Some(inner) if inner.kind() != Kind::Struct || inner.0.natives.default.is_none() => {
+            slot.default()
+        }
+        _ if wraps(slot.ty()) => slot.around(unset),
+        _ => {
+            let mut value = slot.default()?;
+            overwrite_fields(value.value_mut(), BTreeMap::new(), LeftOut::Defaulted).map(|()| value)
         }
     }
 }

@@ -114,10 +114,22 @@ impl Tag {
     /// The gate, and that the value is a `T`.
     #[inline]
     pub(crate) fn require_type<T: ?Sized + 'static>(self) -> Result<(), Error> {
-        if !self.ty().is::<T>() {
-            return Err(self.is_no(core::any::type_name::<T>()));
+        if self.is_usable_as::<T>() { Ok(()) } else { Err(self.is_no::<T>()) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_usable_as<T: ?Sized + 'static>(self) -> bool {
+        self.ty().is::<T>() && self.is_usable()
+    }
+
+    /// Why the value is not usable as a `T`.
+    #[cold]
+    pub(crate) fn is_no<T: ?Sized + 'static>(self) -> Error {
+        if self.ty().is::<T>() {
+            self.is_unusable()
+        } else {
+            self.is_not_named(core::any::type_name::<T>())
         }
-        self.require_usable()
     }
 
     /// That `other` may be given, as a value of this very type, to code that its owner did not
@@ -163,7 +175,7 @@ impl Tag {
     }
 
     #[cold]
-    fn is_no(self, expected: &str) -> Error {
+    fn is_not_named(self, expected: &str) -> Error {
         error!(TypeMismatch, "expected `{expected}`, found `{:?}`", self.ty())
     }
 }

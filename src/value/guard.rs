@@ -18,7 +18,7 @@ pub struct Guard<'a>(Held<'a, Shared>);
 
 /// Keeps a cell or lock for writing.
 ///
-/// For a `Cell` or an atomic it holds a copy, and stores that when it drops.
+/// For a `Cell` or an atomic it holds a copy, and stores that when it drops if it has changed.
 ///
 /// ```
 /// let cell = std::sync::Mutex::new(7);

@@ -9,7 +9,6 @@ mod fill;
 pub(crate) mod flags;
 pub(crate) mod guard;
 pub(crate) mod iter;
-#[allow(dead_code, reason = "edits are about to use the rest")]
 pub(crate) mod locks;
 mod native;
 pub(crate) mod navigate;

@@ -225,11 +225,30 @@ impl<'a> Owned<'a> {
     ///
     /// # Errors
     ///
-    /// `TypeMismatch`, `Lifetime` or `ReadOnly`, as for [`Value::downcast`], which tells in
-    /// advance without consuming the value.
+    /// `TypeMismatch`, `Lifetime` or `ReadOnly`, as for [`Value::downcast`]. The value is dropped
+    /// then; [`try_take`](Self::try_take) gives it back.
     #[inline(always)]
     pub fn take<T: 'static>(self) -> Result<T, Error> {
-        self.tag.require_type::<T>()?;
+        self.try_take().map_err(|this| this.tag.is_no::<T>())
+    }
+
+    /// Takes the value out if it is a `T`.
+    ///
+    /// ```
+    /// use rtype::Owned;
+    ///
+    /// let owned = Owned::new('a').try_take::<u8>().unwrap_err();
+    /// assert_eq!(owned.try_take::<char>().ok(), Some('a'));
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// This value again, where [`take`](Self::take) fails.
+    #[inline(always)]
+    pub fn try_take<T: 'static>(self) -> Result<T, Self> {
+        if !self.tag.is_usable_as::<T>() {
+            return Err(self);
+        }
         let this = ManuallyDrop::new(self);
         // SAFETY: it is a `T` up to lifetimes, which are all `'static`, so by the invariant the
         // word holds a `T` or the raw form of a `Box` of one. Reading moves it.
@@ -349,6 +368,22 @@ impl SendAny {
     /// ```
     pub fn value_mut(&mut self) -> ValueMut<'_> {
         self.0.value_mut()
+    }
+
+    /// Takes the value out if it is a `T`.
+    ///
+    /// ```
+    /// use rtype::SendAny;
+    ///
+    /// let sent = SendAny::new('a').try_take::<u8>().unwrap_err();
+    /// assert_eq!(sent.try_take::<char>().ok(), Some('a'));
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// This `SendAny` again, if it holds another type.
+    pub fn try_take<T: 'static>(self) -> Result<T, Self> {
+        self.0.try_take().map_err(Self)
     }
 }
 

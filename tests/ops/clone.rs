@@ -68,14 +68,68 @@ fn a_type_with_a_destructor_is_not_copied_behind_its_back() {
 }
 
 #[test]
-fn a_skipped_field_is_cloned_if_its_owner_can_be_and_else_defaulted() -> Result<(), Error> {
+fn a_skipped_field_is_cloned_by_its_owner_or_the_clone_is_refused() -> Result<(), Error> {
     #[derive(Reflect, Clone)]
     struct Kept(pub u8, #[reflect(skip)] u8);
     #[derive(Reflect)]
-    struct Reset(pub u8, #[reflect(skip)] u8);
+    struct Closed(pub u8, #[reflect(skip)] u8);
+    #[derive(Reflect, Clone)]
+    struct Generic<T>(pub T, #[reflect(skip)] u8);
+    #[derive(Reflect, Clone)]
+    #[reflect(Clone)]
+    struct Named<T>(pub T, #[reflect(skip)] u8);
+    #[derive(Reflect)]
+    struct Stateless(pub u8, #[reflect(skip)] ());
 
-    let (kept, reset) = deep_clone(&(Kept(1, 2), Reset(3, 4)))?;
-    assert_eq!([kept.0, kept.1, reset.0, reset.1], [1, 2, 3, 0]);
+    let (kept, named, stateless) = deep_clone(&(Kept(1, 2), Named(3, 4), Stateless(5, ())))?;
+    assert_eq!([kept.0, kept.1, named.0, named.1, stateless.0], [1, 2, 3, 4, 5]);
+    assert_eq!(failure(deep_clone(&[Closed(3, 4)])), (ErrorKind::ReadOnly, "[0].1".into()));
+    assert_eq!(failure(deep_clone(&Generic(3, 4))), (ErrorKind::ReadOnly, "1".into()));
+    Ok(())
+}
+
+#[test]
+fn a_custom_list_keeps_its_own_state_and_gets_elements_of_its_own() -> Result<(), Error> {
+    #[derive(Reflect, Clone, Default)]
+    #[reflect(list)]
+    struct Bounded(Vec<Rc<Cell<u8>>>, usize);
+
+    impl rtype::List for Bounded {
+        type Item = Rc<Cell<u8>>;
+
+        fn len(&self) -> usize {
+            self.0.len()
+        }
+        fn get(&self, index: usize) -> Option<&Self::Item> {
+            self.0.get(index)
+        }
+        fn get_mut(&mut self, index: usize) -> Option<&mut Self::Item> {
+            self.0.get_mut(index)
+        }
+        fn iter_mut(&mut self) -> impl Iterator<Item = &mut Self::Item> {
+            self.0.iter_mut()
+        }
+        fn insert(&mut self, index: usize, item: Self::Item) {
+            self.0.insert(index, item)
+        }
+        fn remove(&mut self, index: usize) -> Option<Self::Item> {
+            Some(self.0.remove(index))
+        }
+    }
+
+    let source = Bounded(vec![Rc::new(Cell::new(1))], 64);
+    let copy = deep_clone(&source)?;
+    source.0[0].set(2);
+    assert_eq!((copy.0[0].get(), copy.1), (1, 64));
+    Ok(())
+}
+
+#[test]
+fn pinned_pointers_share_as_others_do() -> Result<(), Error> {
+    let pinned = Rc::pin(Cell::new(1));
+    let copy = deep_clone(&[pinned.clone(), pinned.clone()])?;
+    copy[0].set(2);
+    assert_eq!((pinned.get(), copy[1].get()), (1, 2));
     Ok(())
 }
 

@@ -164,3 +164,46 @@ fn a_validator_around_or_within_a_change_undoes_the_patch() -> Result<(), Error>
     }
     Ok(())
 }
+
+#[test]
+fn a_skipped_field_that_is_written_makes_a_difference() {
+    #[derive(Reflect, Clone, Debug, PartialEq)]
+    #[reflect(text)]
+    struct Label(pub u8, #[reflect(skip)] char);
+
+    impl std::fmt::Display for Label {
+        fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            write!(f, "{}{}", self.0, self.1)
+        }
+    }
+    impl std::str::FromStr for Label {
+        type Err = &'static str;
+
+        fn from_str(_: &str) -> Result<Self, Self::Err> {
+            Err("it is only written")
+        }
+    }
+    assert_eq!(round_trip(vec![Label(1, 'a')], vec![Label(1, 'b')]).lines().count(), 1);
+    assert_eq!(round_trip(Label(1, 'a'), Label(2, 'b')), "~ 0: 1 -> 2");
+}
+
+#[test]
+fn a_change_among_equal_elements_is_one_change() {
+    let mut changed = vec![7; 20_000];
+    changed[5] = 9;
+    assert_eq!(round_trip(vec![7; 20_000], changed.clone()), "~ [5]: 7 -> 9");
+    changed[19_000] = 8;
+    assert_eq!(round_trip(vec![7; 20_000], changed).lines().count(), 2);
+}
+
+#[test]
+fn a_block_longer_than_any_window_is_inserted_as_it_is() -> Result<(), Error> {
+    let mut old = Vec::from_iter(0..12_000_u32);
+    let mut new = old.clone();
+    new.splice(100..100, 50_000..60_000);
+    new.pop();
+    let patch = diff(&old, &new)?;
+    patch.apply(&mut old)?;
+    assert!(patch.len() == 10_001 && old == new);
+    Ok(())
+}

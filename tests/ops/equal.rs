@@ -107,3 +107,42 @@ fn a_failed_assertion_lists_the_differences() {
         "assertion `left deep_eq right` failed: run 7\n~ 0: 1 -> 2\n+ 1[1]: \"b\""
     );
 }
+
+#[test]
+fn a_skipped_variant_is_compared_by_its_own_code_or_not_at_all() -> Result<(), Error> {
+    #[derive(Reflect, Clone, Debug, PartialEq)]
+    enum Event {
+        Tick,
+        #[reflect(skip)]
+        Key(u32),
+    }
+    #[derive(Reflect)]
+    enum Closed {
+        #[reflect(skip)]
+        Key(u32),
+    }
+    assert!(deep_eq(&Event::Key(1), &Event::Key(1))? && deep_eq(&Event::Tick, &Event::Tick)?);
+    assert!(!deep_eq(&Event::Key(1), &Event::Key(2))?);
+    let mut events = [Event::Key(1)];
+    diff(&events, &[Event::Key(2)])?.apply(&mut events)?;
+    assert_eq!(events, [Event::Key(2)]);
+    let expected = (ErrorKind::Unsupported, "[0]".to_owned());
+    assert_eq!(failure(deep_eq(&[Closed::Key(1)], &[Closed::Key(2)])), expected);
+    assert_eq!(failure(diff(&[Closed::Key(1)], &[Closed::Key(2)])), expected);
+    Ok(())
+}
+
+#[test]
+fn ranges_and_heaps_are_compared_hashed_and_diffed() -> Result<(), Error> {
+    use std::collections::BinaryHeap;
+
+    let (a, b) = (
+        (1..=2, 0.5..=1.0, BinaryHeap::from([1, 2, 3])),
+        (1..=2, 0.5..=1.0, BinaryHeap::from([2, 1, 3])),
+    );
+    assert!(deep_eq(&a, &b)? && deep_hash(&a)? == deep_hash(&b)?);
+    assert_ne!(deep_hash(&(1..=2))?, deep_hash(&(1..=3))?);
+    assert!(!deep_eq(&a.2, &BinaryHeap::from([1, 1, 3]))?);
+    assert_eq!(diff(&(1..=2), &(1..=3))?.to_string(), "~ 1..=2 -> 1..=3");
+    Ok(())
+}

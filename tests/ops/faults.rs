@@ -37,7 +37,7 @@ fn may_panic(fault: Fault) {
     }
 }
 
-#[derive(Reflect)]
+#[derive(Reflect, Clone)]
 #[reflect(validate = Tracked::check)]
 #[repr(align(64))]
 struct Tracked {
@@ -55,6 +55,12 @@ impl Default for Serial {
             alive.push(true);
             Self(alive.len() - 1)
         })
+    }
+}
+
+impl Clone for Serial {
+    fn clone(&self) -> Self {
+        Self::default()
     }
 }
 

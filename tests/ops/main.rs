@@ -1,8 +1,10 @@
 //! Operations on whole values, through the public API.
 
-#![forbid(unsafe_code)]
-
+#[path = "../robustness/allocator.rs"]
+#[expect(dead_code, reason = "only the counts are needed here")]
+mod allocator;
 mod clone;
+mod cost;
 mod depth;
 mod diff;
 mod equal;
@@ -10,9 +12,14 @@ mod faults;
 #[cfg(feature = "json")]
 mod json;
 mod laws;
+#[cfg(feature = "json")]
+mod locks;
+#[cfg(feature = "json")]
+mod order;
 mod print;
 mod sample;
 mod secrets;
+mod sharing;
 mod walk;
 
 use rtype::{Error, ErrorKind};

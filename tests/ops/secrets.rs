@@ -113,3 +113,37 @@ fn json_errors_hide_a_secret_that_lies_within_an_any() {
     shown.push(json::patch(&mut (tokens, [Shape::Empty]), copy).unwrap_err().to_string());
     assert!(!shown.concat().contains("hunter"), "{shown:#?}");
 }
+
+#[test]
+fn a_secret_behind_a_shared_lock_is_edited_in_place_and_shown_nowhere() -> Result<(), Error> {
+    use std::sync::{Arc, Mutex};
+
+    #[derive(Reflect)]
+    struct Vault(#[reflect(secret)] pub Arc<Mutex<BTreeMap<String, Vec<String>>>>);
+
+    let vault = |suffix| Vault(Arc::new(Mutex::new(login(suffix).keys)));
+    let (mut old, patch) = (vault("1"), diff(&vault("1"), &vault("2"))?);
+    let holder = old.0.clone();
+    assert_eq!(patch.to_string(), "~ 0: <secret> -> <secret>");
+    patch.apply(&mut old)?;
+    assert_eq!(*holder.lock().unwrap(), login("2").keys);
+    assert_hidden(&patch.apply(&mut old).unwrap_err().to_string());
+    Ok(())
+}
+
+#[cfg(feature = "json")]
+#[test]
+fn a_secret_that_a_patch_moves_is_not_quoted_by_the_validator_of_its_new_place() {
+    #[derive(Reflect)]
+    struct Form {
+        pub login: Login,
+        #[reflect(validate = is_empty)]
+        pub note: String,
+    }
+    fn is_empty(note: &str) -> Result<(), String> {
+        note.is_empty().then_some(()).ok_or(format!("{note} is not empty"))
+    }
+    let patch = r#"[{"op": "copy", "from": "/login/password", "path": "/note"}]"#;
+    let error = rtype::json::patch(&mut Form { login: login("1"), note: String::new() }, patch);
+    assert_hidden(&error.unwrap_err().annotate(patch));
+}

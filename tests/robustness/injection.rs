@@ -447,7 +447,7 @@ fn a_writer_that_fails_has_been_given_the_start_of_the_text() {
 #[test]
 fn a_reader_that_fails_loses_nothing() {
     type List = Vec<Tracked<Box<u8>>>;
-    let (decoder, input) = (Decoder::new(), || Faulty(&b"[1,1]\n"[..]));
+    let (decoder, input) = (Decoder::new(), || io::BufReader::new(Faulty(&b"[1,1]\n"[..])));
     inject("a reader", || decoder.decode_reader::<List>(input()).map(drop));
     inject("a stream", || decoder.stream::<List, _>(input()).try_for_each(|it| it.map(drop)));
     inject("lines", || decoder.lines::<List, _>(input()).try_for_each(|it| it.map(drop)));

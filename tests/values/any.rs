@@ -103,3 +103,15 @@ fn a_send_any_crosses_threads_and_admits_nothing_that_cannot() -> Result<(), Err
     assert_eq!(Any::from(worker.join().unwrap()?).take::<Vec<i32>>()?, [1, 2]);
     Ok(())
 }
+
+#[test]
+fn a_value_that_is_not_taken_is_given_back() {
+    let text = || String::from("kept");
+    let any = rtype::Any::new(text()).try_take::<u8>().unwrap_err();
+    assert_eq!(any.try_take::<String>().ok(), Some(text()));
+    let sent = rtype::SendAny::new(text()).try_take::<u8>().unwrap_err();
+    assert_eq!(sent.try_take::<String>().ok(), Some(text()));
+    let local = text();
+    let borrowed = rtype::Owned::new(local.as_str()).try_take::<&'static str>().unwrap_err();
+    assert_eq!(borrowed.value().as_str().ok(), Some("kept"));
+}

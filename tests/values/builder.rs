@@ -175,3 +175,21 @@ fn nesting_ends_at_a_limit_that_a_small_stack_can_bear() {
     };
     std::thread::Builder::new().stack_size(2 << 20).spawn(work).unwrap().join().unwrap();
 }
+
+#[test]
+fn a_field_takes_its_default_attribute_also_when_nothing_is_given() -> Result<(), Error> {
+    #[derive(Reflect, Default)]
+    struct Limits {
+        #[serde(default = "ten")]
+        pub n: u32,
+    }
+    fn ten() -> u32 {
+        10
+    }
+    assert_eq!(Builder::new(Type::of::<Limits>()).build()?.take::<Limits>()?.n, 10);
+    assert_eq!(Builder::new(Type::of::<Box<Limits>>()).build()?.take::<Box<Limits>>()?.n, 10);
+    let mut list = Builder::new(Type::of::<Vec<Limits>>());
+    list.push()?;
+    assert_eq!(list.build()?.take::<Vec<Limits>>()?[0].n, 10);
+    Ok(())
+}

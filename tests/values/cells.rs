@@ -83,3 +83,39 @@ fn an_upgraded_weak_pointer_keeps_its_target_alive() -> Result<(), Error> {
     assert!(Value::of(&weak).upgrade()?.is_none());
     Ok(())
 }
+
+#[test]
+fn a_guard_or_walk_that_changes_nothing_stores_nothing() -> Result<(), Error> {
+    use std::sync::atomic::Ordering::SeqCst;
+
+    let mut shared = Rc::new((AtomicU64::new(0), Cell::new(Some(0u64))));
+    let other = shared.clone();
+    let count = || {
+        other.0.fetch_add(1, SeqCst);
+        other.1.set(other.1.get().map(|count| count + 1));
+    };
+    for (_, cell) in Value::of(&shared).fields()? {
+        let mut guard = cell.borrow_mut()?;
+        assert!(guard.value_mut().flags().can_set());
+        count();
+    }
+    ValueMut::of(&mut shared).walk(|_, part| {
+        if part.kind().is_integer() {
+            count();
+        }
+        rtype::Walk::Continue
+    })?;
+    assert_eq!((other.0.load(SeqCst), other.1.get()), (4, Some(4)));
+    Ok(())
+}
+
+#[test]
+fn a_guard_stores_a_change_that_reflection_cannot_see() -> Result<(), Error> {
+    #[derive(rtype::Reflect, Clone, Copy)]
+    struct Hidden(#[reflect(skip)] u8);
+
+    let cell = Cell::new(Hidden(1));
+    Value::of(&cell).borrow_mut()?.value_mut().downcast::<Hidden>()?.0 = 2;
+    assert_eq!(cell.get().0, 2);
+    Ok(())
+}

@@ -149,12 +149,12 @@ enum Choice<T> {
 }
 
 #[derive(Reflect)]
-#[reflect(open, bound = "B: Ballast")]
+#[reflect(open, bound = "B: Ballast, Skipped: Ballast")]
 #[expect(clippy::redundant_allocation, clippy::type_complexity, reason = "it nests each wrapper")]
-struct Everything<B: Ballast> {
+struct Everything<B: Ballast, Skipped: Ballast> {
     plain: Tracked<B>,
     #[reflect(skip)]
-    _skipped: Tracked<B>,
+    _skipped: Skipped,
     array: [Tracked<B>; 2],
     list: Vec<Tracked<B>>,
     queue: VecDeque<Tracked<B>>,
@@ -165,8 +165,8 @@ struct Everything<B: Ballast> {
     defaulted: (Tracked<B>, Rc<RefCell<[Tracked<B>; 2]>>),
 }
 
-fn outline<B: Ballast>() -> Result<Builder, Error> {
-    let mut builder = Builder::new(Type::of::<Everything<B>>());
+fn outline<B: Ballast, Skipped: Ballast>() -> Result<Builder, Error> {
+    let mut builder = Builder::new(Type::of::<Everything<B, Skipped>>());
     builder.field("plain")?.set_parsed("")?;
     for name in ["array", "list", "queue", "slice"] {
         builder.field(name)?.push()?.set(Tracked::<B>::new())?;
@@ -180,7 +180,7 @@ fn outline<B: Ballast>() -> Result<Builder, Error> {
 }
 
 fn building<B: Ballast>() {
-    inject_into(|| outline::<B>()?.build());
+    inject_into(|| outline::<B, Tracked<B>>()?.build());
     inject_into(|| Type::of::<Option<Rc<Box<Tracked<B>>>>>().parse(""));
 }
 
@@ -213,7 +213,7 @@ impl<T> Drop for Source<T> {
 }
 
 fn source<B: Ballast>() -> Result<Source<Any>, Error> {
-    safely(|| Ok(Source(Some(outline::<B>()?.build()?))))
+    safely(|| Ok(Source(Some(outline::<B, ()>()?.build()?))))
 }
 
 fn cloning<B: Ballast>() {
@@ -236,7 +236,7 @@ fn writing_and_reading<B: Ballast>() {
     inject_panics_into(|| rtype::json::to_string(source::<B>()?.0.as_ref().unwrap()));
     for collects_errors in [false, true] {
         let decoder = rtype::json::Decoder::new().collect_errors(collects_errors);
-        inject_into(|| decoder.decode_as(Type::of::<Everything<B>>(), TEXT));
+        inject_into(|| decoder.decode_as(Type::of::<Everything<B, Tracked<B>>>(), TEXT));
     }
 }
 

@@ -10,7 +10,7 @@ use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
 use syn::{GenericParam, PathArguments, Type};
 
-use crate::ast::{Body, Item};
+use crate::ast::{Body, Item, View};
 use crate::attr::{Attrs, Key};
 use crate::{bounds, root};
 
@@ -141,7 +141,10 @@ fn descriptor(subject: &Subject<'_>) -> TokenStream {
     let Subject { item, ty, .. } = subject;
     let name = name(subject);
     let natives = natives(&item.attrs, ty);
-    let named = bounds::NATIVES.into_iter().filter(|(key, _)| item.attrs.has(*key));
+    // Only the type's own `PartialEq` can see into what is skipped.
+    let skips = item.is_structural() && item.fields().any(|field| field.view == View::Skipped);
+    let is_kept = |key| item.attrs.has(key) || key == Key::NativePartialEq && skips;
+    let named = bounds::NATIVES.into_iter().filter(|(key, _)| is_kept(*key));
     let named = named.map(|(key, _)| format_ident!("{}", key.name()));
     let needed = quote!(.with_needed_natives(#natives, __rtype::NativeSet::of(&[#(__rtype::Native::#named),*])));
 

@@ -6,7 +6,7 @@ use bytes::{Bytes, BytesMut};
 
 use crate::__natives;
 use crate::impls::pointers::bare_pointer;
-use crate::raw::pointer::{Ownership, Pointer};
+use crate::raw::pointer::{Access, Ownership, Pointer};
 
 impl Pointer for Bytes {
     // Not `Counted`, which would take two parts of one buffer with the same start for one target.
@@ -16,6 +16,7 @@ impl Pointer for Bytes {
 
 impl Pointer for BytesMut {
     const OWNERSHIP: Ownership = Ownership::Unique;
+    const ACCESS: Access = Access::Always;
     const FROM_BOX: Option<fn(Box<[u8]>) -> Self> = Some(|boxed| Bytes::from(boxed).into());
 
     fn get_mut(&mut self) -> Option<&mut [u8]> {

@@ -14,7 +14,13 @@ impl<K: Reflect + Eq + Hash, V: Reflect, S: BuildHasher + Default> Map for Index
     type Key = K;
     type Value = V;
 
+    const __KEEPS_ORDER: Option<bool> = Some(true);
+
     map_methods!(shift_remove);
+
+    fn __position(&self, key: &Self::Key) -> Option<usize> {
+        self.get_index_of(key)
+    }
 
     fn try_reserve(&mut self, additional: usize) -> bool {
         self.try_reserve(additional).is_ok()
@@ -33,7 +39,13 @@ impl<T: Reflect + Eq + Hash, S: BuildHasher + Default> Map for IndexSet<T, S> {
     type Key = T;
     type Value = ();
 
+    const __KEEPS_ORDER: Option<bool> = Some(true);
+
     set_methods!(shift_remove);
+
+    fn __position(&self, key: &Self::Key) -> Option<usize> {
+        self.get_index_of(key)
+    }
 
     fn try_reserve(&mut self, additional: usize) -> bool {
         self.try_reserve(additional).is_ok()

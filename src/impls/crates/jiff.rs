@@ -1,16 +1,37 @@
 //! Instants, civil times and spans, as text.
 
+use core::hash::{Hash, Hasher};
+
 use jiff::civil::{Date, DateTime, Time};
 use jiff::{SignedDuration, Span, Timestamp, ZonedDateTime};
 
+use crate::__natives;
 use crate::raw::attr::Attr;
+use crate::raw::descriptor::Descriptor;
+use crate::raw::natives::Compare;
 
 opaque! {
     "jiff" Timestamp [Attr::Text, Attr::Format("date-time")];
     "jiff" ZonedDateTime [Attr::Text];
-    "jiff" Span [Attr::Text];
     "jiff" SignedDuration [Attr::Text];
     "jiff::civil" Date [Attr::Text, Attr::Format("date")];
     "jiff::civil" Time [Attr::Text];
     "jiff::civil" DateTime [Attr::Text];
+}
+
+/// Unit by unit, so an hour is not 60 minutes.
+impl Compare for Span {
+    fn equals(&self, other: &Self) -> bool {
+        self.fieldwise() == other.fieldwise()
+    }
+
+    fn feed(&self, mut state: &mut dyn Hasher) {
+        self.fieldwise().hash(&mut state);
+    }
+}
+
+reflect! {
+    impl<> Span = Descriptor::opaque::<Self>(name!("jiff", "Span"), __natives!(Self))
+        .compared_as::<Self>()
+        .with_attrs(&[Attr::Text]);
 }

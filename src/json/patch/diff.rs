@@ -1,24 +1,34 @@
 //! The differences between two values, written as a JSON Patch.
 
-use alloc::boxed::Box;
+use alloc::borrow::Cow;
+use alloc::collections::BTreeMap;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
+use core::ops::Range;
 
-use super::node::{Content, Node, Object, in_order, require_depth};
-use super::part::Part;
+use super::node::{Content, Node, require_depth};
+use super::object::Object;
+use super::part::{Layer, Part};
 use super::row::Row;
 use super::text::Text;
 use super::{Context, Format};
+use crate::depth::require_stack;
 use crate::json::{self, DECODER};
-use crate::ops::align::align;
+use crate::ops::align::Alignment;
+use crate::ops::equal::are_anagrams;
 use crate::ops::holds::Holds;
-use crate::{Error, Segment, Value};
+use crate::ops::order::keeps_order;
+use crate::ops::reach::Reach;
+use crate::ops::{Identity, deeper, is_shared};
+use crate::value::locks::{Wait, retrying};
+use crate::{Error, Kind, Segment, Value};
 
 /// The JSON Patch (RFC 6902) that turns the JSON of `old` into that of `new`.
 ///
 /// Each is a reference to anything reflected, or a [`Value`]. Like all JSON, the patch carries
-/// secrets as they are. A set is replaced as a whole, since its order means nothing.
+/// secrets as they are. A set is replaced as a whole. In a map that keeps its order, a key that is
+/// out of place is moved onto itself, which puts it at the end.
 ///
 /// ```
 /// let (mut old, new) = (vec![1, 2], vec![0, 1, 2]);
@@ -34,60 +44,148 @@ use crate::{Error, Segment, Value};
 /// Those of an [`Encoder`](json::Encoder).
 pub fn diff<'v>(old: impl Into<Value<'v>>, new: impl Into<Value<'v>>) -> Result<String, Error> {
     let (old, new) = (old.into(), new.into());
-    Holds::scope(|holds| {
-        let context = Context { holds, decoder: DECODER, format: Format::Operations };
-        let mut writer =
-            Writer { context, pointer: String::new(), depth: 0, operations: Vec::new() };
-        let node = |value| Node::typed(Part::plain(value), 0);
-        writer.nodes(node(old), node(new))?;
-        Ok(format!("[{}]", writer.operations.join(",")))
+    retrying(|| {
+        Holds::waiting(Wait::IfIdle, |holds| {
+            let context = Context { holds, decoder: DECODER, format: Format::Operations };
+            let (pointer, operations, compared) = Default::default();
+            let mut writer = Writer { context, pointer, depth: 0, operations, compared };
+            let node = |value| Node::typed(Part::plain(value), 0);
+            writer.nodes(&node(old), &node(new))?;
+            let texts =
+                writer.operations.iter().map(|(pointer, operation)| operation.text(pointer));
+            Ok(format!("[{}]", texts.collect::<Result<Vec<_>, _>>()?.join(",")))
+        })
     })
+}
+
+#[derive(Clone)]
+enum Operation {
+    Add(String),
+    Replace(String),
+    Remove,
+    MoveToEnd,
+}
+
+impl Operation {
+    fn text(&self, pointer: &str) -> Result<String, Error> {
+        let path = json::to_string(pointer)?;
+        Ok(match self {
+            Self::Add(value) => format!(r#"{{"op":"add","path":{path},"value":{value}}}"#),
+            Self::Replace(value) => format!(r#"{{"op":"replace","path":{path},"value":{value}}}"#),
+            Self::Remove => format!(r#"{{"op":"remove","path":{path}}}"#),
+            Self::MoveToEnd => format!(r#"{{"op":"move","from":{path},"path":{path}}}"#),
+        })
+    }
 }
 
 struct Writer<'h, 'outer> {
     context: Context<'h, 'outer>,
     pointer: String,
     depth: usize,
-    operations: Vec<String>,
+    operations: Vec<(String, Operation)>,
+    /// For two shared targets at some depth: their operations, and how long the pointer was then.
+    compared: BTreeMap<(Identity, Identity, usize), (Range<usize>, usize)>,
 }
 
 impl<'h> Writer<'h, '_> {
-    fn write(&mut self, name: &str, value: Option<&str>) -> Result<(), Error> {
-        let path = json::to_string(&self.pointer)?;
-        let value = value.map(|value| format!(r#","value":{value}"#)).unwrap_or_default();
-        self.operations.push(format!(r#"{{"op":"{name}","path":{path}{value}}}"#));
-        Ok(())
+    fn write(&mut self, operation: Operation) {
+        self.operations.push((self.pointer.clone(), operation));
     }
 
     fn text(&self, node: &Node<'h>) -> Result<String, Error> {
         Text::of(self.context, node).map(|text| text.json)
     }
 
-    fn nodes(&mut self, mut old: Node<'h>, mut new: Node<'h>) -> Result<(), Error> {
+    fn nodes(&mut self, old: &Node<'h>, new: &Node<'h>) -> Result<(), Error> {
+        let parts =
+            old.origin.zip(new.origin).filter(|(old, new)| old.is_plain() && new.is_plain());
+        if parts.is_some_and(|(old, new)| {
+            Reach::of(old.value.ty()).is_plain_data
+                && self.context.holds.are_same(old.value, new.value).unwrap_or(false)
+        }) {
+            return Ok(());
+        }
+        require_stack()?;
+        let targets =
+            parts.and_then(|(old, new)| Some((self.shared(old)?, self.shared(new)?, self.depth)));
+        let start = self.operations.len();
+        match targets.and_then(|targets| self.compared.get(&targets)).cloned() {
+            Some((earlier, len)) => self.repeat(earlier, len),
+            None => self.unfolded(old, new)?,
+        }
+        self.compared
+            .extend(targets.map(|it| (it, (start..self.operations.len(), self.pointer.len()))));
+        Ok(())
+    }
+
+    /// The shared target that `part` looks exactly like, if there is one.
+    #[inline(never)]
+    fn shared(&self, mut part: Part<'h>) -> Option<Identity> {
+        let (reach, mut depth) = (Reach::of(part.value.ty()), 0);
+        while (reach.has_links || reach.has_interface)
+            && let Ok(Layer::Wrapper(_, inner)) = part.layer(self.context.holds)
+        {
+            if is_shared(part.value) {
+                return Some(Identity::of(inner.value));
+            }
+            (part, depth) = (inner, deeper(depth).ok()?);
+        }
+        None
+    }
+
+    /// Writes the `earlier` operations again, with the current pointer for their first `len` bytes.
+    #[inline(never)]
+    fn repeat(&mut self, earlier: Range<usize>, len: usize) {
+        for at in earlier {
+            let (pointer, operation) = &self.operations[at];
+            self.operations.push(([&self.pointer, &pointer[len..]].concat(), operation.clone()));
+        }
+    }
+
+    fn unfolded(&mut self, old: &Node<'h>, new: &Node<'h>) -> Result<(), Error> {
+        let (mut old, mut new) = (old.clone(), new.clone());
         if require_depth(self.depth + 1).is_ok() {
             old.unfold_typed(self.context)?;
             new.unfold_typed(self.context)?;
         }
-        match (&mut old.content, &mut new.content) {
+        let is_set = |row: &Row<'h>| row.sequence.is_some_and(|it| it.value.kind() == Kind::Set);
+        match (&old.content, &new.content) {
             (Content::Object(old), Content::Object(new)) => self.objects(old, new),
-            (Content::Array(old), Content::Array(new)) => self.arrays(old, new),
+            (Content::Array(old), Content::Array(new)) if !is_set(old) && !is_set(new) => {
+                self.arrays(old, new)
+            }
             _ => self.wholes(&old, &new),
         }
         .map_err(|error| old.discreet(new.discreet(error)))
     }
 
+    #[inline(never)]
     fn wholes(&mut self, old: &Node<'h>, new: &Node<'h>) -> Result<(), Error> {
         let (before, after) = (self.text(old)?, self.text(new)?);
-        let differ_only_in_order = || match (old.origin, new.origin) {
-            (Some(old), Some(new)) if before.starts_with(['[', '{']) => {
-                self.context.holds.are_same(old.value, new.value).unwrap_or(false)
-            }
-            _ => false,
+        let differ_as_hash_tables = |(old, new): (Part<'h>, Part<'h>)| {
+            before.starts_with(['[', '{'])
+                && are_anagrams(&before, &after)
+                && self.context.holds.are_same(old.value, new.value).unwrap_or(false)
         };
-        if before == after || differ_only_in_order() {
-            return Ok(());
+        if before != after && !old.origin.zip(new.origin).is_some_and(differ_as_hash_tables) {
+            self.write(Operation::Replace(after));
         }
-        self.write("replace", Some(&after))
+        Ok(())
+    }
+
+    /// Runs `then` with the pointer one `token` further on.
+    fn enter(
+        &mut self,
+        token: &str,
+        then: impl FnOnce(&mut Self) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let len = self.pointer.len();
+        self.pointer.extend(["/", &token.replace('~', "~0").replace('/', "~1")]);
+        self.depth += 1;
+        then(self)?;
+        self.depth -= 1;
+        self.pointer.truncate(len);
+        Ok(())
     }
 
     /// Compares, adds or removes the part that `token` leads to.
@@ -97,41 +195,90 @@ impl<'h> Writer<'h, '_> {
         old: Option<&Node<'h>>,
         new: Option<&Node<'h>>,
     ) -> Result<(), Error> {
-        let len = self.pointer.len();
-        self.pointer += &format!("/{}", token.replace('~', "~0").replace('/', "~1"));
-        self.depth += 1;
-        match (old, new) {
-            (Some(old), Some(new)) => self.nodes(old.clone(), new.clone()),
-            (None, Some(new)) => self.write("add", Some(&self.text(new)?)),
-            (_, None) => self.write("remove", None),
-        }?;
-        self.depth -= 1;
-        self.pointer.truncate(len);
-        Ok(())
+        self.enter(token, |this| match (old, new) {
+            (Some(old), Some(new)) => this.nodes(old, new),
+            (None, Some(new)) => this.text(new).map(|text| this.write(Operation::Add(text))),
+            (_, None) => {
+                this.write(Operation::Remove);
+                Ok(())
+            }
+        })
     }
 
     fn objects(&mut self, old: &Object<'h>, new: &Object<'h>) -> Result<(), Error> {
-        let had = |key| old.entries.get(key).is_some_and(|entry| entry.visible().is_some());
-        for (key, _, node) in in_order(old.iter()) {
-            let other = new.entries.get(key).and_then(|entry| entry.visible());
-            self.step(key, Some(node), other).map_err(|error| error.within(old.segment(key)))?;
+        for item in old.items(|_| true) {
+            let (key, entry) = item?;
+            if let Some(node) = entry.visible() {
+                let other = new.get(self.context, &key)?;
+                let other = other.as_ref().and_then(|entry| entry.visible());
+                self.step(&key, Some(node), other)
+                    .map_err(|error| error.within(old.segment(&key)))?;
+            }
         }
-        for (key, _, node) in in_order(new.iter().filter(|(key, _)| !had(*key))) {
-            self.step(key, None, Some(node)).map_err(|error| error.within(new.segment(key)))?;
+        self.additions(old, new)
+    }
+
+    /// Adds the keys that only `new` has. Since that appends them, every later key of a map that
+    /// keeps its order is moved to the end, and so is each from the first that is out of place.
+    #[inline(never)]
+    fn additions(&mut self, old: &Object<'h>, new: &Object<'h>) -> Result<(), Error> {
+        // A map of the user's shows that it keeps an order only with two entries or more.
+        let shows_order =
+            |ty| new.maps.iter().any(|it| it.part.value.ty() == ty && keeps_order(it.part.value));
+        let ordered = old
+            .maps
+            .iter()
+            .filter(|map| keeps_order(map.part.value) || shows_order(map.part.value.ty()));
+        let ordered = Vec::from_iter(ordered.map(|map| map.identity()));
+        let mut in_place = Some(old.items(|map| ordered.contains(&map.identity())));
+        for item in new.items(|_| true) {
+            let (key, entry) = item?;
+            let Some(node) = entry.visible() else { continue };
+            let had = old.get(self.context, &key)?.filter(|entry| entry.visible().is_some());
+            let Some(had) = had else {
+                if matches!(entry, Cow::Owned(_)) || old.entries.is_empty() {
+                    in_place = None;
+                }
+                self.step(&key, None, Some(node))
+                    .map_err(|error| error.within(new.segment(&key)))?;
+                continue;
+            };
+            if had.stored.as_ref().is_some_and(|stored| ordered.contains(&stored.map))
+                && !in_place
+                    .as_mut()
+                    .is_some_and(|rest| rest.flatten().any(|(other, _)| other == key))
+            {
+                in_place = None;
+                self.enter(&key, |this| {
+                    this.write(Operation::MoveToEnd);
+                    Ok(())
+                })?;
+            }
         }
         Ok(())
     }
 
-    fn arrays(&mut self, old: &Row<Box<Node<'h>>>, new: &Row<Box<Node<'h>>>) -> Result<(), Error> {
-        let [old, new] = [old, new].map(|row| Vec::from_iter(row.iter().map(Box::as_ref)));
-        let values = |nodes: &[&Node<'h>]| -> Vec<_> {
-            nodes.iter().filter_map(|node| Some(node.origin?.value)).collect()
+    #[inline(never)]
+    fn arrays(&mut self, old: &Row<'h>, new: &Row<'h>) -> Result<(), Error> {
+        let holds = self.context.holds;
+        let mut step = |now: usize, a: Option<&Node<'h>>, b: Option<&Node<'h>>| {
+            self.step(&format!("{now}"), a, b).map_err(|error| error.within(Segment::Index(now)))
         };
-        let mut now = 0;
-        for (a, b) in align(self.context.holds, &values(&old), &values(&new)) {
-            let (a, b) = (a.map(|at| old[at]), b.map(|at| new[at]));
-            self.step(&format!("{now}"), a, b).map_err(|it| it.within(Segment::Index(now)))?;
-            now += usize::from(b.is_some());
+        let Some((old, new)) = old.sequence.zip(new.sequence) else {
+            return Alignment::default().pairs(old.nodes(), new.nodes()).try_for_each(
+                |(at, a, b)| step(at.now, a.transpose()?.as_deref(), b.transpose()?.as_deref()),
+            );
+        };
+        let is_plain = Reach::of(old.value.ty()).is_plain_data;
+        let pairs = Alignment::of(holds, old.value, new.value)
+            .pairs(old.value.elements()?, new.value.elements()?);
+        for (at, a, b) in pairs {
+            if !(is_plain && a.zip(b).is_some_and(|(a, b)| holds.are_same(a, b).unwrap_or(false))) {
+                let node = |list: Part<'h>, it: Option<Value<'h>>| {
+                    it.map(|it| Node::typed(list.element(it), 0))
+                };
+                step(at.now, node(old, a).as_ref(), node(new, b).as_ref())?;
+            }
         }
         Ok(())
     }

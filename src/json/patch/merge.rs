@@ -34,7 +34,8 @@ pub(super) fn apply<'h>(
     members.sort_unstable_by_key(|(_, member)| member.order);
     for (name, member) in members {
         let segment = object.segment(&name);
-        let entry = object.name(name, member.at);
+        let entry = object.name(context, name, member.at);
+        let entry = entry.map_err(|error| hide_if(target.is_secret, placed(error, member.at)))?;
         match member.node.filter(|value| !value.is_null()) {
             None => entry.node = None,
             Some(value) => {

@@ -5,23 +5,31 @@
 //! need not suit its type, and no other part of it is written, read or rebuilt.
 
 mod diff;
+mod elements;
+mod keep;
 mod keys;
 mod merge;
 mod node;
+mod object;
 mod operations;
 mod part;
+mod rewrite;
 mod row;
 mod text;
 mod update;
 
+use core::cell::RefCell;
+
 use super::decode::BYTE_ORDER_MARK;
 use super::lex::{Reader, located};
 use super::{DECODER, Decoder, report, secrets, to_string};
+use crate::ops::edit::Edit;
 use crate::ops::holds::Holds;
-use crate::{Error, ErrorKind, Reflect, Value, ValueMut};
+use crate::ops::transaction::{Planner, commit};
+use crate::{Error, Reflect, Value, ValueMut};
 use node::Node;
 use part::Part;
-use update::{Sharing, Update};
+use update::{Sources, Update};
 
 pub use diff::diff;
 
@@ -31,6 +39,9 @@ pub use diff::diff;
 /// does not name stay untouched. `null` removes an entry from a map, makes an option `None`, and
 /// gives another field the default that it has when decoded. Unknown keys are ignored;
 /// [`Decoder::merge`] can refuse them.
+///
+/// What lies behind a shared cell or lock is changed in place, so every holder sees it. For that
+/// the merge waits for a lock, so the calling thread must not hold it.
 ///
 /// ```
 /// #[derive(rtype::Reflect)]
@@ -44,8 +55,9 @@ pub use diff::diff;
 ///
 /// # Errors
 ///
-/// With a path and a position in `patch`: those of a [`Decoder`], `ReadOnly` for a private field,
-/// and a validator's.
+/// With a path and a position in `patch`: those of a [`Decoder`], `ReadOnly` for a private field
+/// or where others would stop sharing a cell, `Conflict` for a part that the JSON does not hold and
+/// that would be lost, `Busy` for a cell that stays in use, and a validator's.
 pub fn merge<T: Reflect + 'static>(target: &mut T, patch: &str) -> Result<(), Error> {
     DECODER.merge(ValueMut::of_static(target), patch)
 }
@@ -130,23 +142,36 @@ impl Decoder<'_> {
     }
 
     fn change(&self, mut target: ValueMut<'_>, patch: &str, format: Format) -> Result<(), Error> {
-        let mut attempt = |sharing| {
-            let update = Holds::scope(|holds| {
-                Context { holds, decoder: self, format }.plan(target.value(), patch, sharing)
-            });
-            let edits = update.map_err(|error| (error, false))?;
-            let passes_shared = edits.pass_shared_pointer;
-            edits.commit(ValueMut(target.0.reborrow())).map_err(|error| (error, passes_shared))
-        };
-        // Only a write can tell whether anybody else holds a counted pointer.
-        let changed =
-            attempt(Sharing::InPlace).or_else(|(error, passes_shared)| {
-                match passes_shared && error.kind() == ErrorKind::ReadOnly {
-                    true => attempt(Sharing::OnCopy).map_err(|(error, _)| error),
-                    false => Err(error),
-                }
-            });
+        let request = Request { decoder: self, patch, format, sources: RefCell::default() };
+        let changed = commit(target.reborrow(), &request);
         changed.map_err(|it| report::finish(it, patch.as_bytes(), secrets::are_in(target.value())))
+    }
+}
+
+struct Request<'r> {
+    decoder: &'r Decoder<'r>,
+    patch: &'r str,
+    format: Format,
+    /// Those of the last plan.
+    sources: RefCell<Sources>,
+}
+
+impl Planner for Request<'_> {
+    fn plan<'h>(&'h self, holds: Holds<'h, '_>, target: Value<'h>) -> Result<Option<Edit>, Error> {
+        let context = Context { holds, decoder: self.decoder, format: self.format };
+        let (mut document, patch) =
+            (Node::typed(Part::plain(target), 0), context.read(self.patch)?);
+        match self.format {
+            Format::Merge => merge::apply(context, &mut document, patch, 0),
+            Format::Operations => operations::apply(context, &mut document, patch),
+        }?;
+        let (edit, sources) = Update::edit_of(context, Part::plain(target), &document)?;
+        self.sources.replace(sources);
+        Ok(edit)
+    }
+
+    fn explain(&self, error: Error) -> Error {
+        self.sources.borrow().explain(error)
     }
 }
 
@@ -165,20 +190,6 @@ struct Context<'h, 'outer> {
 }
 
 impl<'h> Context<'h, '_> {
-    fn plan(
-        self,
-        target: Value<'h>,
-        patch: &'h str,
-        sharing: Sharing,
-    ) -> Result<update::Edits, Error> {
-        let (mut document, patch) = (Node::typed(Part::plain(target), 0), self.read(patch)?);
-        match self.format {
-            Format::Merge => merge::apply(self, &mut document, patch, 0),
-            Format::Operations => operations::apply(self, &mut document, patch),
-        }?;
-        Update::edits(self, sharing, Part::plain(target), &document)
-    }
-
     /// Checks the syntax of the whole patch, so that unfolding it finds no fault.
     fn read(self, patch: &'h str) -> Result<Node<'h>, Error> {
         self.decoder.require_size(patch.len())?;

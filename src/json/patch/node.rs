@@ -2,26 +2,27 @@
 
 use alloc::borrow::Cow;
 use alloc::boxed::Box;
-use alloc::collections::BTreeMap;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use super::part::{Layer, Part, encode_key};
+use super::object::Object;
+use super::part::{Layer, Part, Presence};
 use super::row::Row;
 use super::{Context, placed};
+use crate::Error;
+use crate::depth::require_stack;
 use crate::error::error;
 use crate::json::lex::Reader;
 use crate::json::{self, secrets};
 use crate::ops::deeper;
-use crate::{Error, Segment};
 
 /// How many levels of arrays and objects a patch may reach into.
 const DEEPEST: usize = 128;
 
 pub(super) fn require_depth(depth: usize) -> Result<(), Error> {
     if depth <= DEEPEST {
-        return Ok(());
+        return require_stack();
     }
     Err(error!(TooDeep, "a patch reaches at most {DEEPEST} levels deep; replace a part above this"))
 }
@@ -33,6 +34,8 @@ pub(super) struct Node<'h> {
     pub(super) origin: Option<Part<'h>>,
     /// Its position in the target's own array or object, unless a patch put it where it is.
     pub(super) home: Option<usize>,
+    /// The position of the element that a patch replaced by this, while it has not moved since.
+    pub(super) replaces: Option<usize>,
     /// Whether a patch changed anything within.
     pub(super) is_changed: bool,
     pub(super) is_secret: bool,
@@ -47,95 +50,8 @@ pub(super) enum Content<'h> {
     Typed(Part<'h>),
     /// Well-formed JSON without whitespace around it. It is borrowed if it is from the patch.
     Text(Cow<'h, str>),
-    /// Elements are boxed so that making room for one moves little.
-    Array(Row<Box<Node<'h>>>),
+    Array(Box<Row<'h>>),
     Object(Box<Object<'h>>),
-}
-
-#[derive(Clone, Default)]
-pub(super) struct Object<'h> {
-    pub(super) entries: BTreeMap<Cow<'h, str>, Entry<'h>>,
-    /// The key of the field that each name is read as.
-    fields: BTreeMap<&'static str, &'static str>,
-    ignores_case: bool,
-}
-
-#[derive(Clone)]
-pub(super) struct Entry<'h> {
-    /// `None` once it is removed.
-    pub(super) node: Option<Node<'h>>,
-    /// Whether the encoder leaves it out.
-    pub(super) is_hidden: bool,
-    pub(super) order: usize,
-    /// The place in the patch that last named it.
-    pub(super) at: Option<usize>,
-}
-
-impl<'h> Entry<'h> {
-    pub(super) fn visible(&self) -> Option<&Node<'h>> {
-        self.node.as_ref().filter(|_| !self.is_hidden)
-    }
-
-    pub(super) fn is_changed(&self) -> bool {
-        !self.node.as_ref().is_some_and(Node::is_untouched)
-    }
-}
-
-/// The entries that are visible, in the order in which they came.
-pub(super) fn in_order<'n, 'h>(
-    entries: impl Iterator<Item = (&'n str, &'n Entry<'h>)>,
-) -> Vec<(&'n str, &'n Entry<'h>, &'n Node<'h>)> {
-    let mut all: Vec<_> =
-        entries.filter_map(|(key, entry)| Some((key, entry, entry.visible()?))).collect();
-    all.sort_unstable_by_key(|(_, entry, _)| entry.order);
-    all
-}
-
-impl<'h> Object<'h> {
-    pub(super) fn iter(&self) -> impl Iterator<Item = (&str, &Entry<'h>)> {
-        self.entries.iter().map(|(key, entry)| (&**key, entry))
-    }
-
-    /// The key of the field that `name` stands for.
-    fn field(&self, name: &str) -> Option<&'static str> {
-        let in_any_case = || {
-            let lower = |text: &str| text.to_lowercase();
-            self.fields.iter().find(|(known, _)| lower(known) == lower(name)).map(|(_, key)| key)
-        };
-        self.fields.get(name).or_else(|| self.ignores_case.then(in_any_case)?).copied()
-    }
-
-    /// The step to `name` in the path of an error.
-    pub(super) fn segment(&self, name: &str) -> Segment {
-        self.field(name).map_or_else(|| Segment::key(String::from(name)), Segment::field)
-    }
-
-    pub(super) fn get_mut(&mut self, name: &str) -> Option<&mut Entry<'h>> {
-        let key = self.field(name).unwrap_or(name);
-        self.entries.get_mut(key)
-    }
-
-    /// The entry for `name`, which the patch names at `at`. A new one holds nothing yet.
-    pub(super) fn name(&mut self, name: Cow<'h, str>, at: Option<usize>) -> &mut Entry<'h> {
-        let (key, order) = (self.field(&name).map_or(name, Cow::Borrowed), self.entries.len());
-        let entry =
-            self.entries.entry(key).or_insert(Entry { node: None, is_hidden: false, order, at });
-        (entry.is_hidden, entry.at) = (false, at);
-        entry
-    }
-
-    /// Says whether the key was free.
-    fn add(
-        &mut self,
-        key: Cow<'h, str>,
-        node: Node<'h>,
-        is_hidden: bool,
-        at: Option<usize>,
-    ) -> bool {
-        let order = self.entries.len();
-        self.entries.entry(key).or_insert(Entry { node: Some(node), is_hidden, order, at });
-        self.entries.len() > order
-    }
 }
 
 impl<'h> Node<'h> {
@@ -144,6 +60,7 @@ impl<'h> Node<'h> {
             content,
             origin: None,
             home: None,
+            replaces: None,
             is_changed: false,
             is_secret: false,
             at,
@@ -168,6 +85,11 @@ impl<'h> Node<'h> {
     /// Whether it is still the target's own part, in its own place.
     pub(super) fn is_untouched(&self) -> bool {
         self.home.is_some() && !self.is_changed
+    }
+
+    /// Whether it is text, with no typed part behind it or in it.
+    pub(super) fn is_from_patch(&self) -> bool {
+        self.origin.is_none() && matches!(self.content, Content::Text(_))
     }
 
     pub(super) fn is_null(&self) -> bool {
@@ -195,21 +117,30 @@ impl<'h> Node<'h> {
         self.unfold_typed(context)?;
         let Content::Text(text) = &self.content else { return Ok(()) };
         let at = self.at.filter(|_| matches!(text, Cow::Borrowed(_)));
-        let home = |index| self.home.map(|_| index);
+        let is_own = self.home.is_some() || self.origin.is_some();
+        let child =
+            |index, node| Node { home: is_own.then_some(index), is_secret: self.is_secret, ..node };
         if text.starts_with('[') {
-            let element = |(index, (_, _, node))| Box::new(Node { home: home(index), ..node });
+            let elements = split(text, at)?.into_iter().enumerate();
             self.content =
-                Content::Array(split(text, at)?.into_iter().enumerate().map(element).collect());
+                Content::Array(Box::new(elements.map(|(index, it)| child(index, it.2)).collect()));
         } else if text.starts_with('{') {
             let mut object = Object::default();
             for (key, at, node) in split(text, at)? {
-                if !object.add(key, Node { home: home(0), ..node }, false, at) {
+                if !object.add(key, child(0, node), Presence::Written, at) {
                     return Err(placed(error!(Duplicate, "this key is given twice"), at));
                 }
             }
             self.content = Content::Object(object.into());
         }
         Ok(())
+    }
+
+    /// A copy of this, with one level of a typed part unfolded.
+    #[inline(never)]
+    pub(super) fn unfolded(&self, context: Context<'h, '_>) -> Result<Box<Self>, Error> {
+        let mut copy = Box::new(self.clone());
+        copy.unfold_typed(context).map(|()| copy)
     }
 
     /// Unfolds one level of a typed part, or encodes it if the wire model cannot see within.
@@ -220,82 +151,24 @@ impl<'h> Node<'h> {
             self.is_secret |= part.value.flags().is_secret();
             self.content = match part.layer(context.holds)? {
                 Layer::Wrapper(_, inner) => Content::Typed(inner),
-                Layer::Whole => Content::Text(part.encode()?.into()),
-                Layer::Elements(all) => {
-                    let element = |(index, (_, part))| Box::new(Self::typed(part, index));
-                    Content::Array(all.into_iter().enumerate().map(element).collect())
+                Layer::Whole => {
+                    let text = part.encode(context.holds)?;
+                    // Which piece of such a text is the secret is not known.
+                    self.is_secret |=
+                        text.starts_with(['[', '{', '"']) && secrets::are_in(part.value);
+                    Content::Text(text.into())
                 }
+                Layer::Elements(all) => {
+                    let element = |(index, (_, part))| Self::typed(part, index);
+                    Content::Array(Box::new(all.into_iter().enumerate().map(element).collect()))
+                }
+                Layer::Sequence => Content::Array(Row::of(part).into()),
                 Layer::Record(_) | Layer::Map => {
-                    let ignores_case = context.decoder.ignores_case;
-                    let mut object = Object { ignores_case, ..Object::default() };
-                    self.gather(context, part, &mut object, false, depth)?;
+                    let object = Object::of(context, part)?;
+                    self.is_secret |= object.is_secret;
                     Content::Object(object.into())
                 }
             };
-        }
-        Ok(())
-    }
-
-    /// Adds the keys of `part` to `object`.
-    fn gather(
-        &mut self,
-        context: Context<'h, '_>,
-        part: Part<'h>,
-        object: &mut Object<'h>,
-        is_hidden: bool,
-        depth: usize,
-    ) -> Result<(), Error> {
-        let depth = deeper(depth)?;
-        let own_text = |text: String| Self { home: Some(0), ..Self::text(text.into(), None) };
-        match part.layer(context.holds)? {
-            Layer::Wrapper(_, inner) => self.gather(context, inner, object, is_hidden, depth)?,
-            Layer::Record(record) => {
-                if let Some((key, name)) = record.tag {
-                    object.fields.insert(key, key);
-                    object.add(key.into(), own_text(json::to_string(name)?), is_hidden, None);
-                }
-                for member in record.keyed {
-                    object.fields.insert(member.key, member.key);
-                    member
-                        .names
-                        .iter()
-                        .for_each(|name| _ = object.fields.entry(name).or_insert(member.key));
-                    let node = Self::typed(member.part, 0);
-                    object.add(member.key.into(), node, is_hidden || !member.is_written, None);
-                }
-                for inner in record.flattened {
-                    self.gather(
-                        context,
-                        inner.part,
-                        object,
-                        is_hidden || !inner.is_written,
-                        depth,
-                    )?;
-                }
-            }
-            Layer::Map => {
-                self.is_secret |=
-                    part.value.flags().is_secret() || part.value.ty().key()?.reaches_secret();
-                for (key, value) in part.value.entries()? {
-                    object.add(
-                        encode_key(key)?,
-                        Self::typed(Part::plain(value), 0),
-                        is_hidden,
-                        None,
-                    );
-                }
-            }
-            Layer::Elements(_) | Layer::Whole => {
-                let text = part.encode()?;
-                if text.starts_with('{') {
-                    for (key, _, node) in split(&text.into(), None)? {
-                        let is_secret = part.value.flags().is_secret();
-                        object.add(key, Self { home: Some(0), is_secret, ..node }, is_hidden, None);
-                    }
-                } else if let Ok(variant) = json::from_str::<String>(&text) {
-                    object.add(variant.into(), own_text("null".into()), is_hidden, None);
-                }
-            }
         }
         Ok(())
     }
@@ -305,7 +178,7 @@ impl<'h> Node<'h> {
 type Item<'h> = (Cow<'h, str>, Option<usize>, Node<'h>);
 
 /// The items of an array or object that stands at `start` in the patch, if there at all.
-fn split<'h>(text: &Cow<'h, str>, start: Option<usize>) -> Result<Vec<Item<'h>>, Error> {
+pub(super) fn split<'h>(text: &Cow<'h, str>, start: Option<usize>) -> Result<Vec<Item<'h>>, Error> {
     let piece = |range: Range<usize>| match text {
         Cow::Borrowed(text) => Cow::Borrowed(&text[range]),
         Cow::Owned(text) => Cow::Owned(text[range].into()),

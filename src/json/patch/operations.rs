@@ -4,10 +4,12 @@ use alloc::boxed::Box;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::node::{Content, Node, Object, require_depth};
-use super::part::View;
+use super::node::{Content, Node, require_depth};
+use super::object::Object;
+use super::part::{Part, Presence, Reading};
 use super::text::Text;
 use super::{Context, placed};
+use crate::depth::require_stack;
 use crate::error::{error, suggest};
 use crate::json;
 use crate::{Any, Error, Segment, Type};
@@ -28,7 +30,8 @@ pub(super) fn apply<'h>(
         return Err(placed(error!(Invalid, "expected an array of operations"), patch.at));
     };
     let mut patching = Patching { context, document, copied: 0 };
-    operations.into_elements().try_for_each(|mut operation| {
+    operations.nodes().try_for_each(|operation| {
+        let mut operation = operation?.into_owned();
         operation.unfold(context)?;
         match operation.content {
             Content::Object(members) => patching.perform(Operation(members)),
@@ -42,7 +45,7 @@ struct Operation<'h>(Box<Object<'h>>);
 
 impl<'h> Operation<'h> {
     fn member(&mut self, name: &str) -> Result<Node<'h>, Error> {
-        let node = self.0.get_mut(name).and_then(|entry| entry.node.take());
+        let node = self.0.entries.get_mut(name).and_then(|entry| entry.node.take());
         node.ok_or_else(|| error!(Invalid, "this operation needs the key `{name}`"))
     }
 
@@ -100,15 +103,20 @@ impl<'h> Patching<'_, 'h, '_> {
             "replace" => {
                 let value = operation.member("value")?;
                 self.visit(&path, path.tokens.len(), Access::Write(0), |old| {
-                    *old = Node { is_secret: old.is_secret, ..value };
+                    *old = Node {
+                        is_secret: old.is_secret,
+                        replaces: old.home.or(old.replaces),
+                        ..value
+                    };
                     Ok(())
                 })
             }
             "move" => {
                 let from = operation.pointer("from")?;
-                if path.tokens == from.tokens {
+                // Only a key can move onto itself to any effect: it goes to the end of its object.
+                if path.tokens == from.tokens && !self.is_key(&from)? {
                     self.visit(&from, from.tokens.len(), Access::Read, |_| Ok(()))
-                } else if path.tokens.starts_with(&from.tokens) {
+                } else if path.tokens != from.tokens && path.tokens.starts_with(&from.tokens) {
                     Err(placed(error!(Invalid, "a value cannot move into itself"), path.at))
                 } else {
                     let value = self.remove(&from)?;
@@ -121,7 +129,7 @@ impl<'h> Patching<'_, 'h, '_> {
                     let text = Text::of(context, node)?;
                     let len = text.cost();
                     let copy = match node.origin.filter(|_| !node.is_changed) {
-                        Some(part) => Node::typed(part, 0),
+                        Some(part) => Node::typed(Part { is_copy: true, ..part }, 0),
                         None => Node::text(text.json.into(), None),
                     };
                     Ok((Node { is_secret: text.has_secret, ..copy }, len))
@@ -131,7 +139,7 @@ impl<'h> Patching<'_, 'h, '_> {
             }
             _ => {
                 let untyped = |text: &Text| {
-                    text.decode(context, View::Plain, Type::of::<Any>())?.take::<Any>()
+                    text.decode(context, Reading::plain(Type::of::<Any>()))?.take::<Any>()
                 };
                 let spelled = Text::of(context, &operation.member("value")?)?;
                 let expected = untyped(&spelled)?;
@@ -139,12 +147,24 @@ impl<'h> Patching<'_, 'h, '_> {
                     let text = Text::of(context, node)?;
                     let differs =
                         || error!(Conflict, "the value is not the one that the test expects");
-                    are_equal(&untyped(&text)?, &expected).then(|| text.cost()).ok_or_else(differs)
+                    let is_equal = are_equal(&untyped(&text)?, &expected);
+                    require_stack()?;
+                    is_equal.then(|| text.cost()).ok_or_else(differs)
                 })?;
                 // The same value may be spelled a little longer in the target.
                 self.charge(cost.saturating_sub(2 * spelled.cost()))
             }
         }
+    }
+
+    /// Whether `pointer` leads to an entry of an object.
+    fn is_key(&mut self, pointer: &Pointer) -> Result<bool, Error> {
+        let (context, Some(len)) = (self.context, pointer.tokens.len().checked_sub(1)) else {
+            return Ok(false);
+        };
+        self.visit(pointer, len, Access::Read, |owner| {
+            owner.unfold(context).map(|()| matches!(owner.content, Content::Object(_)))
+        })
     }
 
     fn charge(&mut self, cost: usize) -> Result<(), Error> {
@@ -175,7 +195,7 @@ impl<'h> Patching<'_, 'h, '_> {
             }
             node.height = node.height.max(height);
             let is_secret = node.is_secret;
-            let (segment, child) = match unfolded.and_then(|()| child(node, token)) {
+            let (segment, child) = match unfolded.and_then(|()| child(self.context, node, token)) {
                 Ok(found) => found,
                 Err(error) => return Err(locate(json::secrets::hide_if(is_secret, error), way)),
             };
@@ -214,19 +234,20 @@ impl<'h> Patching<'_, 'h, '_> {
     }
 
     fn add(&mut self, pointer: &Pointer, mut value: Node<'h>) -> Result<(), Error> {
-        (value.home, value.at) = (None, value.at.or(pointer.at));
+        (value.home, value.replaces, value.at) = (None, None, value.at.or(pointer.at));
         if pointer.tokens.is_empty() {
             *self.document = value;
             return Ok(());
         }
+        let context = self.context;
         self.edit(pointer, value.height, |owner, last| {
             match &mut owner.content {
                 Content::Object(object) => {
-                    object.name(String::from(last).into(), pointer.at).node = Some(value);
+                    object.name(context, String::from(last).into(), pointer.at)?.node = Some(value);
                 }
-                Content::Array(elements) if last == "-" => elements.push(value.into()),
+                Content::Array(elements) if last == "-" => elements.push(value),
                 Content::Array(elements) => {
-                    elements.insert(index(last, elements.len(), true)?, value.into());
+                    elements.insert(index(last, elements.len(), true)?, value);
                 }
                 _ => return Err(has_no_parts()),
             }
@@ -235,14 +256,15 @@ impl<'h> Patching<'_, 'h, '_> {
     }
 
     fn remove(&mut self, pointer: &Pointer) -> Result<Node<'h>, Error> {
+        let context = self.context;
         self.edit(pointer, 0, |owner, last| {
-            child(owner, last)?;
+            child(context, owner, last)?;
             let removed = match &mut owner.content {
                 Content::Array(elements) => {
-                    elements.remove(index(last, elements.len(), false)?).map(|it| *it)
+                    Some(elements.remove(index(last, elements.len(), false)?)?)
                 }
                 Content::Object(object) => {
-                    object.name(String::from(last).into(), pointer.at).node.take()
+                    object.name(context, String::from(last).into(), pointer.at)?.node.take()
                 }
                 _ => None,
             };
@@ -253,17 +275,22 @@ impl<'h> Patching<'_, 'h, '_> {
 }
 
 fn child<'n, 'h>(
+    context: Context<'h, '_>,
     node: &'n mut Node<'h>,
     token: &str,
 ) -> Result<(Segment, &'n mut Node<'h>), Error> {
     match &mut node.content {
         Content::Array(elements) => {
             let index = index(token, elements.len(), false)?;
-            Ok((Segment::Index(index), elements.get_mut(index).ok_or_else(has_no_parts)?))
+            Ok((Segment::Index(index), elements.get_mut(index)?))
         }
         Content::Object(object) => {
             let segment = object.segment(token);
-            match object.get_mut(token).filter(|it| !it.is_hidden).and_then(|it| it.node.as_mut()) {
+            let entry = object.get_mut(context, token)?;
+            match entry
+                .filter(|it| it.presence == Presence::Written)
+                .and_then(|it| it.node.as_mut())
+            {
                 Some(child) => Ok((segment, child)),
                 None => Err(error!(NotFound, "the object has no such key").within(segment)),
             }
@@ -293,6 +320,9 @@ fn has_no_parts() -> Error {
 
 /// Equality of untyped JSON, in which `1` and `1.0` are one number.
 fn are_equal(a: &Any, b: &Any) -> bool {
+    if require_stack().is_err() {
+        return false;
+    }
     let (a, b) = (a.value(), b.value());
     if let (Ok(a), Ok(b)) = (a.downcast::<Vec<Any>>(), b.downcast::<Vec<Any>>()) {
         return a.len() == b.len() && a.iter().zip(b).all(|(a, b)| are_equal(a, b));

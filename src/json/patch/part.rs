@@ -4,11 +4,16 @@ use alloc::borrow::Cow;
 use alloc::string::String;
 use alloc::vec::Vec;
 
+use super::node::Node;
+use super::text::Text;
 use super::{Context, Format};
 use crate::error::error;
+use crate::json::secrets::hide_if;
 use crate::json::{self, Decoder, serde_code};
+use crate::ops::edit::{New, Step};
 use crate::ops::holds::Holds;
-use crate::ops::journal::Step;
+use crate::ops::reach::Reach;
+use crate::types::promotion::behind_pointers;
 use crate::wire::body::{Absence, Arrangement, Body, Member, Role};
 use crate::wire::variants::{Case, Tagging, Variants};
 use crate::wire::{Form, Model, Side};
@@ -32,6 +37,27 @@ impl<T> Copy for Both<T> {}
 pub(super) struct Part<'h> {
     pub(super) value: Value<'h>,
     pub(super) view: View,
+    /// Whether it is, or lies in the containers of, a field with Go's tag.
+    pub(super) is_under_go_tag: bool,
+    /// Whether a patch has copied it, and so means a value of its own.
+    pub(super) is_copy: bool,
+}
+
+/// How the JSON for a place is read.
+#[derive(Clone, Copy)]
+pub(super) struct Reading {
+    pub(super) ty: Type,
+    view: View,
+    is_under_go_tag: bool,
+}
+
+/// Whether the encoder writes a member.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Presence {
+    Written,
+    /// Not with this value.
+    Omitted,
+    NeverWritten,
 }
 
 #[derive(Clone, Copy)]
@@ -50,8 +76,10 @@ pub(super) enum View {
 pub(super) enum Layer<'h> {
     /// It looks exactly like this other part.
     Wrapper(Option<Step>, Part<'h>),
-    /// An array, with the step to each element.
+    /// An array of fields, with the step to each.
     Elements(Vec<(Step, Part<'h>)>),
+    /// An array, slice, list or set.
+    Sequence,
     Record(Record<'h>),
     Map,
     /// Only the encoder and the decoder know.
@@ -64,7 +92,7 @@ pub(super) struct Record<'h> {
     /// The key and the text of a tag.
     pub(super) tag: Option<(&'static str, &'static str)>,
     pub(super) keyed: Vec<Keyed<'h>>,
-    /// Those that take any key come last.
+    /// In the order in which they read.
     pub(super) flattened: Vec<Flattened<'h>>,
 }
 
@@ -75,19 +103,56 @@ pub(super) struct Keyed<'h> {
     /// The step to a field and its model. The content of a variant has neither.
     pub(super) field: Option<(Step, &'static Member)>,
     pub(super) part: Part<'h>,
-    pub(super) is_written: bool,
+    pub(super) write: Option<&'static Member>,
 }
 
 pub(super) struct Flattened<'h> {
     pub(super) step: Option<Step>,
     pub(super) part: Part<'h>,
-    pub(super) is_written: bool,
+    pub(super) write: Option<&'static Member>,
     pub(super) is_read: bool,
 }
 
 impl<'h> Part<'h> {
     pub(super) fn plain(value: Value<'h>) -> Self {
-        Self { value, view: View::Plain }
+        Reading::plain(value.ty()).part(value)
+    }
+
+    pub(super) fn is_plain(self) -> bool {
+        matches!(self.view, View::Plain)
+    }
+
+    /// Whether only the encoder and the decoder see into it, and it has something to lose.
+    #[inline(never)]
+    pub(super) fn is_read_whole(self, holds: Holds<'h, '_>) -> Result<bool, Error> {
+        let is_blank = self.value.kind() == Kind::Option && self.value.0.payload().is_none()
+            || self.value.0.record().is_some_and(|record| record.all.is_empty());
+        Ok(!is_blank && matches!(self.layer(holds)?, Layer::Whole))
+    }
+
+    /// An element of this collection, or the value of an entry.
+    pub(super) fn element(self, value: Value<'h>) -> Self {
+        Self { value, view: View::Plain, ..self }
+    }
+
+    pub(super) fn reading(self) -> Reading {
+        Reading { ty: self.value.ty(), view: self.view, is_under_go_tag: self.is_under_go_tag }
+    }
+
+    pub(super) fn element_reading(self) -> Result<Reading, Error> {
+        Ok(Reading { ty: self.value.ty().element()?, view: View::Plain, ..self.reading() })
+    }
+
+    /// Whether this is written, if it is the `member` of something.
+    pub(super) fn presence(self, holds: Holds<'h, '_>, member: Option<&Member>) -> Presence {
+        match member {
+            Some(Member { role: Role::Skipped, .. }) => Presence::NeverWritten,
+            Some(member) if member.omit.is_possible() => {
+                holds.show_to_user(self.value);
+                if member.is_omitted(self.value) { Presence::Omitted } else { Presence::Written }
+            }
+            _ => Presence::Written,
+        }
     }
 
     pub(super) fn can_be_replaced(self) -> bool {
@@ -109,29 +174,38 @@ impl<'h> Part<'h> {
         let (value, kind) = (self.value, self.value.kind());
         let wrapper = |view| {
             let layer = |inner: Value<'h>| {
-                Layer::Wrapper(Some(Step::Inner(inner.ty())), Self { value: inner, view })
+                Layer::Wrapper(Some(Step::Inner(inner.ty())), Self { value: inner, view, ..self })
             };
             Ok(holds.inner(value)?.map_or(Layer::Whole, layer))
         };
         Ok(match (self.view, self.forms()) {
             (View::Coded(_), _) => Layer::Whole,
-            (View::Inlined(body), _) if kind == Kind::Struct => self.body(body)?,
+            (View::Inlined(body), _) if kind == Kind::Struct => self.body(holds, body)?,
             (View::Inlined(_), _) => return wrapper(self.view),
             (View::Content(Both { write, read }), _) => {
-                self.body(Both { write: &write.body, read: &read.body })?
+                self.body(holds, Both { write: &write.body, read: &read.body })?
             }
-            (_, (Form::Struct(write), Form::Struct(read))) => self.body(Both { write, read })?,
+            (_, (Form::Struct(write), Form::Struct(read))) => {
+                self.body(holds, Both { write, read })?
+            }
             (_, (Form::Enum(write), Form::Enum(read))) => self.variant(Both { write, read }),
             (_, (Form::Map { .. }, Form::Map { .. })) => Layer::Map,
-            (_, (Form::Option(_) | Form::Pointer(_) | Form::Cell(_) | Form::Untyped, _)) => {
+            (
+                _,
+                (
+                    Form::Option(_)
+                    | Form::Pointer(_)
+                    | Form::Weak(_)
+                    | Form::Cell(_)
+                    | Form::Untyped,
+                    _,
+                ),
+            ) => {
                 return wrapper(View::Plain);
             }
             (_, (Form::Sequence(_), _)) if kind == Kind::Pointer => return wrapper(View::Plain),
-            (_, (Form::Sequence(_) | Form::Array(..), Form::Sequence(_) | Form::Array(..)))
-                if kind != Kind::Set =>
-            {
-                let element = |(at, it)| (Step::Index { before: at, now: at }, Self::plain(it));
-                Layer::Elements(value.elements()?.enumerate().map(element).collect())
+            (_, (Form::Sequence(_) | Form::Array(..), Form::Sequence(_) | Form::Array(..))) => {
+                Layer::Sequence
             }
             _ => Layer::Whole,
         })
@@ -142,7 +216,7 @@ impl<'h> Part<'h> {
         let (write, read) = (&variants.write.cases[index], &variants.read.cases[index]);
         let part = Self { view: View::Content(Both { write, read }), ..self };
         let mut record = Record { body: None, tag: None, keyed: Vec::new(), flattened: Vec::new() };
-        let keyed = |key, names| Keyed { key, names, field: None, part, is_written: true };
+        let keyed = |key, names| Keyed { key, names, field: None, part, write: None };
         match variants.write.tagging {
             _ if write.is_skipped || read.is_skipped || write.is_unit() => return Layer::Whole,
             _ if write.serde.or(read.serde).is_some() => return Layer::Whole,
@@ -154,27 +228,23 @@ impl<'h> Part<'h> {
             }
             Tagging::Internal(tag) => {
                 record.tag = Some((tag, write.name));
-                record.flattened.push(Flattened {
-                    step: None,
-                    part,
-                    is_written: true,
-                    is_read: true,
-                });
+                record.flattened.push(Flattened { step: None, part, write: None, is_read: true });
             }
         }
         Layer::Record(record)
     }
 
-    fn body(self, body: Both<Body>) -> Result<Layer<'h>, Error> {
+    fn body(self, holds: Holds<'h, '_>, body: Both<Body>) -> Result<Layer<'h>, Error> {
         let fields = self.value.0.fields().ok_or_else(|| self.value.ty().is_not("a struct"))?;
         let mut fields = fields.map(|(field, place)| {
             let at = field.index();
             let member = Both { write: &body.write.members[at], read: &body.read.members[at] };
-            (Step::Field(field, body.write.variant), Self::member(Value(place), member), member)
+            (
+                Step::Field(field, body.write.variant),
+                self.member(Value(place), member, body.read.content().is_some()),
+                member,
+            )
         });
-        let is_written = |part: Self, member: Both<Member>| {
-            !matches!(member.write.role, Role::Skipped) && !member.write.is_omitted(part.value)
-        };
         Ok(match body.write.arrangement {
             arrangement if arrangement != body.read.arrangement => Layer::Whole,
             Arrangement::Unit => Layer::Whole,
@@ -182,14 +252,16 @@ impl<'h> Part<'h> {
                 .find(|(.., member)| member.write.is_own())
                 .map_or(Layer::Whole, |(step, part, _)| Layer::Wrapper(Some(step), part)),
             Arrangement::Positional => {
-                let written = fields.filter(|&(_, part, member)| is_written(part, member));
+                let written = fields.filter(|(_, part, member)| {
+                    part.presence(holds, Some(member.write)) == Presence::Written
+                });
                 Layer::Elements(written.map(|(step, part, _)| (step, part)).collect())
             }
             Arrangement::Keyed => {
-                let (mut keyed, mut flattened, mut last) = (Vec::new(), Vec::new(), Vec::new());
-                for (step, part, member @ Both { write, read }) in fields {
-                    let is_written = is_written(part, member);
+                let (mut keyed, mut flattened) = (Vec::new(), Vec::new());
+                for (step, part, Both { write, read }) in fields {
                     let is_read = !matches!(read.role, Role::Skipped);
+                    let is_unseen = !is_read && matches!(write.role, Role::Skipped);
                     if write.is_own() || read.is_own() {
                         let key = if write.is_own() { write.key } else { read.key };
                         let names = read.names().filter(|_| is_read).collect();
@@ -198,14 +270,21 @@ impl<'h> Part<'h> {
                             names,
                             field: Some((step, read)),
                             part,
-                            is_written,
+                            write: Some(write),
                         });
-                    } else if is_written || is_read {
-                        let list = if read.takes_any_key() { &mut last } else { &mut flattened };
-                        list.push(Flattened { step: Some(step), part, is_written, is_read });
+                    } else if !is_unseen {
+                        flattened.push(Flattened {
+                            step: Some(step),
+                            part,
+                            write: Some(write),
+                            is_read,
+                        });
                     }
                 }
-                flattened.append(&mut last);
+                flattened.sort_by_cached_key(|it| {
+                    let index = it.write.map(|member| member.field.index());
+                    body.read.parts_in_turn().position(|member| Some(member.field.index()) == index)
+                });
                 Layer::Record(Record {
                     body: Some(body.read),
                     tag: body.write.tag,
@@ -216,37 +295,81 @@ impl<'h> Part<'h> {
         })
     }
 
-    fn member(value: Value<'h>, member @ Both { write, read }: Both<Member>) -> Self {
+    fn member(
+        self,
+        value: Value<'h>,
+        member @ Both { write, read }: Both<Member>,
+        is_only: bool,
+    ) -> Self {
         let view = match (&write.role, &read.role) {
             (Role::Inlined(write), Role::Inlined(read)) => View::Inlined(Both { write, read }),
-            _ if write.serde.or(read.serde).is_some() || read.is_quoted => View::Coded(member),
+            _ if write.serde.or(read.serde).is_some() || is_quoted(read) => View::Coded(member),
             _ => View::Plain,
         };
-        Self { value, view }
+        let is_under_go_tag = is_only && self.is_under_go_tag || read.node.model().is_under_go_tag;
+        Self { value, view, is_under_go_tag, ..self }
     }
 
     /// The JSON of this part, which is not the content of a variant.
-    pub(super) fn encode(self) -> Result<String, Error> {
+    pub(super) fn encode(self, holds: Holds<'h, '_>) -> Result<String, Error> {
+        if !self.is_plain() || Reach::of(self.value.ty()).has_writer {
+            holds.show_to_user(self.value);
+        }
         let View::Coded(Both { write, .. }) = self.view else { return json::to_string(self.value) };
         let text = match write.serde {
             Some(hook) => return serde_code::write(hook, self.value),
             None => json::to_string(self.value)?,
         };
-        if write.is_quoted && text != "null" { json::to_string(&text) } else { Ok(text) }
+        if is_quoted(write) && text != "null" { json::to_string(&text) } else { Ok(text) }
     }
 }
 
-impl View {
-    /// Reads a value for a part of type `ty`.
-    pub(super) fn decode(self, decoder: &Decoder<'_>, ty: Type, text: &str) -> Result<Any, Error> {
-        let Self::Coded(Both { read, .. }) = self else { return decoder.decode_as(ty, text) };
-        match read.serde {
-            Some(hook) => Any::build(read.field.ty(), |slot| serde_code::read(hook, text, slot)),
-            None if read.is_quoted && text != "null" => {
-                decoder.decode_as(ty, json::from_str::<String>(text)?)
+/// Whether the member's JSON stands inside a string. A `char` is a string already.
+fn is_quoted(member: &Member) -> bool {
+    member.is_quoted && behind_pointers(member.field.ty()).kind() != Kind::Char
+}
+
+impl Reading {
+    pub(super) fn plain(ty: Type) -> Self {
+        Self { ty, view: View::Plain, is_under_go_tag: false }
+    }
+
+    /// `value`, as a part that is read in this way.
+    pub(super) fn part(self, value: Value<'_>) -> Part<'_> {
+        Part { value, view: self.view, is_under_go_tag: self.is_under_go_tag, is_copy: false }
+    }
+
+    /// Whether `part` would have the same JSON in this place.
+    pub(super) fn is_that_of(self, part: Part<'_>) -> bool {
+        self.ty == part.value.ty()
+            && match (self.view, part.view) {
+                (View::Plain, View::Plain) => true,
+                (View::Coded(a), View::Coded(b)) => core::ptr::eq(a.read, b.read),
+                _ => false,
             }
-            None => decoder.decode_as(ty, text),
+    }
+
+    pub(super) fn decode(self, decoder: &Decoder<'_>, text: &str) -> Result<Any, Error> {
+        let View::Coded(Both { read, .. }) = self.view else {
+            return decoder.decode_as(self.ty, text);
+        };
+        match read.serde {
+            Some(hook) => Any::build(self.ty, |slot| serde_code::read(hook, text, slot))
+                .map_err(|error| hide_if(self.ty.reaches_secret(), error)),
+            None if is_quoted(read) && text != "null" => match json::from_str::<String>(text)? {
+                inner if inner == "null" || inner.trim() != inner => {
+                    Err(error!(TypeMismatch, "expected a `{}` inside this string", self.ty))
+                }
+                inner => decoder.decode_as(self.ty, inner),
+            },
+            None => decoder.decode_as(self.ty, text),
         }
+    }
+
+    /// The model that it is read by, if Go's tag makes that differ from its type's.
+    pub(super) fn go_model(self) -> Option<&'static Model> {
+        (self.is_under_go_tag && matches!(self.view, View::Plain))
+            .then(|| Model::find(self.ty, Side::Read, true))
     }
 
     /// The value for `member` of `body` when its key is removed.
@@ -255,30 +378,36 @@ impl View {
         context: Context<'_, '_>,
         body: &Body,
         member: &Member,
-    ) -> Result<Any, Error> {
-        let (decoder, field) = (context.decoder, member.field);
-        let null = || self.decode(decoder, field.ty(), "null");
-        // A merge patch has no other way to say `null`.
-        if context.format == Format::Merge
-            && let Ok(value) = null()
-        {
-            return Ok(value);
-        }
-        match body.absence(member) {
-            Absence::Required => Err(error!(
+    ) -> Result<New, Error> {
+        let (field, is_merge) = (member.field, context.format == Format::Merge);
+        let null = || {
+            Text::for_reading(context, &Node::text("null".into(), None), self)?
+                .decode(context, self)
+        };
+        let is_required = || {
+            error!(
                 MissingField,
                 "`{}` needs the key `{}`, so it cannot be removed",
                 body.title(),
                 member.key
-            )),
-            Absence::Null => null(),
+            )
+        };
+        Ok(New::from(match body.absence(member) {
+            _ if is_merge && self.ty.kind() == Kind::Option => self.ty.default_value()?,
+            _ if is_merge && member.is_optional() => null()?,
+            // A merge patch has no other way to say `null`.
+            Absence::Required => {
+                is_merge.then(null).and_then(Result::ok).ok_or_else(is_required)?
+            }
+            Absence::Null => null()?,
             Absence::StructDefault => {
-                decoder.decode_as(body.ty, "{}")?.value().field(field.index())?.deep_clone()
+                let whole = New::from(body.default_value().ok_or_else(is_required)?);
+                return Ok(whole.part(&[Step::Field(field, None)]));
             }
             Absence::FieldDefault | Absence::TypeDefault => {
-                Any::build(field.ty(), |slot| slot.field_default(field))
+                Any::build(field.ty(), |slot| slot.field_default(field))?
             }
-        }
+        }))
     }
 }
 

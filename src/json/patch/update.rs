@@ -1,101 +1,108 @@
-//! Turning the changes in a node into edits to the typed value that it started as.
+//! Turning the changes in a node into an edit of the typed value that it started as.
 
-use alloc::boxed::Box;
+use alloc::collections::BTreeMap;
 use alloc::rc::Rc;
 use alloc::vec::Vec;
+use core::mem::discriminant;
 
 use super::node::{Content, Node};
-use super::part::{Layer, Part, View};
-use super::row::Row;
-use super::text::Text;
+use super::part::{Layer, Part};
 use super::{Context, placed};
 use crate::json::report::map_all;
 use crate::json::secrets::hide_if;
-use crate::ops::deeper;
-use crate::ops::journal::{Action, Edit, Step, commit, owns_inner};
-use crate::{Any, Error, Kind, Path, Segment, Type, ValueMut};
-
-/// How to change what lies behind a pointer that others may share.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Sharing {
-    InPlace,
-    OnCopy,
-}
-
-#[derive(Default)]
-pub(super) struct Edits {
-    list: Vec<Edit>,
-    /// One for each edit.
-    sources: Vec<Source>,
-    pub(super) pass_shared_pointer: bool,
-}
+use crate::ops::edit::{Edit, Step};
+use crate::ops::reach::Reach;
+use crate::ops::{Identity, deeper};
+use crate::{Error, ErrorKind, Kind, Path, Segment};
 
 /// Steps in the typed value and in the JSON. Either may stand still.
 type Trail = Vec<(Option<Step>, Option<Rc<Segment>>)>;
 
-/// Where an edit is, in the terms of the patch.
-struct Source {
-    trail: Trail,
-    at: Option<usize>,
+/// Where the edits are, in the terms of the patch.
+#[derive(Default)]
+pub(super) struct Sources {
+    /// The way to each, and its place in the patch.
+    all: Vec<(Trail, Option<usize>)>,
+    /// Whether a secret has gone where a validator may not know it for one.
+    pub(super) moves_secret: bool,
 }
 
-impl Source {
-    /// How many segments of `path`, in the typed value, lie on the trail, and in how many steps.
-    fn overlap(&self, path: &Path) -> (usize, usize) {
-        let typed = self.trail.iter().zip(1..);
-        let typed = typed.filter_map(|((step, _), len)| Some((step.as_ref()?.segment()?, len)));
-        let shared = typed.zip(path.segments()).take_while(|((a, _), b)| a == *b);
-        shared.fold((0, 0), |(count, _), ((_, len), _)| (count + 1, len))
+impl Sources {
+    /// Gives an error with a path in the typed value the path and the place of the nearest edit.
+    pub(super) fn explain(&self, mut error: Error) -> Error {
+        let path = core::mem::take(error.path_mut());
+        let overlaps = self.all.iter().map(|source| (overlap(&source.0, &path), source));
+        let nearest = overlaps.rev().max_by_key(|((count, _), _)| *count);
+        let Some(((count, len), (trail, at))) = nearest else { return error };
+        let way = trail[..len].iter().filter_map(|(_, segment)| segment.as_deref());
+        *error.path_mut() = way.chain(path.segments().skip(count)).cloned().collect();
+        hide_if(self.moves_secret, placed(error, *at))
     }
 }
 
-impl Edits {
-    pub(super) fn commit(self, target: ValueMut<'_>) -> Result<(), Error> {
-        commit(target, self.list).map_err(|mut error| {
-            let path = core::mem::take(error.path_mut());
-            let overlaps = self.sources.iter().map(|source| (source.overlap(&path), source));
-            let nearest = overlaps.rev().max_by_key(|((count, _), _)| *count);
-            let Some(((count, len), Source { trail, at })) = nearest else { return error };
-            let way = trail[..len].iter().filter_map(|(_, segment)| segment.as_deref());
-            *error.path_mut() = way.chain(path.segments().skip(count)).cloned().collect();
-            placed(error, *at)
-        })
-    }
+/// How many segments of `path`, in the typed value, lie on `trail`, and in how many steps.
+fn overlap(trail: &Trail, path: &Path) -> (usize, usize) {
+    let typed = trail.iter().zip(1..);
+    let typed = typed.filter_map(|((step, _), len)| Some((step.as_ref()?.segment()?, len)));
+    let shared = typed.zip(path.segments()).take_while(|((a, _), b)| a == *b);
+    shared.fold((0, 0), |(count, _), ((_, len), _)| (count + 1, len))
 }
+
+/// An edit of the current value, or of the part of it that the step leads to.
+type Pending = (Option<Step>, Edit);
+
+/// Whether a change could be made, and its edits.
+type Outcome = (Result<bool, Error>, Vec<Pending>);
 
 /// Each method that gives a `bool` says whether it could make its change. If it could not, a part
 /// around it must be replaced.
 pub(super) struct Update<'h, 'outer> {
     pub(super) context: Context<'h, 'outer>,
-    sharing: Sharing,
     trail: Trail,
-    edits: Edits,
+    /// Those of all values on the trail, outermost first.
+    pending: Vec<Pending>,
+    pub(super) sources: Sources,
+    /// How many untagged variants on the trail may yet give way to others.
+    attempts: usize,
+    /// What came of each node within those. Finding it again would double the work at each level.
+    outcomes: BTreeMap<(*const Node<'h>, Identity), Outcome>,
 }
 
 impl<'h, 'outer> Update<'h, 'outer> {
-    pub(super) fn edits(
+    pub(super) fn edit_of(
         context: Context<'h, 'outer>,
-        sharing: Sharing,
         target: Part<'h>,
         document: &Node<'h>,
-    ) -> Result<Edits, Error> {
-        let mut update = Self { context, sharing, trail: Vec::new(), edits: Edits::default() };
-        match update.node(target, document)? {
-            true => Ok(update.edits),
-            false => Err(target.value.ty().is_not("a sized type")),
+    ) -> Result<(Option<Edit>, Sources), Error> {
+        let (trail, pending, sources, outcomes) = Default::default();
+        let mut update = Self { context, trail, pending, sources, attempts: 0, outcomes };
+        match update.separately(|this| this.node(target, document))? {
+            (true, edit) => Ok((edit, update.sources)),
+            (false, _) => Err(target.value.ty().is_not("a sized type")),
         }
     }
 
-    pub(super) fn node(&mut self, part: Part<'h>, node: &Node<'h>) -> Result<bool, Error> {
-        let updated = match &node.content {
-            _ if node.is_untouched() => Ok(true),
-            Content::Object(object) if node.home.is_some() => self.object(part, object, node.at),
-            Content::Array(elements) if node.home.is_some() => self.array(part, node, elements),
-            _ => self.replace(part, node),
-        };
-        updated.map_err(|error| {
-            hide_if(node.is_secret || part.value.flags().is_secret(), placed(error, node.at))
-        })
+    /// Runs `then`, and gives its edits as that of one value.
+    pub(super) fn separately<R>(
+        &mut self,
+        then: impl FnOnce(&mut Self) -> Result<R, Error>,
+    ) -> Result<(R, Option<Edit>), Error> {
+        let start = self.pending.len();
+        let result = then(self);
+        let edit = self.fold(start);
+        result.map(|result| (result, edit))
+    }
+
+    #[inline(never)]
+    fn fold(&mut self, start: usize) -> Option<Edit> {
+        let (mut whole, mut parts) = (None, Vec::new());
+        for (step, edit) in self.pending.drain(start..) {
+            match step {
+                Some(step) => parts.push((step, edit)),
+                None => whole = Some(edit),
+            }
+        }
+        whole.or_else(|| Edit::of(parts))
     }
 
     /// Runs `then` one step further on.
@@ -105,147 +112,181 @@ impl<'h, 'outer> Update<'h, 'outer> {
         segment: Option<Segment>,
         then: impl FnOnce(&mut Self) -> Result<R, Error>,
     ) -> Result<R, Error> {
-        deeper(self.trail.len())?;
-        self.trail.push((step, segment.map(Rc::new)));
+        let start = self.push(step, segment)?;
         let result = then(self);
-        match self.trail.pop() {
-            Some((_, Some(segment))) => {
+        match self.pop(start) {
+            Some(segment) => {
                 result.map_err(|it| map_all(it, |it| it.within(Segment::clone(&segment))))
             }
-            _ => result,
+            None => result,
         }
     }
 
-    pub(super) fn edit(&mut self, action: Action, at: Option<usize>) {
-        let steps = self.trail.iter().filter_map(|(step, _)| step.clone()).collect();
-        self.edits.list.push(Edit { steps, action });
-        self.edits.sources.push(Source { trail: self.trail.clone(), at });
+    #[inline(never)]
+    pub(super) fn push(
+        &mut self,
+        step: Option<Step>,
+        segment: Option<Segment>,
+    ) -> Result<usize, Error> {
+        // A step that stands still in the typed value takes about as many more.
+        deeper(self.trail.len() / 2)?;
+        self.trail.push((step, segment.map(Rc::new)));
+        Ok(self.pending.len())
+    }
+
+    #[inline(never)]
+    fn pop(&mut self, start: usize) -> Option<Rc<Segment>> {
+        let (step, segment) = self.trail.pop()?;
+        if step.is_some() {
+            let edit = self.fold(start);
+            self.pending.extend(edit.map(|edit| (step, edit)));
+        }
+        segment
+    }
+
+    /// Where things stand now, for [`leave`](Self::leave).
+    pub(super) fn mark(&self) -> (usize, usize) {
+        (self.trail.len(), self.pending.len())
+    }
+
+    /// Takes back the steps, none of them in the JSON, that were pushed right after `mark`.
+    pub(super) fn leave(&mut self, (len, start): (usize, usize)) {
+        while self.trail.len() > len {
+            self.pop(start);
+        }
+    }
+
+    pub(super) fn edit(&mut self, edit: Edit, at: Option<usize>) {
+        self.pending.push((None, edit));
+        self.sources.all.push((self.trail.clone(), at));
+    }
+
+    /// Makes `part` what `node` says.
+    pub(super) fn node(&mut self, part: Part<'h>, node: &Node<'h>) -> Result<bool, Error> {
+        let is_back = |origin: Part<'h>| {
+            !origin.is_copy
+                && Identity::of(origin.value) == Identity::of(part.value)
+                && discriminant(&origin.view) == discriminant(&part.view)
+        };
+        let updated = match node.home.is_some() || node.origin.is_some_and(is_back) {
+            true => self.changes(part, node),
+            false => self.replace(part, node),
+        };
+        updated.map_err(|error| {
+            hide_if(node.is_secret || part.value.flags().is_secret(), placed(error, node.at))
+        })
+    }
+
+    /// Makes the changes within `node` to `part`, which it started as.
+    pub(super) fn changes(&mut self, part: Part<'h>, node: &Node<'h>) -> Result<bool, Error> {
+        if !node.is_changed {
+            return Ok(true);
+        }
+        let start = self.pending.len();
+        if let Some(outcome) = self.recall(part, node) {
+            return outcome;
+        }
+        let outcome = match &node.content {
+            Content::Object(object) => self.object(part, object, node.at),
+            Content::Array(elements) => self.array(part, node, elements),
+            Content::Typed(_) | Content::Text(_) => self.replace(part, node),
+        };
+        if self.attempts > 0 {
+            self.remember(part, node, &outcome, start);
+        }
+        outcome
+    }
+
+    #[inline(never)]
+    fn recall(&mut self, part: Part<'h>, node: &Node<'h>) -> Option<Result<bool, Error>> {
+        let (outcome, edits) =
+            self.outcomes.get(&(core::ptr::from_ref(node), Identity::of(part.value)))?;
+        self.pending.extend_from_slice(edits);
+        Some(outcome.clone())
+    }
+
+    #[inline(never)]
+    fn remember(
+        &mut self,
+        part: Part<'h>,
+        node: &Node<'h>,
+        outcome: &Result<bool, Error>,
+        start: usize,
+    ) {
+        let key = (core::ptr::from_ref(node), Identity::of(part.value));
+        self.outcomes.insert(key, (outcome.clone(), self.pending[start..].to_vec()));
     }
 
     /// Keeps the edits of `attempt` only if it makes its change. For an untagged variant an error
-    /// only means that another variant may fit.
+    /// about the value only means that another variant may fit.
     pub(super) fn attempt(
         &mut self,
         part: Part<'h>,
         attempt: impl FnOnce(&mut Self) -> Result<bool, Error>,
     ) -> Result<bool, Error> {
-        let (start, attempted) = (self.edits.list.len(), attempt(self));
         let is_untagged = part.variants().is_some_and(|(_, case)| case.is_untagged);
-        let is_made = if is_untagged { attempted.unwrap_or(false) } else { attempted? };
+        let start = self.pending.len();
+        self.attempts += usize::from(is_untagged);
+        let attempted = attempt(self);
+        self.attempts -= usize::from(is_untagged);
+        let is_final = |error: &Error| {
+            !is_untagged
+                || matches!(
+                    error.kind(),
+                    ErrorKind::Busy | ErrorKind::TooDeep | ErrorKind::ReadOnly
+                )
+        };
+        let is_made =
+            attempted.or_else(|error| if is_final(&error) { Err(error) } else { Ok(false) })?;
         if !is_made {
-            self.edits.list.truncate(start);
-            self.edits.sources.truncate(start);
+            self.pending.truncate(start);
         }
         Ok(is_made)
     }
 
-    /// Runs `then` on what `wrapper` holds.
-    pub(super) fn through(
-        &mut self,
-        wrapper: Part<'h>,
-        step: Option<Step>,
-        then: impl FnOnce(&mut Self) -> Result<bool, Error>,
-    ) -> Result<bool, Error> {
-        let is_shared = !owns_inner(wrapper.value.ty());
-        self.edits.pass_shared_pointer |= is_shared;
-        if !is_shared || self.sharing == Sharing::InPlace {
-            return self.enter(step, None, then);
+    #[inline(never)]
+    pub(super) fn replace(&mut self, part: Part<'h>, node: &Node<'h>) -> Result<bool, Error> {
+        if !part.can_be_replaced() {
+            return Ok(false);
         }
-        let mut inner = Self { trail: Vec::new(), edits: Edits::default(), ..*self };
-        // The empty steps keep the count of the depth.
-        inner.trail.resize(self.trail.len(), (None, None));
-        let is_made = inner.enter(step, None, then)?;
-        if let (true, Some(&Source { at, .. })) = (is_made, inner.edits.sources.first()) {
-            let mut copy = self.context.holds.deep_clone(wrapper.value)?;
-            inner.edits.commit(copy.value_mut())?;
-            self.edit(Action::Replace(copy), at);
+        // A pointer that moves takes its sharing along.
+        let brings_cells =
+            |origin: Part<'h>| !origin.is_copy && Reach::of(origin.value.ty()).may_have_cell();
+        if node.origin.is_some_and(brings_cells) {
+            let new = self.value(part.reading(), node)?;
+            self.edit(Edit::Replace(new), node.at);
+            return Ok(true);
         }
-        Ok(is_made)
-    }
-
-    /// The value that `node` stands for. A typed part that only moved keeps its skipped fields.
-    pub(super) fn value(&self, view: View, ty: Type, node: &Node<'h>) -> Result<Any, Error> {
-        if let (View::Plain, Some(Part { value, view: View::Plain })) = (view, node.origin)
-            && !node.is_changed
-            && value.ty() == ty
-            && let Ok(copy) = self.context.holds.deep_clone(value)
+        if node.origin.is_none()
+            && self.has_more_to_keep(part, node)?
+            && let Layer::Wrapper(step, inner) = part.layer(self.context.holds)?
+            && self.enter(step, None, |this| this.replace(inner, node))?
         {
-            return Ok(copy);
+            return Ok(true);
         }
-        Text::of(self.context, node)?.decode(self.context, view, ty)
+        let new = self.value(part.reading(), node)?;
+        self.put(part.value, new, node.at).map(|()| true)
     }
 
-    fn replace(&mut self, part: Part<'h>, node: &Node<'h>) -> Result<bool, Error> {
-        if part.can_be_replaced() {
-            let value = self.value(part.view, part.value.ty(), node)?;
-            self.edit(Action::Replace(value), node.at);
+    /// Whether one of the wrappers of `part` is more than it looks like in JSON: a weak pointer, or
+    /// a newtype with further fields.
+    fn has_more_to_keep(&self, mut part: Part<'h>, node: &Node<'h>) -> Result<bool, Error> {
+        let mut depth = 0;
+        loop {
+            let (kind, fields) =
+                (part.value.kind(), part.value.ty().record().map_or(&[][..], |it| it.all));
+            let is_replaced = match kind {
+                Kind::Option | Kind::Weak => node.is_null(),
+                _ => !matches!(kind, Kind::Pointer | Kind::Cell | Kind::Struct),
+            };
+            let layer = if is_replaced { Layer::Whole } else { part.layer(self.context.holds)? };
+            let Layer::Wrapper(_, inner) = layer else { return Ok(false) };
+            let has_state =
+                fields.iter().filter(|def| def.descriptor.layout.size() > 0).count() > 1;
+            if kind == Kind::Weak || has_state && !inner.value.flags().is_read_only() {
+                return Ok(true);
+            }
+            (part, depth) = (inner, deeper(depth)?);
         }
-        Ok(part.can_be_replaced())
-    }
-
-    fn array(
-        &mut self,
-        part: Part<'h>,
-        node: &Node<'h>,
-        elements: &Row<Box<Node<'h>>>,
-    ) -> Result<bool, Error> {
-        let is_made = self.attempt(part, |this| match part.layer(this.context.holds)? {
-            Layer::Wrapper(step, inner) => {
-                this.through(part, step, |this| this.array(inner, node, elements))
-            }
-            Layer::Elements(old) if part.value.kind() == Kind::List => {
-                this.list(part.value.ty().element()?, &old, elements, node.at)
-            }
-            Layer::Elements(old) if old.len() == elements.len() => this.row(old, elements),
-            _ => Ok(false),
-        })?;
-        Ok(is_made || self.replace(part, node)?)
-    }
-
-    /// Updates elements whose number is fixed.
-    fn row(&mut self, old: Vec<(Step, Part<'h>)>, new: &Row<Box<Node<'h>>>) -> Result<bool, Error> {
-        for (index, ((step, part), node)) in old.into_iter().zip(new.iter()).enumerate() {
-            self.enter(Some(step), Some(Segment::Index(index)), |this| match node.home {
-                Some(home) if home != index => this.replace(part, node),
-                _ => this.node(part, node),
-            })?;
-        }
-        Ok(true)
-    }
-
-    fn list(
-        &mut self,
-        ty: Type,
-        old: &[(Step, Part<'h>)],
-        new: &Row<Box<Node<'h>>>,
-        at: Option<usize>,
-    ) -> Result<bool, Error> {
-        let mut before = 0;
-        for (now, node) in new.iter().map(Some).chain([None]).enumerate() {
-            let segment = || Some(Segment::Index(now));
-            let kept = node.map_or(Some(old.len()), |node| node.home);
-            while Some(before) < kept {
-                self.enter(Some(Step::Index { before, now }), segment(), |this| {
-                    this.edit(Action::Remove, at);
-                    Ok(())
-                })?;
-                before += 1;
-            }
-            let Some(node) = node else { break };
-            if !node.is_untouched() {
-                self.enter(Some(Step::Index { before, now }), segment(), |this| match kept {
-                    Some(home) => this.node(old[home].1, node).map(drop),
-                    None => this.insert(ty, node),
-                })?;
-            }
-            before += usize::from(kept.is_some());
-        }
-        Ok(true)
-    }
-
-    pub(super) fn insert(&mut self, ty: Type, node: &Node<'h>) -> Result<(), Error> {
-        let value = self.value(View::Plain, ty, node).map_err(|error| placed(error, node.at))?;
-        self.edit(Action::Insert(value), node.at);
-        Ok(())
     }
 }

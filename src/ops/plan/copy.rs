@@ -44,7 +44,7 @@ impl Pieces<'_> {
     /// # Safety
     ///
     /// `dst` must be room for this value's type, which must be `'static`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn copy_to(
         self,
         dst: *mut u8,
@@ -76,12 +76,33 @@ impl Pieces<'_> {
         depth: usize,
         fallback: &mut Fallback<'_>,
     ) -> Result<(), Error> {
-        let plan = self.plan;
+        let mut copied = Copied { plan: self.plan, base: dst, count: 0 };
+        // SAFETY: the caller's obligation; each call finds the entries before its own copied.
+        unsafe { self.copy_leaves(&mut copied) };
+        // SAFETY: likewise.
+        unsafe { self.copy_options(&mut copied, depth, fallback) }?;
+        // SAFETY: likewise.
+        unsafe { self.copy_vecs(&mut copied, depth, fallback) }?;
+        // SAFETY: likewise.
+        unsafe { self.copy_others(&mut copied, depth, fallback) }?;
+        mem::forget(copied);
+        Ok(())
+    }
+
+    /// This and the next three are one loop each, so that without optimisation their frames do not
+    /// add up.
+    ///
+    /// # Safety
+    ///
+    /// `copied` must be for this plan, at room as for [`copy_pieces`](Self::copy_pieces), and must
+    /// own just the entries that come before those which the function copies.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    unsafe fn copy_leaves(self, copied: &mut Copied) {
+        let (plan, dst) = (self.plan, copied.base);
         for &(offset, len) in plan.runs.iter().chain(&plan.floats) {
             // SAFETY: both values have these bytes, which own nothing.
             unsafe { copy_bytes(self.data.wrapping_add(offset), dst.wrapping_add(offset), len) };
         }
-        let mut copied = Copied { plan, base: dst, count: 0 };
         for &offset in &plan.strings {
             // SAFETY: the plan has a string there, which is vacant in `dst`.
             unsafe { dst.add(offset).cast::<String>().write(self.string(offset).clone()) };
@@ -92,8 +113,20 @@ impl Pieces<'_> {
             unsafe { dst.add(offset).cast::<Option<String>>().write(text.clone()) };
             copied.count += 1;
         }
-        for ((payload, piece), option) in self.options().zip(&plan.options) {
-            let dst = dst.wrapping_add(piece.offset);
+    }
+
+    /// # Safety
+    ///
+    /// As for [`copy_leaves`](Self::copy_leaves).
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    unsafe fn copy_options(
+        self,
+        copied: &mut Copied,
+        depth: usize,
+        fallback: &mut Fallback<'_>,
+    ) -> Result<(), Error> {
+        for ((payload, piece), option) in self.options().zip(&self.plan.options) {
+            let dst = copied.base.wrapping_add(piece.offset);
             let mut source = ptr::null_mut();
             if let Some(payload) = payload {
                 // SAFETY: an option has room for its payload.
@@ -104,21 +137,46 @@ impl Pieces<'_> {
             unsafe { option.shape.write(dst, source) };
             copied.count += 1;
         }
-        for ((row, piece), vec) in self.vecs().zip(&plan.vecs) {
+        Ok(())
+    }
+
+    /// # Safety
+    ///
+    /// As for [`copy_leaves`](Self::copy_leaves).
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    unsafe fn copy_vecs(
+        self,
+        copied: &mut Copied,
+        depth: usize,
+        fallback: &mut Fallback<'_>,
+    ) -> Result<(), Error> {
+        for ((row, piece), vec) in self.vecs().zip(&self.plan.vecs) {
+            let dst = copied.base.wrapping_add(piece.offset);
             // SAFETY: it is room for the `Vec` that the row is from.
-            let written =
-                unsafe { row.copy_to(&vec.shape, dst.add(piece.offset), depth, fallback) };
+            let written = unsafe { row.copy_to(&vec.shape, dst, depth, fallback) };
             written.map_err(|error| piece.locate(error))?;
             copied.count += 1;
         }
+        Ok(())
+    }
+
+    /// # Safety
+    ///
+    /// As for [`copy_leaves`](Self::copy_leaves).
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    unsafe fn copy_others(
+        self,
+        copied: &mut Copied,
+        depth: usize,
+        fallback: &mut Fallback<'_>,
+    ) -> Result<(), Error> {
         for (value, piece) in self.others() {
-            let (dst, tag) = (dst.wrapping_add(piece.offset), self.tag(piece));
+            let (dst, tag) = (copied.base.wrapping_add(piece.offset), self.tag(piece));
             // SAFETY: it is room for this piece, which is as `'static` as the whole.
             let written = unsafe { Slot::run(dst, tag, |slot| fallback(value, slot, depth)) };
             written.map_err(|error| piece.locate(error))?;
             copied.count += 1;
         }
-        mem::forget(copied);
         Ok(())
     }
 }

@@ -13,6 +13,7 @@ use alloc::vec::Vec;
 use core::marker::PhantomData;
 use core::slice;
 
+use super::may_write_skipped;
 use crate::raw::address::Address;
 use crate::raw::collection::VecShape;
 use crate::raw::descriptor::flag;
@@ -156,7 +157,9 @@ impl Plan {
             Shape::Vec(shape) => {
                 self.vecs.push(Holder::new(piece(), shape, Type(shape.element.get())));
             }
-            Shape::Struct(record) if *inlined < MOST_INLINE_FIELDS => {
+            Shape::Struct(record)
+                if *inlined < MOST_INLINE_FIELDS && !may_write_skipped(ty, &record) =>
+            {
                 *inlined += record.fields().len();
                 self.is_open &= record.clones_by_structure();
                 for def in record.fields() {
@@ -201,15 +204,13 @@ impl<'a> Pieces<'a> {
     #[inline]
     pub(super) fn of(value: Value<'a>) -> Option<Self> {
         let ty = value.ty();
-        let is_planned = matches!(
-            ty.shape(),
-            Shape::Scalar
-                | Shape::NonZero
-                | Shape::String
-                | Shape::Struct(_)
-                | Shape::Option(_)
-                | Shape::Vec(_)
-        );
+        let is_planned = match ty.shape() {
+            Shape::Struct(record) => !may_write_skipped(ty, record),
+            Shape::Scalar | Shape::NonZero | Shape::String | Shape::Option(_) | Shape::Vec(_) => {
+                true
+            }
+            _ => false,
+        };
         (is_planned && ty.is_sized()).then(|| Self {
             data: value.0.address().data,
             plan: Plan::of(ty),

@@ -168,6 +168,20 @@ impl<'a> Place<'a, Shared> {
         Ok(unsafe { &*self.address.data.cast::<T>() })
     }
 
+    /// How many strong and weak pointers lead where this pointer does.
+    pub(crate) fn counts(self) -> Option<(usize, usize)> {
+        let Shape::Pointer(pointer) = self.shape() else { return None };
+        // SAFETY: by "typed".
+        Some(unsafe { (pointer.counts)(self.address.data) })
+    }
+
+    /// Where the target of a weak pointer is or was.
+    pub(crate) fn weak_address(self) -> Option<usize> {
+        let Shape::Weak(weak) = self.shape() else { return None };
+        // SAFETY: by "typed".
+        Some(unsafe { (weak.address)(self.address.data) })
+    }
+
     /// Which lock this is, if it is one.
     pub(crate) fn lock_id(self) -> Option<LockId> {
         let is_lock = matches!(self.shape(), Shape::Cell(cell) if cell.is_lock);

@@ -246,6 +246,39 @@ impl<'a, R: Rights> Place<'a, R> {
     }
 }
 
+impl Place<'_, Shared> {
+    /// The skipped field at `index` of [`record`](Self::record), which can only be cloned.
+    pub(crate) fn skipped_field(self, index: usize) -> Option<Self> {
+        let def = self.record()?.all.get(index)?;
+        let offset = match self.shape() {
+            // SAFETY: by "typed"; the current variant has this field.
+            Shape::Enum(shape) => unsafe { shape.field_offset(self.address.data, index) },
+            _ => def.offset,
+        };
+        // SAFETY: the field is borrowed from its owner.
+        Some(unsafe { Self::new(self.address.part(offset), self.tag.field(def)) })
+    }
+
+    /// The map's own key that equals `key`, if there is one and the map can tell.
+    pub(crate) fn stored_key(self, key: Place<'_, Shared>) -> Option<Self> {
+        let Shape::Map(map) = self.shape() else { return None };
+        let tag = self.tag.element(map.key.get());
+        tag.require_comparable(key.tag).ok()?;
+        // SAFETY: by "typed"; the key has the very type of the map's keys.
+        let found = unsafe { (map.stored_key)(self.address.data, key.address.data) }?;
+        // SAFETY: the key is borrowed from its map.
+        Some(unsafe { Self::new(Address::thin(found.as_ptr()), tag) })
+    }
+
+    /// How many entries come before that of `key`, if there is one and the map can tell.
+    pub(crate) fn position(self, key: Place<'_, Shared>) -> Option<usize> {
+        let Shape::Map(map) = self.shape() else { return None };
+        self.tag.element(map.key.get()).require_comparable(key.tag).ok()?;
+        // SAFETY: by "typed"; the key has the very type of the map's keys.
+        unsafe { (map.position)(self.address.data, key.address.data) }
+    }
+}
+
 /// Elements that lie one after another.
 #[derive(Clone, Copy)]
 pub(crate) struct Run {

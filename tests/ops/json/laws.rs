@@ -154,11 +154,12 @@ fn the_merge_patch_between_two_values_leads_from_one_to_the_other() -> Result<()
     for (old, new) in pairs() {
         let (patch, before) = (merge_patch(&plain(&old), &plain(&new)).to_string(), plain(&old));
         let mut target = old.clone();
+        let holder = target.shared.clone();
         strict
             .merge(&mut target, &patch)
             .unwrap_or_else(|error| panic!("{error}\n{before}\n{patch}"));
         assert_deep_eq!(target, new, "\n{before}\n{patch}");
-        assert_eq!(plain(&old), before, "what the clone shares must not change");
+        assert_eq!(holder, new.shared, "the edit must reach every holder");
     }
     Ok(())
 }
@@ -199,7 +200,7 @@ fn random_operations_do_what_they_do_to_the_json_or_nothing() -> Result<(), Erro
                 serde_json::json!({"op": op, "from": from, "path": path, "value": 9})
             };
             let patch = Value::from_iter((0..=applied % 2).map(operation)).to_string();
-            let (mut typed, mut untyped) = (old.clone(), json::to_value(&old)?);
+            let (mut typed, mut untyped) = (rtype::deep_clone(&old)?, json::to_value(&old)?);
             let expected = json::patch(&mut untyped, &patch).and_then(|()| {
                 json::Decoder::new()
                     .deny_unknown_keys(true)

@@ -185,6 +185,8 @@ fn a_variant_merges_in_place_and_another_keeps_only_the_keys_that_it_has() {
     assert_eq!(merged(ok(), r#"{"Ok": {"min": 0}}"#), Ok(Pool { min: 0, ..POOL }));
     assert_eq!(merged(ok(), r#"{"Err": 1}"#), Err(1));
     assert!(json::merge(&mut ok(), r#"{"Oops": 1}"#).is_err());
+    assert!(json::merge(&mut ok(), r#"{"Ok": null}"#).is_err());
+    assert_eq!(merged(Ok::<_, u8>(Some(1)), r#"{"Ok": null}"#), Ok(None));
 }
 
 #[test]
@@ -209,13 +211,116 @@ fn a_checked_conversion_is_not_bypassed() {
 }
 
 #[test]
-fn a_counted_pointer_is_changed_in_place_unless_others_hold_it() {
-    let alone = Arc::new(Mutex::new(POOL));
+fn a_counted_pointer_is_changed_in_place_unless_others_hold_it_without_a_lock() {
+    let alone = Arc::new(POOL);
     let address = Arc::as_ptr(&alone);
     let first = merged(alone, r#"{"max": 5}"#);
     let second = merged(first.clone(), r#"{"max": 6}"#);
-    assert_eq!((Arc::as_ptr(&first), first.lock().unwrap().max), (address, 5));
-    assert_eq!(*second.lock().unwrap(), Pool { max: 6, ..POOL });
+    assert_eq!((Arc::as_ptr(&first), first.max), (address, 5));
+    assert_eq!(*second, Pool { max: 6, ..POOL });
+
+    let locked = Arc::new(Mutex::new(POOL));
+    assert!(Arc::ptr_eq(&locked, &merged(locked.clone(), r#"{"max": 6}"#)));
+    assert_eq!(*locked.lock().unwrap(), Pool { max: 6, ..POOL });
+}
+
+#[test]
+fn null_gives_a_field_its_default_though_the_default_struct_is_not_valid() {
+    #[derive(Reflect)]
+    #[serde(default)]
+    #[reflect(validate = Job::has_name)]
+    struct Job {
+        pub name: String,
+        pub n: u8,
+    }
+    impl Default for Job {
+        fn default() -> Self {
+            Self { name: String::new(), n: 4 }
+        }
+    }
+    impl Job {
+        fn has_name(&self) -> Result<(), &'static str> {
+            if self.name.is_empty() { Err("it has no name") } else { Ok(()) }
+        }
+    }
+    let mut job = merged(Job { name: "a".into(), n: 9 }, r#"{"n": null}"#);
+    assert_eq!((&*job.name, job.n), ("a", 4));
+    assert_eq!(json::merge(&mut job, r#"{"name": null}"#).unwrap_err().kind(), ErrorKind::Invalid);
+}
+
+#[test]
+fn null_removes_a_key_whose_type_can_also_say_null() -> Result<(), Error> {
+    #[derive(Reflect, Default, PartialEq)]
+    #[serde(untagged)]
+    enum Limit {
+        Null,
+        Of(u8),
+        #[default]
+        #[serde(skip)]
+        Absent,
+    }
+    #[derive(Reflect)]
+    struct Update {
+        #[serde(default, skip_serializing_if = "is_absent")]
+        pub limit: Limit,
+    }
+    fn is_absent(limit: &Limit) -> bool {
+        *limit == Limit::Absent
+    }
+    assert_eq!(
+        json::to_string(&merged(Update { limit: Limit::Of(1) }, r#"{"limit": null}"#))?,
+        "{}"
+    );
+    Ok(())
+}
+
+#[test]
+fn a_quoted_member_is_edited_as_it_is_read_and_written() -> Result<(), Error> {
+    #[derive(Reflect, Clone, Debug, PartialEq)]
+    struct Quoted {
+        #[tag(json = "c,string")]
+        pub c: char,
+        #[tag(json = "o,string")]
+        pub o: Option<char>,
+        #[tag(json = "n,string")]
+        pub n: Option<u8>,
+    }
+    let (old, new) =
+        (Quoted { c: 'a', o: None, n: None }, Quoted { c: 'b', o: Some('"'), n: Some(1) });
+    assert_eq!(merged(old.clone(), &json::to_string(&new)?), new);
+    assert_eq!(
+        json::diff(&old, &Quoted { c: 'b', ..old })?,
+        r#"[{"op":"replace","path":"/c","value":"b"}]"#
+    );
+    for refused in [r#"{"c":"a","n":" 1"}"#, r#"{"c":"a","n":"null"}"#, r#"{"c":"\"a\""}"#] {
+        assert!(
+            json::from_str::<Quoted>(refused).is_err()
+                && json::merge(&mut old.clone(), refused).is_err()
+        );
+    }
+    Ok(())
+}
+
+#[test]
+fn a_key_is_found_in_every_spelling() -> Result<(), Error> {
+    #[derive(Reflect, Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+    enum Key {
+        #[serde(alias = "old")]
+        New,
+    }
+    #[derive(Reflect, Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+    #[serde(untagged)]
+    enum Overlapping {
+        Text(String),
+        Number(u8),
+    }
+    let map = BTreeMap::from([(Key::New, 1)]);
+    assert_eq!(merged(map.clone(), r#"{"old": null}"#), [].into());
+    assert_eq!(merged(map, r#"{"old": 2}"#), [(Key::New, 2)].into());
+    let map = BTreeMap::from([(Overlapping::Number(1), 1)]);
+    assert_eq!(merged(map, r#"{"1": 2}"#), [(Overlapping::Number(1), 2)].into());
+    assert_eq!(merged(BTreeMap::from([("a", 1)]), r#"{"a": 2}"#), [("a", 2)].into());
+    Ok(())
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Merge patches, JSON Patch, and diffs that are written as JSON Patch.
 
+mod keeping;
 mod laws;
 mod merge;
 mod patch;

@@ -116,3 +116,45 @@ fn short_tests_of_a_long_value_are_refused_in_time() {
     let error = json::patch(&mut Vec::<Vec<u8>>::new(), &patch).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::TooLarge);
 }
+
+#[test]
+fn edits_that_rebuild_or_share_every_level_reach_128_levels() -> Result<(), Error> {
+    use std::sync::{Arc, Mutex};
+
+    #[derive(Reflect)]
+    #[serde(tag = "op")]
+    enum Gate {
+        Not { next: Option<Box<Gate>> },
+        Pass { next: Option<Box<Gate>> },
+    }
+    #[derive(Reflect)]
+    struct Frozen(pub Box<[Frozen]>);
+    #[derive(Reflect)]
+    struct Locked {
+        pub next: Option<Arc<Mutex<Locked>>>,
+        pub op: String,
+    }
+    fn leads<T: Reflect + 'static>(old: &str, new: &str) -> Result<(), Error> {
+        let (mut patched, mut applied, goal) =
+            (json::from_str::<T>(old)?, json::from_str::<T>(old)?, json::from_str::<T>(new)?);
+        let patch = json::diff(&patched, &goal)?;
+        json::patch(&mut patched, &patch)?;
+        rtype::diff(&applied, &goal)?.apply(&mut applied)?;
+        assert!(rtype::deep_eq(&patched, &goal)? && rtype::deep_eq(&applied, &goal)?);
+        Ok(())
+    }
+    let nest = |open: &str, close: &str| format!("{}null{}", open.repeat(128), close.repeat(128));
+    let [old, new] = ["Not", "Pass"].map(|op| nest(&format!(r#"{{"op":"{op}","next":"#), "}"));
+    leads::<Gate>(&old, &new)?;
+    leads::<Locked>(&old, &new)?;
+    let frozen = |close| nest("[", close).replacen("[null", "[", 1).replacen("[,[]]", "[]", 1);
+    leads::<Frozen>(&frozen("]"), &frozen(",[]]"))?;
+
+    let mut root: Locked = json::from_str(&old)?;
+    let holders = Vec::from_iter(std::iter::successors(root.next.clone(), |it| {
+        it.lock().unwrap().next.clone()
+    }));
+    json::merge(&mut root, &new.replace(r#","next":null"#, ""))?;
+    assert!(holders.len() == 127 && holders.iter().all(|it| it.lock().unwrap().op == "Pass"));
+    Ok(())
+}

@@ -1,0 +1,378 @@
+//! Making new values that keep what their JSON does not show.
+//!
+//! A value that a patch moves is copied, and the patch's changes are made to the copy. Any other is
+//! decoded, and then each typed part that stands in its JSON takes the place of what was read for
+//! it. So `Basic { user }`, merged with `{"type": "Digest"}`, becomes `Digest { user }` with that
+//! very `user`, skipped fields and all.
+
+use alloc::collections::BTreeMap;
+use alloc::vec::Vec;
+
+use super::elements::key_step;
+use super::node::{Content, Node};
+use super::object::{Entry, Item};
+use super::part::{Keyed, Layer, Part, Presence, Reading, encode_key};
+use super::rewrite::{is_lost, require_kept};
+use super::row::Row;
+use super::text::Text;
+use super::update::Update;
+use crate::ops::clone::Cloning;
+use crate::ops::edit::{Edit, New, Step};
+use crate::ops::equal::entries;
+use crate::ops::holds::Holds;
+use crate::ops::reach::Reach;
+use crate::ops::{deeper, is_shared, skipped};
+use crate::raw::attr::find_attr;
+use crate::value::locks::Wait;
+use crate::wire::body::{Body, Member, Role};
+use crate::wire::variants::Tagging;
+use crate::wire::{Form, Model, Side};
+use crate::{Any, Error, ErrorKind, Field, Kind, Segment, Value};
+
+/// The entries of an object that no part of a new value has taken yet.
+pub(super) type Entries<'n, 'h> = BTreeMap<&'n str, &'n Entry<'h>>;
+
+pub(super) fn by_key<'n, 'h>(items: &'n [Item<'_, 'h>]) -> Entries<'n, 'h> {
+    items.iter().map(|(key, entry)| (&**key, &**entry)).collect()
+}
+
+impl<'h> Update<'h, '_> {
+    /// The value that `node` stands for.
+    pub(super) fn value(&mut self, reading: Reading, node: &Node<'h>) -> Result<New, Error> {
+        self.sources.moves_secret |= node.is_secret && node.origin.is_some();
+        if let Some(new) = self.moved(reading, node)? {
+            return Ok(new);
+        }
+        let value = self.decode(reading, node)?;
+        if node.is_from_patch() {
+            return Ok(value.into());
+        }
+        self.grafted(value, reading, |this, holds, new| this.graft_parts(holds, new, node))
+    }
+
+    #[inline(never)]
+    fn decode(&mut self, reading: Reading, node: &Node<'h>) -> Result<Any, Error> {
+        let text = Text::for_reading(self.context, node, reading)?;
+        self.sources.moves_secret |= text.has_secret && !node.is_from_patch();
+        text.decode(self.context, reading)
+    }
+
+    /// A copy of the typed part that `node` started as, with the patch's changes, if it is of the
+    /// wanted type.
+    #[inline(never)]
+    fn moved(&mut self, reading: Reading, node: &Node<'h>) -> Result<Option<New>, Error> {
+        let Some((origin, copy)) = self.copy_of_origin(reading, node)? else { return Ok(None) };
+        let (is_made, edit) = self.separately(|this| this.changes(origin, node))?;
+        Ok(is_made.then(|| New::edited(copy, edit)))
+    }
+
+    /// It fails if there can be no copy, and decoding would lose something.
+    #[inline(never)]
+    fn copy_of_origin(
+        &self,
+        reading: Reading,
+        node: &Node<'h>,
+    ) -> Result<Option<(Part<'h>, Any)>, Error> {
+        let holds = self.context.holds;
+        let Some(mut origin) = node.origin.filter(|_| reading.ty.is_sized()) else {
+            return Ok(None);
+        };
+        let mut depth = 0;
+        while !reading.is_that_of(origin) {
+            let Layer::Wrapper(_, inner) = origin.layer(holds)? else { return Ok(None) };
+            (origin, depth) = (inner, deeper(depth)?);
+        }
+        let copy = match origin.is_copy {
+            true => Cloning::deep(holds.open()).run(origin.value),
+            false => origin.value.shallow_clone(),
+        };
+        match copy {
+            Ok(copy) => Ok(Some((origin, copy))),
+            Err(error) if error.kind() == ErrorKind::Busy => Err(error),
+            Err(_) if origin.is_copy => Ok(None),
+            Err(_) => {
+                let read_back = reading.decode(self.context.decoder, &origin.encode(holds)?)?;
+                let (old, new) = (origin.value, read_back.value());
+                Holds::waiting(Wait::IfIdle, |holds| require_kept(holds, old, new, 0))
+                    .map(|()| None)
+            }
+        }
+    }
+
+    /// `value`, with the edits that `graft` makes to it.
+    pub(super) fn grafted(
+        &mut self,
+        value: Any,
+        reading: Reading,
+        graft: impl for<'n, 'outer> FnOnce(&mut Self, Holds<'n, 'outer>, Part<'n>) -> Result<(), Error>,
+    ) -> Result<New, Error> {
+        let new = reading.part(value.value());
+        let ((), edit) =
+            self.separately(|this| Holds::waiting(Wait::IfIdle, |holds| graft(this, holds, new)))?;
+        Ok(New::edited(value, edit))
+    }
+
+    /// Puts the typed parts in `node` in place of those of `new`, which was decoded from it.
+    fn graft<'n>(
+        &mut self,
+        holds: Holds<'n, '_>,
+        new: Part<'n>,
+        node: &Node<'h>,
+    ) -> Result<(), Error> {
+        if node.is_from_patch()
+            || Reach::of(new.value.ty()).is_plain_data
+            || self.graft_whole(new, node)?
+        {
+            return Ok(());
+        }
+        self.graft_parts(holds, new, node)
+    }
+
+    fn graft_whole(&mut self, new: Part<'_>, node: &Node<'h>) -> Result<bool, Error> {
+        let moved = self.moved(new.reading(), node)?;
+        Ok(moved.map(|moved| self.edit(Edit::Replace(moved), node.at)).is_some())
+    }
+
+    pub(super) fn graft_parts<'n>(
+        &mut self,
+        holds: Holds<'n, '_>,
+        new: Part<'n>,
+        node: &Node<'h>,
+    ) -> Result<(), Error> {
+        match (&new.layer(holds)?, &node.content) {
+            _ if Reach::of(new.value.ty()).is_plain_data => Ok(()),
+            (Layer::Whole, _) | (_, Content::Text(_)) => Ok(()),
+            (Layer::Wrapper(step, inner), _) => {
+                self.enter(step.clone(), None, |this| this.graft(holds, *inner, node))
+            }
+            (_, Content::Typed(_)) => self.graft_parts(holds, new, &*node.unfolded(self.context)?),
+            (_, Content::Object(object)) => {
+                self.graft_keys(holds, new, &mut by_key(&object.all_items()?))
+            }
+            (layer, Content::Array(row)) => self.graft_elements(holds, &elements(new, layer), row),
+        }
+    }
+
+    fn graft_elements<'n>(
+        &mut self,
+        holds: Holds<'n, '_>,
+        new: &[(Step, Part<'n>)],
+        row: &Row<'h>,
+    ) -> Result<(), Error> {
+        let mut nodes = row.nodes();
+        for (index, (step, part)) in new.iter().enumerate() {
+            let Some(node) = nodes.next() else { break };
+            self.enter(Some(step.clone()), Some(Segment::Index(index)), |this| {
+                this.graft(holds, *part, &*node?)
+            })?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn graft_keys<'n>(
+        &mut self,
+        holds: Holds<'n, '_>,
+        new: Part<'n>,
+        given: &mut Entries<'_, 'h>,
+    ) -> Result<(), Error> {
+        for place in &places(holds, new, given)? {
+            self.enter(place.step.clone(), place.segment.clone(), |this| match place.entry {
+                None => this.graft_keys(holds, place.part, given),
+                Some(Entry { node: Some(node), presence: Presence::Written, .. }) => {
+                    this.graft(holds, place.part, node)
+                }
+                Some(Entry { node: Some(node), .. }) => {
+                    this.graft_whole(place.part, node).map(drop)
+                }
+                Some(_) => Ok(()),
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Gives `new` the fields of `old` that both have and that no key stands for. A variant with a
+    /// name of its own as its key is a new object, and takes nothing over.
+    pub(super) fn graft_skipped(
+        &mut self,
+        old: Value<'h>,
+        new: Value<'_>,
+        at: Option<usize>,
+    ) -> Result<(), Error> {
+        let (Some(from), Some(to)) = (written_body(old), written_body(new)) else { return Ok(()) };
+        if let Form::Enum(all) = &Model::of(old.ty(), Side::Write).form
+            && all.tagging == Tagging::External
+            && from.variant != to.variant
+            && !all.case_of(old)?.is_untagged
+        {
+            return Ok(());
+        }
+        if let Some((_, def)) =
+            skipped(from.record).find(|(_, a)| skipped(to.record).any(|(_, b)| a.name == b.name))
+        {
+            return Err(is_lost().within(Segment::field(def.name)));
+        }
+        let unwritten = |body: &'static Body| body.members.iter().filter(|it| is_off_wire(it));
+        for member in unwritten(to) {
+            let is_like = |field: Field| {
+                field.name() == member.field.name() && field.ty() == member.field.ty()
+            };
+            let Some(source) = unwritten(from).find(|it| is_like(it.field)) else { continue };
+            self.enter(
+                Some(Step::Field(member.field, to.variant)),
+                Some(Segment::field(member.key)),
+                |this| {
+                    this.edit(Edit::Replace(source.of(old)?.shallow_clone()?.into()), at);
+                    Ok(())
+                },
+            )?;
+        }
+        Ok(())
+    }
+
+    /// Decodes `part` anew from an array that its elements could not take one by one.
+    #[inline(never)]
+    pub(super) fn rebuild_array(&mut self, part: Part<'h>, node: &Node<'h>) -> Result<(), Error> {
+        let value = self.decode(part.reading(), node)?;
+        if part.is_read_whole(self.context.holds)? {
+            return self.rewrite(part, value, &Entries::new(), node.at);
+        }
+        let new = self.grafted(value, part.reading(), |this, holds, new| {
+            this.graft_parts(holds, new, node)?;
+            this.graft_skipped(part.value, new.value, node.at)
+        })?;
+        self.put(part.value, new, node.at)
+    }
+
+    /// Replaces `old` by `new`. Of a cell in some wrappers, which others may share, it replaces the content.
+    #[inline(never)]
+    pub(super) fn put(
+        &mut self,
+        old: Value<'h>,
+        mut new: New,
+        at: Option<usize>,
+    ) -> Result<(), Error> {
+        let mut steps = Vec::new();
+        if Reach::of(old.ty()).may_have_cell() {
+            let (way, copy) =
+                new.read(|holds, new| way_into_cell(self.context.holds, old, holds, new))?;
+            (new, steps) = (copy.map_or_else(|| new.part(&way), New::from), way);
+        }
+        self.put_at(&steps, new, at)
+    }
+
+    fn put_at(&mut self, steps: &[Step], new: New, at: Option<usize>) -> Result<(), Error> {
+        let Some((step, rest)) = steps.split_first() else {
+            self.edit(Edit::Replace(new), at);
+            return Ok(());
+        };
+        self.enter(Some(step.clone()), None, |this| this.put_at(rest, new, at))
+    }
+}
+
+/// The elements of `part`, whose layer this is. The members of a set cannot be replaced.
+fn elements<'n>(part: Part<'n>, layer: &Layer<'n>) -> Vec<(Step, Part<'n>)> {
+    match layer {
+        Layer::Elements(all) => all.clone(),
+        Layer::Sequence if part.value.kind() != Kind::Set => {
+            let all = part.value.elements().into_iter().flatten().enumerate();
+            all.map(|(index, it)| (Step::index(index), part.element(it))).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// A part of a new value that was read from an entry, or else from some of those that are left.
+struct Place<'n, 'e, 'h> {
+    step: Option<Step>,
+    segment: Option<Segment>,
+    part: Part<'n>,
+    entry: Option<&'e Entry<'h>>,
+}
+
+/// The parts of `new` that were read from `given`, which lose the entries that those take.
+#[inline(never)]
+fn places<'n, 'e, 'h>(
+    holds: Holds<'n, '_>,
+    new: Part<'n>,
+    given: &mut Entries<'e, 'h>,
+) -> Result<Vec<Place<'n, 'e, 'h>>, Error> {
+    let (mut all, inner) =
+        (Vec::new(), |step, part| Place { step, segment: None, part, entry: None });
+    match new.layer(holds)? {
+        Layer::Wrapper(step, part) => all.push(inner(step, part)),
+        Layer::Record(record) => {
+            for Keyed { key, names, field, part, .. } in record.keyed {
+                let entry = [key].into_iter().chain(names).find_map(|name| given.remove(name));
+                let (step, segment) = (field.unzip().0, Some(Segment::field(key)));
+                all.extend(entry.is_some().then_some(Place { step, segment, part, entry }));
+            }
+            all.extend(record.flattened.into_iter().map(|it| inner(it.step, it.part)));
+        }
+        Layer::Map if !Reach::of(new.value.ty().element()?).is_plain_data => {
+            for (key, value) in entries(new.value) {
+                let entry = given.remove(&*encode_key(key)?);
+                if entry.and_then(Entry::visible).is_some_and(|node| !node.is_from_patch()) {
+                    let (step, segment) = key_step(new.value, key.shallow_clone()?, None);
+                    all.push(Place {
+                        step: Some(step),
+                        segment: Some(segment),
+                        part: new.element(value),
+                        entry,
+                    });
+                }
+            }
+        }
+        _ => {}
+    }
+    Ok(all)
+}
+
+/// Whether `member` is neither written nor read.
+fn is_off_wire(member: &Member) -> bool {
+    let attrs = member.field.attrs();
+    matches!(member.role, Role::Skipped)
+        && (find_attr!(attrs, SkipReading) || !find_attr!(attrs, SkipWriting))
+}
+
+/// How the fields of a struct, or of its current variant, are written.
+pub(super) fn written_body(value: Value<'_>) -> Option<&'static Body> {
+    match &Model::of(value.ty(), Side::Write).form {
+        Form::Struct(body) => Some(body),
+        Form::Enum(variants) => Some(&variants.cases[value.0.variant_index()?].body),
+        _ => None,
+    }
+}
+
+/// The steps through the wrappers of both values into their last cell. With them
+/// comes a copy of what `new` has there, if that is shared too and so cannot be taken.
+fn way_into_cell<'o, 'n>(
+    old_holds: Holds<'o, '_>,
+    old: Value<'o>,
+    new_holds: Holds<'n, '_>,
+    new: Option<Value<'n>>,
+) -> Result<(Vec<Step>, Option<Any>), Error> {
+    let (mut steps, mut found, mut next) = (Vec::new(), (0, None), Some(old).zip(new));
+    let mut is_new_shared = false;
+    while let Some((old, new)) = next.filter(|(old, _)| !old.flags().is_sticky_read_only()) {
+        deeper(steps.len())?;
+        is_new_shared |= is_shared(new);
+        let (step, inner) = match (old.kind(), old.ty().record()) {
+            (Kind::Option | Kind::Pointer | Kind::Cell | Kind::Interface, _) => {
+                let inner = old_holds.inner(old)?.zip(new_holds.inner(new)?);
+                (inner.map(|(it, _)| Step::Inner(it.ty())), inner.filter(|(a, b)| a.ty() == b.ty()))
+            }
+            (Kind::Struct, Some(record)) if record.all.len() == 1 => {
+                let step = old.ty().fields().next().map(|field| Step::Field(field, None));
+                (step, old.0.field_at(0).map(Value).zip(new.0.field_at(0).map(Value)))
+            }
+            _ => break,
+        };
+        steps.extend(step);
+        next = inner;
+        if let (Kind::Cell, Some((_, content))) = (old.kind(), inner) {
+            found = (steps.len(), is_new_shared.then_some(content));
+        }
+    }
+    steps.truncate(found.0);
+    Ok((steps, found.1.map(Value::shallow_clone).transpose()?))
+}
