@@ -22,6 +22,7 @@ impl StackLimit {
     }
 
     #[inline]
+    #[cfg(feature = "json")]
     pub(crate) fn check(self) -> Result<(), Error> {
         if self.is_reached() { Err(out_of_stack()) } else { Ok(()) }
     }

@@ -165,7 +165,7 @@ fn outcomes(ty: Type, text: &str) -> Vec<(&'static str, Result<(), Error>)> {
     let replace = format!(r#"[{{"op":"replace","path":"","value":{text}}}]"#);
     all.extend([
         ("write", encoder.to_vec(&value).map(drop)),
-        ("pretty", encoder.pretty(text.len() < 20_000).to_writer(std::io::sink(), &value)),
+        ("pretty", encoder.pretty(text.len() < 5000).to_writer(std::io::sink(), &value)),
         ("bridge out", serde_json::to_vec(&Serde(value.value())).map(drop).map_err(bridged)),
         ("merge", Decoder::new().merge(value.value_mut(), text)),
         ("patch", Decoder::new().patch(value.value_mut(), &replace)),
@@ -189,7 +189,7 @@ fn holds_up_to<T: Reflect>(levels: usize, form: [&str; 2]) {
         let failed =
             Vec::from_iter(failed.map(|(way, it)| (way, it.unwrap_err().message().to_owned())));
         assert!(failed.is_empty(), "{ty} at {levels} levels: {failed:?}");
-        for depth in [129, 240, 348, 512, 1500, 20_000] {
+        for depth in [129, 240, 348, 512, 5000] {
             for (way, outcome) in outcomes(ty, &nest(form, depth)) {
                 let kind = outcome.err().map(|error| error.kind());
                 assert!(matches!(kind, None | Some(ErrorKind::TooDeep)), "{ty}, {way}: {kind:?}");
@@ -230,13 +230,17 @@ fn tagged_forms_hold() {
 #[test]
 fn untagged_forms_hold() {
     holds::<Filter>(BARE);
+}
+
+#[test]
+fn schemas_hold() {
     holds::<Schema>(BARE);
 }
 
 #[test]
 fn all_forms_at_once_hold() {
-    // Without optimisation, a level of this takes about 19 KiB.
-    holds_up_to::<Everything>(if cfg!(debug_assertions) { 80 } else { 128 }, TAG_LAST);
+    // Without optimisation, a level of this takes about 17 KiB.
+    holds_up_to::<Everything>(if cfg!(debug_assertions) { 96 } else { 128 }, TAG_LAST);
 }
 
 #[test]

@@ -16,10 +16,13 @@ use crate::wire::variants::{Attempt, Case, Setting, Tagging, Variants};
 use crate::wire::{Form, Model, Node, Side};
 use crate::{Error, Kind, Type};
 
+/// See [`Link::root`].
+type Root<F> = Result<(Link<F>, usize), Error>;
+
 /// The plans of one format.
 pub(crate) struct Plans<F: Format> {
     /// For each [`Lending`].
-    roots: [TypeCache<Result<(Link<F>, usize), Error>>; 2],
+    roots: [TypeCache<Root<F>>; 2],
     /// For each [`Lending`], without Go's tag and under it.
     plans: [TypeCache<Plan<F>>; 4],
 }

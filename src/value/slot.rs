@@ -327,11 +327,16 @@ impl<'s> Slot<'s> {
         fill: impl Fill<E>,
         wrap: impl FnOnce(*mut u8, *mut u8),
     ) -> Result<Filled<'s>, E> {
-        let workshop = self.workshop(inner.layout)?;
+        let workshop = self.workshop(inner.layout);
+        let data = match workshop {
+            Ok(Workshop { data, .. }) => data,
+            Err(error) => return Err(error.into()),
+        };
         // SAFETY: the workshop has room for `inner`, whose lifetimes are among this type's.
-        unsafe { Slot::run(workshop.data, self.tag.element(inner), fill) }?;
-        wrap(self.data, workshop.data);
-        Ok(Filled(self))
+        unsafe { Slot::run(data, self.tag.element(inner), fill) }.map(|()| {
+            wrap(self.data, data);
+            Filled(self)
+        })
     }
 
     /// Room for what this value is made from: its own memory, wherever that is enough.
@@ -347,23 +352,43 @@ impl<'s> Slot<'s> {
         pointer: &'static PointerShape,
         fill: impl Fill<E>,
     ) -> Result<Filled<'s>, E> {
-        let from_box = self.boxing(pointer)?;
-        let target = self.tag.element(pointer.target.get());
-        require_sized(target.ty())?;
-        if let Some(counted) = pointer.counted {
-            let place = CountedPlace((counted.allocate)(), counted);
-            // SAFETY: it is room for the target, whose lifetimes are among this type's.
-            unsafe { Slot::run(place.0, target, fill) }?;
-            // SAFETY: the place came from `allocate` and is written.
-            unsafe { (counted.adopt)(self.data, ManuallyDrop::new(place).0) };
-        } else {
-            let place = Allocation::new(target.ty().layout())?;
-            // SAFETY: it is room for the target, whose lifetimes are among this type's.
-            unsafe { Slot::run(place.as_ptr(), target, fill) }?;
-            // SAFETY: an allocation that is written is the raw form of a box.
-            unsafe { from_box(self.data, Address::thin(place.leak())) };
+        match self.target_memory(pointer) {
+            Ok(memory) => {
+                let (data, target) = (memory.as_ptr(), self.tag.element(pointer.target.get()));
+                // SAFETY: it is room for the target, whose lifetimes are among this type's.
+                let written = unsafe { Slot::run(data, target, fill) };
+                // SAFETY: the memory is for this pointer's target, and is written.
+                written.map(|()| unsafe { self.adopt(memory) })
+            }
+            Err(error) => Err(error.into()),
         }
-        Ok(Filled(self))
+    }
+
+    fn target_memory(&self, pointer: &PointerShape) -> Result<TargetMemory, Error> {
+        let (from_box, target) = (self.boxing(pointer)?, Type(pointer.target.get()));
+        require_sized(target)?;
+        Ok(match pointer.counted {
+            Some(counted) => TargetMemory::Counted(CountedPlace((counted.allocate)(), counted)),
+            None => TargetMemory::Boxed(Allocation::new(target.layout())?, from_box),
+        })
+    }
+
+    /// # Safety
+    ///
+    /// `memory` must come from this slot's [`target_memory`](Self::target_memory), and be written.
+    unsafe fn adopt(self, memory: TargetMemory) -> Filled<'s> {
+        match memory {
+            TargetMemory::Counted(place) => {
+                let place = ManuallyDrop::new(place);
+                // SAFETY: the place came from this pointer's `allocate`, and the caller wrote it.
+                unsafe { (place.1.adopt)(self.data, place.0) }
+            }
+            // SAFETY: an allocation that is written is the raw form of a box.
+            TargetMemory::Boxed(place, from_box) => unsafe {
+                from_box(self.data, Address::thin(place.leak()))
+            },
+        }
+        Filled(self)
     }
 
     /// How this pointer takes over a box, if it can own its target.
@@ -432,6 +457,21 @@ impl<'s> Slot<'s> {
 pub(crate) struct Workshop {
     pub(crate) data: *mut u8,
     _spare: Option<Allocation>,
+}
+
+/// Memory for the target of a pointer, which is not written yet.
+enum TargetMemory {
+    Counted(CountedPlace),
+    Boxed(Allocation, unsafe fn(*mut u8, Address)),
+}
+
+impl TargetMemory {
+    fn as_ptr(&self) -> *mut u8 {
+        match self {
+            Self::Counted(place) => place.0,
+            Self::Boxed(allocation, _) => allocation.as_ptr(),
+        }
+    }
 }
 
 /// The allocation of an `Rc` or `Arc` whose value is not written yet.

@@ -252,9 +252,14 @@ impl<'s> Draft<'s> {
         fill: impl Fill<E>,
     ) -> Result<Filled<'s>, E> {
         let index = if let Arrangement::Transparent(index) = body.arrangement { index } else { 0 };
-        let mut draft = Self::new(slot, body)?;
-        draft.fill(index, |slot| Ok::<_, E>(body.members[index].checked(fill(slot)?)?))?;
-        Ok(draft.finish()?)
+        let mut draft = Self::new(slot, body);
+        let filled = match &mut draft {
+            Ok(draft) => draft.fill(index, |slot| {
+                fill(slot).and_then(|filled| Ok(body.members[index].checked(filled)?))
+            }),
+            Err(_) => Ok(()),
+        };
+        filled.and_then(move |()| Ok(draft?.finish()?))
     }
 
     /// Builds a newtype or transparent `body` whose member is optional, around `None`.
@@ -275,12 +280,23 @@ impl<'s> Draft<'s> {
         index: usize,
         fill: impl Fill<E>,
     ) -> Result<(), E> {
-        let member = &self.written.body.members[index];
-        if self.is_filled(index) || matches!(member.role, Role::Skipped) {
-            return Err(member.repeated().into());
+        match self.vacancy(index) {
+            // SAFETY: it is vacant, and exported since it is not skipped and the body has no
+            // refusal. The field's lifetimes are among its owner's.
+            Some((data, tag)) => {
+                unsafe { Slot::run(data, tag, fill) }.map(|()| self.written.filled.insert(index))
+            }
+            None => Err(self.written.body.members[index].repeated().into()),
         }
-        // SAFETY: it is vacant, and exported since it is not skipped and the body has no refusal.
-        unsafe { self.written.write(self.slot.tag(), index, fill) }
+    }
+
+    /// The memory of the member at `index`, unless it is filled or skipped.
+    #[inline]
+    fn vacancy(&self, index: usize) -> Option<(*mut u8, Tag)> {
+        let Member { field, role, .. } = &self.written.body.members[index];
+        let is_vacant = !self.is_filled(index) && !matches!(role, Role::Skipped);
+        let data = self.written.base.wrapping_add(field.def.offset);
+        is_vacant.then(|| (data, self.slot.tag().field(field.def).for_slot()))
     }
 
     /// Gives absent members their defaults. The type's own validators are left to

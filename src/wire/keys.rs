@@ -110,12 +110,6 @@ impl Member {
     }
 }
 
-impl Member {
-    pub(crate) fn takes_any_key(&'static self) -> bool {
-        self.keys().is_open()
-    }
-}
-
 impl Model {
     /// The keys that the type has where it is flattened.
     pub(crate) fn keys(&'static self) -> &'static KeySet {

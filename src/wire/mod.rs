@@ -22,7 +22,7 @@ pub(crate) use crate::raw::serde_hooks::SerdeHook;
 use crate::raw::shape::Shape;
 use crate::raw::table::OnceRef;
 use crate::types::cache::TypeCache;
-use crate::{Error, Kind, Type, Value};
+use crate::{Error, Guard, Kind, Owned, Type, Value};
 use body::{Arrangement, Body};
 use keys::KeySet;
 use variants::Variants;
@@ -197,21 +197,21 @@ impl Model {
         value: Value<'_>,
         then: impl FnOnce(Option<Value<'_>>) -> R,
     ) -> Result<R, Error> {
-        let (guard, proxy);
-        Ok(then(match self.form {
-            Form::Pointer(_) | Form::Untyped => Some(value.deref()?),
-            Form::Option(_) => value.0.payload().map(Value),
-            Form::Cell(_) | Form::Weak(_) => {
-                let is_cell = matches!(self.form, Form::Cell(_));
-                guard = if is_cell { Some(value.borrow_waiting()?) } else { value.upgrade()? };
-                guard.as_ref().map(|guard| guard.value())
-            }
-            Form::Proxy(_) | Form::Raw => {
-                proxy = value.proxy(self.is_secret).transpose()?;
-                proxy.as_ref().map(|proxy| proxy.value())
-            }
+        match self.inner(value) {
+            Ok(ref inner) => Ok(then(inner.as_ref().map(Inner::value))),
+            Err(error) => Err(error),
+        }
+    }
+
+    fn inner<'a>(&self, value: Value<'a>) -> Result<Option<Inner<'a>>, Error> {
+        Ok(match self.form {
+            Form::Pointer(_) | Form::Untyped => Some(Inner::Part(value.deref()?)),
+            Form::Option(_) => value.0.payload().map(Value).map(Inner::Part),
+            Form::Cell(_) => Some(Inner::Guarded(value.borrow_waiting()?)),
+            Form::Weak(_) => value.upgrade()?.map(Inner::Guarded),
+            Form::Proxy(_) | Form::Raw => value.proxy(self.is_secret).transpose()?.map(Inner::Made),
             _ => None,
-        }))
+        })
     }
 
     /// The model that this one looks exactly like, if it only wraps or stands for another.
@@ -228,6 +228,22 @@ impl Model {
     /// This model, and then each that it wraps. A type that wraps only itself is cut short.
     pub(crate) fn layers(&'static self) -> impl Iterator<Item = &'static Model> {
         core::iter::successors(Some(self), |model| model.wrapped()).take(MOST_LAYERS)
+    }
+}
+
+enum Inner<'a> {
+    Part(Value<'a>),
+    Guarded(Guard<'a>),
+    Made(Owned<'a>),
+}
+
+impl Inner<'_> {
+    fn value(&self) -> Value<'_> {
+        match self {
+            Self::Part(value) => *value,
+            Self::Guarded(guard) => guard.value(),
+            Self::Made(proxy) => proxy.value(),
+        }
     }
 }
 

@@ -159,11 +159,14 @@ fn field(
 fn opaque(item: &Item<'_>, field: &Field<'_>) -> TokenStream {
     let (ty, name) = (field.ty, spelling(field.ty));
     let natives = match field.view {
-        View::Skipped if bounds::ignored(&field.attrs).contains(&Key::NativeDefault) => {
-            quote!(__rtype::Natives::NONE)
-        }
         View::Skipped => {
-            quote!(__rtype::Natives { default: <__rtype::Probe<#ty>>::DEFAULT, ..__rtype::Natives::NONE })
+            let ignored = bounds::ignored(&field.attrs);
+            let default = (!ignored.contains(&Key::NativeDefault))
+                .then(|| quote!(default: <__rtype::Probe<#ty>>::DEFAULT,));
+            // Only the owner may copy a private field.
+            let clone = (field.is_exported && !ignored.contains(&Key::NativeClone))
+                .then(|| quote!(clone: <__rtype::Probe<#ty>>::CLONE,));
+            quote!(__rtype::Natives { #default #clone ..__rtype::Natives::NONE })
         }
         _ => super::natives(&field.attrs, &quote!(#ty)),
     };

@@ -18,10 +18,7 @@ fn same(a: &Any, b: &Any) -> bool {
 /// Whether the two differ only where the form is ambiguous: in an option whose content is written
 /// as `null` or as no keys, or in untagged variants that overlap.
 fn differ_only_by_choice(a: Value<'_>, b: Value<'_>) -> bool {
-    let is_blank = |value: Value<'_>| match json::to_string(value).unwrap().as_str() {
-        "null" | "{}" => true,
-        _ => false,
-    };
+    let is_blank = |value: Value<'_>| matches!(&*json::to_string(value).unwrap(), "null" | "{}");
     match a.kind() {
         Kind::Pointer => differ_only_by_choice(a.deref().unwrap(), b.deref().unwrap()),
         Kind::Option => match (a.option().unwrap(), b.option().unwrap()) {
@@ -103,10 +100,12 @@ fn merge_patch(old: &serde_json::Value, new: &serde_json::Value) -> Option<serde
 fn check_edits(ty: Type, old: &str, (new, expected): &(String, Any)) {
     let start = || json::from_str_as(ty, old).unwrap();
     let check = |edit: &str, edited: Any, outcome: Result<(), Error>| {
-        let is_right = outcome.is_ok() && differ_only_by_choice(edited.value(), expected.value());
-        assert!(is_right, "{ty}: {edit} on {old} gave {outcome:?} {edited:?}, not {expected:?}");
+        // An edit keeps a key that an overlapping variant would pass over.
         let data = |value: &Any| serde_json::to_value(Serde(value)).unwrap();
-        assert_eq!(data(&edited), data(expected), "{ty}: {edit} on {old}");
+        let is_right = outcome.is_ok()
+            && differ_only_by_choice(edited.value(), expected.value())
+            && [data(expected), serde_json::from_str(new).unwrap()].contains(&data(&edited));
+        assert!(is_right, "{ty}: {edit} on {old} gave {outcome:?} {edited:?}, not {expected:?}");
     };
     let parse = |text: &str| serde_json::from_str(text).unwrap();
     if let Some(patch) = merge_patch(&parse(old), &parse(new)).map(|patch| patch.to_string()) {
@@ -154,6 +153,7 @@ fn check_all<T: Samples>(least_written: usize) {
     let subjects = one_deep::<T, u8>().into_iter().chain(two_deep::<T, u8, u8>());
     let written: usize = subjects.map(check).sum();
     assert!(written >= least_written, "only {written} samples were written");
+    println!("WRITTEN {least_written} {} {written}", Type::of::<T>());
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use alloc::borrow::Cow;
 use alloc::vec::Vec;
 
+use super::entries::Entry;
 use super::failure::{Failure, Faults, Outcome, Read};
 use super::{Parser, Site};
 use crate::codec::depth::Room;
@@ -97,8 +98,8 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
     ) -> Read<'s> {
         self.input.peek();
         let start = self.input.offset();
-        let read = self.content(step, slot, site, room);
-        read.and_then(|filled| Ok(step.member.checked(filled)?))
+        self.content(step, slot, site, room)
+            .and_then(|filled| Ok(step.member.checked(filled)?))
             .map_err(|failure| failure.at(start))
     }
 
@@ -207,7 +208,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
     ) -> Read<'s> {
         match (site, self.input.peek()) {
             (Site::Entries { first, is_last }, _) => {
-                self.shared_body(plan, Draft::new(slot, plan.body)?, first, is_last, room)
+                self.new_shared_body(plan, slot, first, is_last, room)
             }
             // As in serde, a struct is also read from an array of its members.
             (Site::Tail, _) | (_, Class::Array)
@@ -225,7 +226,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
     fn whole_body<'s>(&mut self, plan: &BodyPlan<F>, slot: Slot<'s>, room: Room) -> Read<'s> {
         if !self.reads_in_one_pass(plan) {
             return self.with_entries(room, |this, first, room| {
-                this.shared_body(plan, Draft::new(slot, plan.body)?, first, true, room)
+                this.new_shared_body(plan, slot, first, true, room)
             });
         }
         self.flat_body(plan, slot, room)
@@ -266,46 +267,63 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
 
     /// Takes the keys of `plan` among the entries from `first` on.
     #[inline(never)]
-    pub(super) fn shared_body<'s>(
+    fn new_shared_body<'s>(
         &mut self,
         plan: &BodyPlan<F>,
-        mut draft: Draft<'s>,
+        slot: Slot<'s>,
         first: usize,
         is_last: bool,
         room: Room,
     ) -> Read<'s> {
+        let mut draft = Draft::new(slot, plan.body);
+        let filled = match &mut draft {
+            Ok(draft) => self.shared_body(plan, draft, first, is_last, room),
+            Err(_) => Ok(()),
+        };
+        filled.and_then(move |()| Ok(draft?.finish()?))
+    }
+
+    /// The same for a draft that is begun.
+    pub(super) fn shared_body(
+        &mut self,
+        plan: &BodyPlan<F>,
+        draft: &mut Draft<'_>,
+        first: usize,
+        is_last: bool,
+        room: Room,
+    ) -> Outcome {
         let (mut faults, mut given) = (Faults::default(), Marks::default());
+        self.own_entries(plan, draft, (&mut given, &mut faults), (first, is_last), room)?;
+        if !plan.parts.is_empty() {
+            self.parts(&plan.parts, draft, &mut faults, Site::Entries { first, is_last }, room)?;
+        }
+        let is_given = |index| given.contains(index) || draft.is_filled(index);
+        self.check_keys(plan, is_given, &mut faults, first, is_last)
+    }
+
+    fn own_entries(
+        &mut self,
+        plan: &BodyPlan<F>,
+        draft: &mut Draft<'_>,
+        (given, faults): (&mut Marks, &mut Faults),
+        (first, is_last): (usize, bool),
+        room: Room,
+    ) -> Outcome {
         for index in first..self.entries.len {
             if let Some(step) = self.entry_step(plan, index, is_last) {
-                let entry = self.entries.take(index);
+                let Entry { key_start, value_start, .. } = self.entries.take(index);
                 let read = match given.contains(step.index) {
-                    true => Err(self.repeated(step.member.key, entry.key_start)),
-                    false => self.at(entry.value_start, |this| this.fill(&mut draft, step, room)),
+                    true => Err(self.repeated(step.member.key, key_start)),
+                    false => self.at(value_start, |this| this.fill(draft, step, room)),
                 };
                 given.insert(step.index);
-                read.or_else(|failure| self.collect(&mut faults, failure))?;
+                read.or_else(|failure| self.collect(faults, failure))?;
             }
         }
         if let Some((key, _)) = plan.body.tag {
             self.pass_key(first, key);
         }
-        if !plan.parts.is_empty() {
-            self.parts(
-                &plan.parts,
-                &mut draft,
-                &mut faults,
-                Site::Entries { first, is_last },
-                room,
-            )?;
-        }
-        self.check_keys(
-            plan,
-            |index| given.contains(index) || draft.is_filled(index),
-            &mut faults,
-            first,
-            is_last,
-        )?;
-        Ok(draft.finish()?)
+        Ok(())
     }
 
     /// As in serde, a struct that has the whole object may be given the indexes of its fields.
@@ -361,7 +379,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
     ) -> Read<'s> {
         let is_there = self.has_sign(plan.body.keys(), first);
         embed(plan.body, is_there, slot, |slot| {
-            (self.shared_body(plan, Draft::new(slot, plan.body)?, first, false, room))
+            (self.new_shared_body(plan, slot, first, false, room))
                 .map_err(|failure| failure.hidden_if(plan.body.ty.is_secret()))
         })
     }

@@ -121,11 +121,12 @@ impl<F: Format> Parser<'_, '_, F> {
     pub(crate) fn rest_of_draft<'s>(
         &mut self,
         plan: &super::plan::BodyPlan<F>,
-        draft: crate::wire::draft::Draft<'s>,
+        mut draft: crate::wire::draft::Draft<'s>,
         room: Room,
     ) -> Result<Filled<'s>, Error> {
         let read = self.with_entries(room, |this, first, room| {
-            this.shared_body(plan, draft, first, true, room)
+            this.shared_body(plan, &mut draft, first, true, room)?;
+            Ok(draft.finish()?)
         });
         self.conclude(read)
     }

@@ -119,26 +119,37 @@ impl<F: Format> Parser<'_, '_, F> {
         room: Room,
     ) -> Result<Read<'s>, Slot<'s>> {
         let (start, attempts) = (self.input.offset(), self.attempts(plan, site));
-        let mut is_costly = false;
-        for (position, &attempt) in attempts.iter().enumerate().skip(self.recall(plan, site)) {
-            let (begun, clock) = (self.search.begun, self.entries.clock);
-            if mem::take(&mut is_costly) {
-                self.remember(plan, site, position);
-            }
-            match self.attempt(plan, attempt, slot, site, room) {
+        let mut position = self.recall(plan, site);
+        while position < attempts.len() {
+            let before = (self.search.begun, self.entries.clock);
+            match self.attempt(plan, attempts[position], slot, site, room) {
                 Ok(filled) => return Ok(Ok(filled)),
                 Err((_, failure)) if failure.is_fatal() => return Ok(Err(failure)),
                 Err((returned, _)) => slot = returned,
             }
-            is_costly = self.search.begun != begun
-                || self.entries.clock != clock
-                || self.input.offset() - start > WORTH_REMEMBERING;
-            self.rewind(start, site, clock);
-        }
-        if is_costly {
-            self.remember(plan, site, attempts.len());
+            position += 1;
+            self.give_up(plan, site, position, start, before);
         }
         Err(slot)
+    }
+
+    /// Goes back to `start` after an attempt, and remembers its failure if it was costly.
+    #[inline]
+    fn give_up(
+        &mut self,
+        plan: &EnumPlan<F>,
+        site: Site,
+        next: usize,
+        start: usize,
+        (begun, clock): (usize, usize),
+    ) {
+        let is_costly = self.search.begun != begun
+            || self.entries.clock != clock
+            || self.input.offset() - start > WORTH_REMEMBERING;
+        self.rewind(start, site, clock);
+        if is_costly {
+            self.remember(plan, site, next);
+        }
     }
 
     #[inline]
@@ -164,19 +175,25 @@ impl<F: Format> Parser<'_, '_, F> {
     ) -> Result<Filled<'s>, (Slot<'s>, Failure)> {
         slot.attempt(|slot| match (attempt.case, site) {
             (Some(index), Site::Entries { first, .. }) if attempt.needs_key => {
-                let began = self.entries.clock;
-                let filled = self.case(plan, index, slot, site, room)?;
-                match self.entries.any_used_since(first, began) {
-                    true => Ok(filled),
-                    false => {
-                        Err(self
-                            .fail(self.input.offset(), || error!(TypeMismatch, "it has no keys")))
-                    }
-                }
+                self.with_a_key(first, |this| this.case(plan, index, slot, site, room))
             }
             (Some(index), _) => self.case(plan, index, slot, site, room),
             (None, _) => self.tagged(plan, slot, site, room),
         })
+    }
+
+    /// Fails unless `read` uses one of the entries from `first` on.
+    fn with_a_key<'s>(
+        &mut self,
+        first: usize,
+        read: impl FnOnce(&mut Self) -> Read<'s>,
+    ) -> Read<'s> {
+        let began = self.entries.clock;
+        let filled = read(self)?;
+        match self.entries.any_used_since(first, began) {
+            true => Ok(filled),
+            false => Err(self.fail(self.input.offset(), || error!(TypeMismatch, "it has no keys"))),
+        }
     }
 
     fn rewind(&mut self, start: usize, site: Site, clock: usize) {

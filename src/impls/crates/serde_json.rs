@@ -26,11 +26,24 @@ rtype_derive::reflect_foreign! {
     }
 }
 
+/// Under serde_json's `preserve_order`, `remove` reorders the keys. Then the map has a
+/// `shift_remove` of its own, which hides this one.
+#[allow(dead_code, reason = "any crate in the build can turn that feature on")]
+trait Sorted {
+    fn shift_remove(&mut self, key: &str) -> Option<Value>;
+}
+
+impl Sorted for Object {
+    fn shift_remove(&mut self, key: &str) -> Option<Value> {
+        self.remove(key)
+    }
+}
+
 impl Map for Object {
     type Key = String;
     type Value = Value;
 
-    map_methods!(remove);
+    map_methods!(shift_remove);
 }
 
 impl StrLookup for Object {

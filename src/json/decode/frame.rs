@@ -118,6 +118,10 @@ impl Frame {
             Framing::Lines => line_end(rest),
             Framing::Values => self.scanner.scan(rest, limits.max_depth),
         };
+        // Doubling would take twice the limit for the one byte beyond it.
+        if self.bytes.len() + len > limits.max_size {
+            self.bytes.reserve_exact(len);
+        }
         self.bytes.extend_from_slice(&rest[..len]);
         if is_mark && self.framing != Framing::Document && self.bytes == mark {
             self.start.offset = mark.len();

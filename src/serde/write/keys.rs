@@ -5,7 +5,7 @@ use ::serde::ser::{Serialize, SerializeMap, SerializeStruct, Serializer};
 use super::host::{Among, Host, Tag, Tags};
 use super::splice::splice;
 use super::{Chosen, Out, fail};
-use crate::serde::plan::{Detour, Layout};
+use crate::serde::plan::{Detour, Layout, Plan};
 use crate::wire::Form;
 use crate::wire::body::Arrangement;
 use crate::wire::variants::Tagging;
@@ -19,28 +19,38 @@ impl Out<'_> {
                 self.by_hook(hook, |view| splice(view, host, tags))
             }
             (_, Form::Struct(_)) => self.keyed_body(plan.model.name, &plan.layouts[0], host, tags),
-            (_, Form::Enum(variants)) => {
-                self.case(plan, variants)?.keyed(variants.tagging, host, tags)
-            }
-            (_, Form::Map { .. }) => {
-                let (room, mut map) = (self.nested()?.room, host.map(self.value.0.len(), tags)?);
-                for (key, value) in self.value.entries().map_err(fail)? {
-                    let key = Out { value: key, link: &plan.key, room };
-                    map.serialize_entry(&key, &Out { value, link: &plan.inner, room })?;
-                }
-                map.end()
-            }
-            (_, Form::Interface) => {
-                let concrete = Out::within(self.value.deref().map_err(fail)?, self.nested()?.room);
-                let mut map = host.map(Some(1), tags)?;
-                map.serialize_entry(concrete.value.ty().full_name(), &concrete)?;
-                map.end()
-            }
+            (_, Form::Enum(variants)) => match self.case(plan, variants) {
+                Ok(ref chosen) => chosen.keyed(variants.tagging, host, tags),
+                Err(error) => Err(error),
+            },
+            (_, Form::Map { .. }) => self.entries(plan, host, tags),
+            (_, Form::Interface) => self.concrete(host, tags),
             _ => self.unwrap(plan, |inner| match inner {
                 Some(inner) => inner.keyed(host, tags),
-                None => host.map(Some(0), tags)?.end(),
+                None => no_keys(host, tags),
             }),
         }
+    }
+
+    fn entries<H: Host>(
+        &self,
+        plan: &'static Plan,
+        host: H,
+        tags: Tags<'_>,
+    ) -> Result<H::Ok, H::Error> {
+        let (room, mut map) = (self.nested()?.room, host.map(self.value.0.len(), tags)?);
+        for (key, value) in self.value.entries().map_err(fail)? {
+            let key = Out { value: key, link: &plan.key, room };
+            map.serialize_entry(&key, &Out { value, link: &plan.inner, room })?;
+        }
+        map.end()
+    }
+
+    fn concrete<H: Host>(&self, host: H, tags: Tags<'_>) -> Result<H::Ok, H::Error> {
+        let concrete = Out::within(self.value.deref().map_err(fail)?, self.nested()?.room);
+        let mut map = host.map(Some(1), tags)?;
+        map.serialize_entry(concrete.value.ty().full_name(), &concrete)?;
+        map.end()
     }
 
     fn keyed_body<H: Host>(
@@ -55,7 +65,7 @@ impl Out<'_> {
             Arrangement::Newtype | Arrangement::Transparent(_) => {
                 self.content(layout)?.keyed(host, tags)
             }
-            Arrangement::Unit => host.map(Some(0), tags)?.end(),
+            Arrangement::Unit => no_keys(host, tags),
             Arrangement::Positional => Err(self.has_no_keys()),
         }
     }
@@ -102,15 +112,27 @@ impl Out<'_> {
 
 impl Chosen<'_> {
     fn keyed<H: Host>(&self, tagging: Tagging, host: H, tags: Tags<'_>) -> Result<H::Ok, H::Error> {
-        let nested = || self.whole.nested().map(|whole| Chosen { whole, ..*self });
         match tagging {
             _ if self.case.is_untagged => self.keyed_content(host, tags),
+            Tagging::Internal(key) if !self.case.is_unit() => {
+                self.keyed_content(host, Some(&Tag { key, name: self.case.name, outer: tags }))
+            }
+            _ => self.under_key(tagging, host, tags),
+        }
+    }
+
+    /// Writes a variant whose content, if it has any, stands under a key.
+    fn under_key<H: Host>(
+        &self,
+        tagging: Tagging,
+        host: H,
+        tags: Tags<'_>,
+    ) -> Result<H::Ok, H::Error> {
+        let nested = || self.whole.nested().map(|whole| Chosen { whole, ..*self });
+        match tagging {
             Tagging::Internal(key) => {
                 let tag = Tag { key, name: self.case.name, outer: tags };
-                if self.case.is_unit() {
-                    return host.fields(self.enum_name, 0, Some(&tag))?.end();
-                }
-                self.keyed_content(host, Some(&tag))
+                host.fields(self.enum_name, 0, Some(&tag))?.end()
             }
             Tagging::External => {
                 let mut map = host.map(Some(1), tags)?;
@@ -135,6 +157,10 @@ impl Chosen<'_> {
             None => self.whole.keyed_body(self.enum_name, self.layout, host, tags),
         }
     }
+}
+
+fn no_keys<H: Host>(host: H, tags: Tags<'_>) -> Result<H::Ok, H::Error> {
+    host.map(Some(0), tags)?.end()
 }
 
 /// A variant without its content.

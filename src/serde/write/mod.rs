@@ -247,9 +247,23 @@ impl<'a> Out<'a> {
         serializer: S,
     ) -> Result<S::Ok, S::Error> {
         layout.body.require_readable(self.value).map_err(fail)?;
-        let is_nameless = layout.body.variant.is_some() || self.value.kind() == Kind::Tuple;
         match layout.body.arrangement {
             Arrangement::Keyed => self.nested()?.record(name, layout, Fresh(serializer), None),
+            Arrangement::Newtype if layout.body.variant.is_some() => {
+                self.content(layout)?.serialize(serializer)
+            }
+            _ => self.keyless(name, layout, serializer),
+        }
+    }
+
+    fn keyless<S: Serializer>(
+        &self,
+        name: &'static str,
+        layout: &'static Layout,
+        serializer: S,
+    ) -> Result<S::Ok, S::Error> {
+        let is_nameless = layout.body.variant.is_some() || self.value.kind() == Kind::Tuple;
+        match layout.body.arrangement {
             Arrangement::Positional if is_nameless => {
                 let mut tuple = serializer.serialize_tuple(self.count(layout)?)?;
                 self.nested()?.each_field(layout, |_, field| tuple.serialize_element(field))?;
@@ -265,9 +279,7 @@ impl<'a> Out<'a> {
             Arrangement::Newtype if !is_nameless => {
                 serializer.serialize_newtype_struct(name, &self.content(layout)?)
             }
-            Arrangement::Newtype | Arrangement::Transparent(_) => {
-                self.content(layout)?.serialize(serializer)
-            }
+            _ => self.content(layout)?.serialize(serializer),
         }
     }
 
@@ -341,14 +353,22 @@ impl<'a> Out<'a> {
         serializer: S,
     ) -> Result<S::Ok, S::Error> {
         let chosen = self.case(plan, variants)?;
-        let Chosen { case, layout, enum_name, .. } = chosen;
-        if case.is_untagged {
+        if chosen.case.is_untagged {
             return chosen.serialize(serializer);
         }
-        case.body.require_readable(self.value).map_err(fail)?;
-        if variants.tagging != Tagging::External {
-            return self.keyed(Fresh(serializer), None);
+        chosen.case.body.require_readable(self.value).map_err(fail)?;
+        match variants.tagging {
+            Tagging::External => self.external(chosen, serializer),
+            _ => self.keyed(Fresh(serializer), None),
         }
+    }
+
+    fn external<S: Serializer>(
+        &self,
+        chosen: Chosen<'a>,
+        serializer: S,
+    ) -> Result<S::Ok, S::Error> {
+        let Chosen { case, layout, enum_name, .. } = chosen;
         let (index, name) = (chosen.index(), case.name);
         match layout.body.arrangement {
             Arrangement::Unit if case.is_unit() => {

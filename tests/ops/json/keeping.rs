@@ -298,3 +298,19 @@ fn wherever_random_moves_take_a_value_it_keeps_its_hidden_state_and_its_cell() -
     assert!(applied > 200, "{applied}");
     Ok(())
 }
+
+#[test]
+fn the_copy_of_a_shared_target_keeps_a_skipped_field_and_its_sharing() {
+    #[derive(Reflect)]
+    struct Pool {
+        pub size: u8,
+        #[reflect(skip)]
+        pub sockets: Vec<u32>,
+        pub hits: Rc<Cell<u8>>,
+    }
+    let old = Rc::new(Pool { size: 1, sockets: vec![7], hits: Rc::default() });
+    let mut new = old.clone();
+    json::merge(&mut new, r#"{"size": 3}"#).unwrap();
+    assert_eq!((old.size, new.size, &*new.sockets), (1, 3, &[7][..]));
+    assert!(Rc::ptr_eq(&old.hits, &new.hits));
+}

@@ -191,7 +191,11 @@ fn bridge_agrees<T: Reflect + Debug + PartialEq>(ours: Option<&T>, input: &[u8],
 fn is_refused_in_vain(error: &serde_json::Error, input: &[u8]) -> bool {
     // It buffers the values that it goes on to ignore, and not all JSON fits its buffer.
     let is_well_formed = serde_json::from_slice::<IgnoredAny>(input).is_ok();
-    is_well_formed && error.is_syntax() && serde_json::from_slice::<Value>(input).is_err()
+    // An `other` variant takes the elements after its tag too.
+    let has_unknown_content = error.to_string().contains("expected 0 elements in sequence");
+    is_well_formed
+        && (has_unknown_content
+            || error.is_syntax() && serde_json::from_slice::<Value>(input).is_err())
 }
 
 /// Whether this is one of the faults that serde_json lets pass.
