@@ -8,8 +8,8 @@ use crate::error::error;
 use crate::raw::hint::stack_pointer;
 
 /// How much stack an operation may take. Of 2 MiB, the rest is for its caller, and for the calls
-/// that do not recurse.
-pub(crate) const DEFAULT_STACK: usize = 1792 << 10;
+/// that do not recurse. Unoptimised code needs all that it can get.
+pub(crate) const DEFAULT_STACK: usize = if cfg!(debug_assertions) { 1856 } else { 1792 } << 10;
 
 /// The lowest address that the stack may reach.
 #[derive(Clone, Copy)]

@@ -303,6 +303,19 @@ impl<'s> Slot<'s> {
         unsafe { self.wrap(option.inner, fill, |dst, src| option.write(dst, src)) }
     }
 
+    /// Writes a pointer around what `fill` makes.
+    pub(crate) fn pointing<E: From<Error>>(self, fill: impl Fill<E>) -> Result<Filled<'s>, E> {
+        match self.target_memory() {
+            Ok((memory, target)) => {
+                // SAFETY: it is room for the target, whose lifetimes are among this type's.
+                let written = unsafe { Slot::run(memory.as_ptr(), target, fill) };
+                // SAFETY: the memory is for this pointer's target, and is written.
+                written.map(|()| unsafe { self.adopt(memory) })
+            }
+            Err(error) => Err(error.into()),
+        }
+    }
+
     /// Writes an option, cell or pointer around what `fill` makes.
     pub(crate) fn around<E: From<Error>>(self, fill: impl Fill<E>) -> Result<Filled<'s>, E> {
         match self.ty().shape() {
@@ -310,7 +323,7 @@ impl<'s> Slot<'s> {
             Shape::Cell(cell) => unsafe {
                 self.wrap(cell.inner, fill, |dst, src| (cell.put)(dst, src))
             },
-            Shape::Pointer(pointer) => self.pointer(pointer, fill),
+            Shape::Pointer(_) => self.pointing(fill),
             Shape::Option(_) => self.some(fill),
             _ => Err(self.ty().is_not("an option, pointer or cell").into()),
         }
@@ -347,30 +360,18 @@ impl<'s> Slot<'s> {
         Ok(Workshop { data: spare.as_ref().map_or(self.data, Allocation::as_ptr), _spare: spare })
     }
 
-    fn pointer<E: From<Error>>(
-        self,
-        pointer: &'static PointerShape,
-        fill: impl Fill<E>,
-    ) -> Result<Filled<'s>, E> {
-        match self.target_memory(pointer) {
-            Ok(memory) => {
-                let (data, target) = (memory.as_ptr(), self.tag.element(pointer.target.get()));
-                // SAFETY: it is room for the target, whose lifetimes are among this type's.
-                let written = unsafe { Slot::run(data, target, fill) };
-                // SAFETY: the memory is for this pointer's target, and is written.
-                written.map(|()| unsafe { self.adopt(memory) })
-            }
-            Err(error) => Err(error.into()),
-        }
-    }
-
-    fn target_memory(&self, pointer: &PointerShape) -> Result<TargetMemory, Error> {
-        let (from_box, target) = (self.boxing(pointer)?, Type(pointer.target.get()));
-        require_sized(target)?;
-        Ok(match pointer.counted {
+    /// The memory for this pointer's target, and its tag.
+    fn target_memory(&self) -> Result<(TargetMemory, Tag), Error> {
+        let Shape::Pointer(pointer) = self.ty().shape() else {
+            return Err(self.ty().is_not("a pointer"));
+        };
+        let (from_box, target) = (self.boxing(pointer)?, self.tag.element(pointer.target.get()));
+        require_sized(target.ty())?;
+        let memory = match pointer.counted {
             Some(counted) => TargetMemory::Counted(CountedPlace((counted.allocate)(), counted)),
-            None => TargetMemory::Boxed(Allocation::new(target.layout())?, from_box),
-        })
+            None => TargetMemory::Boxed(Allocation::new(target.ty().layout())?, from_box),
+        };
+        Ok((memory, target))
     }
 
     /// # Safety

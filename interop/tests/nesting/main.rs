@@ -149,39 +149,39 @@ fn check(Subject { ty, samples }: Subject) -> usize {
     texts.len()
 }
 
+/// The count shows that writing is not refused more often than it has to be.
 fn check_all<T: Samples>(least_written: usize) {
     let subjects = one_deep::<T, u8>().into_iter().chain(two_deep::<T, u8, u8>());
     let written: usize = subjects.map(check).sum();
     assert!(written >= least_written, "only {written} samples were written");
-    println!("WRITTEN {least_written} {} {written}", Type::of::<T>());
 }
 
 #[test]
 fn a_unit_reads_back() {
-    check_all::<Unit>(1);
+    check_all::<Unit>(278);
 }
 
 #[test]
 fn a_struct_reads_back() {
-    check_all::<Point>(1);
+    check_all::<Point>(388);
 }
 
 #[test]
 fn a_struct_with_few_or_clashing_keys_reads_back() {
-    check_all::<Sparse>(1);
+    check_all::<Sparse>(488);
 }
 
 #[test]
 fn a_list_reads_back() {
-    check_all::<Vec<u8>>(1);
+    check_all::<Vec<u8>>(316);
 }
 
 #[test]
 fn a_map_reads_back() {
-    check_all::<BTreeMap<String, u8>>(1);
+    check_all::<BTreeMap<String, u8>>(999);
 }
 
 #[test]
 fn untyped_data_reads_back() {
-    check_all::<serde_json::Value>(1);
+    check_all::<serde_json::Value>(732);
 }

@@ -32,8 +32,10 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
     ) -> Read<'s> {
         match (plan.body.arrangement, &*plan.steps) {
             (Arrangement::Keyed, _) => self.keyed(plan, slot, site, room),
-            (Arrangement::Newtype, [only]) if site == Site::Input && self.reads_plainly(only) => {
-                self.plain_newtype(plan, slot, self.wrapped(room)?)
+            (Arrangement::Newtype, [only])
+                if matches!(site, Site::Input) && self.reads_plainly(only) =>
+            {
+                self.plain_newtype(plan, slot, room)
             }
             (Arrangement::Newtype | Arrangement::Transparent(_), [only, ..]) => {
                 self.newtype(plan.body, only, slot, site, room)
@@ -107,8 +109,12 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
     fn content<'s>(&mut self, step: &Step<F>, slot: Slot<'s>, site: Site, room: Room) -> Read<'s> {
         match step.member.serde {
             Some(hook) => self.by_serde(hook, slot, site, room),
-            None if step.member.is_quoted => self.read(&step.link, slot, Site::Quoted, room),
-            None => self.read(&step.link, slot, site, room),
+            None => self.read(
+                &step.link,
+                slot,
+                if step.member.is_quoted { Site::Quoted } else { site },
+                room,
+            ),
         }
     }
 

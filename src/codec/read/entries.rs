@@ -6,7 +6,7 @@
 use alloc::borrow::Cow;
 use alloc::vec::Vec;
 
-use super::failure::{Faults, Outcome, Read};
+use super::failure::{Failure, Faults, Outcome, Read};
 use super::{Parser, Site};
 use crate::codec::depth::Room;
 use crate::codec::format::{Bracket, Format, Source};
@@ -260,13 +260,19 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         room: Room,
     ) -> Read<'s> {
         let keys = inner.plan().model.keys();
-        if matches!(site, Site::Entries { first, .. } if keys.is_recursive() && !self.has_sign(keys, first))
-        {
-            return Ok(slot.default()?);
+        let has_sign = matches!(site, Site::Entries { first, .. } if self.has_sign(keys, first));
+        match has_sign && !keys.is_sign(None, false) {
+            true => slot.some(|slot| self.inner(inner, slot, site, room)),
+            false if keys.is_recursive() && !has_sign => slot.default().map_err(Failure::from),
+            false => self.probe(inner, slot, site, room),
         }
+    }
+
+    /// Tries the payload of an option, which is `None` if that fails before it uses a key.
+    fn probe<'s>(&mut self, inner: &Link<F>, slot: Slot<'s>, site: Site, room: Room) -> Read<'s> {
         let began = self.entries.clock;
         let outer = self.entries.probing_since.replace(began);
-        let read = slot.attempt(|slot| slot.some(|slot| self.read(inner, slot, site, room)));
+        let read = slot.attempt(|slot| slot.some(|slot| self.inner(inner, slot, site, room)));
         self.entries.probing_since = outer;
         read.or_else(|(slot, failure)| match self.entries.clock == began && !failure.is_fatal() {
             true => Ok(slot.default()?),

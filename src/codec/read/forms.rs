@@ -33,8 +33,8 @@ impl<F: Format> Parser<'_, '_, F> {
             Program::Option(inner) => self.optional(inner, slot, site, room),
             Program::Wrapper(inner) => self.wrapper(plan.model, inner, slot, site, room),
             Program::Interface => self.interface(slot, site, room),
-            _ if plan.model.reads_null_as_empty() && site == Site::Input && self.input.null() => {
-                plan.model.empty(slot).map_err(Failure::from)
+            _ if matches!(site, Site::Input) && self.null_as_empty(plan.model) => {
+                empty(plan.model, slot)
             }
             Program::Sequence(element) => self.sequence(plan.model, element, slot, site, room),
             Program::Map { key, value } => self.map([key, value], slot, site, room),
@@ -42,6 +42,12 @@ impl<F: Format> Parser<'_, '_, F> {
             Program::Enum(variants) => self.variant(variants, slot, site, room),
         };
         checked(plan.model, read, start)
+    }
+
+    /// Passes a `null` that stands for an empty list or map.
+    #[inline]
+    fn null_as_empty(&mut self, model: &Model) -> bool {
+        model.reads_null_as_empty() && self.input.null()
     }
 
     #[inline(never)]
@@ -53,9 +59,26 @@ impl<F: Format> Parser<'_, '_, F> {
         room: Room,
     ) -> Read<'s> {
         match site {
-            Site::Entries { .. } => self.flattened_option(inner, slot, site, self.wrapped(room)?),
-            Site::Input | Site::Quoted if self.input.none() => Ok(slot.default()?),
-            _ => slot.some(|slot| self.read(inner, slot, site, self.wrapped(room)?)),
+            Site::Entries { .. } => self.flattened_option(inner, slot, site, room),
+            Site::Input | Site::Quoted if self.input.none() => {
+                slot.default().map_err(Failure::from)
+            }
+            _ => slot.some(|slot| self.inner(inner, slot, site, room)),
+        }
+    }
+
+    /// Reads what a value only wraps.
+    #[inline]
+    pub(super) fn inner<'s>(
+        &mut self,
+        link: &Link<F>,
+        slot: Slot<'s>,
+        site: Site,
+        room: Room,
+    ) -> Read<'s> {
+        match self.wrapped(room) {
+            Ok(room) => self.read(link, slot, site, room),
+            Err(failure) => Err(failure),
         }
     }
 
@@ -68,7 +91,10 @@ impl<F: Format> Parser<'_, '_, F> {
         site: Site,
         room: Room,
     ) -> Read<'s> {
-        wrap(model, slot, |slot| self.read(inner, slot, site, self.wrapped(room)?))
+        match model.form {
+            Form::Pointer(_) => slot.pointing(|slot| self.inner(inner, slot, site, room)),
+            _ => wrap(model, slot, |slot| self.inner(inner, slot, site, room)),
+        }
     }
 
     /// Reads `{"full::Name": value}`.
@@ -306,6 +332,10 @@ impl<F: Format> Parser<'_, '_, F> {
             )
         })
     }
+}
+
+fn empty<'s>(model: &Model, slot: Slot<'s>) -> Read<'s> {
+    Ok(model.empty(slot)?)
 }
 
 /// Runs the type's validators on what was read at `start`, and gives any error its place.

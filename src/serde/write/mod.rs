@@ -106,36 +106,35 @@ impl<'a> Out<'a> {
             Form::Array(_, len) => self.array(&plan.inner, *len, serializer),
             Form::Enum(variants) => self.variant(plan, variants, serializer),
             Form::Map { .. } | Form::Interface => self.keyed(Fresh(serializer), None),
-            Form::Option(_) => match self.value.0.payload() {
-                Some(payload) => serializer.serialize_some(&Out {
-                    value: Value(payload),
-                    link: &plan.inner,
-                    ..self.wrapped()?
-                }),
+            Form::Option(_) => self.option(&plan.inner, serializer),
+            Form::Text | Form::Displayed | Form::Serde(_) => self.leaf(plan, serializer),
+            form => self.unwrap(plan, |inner| match inner {
+                Some(inner) if matches!(form, Form::Weak(_)) => serializer.serialize_some(&inner),
+                Some(inner) => inner.serialize(serializer),
                 None => serializer.serialize_none(),
-            },
-            Form::Text => serializer.serialize_str(self.value.as_str().map_err(fail)?),
-            _ => self.uncommon(plan, serializer),
+            }),
+        }
+    }
+
+    #[inline]
+    fn option<S: Serializer>(&self, link: &'static Link, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.value.0.payload() {
+            Some(payload) => {
+                serializer.serialize_some(&Out { value: Value(payload), link, ..self.wrapped()? })
+            }
+            None => serializer.serialize_none(),
         }
     }
 
     #[inline(never)]
-    fn uncommon<S: Serializer>(
-        &self,
-        plan: &'static Plan,
-        serializer: S,
-    ) -> Result<S::Ok, S::Error> {
+    fn leaf<S: Serializer>(&self, plan: &'static Plan, serializer: S) -> Result<S::Ok, S::Error> {
         match &plan.model.form {
             Form::Displayed => match find_attr!(plan.model.ty.attrs(), Serde(_)) {
                 Some(compact) => self.detour(Detour::Serde(compact), serializer),
                 None => serializer.collect_str(&self.value.native_display().map_err(fail)?),
             },
             Form::Serde(hook) => self.detour(Detour::Serde(*hook), serializer),
-            form => self.unwrap(plan, |inner| match inner {
-                Some(inner) if matches!(form, Form::Weak(_)) => serializer.serialize_some(&inner),
-                Some(inner) => inner.serialize(serializer),
-                None => serializer.serialize_none(),
-            }),
+            _ => serializer.serialize_str(self.value.as_str().map_err(fail)?),
         }
     }
 

@@ -84,11 +84,16 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         site: Site,
         room: Room,
     ) -> Read<'s> {
+        match link.op != Op::Other && matches!(site, Site::Input) && self.is_fast() {
+            true => self.fast(link, slot, room),
+            false => self.form(link.plan(), slot, site, room),
+        }
+    }
+
+    #[inline]
+    fn fast<'s>(&mut self, link: &Link<F>, slot: Slot<'s>, room: Room) -> Read<'s> {
         if !slot.ty().same_values(link.ty) {
             return Err(slot.ty().mismatch(link.ty).into());
-        }
-        if link.op == Op::Other || site != Site::Input || !self.is_fast() {
-            return self.form(link.plan(), slot, site, room);
         }
         let at = self.scanner.space(self.input.offset());
         // SAFETY: the link is for the slot's type.
@@ -111,6 +116,9 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         let (Some(from_ref), Shape::Str) = (pointer.from_ref, &pointer.target.get().shape) else {
             return Err(slot);
         };
+        if !slot.ty().same_values(plan.model.ty) {
+            return Err(slot);
+        }
         // SAFETY: the target is `str`. A plan lends only below a root that is `BorrowFrom<'de>`,
         // on a way that the derive has proven, so the input outlives this pointer.
         unsafe { from_ref(slot.as_ptr(), Address::of(text)) };

@@ -117,6 +117,7 @@ impl<F: Format> Parser<'_, '_, F> {
         slot: Slot<'s>,
         room: Room,
     ) -> Read<'s> {
+        let room = self.wrapped(room)?;
         let (mut draft, only) = (Draft::new(slot, plan.body)?, &plan.steps[0]);
         let (dst, at) =
             (draft.written.base.wrapping_add(only.offset), self.scanner.space(self.input.offset()));
