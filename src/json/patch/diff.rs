@@ -1,12 +1,14 @@
 //! The differences between two values, written as a JSON Patch.
 
 use alloc::borrow::Cow;
+use alloc::boxed::Box;
 use alloc::collections::BTreeMap;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::ops::Range;
 
+use super::moves::{Gap, Shift, shifts, sources};
 use super::node::{Content, Node, require_depth};
 use super::object::Object;
 use super::part::{Layer, Part};
@@ -22,13 +24,14 @@ use crate::ops::order::keeps_order;
 use crate::ops::reach::Reach;
 use crate::ops::{Identity, deeper, is_shared};
 use crate::value::locks::{Wait, retrying};
-use crate::{Error, Kind, Segment, Value};
+use crate::{Error, ErrorKind, Kind, Segment, Value};
 
 /// The JSON Patch (RFC 6902) that turns the JSON of `old` into that of `new`.
 ///
 /// Each is a reference to anything reflected, or a [`Value`]. Like all JSON, the patch carries
 /// secrets as they are. A set is replaced as a whole. In a map that keeps its order, a key that is
-/// out of place is moved onto itself, which puts it at the end.
+/// out of place is moved onto itself, which puts it at the end. An element of a list that only
+/// changes its place is moved if it may hold more than its JSON shows.
 ///
 /// ```
 /// let (mut old, new) = (vec![1, 2], vec![0, 1, 2]);
@@ -44,18 +47,35 @@ use crate::{Error, Kind, Segment, Value};
 /// Those of an [`Encoder`](json::Encoder).
 pub fn diff<'v>(old: impl Into<Value<'v>>, new: impl Into<Value<'v>>) -> Result<String, Error> {
     let (old, new) = (old.into(), new.into());
+    let reaches = [old, new].map(|value| Reach::of(value.ty()));
+    let has_writer = reaches.iter().any(|reach| reach.has_writer);
+    let user_code = match reaches.iter().any(|reach| reach.has_interface) {
+        _ if has_writer => UserCode::Known,
+        true => UserCode::Possible,
+        false => UserCode::None,
+    };
     retrying(|| {
         Holds::waiting(Wait::IfIdle, |holds| {
             let context = Context { holds, decoder: DECODER, format: Format::Operations };
             let (pointer, operations, compared) = Default::default();
-            let mut writer = Writer { context, pointer, depth: 0, operations, compared };
+            let mut writer = Writer { context, user_code, pointer, depth: 0, operations, compared };
             let node = |value| Node::typed(Part::plain(value), 0);
-            writer.nodes(&node(old), &node(new))?;
+            writer.nodes(&node(old), &node(new)).map_err(abridged)?;
             let texts =
                 writer.operations.iter().map(|(pointer, operation)| operation.text(pointer));
             Ok(format!("[{}]", texts.collect::<Result<Vec<_>, _>>()?.join(",")))
         })
     })
+}
+
+/// Cuts the path of a cycle, which repeats itself up to the limit on depth.
+fn abridged(mut error: Error) -> Error {
+    const SHOWN: usize = 16;
+    if error.kind() == ErrorKind::TooDeep && error.path().segments().count() > SHOWN {
+        let start = error.path().segments().take(SHOWN).cloned();
+        *error.path_mut() = start.chain([Segment::field("…")]).collect();
+    }
+    error
 }
 
 #[derive(Clone)]
@@ -64,6 +84,8 @@ enum Operation {
     Replace(String),
     Remove,
     MoveToEnd,
+    /// From this index of the same array.
+    MoveFrom(usize),
 }
 
 impl Operation {
@@ -74,12 +96,39 @@ impl Operation {
             Self::Replace(value) => format!(r#"{{"op":"replace","path":{path},"value":{value}}}"#),
             Self::Remove => format!(r#"{{"op":"remove","path":{path}}}"#),
             Self::MoveToEnd => format!(r#"{{"op":"move","from":{path},"path":{path}}}"#),
+            Self::MoveFrom(index) => {
+                let array = pointer.rsplit_once('/').map_or("", |(array, _)| array);
+                let from = json::to_string(&format!("{array}/{index}"))?;
+                format!(r#"{{"op":"move","from":{from},"path":{path}}}"#)
+            }
         })
+    }
+}
+
+/// Whether a user's code, which may take locks by itself, has a part in writing the two values.
+#[derive(Clone, Copy)]
+enum UserCode {
+    None,
+    /// In what an interface holds.
+    Possible,
+    Known,
+}
+
+impl UserCode {
+    /// Whether the locks in `value` must be released as soon as it is compared.
+    fn needs_release(self, value: Value<'_>) -> bool {
+        let reach = Reach::of(value.ty());
+        match self {
+            Self::None => false,
+            Self::Possible => !reach.locks.is_empty(),
+            Self::Known => !reach.locks.is_empty() || reach.has_interface,
+        }
     }
 }
 
 struct Writer<'h, 'outer> {
     context: Context<'h, 'outer>,
+    user_code: UserCode,
     pointer: String,
     depth: usize,
     operations: Vec<(String, Operation)>,
@@ -97,6 +146,39 @@ impl<'h> Writer<'h, '_> {
     }
 
     fn nodes(&mut self, old: &Node<'h>, new: &Node<'h>) -> Result<(), Error> {
+        let needs_release = |part: Part<'h>| self.user_code.needs_release(part.value);
+        match old.origin.is_some_and(needs_release) || new.origin.is_some_and(needs_release) {
+            true => self.compare_and_release(old, new),
+            false => self.compare(old, new),
+        }
+    }
+
+    /// Like an encoder, this runs a user's code only under the locks that lie around its part.
+    #[inline(never)]
+    fn compare_and_release(&mut self, old: &Node<'h>, new: &Node<'h>) -> Result<(), Error> {
+        let [old_text, new_text] =
+            [old, new].map(|node| node.origin.map_or_else(|| self.text(node), |_| Ok("".into())));
+        let (old, new) = ((old.origin, old_text?), (new.origin, new_text?));
+        Holds::waiting(Wait::IfIdle, |holds| {
+            let node = |(part, text): (Option<Part<'h>>, String)| match part {
+                Some(part) => Node::typed(part, 0),
+                None => Node::text(text.into(), None),
+            };
+            let mut inner = Writer {
+                context: Context { holds, decoder: DECODER, format: Format::Operations },
+                user_code: self.user_code,
+                pointer: self.pointer.clone(),
+                depth: self.depth,
+                operations: Vec::new(),
+                compared: BTreeMap::new(),
+            };
+            inner.compare(&node(old), &node(new))?;
+            self.operations.append(&mut inner.operations);
+            Ok(())
+        })
+    }
+
+    fn compare(&mut self, old: &Node<'h>, new: &Node<'h>) -> Result<(), Error> {
         let parts =
             old.origin.zip(new.origin).filter(|(old, new)| old.is_plain() && new.is_plain());
         if parts.is_some_and(|(old, new)| {
@@ -145,6 +227,10 @@ impl<'h> Writer<'h, '_> {
     fn unfolded(&mut self, old: &Node<'h>, new: &Node<'h>) -> Result<(), Error> {
         let (mut old, mut new) = (old.clone(), new.clone());
         if require_depth(self.depth + 1).is_ok() {
+            // Serde code goes first, while the other side has no lock yet.
+            if new.origin.is_some_and(|part| !part.is_plain()) {
+                new.unfold_typed(self.context)?;
+            }
             old.unfold_typed(self.context)?;
             new.unfold_typed(self.context)?;
         }
@@ -152,7 +238,11 @@ impl<'h> Writer<'h, '_> {
         match (&old.content, &new.content) {
             (Content::Object(old), Content::Object(new)) => self.objects(old, new),
             (Content::Array(old), Content::Array(new)) if !is_set(old) && !is_set(new) => {
-                self.arrays(old, new)
+                let hides = |list: &Part<'h>| !Reach::of(list.value.ty()).is_plain_data;
+                match old.sequence.filter(hides).zip(new.sequence) {
+                    Some((old, new)) => self.lists(old, new),
+                    None => self.arrays(old, new),
+                }
             }
             _ => self.wholes(&old, &new),
         }
@@ -260,26 +350,82 @@ impl<'h> Writer<'h, '_> {
 
     #[inline(never)]
     fn arrays(&mut self, old: &Row<'h>, new: &Row<'h>) -> Result<(), Error> {
-        let holds = self.context.holds;
-        let mut step = |now: usize, a: Option<&Node<'h>>, b: Option<&Node<'h>>| {
-            self.step(&format!("{now}"), a, b).map_err(|error| error.within(Segment::Index(now)))
-        };
         let Some((old, new)) = old.sequence.zip(new.sequence) else {
             return Alignment::default().pairs(old.nodes(), new.nodes()).try_for_each(
-                |(at, a, b)| step(at.now, a.transpose()?.as_deref(), b.transpose()?.as_deref()),
+                |(at, a, b)| {
+                    self.element(at.now, a.transpose()?.as_deref(), b.transpose()?.as_deref())
+                },
             );
         };
-        let is_plain = Reach::of(old.value.ty()).is_plain_data;
-        let pairs = Alignment::of(holds, old.value, new.value)
-            .pairs(old.value.elements()?, new.value.elements()?);
+        let pairs = self.align(old, new).pairs(old.value.elements()?, new.value.elements()?);
         for (at, a, b) in pairs {
-            if !(is_plain && a.zip(b).is_some_and(|(a, b)| holds.are_same(a, b).unwrap_or(false))) {
-                let node = |list: Part<'h>, it: Option<Value<'h>>| {
-                    it.map(|it| Node::typed(list.element(it), 0))
-                };
-                step(at.now, node(old, a).as_ref(), node(new, b).as_ref())?;
+            if !a.zip(b).is_some_and(|(a, b)| self.are_same(a, b)) {
+                self.parts(at.now, a.map(|it| old.element(it)), b.map(|it| new.element(it)))?;
             }
         }
         Ok(())
+    }
+
+    /// Compares sequences whose elements may have more than their JSON, which only a `move` keeps.
+    /// The changes within elements come first, at their old positions.
+    #[inline(never)]
+    fn lists(&mut self, old: Part<'h>, new: Part<'h>) -> Result<(), Error> {
+        let mut gaps = Vec::new();
+        for (at, a, b) in self.align(old, new).pairs(old.value.elements()?, new.value.elements()?) {
+            let is_same = a.zip(b).is_some_and(|(a, b)| self.are_same(a, b));
+            let (old, new) = (a.map(|it| old.element(it)), b.map(|it| new.element(it)));
+            match is_same {
+                true => self.parts(at.before, old, new)?,
+                false => gaps.push(Gap { at, old, new }),
+            }
+        }
+        for shift in shifts(&gaps, &sources(self.context.holds, &gaps)) {
+            match shift {
+                Shift::Step(index, old, new) => self.parts(index, old, new)?,
+                Shift::Move { from, to } => self.enter(&format!("{to}"), |this| {
+                    this.write(Operation::MoveFrom(from));
+                    Ok(())
+                })?,
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn align(&self, old: Part<'h>, new: Part<'h>) -> Alignment {
+        let (old, new) = (old.value, new.value);
+        match self.user_code.needs_release(old) || self.user_code.needs_release(new) {
+            true => Holds::waiting(Wait::IfIdle, |holds| Alignment::of(holds, old, new)),
+            false => Alignment::of(self.context.holds, old, new),
+        }
+    }
+
+    #[inline(never)]
+    fn are_same(&self, old: Value<'h>, new: Value<'h>) -> bool {
+        match self.user_code.needs_release(old) || self.user_code.needs_release(new) {
+            true => Holds::waiting(Wait::IfIdle, |holds| holds.are_same(old, new)),
+            false => self.context.holds.are_same(old, new),
+        }
+        .unwrap_or(false)
+    }
+
+    fn parts(
+        &mut self,
+        index: usize,
+        old: Option<Part<'h>>,
+        new: Option<Part<'h>>,
+    ) -> Result<(), Error> {
+        let node = |part| Box::new(Node::typed(part, 0));
+        self.element(index, old.map(node).as_deref(), new.map(node).as_deref())
+    }
+
+    fn element(
+        &mut self,
+        index: usize,
+        old: Option<&Node<'h>>,
+        new: Option<&Node<'h>>,
+    ) -> Result<(), Error> {
+        self.step(&format!("{index}"), old, new)
+            .map_err(|error| error.within(Segment::Index(index)))
     }
 }

@@ -202,7 +202,7 @@ impl<'h> Update<'h, '_> {
             let new = match arrivals.parcels.get(&core::ptr::from_ref(node)) {
                 Some(parcel) => New::from(parcel.clone()),
                 None => this
-                    .value(reading, node)
+                    .arriving(reading, node)
                     .map_err(|it| hide_if(node.is_secret, placed(it, node.at)))?,
             };
             this.edit(Edit::Insert(new), node.at);

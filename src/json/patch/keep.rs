@@ -50,6 +50,47 @@ impl<'h> Update<'h, '_> {
         self.grafted(value, reading, |this, holds, new| this.graft_parts(holds, new, node))
     }
 
+    /// The same for a node that is not in the place of the part that it overwrites.
+    pub(super) fn arriving(&mut self, reading: Reading, node: &Node<'h>) -> Result<New, Error> {
+        if let Some(new) = self.overwritten(reading, node)? {
+            return Ok(new);
+        }
+        if node.overwrites.is_none() || !node.is_from_patch() {
+            return self.value(reading, node);
+        }
+        let value = self.decode(reading, node)?;
+        self.grafted(value, reading, |this, holds, new| this.graft_parts(holds, new, node))
+    }
+
+    /// Another pointer to the cell that `node` overwrites, with the edit that sets its content.
+    #[inline(never)]
+    fn overwritten(&mut self, reading: Reading, node: &Node<'h>) -> Result<Option<New>, Error> {
+        let Some(old) = self.unwrapped_as(reading, node.overwrites.as_deref().copied())? else {
+            return Ok(None);
+        };
+        match self.separately(|this| this.replace(old, node))? {
+            (true, edit @ Some(Edit::Parts(_))) => {
+                Ok(Some(New::edited(old.value.shallow_clone()?, edit)))
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// `part`, or what it wraps, if that is read in this way.
+    fn unwrapped_as(
+        &self,
+        reading: Reading,
+        part: Option<Part<'h>>,
+    ) -> Result<Option<Part<'h>>, Error> {
+        let Some(mut part) = part.filter(|_| reading.ty.is_sized()) else { return Ok(None) };
+        let mut depth = 0;
+        while !reading.is_that_of(part) {
+            let Layer::Wrapper(_, inner) = part.layer(self.context.holds)? else { return Ok(None) };
+            (part, depth) = (inner, deeper(depth)?);
+        }
+        Ok(Some(part))
+    }
+
     #[inline(never)]
     fn decode(&mut self, reading: Reading, node: &Node<'h>) -> Result<Any, Error> {
         let text = Text::for_reading(self.context, node, reading)?;
@@ -74,14 +115,7 @@ impl<'h> Update<'h, '_> {
         node: &Node<'h>,
     ) -> Result<Option<(Part<'h>, Any)>, Error> {
         let holds = self.context.holds;
-        let Some(mut origin) = node.origin.filter(|_| reading.ty.is_sized()) else {
-            return Ok(None);
-        };
-        let mut depth = 0;
-        while !reading.is_that_of(origin) {
-            let Layer::Wrapper(_, inner) = origin.layer(holds)? else { return Ok(None) };
-            (origin, depth) = (inner, deeper(depth)?);
-        }
+        let Some(origin) = self.unwrapped_as(reading, node.origin)? else { return Ok(None) };
         let copy = match origin.is_copy {
             true => Cloning::deep(holds.open()).run(origin.value),
             false => origin.value.shallow_clone(),
@@ -119,7 +153,7 @@ impl<'h> Update<'h, '_> {
         new: Part<'n>,
         node: &Node<'h>,
     ) -> Result<(), Error> {
-        if node.is_from_patch()
+        if node.is_from_patch() && node.overwrites.is_none()
             || Reach::of(new.value.ty()).is_plain_data
             || self.graft_whole(new, node)?
         {
@@ -129,7 +163,10 @@ impl<'h> Update<'h, '_> {
     }
 
     fn graft_whole(&mut self, new: Part<'_>, node: &Node<'h>) -> Result<bool, Error> {
-        let moved = self.moved(new.reading(), node)?;
+        let moved = match self.overwritten(new.reading(), node)? {
+            None => self.moved(new.reading(), node)?,
+            set => set,
+        };
         Ok(moved.map(|moved| self.edit(Edit::Replace(moved), node.at)).is_some())
     }
 
@@ -141,10 +178,12 @@ impl<'h> Update<'h, '_> {
     ) -> Result<(), Error> {
         match (&new.layer(holds)?, &node.content) {
             _ if Reach::of(new.value.ty()).is_plain_data => Ok(()),
-            (Layer::Whole, _) | (_, Content::Text(_)) => Ok(()),
+            (Layer::Whole, _) => Ok(()),
+            (_, Content::Text(_)) if node.overwrites.is_none() => Ok(()),
             (Layer::Wrapper(step, inner), _) => {
                 self.enter(step.clone(), None, |this| this.graft(holds, *inner, node))
             }
+            (_, Content::Text(_)) => Ok(()),
             (_, Content::Typed(_)) => self.graft_parts(holds, new, &*node.unfolded(self.context)?),
             (_, Content::Object(object)) => {
                 self.graft_keys(holds, new, &mut by_key(&object.all_items()?))
@@ -243,6 +282,25 @@ impl<'h> Update<'h, '_> {
         self.put(part.value, new, node.at)
     }
 
+    /// Replaces `old` by `new`, which has no edit to come, unless that changes nothing. In a cell it
+    /// always counts, since another way to the cell may contradict it.
+    #[inline(never)]
+    pub(super) fn put_if_changed(
+        &mut self,
+        old: Part<'h>,
+        new: New,
+        at: Option<usize>,
+    ) -> Result<(), Error> {
+        let reach = Reach::of(old.value.ty());
+        let is_same = |new: Value<'_>| old.value.is_same(new).unwrap_or(false);
+        if !(old.is_in_cell || reach.may_have_cell() || reach.has_skipped || reach.has_weak)
+            && new.read(|_, new| Ok(new.is_some_and(is_same)))?
+        {
+            return Ok(());
+        }
+        self.put(old.value, new, at)
+    }
+
     /// Replaces `old` by `new`. Of a cell in some wrappers, which others may share, it replaces the content.
     #[inline(never)]
     pub(super) fn put(
@@ -311,7 +369,10 @@ fn places<'n, 'e, 'h>(
         Layer::Map if !Reach::of(new.value.ty().element()?).is_plain_data => {
             for (key, value) in entries(new.value) {
                 let entry = given.remove(&*encode_key(key)?);
-                if entry.and_then(Entry::visible).is_some_and(|node| !node.is_from_patch()) {
+                if entry
+                    .and_then(Entry::visible)
+                    .is_some_and(|node| !node.is_from_patch() || node.overwrites.is_some())
+                {
                     let (step, segment) = key_step(new.value, key.shallow_clone()?, None);
                     all.push(Place {
                         step: Some(step),

@@ -13,6 +13,7 @@ use super::part::{Keyed, Layer, Part, Presence, Record, View, decode_key};
 use super::text::Text;
 use super::update::Update;
 use super::{Context, Format, placed};
+use crate::error::error;
 use crate::json::secrets::hide_if;
 use crate::ops::Identity;
 use crate::ops::edit::{Edit, Step};
@@ -70,6 +71,16 @@ impl<'n, 'h> Pool<'n, 'h> {
         let owner = self.owner.or(whole.variants().map(|(_, case)| &case.body));
         let owner = owner.filter(|body| body.denies_unknown || denies_unknown);
         match owner.zip(self.given().min_by_key(|(_, entry)| entry.order)) {
+            Some((body, (key, entry)))
+                if self.object.field(key).is_some() && !body.keys().has_name(key, false) =>
+            {
+                let error = error!(
+                    UnknownField,
+                    "`{}` writes this key but never reads it, so a patch cannot set it",
+                    body.title()
+                );
+                Err(placed(error.within(self.object.segment(key)), entry.at))
+            }
             Some((body, (key, entry))) => Err(placed(body.unknown_key(key), entry.at)),
             None => Ok(()),
         }
@@ -371,7 +382,8 @@ impl<'h> Update<'h, '_> {
             };
         };
         let new = member.part.reading().removed(self.context, body, model);
-        self.put(member.part.value, new.map_err(|error| only_at(error, at))?, at).map(|()| true)
+        self.put_if_changed(member.part, new.map_err(|error| only_at(error, at))?, at)
+            .map(|()| true)
     }
 
     #[inline(never)]

@@ -20,13 +20,15 @@ pub(super) fn apply<'h>(
         patch.unfold(context)?;
     }
     let Content::Object(members) = patch.content else {
-        *target = patch;
+        *target = patch.over(target);
         return Ok(());
     };
     target.unfold(context).map_err(|error| placed(error, at))?;
     if !matches!(target.content, Content::Object(_)) {
-        *target =
-            Node { is_secret: target.is_secret, ..Node::new(Content::Object(Box::default()), at) };
+        *target = Node {
+            is_secret: target.is_secret,
+            ..Node::new(Content::Object(Box::default()), at).over(target)
+        };
     }
     target.touch(at);
     let Content::Object(object) = &mut target.content else { return Ok(()) };

@@ -9,6 +9,7 @@ mod elements;
 mod keep;
 mod keys;
 mod merge;
+mod moves;
 mod node;
 mod object;
 mod operations;

@@ -16,6 +16,7 @@ use crate::error::error;
 use crate::json::lex::Reader;
 use crate::json::{self, secrets};
 use crate::ops::deeper;
+use crate::ops::reach::Reach;
 
 /// How many levels of arrays and objects a patch may reach into.
 const DEEPEST: usize = 128;
@@ -36,6 +37,8 @@ pub(super) struct Node<'h> {
     pub(super) home: Option<usize>,
     /// The position of the element that a patch replaced by this, while it has not moved since.
     pub(super) replaces: Option<usize>,
+    /// The part that a patch set to this, if it may be a shared cell. The two move together.
+    pub(super) overwrites: Option<Box<Part<'h>>>,
     /// Whether a patch changed anything within.
     pub(super) is_changed: bool,
     pub(super) is_secret: bool,
@@ -61,6 +64,7 @@ impl<'h> Node<'h> {
             origin: None,
             home: None,
             replaces: None,
+            overwrites: None,
             is_changed: false,
             is_secret: false,
             at,
@@ -80,6 +84,27 @@ impl<'h> Node<'h> {
             is_secret,
             ..Self::new(Content::Typed(part), None)
         }
+    }
+
+    /// This, as the new value of `old`. What brings cells of its own takes over none.
+    pub(super) fn over(mut self, old: &Self) -> Self {
+        if self.overwrites.is_none() && self.shared_cells().is_none() {
+            self.overwrites = old.shared_cells().map(Box::new).or_else(|| old.overwrites.clone());
+        }
+        self
+    }
+
+    #[inline(never)]
+    pub(super) fn without_overwrites(&self) -> Box<Self> {
+        Box::new(Self { overwrites: None, ..self.clone() })
+    }
+
+    /// The part that this started as, if others may share a cell in it.
+    fn shared_cells(&self) -> Option<Part<'h>> {
+        self.origin.filter(|part| {
+            let reach = Reach::of(part.value.ty());
+            !part.is_copy && reach.has_links && reach.may_have_cell()
+        })
     }
 
     /// Whether it is still the target's own part, in its own place.

@@ -106,7 +106,7 @@ impl<'h> Patching<'_, 'h, '_> {
                     *old = Node {
                         is_secret: old.is_secret,
                         replaces: old.home.or(old.replaces),
-                        ..value
+                        ..value.over(old)
                     };
                     Ok(())
                 })
@@ -243,7 +243,8 @@ impl<'h> Patching<'_, 'h, '_> {
         self.edit(pointer, value.height, |owner, last| {
             match &mut owner.content {
                 Content::Object(object) => {
-                    object.name(context, String::from(last).into(), pointer.at)?.node = Some(value);
+                    let entry = object.name(context, String::from(last).into(), pointer.at)?;
+                    entry.node = Some(entry.node.iter().fold(value, Node::over));
                 }
                 Content::Array(elements) if last == "-" => elements.push(value),
                 Content::Array(elements) => {

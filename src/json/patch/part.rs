@@ -41,6 +41,7 @@ pub(super) struct Part<'h> {
     pub(super) is_under_go_tag: bool,
     /// Whether a patch has copied it, and so means a value of its own.
     pub(super) is_copy: bool,
+    pub(super) is_in_cell: bool,
 }
 
 /// How the JSON for a place is read.
@@ -174,7 +175,11 @@ impl<'h> Part<'h> {
         let (value, kind) = (self.value, self.value.kind());
         let wrapper = |view| {
             let layer = |inner: Value<'h>| {
-                Layer::Wrapper(Some(Step::Inner(inner.ty())), Self { value: inner, view, ..self })
+                let is_in_cell = self.is_in_cell || kind == Kind::Cell;
+                Layer::Wrapper(
+                    Some(Step::Inner(inner.ty())),
+                    Self { value: inner, view, is_in_cell, ..self },
+                )
             };
             Ok(holds.inner(value)?.map_or(Layer::Whole, layer))
         };
@@ -336,7 +341,13 @@ impl Reading {
 
     /// `value`, as a part that is read in this way.
     pub(super) fn part(self, value: Value<'_>) -> Part<'_> {
-        Part { value, view: self.view, is_under_go_tag: self.is_under_go_tag, is_copy: false }
+        Part {
+            value,
+            view: self.view,
+            is_under_go_tag: self.is_under_go_tag,
+            is_copy: false,
+            is_in_cell: false,
+        }
     }
 
     /// Whether `part` would have the same JSON in this place.

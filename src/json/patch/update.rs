@@ -170,11 +170,23 @@ impl<'h, 'outer> Update<'h, 'outer> {
         };
         let updated = match node.home.is_some() || node.origin.is_some_and(is_back) {
             true => self.changes(part, node),
-            false => self.replace(part, node),
+            false => self.set_from_patch(part, node),
         };
         updated.map_err(|error| {
             hide_if(node.is_secret || part.value.flags().is_secret(), placed(error, node.at))
         })
+    }
+
+    /// A shared cell that was set and moved here takes the place of `part`, with its sharing.
+    #[inline(never)]
+    fn set_from_patch(&mut self, part: Part<'h>, node: &Node<'h>) -> Result<bool, Error> {
+        let is_other = |old: &Part<'h>| Identity::of(old.value) != Identity::of(part.value);
+        if !(part.can_be_replaced() && node.overwrites.as_deref().is_some_and(is_other)) {
+            return self.replace(part, node);
+        }
+        let new = self.arriving(part.reading(), node)?;
+        self.edit(Edit::Replace(new), node.at);
+        Ok(true)
     }
 
     /// Makes the changes within `node` to `part`, which it started as.
@@ -249,6 +261,10 @@ impl<'h, 'outer> Update<'h, 'outer> {
         if !part.can_be_replaced() {
             return Ok(false);
         }
+        // The cell is set here, and must not be set again as a part of the new value.
+        if node.overwrites.is_some() && !node.is_from_patch() {
+            return self.replace(part, &node.without_overwrites());
+        }
         // A pointer that moves takes its sharing along.
         let brings_cells =
             |origin: Part<'h>| !origin.is_copy && Reach::of(origin.value.ty()).may_have_cell();
@@ -265,7 +281,11 @@ impl<'h, 'outer> Update<'h, 'outer> {
             return Ok(true);
         }
         let new = self.value(part.reading(), node)?;
-        self.put(part.value, new, node.at).map(|()| true)
+        match node.is_from_patch() {
+            true => self.put_if_changed(part, new, node.at),
+            false => self.put(part.value, new, node.at),
+        }
+        .map(|()| true)
     }
 
     /// Whether one of the wrappers of `part` is more than it looks like in JSON: a weak pointer, or

@@ -4,6 +4,7 @@ mod keeping;
 mod laws;
 mod merge;
 mod patch;
+mod sharing;
 mod size;
 
 use rtype::{Error, ErrorKind};
