@@ -1,13 +1,16 @@
 //! Which elements two lists have in common, by Myers' shortest edit script.
 
 use alloc::boxed::Box;
+use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::vec::Vec;
+use core::cmp::Reverse;
 use core::ops::Range;
 
 use super::edit::Position;
 use super::equal::entries;
 use super::hash::{REACH, fingerprint_within, hash_of_bytes};
 use super::holds::Holds;
+use super::is_shared;
 use super::plan::plain_bytes;
 use super::reach::Reach;
 use crate::{Kind, Value};
@@ -22,6 +25,15 @@ const WINDOW: usize = 4096;
 
 /// A stretch of the old list, and that of the new list which takes its place.
 type Gap = (Range<usize>, Range<usize>);
+
+/// What an element may keep through a change. A shared target says more than any field.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Feature {
+    /// The address of a shared target.
+    Target(usize),
+    /// The index of a field, and its fingerprint.
+    Field(usize, u64),
+}
 
 /// Which element of an old list is compared with which of a new one. The default goes by position.
 #[derive(Default)]
@@ -56,10 +68,13 @@ impl Alignment {
         // A change behind a pointer that all elements share makes all of them look changed.
         for reach in [1, 0].into_iter().filter(|_| Reach::of(old.ty()).has_links) {
             let refine = |gap: Gap| match gap.0.len() == gap.1.len() {
-                true => Vec::new(),
+                true => alloc::vec![gap],
                 false => Lists { reach, ..lists }.gaps(gap),
             };
             alignment.gaps = alignment.gaps.into_iter().flat_map(refine).collect();
+        }
+        if !matches!(old.kind(), Kind::Map | Kind::Set) {
+            alignment.gaps = alignment.gaps.into_iter().flat_map(|gap| lists.split(gap)).collect();
         }
         alignment
     }
@@ -132,6 +147,80 @@ impl<'h> Lists<'h, '_> {
             self.fingerprints(self.new, new..new + len),
         );
         old.zip(new).map(|(a, b)| a == b)
+    }
+
+    /// What `value` holds behind a few wrappers. The shared targets on the way are reported.
+    fn unwrapped(&self, mut value: Value<'h>, found: &mut impl FnMut(Feature)) -> Value<'h> {
+        for _ in 0..4 {
+            let wraps =
+                matches!(value.kind(), Kind::Option | Kind::Pointer | Kind::Cell | Kind::Interface);
+            let Some(Ok(Some(inner))) = wraps.then(|| self.holds.inner(value)) else { break };
+            if is_shared(value) && inner.kind() != Kind::Str {
+                found(Feature::Target(inner.address()));
+            }
+            value = inner;
+        }
+        value
+    }
+
+    /// Each feature of these elements, with the offset of the one that has it, unless several do.
+    fn features(&self, list: Value<'h>, range: &Range<usize>) -> BTreeMap<Feature, Option<usize>> {
+        let mut all = BTreeMap::new();
+        let Ok(elements) = list.elements() else { return all };
+        for (at, element) in elements.skip(range.start).take(range.len()).enumerate() {
+            let mut found = |feature| {
+                all.entry(feature).or_insert(Some(at)).take_if(|owner| *owner != at);
+            };
+            let element = self.unwrapped(element, &mut found);
+            for (index, part) in (0..).map_while(|at| Some((at, Value(element.0.field_at(at)?)))) {
+                self.unwrapped(part, &mut found);
+                let hash = fingerprint_within(self.holds, part, self.reach).unwrap_or(0);
+                found(Feature::Field(index, hash));
+            }
+        }
+        all
+    }
+
+    /// Splits a gap at the elements that changed but can be recognised.
+    ///
+    /// From `[(ann, 30), (bob, 40)]` to `[(bob, 41)]`, only one element of each side has `bob`.
+    /// Those two are compared, and the gap that is left removes `ann`.
+    fn split(&self, (old, new): Gap) -> Vec<Gap> {
+        let may_shift = old.len() != new.len()
+            || old.len() > 1
+                && self.old.kind() == Kind::List
+                && !Reach::of(self.old.ty()).is_plain_data;
+        if old.is_empty() || new.is_empty() || !may_shift {
+            return alloc::vec![(old, new)];
+        }
+        let (olds, mut votes) = (self.features(self.old, &old), BTreeMap::new());
+        for (feature, y) in self.features(self.new, &new) {
+            if let Some(pair) = olds.get(&feature).copied().flatten().zip(y) {
+                let (targets, fields, _) = votes.entry(pair).or_insert((0, 0, feature));
+                *if matches!(feature, Feature::Target(_)) { targets } else { fields } += 1_usize;
+            }
+        }
+        // Among pairs that are equally alike, one that stays in place wins, and then an early field.
+        let mut votes = Vec::from_iter(votes);
+        votes.sort_by_key(|&((x, y), (targets, fields, first))| {
+            (Reverse((targets, fields)), old.len() == new.len() && x != y, first)
+        });
+        let (mut taken, mut partners) = (BTreeSet::new(), BTreeMap::new());
+        for ((x, y), _) in votes {
+            if !partners.contains_key(&y) && taken.insert(x as u64) {
+                partners.insert(y, x as u64);
+            }
+        }
+        let (xs, (ys, wanted)): (_, (Vec<_>, Vec<_>)) =
+            (Vec::from_iter(taken), partners.into_iter().unzip());
+        let (mut gaps, mut next) = (Vec::new(), (old.start, new.start));
+        for (i, j) in common(&xs, &wanted) {
+            let (x, y) = (old.start + xs[i] as usize, new.start + ys[j]);
+            gaps.extend(((x, y) != next).then_some((next.0..x, next.1..y)));
+            next = (x + 1, y + 1);
+        }
+        gaps.push((next.0..old.end, next.1..new.end));
+        gaps
     }
 
     /// The stretches within these two that differ.

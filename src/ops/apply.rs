@@ -13,9 +13,12 @@ use super::order::entry_address;
 use super::patch::{Delta, Patch};
 use super::reach::Reach;
 use super::transaction::{Planner, commit};
-use super::{Identity, deeper, is_counted};
+use super::walk::Parts;
+use super::{
+    Identity, deeper, is_counted, is_shared, is_skipped_variant, may_write_skipped, skipped,
+};
 use crate::error::error;
-use crate::{Any, Error, Kind, Reflect, Value, ValueMut, Walk};
+use crate::{Any, Error, Kind, Reflect, Segment, Value, ValueMut, Walk};
 
 impl Patch {
     /// Makes the changes to `target`. After an error, `target` is as it was.
@@ -39,7 +42,7 @@ impl Patch {
     ///
     /// `TypeMismatch`; or with a path, `Conflict` where the target is not as the patch expects,
     /// `ReadOnly` for a change that [cannot be applied](crate::Change::can_apply) or that would
-    /// cut what others share, `Busy` for a cell that stays in use, or a rule's error.
+    /// cut what others share or lose a skipped field, `Busy` for a cell that stays in use, or a rule's error.
     pub fn apply<T: ?Sized + Reflect + 'static>(&self, target: &mut T) -> Result<(), Error> {
         self.apply_to(ValueMut::of_static(target))
     }
@@ -80,6 +83,14 @@ impl Planner for Patch {
     }
 }
 
+#[cold]
+fn would_lose(part: &str) -> Error {
+    error!(
+        ReadOnly,
+        "this {part} would be lost, since the patch can only replace its owner as a whole; make the field that differs `pub`, or mark it `#[reflect(open)]`"
+    )
+}
+
 struct Applying<'h, 'outer> {
     holds: Holds<'h, 'outer>,
     patch: &'h Patch,
@@ -110,7 +121,9 @@ type Removed<'h> = (&'h Step, Value<'h>, Rc<Parcel>);
 impl<'h> Applying<'h, '_> {
     /// The old and the new value of a change.
     fn sides(&self, delta: &'h Delta) -> [Option<Value<'h>>; 2] {
-        let Delta::Change([old, new]) = delta else { return [None; 2] };
+        let (Delta::Change([old, new]) | Delta::Owner([old, new])) = delta else {
+            return [None; 2];
+        };
         let sides = if self.patch.is_inverted { [new, old] } else { [old, new] };
         sides.map(|side| side.as_deref().map(Any::value))
     }
@@ -137,10 +150,49 @@ impl<'h> Applying<'h, '_> {
             (_, Some(found), [Some(old), Some(new)])
                 if self.holds.are(Likeness::Fitting, found, old)? =>
             {
+                if matches!(delta, Delta::Owner(_)) {
+                    self.require_no_loss(found, Some(new), depth)?;
+                }
                 Ok(Some(Edit::Replace(self.new_value(new))))
             }
             _ => Err(conflict()),
         }
+    }
+
+    /// Checks that putting `new` for `found` drops no skipped field and leaves no shared cell.
+    #[inline(never)]
+    fn require_no_loss(
+        &self,
+        found: Value<'h>,
+        new: Option<Value<'h>>,
+        depth: usize,
+    ) -> Result<(), Error> {
+        let (reach, depth) = (Reach::of(found.ty()), deeper(depth)?);
+        if !reach.has_skipped && !reach.may_have_cell() {
+            return Ok(());
+        }
+        // A diff sees the skipped fields of a skipped variant, and those that are written.
+        if let Some(record) = found.0.record()
+            && !(is_skipped_variant(found) || may_write_skipped(found.ty(), record))
+            && let Some((_, def)) = skipped(record).next()
+        {
+            return Err(would_lose("skipped field").within(Segment::field(def.name)));
+        }
+        let new = new.filter(|new| new.ty() == found.ty());
+        if matches!(found.kind(), Kind::Pointer | Kind::Weak | Kind::Cell) {
+            let Some(target) = self.holds.inner(found)? else { return Ok(()) };
+            let other = new.map(|new| self.holds.inner(new)).transpose()?.flatten();
+            return match is_shared(found) {
+                _ if other.map(Identity::of) == Some(Identity::of(target)) => Ok(()),
+                true => Err(would_lose("shared part")),
+                false => self.require_no_loss(target, other, depth),
+            };
+        }
+        let mut others = new.into_iter().flat_map(|new| Parts::of(new.0));
+        Parts::of(found.0).try_for_each(|(segment, part)| {
+            self.require_no_loss(Value(part), others.next().map(|it| Value(it.1)), depth)
+                .map_err(|error| error.within_all(segment.into_iter()))
+        })
     }
 
     fn shared(

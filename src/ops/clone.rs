@@ -31,7 +31,8 @@ use crate::{Any, Error, Kind, Reflect, Segment, Type, Value};
 /// A copy that shares no mutable state with `value`, and has the same sharing and cycles within.
 ///
 /// A part that cannot be built from outside (it is opaque, or has private or skipped fields or a
-/// destructor) is copied by its own `Clone`, and shares whatever that shares. A `&'static` reference, and a
+/// destructor) is copied by its own `Clone`. Its exported fields then get cells of their own, and
+/// the rest shares whatever that `Clone` shares. A `&'static` reference, and a
 /// `Weak` whose target `value` does not own, keep their targets.
 ///
 /// ```
@@ -130,6 +131,20 @@ fn goes_by_fields(value: Value<'_>) -> bool {
             && (!has_clone || record.all.len() == record.fields().len())
             && record.is_open()
     })
+}
+
+/// Whether a type's own `Clone` may leave a cell shared with the source.
+fn may_share_cell(ty: Type) -> bool {
+    let reach = Reach::of(ty);
+    reach.has_interface || reach.has_links && reach.has_cell
+}
+
+/// The indexes and names of the fields that are copied again after their owner's own `Clone`.
+fn recopied(value: Value<'_>) -> impl Iterator<Item = (usize, &'static str)> + use<> {
+    let fields = value.0.record().map_or(&[][..], |record| record.fields()).iter().enumerate();
+    fields
+        .filter(|(_, def)| def.is_exported() && may_share_cell(Type(def.descriptor)))
+        .map(|(index, def)| (index, def.name))
 }
 
 /// Copies each skipped field by its own `Clone`, which is known only of one that is exported.
@@ -231,6 +246,9 @@ impl<'h> Cloning<'h> {
             Shape::Pointer(_) => Self::pointer,
             Shape::Weak(_) => Self::weak,
             Shape::Any | Shape::SendAny => Self::interface,
+            Shape::Struct(_) | Shape::Enum(_) if !self.is_shallow && may_share_cell(value.ty()) => {
+                Self::closed_record
+            }
             Shape::Struct(_) | Shape::Enum(_) if nests_freely(value.ty()) => Self::closed,
             _ => return native(value, slot),
         };
@@ -282,6 +300,28 @@ impl<'h> Cloning<'h> {
             }
         }
         self.current.is_exposed |= self.current.links > links;
+        Ok(copy)
+    }
+
+    /// Copies a struct or enum by its own `Clone`, and then its exported fields that share cells.
+    fn closed_record<'s>(
+        &mut self,
+        value: Value<'_>,
+        slot: Slot<'s>,
+        depth: usize,
+    ) -> Result<Filled<'s>, Error> {
+        let mut copy = self.closed(value, slot, depth)?;
+        if copy.value().0.variant_index() != value.0.variant_index() {
+            // Its fields are the user's work, which `relink` must not enter.
+            self.current.is_exposed = true;
+            return Ok(copy);
+        }
+        for (index, name) in recopied(value) {
+            let places = copy.value_mut().0.field_at(index).zip(value.0.field_at(index));
+            let Some((mut place, part)) = places else { continue };
+            (place.assign(|slot| self.part(Value(part), slot, depth)))
+                .map_err(|error: Error| error.within(Segment::field(name)))?;
+        }
         Ok(copy)
     }
 
@@ -502,7 +542,11 @@ impl<'h> Cloning<'h> {
                 let Some(copy) = copy_of(ty, value.deref()?) else { return Ok(0) };
                 place.assign(|slot| native(copy.value(), slot)).map(|()| 1)
             }
-            Shape::Struct(_) | Shape::Enum(_) if !goes_by_fields(value) => Ok(0),
+            Shape::Struct(_) | Shape::Enum(_) if !goes_by_fields(value) => {
+                let indexes = Vec::from_iter(recopied(value).map(|(index, _)| index));
+                let relink = |at| place.reborrow().field_at(at).map_or(Ok(0), |it| self.relink(it));
+                indexes.into_iter().map(relink).sum()
+            }
             // Such a collection holds no link, or the copy would be exposed.
             Shape::List(_) | Shape::Map(_) if !is_standard(ty) => Ok(0),
             Shape::Cell(_) => self.relink(place.cell_content()?),

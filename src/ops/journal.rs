@@ -15,6 +15,9 @@ use crate::{Any, Error, Kind, Value};
 /// Up to so many elements go into a list or out of it one by one. More take one pass together.
 const FEW: usize = 8;
 
+/// Up to so many entries leave an ordered map from where they are. More first move to its end.
+const FEW_ENTRIES: usize = 64;
+
 /// An edit that is ready to be made, and how far it has come.
 #[derive(Default)]
 pub(super) struct Journal {
@@ -92,7 +95,9 @@ impl Journal {
         let (around, elements) = (order.or(places), elements.into_iter().map(element));
         match inserts {
             true => self.exchanges.extend(elements.chain(entries).chain(around)),
-            false => self.exchanges.extend(around.into_iter().chain(elements.rev()).chain(entries)),
+            false => self
+                .exchanges
+                .extend(around.into_iter().chain(elements.rev()).chain(entries.into_iter().rev())),
         }
         Ok(())
     }
@@ -214,9 +219,13 @@ impl Exchange {
                     return Ok(());
                 }
                 let keys = Vec::from_iter(keys.iter().map(|key| key.value()));
-                match *are_new || undoes {
-                    true => arrange(place, &keys, wanted)?,
-                    false => *wanted = positions(map, &keys)?,
+                if *are_new || undoes {
+                    return arrange(place, &keys, wanted);
+                }
+                *wanted = positions(map, &keys)?;
+                if keys.len() > FEW_ENTRIES {
+                    let len = map.0.len().unwrap_or(0);
+                    arrange(place, &keys, &Vec::from_iter(len.saturating_sub(keys.len())..len))?;
                 }
             }
             Self::Nothing => {}

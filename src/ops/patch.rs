@@ -46,6 +46,8 @@ pub(super) enum Delta {
     Parts(Vec<(Step, Delta)>),
     /// The old value and the new one.
     Change([Option<Rc<Any>>; 2]),
+    /// The same, of a part that is replaced for the sake of a difference within it.
+    Owner([Option<Rc<Any>>; 2]),
     /// A change that cannot be applied.
     Stuck,
     /// They are pointers, to a pair of targets that has this number in [`Script::shared`].

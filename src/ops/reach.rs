@@ -24,6 +24,8 @@ pub(crate) struct Reach {
     pub(crate) has_validator: bool,
     /// Whether a field with `#[reflect(skip)]` can hold some state.
     pub(crate) has_skipped: bool,
+    /// Whether a skipped field or an opaque part owns something, which may be a way to any lock.
+    pub(crate) may_hide_lock: bool,
     /// Whether a user's code takes part in writing a value.
     pub(crate) has_writer: bool,
     /// Whether a format writes all that there is to a value, and no user's code has a say in it.
@@ -44,7 +46,9 @@ impl Reach {
             ty.record().into_iter().chain(ty.variants().map(|variant| &variant.def.record))
         });
         let has_links = all.iter().any(|&ty| is_link(ty));
-        let has_skipped = records.flat_map(skipped).next().is_some();
+        let mut hidden = Vec::from_iter(records.flat_map(skipped).map(|(_, def)| def.descriptor));
+        let has_skipped = !hidden.is_empty();
+        hidden.extend(all.iter().filter(|ty| ty.kind() == Kind::Opaque).map(|ty| ty.0));
         Self {
             has_interface: has(Kind::Interface),
             has_links,
@@ -54,6 +58,7 @@ impl Reach {
             locks: all.iter().filter(is_lock).map(|&ty| ty.into()).collect(),
             has_validator: attrs().any(|attr| matches!(attr, Attr::Validate(_))),
             has_skipped,
+            may_hide_lock: hidden.iter().any(|it| it.needs_drop()),
             has_writer: attrs().any(is_writer),
             is_plain_data: !(has_links || has_skipped || has(Kind::Interface) || has(Kind::Opaque))
                 && attrs().all(hides_nothing),

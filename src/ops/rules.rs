@@ -142,7 +142,10 @@ impl Check {
             return Ok(());
         }
         let reach = Reach::of(value.ty());
-        let may_hold_lock = self.is_under_locks && self.open_locks == 0 && reach.has_interface;
+        let may_hold_lock = match self.open_locks {
+            0 => self.is_under_locks && (reach.has_interface || reach.may_hide_lock),
+            _ => reach.may_hide_lock,
+        };
         if !may_hold_lock && !locks::holds_any(&reach.locks) {
             return value.check_own_rules();
         }
@@ -153,12 +156,12 @@ impl Check {
         match value.shallow_clone() {
             Ok(copy) => self.later.push((copy, Vec::new())),
             // Without a weak pointer there is hardly a way back to the lock.
-            Err(_) if !reach.has_weak => value.check_own_rules()?,
+            Err(_) if !reach.has_weak && !reach.may_hide_lock => value.check_own_rules()?,
             Err(_) => {
                 let ty = value.ty();
                 return Err(error!(
                     Busy,
-                    "the validator of `{ty}` can reach the lock around it, so it runs on a copy; implement `Clone` for the type"
+                    "the validator of `{ty}` may reach the lock around it, so it runs on a copy; implement `Clone` for the type"
                 ));
             }
         }

@@ -9,6 +9,7 @@ mod depth;
 mod diff;
 mod equal;
 mod faults;
+mod hidden;
 #[cfg(feature = "json")]
 mod json;
 mod laws;
