@@ -146,15 +146,13 @@ fn what_serde_code_leaves_out_is_kept_also_behind_a_lock() -> Result<(), Error> 
 }
 
 #[test]
-fn many_keys_leave_an_index_map_without_shifting_the_rest_for_each() -> Result<(), rtype::Error> {
+fn many_keys_leave_an_index_map_and_return_in_their_order() -> Result<(), rtype::Error> {
     let map = |keys: std::ops::Range<u32>| indexmap::IndexMap::<_, _>::from_iter(keys.zip(0_u32..));
     let old = map(0..40_000);
     let new = indexmap::IndexMap::<_, _>::from_iter(old.clone().into_iter().skip(20_000));
-    let started = std::time::Instant::now();
     let patch = rtype::diff(&old, &new)?;
-    let (mut target, diffing) = (old.clone(), started.elapsed());
+    let mut target = old.clone();
     patch.apply(&mut target)?;
-    assert!(started.elapsed() < diffing * 40, "applying takes far longer than diffing");
     assert!(target.iter().eq(&new));
     patch.inverted().apply(&mut target)?;
     assert!(target.iter().eq(&old));

@@ -4,6 +4,7 @@ use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::rc::Rc;
 use alloc::vec::Vec;
 
+use super::align::Alignment;
 use super::clone::{Cloning, Target, counted};
 use super::edit::{Edit, New, Parcel, Step, Time, conflict};
 use super::equal::Likeness;
@@ -87,7 +88,7 @@ impl Planner for Patch {
 fn would_lose(part: &str) -> Error {
     error!(
         ReadOnly,
-        "this {part} would be lost, since the patch can only replace its owner as a whole; make the field that differs `pub`, or mark it `#[reflect(open)]`"
+        "this {part} would be lost, since the patch can only replace its owner as a whole; make the field that differs `pub` or `#[reflect(open)]`, and use a `Vec` for a slice that gains or loses elements"
     )
 }
 
@@ -187,6 +188,15 @@ impl<'h> Applying<'h, '_> {
                 true => Err(would_lose("shared part")),
                 false => self.require_no_loss(target, other, depth),
             };
+        }
+        // The elements that a slice loses are named by the patch.
+        if let Some(new) = new.filter(|new| new.kind() == Kind::Slice) {
+            let alignment = Alignment::of(self.holds, found, new);
+            return alignment.pairs(found.elements()?, new.elements()?).try_for_each(|pair| {
+                let (position, Some(found), new @ Some(_)) = pair else { return Ok(()) };
+                self.require_no_loss(found, new, depth)
+                    .map_err(|error| error.within(Segment::Index(position.before)))
+            });
         }
         let mut others = new.into_iter().flat_map(|new| Parts::of(new.0));
         Parts::of(found.0).try_for_each(|(segment, part)| {

@@ -342,9 +342,6 @@ impl<'h> Search<'h, '_> {
         (start, stuck): (usize, usize),
         delta: Option<Delta>,
     ) -> Outcome {
-        // A slice that changes its length is itself what differs.
-        let len = |it: Value<'h>| it.deref().ok().filter(|it| it.kind() == Kind::Slice)?.0.len();
-        let replace = if len(old) == len(new) { Delta::Owner } else { Delta::Change };
         let Some(old) = self.keep(old)? else { return Ok(delta) };
         let Some(new) = self.keep(new)? else { return Ok(delta) };
         let details = self.found.changes.split_off(start);
@@ -354,7 +351,7 @@ impl<'h> Search<'h, '_> {
             self.found.changes.push(Change { steps: self.steps.clone(), old, new, details });
         }
         self.found.stuck = stuck;
-        Ok(Some(replace([Some(old), Some(new)])))
+        Ok(Some(Delta::Owner([Some(old), Some(new)])))
     }
 
     /// A clone of `value`, if it has one and can be changed.

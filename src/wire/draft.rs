@@ -281,9 +281,9 @@ impl<'s> Draft<'s> {
         fill: impl Fill<E>,
     ) -> Result<(), E> {
         match self.vacancy(index) {
-            // SAFETY: it is vacant, and exported since it is not skipped and the body has no
-            // refusal. The field's lifetimes are among its owner's.
             Some((data, tag)) => {
+                // SAFETY: it is vacant, and exported since it is not skipped and the body has no
+                // refusal. The field's lifetimes are among its owner's.
                 unsafe { Slot::run(data, tag, fill) }.map(|()| self.written.filled.insert(index))
             }
             None => Err(self.written.body.members[index].repeated().into()),

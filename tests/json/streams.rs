@@ -102,10 +102,11 @@ fn a_stream_goes_on_after_a_timeout_at_any_byte() {
 
 #[test]
 fn a_reader_of_junk_is_refused_at_once() {
+    type Reading = fn(&mut dyn BufRead) -> Result<Raw, Error>;
     const LEN: u64 = 1 << 31;
     let starts: [&[u8]; 5] = [b"", b"[1,", b"{}", b"[\"", b"[1 \"a\""];
     for (start, junk) in starts.into_iter().zip([b'x', b',', 0, 0xFF, b' ']) {
-        let reads: [fn(&mut dyn BufRead) -> Result<Raw, Error>; 3] = [
+        let reads: [Reading; 3] = [
             |reader| json::from_reader(reader),
             |reader| Decoder::new().stream(reader).find(Result::is_err).unwrap(),
             |reader| Decoder::new().lines(reader).next().unwrap(),

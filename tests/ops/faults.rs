@@ -124,6 +124,7 @@ struct Subject {
     pub queue: VecDeque<Tracked>,
     pub array: [Tracked; 2],
     pub slice: Box<[Tracked]>,
+    pub growing: Box<[Marker]>,
     pub map: BTreeMap<u8, Tracked>,
     pub shared: Rc<RefCell<Tracked>>,
     pub choice: Choice,
@@ -146,7 +147,8 @@ fn subject(is_new: bool) -> Subject {
         markers: (0..2 - n).map(|_| Marker::new()).collect(),
         queue: several(values),
         array: [Tracked::new(n), Tracked::new(1)],
-        slice: several(values),
+        slice: several(&[2, 3 + n, 6]),
+        growing: (0..2 + n).map(|_| Marker::new()).collect(),
         map: values.iter().map(|&key| (key, Tracked::new(n))).collect(),
         shared: Rc::new(Tracked::new(n).into()),
         choice: if is_new {

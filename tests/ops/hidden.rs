@@ -142,3 +142,19 @@ fn a_validator_may_take_the_lock_around_it_through_a_skipped_field() -> Result<(
     assert_eq!(old.lock().unwrap().0, 2);
     Ok(())
 }
+
+#[test]
+fn a_slice_changes_its_length_only_if_its_other_elements_lose_nothing() -> Result<(), Error> {
+    #[derive(Reflect, Clone)]
+    struct Cached(pub u8, #[reflect(skip)] pub u8);
+    let slice = |ids: &[u8], cache| Box::<[_]>::from_iter(ids.iter().map(|&id| Cached(id, cache)));
+
+    let mut old = slice(&[1, 2], 7);
+    let patch = diff(&old, &slice(&[2], 0))?;
+    assert_eq!(failure(patch.apply(&mut old)), (ErrorKind::ReadOnly, "[1].1".into()));
+    assert_eq!(Vec::from_iter(old.iter().map(|it| (it.0, it.1))), [(1, 7), (2, 7)]);
+
+    diff(&old, &slice(&[], 0))?.apply(&mut old)?;
+    assert!(old.is_empty());
+    Ok(())
+}

@@ -71,7 +71,8 @@ fn edits_that_take_two_locks_in_opposite_orders_all_succeed_and_are_atomic() {
 
 #[test]
 fn every_operation_outlasts_another_threads_use_of_a_lock() {
-    let operations: [fn(&mut Log) -> Result<(), Error>; 7] = [
+    type Operation = fn(&mut Log) -> Result<(), Error>;
+    let operations: [Operation; 7] = [
         |log| json::merge(log, "[1]"),
         |log| json::to_string(&*log).map(drop),
         |log| json::diff(&*log, &Log::default()).map(drop),

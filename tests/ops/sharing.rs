@@ -171,7 +171,9 @@ fn an_element_that_moves_keeps_its_holders() -> Result<(), Error> {
 }
 
 /// Lists of lists, which share a few cells at random.
-fn web(rng: &mut Rng) -> Vec<Rc<Vec<Rc<RefCell<Vec<u8>>>>>> {
+type SharedBytes = Rc<RefCell<Vec<u8>>>;
+
+fn web(rng: &mut Rng) -> Vec<Rc<Vec<SharedBytes>>> {
     let bytes = |rng: &mut Rng| Vec::from_iter((0..rng.usize(..3)).map(|_| rng.u8(..3)));
     let cells = Vec::from_iter((0..4).map(|_| Rc::new(RefCell::new(bytes(rng)))));
     let mut list = || Rc::new((0..rng.usize(..4)).map(|_| cells[rng.usize(..4)].clone()).collect());

@@ -97,7 +97,8 @@ impl Encoder {
     ///
     /// let deep = Encoder::new().max_depth(10_000).max_stack(60 << 20);
     /// let thread = std::thread::Builder::new().stack_size(64 << 20);
-    /// let work = move || deep.to_string(&(0..9000).fold(rtype::Any::empty(), |it, _| rtype::Any::new([it]))).is_ok();
+    /// let nest = || (0..9000).fold(rtype::Any::empty(), |it, _| rtype::Any::new([it]));
+    /// let work = move || deep.to_string(&nest()).is_ok();
     /// assert!(thread.spawn(work).unwrap().join().unwrap());
     /// ```
     #[must_use]
