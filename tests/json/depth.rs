@@ -75,9 +75,16 @@ enum Frames {
 #[track_caller]
 fn holds_to_the_limit<T: Reflect>(frames: Frames, depth: usize, [open, core, close]: [&str; 3]) {
     let nest = |core: &str, depth| [&open.repeat(depth), core, &close.repeat(depth)].concat();
+    // A sanitizer's guard zones make each frame several times larger.
+    let (stack, decoder, encoder) = match option_env!("RTYPE_SANITIZED") {
+        Some(_) => {
+            (32 << 20, Decoder::new().max_stack(28 << 20), Encoder::new().max_stack(28 << 20))
+        }
+        None => (2 << 20, Decoder::new(), Encoder::new()),
+    };
     let check = |decoder: Decoder<'_>, frames| {
         let outcome = |text| {
-            let written = decoder.decode::<T>(text).and_then(|value| json::to_string(&value));
+            let written = decoder.decode::<T>(text).and_then(|value| encoder.to_string(&value));
             written.map(drop).map_err(|error| error.kind())
         };
         let is_capped = cfg!(debug_assertions) && frames == Frames::Large;
@@ -87,11 +94,9 @@ fn holds_to_the_limit<T: Reflect>(frames: Frames, depth: usize, [open, core, clo
         assert!(outcome(nest("?", depth)).is_err());
     };
     let both = || {
-        check(Decoder::new(), frames);
-        check(Decoder::new().collect_errors(true), Frames::Large);
+        check(decoder, frames);
+        check(decoder.collect_errors(true), Frames::Large);
     };
-    // A sanitizer's guard zones make each frame several times larger.
-    let stack = if option_env!("RTYPE_SANITIZED").is_some() { 32 << 20 } else { 2 << 20 };
     std::thread::scope(|scope| {
         drop(std::thread::Builder::new().stack_size(stack).spawn_scoped(scope, both).unwrap())
     });
