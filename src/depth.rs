@@ -4,8 +4,8 @@
 //! others, and many times more without optimisation. So recursive code measures the stack too.
 
 use crate::Error;
+use crate::descriptor::hint::stack_pointer;
 use crate::error::error;
-use crate::raw::hint::stack_pointer;
 
 /// How much stack an operation may take. Of 2 MiB, the rest is for its caller, and for the calls
 /// that do not recurse. Unoptimised code needs all that it can get.

@@ -65,8 +65,8 @@ extern crate self as rtype;
 
 // Each module uses only those above it.
 mod error;
-mod path;
-mod raw;
+
+mod descriptor;
 
 mod depth;
 mod types;
@@ -74,11 +74,12 @@ mod types;
 mod impls;
 mod value;
 
-mod call;
-mod compose;
-mod ops;
+mod runtime_types;
 
-mod inspect;
+mod call;
+mod convert;
+mod layout;
+mod ops;
 #[cfg(feature = "json")]
 mod wire;
 
@@ -93,16 +94,16 @@ pub mod schema;
 pub mod serde;
 
 pub use call::api::*;
-pub use compose::api::*;
+pub use convert::PreparedPath;
+pub use descriptor::collection::{List, Map};
+pub use descriptor::natives::Native;
+pub use descriptor::record::Style;
+pub use descriptor::shape::Kind;
+pub use descriptor::{BorrowFrom, Reflect};
+pub use error::path::{Path, Segment};
 pub use error::{Error, ErrorKind, Position};
-pub use inspect::api::*;
+pub use layout::LayoutPicture;
 pub use ops::api::*;
-pub use path::{Path, Segment};
-pub use raw::collection::{List, Map};
-pub use raw::natives::Native;
-pub use raw::record::Style;
-pub use raw::shape::Kind;
-pub use raw::{BorrowFrom, Reflect};
 /// # Example
 ///
 /// ```
@@ -120,6 +121,7 @@ pub use raw::{BorrowFrom, Reflect};
 /// assert_eq!(format!("{:?}", Value::of(&login)), r#"Login { user: "ada", pin: <secret> }"#);
 /// ```
 pub use rtype_derive::Reflect;
+pub use runtime_types::api::*;
 pub use types::Type;
 pub use types::field::{Field, FieldKey, Fields};
 pub use types::tags::TagString;
@@ -148,13 +150,13 @@ pub mod __private {
     pub use core::{module_path, ptr};
 
     pub use crate::call::support::*;
-    pub use crate::raw::attr::{Attr, Hook, Predicate};
-    pub use crate::raw::descriptor::{Argument, Descriptor, Name};
-    pub use crate::raw::names::table;
-    pub use crate::raw::natives::{Absent, NativeSet, Natives, Probe, verdict};
-    pub use crate::raw::pointer::{Thin, Wide};
-    pub use crate::raw::record::{FieldDef, Record, VariantDef};
-    pub use crate::raw::{BorrowFrom, Describes, Reflect};
+    pub use crate::descriptor::attr::{Attr, Hook, Predicate};
+    pub use crate::descriptor::names::table;
+    pub use crate::descriptor::natives::{Absent, NativeSet, Natives, Probe, verdict};
+    pub use crate::descriptor::pointer::{Thin, Wide};
+    pub use crate::descriptor::record::{FieldDef, Record, VariantDef};
+    pub use crate::descriptor::{Argument, Descriptor, Name};
+    pub use crate::descriptor::{BorrowFrom, Describes, Reflect};
     #[cfg(feature = "serde")]
     pub mod serde {
         pub use crate::serde::support::*;

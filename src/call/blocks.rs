@@ -4,7 +4,7 @@
 //! for the block without a number, and that one looks for the others, so a type without methods
 //! pays for one look-up.
 
-use crate::raw::behaviour::MethodDef;
+use crate::descriptor::behaviour::MethodDef;
 
 macro_rules! no_methods {
     ($($numbered:ident)*) => {

@@ -6,10 +6,10 @@ use core::fmt;
 use core::mem::ManuallyDrop;
 use std::sync::mpsc;
 
+use crate::descriptor::behaviour::{ChanShape, Direction};
+use crate::descriptor::shape::Shape;
+use crate::descriptor::{Descriptor, Edge, flag};
 use crate::error::error;
-use crate::raw::behaviour::{ChanShape, Direction};
-use crate::raw::descriptor::{Descriptor, Edge, flag};
-use crate::raw::shape::Shape;
 use crate::value::flags::Tag;
 use crate::value::place::{Place, Shared};
 use crate::{__natives, Any, Error, Kind, Owned, Reflect, Type, Value};

@@ -5,8 +5,8 @@
 use core::error::Error as StdError;
 use core::fmt::{Debug, Display};
 
-use crate::raw::behaviour::{Behaviour, Implementation};
-use crate::raw::descriptor::Descriptor;
+use crate::descriptor::Descriptor;
+use crate::descriptor::behaviour::{Behaviour, Implementation};
 use crate::{__natives, Error};
 
 macro_rules! errors {

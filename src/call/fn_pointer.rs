@@ -6,9 +6,9 @@
 use super::args::Arguments;
 use super::frame::{ByMut, ByRef, ByValue, invoke_pointer};
 use super::signature::{Passing, Signature, parameter, signature};
-use crate::raw::behaviour::FuncShape;
-use crate::raw::descriptor::{Descriptor, flag};
-use crate::raw::shape::Shape;
+use crate::descriptor::behaviour::FuncShape;
+use crate::descriptor::shape::Shape;
+use crate::descriptor::{Descriptor, flag};
 use crate::value::place::{Place, Shared};
 use crate::{__natives, Error, Func, Kind, Owned, Value};
 

@@ -15,11 +15,11 @@ use core::pin::Pin;
 use super::args::Arguments;
 use super::operand::{Operand, outlived};
 use super::signature::{Declaration, InSignature, Passing, Signature};
+use crate::descriptor::behaviour::{FuncShape, MethodDef};
+use crate::descriptor::natives::Natives;
+use crate::descriptor::shape::Shape;
+use crate::descriptor::{Descriptor, flag};
 use crate::error::error;
-use crate::raw::behaviour::{FuncShape, MethodDef};
-use crate::raw::descriptor::{Descriptor, flag};
-use crate::raw::natives::Natives;
-use crate::raw::shape::Shape;
 use crate::value::flags::Tag;
 use crate::value::place::{Place, Rights, Shared};
 use crate::{Any, Args, Error, Owned, Type, Value, ValueMut};
@@ -175,11 +175,11 @@ pub(crate) fn invoke<'a, 'n>(
             // A transient operand does not last for `'a`, so a result that may borrow one is dropped
             // here. Thunks refuse such operands in advance, but soundness does not rest on that.
             match callee(Call { operands, exit, outlives: PhantomData }) {
-                Ok(result) if result.tag().has(flag::EXACT) => Ok(discreet(result, operands)),
+                Ok(result) if result.tag().has(flag::EXACT) => Ok(redact(result, operands)),
                 Ok(_) if operands.iter().any(Operand::was_lent_briefly) => {
                     Err(outlived("argument"))
                 }
-                Ok(result) => Ok(discreet(result, operands)),
+                Ok(result) => Ok(redact(result, operands)),
                 Err(error) => Err(blame(error, declaration(), operands, bound)),
             }
         },
@@ -188,7 +188,7 @@ pub(crate) fn invoke<'a, 'n>(
 
 /// What comes of a secret is secret.
 #[inline(always)]
-fn discreet<'a>(result: Owned<'a>, operands: &[Operand]) -> Owned<'a> {
+fn redact<'a>(result: Owned<'a>, operands: &[Operand]) -> Owned<'a> {
     if operands.iter().any(Operand::is_secret) { result.secret_if(true) } else { result }
 }
 

@@ -9,12 +9,12 @@ use core::fmt;
 use super::args::Arguments;
 use super::frame::{BoxFuture, ByMut, ByRef, ByValue, Call, Take, invoke};
 use super::signature::{Parameter, Passing, Signature, parameter, signature};
-use crate::compose::intern::{Token, intern};
+use crate::descriptor::behaviour::FuncShape;
+use crate::descriptor::pointer::{Reference, Thin};
+use crate::descriptor::shape::Shape;
+use crate::descriptor::{Argument, Descriptor, Edge, Name};
 use crate::error::error;
-use crate::raw::behaviour::FuncShape;
-use crate::raw::descriptor::{Argument, Descriptor, Edge, Name};
-use crate::raw::pointer::{Reference, Thin};
-use crate::raw::shape::Shape;
+use crate::runtime_types::intern::{Token, intern};
 use crate::{__natives, Any, Args, Error, Kind, Method, Owned, Reflect, Type};
 
 type Callee = dyn for<'f, 'a> Fn(Call<'f, 'a, 'static, ()>) -> Result<Owned<'a>, Error>;
@@ -199,7 +199,10 @@ impl Type {
         if inputs.len() > MOST_INPUTS {
             return Err(error!(TooLarge, "a function has at most {MOST_INPUTS} inputs"));
         }
-        inputs.iter().chain([&output]).try_for_each(|&ty| crate::value::slot::require_sized(ty))?;
+        inputs
+            .iter()
+            .chain([&output])
+            .try_for_each(|&ty| crate::value::build::slot::require_sized(ty))?;
         let split = |&ty: &Type| match (ty.0.name.text, ty.held()) {
             ("&{}", Some(target)) => (Passing::Ref, target),
             ("&mut {}", Some(target)) => (Passing::Mut, target),

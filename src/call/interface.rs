@@ -10,17 +10,17 @@ use core::hash::BuildHasher;
 use core::marker::PhantomData;
 use core::ptr;
 
+use crate::descriptor::address::Address;
+use crate::descriptor::behaviour::{Implementation, InterfaceKey, InterfaceShape};
+use crate::descriptor::memory::Allocation;
+use crate::descriptor::pointer::Wide;
+use crate::descriptor::shape::Shape;
+use crate::descriptor::table::Table;
+use crate::descriptor::{Descriptor, Edge, Name, flag};
 use crate::error::error;
-use crate::raw::address::Address;
-use crate::raw::behaviour::{Implementation, InterfaceKey, InterfaceShape};
-use crate::raw::descriptor::{Descriptor, Edge, Name, flag};
-use crate::raw::memory::Allocation;
-use crate::raw::pointer::Wide;
-use crate::raw::shape::Shape;
-use crate::raw::table::Table;
+use crate::value::build::slot::{Fill, Filled, Slot, require_sized};
 use crate::value::flags::Tag;
 use crate::value::place::{Place, Rights, Shared};
-use crate::value::slot::{Fill, Filled, Slot, require_sized};
 use crate::{Any, BorrowFrom, Error, Kind, Owned, Reflect, Type, Value, ValueMut};
 
 /// Says that `T` implements the trait of this `dyn Trait`. `#[rtype::interface]` grants it.

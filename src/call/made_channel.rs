@@ -5,12 +5,12 @@ use alloc::vec;
 
 use self::backing::{Receiver, Sender};
 use super::channel::End;
-use crate::compose::intern::{Token, intern};
+use crate::descriptor::behaviour::{ChanShape, Direction};
+use crate::descriptor::shape::Shape;
+use crate::descriptor::{Argument, Descriptor, Edge, Name};
 use crate::error::error;
-use crate::raw::behaviour::{ChanShape, Direction};
-use crate::raw::descriptor::{Argument, Descriptor, Edge, Name};
-use crate::raw::shape::Shape;
-use crate::value::slot::require_sized;
+use crate::runtime_types::intern::{Token, intern};
+use crate::value::build::slot::require_sized;
 use crate::{__natives, Any, Error, Kind, SendAny, Type};
 
 /// A bounded channel allocates all its room at once.

@@ -7,9 +7,9 @@ use alloc::vec::Vec;
 
 use super::method::Method;
 use super::signature::{Parameter, Passing};
+use crate::descriptor::behaviour::MethodDef;
+use crate::descriptor::names;
 use crate::error::{error, excerpt, suggest};
-use crate::raw::behaviour::MethodDef;
-use crate::raw::names;
 use crate::types::cache::TypeCache;
 use crate::types::promotion::{Embedded, levels, spell};
 use crate::{Error, Kind, Type};

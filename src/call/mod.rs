@@ -87,7 +87,7 @@ pub(crate) mod api {
     pub use super::select::{Select, Selected};
     pub use super::signature::{Parameter, Passing, Signature};
     #[cfg(feature = "std")]
-    pub use crate::raw::behaviour::Direction;
+    pub use crate::descriptor::behaviour::Direction;
 }
 
 /// What the generated code of this floor needs.
@@ -104,5 +104,5 @@ pub(crate) mod support {
     pub use super::registry::Linked;
     pub use super::signature::{Passing, parameter, signature, slice_parameter};
     pub use crate::__register as register;
-    pub use crate::raw::behaviour::{Behaviour, Implementation, InterfaceKey, MethodDef};
+    pub use crate::descriptor::behaviour::{Behaviour, Implementation, InterfaceKey, MethodDef};
 }

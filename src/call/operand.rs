@@ -5,11 +5,11 @@
 use core::ptr;
 
 use super::signature::Passing;
+use crate::descriptor::address::Address;
+use crate::descriptor::flag;
+use crate::descriptor::pointer::Ownership;
+use crate::descriptor::shape::Shape;
 use crate::error::error;
-use crate::raw::address::Address;
-use crate::raw::descriptor::flag;
-use crate::raw::pointer::Ownership;
-use crate::raw::shape::Shape;
 use crate::types::promotion::behind_pointers;
 use crate::value::flags::Tag;
 use crate::value::place::{Exclusive, Place, Rights, Shared};

@@ -4,7 +4,7 @@ use alloc::boxed::Box;
 use core::pin::Pin;
 
 use super::frame::BoxFuture;
-use crate::raw::descriptor::flag;
+use crate::descriptor::flag;
 use crate::{Owned, Type};
 
 impl Type {

@@ -160,13 +160,13 @@ impl fmt::Debug for Registry {
 
 /// A type that is marked `#[reflect(register)]`.
 #[cfg(feature = "inventory")]
-pub struct Linked(crate::raw::descriptor::Edge);
+pub struct Linked(crate::descriptor::Edge);
 
 #[cfg(feature = "inventory")]
 impl Linked {
     /// The mark of `T`.
     pub const fn of<T: Reflect>() -> Self {
-        Self(crate::raw::descriptor::Edge::to::<T>())
+        Self(crate::descriptor::Edge::to::<T>())
     }
 }
 

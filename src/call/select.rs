@@ -7,10 +7,10 @@ use core::time::Duration;
 use crossbeam_channel::{Receiver, SelectedOperation, Sender, TryRecvError, TrySendError};
 
 use super::channel::{End, Port, Receives, SendError, Sends, Stall, When};
+use crate::descriptor::behaviour::{ChanShape, Direction};
+use crate::descriptor::shape::Shape;
+use crate::descriptor::{Descriptor, Edge};
 use crate::error::error;
-use crate::raw::behaviour::{ChanShape, Direction};
-use crate::raw::descriptor::{Descriptor, Edge};
-use crate::raw::shape::Shape;
 use crate::{__natives, Any, Error, Kind, Reflect, Value};
 
 impl<T> Sends for Sender<T> {

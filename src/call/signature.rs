@@ -4,8 +4,8 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt;
 
+use crate::descriptor::Edge;
 use crate::error::error;
-use crate::raw::descriptor::Edge;
 use crate::{Error, Kind, Reflect, Type};
 
 /// How a function takes an argument or its receiver.

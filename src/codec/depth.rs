@@ -10,9 +10,9 @@ use crate::error::error;
 /// The low half counts arrays and objects. The high half counts options, pointers, newtypes and
 /// the like, which take stack but add no bracket.
 #[derive(Clone, Copy)]
-pub(crate) struct Room(u64);
+pub(crate) struct Depth(u64);
 
-impl Room {
+impl Depth {
     /// With four wrappers a level.
     #[inline]
     pub(crate) fn new(max_depth: usize) -> Self {
@@ -30,13 +30,13 @@ impl Room {
         self.0 as u32
     }
 
-    /// The room inside an array or object.
+    /// The depth left inside an array or object.
     #[inline]
     pub(crate) fn nested(self) -> Result<Self, Error> {
         self.inside(1)
     }
 
-    /// The room inside so many of them.
+    /// The depth left inside so many of them.
     #[inline]
     pub(crate) fn inside(self, levels: u32) -> Result<Self, Error> {
         if levels <= self.levels() { Ok(self.without(levels)) } else { Err(too_deep()) }
@@ -48,7 +48,7 @@ impl Room {
         Self(self.0 - u64::from(levels))
     }
 
-    /// The room inside a wrapper.
+    /// The depth left inside a wrapper.
     #[inline]
     pub(crate) fn wrapped(self) -> Result<Self, Error> {
         self.0.checked_sub(1 << 32).map(Self).ok_or_else(too_deep)
@@ -57,7 +57,7 @@ impl Room {
 
 /// For code that has no [`StackLimit`](crate::depth::StackLimit) at hand.
 #[cfg(feature = "serde")]
-impl Room {
+impl Depth {
     #[inline]
     pub(crate) fn measured_nested(self) -> Result<Self, Error> {
         require_stack().and_then(|()| self.nested())
@@ -68,7 +68,7 @@ impl Room {
         require_stack().and_then(|()| self.wrapped())
     }
 
-    /// The room of a flattened part, which enters the level that its owner has entered already.
+    /// The depth left for a flattened part, which enters the level that its owner has entered already.
     pub(crate) fn flattened(self) -> Result<Self, Error> {
         Self(self.0 + 1).measured_wrapped()
     }

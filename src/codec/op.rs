@@ -1,8 +1,8 @@
 //! The classes of layout that the fast path knows.
 
 use crate::Kind;
-use crate::raw::attr::find_attr;
-use crate::raw::shape::Shape;
+use crate::descriptor::attr::find_attr;
+use crate::descriptor::shape::Shape;
 use crate::wire::body::{Arrangement, Member};
 use crate::wire::{Form, Model};
 

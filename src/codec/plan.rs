@@ -6,11 +6,11 @@ use alloc::vec::Vec;
 use super::fast::read::{Routine, routine};
 use crate::codec::format::Format;
 use crate::codec::op::{Op, is_plain};
-use crate::raw::memory::fits;
-use crate::raw::table::OnceRef;
+use crate::descriptor::memory::fits;
+use crate::descriptor::table::OnceRef;
 use crate::types::cache::TypeCache;
 use crate::wire::body::{Absence, Arrangement, Body, Member, Role};
-use crate::wire::check::{Lending, readable};
+use crate::wire::check::{Borrowing, readable};
 use crate::wire::names::{Names, same_letters};
 use crate::wire::variants::{Attempt, Case, Setting, Tagging, Variants};
 use crate::wire::{Form, Model, Node, Side};
@@ -21,9 +21,9 @@ type Root<F> = Result<(Link<F>, usize), Error>;
 
 /// The plans of one format.
 pub(crate) struct Plans<F: Format> {
-    /// For each [`Lending`].
+    /// For each [`Borrowing`].
     roots: [TypeCache<Root<F>>; 2],
-    /// For each [`Lending`], without Go's tag and under it.
+    /// For each [`Borrowing`], without Go's tag and under it.
     plans: [TypeCache<Plan<F>>; 4],
 }
 
@@ -36,7 +36,7 @@ impl<F: Format> Plans<F> {
 /// How to read a value of type `ty`. Its plan is found on first use, so types can be recursive.
 pub(crate) struct Link<F: Format> {
     pub(crate) op: Op,
-    pub(crate) lending: Lending,
+    pub(crate) borrowing: Borrowing,
     is_under_go_tag: bool,
     pub(crate) ty: Type,
     /// The op's.
@@ -45,7 +45,7 @@ pub(crate) struct Link<F: Format> {
 }
 
 impl<F: Format> Link<F> {
-    pub(crate) fn new(model: &'static Model, lending: Lending) -> Self {
+    pub(crate) fn new(model: &'static Model, borrowing: Borrowing) -> Self {
         let needs_care = match &model.form {
             Form::Struct(body) => {
                 body.refusal.is_some()
@@ -61,7 +61,7 @@ impl<F: Format> Link<F> {
         Self {
             op,
             routine: routine(op),
-            lending: lending.to(model.ty, true),
+            borrowing: borrowing.to(model.ty, true),
             is_under_go_tag: model.is_under_go_tag,
             ty: model.ty,
             plan: OnceRef::new(),
@@ -71,10 +71,10 @@ impl<F: Format> Link<F> {
     /// The link to a whole document's type, if outside data can build all that it leads to, and
     /// the size of the largest of those.
     #[inline]
-    pub(crate) fn root(ty: Type, lending: Lending) -> Result<(&'static Self, usize), Error> {
-        let link = |largest| (Self::new(Model::of(ty, Side::Read), lending), largest);
-        match F::plans().roots[lending as usize]
-            .get_or_insert(ty, || readable(ty, lending).map(link))
+    pub(crate) fn root(ty: Type, borrowing: Borrowing) -> Result<(&'static Self, usize), Error> {
+        let link = |largest| (Self::new(Model::of(ty, Side::Read), borrowing), largest);
+        match F::plans().roots[borrowing as usize]
+            .get_or_insert(ty, || readable(ty, borrowing).map(link))
         {
             Ok((link, largest)) => Ok((link, *largest)),
             Err(error) => Err(error.clone()),
@@ -86,8 +86,8 @@ impl<F: Format> Link<F> {
         self.plan.get_or_init(|| {
             let model = || Model::find(self.ty, Side::Read, self.is_under_go_tag);
             let plans =
-                &F::plans().plans[self.lending as usize * 2 + usize::from(self.is_under_go_tag)];
-            plans.get_or_insert(self.ty, || Plan::compile(model(), self.lending))
+                &F::plans().plans[self.borrowing as usize * 2 + usize::from(self.is_under_go_tag)];
+            plans.get_or_insert(self.ty, || Plan::compile(model(), self.borrowing))
         })
     }
 }
@@ -95,7 +95,7 @@ impl<F: Format> Link<F> {
 pub(crate) struct Plan<F: Format> {
     pub(crate) program: Program<F>,
     pub(crate) model: &'static Model,
-    pub(crate) lending: Lending,
+    pub(crate) borrowing: Borrowing,
 }
 
 #[repr(u8)] // A plain tag is quicker to test than a niche.
@@ -117,8 +117,8 @@ pub(crate) enum Program<F: Format> {
 }
 
 impl<F: Format> Plan<F> {
-    fn compile(model: &'static Model, lending: Lending) -> Self {
-        let link = |node: &Node| Link::new(node.model(), lending);
+    fn compile(model: &'static Model, borrowing: Borrowing) -> Self {
+        let link = |node: &Node| Link::new(node.model(), borrowing);
         let program = match &model.form {
             Form::Option(inner) => Program::Option(link(inner)),
             Form::Pointer(target)
@@ -128,16 +128,16 @@ impl<F: Format> Plan<F> {
             }
             Form::Pointer(inner) | Form::Cell(inner) => Program::Wrapper(link(inner)),
             // A proxy's lifetimes are its own, and nothing proves the input to outlive them.
-            Form::Proxy(proxy) => Program::Wrapper(Link::new(proxy.model(), Lending::No)),
+            Form::Proxy(proxy) => Program::Wrapper(Link::new(proxy.model(), Borrowing::No)),
             Form::Sequence(element) | Form::Array(element, _) => Program::Sequence(link(element)),
             Form::Map { key, value } => Program::Map { key: link(key), value: link(value) },
-            Form::Struct(body) => Program::Body(BodyPlan::new(body, lending)),
+            Form::Struct(body) => Program::Body(BodyPlan::new(body, borrowing)),
             Form::Enum(variants) => {
-                Program::Enum(Box::new(EnumPlan::new(model, variants, lending)))
+                Program::Enum(Box::new(EnumPlan::new(model, variants, borrowing)))
             }
             _ => Program::Leaf,
         };
-        Self { program, model, lending }
+        Self { program, model, borrowing }
     }
 }
 
@@ -239,9 +239,9 @@ pub(crate) struct Part<F: Format> {
 }
 
 impl<F: Format> Step<F> {
-    fn new(member: &'static Member, lending: Lending) -> Self {
+    fn new(member: &'static Member, borrowing: Borrowing) -> Self {
         let field = member.field;
-        let link = Link::new(member.node.model(), lending.to(field.ty(), field.def.lends));
+        let link = Link::new(member.node.model(), borrowing.to(field.ty(), field.def.lends));
         Self {
             key: F::key(Some(member.key)),
             bit: 0,
@@ -255,21 +255,21 @@ impl<F: Format> Step<F> {
 }
 
 impl<F: Format> BodyPlan<F> {
-    pub(crate) fn new(body: &'static Body, lending: Lending) -> Self {
+    pub(crate) fn new(body: &'static Body, borrowing: Borrowing) -> Self {
         let part = |member: &'static Member| {
-            let step = Step::new(member, lending);
+            let step = Step::new(member, borrowing);
             let inlined = match &member.role {
-                Role::Inlined(inner) => Some(Self::new(inner, step.link.lending)),
+                Role::Inlined(inner) => Some(Self::new(inner, step.link.borrowing)),
                 _ => None,
             };
             Part { step, inlined }
         };
         let parts: Box<[Part<F>]> = body.parts_in_turn().map(part).collect();
-        let grouped = Group::all(body).map(|groups| Self::grouped(body, groups, lending));
+        let grouped = Group::all(body).map(|groups| Self::grouped(body, groups, borrowing));
         match grouped {
             Some(plan) if parts.is_empty() => plan,
             merged => {
-                let steps = body.own().map(|member| Step::new(member, lending)).collect();
+                let steps = body.own().map(|member| Step::new(member, borrowing)).collect();
                 Self { parts, merged: merged.map(Box::new), ..Self::of_steps(body, steps) }
             }
         }
@@ -288,10 +288,10 @@ impl<F: Format> BodyPlan<F> {
     }
 
     /// The plan whose steps are the members of all `groups`, in the order they are written in.
-    fn grouped(body: &'static Body, groups: Box<[Group]>, lending: Lending) -> Self {
+    fn grouped(body: &'static Body, groups: Box<[Group]>, borrowing: Borrowing) -> Self {
         let (mut steps, mut optional) = (Vec::with_capacity(body.members.len()), Vec::new());
-        let mut add = |group: &Group, member: &'static Member, lending| {
-            let step = Step::new(member, lending);
+        let mut add = |group: &Group, member: &'static Member, borrowing| {
+            let step = Step::new(member, borrowing);
             if step.op == Op::Option && group.body.absence(member) == Absence::Null {
                 optional.push(steps.len());
             }
@@ -305,10 +305,10 @@ impl<F: Format> BodyPlan<F> {
             let field = member.field;
             match groups.iter().find(|group| group.bit == 1 << field.index()) {
                 Some(part) => {
-                    let lending = lending.to(field.ty(), field.def.lends);
-                    part.body.own().for_each(|inner| add(part, inner, lending));
+                    let borrowing = borrowing.to(field.ty(), field.def.lends);
+                    part.body.own().for_each(|inner| add(part, inner, borrowing));
                 }
-                None if member.is_own() => add(&groups[groups.len() - 1], member, lending),
+                None if member.is_own() => add(&groups[groups.len() - 1], member, borrowing),
                 None => {}
             }
         }
@@ -350,7 +350,7 @@ pub(crate) enum Content {
     /// A body that has groups.
     Object,
     Tuple,
-    /// It is left to the safe code.
+    /// It is left to the general path.
     Other,
 }
 
@@ -387,7 +387,7 @@ fn has_member<F: Format>(plan: &BodyPlan<F>, key: &str) -> bool {
 }
 
 impl<F: Format> EnumPlan<F> {
-    fn new(model: &'static Model, variants: &'static Variants, lending: Lending) -> Self {
+    fn new(model: &'static Model, variants: &'static Variants, borrowing: Borrowing) -> Self {
         let (tag, content) = match variants.tagging {
             Tagging::External => ("", ""),
             Tagging::Internal(tag) => (tag, ""),
@@ -395,7 +395,7 @@ impl<F: Format> EnumPlan<F> {
         };
         let settings = [Setting::Alone, Setting::AmongOtherKeys, Setting::AmongOwnKeys];
         let bodies: Box<[_]> =
-            variants.cases.iter().map(|case| BodyPlan::new(&case.body, lending)).collect();
+            variants.cases.iter().map(|case| BodyPlan::new(&case.body, borrowing)).collect();
         let content_of = |(case, plan)| Content::of(case, plan, variants.tagging);
         Self {
             variants,

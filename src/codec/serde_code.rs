@@ -5,7 +5,7 @@ use core::fmt;
 use serde::{Deserializer, de, ser};
 
 use crate::error::error;
-use crate::value::slot::{Filled, Slot};
+use crate::value::build::slot::{Filled, Slot};
 use crate::wire::SerdeHook;
 use crate::{Error, Value};
 

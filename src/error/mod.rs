@@ -1,5 +1,6 @@
 //! The one error type.
 
+pub(crate) mod path;
 pub(crate) mod suggest;
 
 use alloc::boxed::Box;
@@ -8,7 +9,7 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::fmt;
 
-use crate::path::{Path, Segment};
+use crate::error::path::{Path, Segment};
 
 /// Builds an [`Error`] from a kind and a format string, out of line.
 macro_rules! error {

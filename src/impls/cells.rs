@@ -4,9 +4,9 @@ use core::cell::{self, RefCell};
 use core::ops::{Deref, DerefMut};
 use core::sync::atomic::{self, Ordering};
 
-use crate::raw::cell::{Cell, CellShape, Refusal};
-use crate::raw::descriptor::{Descriptor, Name};
-use crate::raw::shape::Shape;
+use crate::descriptor::cell::{Cell, CellShape, Refusal};
+use crate::descriptor::shape::Shape;
+use crate::descriptor::{Descriptor, Name};
 use crate::{Kind, Native, Reflect, Value};
 
 const fn cell<C: Cell>(name: Name) -> Descriptor {

@@ -11,11 +11,11 @@ use {
 };
 
 use super::DERIVABLE;
-use crate::raw::attr::Attr;
-use crate::raw::collection::{MapShape, StrLookup, VecShape};
-use crate::raw::descriptor::{Descriptor, Name};
-use crate::raw::natives::Compare;
-use crate::raw::shape::Shape;
+use crate::descriptor::attr::Attr;
+use crate::descriptor::collection::{MapShape, StrLookup, VecShape};
+use crate::descriptor::natives::Compare;
+use crate::descriptor::shape::Shape;
+use crate::descriptor::{Descriptor, Name};
 use crate::{__natives, Kind, List, Map, Native, Reflect, Value};
 
 /// The [`Map`] methods of a map whose own methods are those of the standard maps.

@@ -14,10 +14,10 @@ use core::num::{Saturating, Wrapping};
 use core::ops::{Bound, Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
 use core::time::Duration;
 
+use crate::descriptor::Descriptor;
+use crate::descriptor::attr::Attr;
+use crate::descriptor::natives::{Compare, Natives};
 use crate::error::error;
-use crate::raw::attr::Attr;
-use crate::raw::descriptor::Descriptor;
-use crate::raw::natives::{Compare, Natives};
 use crate::{__natives, Error, Reflect, Value};
 
 rtype_derive::reflect_foreign! {
@@ -86,7 +86,7 @@ macro_rules! addresses {
             #[cfg(not(feature = "serde"))]
             "std::net" $ty [Attr::Text, $(Attr::Format($format))?];
             #[cfg(feature = "serde")]
-            "std::net" $ty [Attr::Text, Attr::Serde(crate::raw::serde_hooks::SerdeHook::of::<$ty>()), $(Attr::Format($format))?];
+            "std::net" $ty [Attr::Text, Attr::Serde(crate::descriptor::serde_hooks::SerdeHook::of::<$ty>()), $(Attr::Format($format))?];
         )*}
     };
 }
@@ -111,7 +111,7 @@ mod system {
 
     use super::{__natives, Attr, Descriptor, Error, Reflect, duration, error};
     use crate::Kind;
-    use crate::raw::shape::Shape;
+    use crate::descriptor::shape::Shape;
 
     #[derive(Reflect)]
     #[serde(rename = "SystemTime", deny_unknown_fields)]

@@ -16,7 +16,7 @@ macro_rules! reflect {
         unsafe impl<$($life,)? $($param: $crate::Reflect,)* $($($fixed: 'static,)* $(const $len: usize)?)?>
             $crate::Reflect for $ty $(where $($bound)*)?
         {
-            const DESCRIPTOR: &'static $crate::raw::descriptor::Descriptor =
+            const DESCRIPTOR: &'static $crate::descriptor::Descriptor =
                 &$descriptor.borrowing(Self::BORROWS);
             const BORROWS: bool = false $(|| !stringify!($life).is_empty())? $(|| $param::BORROWS)*;
             type Sizing = reflect!(@sizing $($sizing)?);
@@ -31,17 +31,17 @@ macro_rules! reflect {
             $($($fixed: 'static,)* $(const $len: usize)?)?
         > $crate::BorrowFrom<'de> for $ty $(where $($bound)*)? {}
     )*};
-    (@sizing) => { $crate::raw::pointer::Thin };
-    (@sizing $sizing:ident) => { $crate::raw::pointer::$sizing };
+    (@sizing) => { $crate::descriptor::pointer::Thin };
+    (@sizing $sizing:ident) => { $crate::descriptor::pointer::$sizing };
 }
 
 /// The name `module::ident`, with these types as its arguments.
 macro_rules! name {
     ($module:literal, $ident:expr $(, $argument:ty)*) => {
-        $crate::raw::descriptor::Name::new(
+        $crate::descriptor::Name::new(
             $module,
             $ident,
-            const { &[$($crate::raw::descriptor::Argument::of::<$argument>()),*] },
+            const { &[$($crate::descriptor::Argument::of::<$argument>()),*] },
         )
     };
 }
@@ -49,9 +49,9 @@ macro_rules! name {
 /// A name in which each `{}` stands for one of these types.
 macro_rules! pattern {
     ($text:expr $(, $argument:ty)*) => {
-        $crate::raw::descriptor::Name::pattern(
+        $crate::descriptor::Name::pattern(
             $text,
-            const { &[$($crate::raw::descriptor::Argument::of::<$argument>()),*] },
+            const { &[$($crate::descriptor::Argument::of::<$argument>()),*] },
         )
     };
 }
@@ -61,7 +61,7 @@ macro_rules! opaque {
     ($($(#[$cfg:meta])* $module:literal $ty:ident $([$($attr:expr),* $(,)?])?;)*) => {
         reflect! {$(
             $(#[$cfg])*
-            impl<> $ty = $crate::raw::descriptor::Descriptor::opaque::<Self>(
+            impl<> $ty = $crate::descriptor::Descriptor::opaque::<Self>(
                 name!($module, stringify!($ty)),
                 $crate::__natives!(Self),
             )$(.with_attrs(const { &[$($attr),*] }))?;
@@ -84,7 +84,7 @@ mod primitives;
 
 use core::marker::PhantomData;
 
-use crate::raw::descriptor::Descriptor;
+use crate::descriptor::Descriptor;
 use crate::{BorrowFrom, Native, Reflect};
 
 #[allow(unsafe_code)]
@@ -92,7 +92,7 @@ use crate::{BorrowFrom, Native, Reflect};
 unsafe impl<T: ?Sized> Reflect for PhantomData<T> {
     const DESCRIPTOR: &'static Descriptor = &primitives::phantom::<T>();
     const BORROWS: bool = true;
-    type Sizing = crate::raw::pointer::Thin;
+    type Sizing = crate::descriptor::pointer::Thin;
 }
 
 #[allow(unsafe_code)]

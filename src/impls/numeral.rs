@@ -2,7 +2,7 @@
 
 use alloc::string::String;
 
-use crate::raw::attr::Attr;
+use crate::descriptor::attr::Attr;
 
 /// A number as exactly as its format gives it.
 pub(crate) enum Numeral {

@@ -9,11 +9,11 @@ use alloc::vec::Vec;
 use core::pin::Pin;
 use core::ptr::NonNull;
 
-use crate::raw::cell::{Weak, WeakShape};
-use crate::raw::descriptor::{Descriptor, Edge, Name};
-use crate::raw::natives::Natives;
-use crate::raw::pointer::{CowTarget, Pointer, PointerShape, Sizing};
-use crate::raw::shape::Shape;
+use crate::descriptor::cell::{Weak, WeakShape};
+use crate::descriptor::natives::Natives;
+use crate::descriptor::pointer::{CowTarget, Pointer, PointerShape, Sizing};
+use crate::descriptor::shape::Shape;
+use crate::descriptor::{Descriptor, Edge, Name};
 use crate::{__natives, Kind, Native, Reflect};
 
 pub(super) const fn bare_pointer<P: Pointer>(name: Name) -> Descriptor {

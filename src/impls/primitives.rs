@@ -6,11 +6,11 @@ use core::mem::offset_of;
 use core::num::NonZero;
 
 use super::DERIVABLE;
-use crate::raw::descriptor::{Argument, Descriptor, Edge, Name};
-use crate::raw::names;
-use crate::raw::natives::{Native, NativeSet, Natives, Probe};
-use crate::raw::record::{FieldDef, Record, Style};
-use crate::raw::shape::{OptionShape, Shape};
+use crate::descriptor::names;
+use crate::descriptor::natives::{Native, NativeSet, Natives, Probe};
+use crate::descriptor::record::{FieldDef, Record, Style};
+use crate::descriptor::shape::{OptionShape, Shape};
+use crate::descriptor::{Argument, Descriptor, Edge, Name};
 use crate::{__natives, Kind};
 
 macro_rules! scalars {
@@ -82,8 +82,8 @@ macro_rules! tuples {
                 Shape::Struct(Record::new(
                     Style::Tuple,
                     const { &[
-                        $(FieldDef::of::<$done>(POSITIONS[$at], offset_of!(Self, $at)).lending(),)*
-                        FieldDef::of::<$next>(POSITIONS[$next_at], offset_of!(Self, $next_at)).lending(),
+                        $(FieldDef::of::<$done>(POSITIONS[$at], offset_of!(Self, $at)).borrowing(),)*
+                        FieldDef::of::<$next>(POSITIONS[$next_at], offset_of!(Self, $next_at)).borrowing(),
                     ] },
                     0,
                     POSITION_TABLE,

@@ -7,9 +7,9 @@ use alloc::vec::Vec;
 use core::cell::OnceCell;
 use core::fmt;
 
-use crate::raw::collection::StrLookup;
-use crate::raw::descriptor::Descriptor;
-use crate::raw::{collection::MapShape, names, shape::Shape};
+use crate::descriptor::Descriptor;
+use crate::descriptor::collection::StrLookup;
+use crate::descriptor::{collection::MapShape, names, shape::Shape};
 use crate::{Any, Kind, Map};
 
 /// Up to this many keys are searched one by one.
@@ -336,5 +336,5 @@ reflect! {
         Kind::Map,
         Shape::Map(const { &MapShape::with_str_lookup::<Self>() }),
     )
-    .with_natives(crate::raw::natives::Natives { debug: None, ..crate::__natives!(Self) });
+    .with_natives(crate::descriptor::natives::Natives { debug: None, ..crate::__natives!(Self) });
 }

@@ -4,8 +4,8 @@ use alloc::boxed::Box;
 use core::fmt;
 use core::str::FromStr;
 
-use crate::raw::attr::Attr;
-use crate::raw::descriptor::Descriptor;
+use crate::descriptor::Descriptor;
+use crate::descriptor::attr::Attr;
 use crate::{__natives, Any, Error, Value};
 
 /// One JSON value, checked but not decoded. It is read and written byte for byte.

@@ -1,11 +1,11 @@
 //! Keeping secrets out of errors.
 
-use crate::ops::holds::Holds;
+use crate::ops::guard_cache::GuardCache;
 use crate::{Error, Value};
 
 /// Whether a secret can be part of `value`, also behind an `Any`.
 pub(super) fn are_in(value: Value<'_>) -> bool {
-    Holds::scope(|holds| holds.finds_secret(value))
+    GuardCache::scope(|guards| guards.finds_secret(value))
 }
 
 /// Fits an error about the JSON of `value` to a caller who never saw that text.

@@ -13,7 +13,7 @@ mod enabled {
 
     use crate::error::error;
     use crate::serde::Spliced;
-    use crate::value::slot::{Filled, Slot};
+    use crate::value::build::slot::{Filled, Slot};
     use crate::wire::SerdeHook;
     use crate::{Error, Value};
 
@@ -49,7 +49,7 @@ mod enabled {
 mod disabled {
     use alloc::string::String;
 
-    use crate::value::slot::{Filled, Slot};
+    use crate::value::build::slot::{Filled, Slot};
     use crate::wire::SerdeHook;
     use crate::{Error, Value};
 

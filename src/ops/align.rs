@@ -8,8 +8,8 @@ use core::ops::Range;
 
 use super::edit::Position;
 use super::equal::entries;
+use super::guard_cache::GuardCache;
 use super::hash::{REACH, fingerprint_within, hash_of_bytes};
-use super::holds::Holds;
 use super::is_shared;
 use super::plan::plain_bytes;
 use super::reach::Reach;
@@ -47,7 +47,7 @@ pub(crate) struct Alignment {
 
 impl Alignment {
     /// Lines up the elements of two sequences, or the keys of two maps.
-    pub(crate) fn of<'h>(holds: Holds<'h, '_>, old: Value<'h>, new: Value<'h>) -> Self {
+    pub(crate) fn of<'h>(guards: GuardCache<'h, '_>, old: Value<'h>, new: Value<'h>) -> Self {
         let (old_len, new_len) = (old.0.len().unwrap_or(0), new.0.len().unwrap_or(0));
         let mut alignment = Self::default();
         let mut whole = (0..old_len, 0..new_len);
@@ -63,7 +63,7 @@ impl Alignment {
         if old.kind() == Kind::Array && old_len == new_len {
             return alignment;
         }
-        let lists = Lists { holds, old, new, reach: REACH };
+        let lists = Lists { guards, old, new, reach: REACH };
         alignment.gaps = lists.gaps(whole);
         // A change behind a pointer that all elements share makes all of them look changed.
         for reach in [1, 0].into_iter().filter(|_| Reach::of(old.ty()).has_links) {
@@ -115,7 +115,7 @@ fn bytes(list: Value<'_>) -> Option<(&[u8], usize)> {
 
 #[derive(Clone, Copy)]
 struct Lists<'h, 'outer> {
-    holds: Holds<'h, 'outer>,
+    guards: GuardCache<'h, 'outer>,
     old: Value<'h>,
     new: Value<'h>,
     /// Through how many shared pointers a fingerprint looks.
@@ -129,7 +129,7 @@ impl<'h> Lists<'h, '_> {
         list: Value<'h>,
         range: Range<usize>,
     ) -> Box<dyn Iterator<Item = u64> + '_> {
-        let of = |item| fingerprint_within(self.holds, item, self.reach).unwrap_or(0);
+        let of = |item| fingerprint_within(self.guards, item, self.reach).unwrap_or(0);
         let (start, len) = (range.start, range.len());
         match (bytes(list), list.elements()) {
             (Some((all, size)), _) => {
@@ -154,7 +154,7 @@ impl<'h> Lists<'h, '_> {
         for _ in 0..4 {
             let wraps =
                 matches!(value.kind(), Kind::Option | Kind::Pointer | Kind::Cell | Kind::Interface);
-            let Some(Ok(Some(inner))) = wraps.then(|| self.holds.inner(value)) else { break };
+            let Some(Ok(Some(inner))) = wraps.then(|| self.guards.inner(value)) else { break };
             if is_shared(value) && inner.kind() != Kind::Str {
                 found(Feature::Target(inner.address()));
             }
@@ -174,7 +174,7 @@ impl<'h> Lists<'h, '_> {
             let element = self.unwrapped(element, &mut found);
             for (index, part) in (0..).map_while(|at| Some((at, Value(element.0.field_at(at)?)))) {
                 self.unwrapped(part, &mut found);
-                let hash = fingerprint_within(self.holds, part, self.reach).unwrap_or(0);
+                let hash = fingerprint_within(self.guards, part, self.reach).unwrap_or(0);
                 found(Feature::Field(index, hash));
             }
         }

@@ -8,8 +8,8 @@ use super::align::Alignment;
 use super::clone::{Cloning, Target, counted};
 use super::edit::{Edit, New, Parcel, Step, Time, conflict};
 use super::equal::Likeness;
+use super::guard_cache::GuardCache;
 use super::hash::fingerprint;
-use super::holds::Holds;
 use super::order::entry_address;
 use super::patch::{Delta, Patch};
 use super::reach::Reach;
@@ -69,12 +69,17 @@ impl Patch {
 }
 
 impl Planner for Patch {
-    fn plan<'h>(&'h self, holds: Holds<'h, '_>, target: Value<'h>) -> Result<Option<Edit>, Error> {
+    fn plan<'h>(
+        &'h self,
+        guards: GuardCache<'h, '_>,
+        target: Value<'h>,
+    ) -> Result<Option<Edit>, Error> {
         let Some(root) = &self.script.root else { return Ok(None) };
-        let (cloning, planned, wanted) = (Cloning::deep(holds.open()), BTreeMap::new(), Vec::new());
+        let (cloning, planned, wanted) =
+            (Cloning::deep(guards.open()), BTreeMap::new(), Vec::new());
         let edited = self.script.shared.values().filter(|shared| shared.delta.is_some());
         let edited = edited.flat_map(|shared| shared.anchors.iter().copied()).collect();
-        let mut applying = Applying { holds, patch: self, cloning, edited, planned, wanted };
+        let mut applying = Applying { guards, patch: self, cloning, edited, planned, wanted };
         let edit = applying.edit(Some(target), root, 0)?;
         // Only now is it known which of the target's pointers the new values are to share.
         for (parcel, value) in applying.wanted {
@@ -93,7 +98,7 @@ fn would_lose(part: &str) -> Error {
 }
 
 struct Applying<'h, 'outer> {
-    holds: Holds<'h, 'outer>,
+    guards: GuardCache<'h, 'outer>,
     patch: &'h Patch,
     cloning: Cloning<'h>,
     /// The anchors of the shared targets that differ.
@@ -149,7 +154,7 @@ impl<'h> Applying<'h, '_> {
                 "this part is private, shared or cannot be cloned, and nothing around it can be replaced; make it `pub`, or implement `Clone` for its owner"
             )),
             (_, Some(found), [Some(old), Some(new)])
-                if self.holds.are(Likeness::Fitting, found, old)? =>
+                if self.guards.are(Likeness::Fitting, found, old)? =>
             {
                 if matches!(delta, Delta::Owner(_)) {
                     self.require_no_loss(found, Some(new), depth)?;
@@ -181,8 +186,8 @@ impl<'h> Applying<'h, '_> {
         }
         let new = new.filter(|new| new.ty() == found.ty());
         if matches!(found.kind(), Kind::Pointer | Kind::Weak | Kind::Cell) {
-            let Some(target) = self.holds.inner(found)? else { return Ok(()) };
-            let other = new.map(|new| self.holds.inner(new)).transpose()?.flatten();
+            let Some(target) = self.guards.inner(found)? else { return Ok(()) };
+            let other = new.map(|new| self.guards.inner(new)).transpose()?.flatten();
             return match is_shared(found) {
                 _ if other.map(Identity::of) == Some(Identity::of(target)) => Ok(()),
                 true => Err(would_lose("shared part")),
@@ -191,7 +196,7 @@ impl<'h> Applying<'h, '_> {
         }
         // The elements that a slice loses are named by the patch.
         if let Some(new) = new.filter(|new| new.kind() == Kind::Slice) {
-            let alignment = Alignment::of(self.holds, found, new);
+            let alignment = Alignment::of(self.guards, found, new);
             return alignment.pairs(found.elements()?, new.elements()?).try_for_each(|pair| {
                 let (position, Some(found), new @ Some(_)) = pair else { return Ok(()) };
                 self.require_no_loss(found, new, depth)
@@ -212,7 +217,7 @@ impl<'h> Applying<'h, '_> {
         depth: usize,
     ) -> Result<Option<Edit>, Error> {
         let shared = &self.patch.script.shared[&number];
-        let target = pointer.map(|pointer| self.holds.inner(pointer)).transpose()?.flatten();
+        let target = pointer.map(|pointer| self.guards.inner(pointer)).transpose()?.flatten();
         let key = (number, target.map(Identity::of));
         if let Some(known) = self.planned.get(&key) {
             return Ok(known.clone());
@@ -258,7 +263,7 @@ impl<'h> Applying<'h, '_> {
     }
 
     fn find(&self, owner: Option<Value<'h>>, step: &Step) -> Result<Option<Value<'h>>, Error> {
-        owner.map_or(Ok(None), |owner| step.read(self.holds, owner, Time::Before))
+        owner.map_or(Ok(None), |owner| step.read(self.guards, owner, Time::Before))
     }
 
     /// Checks that `owner` has what is to be removed from it.
@@ -279,13 +284,13 @@ impl<'h> Applying<'h, '_> {
                     removals.entries.extend(entry_address(owner, key.value())?);
                 }
                 if owner.kind() != Kind::Set {
-                    self.holds
+                    self.guards
                         .are(Likeness::Fitting, found, old)?
                         .then_some(())
                         .ok_or_else(conflict)?;
                     if !Reach::of(old.ty()).is_plain_data && !self.shares_edited_cell(old) {
                         let alike =
-                            removals.movable.entry(fingerprint(self.holds, old)?).or_default();
+                            removals.movable.entry(fingerprint(self.guards, old)?).or_default();
                         alike.push((step, old, parcel.clone()));
                     }
                 }
@@ -332,10 +337,10 @@ impl<'h> Applying<'h, '_> {
         };
         has_room.then_some(()).ok_or_else(conflict)?;
         if !removals.movable.is_empty()
-            && let Some(alike) = removals.movable.get_mut(&fingerprint(self.holds, new)?)
+            && let Some(alike) = removals.movable.get_mut(&fingerprint(self.guards, new)?)
             && let Some(at) = alike.iter().rev().take(8).position(|&(from, old, _)| {
                 (step.key().is_none() || from.is(step))
-                    && self.holds.are(Likeness::SameWithin, old, new).unwrap_or(false)
+                    && self.guards.are(Likeness::SameWithin, old, new).unwrap_or(false)
             })
         {
             return Ok(Edit::Insert(alike.remove(alike.len() - 1 - at).2.into()));

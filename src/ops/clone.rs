@@ -8,24 +8,24 @@ use alloc::vec::Vec;
 use core::cell::RefCell;
 
 use super::equal::entries;
-use super::holds::Open;
+use super::guard_cache::Open;
 use super::nesting::{nests_freely, require_shallow};
 use super::plan::Pieces;
 use super::reach::Reach;
 use super::walk::Parts;
 use super::{deeper, is_link, is_standard, skipped};
 use crate::depth::StackScope;
+use crate::descriptor::address::Address;
+use crate::descriptor::flag;
+use crate::descriptor::pointer::{Ownership, PointerShape};
+use crate::descriptor::shape::Shape;
 use crate::error::error;
-use crate::raw::address::Address;
-use crate::raw::descriptor::flag;
-use crate::raw::pointer::{Ownership, PointerShape};
-use crate::raw::shape::Shape;
 use crate::types::TypeKey;
-use crate::value::assemble::Partial;
+use crate::value::build::assemble::Partial;
+use crate::value::build::slot::{Filled, Slot};
 use crate::value::flags::Tag;
 use crate::value::locks::{self, retrying};
 use crate::value::place::{Exclusive, Place};
-use crate::value::slot::{Filled, Slot};
 use crate::{Any, Error, Kind, Reflect, Segment, Type, Value};
 
 /// A copy that shares no mutable state with `value`, and has the same sharing and cycles within.

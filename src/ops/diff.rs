@@ -12,14 +12,14 @@ use super::align::Alignment;
 use super::clone::{Cloning, Target, counted};
 use super::edit::{Key, Position, Step, within};
 use super::equal::{Entry, Likeness, Partners, are_written_alike, entries};
-use super::holds::Holds;
+use super::guard_cache::GuardCache;
 use super::order::keeps_order;
 use super::patch::{Change, Delta, Patch, Script, SharedDelta, Side};
 use super::plan::plain_bytes;
 use super::reach::Reach;
 use super::walk::own_cell;
 use super::{Identity, deeper, is_counted, is_shared, is_skipped_variant, may_write_skipped};
-use crate::raw::shape::Shape;
+use crate::descriptor::shape::Shape;
 use crate::{Any, Error, ErrorKind, Field, Kind, Reflect, Type, Value};
 
 /// The changes that turn `old` into `new`.
@@ -70,10 +70,10 @@ fn differences(old: Value<'_>, new: Value<'_>, only_displays: bool) -> Result<Pa
     if old.ty() != new.ty() {
         return Err(old.ty().mismatch(new.ty()));
     }
-    Holds::retrying(|holds| {
+    GuardCache::retrying(|guards| {
         let mut search = Search {
-            holds,
-            cloning: Cloning::deep(holds.open()),
+            guards,
+            cloning: Cloning::deep(guards.open()),
             roots: [old, new].map(Identity::of),
             partners: BTreeMap::new(),
             passes: 0,
@@ -106,7 +106,7 @@ enum CanChange {
 
 /// After an error, `steps` leads to where it happened.
 struct Search<'h, 'outer> {
-    holds: Holds<'h, 'outer>,
+    guards: GuardCache<'h, 'outer>,
     cloning: Cloning<'h>,
     roots: [Identity; 2],
     /// What each shared target is to become. Edited in place, it cannot become two things.
@@ -239,7 +239,7 @@ impl<'h> Search<'h, '_> {
 
     #[inline(never)]
     fn pointers(&mut self, old: Value<'h>, new: Value<'h>) -> Outcome {
-        let (Some(a), Some(b)) = (self.holds.inner(old)?, self.holds.inner(new)?) else {
+        let (Some(a), Some(b)) = (self.guards.inner(old)?, self.guards.inner(new)?) else {
             return self.whole(old, new);
         };
         let (targets, is_weak) = ([a, b].map(Identity::of), old.kind() == Kind::Weak);
@@ -261,7 +261,7 @@ impl<'h> Search<'h, '_> {
             }
         } else if is_weak || is_mutable {
             // The old target becomes something else, so this pointer has to leave it.
-            if self.holds.are_same(partner.new, b)? {
+            if self.guards.are_same(partner.new, b)? {
                 return Ok(None);
             }
             return match self.cloning.run(new) {
@@ -374,7 +374,7 @@ impl<'h> Search<'h, '_> {
         for (kept, value) in kept.iter_mut().zip(values) {
             *kept = value.map(|value| self.keep(value)).transpose()?.flatten();
         }
-        let print = |value: Value<'h>| format!("{:?}", value.printer().through(self.holds.open()));
+        let print = |value: Value<'h>| format!("{:?}", value.printer().through(self.guards.open()));
         let ([old, new], delta) =
             match kept.iter().flatten().count() < values.iter().flatten().count() {
                 true => (values.map(|side| side.map(print).map(Side::Printed)), Delta::Stuck),
@@ -415,7 +415,7 @@ impl<'h> Search<'h, '_> {
     }
 
     fn whole(&mut self, old: Value<'h>, new: Value<'h>) -> Outcome {
-        if self.holds.are_same(old, new)? { Ok(None) } else { self.record(Some(old), Some(new)) }
+        if self.guards.are_same(old, new)? { Ok(None) } else { self.record(Some(old), Some(new)) }
     }
 
     fn records(&mut self, old: Value<'h>, new: Value<'h>) -> Outcome {
@@ -473,7 +473,7 @@ impl<'h> Search<'h, '_> {
     /// What both hold, if that is of one type.
     #[inline(never)]
     fn content(&self, old: Value<'h>, new: Value<'h>) -> Result<Option<Child<'h>>, Error> {
-        let (a, b) = match (self.holds.inner(old)?, self.holds.inner(new)?) {
+        let (a, b) = match (self.guards.inner(old)?, self.guards.inner(new)?) {
             // Whether an `Any` holds a secret goes with the `Any`.
             (Some(a), Some(b))
                 if a.ty() == b.ty() && a.flags().is_secret() == b.flags().is_secret() =>
@@ -494,7 +494,7 @@ impl<'h> Search<'h, '_> {
     #[inline(never)]
     fn sequences(&mut self, old: Value<'h>, new: Value<'h>) -> Outcome {
         let mut parts = Vec::new();
-        let pairs = Alignment::of(self.holds, old, new).pairs(old.elements()?, new.elements()?);
+        let pairs = Alignment::of(self.guards, old, new).pairs(old.elements()?, new.elements()?);
         for (position, a, b) in pairs {
             let fits = old.kind() == Kind::List || a.is_some() == b.is_some();
             let can_change = if fits { self.can_change } else { CanChange::Nothing };
@@ -508,10 +508,10 @@ impl<'h> Search<'h, '_> {
 
     #[inline(never)]
     fn maps(&mut self, old: Value<'h>, new: Value<'h>) -> Outcome {
-        if have_same_keys(self.holds, old, new) {
+        if have_same_keys(self.guards, old, new) {
             self.lined_up(old, new, Alignment::default())
         } else if keeps_order(old) || keeps_order(new) {
-            self.lined_up(old, new, Alignment::of(self.holds, old, new))
+            self.lined_up(old, new, Alignment::of(self.guards, old, new))
         } else {
             self.unordered(old, new)
         }
@@ -521,7 +521,7 @@ impl<'h> Search<'h, '_> {
     fn lined_up(&mut self, old: Value<'h>, new: Value<'h>, alignment: Alignment) -> Outcome {
         let mut parts = Vec::new();
         for (position, a, b) in entry_pairs(old, new, alignment) {
-            if a.zip(b).is_some_and(|(a, b)| self.holds.are_same(a.0, b.0).unwrap_or(false)) {
+            if a.zip(b).is_some_and(|(a, b)| self.guards.are_same(a.0, b.0).unwrap_or(false)) {
                 self.entry(&mut parts, old, [a, b], None)?;
             } else {
                 self.entry(&mut parts, old, [a, None], Some(position))?;
@@ -534,7 +534,7 @@ impl<'h> Search<'h, '_> {
     #[inline(never)]
     fn unordered(&mut self, old: Value<'h>, new: Value<'h>) -> Outcome {
         let (mut parts, mut removed) = (Vec::new(), Vec::new());
-        let mut partners = Partners::new(self.holds, Likeness::Same, new, self.steps.len())?;
+        let mut partners = Partners::new(self.guards, Likeness::Same, new, self.steps.len())?;
         for entry in entries(old) {
             match partners.exact(entry.0)? {
                 Some(other) => self.entry(&mut parts, old, [Some(entry), Some(other)], None)?,
@@ -544,7 +544,7 @@ impl<'h> Search<'h, '_> {
         removed
             .into_iter()
             .try_for_each(|entry| self.entry(&mut parts, old, [Some(entry), None], None))?;
-        partners = Partners::new(self.holds, Likeness::Same, old, self.steps.len())?;
+        partners = Partners::new(self.guards, Likeness::Same, old, self.steps.len())?;
         for entry in entries(new) {
             if partners.exact(entry.0)?.is_none() {
                 self.entry(&mut parts, old, [None, Some(entry)], None)?;
@@ -580,9 +580,9 @@ fn of(parts: Vec<(Step, Delta)>) -> Option<Delta> {
 }
 
 #[inline(never)]
-fn have_same_keys<'h>(holds: Holds<'h, '_>, old: Value<'h>, new: Value<'h>) -> bool {
+fn have_same_keys<'h>(guards: GuardCache<'h, '_>, old: Value<'h>, new: Value<'h>) -> bool {
     old.0.len() == new.0.len()
-        && entries(old).zip(entries(new)).all(|(a, b)| holds.are_same(a.0, b.0).unwrap_or(false))
+        && entries(old).zip(entries(new)).all(|(a, b)| guards.are_same(a.0, b.0).unwrap_or(false))
 }
 
 /// The iterator is boxed, since it is large and lives through the recursion.

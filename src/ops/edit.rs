@@ -4,7 +4,7 @@ use alloc::rc::Rc;
 use alloc::vec::Vec;
 use core::cell::RefCell;
 
-use super::holds::Holds;
+use super::guard_cache::GuardCache;
 use crate::error::error;
 use crate::value::locks::Wait;
 use crate::value::place::{Exclusive, Place, Rights};
@@ -89,12 +89,12 @@ impl Step {
     /// The part of `value` that this leads to, if it has one.
     pub(super) fn read<'h>(
         &self,
-        holds: Holds<'h, '_>,
+        guards: GuardCache<'h, '_>,
         value: Value<'h>,
         time: Time,
     ) -> Result<Option<Value<'h>>, Error> {
         match value.kind() {
-            Kind::Cell | Kind::Weak => holds.inner(value),
+            Kind::Cell | Kind::Weak => guards.inner(value),
             _ => self.follow(value.0, time).map(|part| part.map(Value)),
         }
     }
@@ -203,15 +203,15 @@ impl New {
     /// Calls `read` on the value, if it is there yet, without the edit that is still to be made.
     pub(crate) fn read<R>(
         &self,
-        read: impl for<'n, 'outer> FnOnce(Holds<'n, 'outer>, Option<Value<'n>>) -> Result<R, Error>,
+        read: impl for<'n, 'outer> FnOnce(GuardCache<'n, 'outer>, Option<Value<'n>>) -> Result<R, Error>,
     ) -> Result<R, Error> {
         let whole = self.parcel.value.borrow();
-        Holds::waiting(Wait::IfIdle, |holds| {
+        GuardCache::waiting(Wait::IfIdle, |guards| {
             let mut value = whole.as_ref().map(Any::value);
             for step in &self.steps {
-                value = step.read(holds, value.ok_or_else(conflict)?, Time::Before)?;
+                value = step.read(guards, value.ok_or_else(conflict)?, Time::Before)?;
             }
-            read(holds, value)
+            read(guards, value)
         })
     }
 }

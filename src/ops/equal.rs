@@ -5,14 +5,14 @@ use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
+use super::guard_cache::GuardCache;
 use super::hash::fingerprint;
-use super::holds::Holds;
 use super::order::keeps_order;
 use super::plan::{Pieces, Row};
 use super::{DEEPEST_INLINE, Identity, deeper, far_down};
 use super::{is_skipped_variant, is_visited_once, may_write_skipped};
-use crate::raw::attr::find_attr;
-use crate::raw::shape::Shape;
+use crate::descriptor::attr::find_attr;
+use crate::descriptor::shape::Shape;
 use crate::value::locks::Wait;
 use crate::{Error, ErrorKind, Reflect, Segment, Value};
 
@@ -49,16 +49,16 @@ impl Value<'_> {
     ///
     /// As for [`deep_eq`].
     pub fn deep_eq(self, other: Value<'_>) -> Result<bool, Error> {
-        Holds::retrying(|holds| compare(holds, Likeness::Equal, self, other, 0))
+        GuardCache::retrying(|guards| compare(guards, Likeness::Equal, self, other, 0))
     }
 
     /// Whether a diff of the two would be empty.
     pub(crate) fn is_same(self, other: Value<'_>) -> Result<bool, Error> {
-        Holds::waiting(Wait::Briefly, |holds| holds.are_same(self, other))
+        GuardCache::waiting(Wait::Briefly, |guards| guards.are_same(self, other))
     }
 }
 
-impl<'h> Holds<'h, '_> {
+impl<'h> GuardCache<'h, '_> {
     /// Whether a diff of the two would be empty.
     pub(crate) fn are_same(self, a: Value<'h>, b: Value<'h>) -> Result<bool, Error> {
         self.are(Likeness::Same, a, b)
@@ -96,26 +96,26 @@ impl Likeness {
 
 /// `trials` counts the comparisons of map keys and proxies that this one is nested in.
 fn compare<'h>(
-    holds: Holds<'h, '_>,
+    guards: GuardCache<'h, '_>,
     likeness: Likeness,
     a: Value<'h>,
     b: Value<'h>,
     trials: usize,
 ) -> Result<bool, Error> {
     let mut comparison =
-        Comparison { holds, likeness, trials, assumed: BTreeSet::new(), put_off: Vec::new() };
+        Comparison { guards, likeness, trials, assumed: BTreeSet::new(), put_off: Vec::new() };
     let mut is_equal = a.ty() == b.ty() && comparison.parts(a, b, trials)?;
     while is_equal && let Some((a, b)) = comparison.put_off.pop() {
         is_equal = comparison.parts(a, b, trials).map_err(far_down)?;
     }
     if is_equal && likeness != Likeness::Equal {
-        comparison.assumed.into_iter().for_each(|pair| holds.note_verdict(likeness, pair, true));
+        comparison.assumed.into_iter().for_each(|pair| guards.note_verdict(likeness, pair, true));
     }
     Ok(is_equal)
 }
 
 struct Comparison<'h, 'outer> {
-    holds: Holds<'h, 'outer>,
+    guards: GuardCache<'h, 'outer>,
     likeness: Likeness,
     trials: usize,
     /// Pairs that are equal unless the rest of the comparison finds a difference.
@@ -147,7 +147,7 @@ impl<'h> Comparison<'h, '_> {
             | Shape::Cell(_)
             | Shape::Any
             | Shape::SendAny
-            | Shape::Interface(_) => match (self.holds.inner(a)?, self.holds.inner(b)?) {
+            | Shape::Interface(_) => match (self.guards.inner(a)?, self.guards.inner(b)?) {
                 (Some(x), Some(y)) if x.ty() == y.ty() => match is_visited_once(a.ty(), x) {
                     true => self.targets(x, y, depth),
                     false => self.parts(x, y, depth),
@@ -162,12 +162,12 @@ impl<'h> Comparison<'h, '_> {
     fn targets(&mut self, a: Value<'h>, b: Value<'h>, depth: usize) -> Result<bool, Error> {
         let pair = (Identity::of(a), Identity::of(b));
         let known = (self.likeness != Likeness::Equal && pair.0 == pair.1).then_some(true);
-        if let Some(is_alike) = known.or_else(|| self.holds.verdict(self.likeness, pair)) {
+        if let Some(is_alike) = known.or_else(|| self.guards.verdict(self.likeness, pair)) {
             return Ok(is_alike);
         }
         let is_alike = !self.assumed.insert(pair) || self.parts(a, b, depth)?;
         if !is_alike {
-            self.holds.note_verdict(self.likeness, pair, false);
+            self.guards.note_verdict(self.likeness, pair, false);
         }
         Ok(is_alike)
     }
@@ -275,7 +275,7 @@ impl<'h> Comparison<'h, '_> {
         }
         let mut in_order = (self.likeness.minds_form() && keeps_order(a)).then(|| entries(b));
         let partners =
-            in_order.is_none().then(|| Partners::new(self.holds, self.likeness, b, depth));
+            in_order.is_none().then(|| Partners::new(self.guards, self.likeness, b, depth));
         let mut partners = partners.transpose()?;
         for (key, value) in entries(a) {
             let locate = |error: Error| error.within(key.0.as_segment());
@@ -346,7 +346,9 @@ pub(super) fn are_written_alike(a: Value<'_>, b: Value<'_>, depth: usize) -> Res
         None => return Ok(are_printed_alike(a, b).unwrap_or(true)),
     };
     let (a, b, depth) = (a.value(), b.value(), deeper(depth)?);
-    match Holds::waiting(Wait::Briefly, |holds| compare(holds, Likeness::Written, a, b, depth)) {
+    match GuardCache::waiting(Wait::Briefly, |guards| {
+        compare(guards, Likeness::Written, a, b, depth)
+    }) {
         Err(error) if matches!(error.kind(), ErrorKind::Unsupported | ErrorKind::Lifetime) => {
             Ok(true)
         }
@@ -385,7 +387,7 @@ pub(crate) fn entries(map: Value<'_>) -> impl Iterator<Item = Entry<'_>> {
 /// The map's own search may disagree with the structure, and would show private or borrowed keys
 /// to user code. So it serves only for primitive keys, and for a diff, which is applied by it.
 pub(super) struct Partners<'h, 'outer> {
-    holds: Holds<'h, 'outer>,
+    guards: GuardCache<'h, 'outer>,
     likeness: Likeness,
     depth: usize,
     map: Value<'h>,
@@ -394,13 +396,13 @@ pub(super) struct Partners<'h, 'outer> {
 
 impl<'h, 'outer> Partners<'h, 'outer> {
     pub(super) fn new(
-        holds: Holds<'h, 'outer>,
+        guards: GuardCache<'h, 'outer>,
         likeness: Likeness,
         map: Value<'h>,
         depth: usize,
     ) -> Result<Self, Error> {
         let key = map.ty().key()?;
-        let mut partners = Self { holds, likeness, depth, map, by_fingerprint: None };
+        let mut partners = Self { guards, likeness, depth, map, by_fingerprint: None };
         let is_primitive = matches!(key.shape(), Shape::Scalar | Shape::NonZero | Shape::String);
         let tells_keys =
             || entries(map).next().is_some_and(|(key, _)| map.0.stored_key(key.0).is_some());
@@ -408,7 +410,7 @@ impl<'h, 'outer> Partners<'h, 'outer> {
         if !can_search || key.kind().is_float() {
             let index = partners.by_fingerprint.insert(BTreeMap::new());
             for entry in entries(map) {
-                index.entry(fingerprint(holds, entry.0)?).or_default().push(entry);
+                index.entry(fingerprint(guards, entry.0)?).or_default().push(entry);
             }
         }
         Ok(partners)
@@ -428,12 +430,12 @@ impl<'h, 'outer> Partners<'h, 'outer> {
         let Some(index) = &mut self.by_fingerprint else {
             return self.search(key, trusts_last);
         };
-        let Some(candidates) = index.get_mut(&fingerprint(self.holds, key)?) else {
+        let Some(candidates) = index.get_mut(&fingerprint(self.guards, key)?) else {
             return Ok(None);
         };
         for at in 0..candidates.len() {
             if trusts_last && at + 1 == candidates.len()
-                || compare(self.holds, self.likeness, key, candidates[at].0, deeper(self.depth)?)?
+                || compare(self.guards, self.likeness, key, candidates[at].0, deeper(self.depth)?)?
             {
                 return Ok(Some(candidates.remove(at)));
             }
@@ -448,7 +450,7 @@ impl<'h, 'outer> Partners<'h, 'outer> {
         let stored = (!is_primitive).then(|| self.map.0.stored_key(key.0)).flatten();
         let Some(stored) = stored.map(Value) else { return Ok(Some((key, value))) };
         let is_alike =
-            trusts_map || compare(self.holds, self.likeness, key, stored, deeper(self.depth)?)?;
+            trusts_map || compare(self.guards, self.likeness, key, stored, deeper(self.depth)?)?;
         Ok(is_alike.then_some((stored, value)))
     }
 }

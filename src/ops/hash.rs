@@ -14,10 +14,10 @@ use core::mem::replace;
 use core::ops::{Add, AddAssign, Mul};
 
 use super::equal::entries;
-use super::holds::Holds;
+use super::guard_cache::GuardCache;
 use super::plan::{Pieces, Row, plain_bytes};
 use super::{DEEPEST_INLINE, Identity, far_down, is_visited_once};
-use crate::raw::shape::Shape;
+use crate::descriptor::shape::Shape;
 use crate::{Error, Reflect, Segment, Value};
 
 /// How many shared pointers in a row count towards a fingerprint, or a hash that meets a cycle.
@@ -55,25 +55,25 @@ impl Value<'_> {
     ///
     /// As for [`deep_hash`].
     pub fn deep_hash(self) -> Result<u64, Error> {
-        Holds::retrying(|holds| hash(holds, self))
+        GuardCache::retrying(|guards| hash(guards, self))
     }
 }
 
 /// A hash that passes over the parts which have none. Those of many values that share a target
 /// take little longer than one of them.
-pub(super) fn fingerprint<'h>(holds: Holds<'h, '_>, value: Value<'h>) -> Result<u64, Error> {
-    fingerprint_within(holds, value, REACH)
+pub(super) fn fingerprint<'h>(guards: GuardCache<'h, '_>, value: Value<'h>) -> Result<u64, Error> {
+    fingerprint_within(guards, value, REACH)
 }
 
 /// The same, of what lies behind at most `reach` shared pointers in a row.
 pub(super) fn fingerprint_within<'h>(
-    holds: Holds<'h, '_>,
+    guards: GuardCache<'h, '_>,
     value: Value<'h>,
     reach: usize,
 ) -> Result<u64, Error> {
     match plain_bytes(value) {
         Some(bytes) => Ok(hash_of_bytes(bytes)),
-        None => sum_within(holds, value, reach).map(|sum| sum.0),
+        None => sum_within(guards, value, reach).map(|sum| sum.0),
     }
 }
 
@@ -84,14 +84,18 @@ pub(super) fn hash_of_bytes(bytes: &[u8]) -> u64 {
 }
 
 /// The sum over the ways from `value` that pass at most `reach` shared pointers.
-fn sum_within<'h>(holds: Holds<'h, '_>, value: Value<'h>, reach: usize) -> Result<Sum, Error> {
+fn sum_within<'h>(
+    guards: GuardCache<'h, '_>,
+    value: Value<'h>,
+    reach: usize,
+) -> Result<Sum, Error> {
     crate::depth::require_stack()?;
-    let Hashing { nodes, frontier, .. } = Hashing::run(holds, value, Some(Vec::new()))?;
+    let Hashing { nodes, frontier, .. } = Hashing::run(guards, value, Some(Vec::new()))?;
     let mut sum = nodes[0].sum;
     let Some(reach) = reach.checked_sub(1) else { return Ok(sum) };
     for (target, weight) in frontier.into_iter().flatten() {
-        let find = || sum_within(holds, target, reach).map(|sum| sum.0).map_err(far_down);
-        sum += weight * Sum(holds.fingerprint_once(target, reach, find)?);
+        let find = || sum_within(guards, target, reach).map(|sum| sum.0).map_err(far_down);
+        sum += weight * Sum(guards.fingerprint_once(target, reach, find)?);
     }
     Ok(sum)
 }
@@ -209,7 +213,7 @@ struct Unit {
 }
 
 struct Hashing<'h, 'outer> {
-    holds: Holds<'h, 'outer>,
+    guards: GuardCache<'h, 'outer>,
     /// For a fingerprint, the shared targets that are left to the caller, with their weights.
     frontier: Option<Vec<(Value<'h>, Sum)>>,
     state: State,
@@ -221,8 +225,8 @@ struct Hashing<'h, 'outer> {
     put_off: Vec<(Value<'h>, Unit)>,
 }
 
-fn hash<'h>(holds: Holds<'h, '_>, value: Value<'h>) -> Result<u64, Error> {
-    let hashing = Hashing::run(holds, value, None)?;
+fn hash<'h>(guards: GuardCache<'h, '_>, value: Value<'h>) -> Result<u64, Error> {
+    let hashing = Hashing::run(guards, value, None)?;
     let sum = total(&hashing.nodes).unwrap_or_else(|| total_nearby(&hashing.nodes));
     // Hash tables look at the top bits, which a sum leaves empty.
     Ok(sum.0.wrapping_mul(0x9E37_79B9_7F4A_7C15))
@@ -261,13 +265,13 @@ fn total_nearby(nodes: &[Node]) -> Sum {
 impl<'h, 'outer> Hashing<'h, 'outer> {
     #[inline]
     fn run(
-        holds: Holds<'h, 'outer>,
+        guards: GuardCache<'h, 'outer>,
         value: Value<'h>,
         frontier: Option<Vec<(Value<'h>, Sum)>>,
     ) -> Result<Self, Error> {
         let unit = Unit { node: 0, weight: Sum::ONE };
         let mut hashing = Self {
-            holds,
+            guards,
             frontier,
             state: State::START,
             unit,
@@ -394,11 +398,15 @@ impl<'h, 'outer> Hashing<'h, 'outer> {
             }
             // It often leads back to an owner, whose every change would then count for each part.
             Shape::Weak(_) if self.frontier.is_some() => {}
-            Shape::Pointer(_) | Shape::Weak(_) | Shape::Cell(_) => match self.holds.inner(value)? {
-                Some(target) if is_visited_once(value.ty(), target) => self.link(target, depth)?,
-                Some(target) => self.part(target, depth)?,
-                None => self.state.write_u64(0),
-            },
+            Shape::Pointer(_) | Shape::Weak(_) | Shape::Cell(_) => {
+                match self.guards.inner(value)? {
+                    Some(target) if is_visited_once(value.ty(), target) => {
+                        self.link(target, depth)?
+                    }
+                    Some(target) => self.part(target, depth)?,
+                    None => self.state.write_u64(0),
+                }
+            }
             _ if self.frontier.is_some() && value.ty().0.natives.hash.is_none() => {}
             _ => value.native_hash(&mut self.state)?,
         }

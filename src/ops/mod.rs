@@ -6,8 +6,8 @@ pub(crate) mod clone;
 mod diff;
 pub(crate) mod edit;
 pub(crate) mod equal;
+pub(crate) mod guard_cache;
 mod hash;
-pub(crate) mod holds;
 mod journal;
 mod nesting;
 pub(crate) mod order;
@@ -21,11 +21,11 @@ pub(crate) mod transaction;
 mod walk;
 
 use crate::depth::require_stack;
+use crate::descriptor::attr::find_attr;
+use crate::descriptor::pointer::{Access, Ownership};
+use crate::descriptor::record::{FieldDef, Record};
+use crate::descriptor::shape::Shape;
 use crate::error::error;
-use crate::raw::attr::find_attr;
-use crate::raw::pointer::{Access, Ownership};
-use crate::raw::record::{FieldDef, Record};
-use crate::raw::shape::Shape;
 use crate::types::TypeKey;
 use crate::{Error, Segment, Type, Value};
 

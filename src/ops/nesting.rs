@@ -1,6 +1,6 @@
 //! How deeply a value nests, for operations that hand it to code which has no limit.
 
-use super::holds::Open;
+use super::guard_cache::Open;
 use super::walk::Parts;
 use super::{DEEPEST, deeper, is_link};
 use crate::error::error;

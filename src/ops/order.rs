@@ -5,9 +5,9 @@ use alloc::vec::Vec;
 
 use super::edit::conflict;
 use super::equal::entries;
+use super::guard_cache::GuardCache;
 use super::hash::fingerprint;
-use super::holds::Holds;
-use crate::raw::shape::Shape;
+use crate::descriptor::shape::Shape;
 use crate::value::locks::Wait;
 use crate::value::place::{Exclusive, Place};
 use crate::{Any, Error, Value};
@@ -57,7 +57,7 @@ pub(super) fn positions(map: Value<'_>, keys: &[Value<'_>]) -> Result<Vec<usize>
         return Ok(all);
     }
     let mark = |key: Value<'_>, value: Value<'_>| match value.ty().size() {
-        0 => Holds::waiting(Wait::Briefly, |holds| fingerprint(holds, key)),
+        0 => GuardCache::waiting(Wait::Briefly, |guards| fingerprint(guards, key)),
         _ => Ok(value.address() as u64),
     };
     let (mut wanted, mut found) = (BTreeMap::new(), alloc::vec![0; keys.len()]);

@@ -4,9 +4,9 @@ use core::cell::Cell;
 use core::fmt::{self, Debug};
 
 use super::equal::entries;
-use super::holds::Open;
+use super::guard_cache::Open;
 use super::{DEEPEST, Identity, is_leaf, is_standard};
-use crate::raw::shape::Shape;
+use crate::descriptor::shape::Shape;
 use crate::{Any, Guard, GuardMut, Kind, Owned, SendAny, Style, Type, Value, ValueMut};
 
 /// A value with limits on how much of it `{:?}` and `{:#?}` show. `..` marks what is left out.

@@ -3,8 +3,8 @@
 use alloc::vec::Vec;
 
 use super::{is_link, skipped};
-use crate::raw::attr::Attr;
-use crate::raw::shape::Shape;
+use crate::descriptor::attr::Attr;
+use crate::descriptor::shape::Shape;
 use crate::types::TypeKey;
 use crate::types::cache::TypeCache;
 use crate::{Field, Kind, Type};

@@ -10,15 +10,15 @@ use alloc::rc::Rc;
 use alloc::vec::Vec;
 
 use super::edit::{Edit, New, Step, Time, conflict, within};
+use super::guard_cache::GuardCache;
 use super::hash::fingerprint;
-use super::holds::Holds;
 use super::reach::Reach;
 use super::walk::own_cell;
 use super::{Identity, deeper, is_counted, is_shared};
 use crate::depth::require_stack;
+use crate::descriptor::pointer::Access;
+use crate::descriptor::shape::Shape;
 use crate::error::error;
-use crate::raw::pointer::Access;
-use crate::raw::shape::Shape;
 use crate::types::TypeKey;
 use crate::value::locks::{LockId, Wait};
 use crate::{Any, Error, Path, Value};
@@ -36,21 +36,21 @@ pub(super) struct SharedCell {
 }
 
 impl SharedCell {
-    pub(super) fn find<'h>(&'h self, holds: Holds<'h, '_>) -> Result<Value<'h>, Error> {
+    pub(super) fn find<'h>(&'h self, guards: GuardCache<'h, '_>) -> Result<Value<'h>, Error> {
         let follow =
-            |value, step: &Step| step.read(holds, value, Time::Before)?.ok_or_else(conflict);
+            |value, step: &Step| step.read(guards, value, Time::Before)?.ok_or_else(conflict);
         self.way[self.start..].iter().try_fold(self.pointer.value(), follow)
     }
 }
 
 /// Splits `edit` into what is done to the parts that `target` has to itself, and to shared cells.
 pub(super) fn route<'h>(
-    holds: Holds<'h, '_>,
+    guards: GuardCache<'h, '_>,
     target: Value<'h>,
     edit: &Edit,
 ) -> Result<(Option<Edit>, Vec<SharedCell>), Error> {
     let mut router = Router::default();
-    let own = router.edit(holds, target, edit, None)?;
+    let own = router.edit(guards, target, edit, None)?;
     router.targets.values().try_for_each(Target::require_no_split)?;
     Ok((own, router.cells.into_values().collect()))
 }
@@ -121,35 +121,35 @@ struct Router {
 impl Router {
     fn edit<'h>(
         &mut self,
-        holds: Holds<'h, '_>,
+        guards: GuardCache<'h, '_>,
         value: Value<'h>,
         edit: &Edit,
         behind: Option<&Behind<'h>>,
     ) -> Result<Option<Edit>, Error> {
         let Edit::Parts(parts) = edit else { return self.leaf(edit) };
         match (value.ty().shape(), behind) {
-            (Shape::Cell(_), Some(behind)) => self.cell(holds, value, parts, behind),
+            (Shape::Cell(_), Some(behind)) => self.cell(guards, value, parts, behind),
             _ if is_shared(value) || behind.is_some() && is_counted(value.ty()) => {
-                self.pointer(holds, value, parts, behind.is_some())
+                self.pointer(guards, value, parts, behind.is_some())
             }
             (Shape::Pointer(it), _) if it.access == Access::Never => {
-                self.frozen(holds, value, parts, behind)
+                self.frozen(guards, value, parts, behind)
             }
-            _ => self.parts(holds, value, parts, behind),
+            _ => self.parts(guards, value, parts, behind),
         }
     }
 
     fn parts<'h>(
         &mut self,
-        holds: Holds<'h, '_>,
+        guards: GuardCache<'h, '_>,
         value: Value<'h>,
         parts: &[(Step, Edit)],
         behind: Option<&Behind<'h>>,
     ) -> Result<Option<Edit>, Error> {
         let mut rest = Vec::with_capacity(parts.len());
         for (step, edit) in parts {
-            let part = self.enter(holds, value, step, edit)?;
-            let left = self.edit(holds, part, edit, behind);
+            let part = self.enter(guards, value, step, edit)?;
+            let left = self.edit(guards, part, edit, behind);
             self.leave(step, left, &mut rest)?;
         }
         Ok(Edit::of(rest))
@@ -159,7 +159,7 @@ impl Router {
     #[inline(never)]
     fn enter<'h>(
         &mut self,
-        holds: Holds<'h, '_>,
+        guards: GuardCache<'h, '_>,
         owner: Value<'h>,
         step: &Step,
         edit: &Edit,
@@ -167,7 +167,7 @@ impl Router {
         deeper(self.way.len())?;
         self.way.push(step.clone());
         match edit {
-            Edit::Parts(_) => step.read(holds, owner, Time::Before)?.ok_or_else(conflict),
+            Edit::Parts(_) => step.read(guards, owner, Time::Before)?.ok_or_else(conflict),
             _ => Ok(owner),
         }
     }
@@ -191,8 +191,9 @@ impl Router {
             && let Some(inner) = new.parcel.edit.take()
         {
             let whole = New::from(new.parcel.clone());
-            let rest = whole
-                .read(|holds, value| self.edit(holds, value.ok_or_else(conflict)?, &inner, None))?;
+            let rest = whole.read(|guards, value| {
+                self.edit(guards, value.ok_or_else(conflict)?, &inner, None)
+            })?;
             new.parcel.edit.replace(rest);
         }
         Ok(Some(edit.clone()))
@@ -202,24 +203,24 @@ impl Router {
     #[inline(never)]
     fn frozen<'h>(
         &mut self,
-        holds: Holds<'h, '_>,
+        guards: GuardCache<'h, '_>,
         pointer: Value<'h>,
         parts: &[(Step, Edit)],
         behind: Option<&Behind<'h>>,
     ) -> Result<Option<Edit>, Error> {
-        let Some(rest) = self.parts(holds, pointer, parts, behind)? else { return Ok(None) };
+        let Some(rest) = self.parts(guards, pointer, parts, behind)? else { return Ok(None) };
         Ok(Some(Edit::Replace(New::edited(pointer.unshared()?, Some(rest)))))
     }
 
     #[inline(never)]
     fn cell<'h>(
         &mut self,
-        holds: Holds<'h, '_>,
+        guards: GuardCache<'h, '_>,
         cell: Value<'h>,
         parts: &[(Step, Edit)],
         behind: &Behind<'h>,
     ) -> Result<Option<Edit>, Error> {
-        let rest = self.parts(holds, cell, parts, None)?;
+        let rest = self.parts(guards, cell, parts, None)?;
         self.note_cell(cell, rest, behind).map(|()| None)
     }
 
@@ -251,12 +252,12 @@ impl Router {
     #[inline(never)]
     fn pointer<'h>(
         &mut self,
-        holds: Holds<'h, '_>,
+        guards: GuardCache<'h, '_>,
         pointer: Value<'h>,
         parts: &Rc<[(Step, Edit)]>,
         is_seen: bool,
     ) -> Result<Option<Edit>, Error> {
-        let target = holds.inner(pointer)?.ok_or_else(conflict)?;
+        let target = guards.inner(pointer)?.ok_or_else(conflict)?;
         let (key, edit) = ((Identity::of(target), pointer.ty().into()), Edit::Parts(parts.clone()));
         let counts = pointer.0.counts().unwrap_or_default();
         let known = &self
@@ -272,7 +273,7 @@ impl Router {
             Some((_, replacement)) => replacement.clone(),
             None => {
                 let behind = Behind { pointer, target: key, depth: self.way.len() };
-                let rest = self.parts(holds, pointer, parts, Some(&behind))?;
+                let rest = self.parts(guards, pointer, parts, Some(&behind))?;
                 let replacement = rest.map(|rest| self.copy(behind, target, rest)).transpose()?;
                 self.targets.entry(key).or_default().edits.push((edit, replacement.clone()));
                 replacement
@@ -350,7 +351,7 @@ fn join(first: &Edit, second: &Edit) -> Result<Edit, Error> {
         (Step::Field(field, _), _) => field.index() as u64,
         (Step::Index(position), _) => position.before as u64,
         (_, Some(key)) => {
-            Holds::waiting(Wait::Briefly, |it| fingerprint(it, key.value())).unwrap_or(0)
+            GuardCache::waiting(Wait::Briefly, |it| fingerprint(it, key.value())).unwrap_or(0)
         }
         _ => 0,
     };

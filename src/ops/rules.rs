@@ -5,13 +5,13 @@ use alloc::rc::Rc;
 use alloc::vec::Vec;
 
 use super::edit::{Edit, Step, Time, conflict};
-use super::holds::Holds;
+use super::guard_cache::GuardCache;
 use super::reach::Reach;
 use super::walk::is_repeat;
 use super::{Identity, deeper};
 use crate::depth::StackScope;
+use crate::descriptor::attr::{Attr, find_attr};
 use crate::error::error;
-use crate::raw::attr::{Attr, find_attr};
 use crate::value::locks::{self, Wait};
 use crate::{Any, Error, Segment, Value, Walk};
 
@@ -83,8 +83,8 @@ impl Check {
         }
         let is_lock = usize::from(owner.0.lock_id().is_some());
         self.open_locks += is_lock;
-        Holds::waiting(self.wait, |holds| {
-            self.edit(step.read(holds, owner, Time::After)?.ok_or_else(conflict)?, edit, depth)
+        GuardCache::waiting(self.wait, |guards| {
+            self.edit(step.read(guards, owner, Time::After)?.ok_or_else(conflict)?, edit, depth)
         })?;
         self.open_locks -= is_lock;
         Ok(())
@@ -126,8 +126,8 @@ impl Check {
 
     fn content(&mut self, lock: Value<'_>, depth: usize) -> Result<(), Error> {
         self.open_locks += 1;
-        Holds::waiting(self.wait, |holds| {
-            self.all(holds.inner(lock)?.ok_or_else(conflict)?, deeper(depth)?)
+        GuardCache::waiting(self.wait, |guards| {
+            self.all(guards.inner(lock)?.ok_or_else(conflict)?, deeper(depth)?)
         })?;
         self.open_locks -= 1;
         Ok(())

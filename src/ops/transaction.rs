@@ -9,7 +9,7 @@ use alloc::rc::Rc;
 use alloc::vec::Vec;
 
 use super::edit::{Edit, Step, within};
-use super::holds::{Holds, lending};
+use super::guard_cache::{GuardCache, borrowing};
 use super::journal::Journal;
 use super::route::{SharedCell, route};
 use super::rules;
@@ -24,7 +24,11 @@ const MOST_PLANS: usize = 8;
 
 /// Something that can work out an edit from its target, perhaps more than once.
 pub(crate) trait Planner {
-    fn plan<'h>(&'h self, holds: Holds<'h, '_>, target: Value<'h>) -> Result<Option<Edit>, Error>;
+    fn plan<'h>(
+        &'h self,
+        guards: GuardCache<'h, '_>,
+        target: Value<'h>,
+    ) -> Result<Option<Edit>, Error>;
 
     /// Puts an error in making the last plan into the terms of whoever asked for it.
     fn explain(&self, error: Error) -> Error {
@@ -38,7 +42,8 @@ pub(crate) fn commit(mut target: ValueMut<'_>, planner: &dyn Planner) -> Result<
     locks::retrying(|| {
         let mut plan = Plan::new(target.value(), planner)?;
         for _ in 0..MOST_PLANS {
-            match Holds::scope(|holds| attempt(holds, target.0.reborrow(), planner, &plan))? {
+            match GuardCache::scope(|guards| attempt(guards, target.0.reborrow(), planner, &plan))?
+            {
                 Some(next) => plan = next,
                 None => return Ok(()),
             }
@@ -49,17 +54,17 @@ pub(crate) fn commit(mut target: ValueMut<'_>, planner: &dyn Planner) -> Result<
 
 /// Takes the locks of `plan`, and then makes the edit or gives a plan that needs other locks.
 fn attempt<'h>(
-    holds: Holds<'h, '_>,
+    guards: GuardCache<'h, '_>,
     target: Place<'_, Exclusive>,
     planner: &dyn Planner,
     plan: &'h Plan,
 ) -> Result<Option<Plan>, Error> {
     let explain = |error| planner.explain(error);
-    let locks = Locks::take(holds, &plan.cells).map_err(explain)?;
+    let locks = Locks::take(guards, &plan.cells).map_err(explain)?;
     if locks.guards.is_empty() || !plan.can_be_repeated {
         return plan.make(target, locks).map(|()| None).map_err(explain);
     }
-    let plan = lending(locks.guards.values(), || Plan::new(Value(target.shared()), planner))?;
+    let plan = borrowing(locks.guards.values(), || Plan::new(Value(target.shared()), planner))?;
     match plan.cells.iter().filter_map(|cell| cell.lock).all(|id| locks.guards.contains_key(&id)) {
         true => plan.make(target, locks).map(|()| None).map_err(explain),
         false => Ok(Some(plan)),
@@ -78,26 +83,26 @@ struct Plan {
 
 impl Plan {
     fn new(target: Value<'_>, planner: &dyn Planner) -> Result<Self, Error> {
-        Holds::waiting(Wait::IfIdle, |holds| {
-            let Some(whole) = planner.plan(holds, target)? else { return Ok(Self::default()) };
-            let (own, cells) = route(holds, target, &whole).map_err(|it| planner.explain(it))?;
+        GuardCache::waiting(Wait::IfIdle, |guards| {
+            let Some(whole) = planner.plan(guards, target)? else { return Ok(Self::default()) };
+            let (own, cells) = route(guards, target, &whole).map_err(|it| planner.explain(it))?;
             Ok(Self {
                 whole: Some(whole),
                 own,
                 cells,
-                can_be_repeated: !holds.user_code_may_lock(),
+                can_be_repeated: !guards.user_code_may_lock(),
             })
         })
     }
 
     fn make(&self, target: Place<'_, Exclusive>, locks: Locks<'_>) -> Result<(), Error> {
         let Some(whole) = &self.whole else { return Ok(()) };
-        Holds::scope(|holds| {
+        GuardCache::scope(|guards| {
             let mut journals = Vec::new();
             for cell in &self.cells {
                 let journal = cell.edit.as_ref().map(Journal::new).transpose();
                 let Some(journal) = journal.map_err(|it| within(it, &cell.way))? else { continue };
-                journals.push((Some(cell.find(holds)?), &cell.way[..], journal));
+                journals.push((Some(cell.find(guards)?), &cell.way[..], journal));
             }
             if let Some(own) = &self.own {
                 journals.insert(0, (None, &[], Journal::new(own)?));
@@ -116,9 +121,9 @@ struct Locks<'h> {
 }
 
 impl<'h> Locks<'h> {
-    fn take(holds: Holds<'h, '_>, cells: &'h [SharedCell]) -> Result<Self, Error> {
+    fn take(guards: GuardCache<'h, '_>, cells: &'h [SharedCell]) -> Result<Self, Error> {
         let find =
-            |cell: &'h SharedCell| cell.lock.map(|id| Ok((id, cell.find(holds)?, &cell.way[..])));
+            |cell: &'h SharedCell| cell.lock.map(|id| Ok((id, cell.find(guards)?, &cell.way[..])));
         let all = cells.iter().filter_map(find).collect::<Result<_, Error>>()?;
         let mut locks = Self { all, guards: BTreeMap::new() };
         locks.acquire(locks::is_idle())?;
@@ -187,7 +192,7 @@ impl Transaction<'_, '_, '_> {
         }
         let target = Value(self.target.shared());
         let is_checked = !self.locks.guards.is_empty()
-            && lending(self.locks.guards.values(), || rules::check_under_locks(target, whole))?;
+            && borrowing(self.locks.guards.values(), || rules::check_under_locks(target, whole))?;
         if !is_checked {
             self.claim = Some(Claim::new(self.locks.ids()));
             self.locks.guards.clear();
@@ -222,7 +227,7 @@ impl super::edit::New {
         let mut value = self.parcel.value.take().ok_or_else(super::edit::conflict)?;
         let Some(edit) = self.parcel.edit.take() else { return Ok(value) };
         let (own, cells) =
-            Holds::waiting(Wait::IfIdle, |holds| route(holds, value.value(), &edit))?;
+            GuardCache::waiting(Wait::IfIdle, |guards| route(guards, value.value(), &edit))?;
         if let Some(cell) = cells.first() {
             return Err(within(
                 error!(ReadOnly, "a shared cell in the member of a set cannot be edited"),

@@ -4,11 +4,11 @@ use alloc::collections::BTreeSet;
 use alloc::vec::Vec;
 use core::iter::Enumerate;
 
-use super::holds::Holds;
+use super::guard_cache::GuardCache;
 use super::reach::Reach;
 use super::{Identity, deeper, is_link};
 use crate::depth::StackScope;
-use crate::raw::shape::Shape;
+use crate::descriptor::shape::Shape;
 use crate::value::place::{ElementPlaces, EntryPlaces, Exclusive, FieldPlaces, Place, Rights};
 use crate::{Error, Kind, Path, Segment, Value, ValueMut};
 
@@ -123,12 +123,12 @@ impl Value<'_> {
     ///
     /// `Busy`, with its path, for a cell or lock that is in use and was not skipped.
     pub fn walk(self, mut visit: impl FnMut(&Path, Value<'_>) -> Walk) -> Result<(), Error> {
-        Holds::scope(|holds| walk(holds, self, &mut visit))
+        GuardCache::scope(|guards| walk(guards, self, &mut visit))
     }
 }
 
 #[cfg(feature = "json")]
-impl<'h> Holds<'h, '_> {
+impl<'h> GuardCache<'h, '_> {
     /// Whether the type of `value`, or of anything in an interface within it, reaches a secret.
     pub(crate) fn finds_secret(self, value: Value<'h>) -> bool {
         let mut is_found = false;
@@ -145,7 +145,7 @@ impl<'h> Holds<'h, '_> {
 }
 
 fn walk<'h>(
-    holds: Holds<'h, '_>,
+    guards: GuardCache<'h, '_>,
     root: Value<'h>,
     visit: &mut dyn FnMut(&Path, Value<'_>) -> Walk,
 ) -> Result<(), Error> {
@@ -166,7 +166,7 @@ fn walk<'h>(
         match visit(&path, Value(part)) {
             Walk::Stop => break,
             Walk::Continue if part.ty().kind() == Kind::Cell => {
-                let content = holds.inner(Value(part)).map_err(|error| located(error, &path))?;
+                let content = guards.inner(Value(part)).map_err(|error| located(error, &path))?;
                 stack.push((path.len(), Parts::Inner(content.map(|content| content.0))));
             }
             Walk::Continue if !is_repeat(&mut seen, Value(part)) => {

@@ -4,9 +4,9 @@ use alloc::vec::Vec;
 
 use super::generator::{Generator, described};
 use super::keys::Keys;
+use crate::descriptor::attr::find_attr;
+use crate::descriptor::shape::Shape;
 use crate::json::{self, Object, Raw};
-use crate::raw::attr::find_attr;
-use crate::raw::shape::Shape;
 use crate::types::promotion::behind_pointers;
 use crate::value::scalar::integer_range;
 use crate::wire::body::{Absence, Arrangement, Body, Member};

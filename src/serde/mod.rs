@@ -33,15 +33,15 @@ mod write;
 use ::serde::de::{Deserialize, DeserializeSeed, Deserializer};
 use ::serde::ser::{Serialize, Serializer};
 
-use crate::codec::depth::Room;
-use crate::value::slot::Slot;
+use crate::codec::depth::Depth;
+use crate::value::build::slot::Slot;
 use crate::{Any, BorrowFrom, Error, ErrorKind, Reflect, Registry, Type, Value};
 use read::Failure;
 pub(crate) use write::Spliced;
 
 /// Fewer levels than in JSON, since each also takes a format's own stack frames. Without `std` the
 /// stack is not measured, so the count of wrappers has to keep it safe.
-const DEEPEST: Room = Room::of(128, if cfg!(feature = "std") { 16 * 128 } else { 3 * 128 } + 32);
+const DEEPEST: Depth = Depth::of(128, if cfg!(feature = "std") { 16 * 128 } else { 3 * 128 } + 32);
 
 /// The error as a format should show it. The bridge has no `max_depth` to raise.
 #[cold]

@@ -5,14 +5,14 @@ use alloc::vec::Vec;
 
 use super::buffer::Buffered;
 use crate::codec::plan as engine;
-use crate::raw::attr::find_attr;
-use crate::raw::memory::fits;
-use crate::raw::shape::Shape;
-use crate::raw::table::OnceRef;
+use crate::descriptor::attr::find_attr;
+use crate::descriptor::memory::fits;
+use crate::descriptor::shape::Shape;
+use crate::descriptor::table::OnceRef;
 use crate::types::cache::TypeCache;
 use crate::types::promotion::behind_pointers;
 use crate::wire::body::{Arrangement, Body, Member, Role};
-use crate::wire::check::Lending;
+use crate::wire::check::Borrowing;
 use crate::wire::variants::{Case, Tagging};
 use crate::wire::{Form, Model, SerdeHook, Side};
 use crate::{Kind, Type};
@@ -44,7 +44,7 @@ pub(super) struct Link {
     pub(super) plain: Kind,
     /// Whether the part is a secret field.
     pub(super) is_secret: bool,
-    pub(super) detour: Option<Detour>,
+    pub(super) overriding: Option<Override>,
     pub(super) ty: Type,
     /// Whether the type can hold a secret, which a format may quote if it refuses the value.
     pub(super) reaches_secret: bool,
@@ -55,7 +55,7 @@ pub(super) struct Link {
 
 /// What is used in place of a part's own plan.
 #[derive(Clone, Copy)]
-pub(super) enum Detour {
+pub(super) enum Override {
     Serde(SerdeHook),
     /// Go's `string` option.
     Quoted,
@@ -108,8 +108,8 @@ impl Plan {
         plans.get_or_insert(ty, || Self::new(Model::find(ty, side, is_under_go_tag), side))
     }
 
-    pub(super) fn buffered(&self, lending: Lending) -> &'static engine::Link<Buffered> {
-        self.buffered[lending as usize].get_or_keep(|| engine::Link::new(self.model, lending))
+    pub(super) fn buffered(&self, borrowing: Borrowing) -> &'static engine::Link<Buffered> {
+        self.buffered[borrowing as usize].get_or_keep(|| engine::Link::new(self.model, borrowing))
     }
 
     /// Whether no error from inside it may be shown. One about an entry may name its key.
@@ -161,20 +161,25 @@ impl Plan {
 }
 
 impl Link {
-    fn new(model: &'static Model, side: Side, detour: Option<Detour>, is_secret: bool) -> Self {
+    fn new(
+        model: &'static Model,
+        side: Side,
+        overriding: Option<Override>,
+        is_secret: bool,
+    ) -> Self {
         let (ty, is_under_go_tag) = (model.ty, model.is_under_go_tag);
-        let is_primitive = detour.is_none()
+        let is_primitive = overriding.is_none()
             && matches!(ty.shape(), Shape::Scalar | Shape::NonZero | Shape::String)
             && ty.attrs().is_empty();
         let primitive = if is_primitive { ty.kind() } else { Kind::Opaque };
         let plain =
-            if detour.is_some() || is_secret { Kind::Opaque } else { plain_kind(model, side) };
+            if overriding.is_some() || is_secret { Kind::Opaque } else { plain_kind(model, side) };
         let reaches_secret = ty.reaches_secret();
         Self {
             primitive,
             plain,
             is_secret,
-            detour,
+            overriding,
             ty,
             reaches_secret,
             side,
@@ -240,8 +245,9 @@ fn plain_kind(model: &'static Model, side: Side) -> Kind {
 }
 
 impl Layout {
-    pub(super) fn buffered(&self, lending: Lending) -> &'static engine::BodyPlan<Buffered> {
-        self.buffered[lending as usize].get_or_keep(|| engine::BodyPlan::new(self.body, lending))
+    pub(super) fn buffered(&self, borrowing: Borrowing) -> &'static engine::BodyPlan<Buffered> {
+        self.buffered[borrowing as usize]
+            .get_or_keep(|| engine::BodyPlan::new(self.body, borrowing))
     }
 
     fn new(body: &'static Body, side: Side) -> Self {
@@ -276,12 +282,13 @@ impl Step {
         let ty = member.field.ty();
         // A `char` is a string already.
         let is_quoted = member.is_quoted && behind_pointers(ty).kind() != Kind::Char;
-        let detour = member.serde.map(Detour::Serde).or(is_quoted.then_some(Detour::Quoted));
+        let overriding =
+            member.serde.map(Override::Serde).or(is_quoted.then_some(Override::Quoted));
         Self {
             member,
             index: member.field.index(),
             offset: member.field.def.offset,
-            link: Link::new(member.node.model(), side, detour, member.field.is_secret()),
+            link: Link::new(member.node.model(), side, overriding, member.field.is_secret()),
             inlined: match &member.role {
                 Role::Inlined(body) => Some(Box::new(Layout::new(body, side))),
                 _ => None,

@@ -1,6 +1,6 @@
 //! The types whose own serde code the bridge calls, without a look at their models.
 
-use crate::value::slot::{Filled, Slot};
+use crate::value::build::slot::{Filled, Slot};
 use crate::{Error, Reflect, Type, Value};
 
 /// A number, `bool`, `char` or `String`.

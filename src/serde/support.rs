@@ -8,10 +8,10 @@ pub use ::serde::{Deserialize, Deserializer, Serialize, Serializer};
 pub use super::{Borrowed, Serde};
 use super::{read, write};
 pub use crate::Value;
-use crate::raw::Describes;
-pub use crate::raw::serde_hooks::{OwnImpls, Reads, SerdeHook, Writes};
+use crate::descriptor::Describes;
+pub use crate::descriptor::serde_hooks::{OwnImpls, Reads, SerdeHook, Writes};
+use crate::value::build::slot::Slot;
 use crate::value::place::Place;
-use crate::value::slot::Slot;
 
 /// The result of a variant's serde code for any other variant, which it is never given.
 pub fn other_variant<S: Serializer>() -> Result<S::Ok, S::Error> {

@@ -3,7 +3,7 @@
 use core::ptr;
 
 use super::Type;
-use crate::raw::table::Table;
+use crate::descriptor::table::Table;
 
 /// A lock-free map from descriptors to values that are kept for good.
 ///

@@ -6,10 +6,10 @@ use alloc::vec::Vec;
 use core::{fmt, iter, ptr, slice};
 
 use super::{Type, promotion};
+use crate::descriptor::flag;
+use crate::descriptor::record::{FieldDef, Record};
+use crate::descriptor::shape::Shape;
 use crate::error::{error, excerpt, suggest};
-use crate::raw::descriptor::flag;
-use crate::raw::record::{FieldDef, Record};
-use crate::raw::shape::Shape;
 use crate::{Error, Style};
 
 /// A field of a struct, tuple or variant.

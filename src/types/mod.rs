@@ -18,10 +18,10 @@ use core::cmp::Ordering;
 use core::hash::{Hash, Hasher};
 use core::ptr;
 
+use crate::descriptor::hint::unlikely;
+use crate::descriptor::shape::Shape;
+use crate::descriptor::{Argument, Descriptor, Identity, flag};
 use crate::error::error;
-use crate::raw::descriptor::{Argument, Descriptor, Identity, flag};
-use crate::raw::hint::unlikely;
-use crate::raw::shape::Shape;
 use crate::{Error, Kind, Native, Reflect};
 
 /// A type, at run time: one word, and free to copy, compare and send.

@@ -5,7 +5,7 @@ use core::fmt::{self, Write};
 
 use super::Type;
 use super::cache::TypeCache;
-use crate::raw::descriptor::Argument;
+use crate::descriptor::Argument;
 
 impl Type {
     /// The name without module paths, such as `Vec<User>`.

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::Type;
-use crate::raw::shape::Shape;
+use crate::descriptor::shape::Shape;
 
 impl Type {
     /// The bytes of a value that may hold pointers, in ascending order.
@@ -61,7 +61,7 @@ impl Type {
     }
 
     fn may_hold_pointers(self) -> bool {
-        let any = |record: &crate::raw::record::Record| {
+        let any = |record: &crate::descriptor::record::Record| {
             record.all.iter().any(|field| Type(field.descriptor).may_hold_pointers())
         };
         self.size() >= size_of::<usize>()

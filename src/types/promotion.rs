@@ -9,8 +9,8 @@ use alloc::vec::Vec;
 use super::cache::TypeCache;
 use super::field::Field;
 use super::{Type, TypeKey};
+use crate::descriptor::names;
 use crate::error::error;
-use crate::raw::names;
 use crate::{Error, Kind};
 
 /// A type that is embedded at some depth, or the root at depth 0.

@@ -5,9 +5,9 @@ use alloc::vec::Vec;
 
 use super::cache::TypeCache;
 use super::{Type, TypeKey};
-use crate::raw::attr::Attr;
-use crate::raw::descriptor::{Argument, flag};
-use crate::raw::record::FieldDef;
+use crate::descriptor::attr::Attr;
+use crate::descriptor::record::FieldDef;
+use crate::descriptor::{Argument, flag};
 use crate::{Field, Kind};
 
 impl Type {

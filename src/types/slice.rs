@@ -4,8 +4,8 @@ use core::alloc::Layout;
 
 use super::Type;
 use super::cache::TypeCache;
-use crate::raw::descriptor::{Argument, Descriptor, Edge, Identity, Name};
-use crate::raw::shape::{Shape, SliceId};
+use crate::descriptor::shape::{Shape, SliceId};
+use crate::descriptor::{Argument, Descriptor, Edge, Identity, Name};
 use crate::{Kind, Reflect};
 
 impl Type {

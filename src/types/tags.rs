@@ -4,7 +4,7 @@ use alloc::borrow::Cow;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use crate::raw::attr::{Attr, find_attr};
+use crate::descriptor::attr::{Attr, find_attr};
 use crate::{Field, Type, Variant};
 
 macro_rules! annotations {

@@ -5,9 +5,9 @@ use core::hash::{Hash, Hasher};
 
 use super::Type;
 use super::field::{Field, FieldKey, Fields, Selector};
+use crate::descriptor::record::VariantDef;
+use crate::descriptor::shape::Shape;
 use crate::error::{error, excerpt, suggest};
-use crate::raw::record::VariantDef;
-use crate::raw::shape::Shape;
 use crate::{Error, Style};
 
 /// A variant of an enum.

@@ -1,10 +1,10 @@
 //! The empty interface.
 
+use super::build::slot::{Filled, Slot};
 use super::owned::Owned;
-use super::slot::{Filled, Slot};
-use crate::raw::descriptor::Descriptor;
-use crate::raw::natives::{Natives, Probe};
-use crate::raw::shape::Shape;
+use crate::descriptor::Descriptor;
+use crate::descriptor::natives::{Natives, Probe};
+use crate::descriptor::shape::Shape;
 use crate::{Error, Kind, Reflect, SendAny, Type, Value, ValueMut};
 
 /// An owned value of any `'static` type, in two words: Go's empty interface.

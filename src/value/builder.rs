@@ -4,13 +4,13 @@ use alloc::boxed::Box;
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
-use super::assemble::{closed, private_field};
+use super::build::assemble::{closed, private_field};
+use super::build::slot::{Filled, Slot};
 use super::flags::Tag;
-use super::slot::{Filled, Slot};
+use crate::descriptor::attr::find_attr;
+use crate::descriptor::flag;
+use crate::descriptor::record::Record;
 use crate::error::error;
-use crate::raw::attr::find_attr;
-use crate::raw::descriptor::flag;
-use crate::raw::record::Record;
 use crate::types::field::{Selector, empty_index_path};
 use crate::{Any, Error, Field, FieldKey, Kind, Reflect, Segment, Type, ValueMut, Variant};
 
@@ -186,7 +186,7 @@ impl Builder {
     /// As for [`ValueMut::set_parsed`].
     pub fn set_parsed(&mut self, text: &str) -> Result<(), Error> {
         self.content =
-            Content::Whole(self.ty().parse(text).map_err(|error| self.tag.discreet(error))?);
+            Content::Whole(self.ty().parse(text).map_err(|error| self.tag.redact(error))?);
         Ok(())
     }
 
@@ -439,7 +439,7 @@ fn unset(slot: Slot<'_>) -> Result<Filled<'_>, Error> {
 }
 
 fn fill_fields<'s>(
-    mut partial: super::assemble::Partial<'s>,
+    mut partial: super::build::assemble::Partial<'s>,
     record: &Record,
     mut given: BTreeMap<usize, Builder>,
 ) -> Result<Filled<'s>, Error> {

@@ -6,16 +6,16 @@
 use alloc::string::String;
 use core::ptr;
 
+use super::build::slot::{Fill, Slot, require_sized, write_scalar};
 use super::flags::Tag;
 use super::owned::Owned;
 use super::place::{Exclusive, Place, Shared};
 use super::scalar::Scalar;
-use super::slot::{Fill, Slot, require_sized, write_scalar};
+use crate::descriptor::collection::{MapShape, Parts, VecShape};
+use crate::descriptor::drop_run;
+use crate::descriptor::memory::out_of_memory;
+use crate::descriptor::shape::Shape;
 use crate::error::error;
-use crate::raw::collection::{MapShape, Parts, VecShape};
-use crate::raw::descriptor::drop_run;
-use crate::raw::memory::out_of_memory;
-use crate::raw::shape::Shape;
 use crate::{Error, Kind, Type};
 
 #[cold]

@@ -7,8 +7,8 @@ use super::navigate::with_key;
 use super::place::{Exclusive, Place};
 use super::scalar::Scalar;
 use super::shared::cut;
+use crate::descriptor::flag;
 use crate::error::error;
-use crate::raw::descriptor::flag;
 use crate::{Any, AsPath, Error, FieldKey, Flags, Integer, Kind, Reflect, Type, Value};
 
 /// An exclusive borrow of a value of any type: Go's addressable value.

@@ -2,11 +2,11 @@
 
 use core::fmt;
 
+use crate::descriptor::hint::unlikely;
+use crate::descriptor::record::FieldDef;
+use crate::descriptor::shape::Shape;
+use crate::descriptor::{Descriptor, Flagged, flag};
 use crate::error::error;
-use crate::raw::descriptor::{Descriptor, Flagged, flag};
-use crate::raw::hint::unlikely;
-use crate::raw::record::FieldDef;
-use crate::raw::shape::Shape;
 use crate::{Error, Kind, Type};
 
 /// A type and the flags of one value of it, in one word.
@@ -147,7 +147,7 @@ impl Tag {
 
     /// Hides the message of an error about a secret value.
     #[cold]
-    pub(crate) fn discreet(self, error: Error) -> Error {
+    pub(crate) fn redact(self, error: Error) -> Error {
         if self.has(flag::SECRET) { error.redacted() } else { error }
     }
 

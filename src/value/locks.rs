@@ -6,8 +6,8 @@ use alloc::collections::BTreeMap;
 use alloc::rc::Rc;
 use alloc::vec::Vec;
 
-use crate::raw::cell::Refusal;
-use crate::raw::stash::Hold;
+use crate::descriptor::cell::Refusal;
+use crate::descriptor::inline_box::Hold;
 use crate::types::TypeKey;
 use crate::{Error, ErrorKind, Type};
 

@@ -1,11 +1,10 @@
 //! Values: borrowed, owned, and under construction.
 
 pub(crate) mod any;
-pub(crate) mod assemble;
+pub(crate) mod build;
 pub(crate) mod builder;
 mod edit;
 pub(crate) mod exclusive;
-mod fill;
 pub(crate) mod flags;
 pub(crate) mod guard;
 pub(crate) mod iter;
@@ -16,4 +15,3 @@ pub(crate) mod owned;
 pub(crate) mod place;
 pub(crate) mod scalar;
 pub(crate) mod shared;
-pub(crate) mod slot;

@@ -6,10 +6,10 @@ use core::fmt;
 use core::hash::Hasher;
 
 use super::owned::Owned;
+use crate::descriptor::attr::{Attr, Conversion, find_attr};
+use crate::descriptor::flag;
+use crate::descriptor::natives::FormatFn;
 use crate::error::error;
-use crate::raw::attr::{Attr, Conversion, find_attr};
-use crate::raw::descriptor::flag;
-use crate::raw::natives::FormatFn;
 use crate::{Any, Error, Kind, Segment, Value};
 
 /// A value with one of its type's own formatting functions.
@@ -160,7 +160,7 @@ impl<'a> Value<'a> {
         // SAFETY: the proxy borrows at most what this value does.
         Some(
             unsafe { Owned::emplace(tag.derived(proxy.get()), convert) }
-                .map_err(|error| tag.discreet(error)),
+                .map_err(|error| tag.redact(error)),
         )
     }
 
@@ -207,8 +207,8 @@ impl<'a> Value<'a> {
 /// the one that the user meant.
 #[cfg(feature = "serde")]
 mod serde_code {
-    use crate::raw::serde_hooks::SerdeHook;
-    use crate::value::slot::{Filled, Slot};
+    use crate::descriptor::serde_hooks::SerdeHook;
+    use crate::value::build::slot::{Filled, Slot};
     use crate::{Type, Value};
 
     impl SerdeHook {

@@ -3,14 +3,14 @@
 use alloc::string::ToString;
 use alloc::vec::Vec;
 
+use super::build::slot::Slot;
 use super::edit::out_of_range;
 use super::flags::Tag;
 use super::place::{Place, Rights, Shared};
-use super::slot::Slot;
+use crate::descriptor::flag;
+use crate::descriptor::shape::Shape;
+use crate::error::path::{Course, Segments, Step, Steps};
 use crate::error::{error, excerpt};
-use crate::path::{Course, Segments, Step, Steps};
-use crate::raw::descriptor::flag;
-use crate::raw::shape::Shape;
 use crate::types::field::{Selector, empty_index_path};
 use crate::{Error, Field, Kind, Path, Segment, Type};
 

@@ -8,12 +8,12 @@ use core::cell::UnsafeCell;
 use core::marker::PhantomData;
 use core::mem::{ManuallyDrop, MaybeUninit};
 
+use super::build::slot::{Filled, Slot};
 use super::flags::Tag;
 use super::place::Place;
-use super::slot::{Filled, Slot};
-use crate::raw::address::Address;
-use crate::raw::descriptor::flag;
-use crate::raw::memory::{Allocation, fits};
+use crate::descriptor::address::Address;
+use crate::descriptor::flag;
+use crate::descriptor::memory::{Allocation, fits};
 use crate::{Any, Error, Reflect, Type, Value, ValueMut};
 
 type Word = MaybeUninit<*mut u8>;
@@ -93,7 +93,7 @@ impl<'a> Owned<'a> {
         write: impl FnOnce(*mut u8) -> Result<(), E>,
     ) -> Result<Self, E> {
         let ty = tag.ty();
-        super::slot::require_sized(ty)?;
+        super::build::slot::require_sized(ty)?;
         let mut word = Word::uninit();
         let allocation = (!is_inline(ty)).then(|| Allocation::new(ty.layout())).transpose()?;
         write(allocation.as_ref().map_or(word.as_mut_ptr().cast(), Allocation::as_ptr))?;
@@ -391,7 +391,7 @@ impl SendAny {
 impl SendAny {
     /// `any`, if its type shows that it is `Send`, or else `any` again.
     pub(crate) fn by_parts(any: Any) -> Result<Self, Any> {
-        use crate::raw::shape::Shape;
+        use crate::descriptor::shape::Shape;
 
         // A Rust struct may not be `Send`, whatever its fields.
         let is_send_if_its_parts_are = |ty: Type| match ty.shape() {

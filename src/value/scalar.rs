@@ -2,8 +2,8 @@
 
 use core::fmt;
 
+use crate::descriptor::shape::Shape;
 use crate::error::error;
-use crate::raw::shape::Shape;
 use crate::{Error, Kind, Type};
 
 /// The content of a primitive.

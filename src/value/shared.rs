@@ -249,7 +249,7 @@ impl<'a> Value<'a> {
         let place = self.0.peeled()?;
         match place.scalar() {
             Some(number @ (Scalar::Signed(_) | Scalar::Unsigned(_))) => {
-                number.integer().ok_or_else(|| place.tag().discreet(number.misfit(Type::of::<T>())))
+                number.integer().ok_or_else(|| place.tag().redact(number.misfit(Type::of::<T>())))
             }
             _ => Err(place.ty().is_not("an integer")),
         }

@@ -5,7 +5,7 @@ use serde::de::{self, Deserializer, Visitor};
 use super::SerdeHook;
 use crate::Error;
 use crate::error::error;
-use crate::value::slot::{Filled, Slot};
+use crate::value::build::slot::{Filled, Slot};
 
 /// Input that only an option can read.
 struct Absent;

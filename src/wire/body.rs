@@ -7,14 +7,14 @@ use super::go::{self, GoTag};
 use super::keys::KeySet;
 use super::variants::Tagging;
 use super::{Form, Model, Node, SerdeHook, Side, aliases, is_skipped, renamed, serde_hook};
+use crate::descriptor::attr::{Hook, Predicate, find_attr};
+use crate::descriptor::record::Record;
+use crate::descriptor::shape::Shape;
+use crate::descriptor::table::OnceRef;
 use crate::error::{error, excerpt, suggest};
-use crate::raw::attr::{Hook, Predicate, find_attr};
-use crate::raw::record::Record;
-use crate::raw::shape::Shape;
-use crate::raw::table::OnceRef;
-use crate::value::assemble::{closed, private_field};
+use crate::value::build::assemble::{closed, private_field};
+use crate::value::build::slot::Slot;
 use crate::value::flags::Tag;
-use crate::value::slot::Slot;
 use crate::{Error, Field, Fields, Kind, Style, Type, Value, Variant};
 
 /// How the members of a [`Body`] are arranged.

@@ -5,22 +5,22 @@ use alloc::vec::Vec;
 
 use super::body::{Absence, Body, Role};
 use super::{Form, Model, Side};
+use crate::descriptor::attr::find_attr;
+use crate::descriptor::shape::Shape;
 use crate::error::error;
-use crate::raw::attr::find_attr;
-use crate::raw::shape::Shape;
 use crate::types::TypeKey;
 use crate::types::cache::TypeCache;
 use crate::{Error, Kind, Type};
 
 /// Whether a decoder may leave references to its input in a value.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Lending {
+pub(crate) enum Borrowing {
     No,
     /// Only where `BorrowFrom` proves that the input lives long enough.
     Yes,
 }
 
-impl Lending {
+impl Borrowing {
     /// What holds for a part of type `ty`, which `is_proven` if no unmarked field leads to it.
     #[inline]
     pub(crate) fn to(self, ty: Type, is_proven: bool) -> Self {
@@ -31,43 +31,43 @@ impl Lending {
 /// Fails if `ty`, or any type that reading it can come to, cannot be built from outside. Otherwise
 /// it gives the size of the largest of those.
 #[inline]
-pub(crate) fn readable(ty: Type, lending: Lending) -> Result<usize, Error> {
+pub(crate) fn readable(ty: Type, borrowing: Borrowing) -> Result<usize, Error> {
     static VERDICTS: [TypeCache<Result<usize, Error>>; 2] = [const { TypeCache::new() }; 2];
-    VERDICTS[lending as usize].get_or_insert(ty, || Walk::from(ty, lending)).clone()
+    VERDICTS[borrowing as usize].get_or_insert(ty, || Walk::from(ty, borrowing)).clone()
 }
 
 struct Walk {
-    seen: BTreeSet<(TypeKey, Lending)>,
-    pending: Vec<(Type, Lending)>,
+    seen: BTreeSet<(TypeKey, Borrowing)>,
+    pending: Vec<(Type, Borrowing)>,
 }
 
 impl Walk {
-    fn from(root: Type, lending: Lending) -> Result<usize, Error> {
-        crate::value::slot::require_sized(root)?;
+    fn from(root: Type, borrowing: Borrowing) -> Result<usize, Error> {
+        crate::value::build::slot::require_sized(root)?;
         let mut walk = Self { seen: BTreeSet::new(), pending: Vec::new() };
-        walk.add(root, lending);
+        walk.add(root, borrowing);
         let mut largest = 0;
-        while let Some((ty, lending)) = walk.pending.pop() {
-            walk.model(Model::of(ty, Side::Read), lending)?;
+        while let Some((ty, borrowing)) = walk.pending.pop() {
+            walk.model(Model::of(ty, Side::Read), borrowing)?;
             largest = largest.max(ty.size());
         }
         Ok(largest)
     }
 
-    fn add(&mut self, ty: Type, lending: Lending) {
-        let lending = lending.to(ty, true);
-        if self.seen.insert((ty.into(), lending)) {
-            self.pending.push((ty, lending));
+    fn add(&mut self, ty: Type, borrowing: Borrowing) {
+        let borrowing = borrowing.to(ty, true);
+        if self.seen.insert((ty.into(), borrowing)) {
+            self.pending.push((ty, borrowing));
         }
     }
 
-    fn model(&mut self, model: &Model, lending: Lending) -> Result<(), Error> {
+    fn model(&mut self, model: &Model, borrowing: Borrowing) -> Result<(), Error> {
         let ty = model.ty;
         if let Shape::Pointer(pointer) = ty.shape()
             && pointer.from_box.is_none()
             && !(matches!(model.form, Form::Text)
                 && pointer.from_ref.is_some()
-                && lending == Lending::Yes)
+                && borrowing == Borrowing::Yes)
         {
             return Err(cannot_own(ty));
         }
@@ -85,17 +85,17 @@ impl Walk {
             | Form::Cell(inner)
             | Form::Sequence(inner)
             | Form::Array(inner, _) => {
-                self.add(inner.ty, lending);
+                self.add(inner.ty, borrowing);
             }
-            Form::Proxy(proxy) => self.add(proxy.ty, Lending::No),
+            Form::Proxy(proxy) => self.add(proxy.ty, Borrowing::No),
             Form::Map { key, value } => {
-                [key, value].into_iter().for_each(|part| self.add(part.ty, lending))
+                [key, value].into_iter().for_each(|part| self.add(part.ty, borrowing))
             }
-            Form::Struct(body) => self.body(body, lending)?,
+            Form::Struct(body) => self.body(body, borrowing)?,
             Form::Enum(variants) => {
                 let mut cases =
                     variants.cases.iter().filter(|case| !case.is_skipped && case.serde.is_none());
-                cases.try_for_each(|case| self.body(&case.body, lending))?;
+                cases.try_for_each(|case| self.body(&case.body, borrowing))?;
             }
             Form::Refused(error) => return Err(error.clone()),
             _ => {}
@@ -103,16 +103,16 @@ impl Walk {
         Ok(())
     }
 
-    fn body(&mut self, body: &Body, lending: Lending) -> Result<(), Error> {
+    fn body(&mut self, body: &Body, borrowing: Borrowing) -> Result<(), Error> {
         if let Some(refusal) = &body.refusal {
             return Err(refusal.clone());
         }
         for member in &body.members {
             let (field, ty) = (member.field, member.field.ty());
-            let lending = lending.to(ty, field.def.lends);
+            let borrowing = borrowing.to(ty, field.def.lends);
             match &member.role {
-                Role::Own | Role::Flattened if member.serde.is_none() => self.add(ty, lending),
-                Role::Inlined(inner) => self.body(inner, lending)?,
+                Role::Own | Role::Flattened if member.serde.is_none() => self.add(ty, borrowing),
+                Role::Inlined(inner) => self.body(inner, borrowing)?,
                 Role::Skipped
                     if body.absence(member) == Absence::TypeDefault && !has_default(ty, 0) =>
                 {

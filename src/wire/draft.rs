@@ -7,11 +7,11 @@ use core::ptr;
 use super::body::{Absence, Arrangement, Body, Member, Role};
 use super::marks::Marks;
 use super::{Form, Model, Side, go};
-use crate::raw::attr::find_attr;
-use crate::raw::descriptor::drop_each;
-use crate::raw::record::FieldDef;
+use crate::descriptor::attr::find_attr;
+use crate::descriptor::drop_each;
+use crate::descriptor::record::FieldDef;
+use crate::value::build::slot::{Fill, Filled, PayloadBuffer, Slot};
 use crate::value::flags::Tag;
-use crate::value::slot::{Fill, Filled, Slot, Workshop};
 use crate::{Error, Kind, Segment, Value};
 
 /// The fields of a body that are written so far.
@@ -223,7 +223,7 @@ pub(crate) fn embed<'s, E: From<Error>>(
 /// A struct, tuple or variant that is being read.
 pub(crate) struct Draft<'s> {
     pub(crate) written: Written,
-    _workshop: Workshop,
+    _buffer: PayloadBuffer,
     slot: Slot<'s>,
 }
 
@@ -237,10 +237,10 @@ impl<'s> Draft<'s> {
         if slot.ty() != body.ty {
             return Err(slot.ty().mismatch(body.ty));
         }
-        let workshop =
-            slot.workshop(body.variant.map_or(body.ty.layout(), |variant| variant.def.payload))?;
-        let written = Written { body, base: workshop.data, filled: Marks::default() };
-        Ok(Self { written, _workshop: workshop, slot })
+        let payload_buffer = slot
+            .payload_buffer(body.variant.map_or(body.ty.layout(), |variant| variant.def.payload))?;
+        let written = Written { body, base: payload_buffer.data, filled: Marks::default() };
+        Ok(Self { written, _buffer: payload_buffer, slot })
     }
 
     /// Builds a newtype or transparent `body` around what `fill` makes, and runs the validators
@@ -309,7 +309,7 @@ impl<'s> Draft<'s> {
             // SAFETY: the payload is complete, and `written` let go of it.
             unsafe { variant.def.construct.call(self.written.base, self.slot.as_ptr()) }?;
         }
-        // SAFETY: the constructor wrote the enum, or the workshop was the struct's own memory.
+        // SAFETY: the constructor wrote the enum, or the payload buffer was the struct's own memory.
         Ok(unsafe { self.slot.assume_filled() })
     }
 }

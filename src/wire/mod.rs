@@ -15,12 +15,12 @@ pub(crate) mod marks;
 pub(crate) mod names;
 pub(crate) mod variants;
 
-use crate::error::error;
-use crate::raw::attr::{Attr, find_attr};
+use crate::descriptor::attr::{Attr, find_attr};
 #[cfg(feature = "serde")]
-pub(crate) use crate::raw::serde_hooks::SerdeHook;
-use crate::raw::shape::Shape;
-use crate::raw::table::OnceRef;
+pub(crate) use crate::descriptor::serde_hooks::SerdeHook;
+use crate::descriptor::shape::Shape;
+use crate::descriptor::table::OnceRef;
+use crate::error::error;
 use crate::types::cache::TypeCache;
 use crate::{Error, Guard, Kind, Owned, Type, Value};
 use body::{Arrangement, Body};
@@ -36,8 +36,8 @@ pub(crate) enum SerdeHook {}
 impl SerdeHook {
     fn absent(
         self,
-        _: crate::value::slot::Slot<'_>,
-    ) -> Result<crate::value::slot::Filled<'_>, Error> {
+        _: crate::value::build::slot::Slot<'_>,
+    ) -> Result<crate::value::build::slot::Filled<'_>, Error> {
         match self {}
     }
 }

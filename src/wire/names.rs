@@ -3,7 +3,7 @@
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 
-use crate::raw::names;
+use crate::descriptor::names;
 
 /// Names and aliases, each with the number that it stands for. Of equal names the first counts.
 pub(crate) struct Names {

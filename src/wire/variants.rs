@@ -6,8 +6,8 @@ use alloc::vec::Vec;
 use super::body::{Arrangement, Body, Member};
 use super::names::Names;
 use super::{Form, Model, SerdeHook, Side, aliases, is_skipped, renamed, serde_hook};
+use crate::descriptor::attr::find_attr;
 use crate::error::{error, excerpt, suggest};
-use crate::raw::attr::find_attr;
 use crate::{Error, Type, Value, Variant};
 
 pub(crate) struct Variants {

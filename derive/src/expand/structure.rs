@@ -150,7 +150,7 @@ fn field(
     def.extend(field.attrs.has(Key::Embed).then(|| quote!(.embedded())));
     def.extend((!field.is_exported).then(|| quote!(.private())));
     def.extend(field.attrs.has(Key::Secret).then(|| quote!(.secret())));
-    def.extend(bounds::lends(subject.item, field).then(|| quote!(.lending())));
+    def.extend(bounds::lends(subject.item, field).then(|| quote!(.borrowing())));
     def.extend(attrs::attach(attrs::of_field(subject, field, cases)));
     def
 }

@@ -6,12 +6,12 @@ use alloc::vec::Vec;
 use super::entries::Entry;
 use super::failure::{Failure, Faults, Outcome, Read};
 use super::{Parser, Site};
-use crate::codec::depth::Room;
+use crate::codec::depth::Depth;
 use crate::codec::format::{Bracket, Class, Format, Source};
 use crate::codec::op::Op;
 use crate::codec::plan::{BodyPlan, Part, Step};
-use crate::raw::attr::find_attr;
-use crate::value::slot::Slot;
+use crate::descriptor::attr::find_attr;
+use crate::value::build::slot::Slot;
 use crate::wire::body::{Absence, Arrangement, Body, Member};
 use crate::wire::draft::{Draft, embed};
 use crate::wire::marks::Marks;
@@ -28,19 +28,19 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         plan: &BodyPlan<F>,
         slot: Slot<'s>,
         site: Site,
-        room: Room,
+        depth: Depth,
     ) -> Read<'s> {
         match (plan.body.arrangement, &*plan.steps) {
-            (Arrangement::Keyed, _) => self.keyed(plan, slot, site, room),
+            (Arrangement::Keyed, _) => self.keyed(plan, slot, site, depth),
             (Arrangement::Newtype, [only])
                 if matches!(site, Site::Input) && self.reads_plainly(only) =>
             {
-                self.plain_newtype(plan, slot, room)
+                self.plain_newtype(plan, slot, depth)
             }
             (Arrangement::Newtype | Arrangement::Transparent(_), [only, ..]) => {
-                self.newtype(plan.body, only, slot, site, room)
+                self.newtype(plan.body, only, slot, site, depth)
             }
-            (Arrangement::Positional, _) => self.positional(plan, slot, site, room),
+            (Arrangement::Positional, _) => self.positional(plan, slot, site, depth),
             _ => self.unit(plan.body, slot, site),
         }
     }
@@ -83,9 +83,9 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         only: &Step<F>,
         slot: Slot<'s>,
         site: Site,
-        room: Room,
+        depth: Depth,
     ) -> Read<'s> {
-        Draft::of_content(slot, body, |slot| self.content(only, slot, site, self.wrapped(room)?))
+        Draft::of_content(slot, body, |slot| self.content(only, slot, site, self.wrapped(depth)?))
             .map_err(|failure| failure.hidden_if(only.member.field.is_secret()))
     }
 
@@ -96,32 +96,38 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         step: &Step<F>,
         slot: Slot<'s>,
         site: Site,
-        room: Room,
+        depth: Depth,
     ) -> Read<'s> {
         self.input.peek();
         let start = self.input.offset();
-        self.content(step, slot, site, room)
+        self.content(step, slot, site, depth)
             .and_then(|filled| Ok(step.member.checked(filled)?))
             .map_err(|failure| failure.at(start))
     }
 
     #[inline]
-    fn content<'s>(&mut self, step: &Step<F>, slot: Slot<'s>, site: Site, room: Room) -> Read<'s> {
+    fn content<'s>(
+        &mut self,
+        step: &Step<F>,
+        slot: Slot<'s>,
+        site: Site,
+        depth: Depth,
+    ) -> Read<'s> {
         match step.member.serde {
-            Some(hook) => self.by_serde(hook, slot, site, room),
+            Some(hook) => self.by_serde(hook, slot, site, depth),
             None => self.read(
                 &step.link,
                 slot,
                 if step.member.is_quoted { Site::Quoted } else { site },
-                room,
+                depth,
             ),
         }
     }
 
     /// Reads the member of `step` into `draft`.
     #[inline]
-    fn fill(&mut self, draft: &mut Draft<'_>, step: &Step<F>, room: Room) -> Outcome {
-        (draft.fill(step.index, |slot| self.member(step, slot, Site::Input, room)))
+    fn fill(&mut self, draft: &mut Draft<'_>, step: &Step<F>, depth: Depth) -> Outcome {
+        (draft.fill(step.index, |slot| self.member(step, slot, Site::Input, depth)))
             .map_err(|failure| failure.in_member(step))
     }
 
@@ -132,17 +138,17 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         plan: &BodyPlan<F>,
         slot: Slot<'s>,
         site: Site,
-        room: Room,
+        depth: Depth,
     ) -> Read<'s> {
         let start = self.input.offset();
-        let (mut more, room) = self.open_array(plan.body.ty, site, room)?;
+        let (mut more, depth) = self.open_array(plan.body.ty, site, depth)?;
         let mut faults = Faults::default();
         // A binary format has written a struct's own tag first.
         if more && plan.body.tag.is_some() && !self.input.is_human_readable() {
-            self.skip(room)?;
+            self.skip(depth)?;
             more = self.input.more(Bracket::Array)?;
         }
-        let draft = self.in_order(plan, slot, (start, &mut more), &mut faults, room)?;
+        let draft = self.in_order(plan, slot, (start, &mut more), &mut faults, depth)?;
         if more {
             self.collect(&mut faults, self.too_many(plan.body.ty, plan.steps.len()))?;
         }
@@ -158,7 +164,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         slot: Slot<'s>,
         (start, more): (usize, &mut bool),
         faults: &mut Faults,
-        room: Room,
+        depth: Depth,
     ) -> Outcome<Draft<'s>> {
         let (mut draft, mut parts) = (Draft::new(slot, plan.body)?, plan.parts.iter().peekable());
         for given in 0..=plan.steps.len() {
@@ -167,7 +173,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
             while let Some(Part { step, inlined: Some(inner) }) = parts.next_if(is_due) {
                 draft.fill(step.index, |slot| {
                     let filled = embed(inner.body, true, slot, |slot| -> Read<'_> {
-                        let draft = self.in_order(inner, slot, (start, more), faults, room)?;
+                        let draft = self.in_order(inner, slot, (start, more), faults, depth)?;
                         Ok(draft.finish()?)
                     });
                     filled.and_then(|filled| Ok(step.member.checked(filled)?))
@@ -180,8 +186,8 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
                 break;
             }
             let value_start = self.input.offset();
-            self.fill(&mut draft, step, room)
-                .or_else(|failure| self.recover(faults, failure, value_start, room))?;
+            self.fill(&mut draft, step, depth)
+                .or_else(|failure| self.recover(faults, failure, value_start, depth))?;
             *more = self.more(Bracket::Array, faults)?;
         }
         Ok(draft)
@@ -210,32 +216,32 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         plan: &BodyPlan<F>,
         slot: Slot<'s>,
         site: Site,
-        room: Room,
+        depth: Depth,
     ) -> Read<'s> {
         match (site, self.input.peek()) {
             (Site::Entries { first, is_last }, _) => {
-                self.new_shared_body(plan, slot, first, is_last, room)
+                self.new_shared_body(plan, slot, first, is_last, depth)
             }
             // As in serde, a struct is also read from an array of its members.
             (Site::Tail, _) | (_, Class::Array)
                 if plan.parts.is_empty()
                     || !self.input.is_human_readable() && plan.body.has_fixed_keys() =>
             {
-                self.positional(plan, slot, site, room)
+                self.positional(plan, slot, site, depth)
             }
-            (_, Class::Object) => self.whole_body(plan, slot, room),
+            (_, Class::Object) => self.whole_body(plan, slot, depth),
             _ => Err(self.mismatch("an object", plan.body.ty)),
         }
     }
 
     #[inline]
-    fn whole_body<'s>(&mut self, plan: &BodyPlan<F>, slot: Slot<'s>, room: Room) -> Read<'s> {
+    fn whole_body<'s>(&mut self, plan: &BodyPlan<F>, slot: Slot<'s>, depth: Depth) -> Read<'s> {
         if !self.reads_in_one_pass(plan) {
-            return self.with_entries(room, |this, first, room| {
-                this.new_shared_body(plan, slot, first, true, room)
+            return self.with_entries(depth, |this, first, depth| {
+                this.new_shared_body(plan, slot, first, true, depth)
             });
         }
-        self.flat_body(plan, slot, room)
+        self.flat_body(plan, slot, depth)
     }
 
     fn reads_plainly(&self, step: &Step<F>) -> bool {
@@ -252,16 +258,16 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         &mut self,
         plan: &BodyPlan<F>,
         draft: &mut Draft<'_>,
-        room: Room,
+        depth: Depth,
     ) -> Outcome {
         let (start, mut more) = (self.input.offset(), self.input.open(Bracket::Object));
         while more {
             let key_start = self.input.offset();
-            if let Some(step) = self.find_step(plan, None, room)?.map(|at| &plan.steps[at]) {
+            if let Some(step) = self.find_step(plan, None, depth)?.map(|at| &plan.steps[at]) {
                 if draft.is_filled(step.index) {
                     return Err(self.repeated(step.member.key, key_start));
                 }
-                self.fill(draft, step, room)?;
+                self.fill(draft, step, depth)?;
             }
             more = self.input.more(Bracket::Object)?;
         }
@@ -279,11 +285,11 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         slot: Slot<'s>,
         first: usize,
         is_last: bool,
-        room: Room,
+        depth: Depth,
     ) -> Read<'s> {
         let mut draft = Draft::new(slot, plan.body);
         let filled = match &mut draft {
-            Ok(draft) => self.shared_body(plan, draft, first, is_last, room),
+            Ok(draft) => self.shared_body(plan, draft, first, is_last, depth),
             Err(_) => Ok(()),
         };
         filled.and_then(move |()| Ok(draft?.finish()?))
@@ -296,12 +302,12 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         draft: &mut Draft<'_>,
         first: usize,
         is_last: bool,
-        room: Room,
+        depth: Depth,
     ) -> Outcome {
         let (mut faults, mut given) = (Faults::default(), Marks::default());
-        self.own_entries(plan, draft, (&mut given, &mut faults), (first, is_last), room)?;
+        self.own_entries(plan, draft, (&mut given, &mut faults), (first, is_last), depth)?;
         if !plan.parts.is_empty() {
-            self.parts(&plan.parts, draft, &mut faults, Site::Entries { first, is_last }, room)?;
+            self.parts(&plan.parts, draft, &mut faults, Site::Entries { first, is_last }, depth)?;
         }
         let is_given = |index| given.contains(index) || draft.is_filled(index);
         self.check_keys(plan, is_given, &mut faults, first, is_last)
@@ -313,14 +319,14 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         draft: &mut Draft<'_>,
         (given, faults): (&mut Marks, &mut Faults),
         (first, is_last): (usize, bool),
-        room: Room,
+        depth: Depth,
     ) -> Outcome {
         for index in first..self.entries.len {
             if let Some(step) = self.entry_step(plan, index, is_last) {
                 let Entry { key_start, value_start, .. } = self.entries.take(index);
                 let read = match given.contains(step.index) {
                     true => Err(self.repeated(step.member.key, key_start)),
-                    false => self.at(value_start, |this| this.fill(draft, step, room)),
+                    false => self.at(value_start, |this| this.fill(draft, step, depth)),
                 };
                 given.insert(step.index);
                 read.or_else(|failure| self.collect(faults, failure))?;
@@ -356,9 +362,9 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         draft: &mut Draft<'_>,
         faults: &mut Faults,
         site: Site,
-        room: Room,
+        depth: Depth,
     ) -> Outcome {
-        let (Site::Entries { first, is_last }, room) = (site, self.wrapped(room)?) else {
+        let (Site::Entries { first, is_last }, depth) = (site, self.wrapped(depth)?) else {
             return Ok(());
         };
         for (position, Part { step, inlined }) in parts.iter().enumerate() {
@@ -367,8 +373,8 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
                 is_last: is_last && position + 1 == parts.len() && step.member.sees_all_keys(),
             };
             let read = draft.fill(step.index, |slot| match inlined {
-                Some(body) => Ok(step.member.checked(self.inlined(body, slot, first, room)?)?),
-                None => self.member(step, slot, site, room),
+                Some(body) => Ok(step.member.checked(self.inlined(body, slot, first, depth)?)?),
+                None => self.member(step, slot, site, depth),
             });
             read.or_else(|failure| self.collect(faults, failure.in_member(step)))?;
         }
@@ -381,11 +387,11 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         plan: &BodyPlan<F>,
         slot: Slot<'s>,
         first: usize,
-        room: Room,
+        depth: Depth,
     ) -> Read<'s> {
         let is_there = self.has_sign(plan.body.keys(), first);
         embed(plan.body, is_there, slot, |slot| {
-            (self.new_shared_body(plan, slot, first, false, room))
+            (self.new_shared_body(plan, slot, first, false, depth))
                 .map_err(|failure| failure.hidden_if(plan.body.ty.is_secret()))
         })
     }
@@ -461,7 +467,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         &mut self,
         plan: &BodyPlan<F>,
         tag: Option<&str>,
-        room: Room,
+        depth: Depth,
     ) -> Outcome<Option<usize>> {
         let start = self.input.offset();
         let key = self.input.key()?.unwrap_or_default();
@@ -472,7 +478,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
                 Err(self.fail(start, || plan.body.unknown_key(&key)))
             }
             _ => self
-                .skip(room)
+                .skip(depth)
                 .map(|()| None)
                 .map_err(|failure| self.under_unread_key(failure, start)),
         }

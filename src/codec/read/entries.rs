@@ -8,10 +8,10 @@ use alloc::vec::Vec;
 
 use super::failure::{Failure, Faults, Outcome, Read};
 use super::{Parser, Site};
-use crate::codec::depth::Room;
+use crate::codec::depth::Depth;
 use crate::codec::format::{Bracket, Format, Source};
 use crate::codec::plan::Link;
-use crate::value::slot::Slot;
+use crate::value::build::slot::Slot;
 use crate::wire::keys::KeySet;
 
 /// So many entries need no allocation.
@@ -125,12 +125,12 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
     #[inline]
     pub(in crate::codec) fn with_entries<'s>(
         &mut self,
-        room: Room,
-        read: impl FnOnce(&mut Self, usize, Room) -> Read<'s>,
+        depth: Depth,
+        read: impl FnOnce(&mut Self, usize, Depth) -> Read<'s>,
     ) -> Read<'s> {
-        let (room, start, first) = (self.nested(room)?, self.input.offset(), self.entries.len);
-        let read = match self.list_entries(room) {
-            Ok(()) => self.at(start, |this| read(this, first, room)),
+        let (depth, start, first) = (self.nested(depth)?, self.input.offset(), self.entries.len);
+        let read = match self.list_entries(depth) {
+            Ok(()) => self.at(start, |this| read(this, first, depth)),
             Err(failure) => Err(failure),
         };
         self.entries.len = first;
@@ -138,7 +138,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
     }
 
     #[inline(never)]
-    fn list_entries(&mut self, room: Room) -> Outcome {
+    fn list_entries(&mut self, depth: Depth) -> Outcome {
         let mut more = self.input.open(Bracket::Object);
         while more {
             let key_start = self.input.offset();
@@ -148,7 +148,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
             };
             self.input.peek();
             let value_start = self.input.offset();
-            self.skip(room).map_err(|failure| self.under_unread_key(failure, key_start))?;
+            self.skip(depth).map_err(|failure| self.under_unread_key(failure, key_start))?;
             self.entries.push(Entry { plain_key, key_start, value_start, ..Entry::default() });
             more = self.input.more(Bracket::Object)?;
         }
@@ -243,10 +243,10 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         links: [&Link<F>; 2],
         slot: Slot<'s>,
         first: usize,
-        room: Room,
+        depth: Depth,
     ) -> Read<'s> {
         let mut map = slot.default()?;
-        self.share_entries(first, |this| this.map_entry(links, &mut map, room))?;
+        self.share_entries(first, |this| this.map_entry(links, &mut map, depth))?;
         Ok(map)
     }
 
@@ -257,22 +257,22 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         inner: &Link<F>,
         slot: Slot<'s>,
         site: Site,
-        room: Room,
+        depth: Depth,
     ) -> Read<'s> {
         let keys = inner.plan().model.keys();
         let has_sign = matches!(site, Site::Entries { first, .. } if self.has_sign(keys, first));
         match has_sign && !keys.is_sign(None, false) {
-            true => slot.some(|slot| self.inner(inner, slot, site, room)),
+            true => slot.some(|slot| self.inner(inner, slot, site, depth)),
             false if keys.is_recursive() && !has_sign => slot.default().map_err(Failure::from),
-            false => self.probe(inner, slot, site, room),
+            false => self.probe(inner, slot, site, depth),
         }
     }
 
     /// Tries the payload of an option, which is `None` if that fails before it uses a key.
-    fn probe<'s>(&mut self, inner: &Link<F>, slot: Slot<'s>, site: Site, room: Room) -> Read<'s> {
+    fn probe<'s>(&mut self, inner: &Link<F>, slot: Slot<'s>, site: Site, depth: Depth) -> Read<'s> {
         let began = self.entries.clock;
         let outer = self.entries.probing_since.replace(began);
-        let read = slot.attempt(|slot| slot.some(|slot| self.inner(inner, slot, site, room)));
+        let read = slot.attempt(|slot| slot.some(|slot| self.inner(inner, slot, site, depth)));
         self.entries.probing_since = outer;
         read.or_else(|(slot, failure)| match self.entries.clock == began && !failure.is_fatal() {
             true => Ok(slot.default()?),

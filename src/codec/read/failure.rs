@@ -1,12 +1,12 @@
 //! How reading fails: loudly, quietly while variants are tried, or with many errors at once.
 
 use super::Parser;
-use crate::codec::depth::Room;
+use crate::codec::depth::Depth;
 use crate::codec::format::{Bracket, Format, Source};
 use crate::codec::plan::Step;
+use crate::descriptor::attr::find_attr;
 use crate::error::error;
-use crate::raw::attr::find_attr;
-use crate::value::slot::Filled;
+use crate::value::build::slot::Filled;
 use crate::{Error, ErrorKind, Segment, Type};
 
 /// The most errors that are collected from one document.
@@ -139,11 +139,11 @@ impl<F: Format> Parser<'_, '_, F> {
         faults: &mut Faults,
         failure: Failure,
         start: usize,
-        room: Room,
+        depth: Depth,
     ) -> Outcome {
         self.collect(faults, failure)?;
         self.input.seek(start);
-        self.skip(room).or_else(|failure| self.collect(faults, failure))
+        self.skip(depth).or_else(|failure| self.collect(faults, failure))
     }
 
     /// Passes a comma and gives true, or passes `close`. A syntax error joins the `faults`.
@@ -152,18 +152,18 @@ impl<F: Format> Parser<'_, '_, F> {
         self.input.more(close).or_else(|error| self.collect(faults, error.into()).map(|()| false))
     }
 
-    /// The room inside the array or object that starts here.
+    /// The depth left inside the array or object that starts here.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(in crate::codec) fn nested(&self, room: Room) -> Outcome<Room> {
+    pub(in crate::codec) fn nested(&self, depth: Depth) -> Outcome<Depth> {
         self.stack
             .check()
-            .and_then(|()| room.nested())
+            .and_then(|()| depth.nested())
             .map_err(|error| Failure::from(error).at(self.input.offset()))
     }
 
-    /// The room inside an option, a pointer or the like.
+    /// The depth left inside an option, a pointer or the like.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(in crate::codec) fn wrapped(&self, room: Room) -> Outcome<Room> {
-        self.stack.check().and_then(|()| room.wrapped()).map_err(Failure::from)
+    pub(in crate::codec) fn wrapped(&self, depth: Depth) -> Outcome<Depth> {
+        self.stack.check().and_then(|()| depth.wrapped()).map_err(Failure::from)
     }
 }

@@ -4,14 +4,14 @@ use core::cell::RefCell;
 
 use super::failure::{Failure, Faults, Outcome, Read};
 use super::{Parser, Site};
-use crate::codec::depth::Room;
+use crate::codec::depth::Depth;
 use crate::codec::format::{Bracket, Class, Format, Source};
 use crate::codec::op::Op;
 use crate::codec::plan::{Link, Plan, Program};
 use crate::error::{error, excerpt};
-use crate::value::assemble::wrong_length;
-use crate::value::slot::{Filled, Slot};
-use crate::wire::check::Lending;
+use crate::value::build::assemble::wrong_length;
+use crate::value::build::slot::{Filled, Slot};
+use crate::wire::check::Borrowing;
 use crate::wire::draft::wrap;
 use crate::wire::{Form, Model};
 use crate::{Segment, Type};
@@ -24,22 +24,22 @@ impl<F: Format> Parser<'_, '_, F> {
         plan: &Plan<F>,
         slot: Slot<'s>,
         site: Site,
-        room: Room,
+        depth: Depth,
     ) -> Read<'s> {
         self.input.peek();
         let start = self.input.offset();
         let read = match &plan.program {
-            Program::Leaf => self.leaf(plan, slot, site, room),
-            Program::Option(inner) => self.optional(inner, slot, site, room),
-            Program::Wrapper(inner) => self.wrapper(plan.model, inner, slot, site, room),
-            Program::Interface => self.interface(slot, site, room),
+            Program::Leaf => self.leaf(plan, slot, site, depth),
+            Program::Option(inner) => self.optional(inner, slot, site, depth),
+            Program::Wrapper(inner) => self.wrapper(plan.model, inner, slot, site, depth),
+            Program::Interface => self.interface(slot, site, depth),
             _ if matches!(site, Site::Input) && self.null_as_empty(plan.model) => {
                 empty(plan.model, slot)
             }
-            Program::Sequence(element) => self.sequence(plan.model, element, slot, site, room),
-            Program::Map { key, value } => self.map([key, value], slot, site, room),
-            Program::Body(body) => self.body(body, slot, site, room),
-            Program::Enum(variants) => self.variant(variants, slot, site, room),
+            Program::Sequence(element) => self.sequence(plan.model, element, slot, site, depth),
+            Program::Map { key, value } => self.map([key, value], slot, site, depth),
+            Program::Body(body) => self.body(body, slot, site, depth),
+            Program::Enum(variants) => self.variant(variants, slot, site, depth),
         };
         checked(plan.model, read, start)
     }
@@ -56,14 +56,14 @@ impl<F: Format> Parser<'_, '_, F> {
         inner: &Link<F>,
         slot: Slot<'s>,
         site: Site,
-        room: Room,
+        depth: Depth,
     ) -> Read<'s> {
         match site {
-            Site::Entries { .. } => self.flattened_option(inner, slot, site, room),
+            Site::Entries { .. } => self.flattened_option(inner, slot, site, depth),
             Site::Input | Site::Quoted if self.input.none() => {
                 slot.default().map_err(Failure::from)
             }
-            _ => slot.some(|slot| self.inner(inner, slot, site, room)),
+            _ => slot.some(|slot| self.inner(inner, slot, site, depth)),
         }
     }
 
@@ -74,10 +74,10 @@ impl<F: Format> Parser<'_, '_, F> {
         link: &Link<F>,
         slot: Slot<'s>,
         site: Site,
-        room: Room,
+        depth: Depth,
     ) -> Read<'s> {
-        match self.wrapped(room) {
-            Ok(room) => self.read(link, slot, site, room),
+        match self.wrapped(depth) {
+            Ok(depth) => self.read(link, slot, site, depth),
             Err(failure) => Err(failure),
         }
     }
@@ -89,17 +89,17 @@ impl<F: Format> Parser<'_, '_, F> {
         inner: &Link<F>,
         slot: Slot<'s>,
         site: Site,
-        room: Room,
+        depth: Depth,
     ) -> Read<'s> {
         match model.form {
-            Form::Pointer(_) => slot.pointing(|slot| self.inner(inner, slot, site, room)),
-            _ => wrap(model, slot, |slot| self.inner(inner, slot, site, room)),
+            Form::Pointer(_) => slot.pointing(|slot| self.inner(inner, slot, site, depth)),
+            _ => wrap(model, slot, |slot| self.inner(inner, slot, site, depth)),
         }
     }
 
     /// Reads `{"full::Name": value}`.
     #[inline(never)]
-    fn interface<'s>(&mut self, slot: Slot<'s>, site: Site, room: Room) -> Read<'s> {
+    fn interface<'s>(&mut self, slot: Slot<'s>, site: Site, depth: Depth) -> Read<'s> {
         let ty = slot.ty();
         let Some(registry) = self.options.registry else {
             return Err(error!(
@@ -116,34 +116,34 @@ impl<F: Format> Parser<'_, '_, F> {
                     error!(MissingField, "`{ty}` needs a key that names a type of the registry")
                 }));
             };
-            return self.at(value_start, |this| this.concrete(concrete, slot, room));
+            return self.at(value_start, |this| this.concrete(concrete, slot, depth));
         }
-        let (name, key_start, room) = self.open_single(ty, site, room)?;
+        let (name, key_start, depth) = self.open_single(ty, site, depth)?;
         let concrete = registry
             .get(&name.unwrap_or_default())
             .map_err(|error| Failure::from(error).at(key_start))?;
-        let filled = self.concrete(concrete, slot, room)?;
+        let filled = self.concrete(concrete, slot, depth)?;
         self.close_single(ty).map(|()| filled)
     }
 
-    fn concrete<'s>(&mut self, concrete: Type, slot: Slot<'s>, room: Room) -> Read<'s> {
-        let (link, _) = Link::root(concrete, Lending::No)?;
-        (slot.interface(concrete, |slot| self.read(link, slot, Site::Input, self.wrapped(room)?)))
+    fn concrete<'s>(&mut self, concrete: Type, slot: Slot<'s>, depth: Depth) -> Read<'s> {
+        let (link, _) = Link::root(concrete, Borrowing::No)?;
+        (slot.interface(concrete, |slot| self.read(link, slot, Site::Input, self.wrapped(depth)?)))
             .map_err(|failure| failure.within(|| Segment::key(concrete.full_name())))
     }
 
-    /// Passes the start of an array, and gives whether an element follows and the room inside.
+    /// Passes the start of an array, and gives whether an element follows and the depth left inside.
     pub(in crate::codec) fn open_array(
         &mut self,
         ty: Type,
         site: Site,
-        room: Room,
-    ) -> Outcome<(bool, Room)> {
+        depth: Depth,
+    ) -> Outcome<(bool, Depth)> {
         match site {
-            Site::Tail => Ok((self.input.more(Bracket::Array)?, room)),
+            Site::Tail => Ok((self.input.more(Bracket::Array)?, depth)),
             Site::Entries { .. } => Err(self.has_no_keys(ty)),
             _ if self.input.peek() != Class::Array => Err(self.mismatch("an array", ty)),
-            _ => self.nested(room).map(|room| (self.input.open(Bracket::Array), room)),
+            _ => self.nested(depth).map(|depth| (self.input.open(Bracket::Array), depth)),
         }
     }
 
@@ -154,9 +154,9 @@ impl<F: Format> Parser<'_, '_, F> {
         element: &Link<F>,
         slot: Slot<'s>,
         site: Site,
-        room: Room,
+        depth: Depth,
     ) -> Read<'s> {
-        let (mut more, room) = self.open_array(model.ty, site, room)?;
+        let (mut more, depth) = self.open_array(model.ty, site, depth)?;
         let (mut sequence, mut faults, mut index) = (slot.sequence()?, Faults::default(), 0);
         while more {
             let start = self.input.offset();
@@ -165,9 +165,9 @@ impl<F: Format> Parser<'_, '_, F> {
                 self.collect(&mut faults, failure)?;
                 break;
             }
-            if let Err(failure) = sequence.push(|slot| self.read(element, slot, Site::Input, room))
+            if let Err(failure) = sequence.push(|slot| self.read(element, slot, Site::Input, depth))
             {
-                self.recover(&mut faults, failure.within(|| Segment::Index(index)), start, room)?;
+                self.recover(&mut faults, failure.within(|| Segment::Index(index)), start, depth)?;
             }
             (more, index) = (self.more(Bracket::Array, &mut faults)?, index + 1);
         }
@@ -181,24 +181,25 @@ impl<F: Format> Parser<'_, '_, F> {
         links: [&Link<F>; 2],
         slot: Slot<'s>,
         site: Site,
-        room: Room,
+        depth: Depth,
     ) -> Read<'s> {
         match site {
-            Site::Entries { first, .. } => self.flattened_map(links, slot, first, room),
+            Site::Entries { first, .. } => self.flattened_map(links, slot, first, depth),
             _ if site == Site::Tail || self.input.peek() != Class::Object => {
                 Err(self.mismatch("an object", slot.ty()))
             }
-            _ => self.whole_map(links, slot, room),
+            _ => self.whole_map(links, slot, depth),
         }
     }
 
-    fn whole_map<'s>(&mut self, links: [&Link<F>; 2], slot: Slot<'s>, room: Room) -> Read<'s> {
-        let (room, mut map, mut faults) = (self.nested(room)?, slot.default()?, Faults::default());
+    fn whole_map<'s>(&mut self, links: [&Link<F>; 2], slot: Slot<'s>, depth: Depth) -> Read<'s> {
+        let (depth, mut map, mut faults) =
+            (self.nested(depth)?, slot.default()?, Faults::default());
         let mut more = self.input.open(Bracket::Object);
         while more {
             let start = self.input.offset();
-            if let Err(failure) = self.map_entry(links, &mut map, room) {
-                self.pass_entry(&mut faults, failure, start, room)?;
+            if let Err(failure) = self.map_entry(links, &mut map, depth) {
+                self.pass_entry(&mut faults, failure, start, depth)?;
             }
             more = self.more(Bracket::Object, &mut faults)?;
         }
@@ -211,11 +212,11 @@ impl<F: Format> Parser<'_, '_, F> {
         faults: &mut Faults,
         failure: Failure,
         start: usize,
-        room: Room,
+        depth: Depth,
     ) -> Outcome {
         self.collect(faults, failure)?;
         self.input.seek(start);
-        let passed = self.input.key().map_err(Failure::from).and_then(|_| self.skip(room));
+        let passed = self.input.key().map_err(Failure::from).and_then(|_| self.skip(depth));
         passed.or_else(|failure| self.collect(faults, failure))
     }
 
@@ -224,18 +225,18 @@ impl<F: Format> Parser<'_, '_, F> {
         &mut self,
         [key, value]: [&Link<F>; 2],
         map: &mut Filled<'_>,
-        room: Room,
+        depth: Depth,
     ) -> Outcome {
         let start = self.input.offset();
         self.input.start_key()?;
         let site = if key.op == Op::String { Site::Input } else { Site::Key };
         let this = RefCell::new(&mut *self);
         let inserted = map.value_mut().0.insert_entry_with(
-            |slot| this.borrow_mut().read(key, slot, site, room),
+            |slot| this.borrow_mut().read(key, slot, site, depth),
             |slot| {
                 let mut this = this.borrow_mut();
                 this.input.end_key()?;
-                this.read(value, slot, Site::Input, room)
+                this.read(value, slot, Site::Input, depth)
             },
         );
         match inserted {

@@ -6,15 +6,15 @@ use alloc::vec::Vec;
 
 use super::failure::{Outcome, Read};
 use super::{Parser, Site};
-use crate::codec::depth::Room;
+use crate::codec::depth::Depth;
 use crate::codec::format::{Bracket, Class, Format, Number, Scan, Source};
 use crate::codec::plan::Plan;
+use crate::descriptor::shape::Shape;
 use crate::error::error;
 use crate::impls::numeral::Numeral;
 use crate::json::Raw;
-use crate::raw::shape::Shape;
+use crate::value::build::slot::{Filled, Slot};
 use crate::value::scalar::Scalar;
-use crate::value::slot::{Filled, Slot};
 use crate::wire::Form;
 use crate::{Error, Kind, Type};
 
@@ -25,20 +25,20 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         plan: &Plan<F>,
         slot: Slot<'s>,
         site: Site,
-        room: Room,
+        depth: Depth,
     ) -> Read<'s> {
         let ty = slot.ty();
         if let Some(hook) = plan.model.compact_code().filter(|_| !self.input.is_human_readable()) {
-            return self.by_serde(hook, slot, site, room);
+            return self.by_serde(hook, slot, site, depth);
         }
         match (&plan.model.form, site) {
             (Form::Refused(error), _) => Err(error.clone().into()),
-            (Form::Serde(hook), _) => self.by_serde(*hook, slot, site, room),
+            (Form::Serde(hook), _) => self.by_serde(*hook, slot, site, depth),
             (_, Site::Tail) => Err(self.mismatch("no further elements", ty)),
-            (Form::Untyped, _) => Ok(slot.write(self.untyped_from(site, room)?)?),
-            (Form::Raw, _) => self.raw(slot, site, room),
+            (Form::Untyped, _) => Ok(slot.write(self.untyped_from(site, depth)?)?),
+            (Form::Raw, _) => self.raw(slot, site, depth),
             // As in serde: nothing would keep the target alive.
-            (Form::Weak(_), _) => self.pass(site, room).and_then(|()| Ok(slot.default()?)),
+            (Form::Weak(_), _) => self.pass(site, depth).and_then(|()| Ok(slot.default()?)),
             (_, Site::Entries { .. }) => Err(self.has_no_keys(ty)),
             (Form::Numeral, _) => self.numeral(slot),
             (Form::Text, Site::Quoted) => self.quoted_text(slot),
@@ -152,9 +152,9 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
     }
 
     /// Keeps JSON as it is, and turns any other format into JSON.
-    fn raw<'s>(&mut self, slot: Slot<'s>, site: Site, room: Room) -> Read<'s> {
+    fn raw<'s>(&mut self, slot: Slot<'s>, site: Site, depth: Depth) -> Read<'s> {
         if self.input.json(0, 0).is_none() {
-            return slot.by_proxy(|slot| Ok(slot.write(self.untyped_from(site, room)?)?));
+            return slot.by_proxy(|slot| Ok(slot.write(self.untyped_from(site, depth)?)?));
         }
         let mut pieces = Vec::new();
         let mut keep = |this: &mut Self| {
@@ -162,7 +162,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
             if matches!(site, Site::Entries { .. }) {
                 this.input.key()?;
             }
-            this.skip(room).map(|()| pieces.extend(this.input.json(start, this.input.offset())))
+            this.skip(depth).map(|()| pieces.extend(this.input.json(start, this.input.offset())))
         };
         let text = match site {
             Site::Entries { first, .. } => {
@@ -175,16 +175,16 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
     }
 
     /// Passes all that `site` stands for.
-    pub(super) fn pass(&mut self, site: Site, room: Room) -> Outcome {
+    pub(super) fn pass(&mut self, site: Site, depth: Depth) -> Outcome {
         match site {
             Site::Entries { first, .. } => self.share_entries(first, |_| Ok(())),
             Site::Tail => {
                 while self.input.more(Bracket::Array)? {
-                    self.skip(room)?;
+                    self.skip(depth)?;
                 }
                 Ok(())
             }
-            _ => self.skip(room),
+            _ => self.skip(depth),
         }
     }
 
@@ -194,7 +194,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         hook: crate::wire::SerdeHook,
         _: Slot<'s>,
         _: Site,
-        _: Room,
+        _: Depth,
     ) -> Read<'s> {
         match hook {}
     }

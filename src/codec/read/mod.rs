@@ -13,12 +13,12 @@ mod serde_code;
 mod untyped;
 mod variant;
 
-use super::depth::Room;
+use super::depth::Depth;
 use super::format::{Format, Source};
 use super::plan::Link;
 use crate::depth::StackLimit;
 use crate::error::error;
-use crate::value::slot::{Filled, Slot};
+use crate::value::build::slot::{Filled, Slot};
 use crate::{Error, Registry, Type};
 use entries::{Entries, FirstEntries};
 use failure::Read;
@@ -45,7 +45,7 @@ pub(crate) struct Parser<'de: 'i, 'i, F: Format> {
     pub(super) stack: StackLimit,
     /// Over the same input.
     pub(super) scanner: F::Scanner<'i>,
-    pub(super) free_bays: u8,
+    pub(super) free_stack_buffers: u8,
     search: Search,
     entries: Entries<'i>,
 }
@@ -80,8 +80,8 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         scratch: &'i mut Scratch<'i>,
     ) -> Self {
         let (search, entries) = (Search::default(), Entries::new(&mut scratch.0));
-        let free_bays = super::fast::read::BAYS;
-        Self { input, options, root, stack, scanner, free_bays, search, entries }
+        let free_stack_buffers = super::fast::read::STACK_BUFFERS;
+        Self { input, options, root, stack, scanner, free_stack_buffers, search, entries }
     }
 
     /// Fills `slot`, which `link` is for, from the next value.
@@ -90,9 +90,9 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         &mut self,
         link: &Link<F>,
         slot: Slot<'s>,
-        room: Room,
+        depth: Depth,
     ) -> Result<Filled<'s>, Error> {
-        let read = self.read(link, slot, Site::Input, room);
+        let read = self.read(link, slot, Site::Input, depth);
         self.conclude(read)
     }
 
@@ -122,10 +122,10 @@ impl<F: Format> Parser<'_, '_, F> {
         &mut self,
         plan: &super::plan::BodyPlan<F>,
         mut draft: crate::wire::draft::Draft<'s>,
-        room: Room,
+        depth: Depth,
     ) -> Result<Filled<'s>, Error> {
-        let read = self.with_entries(room, |this, first, room| {
-            this.shared_body(plan, &mut draft, first, true, room)?;
+        let read = self.with_entries(depth, |this, first, depth| {
+            this.shared_body(plan, &mut draft, first, true, depth)?;
             Ok(draft.finish()?)
         });
         self.conclude(read)
@@ -137,9 +137,9 @@ impl<F: Format> Parser<'_, '_, F> {
         plan: &super::plan::EnumPlan<F>,
         index: usize,
         slot: Slot<'s>,
-        room: Room,
+        depth: Depth,
     ) -> Result<Filled<'s>, Error> {
-        let read = self.case(plan, index, slot, Site::Input, room);
+        let read = self.case(plan, index, slot, Site::Input, depth);
         self.conclude(read)
     }
 }

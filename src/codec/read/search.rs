@@ -13,12 +13,12 @@ use core::{mem, ptr};
 
 use super::failure::{Failure, Outcome, Read};
 use super::{Parser, Site};
-use crate::codec::depth::Room;
+use crate::codec::depth::Depth;
 use crate::codec::format::{Class, Format, Source};
 use crate::codec::plan::EnumPlan;
+use crate::descriptor::attr::find_attr;
 use crate::error::error;
-use crate::raw::attr::find_attr;
-use crate::value::slot::{Filled, Slot};
+use crate::value::build::slot::{Filled, Slot};
 use crate::wire::variants::{Attempt, Setting};
 use crate::{Error, Type};
 
@@ -65,20 +65,20 @@ struct Question {
 impl<F: Format> Parser<'_, '_, F> {
     /// Passes one value, and checks its syntax.
     #[inline]
-    pub(in crate::codec) fn skip(&mut self, room: Room) -> Outcome {
+    pub(in crate::codec) fn skip(&mut self, depth: Depth) -> Outcome {
         match self.search.open > 0 && matches!(self.input.peek(), Class::Array | Class::Object) {
-            true => self.skip_once(room),
-            false => Ok(self.input.skip(room.levels())?),
+            true => self.skip_once(depth),
+            false => Ok(self.input.skip(depth.levels())?),
         }
     }
 
-    fn skip_once(&mut self, room: Room) -> Outcome {
+    fn skip_once(&mut self, depth: Depth) -> Outcome {
         let start = self.input.offset();
         if let Some(&end) = self.search.memory.as_ref().and_then(|memory| memory.ends.get(&start)) {
             self.input.seek(end);
             return Ok(());
         }
-        self.input.skip(room.levels())?;
+        self.input.skip(depth.levels())?;
         if self.search.open > 1 && self.input.offset() - start > WORTH_REMEMBERING {
             self.search.memory.get_or_insert_default().ends.insert(start, self.input.offset());
         }
@@ -91,16 +91,16 @@ impl<F: Format> Parser<'_, '_, F> {
         plan: &EnumPlan<F>,
         slot: Slot<'s>,
         site: Site,
-        room: Room,
+        depth: Depth,
     ) -> Read<'s> {
-        let room = self.wrapped(room)?;
+        let depth = self.wrapped(depth)?;
         (self.search.open, self.search.begun) = (self.search.open + 1, self.search.begun + 1);
         let was_quiet = mem::replace(&mut self.search.is_quiet, true);
-        let found = self.first_that_fits(plan, slot, site, room);
+        let found = self.first_that_fits(plan, slot, site, depth);
         self.search.is_quiet = was_quiet;
         let read = match found {
             Ok(read) => read,
-            Err(slot) => self.explain(plan, slot, site, room),
+            Err(slot) => self.explain(plan, slot, site, depth),
         };
         self.search.open -= 1;
         if self.search.open == 0 {
@@ -116,13 +116,13 @@ impl<F: Format> Parser<'_, '_, F> {
         plan: &EnumPlan<F>,
         mut slot: Slot<'s>,
         site: Site,
-        room: Room,
+        depth: Depth,
     ) -> Result<Read<'s>, Slot<'s>> {
         let (start, attempts) = (self.input.offset(), self.attempts(plan, site));
         let mut position = self.recall(plan, site);
         while position < attempts.len() {
             let before = (self.search.begun, self.entries.clock);
-            match self.attempt(plan, attempts[position], slot, site, room) {
+            match self.attempt(plan, attempts[position], slot, site, depth) {
                 Ok(filled) => return Ok(Ok(filled)),
                 Err((_, failure)) if failure.is_fatal() => return Ok(Err(failure)),
                 Err((returned, _)) => slot = returned,
@@ -171,14 +171,14 @@ impl<F: Format> Parser<'_, '_, F> {
         attempt: Attempt,
         slot: Slot<'s>,
         site: Site,
-        room: Room,
+        depth: Depth,
     ) -> Result<Filled<'s>, (Slot<'s>, Failure)> {
         slot.attempt(|slot| match (attempt.case, site) {
             (Some(index), Site::Entries { first, .. }) if attempt.needs_key => {
-                self.with_a_key(first, |this| this.case(plan, index, slot, site, room))
+                self.with_a_key(first, |this| this.case(plan, index, slot, site, depth))
             }
-            (Some(index), _) => self.case(plan, index, slot, site, room),
-            (None, _) => self.tagged(plan, slot, site, room),
+            (Some(index), _) => self.case(plan, index, slot, site, depth),
+            (None, _) => self.tagged(plan, slot, site, depth),
         })
     }
 
@@ -246,14 +246,14 @@ impl<F: Format> Parser<'_, '_, F> {
         plan: &EnumPlan<F>,
         mut slot: Slot<'s>,
         site: Site,
-        room: Room,
+        depth: Depth,
     ) -> Read<'s> {
         let (ty, start) = (slot.ty(), self.input.offset());
         if self.is_quiet() {
             return Err(Failure(None));
         }
         if site == Site::Input {
-            self.at(start, |this| this.skip(room))?;
+            self.at(start, |this| this.skip(depth))?;
         }
         let mut message = match find_attr!(ty.attrs(), Expecting(_)) {
             Some(expected) => expected.into(),
@@ -263,7 +263,7 @@ impl<F: Format> Parser<'_, '_, F> {
         for &attempt in self.attempts(plan, site).iter().filter(|_| is_explained) {
             let clock = self.entries.clock;
             self.search.explaining += 1;
-            let read = self.attempt(plan, attempt, slot, site, room);
+            let read = self.attempt(plan, attempt, slot, site, depth);
             self.search.explaining -= 1;
             let reason;
             (slot, reason) = match read {

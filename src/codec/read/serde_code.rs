@@ -9,10 +9,10 @@ use serde::de::{self, DeserializeSeed, Deserializer, IntoDeserializer, Visitor};
 use super::failure::{Failure, Outcome, Read};
 use super::{Parser, Site};
 use crate::Error;
-use crate::codec::depth::Room;
+use crate::codec::depth::Depth;
 use crate::codec::format::{Bracket, Format, Source};
 use crate::codec::serde_code::{Fault, Hooked};
-use crate::value::slot::Slot;
+use crate::value::build::slot::Slot;
 use crate::wire::SerdeHook;
 
 impl<'i, F: Format> Parser<'_, 'i, F> {
@@ -23,17 +23,17 @@ impl<'i, F: Format> Parser<'_, 'i, F> {
         hook: SerdeHook,
         slot: Slot<'s>,
         site: Site,
-        room: Room,
+        depth: Depth,
     ) -> Read<'s> {
         let is_secret = slot.ty().reaches_secret();
         let read = match site {
             Site::Entries { first, is_last } => {
-                self.flattened_serde(hook, slot, first, is_last, room)
+                self.flattened_serde(hook, slot, first, is_last, depth)
             }
             Site::Tail => {
                 let start = self.input.offset();
-                self.pass(site, room)?;
-                let mut elements = Elements { parser: self, next: Some(start), room };
+                self.pass(site, depth)?;
+                let mut elements = Elements { parser: self, next: Some(start), depth };
                 let filled = hook.read(slot, SeqAccessDeserializer::new(&mut elements));
                 match elements.advance()? {
                     Some(_) if filled.is_ok() => Err(Fault::of("the array has too many elements")),
@@ -41,30 +41,30 @@ impl<'i, F: Format> Parser<'_, 'i, F> {
                 }
                 .map_err(Failure::from)
             }
-            Site::Key => self.seeded_key(room, Hooked(hook, slot)).map_err(Failure::from),
-            _ => self.seeded(room, Hooked(hook, slot)).map_err(Failure::from),
+            Site::Key => self.seeded_key(depth, Hooked(hook, slot)).map_err(Failure::from),
+            _ => self.seeded(depth, Hooked(hook, slot)).map_err(Failure::from),
         };
         read.map_err(|failure| failure.hidden_if(is_secret))
     }
 
     /// Has `seed` read the next value.
-    fn seeded<S: DeserializeSeed<'i>>(&mut self, room: Room, seed: S) -> Result<S::Value, Fault> {
+    fn seeded<S: DeserializeSeed<'i>>(&mut self, depth: Depth, seed: S) -> Result<S::Value, Fault> {
         self.input.peek();
         let start = self.input.offset();
-        self.input.skip(room.levels())?;
+        self.input.skip(depth.levels())?;
         Ok(self.input.deserialize(start, self.input.offset(), seed)?)
     }
 
     fn seeded_key<S: DeserializeSeed<'i>>(
         &mut self,
-        room: Room,
+        depth: Depth,
         seed: S,
     ) -> Result<S::Value, Fault> {
         match self.input.name_at(self.input.offset()) {
             Some(_) => {
                 seed.deserialize(TextKey(self.input.name()?, self.input.is_human_readable()))
             }
-            None => self.seeded(room, seed),
+            None => self.seeded(depth, seed),
         }
     }
 
@@ -76,11 +76,11 @@ impl<'i, F: Format> Parser<'_, 'i, F> {
         slot: Slot<'s>,
         first: usize,
         is_last: bool,
-        room: Room,
+        depth: Depth,
     ) -> Read<'s> {
         let began = self.entries.clock;
         let mut shared =
-            Shared { parser: self, first, is_last, room, is_option: false, has_keys: false };
+            Shared { parser: self, first, is_last, depth, is_option: false, has_keys: false };
         match slot.attempt(|slot| hook.read(slot, &mut shared)) {
             Err((slot, _)) if shared.is_option && !shared.has_keys => {
                 self.entries.roll_back(first, began);
@@ -102,7 +102,7 @@ impl From<Fault> for Failure {
 struct Elements<'p, 'de, 'i, F: Format> {
     parser: &'p mut Parser<'de, 'i, F>,
     next: Option<usize>,
-    room: Room,
+    depth: Depth,
 }
 
 impl<F: Format> Elements<'_, '_, '_, F> {
@@ -124,8 +124,8 @@ impl<'i, F: Format> de::SeqAccess<'i> for Elements<'_, '_, 'i, F> {
         &mut self,
         seed: S,
     ) -> Result<Option<S::Value>, Fault> {
-        let (start, room) = (self.advance()?, self.room);
-        start.map(|start| self.parser.at(start, |this| this.seeded(room, seed))).transpose()
+        let (start, depth) = (self.advance()?, self.depth);
+        start.map(|start| self.parser.at(start, |this| this.seeded(depth, seed))).transpose()
     }
 }
 
@@ -134,7 +134,7 @@ struct Shared<'p, 'de, 'i, F: Format> {
     parser: &'p mut Parser<'de, 'i, F>,
     first: usize,
     is_last: bool,
-    room: Room,
+    depth: Depth,
     /// Whether the code has asked for an option.
     is_option: bool,
     /// Whether it has taken keys by their names.
@@ -164,7 +164,7 @@ impl<'de, 'i, F: Format> Shared<'_, 'de, 'i, F> {
                 _ = parser.share_entries(self.first, keep);
             }
         }
-        Picked { parser, starts: starts.into_iter(), current: 0, room: self.room }
+        Picked { parser, starts: starts.into_iter(), current: 0, depth: self.depth }
     }
 }
 
@@ -237,7 +237,7 @@ struct Picked<'p, 'de, 'i, F: Format> {
     parser: &'p mut Parser<'de, 'i, F>,
     starts: alloc::vec::IntoIter<usize>,
     current: usize,
-    room: Room,
+    depth: Depth,
 }
 
 impl<'i, F: Format> de::MapAccess<'i> for Picked<'_, '_, 'i, F> {
@@ -249,13 +249,13 @@ impl<'i, F: Format> de::MapAccess<'i> for Picked<'_, '_, 'i, F> {
     ) -> Result<Option<S::Value>, Fault> {
         let Some(start) = self.starts.next() else { return Ok(None) };
         self.current = start;
-        self.parser.at(start, |this| this.seeded_key(self.room, seed)).map(Some)
+        self.parser.at(start, |this| this.seeded_key(self.depth, seed)).map(Some)
     }
 
     fn next_value_seed<S: DeserializeSeed<'i>>(&mut self, seed: S) -> Result<S::Value, Fault> {
         self.parser.at(self.current, |this| {
             this.input.key()?;
-            this.seeded(self.room, seed)
+            this.seeded(self.depth, seed)
         })
     }
 }

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 
 use super::failure::{Failure, Outcome};
 use super::{Parser, Site};
-use crate::codec::depth::Room;
+use crate::codec::depth::Depth;
 use crate::codec::format::{Bracket, Class, Format, Number, Scan, Source};
 use crate::error::error;
 use crate::json::{Gathering, Raw};
@@ -13,18 +13,18 @@ use crate::value::scalar::Scalar;
 use crate::{Any, Segment};
 
 impl<F: Format> Parser<'_, '_, F> {
-    pub(in crate::codec) fn untyped_from(&mut self, site: Site, room: Room) -> Outcome<Any> {
-        let Site::Entries { first, .. } = site else { return self.untyped(room) };
+    pub(in crate::codec) fn untyped_from(&mut self, site: Site, depth: Depth) -> Outcome<Any> {
+        let Site::Entries { first, .. } = site else { return self.untyped(depth) };
         let mut object = Gathering::default();
-        self.share_entries(first, |this| this.untyped_entry(&mut object, room))?;
+        self.share_entries(first, |this| this.untyped_entry(&mut object, depth))?;
         Ok(Any::new(object.finish()))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn untyped(&mut self, room: Room) -> Outcome<Any> {
+    fn untyped(&mut self, depth: Depth) -> Outcome<Any> {
         match self.input.peek() {
-            Class::Array => self.untyped_array(room),
-            Class::Object => self.untyped_object(room),
+            Class::Array => self.untyped_array(depth),
+            Class::Object => self.untyped_object(depth),
             first => self.untyped_scalar(first),
         }
     }
@@ -91,19 +91,19 @@ impl<F: Format> Parser<'_, '_, F> {
 
     /// The text of a key that is a number or boolean.
     #[cold]
-    fn scalar_key(&mut self, room: Room) -> Outcome<String> {
-        let scalar = self.untyped(room)?.value().0.scalar();
+    fn scalar_key(&mut self, depth: Depth) -> Outcome<String> {
+        let scalar = self.untyped(depth)?.value().0.scalar();
         let error = || error!(TypeMismatch, "a key of untyped data must be a string or a scalar");
         Ok(scalar.ok_or_else(error)?.to_string())
     }
 
     #[inline(never)]
-    fn untyped_array(&mut self, room: Room) -> Outcome<Any> {
-        let (room, mut elements) = (self.nested(room)?, Vec::new());
+    fn untyped_array(&mut self, depth: Depth) -> Outcome<Any> {
+        let (depth, mut elements) = (self.nested(depth)?, Vec::new());
         let mut more = self.input.open(Bracket::Array);
         while more {
             let within = |failure: Failure| failure.within(|| Segment::Index(elements.len()));
-            let element = self.untyped(room).map_err(within)?;
+            let element = self.untyped(depth).map_err(within)?;
             elements.push(element);
             more = self.input.more(Bracket::Array)?;
         }
@@ -111,24 +111,24 @@ impl<F: Format> Parser<'_, '_, F> {
     }
 
     #[inline(never)]
-    fn untyped_object(&mut self, room: Room) -> Outcome<Any> {
-        let (room, mut object) = (self.nested(room)?, Gathering::default());
+    fn untyped_object(&mut self, depth: Depth) -> Outcome<Any> {
+        let (depth, mut object) = (self.nested(depth)?, Gathering::default());
         let mut more = self.input.open(Bracket::Object);
         while more {
-            self.untyped_entry(&mut object, room)?;
+            self.untyped_entry(&mut object, depth)?;
             more = self.input.more(Bracket::Object)?;
         }
         Ok(Any::new(object.finish()))
     }
 
     #[inline]
-    fn untyped_entry(&mut self, object: &mut Gathering, room: Room) -> Outcome {
+    fn untyped_entry(&mut self, object: &mut Gathering, depth: Depth) -> Outcome {
         let start = self.input.offset();
         self.input.start_key()?;
         let is_text = self.input.peek() == Class::Text;
-        let key = if is_text { self.owned_string() } else { self.scalar_key(room) }?;
+        let key = if is_text { self.owned_string() } else { self.scalar_key(depth) }?;
         self.input.end_key()?;
-        let value = self.untyped(room).map_err(|failure| self.under_key(failure, start, false))?;
+        let value = self.untyped(depth).map_err(|failure| self.under_key(failure, start, false))?;
         match object.add(key, value) {
             Some(_) if self.options.denies_repeated_keys => Err(self.repeated_map_key(start)),
             _ => Ok(()),

@@ -5,11 +5,11 @@ use alloc::string::String;
 
 use super::failure::{Outcome, Read};
 use super::{Parser, Site};
-use crate::codec::depth::Room;
+use crate::codec::depth::Depth;
 use crate::codec::format::{Bracket, Class, Format, Source};
 use crate::codec::plan::EnumPlan;
 use crate::error::error;
-use crate::value::slot::Slot;
+use crate::value::build::slot::Slot;
 use crate::wire::body::Arrangement;
 use crate::wire::draft::Draft;
 use crate::wire::variants::{Case, Tagging};
@@ -22,11 +22,11 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         plan: &EnumPlan<F>,
         slot: Slot<'s>,
         site: Site,
-        room: Room,
+        depth: Depth,
     ) -> Read<'s> {
         match plan.attempts[0].is_empty() {
-            true => self.tagged(plan, slot, site, room),
-            false => self.untagged(plan, slot, site, room),
+            true => self.tagged(plan, slot, site, depth),
+            false => self.untagged(plan, slot, site, depth),
         }
     }
 
@@ -36,32 +36,32 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         plan: &EnumPlan<F>,
         slot: Slot<'s>,
         site: Site,
-        room: Room,
+        depth: Depth,
     ) -> Read<'s> {
         match (plan.variants.tagging, site, self.input.peek()) {
             (Tagging::External, Site::Entries { first, is_last }, _) => {
-                self.external_entry(plan, slot, first, is_last, room)
+                self.external_entry(plan, slot, first, is_last, depth)
             }
             (Tagging::Internal(tag), Site::Entries { first, .. }, _) => {
-                self.internal_entries(plan, tag, slot, first, site, room)
+                self.internal_entries(plan, tag, slot, first, site, depth)
             }
             (Tagging::Adjacent { tag, content }, Site::Entries { first, is_last }, _) => {
-                self.adjacent_entries(plan, [tag, content], slot, first, is_last, room)
+                self.adjacent_entries(plan, [tag, content], slot, first, is_last, depth)
             }
             (Tagging::External, Site::Tail, _) => {
                 Err(self.mismatch("no further elements", slot.ty()))
             }
-            (Tagging::External, _, Class::Text) => self.bare_name(plan, slot, site, room),
+            (Tagging::External, _, Class::Text) => self.bare_name(plan, slot, site, depth),
             (_, _, Class::Number)
                 if plan.variants.is_identifier && !self.input.is_human_readable() =>
             {
-                self.bare_name(plan, slot, site, room)
+                self.bare_name(plan, slot, site, depth)
             }
             _ if plan.variants.is_identifier => Err(self.mismatch("a string", slot.ty())),
-            (Tagging::External, ..) => self.external(plan, slot, site, room),
-            (_, Site::Tail, _) | (_, _, Class::Array) => self.tagged_array(plan, slot, site, room),
-            (_, _, Class::Object) => self.with_entries(room, |this, first, room| {
-                this.tagged(plan, slot, Site::Entries { first, is_last: true }, room)
+            (Tagging::External, ..) => self.external(plan, slot, site, depth),
+            (_, Site::Tail, _) | (_, _, Class::Array) => self.tagged_array(plan, slot, site, depth),
+            (_, _, Class::Object) => self.with_entries(depth, |this, first, depth| {
+                this.tagged(plan, slot, Site::Entries { first, is_last: true }, depth)
             }),
             _ => Err(self.mismatch("an object", slot.ty())),
         }
@@ -75,7 +75,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         index: usize,
         slot: Slot<'s>,
         site: Site,
-        room: Room,
+        depth: Depth,
     ) -> Read<'s> {
         let (case, body) = (&plan.variants.cases[index], &plan.bodies[index]);
         // As in serde, these struct variants are not read from arrays.
@@ -83,15 +83,15 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
             || matches!(plan.variants.tagging, Tagging::Adjacent { .. })
                 && self.input.is_human_readable();
         match case.serde {
-            Some(hook) => self.by_serde(hook, slot, site, room),
-            None if plan.variants.other == Some(index) => self.other_case(case, slot, site, room),
+            Some(hook) => self.by_serde(hook, slot, site, depth),
+            None if plan.variants.other == Some(index) => self.other_case(case, slot, site, depth),
             None if needs_object
                 && body.body.arrangement == Arrangement::Keyed
                 && (site == Site::Tail || self.input.peek() == Class::Array) =>
             {
                 Err(self.mismatch("an object", slot.ty()))
             }
-            None => self.body(body, slot, site, room),
+            None => self.body(body, slot, site, depth),
         }
     }
 
@@ -102,9 +102,9 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         case: &'static Case,
         slot: Slot<'s>,
         site: Site,
-        room: Room,
+        depth: Depth,
     ) -> Read<'s> {
-        self.pass(site, room)?;
+        self.pass(site, depth)?;
         Ok(Draft::new(slot, &case.body)?.finish()?)
     }
 
@@ -116,11 +116,11 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         plan: &EnumPlan<F>,
         index: usize,
         slot: Slot<'s>,
-        room: Room,
+        depth: Depth,
     ) -> Read<'s> {
         self.input.peek();
         let start = self.input.offset();
-        (self.case(plan, index, slot, Site::Input, room))
+        (self.case(plan, index, slot, Site::Input, depth))
             .map_err(|failure| failure.at(start).within(|| Segment::field(key)))
     }
 
@@ -177,7 +177,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
     /// As in serde, an adjacent tag is a unit variant, and so may be `{"Name": null}`.
     #[cold]
     fn name_as_key(&mut self, plan: &EnumPlan<F>, ty: Type) -> Outcome<usize> {
-        let (name, start, _) = self.open_single(ty, Site::Input, Room::new(1))?;
+        let (name, start, _) = self.open_single(ty, Site::Input, Depth::new(1))?;
         let index = self.named(plan, ty, name.as_deref(), start)?;
         self.input.peek();
         if !self.input.null() {
@@ -192,7 +192,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         plan: &EnumPlan<F>,
         slot: Slot<'s>,
         site: Site,
-        room: Room,
+        depth: Depth,
     ) -> Read<'s> {
         let (start, cases) = (self.input.offset(), &plan.variants.cases);
         let takes_any_name = |index: usize| plan.variants.is_identifier && !cases[index].is_unit();
@@ -200,7 +200,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
             Ok(index) if cases[index].is_unit() => Ok(Draft::new(slot, &cases[index].body)?.finish()?),
             _ if cases.len().checked_sub(1).is_some_and(takes_any_name) => {
                 self.input.seek(start);
-                self.case(plan, cases.len() - 1, slot, site, room)
+                self.case(plan, cases.len() - 1, slot, site, depth)
             }
             Ok(index) => Err(self.fail(start, || {
                 let name = cases[index].name;
@@ -211,24 +211,24 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
     }
 
     /// Passes the brace and the key of an object that has one, and gives the key, its start and
-    /// the room inside.
+    /// the depth left inside.
     pub(in crate::codec) fn open_single(
         &mut self,
         ty: Type,
         site: Site,
-        room: Room,
-    ) -> Outcome<(Option<Cow<'i, str>>, usize, Room)> {
+        depth: Depth,
+    ) -> Outcome<(Option<Cow<'i, str>>, usize, Depth)> {
         if site == Site::Tail || self.input.peek() != Class::Object {
             return Err(self.mismatch("a name, or an object with a name as its one key,", ty));
         }
-        let (room, start) = (self.nested(room)?, self.input.offset());
+        let (depth, start) = (self.nested(depth)?, self.input.offset());
         if !self.input.open(Bracket::Object) {
             return Err(self.fail(start, || {
                 error!(TypeMismatch, "expected an object with one key for `{ty}`, found none")
             }));
         }
         let key_start = self.input.offset();
-        Ok((self.input.key()?, key_start, room))
+        Ok((self.input.key()?, key_start, depth))
     }
 
     pub(in crate::codec) fn close_single(&mut self, ty: Type) -> Outcome {
@@ -247,12 +247,12 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         plan: &EnumPlan<F>,
         slot: Slot<'s>,
         site: Site,
-        room: Room,
+        depth: Depth,
     ) -> Read<'s> {
         let ty = slot.ty();
-        let (name, start, room) = self.open_single(ty, site, room)?;
+        let (name, start, depth) = self.open_single(ty, site, depth)?;
         let index = self.named(plan, ty, name.as_deref(), start)?;
-        let filled = self.case_under(plan.variants.cases[index].name, plan, index, slot, room)?;
+        let filled = self.case_under(plan.variants.cases[index].name, plan, index, slot, depth)?;
         self.close_single(ty).map(|()| filled)
     }
 
@@ -263,7 +263,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         slot: Slot<'s>,
         first: usize,
         is_last: bool,
-        room: Room,
+        depth: Depth,
     ) -> Read<'s> {
         let (ty, ignores_case) = (slot.ty(), self.options.ignores_case);
         let Some((index, start)) =
@@ -272,7 +272,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
             let has_unknown =
                 !self.entries.is_probing() && !self.entries.available(first).is_empty();
             if let Some(other) = plan.variants.other.filter(|_| has_unknown) {
-                return self.case(plan, other, slot, Site::Entries { first, is_last }, room);
+                return self.case(plan, other, slot, Site::Entries { first, is_last }, depth);
             }
             return Err(self.fail(self.input.offset(), || {
                 let hint =
@@ -284,7 +284,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
             self.deny_unused(plan.bodies[index].body, first)?;
         }
         self.at(start, |this| {
-            this.case_under(plan.variants.cases[index].name, plan, index, slot, room)
+            this.case_under(plan.variants.cases[index].name, plan, index, slot, depth)
         })
     }
 
@@ -295,7 +295,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         plan: &EnumPlan<F>,
         keys: [&'static str; 2],
         index: usize,
-        room: Room,
+        depth: Depth,
     ) -> Outcome {
         while self.input.more(Bracket::Object)? {
             let (start, key) = (self.input.offset(), self.input.key()?.unwrap_or_default());
@@ -305,7 +305,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
             if self.denies_unknown(plan.bodies[index].body) {
                 return Err(self.fail(start, || plan.bodies[index].body.unknown_key(&key)));
             }
-            self.skip(room)?;
+            self.skip(depth)?;
         }
         Ok(())
     }
@@ -334,10 +334,10 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         slot: Slot<'s>,
         first: usize,
         site: Site,
-        room: Room,
+        depth: Depth,
     ) -> Read<'s> {
         let index = self.tag_entry(plan, slot.ty(), tag, first)?;
-        self.case(plan, index, slot, site, room)
+        self.case(plan, index, slot, site, depth)
     }
 
     #[inline(never)]
@@ -348,7 +348,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         slot: Slot<'s>,
         first: usize,
         is_last: bool,
-        room: Room,
+        depth: Depth,
     ) -> Read<'s> {
         let index = self.tag_entry(plan, slot.ty(), tag, first)?;
         let start = self.take_key(first, content)?;
@@ -356,7 +356,9 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
             self.deny_unused(plan.bodies[index].body, first)?;
         }
         match start {
-            Some(start) => self.at(start, |this| this.case_under(content, plan, index, slot, room)),
+            Some(start) => {
+                self.at(start, |this| this.case_under(content, plan, index, slot, depth))
+            }
             None => self.without_content(plan, index, content, slot),
         }
     }
@@ -388,10 +390,10 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         plan: &EnumPlan<F>,
         slot: Slot<'s>,
         site: Site,
-        room: Room,
+        depth: Depth,
     ) -> Read<'s> {
         let (ty, start) = (slot.ty(), self.input.offset());
-        let (true, room) = self.open_array(ty, site, room)? else {
+        let (true, depth) = self.open_array(ty, site, depth)? else {
             return Err(self.fail(start, || {
                 error!(TypeMismatch, "expected an object for `{ty}`, found an empty array")
             }));
@@ -402,7 +404,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
             _ => self.name(plan, ty),
         }?;
         let Tagging::Adjacent { content, .. } = plan.variants.tagging else {
-            return self.case(plan, index, slot, Site::Tail, room);
+            return self.case(plan, index, slot, Site::Tail, depth);
         };
         if !self.input.more(Bracket::Array)? {
             // A binary format has written nothing after the tag of a unit.
@@ -411,7 +413,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
                 false => Err(self.too_few(ty, 2, 1, start)),
             };
         }
-        let filled = self.case_under(content, plan, index, slot, room)?;
+        let filled = self.case_under(content, plan, index, slot, depth)?;
         if self.input.more(Bracket::Array)? { Err(self.too_many(ty, 2)) } else { Ok(filled) }
     }
 }

@@ -5,8 +5,8 @@ use alloc::boxed::Box;
 use bytes::{Bytes, BytesMut};
 
 use crate::__natives;
+use crate::descriptor::pointer::{Access, Ownership, Pointer};
 use crate::impls::pointers::bare_pointer;
-use crate::raw::pointer::{Access, Ownership, Pointer};
 
 impl Pointer for Bytes {
     // Not `Counted`, which would take two parts of one buffer with the same start for one target.

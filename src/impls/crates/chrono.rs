@@ -9,10 +9,10 @@ use chrono::{
     Utc, Weekday,
 };
 
+use crate::descriptor::Descriptor;
+use crate::descriptor::attr::Attr;
+use crate::descriptor::natives::verdict;
 use crate::error::error;
-use crate::raw::attr::Attr;
-use crate::raw::descriptor::Descriptor;
-use crate::raw::natives::verdict;
 use crate::{__natives, Error};
 
 /// Reads a type whose `Display` is not what it is written as.

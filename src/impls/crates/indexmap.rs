@@ -5,9 +5,9 @@ use core::hash::{BuildHasher, Hash};
 
 use indexmap::{IndexMap, IndexSet};
 
+use crate::descriptor::Descriptor;
+use crate::descriptor::collection::StrLookup;
 use crate::impls::collections::{DEFAULT, UNORDERED, map_with_str_lookup};
-use crate::raw::collection::StrLookup;
-use crate::raw::descriptor::Descriptor;
 use crate::{Map, Reflect};
 
 impl<K: Reflect + Eq + Hash, V: Reflect, S: BuildHasher + Default> Map for IndexMap<K, V, S> {

@@ -6,9 +6,9 @@ use jiff::civil::{Date, DateTime, Time};
 use jiff::{SignedDuration, Span, Timestamp, ZonedDateTime};
 
 use crate::__natives;
-use crate::raw::attr::Attr;
-use crate::raw::descriptor::Descriptor;
-use crate::raw::natives::Compare;
+use crate::descriptor::Descriptor;
+use crate::descriptor::attr::Attr;
+use crate::descriptor::natives::Compare;
 
 opaque! {
     "jiff" Timestamp [Attr::Text, Attr::Format("date-time")];

@@ -4,9 +4,9 @@ use alloc::string::{String, ToString};
 
 use rust_decimal::Decimal;
 
+use crate::descriptor::attr::Attr;
+use crate::descriptor::natives::verdict;
 use crate::impls::numeral::Numeral;
-use crate::raw::attr::Attr;
-use crate::raw::natives::verdict;
 use crate::{Error, Reflect};
 
 #[derive(Reflect)]

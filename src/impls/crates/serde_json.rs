@@ -5,12 +5,12 @@ use alloc::vec::Vec;
 
 use serde_json::{Number, Value};
 
+use crate::descriptor::attr::Attr;
+use crate::descriptor::collection::StrLookup;
 use crate::error::error;
 use crate::impls::DERIVABLE;
 use crate::impls::collections::{DEFAULT, map_with_str_lookup};
 use crate::impls::numeral::Numeral;
-use crate::raw::attr::Attr;
-use crate::raw::collection::StrLookup;
 use crate::{Error, Map, Reflect};
 
 type Object = serde_json::Map<String, Value>;

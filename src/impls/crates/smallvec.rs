@@ -2,9 +2,9 @@
 
 use smallvec::SmallVec;
 
+use crate::descriptor::Descriptor;
 use crate::impls::DERIVABLE;
 use crate::impls::collections::DEFAULT;
-use crate::raw::descriptor::Descriptor;
 use crate::{List, Reflect};
 
 impl<T: Reflect, const N: usize> List for SmallVec<[T; N]> {

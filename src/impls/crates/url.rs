@@ -2,7 +2,7 @@
 
 use url::Url;
 
-use crate::raw::attr::Attr;
+use crate::descriptor::attr::Attr;
 
 opaque! {
     "url" Url [Attr::Text, Attr::Format("uri")];

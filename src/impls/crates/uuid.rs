@@ -2,7 +2,7 @@
 
 use uuid::Uuid;
 
-use crate::raw::attr::Attr;
+use crate::descriptor::attr::Attr;
 
 opaque! {
     "uuid" Uuid [Attr::Text, Attr::Format("uuid")];

@@ -7,13 +7,13 @@ mod stream;
 
 use super::lex::{Json, Reader, Scanner, Tail, located};
 use super::{DEFAULT_DEPTH, report};
-use crate::codec::depth::Room;
+use crate::codec::depth::Depth;
 use crate::codec::plan::Link;
 use crate::codec::read::{Options, Parser, Scratch};
 use crate::depth::{DEFAULT_STACK, StackScope};
 use crate::error::error;
-use crate::value::slot::{Filled, Slot};
-use crate::wire::check::Lending;
+use crate::value::build::slot::{Filled, Slot};
+use crate::wire::check::Borrowing;
 use crate::{Any, BorrowFrom, Error, Reflect, Registry, Type};
 #[cfg(feature = "std")]
 pub use stream::Stream;
@@ -231,7 +231,7 @@ impl<'r> Decoder<'r> {
     /// Those of every [`Decoder`].
     #[inline]
     pub fn decode<T: Reflect>(&self, input: impl AsRef<[u8]>) -> Result<T, Error> {
-        Slot::make(|slot| self.fill_from_bytes(input.as_ref(), Lending::No, slot))
+        Slot::make(|slot| self.fill_from_bytes(input.as_ref(), Borrowing::No, slot))
     }
 
     /// Reads a `T` whose `&str`s and `Cow`s borrow from the input.
@@ -252,7 +252,7 @@ impl<'r> Decoder<'r> {
         input: &'de (impl AsRef<[u8]> + ?Sized),
     ) -> Result<T, Error> {
         let input: &'de [u8] = input.as_ref();
-        Slot::make(|slot| self.fill_from_bytes(input, Lending::Yes, slot))
+        Slot::make(|slot| self.fill_from_bytes(input, Borrowing::Yes, slot))
     }
 
     /// Reads a value of a type that is known only at run time.
@@ -269,7 +269,7 @@ impl<'r> Decoder<'r> {
     ///
     /// Those of every [`Decoder`].
     pub fn decode_as(&self, ty: Type, input: impl AsRef<[u8]>) -> Result<Any, Error> {
-        Any::build(ty, |slot| self.fill_from_bytes(input.as_ref(), Lending::No, slot))
+        Any::build(ty, |slot| self.fill_from_bytes(input.as_ref(), Borrowing::No, slot))
     }
 
     /// For text that an encoder has just written.
@@ -280,7 +280,7 @@ impl<'r> Decoder<'r> {
     /// Reads a `T` from text, which need not be checked again.
     #[inline]
     pub(super) fn decode_text<T: Reflect>(&self, text: &str) -> Result<T, Error> {
-        Slot::make(|slot| self.fill_from_text(text, Lending::No, slot))
+        Slot::make(|slot| self.fill_from_text(text, Borrowing::No, slot))
     }
 
     #[inline]
@@ -288,7 +288,7 @@ impl<'r> Decoder<'r> {
         &self,
         text: &'de str,
     ) -> Result<T, Error> {
-        Slot::make(|slot| self.fill_from_text(text, Lending::Yes, slot))
+        Slot::make(|slot| self.fill_from_text(text, Borrowing::Yes, slot))
     }
 
     pub(super) fn require_size(&self, len: usize) -> Result<(), Error> {
@@ -301,29 +301,29 @@ impl<'r> Decoder<'r> {
         error!(TooLarge, "the input has more than {max} bytes; raise `max_size` if that is meant")
     }
 
-    /// `lending` may be `Yes` only for a slot of a type that is `BorrowFrom` the input.
+    /// `borrowing` may be `Yes` only for a slot of a type that is `BorrowFrom` the input.
     fn fill_from_bytes<'s>(
         &self,
         bytes: &[u8],
-        lending: Lending,
+        borrowing: Borrowing,
         slot: Slot<'s>,
     ) -> Result<Filled<'s>, Error> {
         self.require_size(bytes.len())?;
         match simdutf8::basic::from_utf8(bytes) {
-            Ok(text) => self.fill_from_text(text, lending, slot),
+            Ok(text) => self.fill_from_text(text, borrowing, slot),
             Err(_) => Err(self.finish(not_utf8(bytes), bytes, slot.ty())),
         }
     }
 
-    /// `lending` may be `Yes` only for a slot of a type that is `BorrowFrom` the input.
+    /// `borrowing` may be `Yes` only for a slot of a type that is `BorrowFrom` the input.
     fn fill_from_text<'s>(
         &self,
         text: &str,
-        lending: Lending,
+        borrowing: Borrowing,
         slot: Slot<'s>,
     ) -> Result<Filled<'s>, Error> {
         let root = slot.ty();
-        let (link, largest) = Link::<Json>::root(root, lending)?;
+        let (link, largest) = Link::<Json>::root(root, borrowing)?;
         self.require_size(text.len())?;
         let stack = StackScope::of(self.max_stack, largest);
         let (mut tail, mut scratch) = (Tail::default(), Scratch::default());
@@ -348,7 +348,7 @@ impl<'r> Decoder<'r> {
         };
         let mut parser =
             Parser::<Json>::new(input, scanner, options, root, stack.limit(), &mut scratch);
-        let read = parser.value(link, slot, Room::new(self.max_depth));
+        let read = parser.value(link, slot, Depth::new(self.max_depth));
         read.and_then(|filled| parser.input.end().map(|()| filled))
             .map_err(|error| self.finish(error, text.as_bytes(), root))
     }

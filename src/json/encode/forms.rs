@@ -4,7 +4,7 @@ use core::fmt::Write;
 
 use super::plan::{CasePlan, Plan, Step};
 use super::run::{Outcome, Writer, not_finite};
-use crate::codec::depth::Room;
+use crate::codec::depth::Depth;
 use crate::codec::op::Op;
 use crate::error::error;
 use crate::json::{Raw, secrets, serde_code};
@@ -26,10 +26,10 @@ pub(super) enum Position {
 
 impl Writer<'_> {
     /// Writes `value` at `position`.
-    fn at(&mut self, value: Value<'_>, position: &mut Position, room: Room) -> Outcome {
+    fn at(&mut self, value: Value<'_>, position: &mut Position, depth: Depth) -> Outcome {
         match position {
-            Position::Whole => self.whole(value, room),
-            _ => self.form(Plan::of(value.ty()), value, position, room),
+            Position::Whole => self.whole(value, depth),
+            _ => self.form(Plan::of(value.ty()), value, position, depth),
         }
     }
 
@@ -39,19 +39,19 @@ impl Writer<'_> {
         plan: &Plan,
         value: Value<'_>,
         position: &mut Position,
-        room: Room,
+        depth: Depth,
     ) -> Outcome {
         self.stack.check()?;
         let written = match &plan.model.form {
-            Form::Pointer(_) | Form::Untyped => self.target(value, position, room),
-            Form::Struct(body) => self.body(body, &plan.steps, value, position, room),
-            Form::Enum(variants) => self.variant(plan, variants, value, position, room),
-            Form::Map { .. } => self.map(plan, value, position, room),
-            Form::Sequence(_) | Form::Array(..) => self.sequence(plan, value, position, room),
+            Form::Pointer(_) | Form::Untyped => self.target(value, position, depth),
+            Form::Struct(body) => self.body(body, &plan.steps, value, position, depth),
+            Form::Enum(variants) => self.variant(plan, variants, value, position, depth),
+            Form::Map { .. } => self.map(plan, value, position, depth),
+            Form::Sequence(_) | Form::Array(..) => self.sequence(plan, value, position, depth),
             Form::Option(_) | Form::Weak(_) | Form::Cell(_) | Form::Proxy(_) => {
-                self.wrapper(value, plan.model, position, room)
+                self.wrapper(value, plan.model, position, depth)
             }
-            Form::Interface => self.interface(value, position, room),
+            Form::Interface => self.interface(value, position, depth),
             form => self.leaf(form, value, position),
         };
         written.map_err(|error| {
@@ -59,8 +59,8 @@ impl Writer<'_> {
         })
     }
 
-    fn target(&mut self, pointer: Value<'_>, position: &mut Position, room: Room) -> Outcome {
-        self.at(pointer.deref()?, position, room.wrapped()?)
+    fn target(&mut self, pointer: Value<'_>, position: &mut Position, depth: Depth) -> Outcome {
+        self.at(pointer.deref()?, position, depth.wrapped()?)
     }
 
     #[inline(never)]
@@ -69,11 +69,11 @@ impl Writer<'_> {
         value: Value<'_>,
         model: &Model,
         position: &mut Position,
-        room: Room,
+        depth: Depth,
     ) -> Outcome {
-        let room = room.wrapped()?;
+        let depth = depth.wrapped()?;
         model.with_inner(value, |inner| match inner {
-            Some(inner) => self.at(inner, position, room),
+            Some(inner) => self.at(inner, position, depth),
             None => self.null(value, position),
         })?
     }
@@ -162,15 +162,15 @@ impl Writer<'_> {
         plan: &Plan,
         value: Value<'_>,
         position: &Position,
-        room: Room,
+        depth: Depth,
     ) -> Outcome {
         if !matches!(position, Position::Whole) {
             return Err(misplaced(value, position));
         }
-        let (room, mut separator) = (room.nested()?, b'[');
+        let (depth, mut separator) = (depth.nested()?, b'[');
         for (index, element) in value.elements()?.enumerate() {
             self.out.byte(core::mem::replace(&mut separator, b','));
-            self.linked(&plan.inner, element, room)
+            self.linked(&plan.inner, element, depth)
                 .map_err(|error| error.within(Segment::Index(index)))?;
         }
         self.close(separator, b']');
@@ -183,16 +183,16 @@ impl Writer<'_> {
         &mut self,
         value: Value<'_>,
         position: &mut Position,
-        room: Room,
-        write: impl FnOnce(&mut Self, &mut u8, Room) -> Outcome,
+        depth: Depth,
+        write: impl FnOnce(&mut Self, &mut u8, Depth) -> Outcome,
     ) -> Outcome {
         let mut own = b'{';
-        let (separator, room) = match position {
+        let (separator, depth) = match position {
             Position::Key => return Err(misplaced(value, position)),
-            Position::Flattened(separator) => (separator, room.wrapped()?),
-            Position::Whole => (&mut own, room.nested()?),
+            Position::Flattened(separator) => (separator, depth.wrapped()?),
+            Position::Whole => (&mut own, depth.nested()?),
         };
-        write(self, separator, room)?;
+        write(self, separator, depth)?;
         if matches!(position, Position::Whole) {
             self.close(own, b'}');
         }
@@ -214,13 +214,19 @@ impl Writer<'_> {
     }
 
     #[inline(never)]
-    fn map(&mut self, plan: &Plan, map: Value<'_>, position: &mut Position, room: Room) -> Outcome {
-        self.keys(map, position, room, |this, separator, room| {
+    fn map(
+        &mut self,
+        plan: &Plan,
+        map: Value<'_>,
+        position: &mut Position,
+        depth: Depth,
+    ) -> Outcome {
+        self.keys(map, position, depth, |this, separator, depth| {
             for (key, value) in map.entries()? {
                 this.out.byte(core::mem::replace(separator, b','));
-                this.form(plan.key.plan(), key, &mut Position::Key, room)?;
+                this.form(plan.key.plan(), key, &mut Position::Key, depth)?;
                 this.out.byte(b':');
-                this.linked(&plan.inner, value, room)
+                this.linked(&plan.inner, value, depth)
                     .map_err(|error| error.within(key.0.as_segment()))?;
             }
             Ok(())
@@ -228,11 +234,11 @@ impl Writer<'_> {
     }
 
     #[inline(never)]
-    fn interface(&mut self, object: Value<'_>, position: &mut Position, room: Room) -> Outcome {
+    fn interface(&mut self, object: Value<'_>, position: &mut Position, depth: Depth) -> Outcome {
         let concrete = object.deref()?;
-        self.keys(object, position, room, |this, separator, room| {
+        self.keys(object, position, depth, |this, separator, depth| {
             this.key(separator, concrete.ty().full_name());
-            this.whole(concrete, room)
+            this.whole(concrete, depth)
                 .map_err(|error| error.within(Segment::key(concrete.ty().full_name())))
         })
     }
@@ -244,23 +250,25 @@ impl Writer<'_> {
         steps: &[Step],
         owner: Value<'_>,
         position: &mut Position,
-        room: Room,
+        depth: Depth,
     ) -> Outcome {
         if matches!(position, Position::Whole) {
             body.require_readable(owner)?;
         }
         match (body.arrangement, steps) {
-            (Arrangement::Keyed, _) => self.keys(owner, position, room, |this, separator, room| {
-                if let Some((key, name)) = body.tag {
-                    this.key(separator, key);
-                    this.out.string(name);
-                }
-                this.members(steps, owner, separator, room)
-            }),
-            (Arrangement::Newtype | Arrangement::Transparent(_), [only, ..]) => {
-                self.newtype(only, owner, position, room)
+            (Arrangement::Keyed, _) => {
+                self.keys(owner, position, depth, |this, separator, depth| {
+                    if let Some((key, name)) = body.tag {
+                        this.key(separator, key);
+                        this.out.string(name);
+                    }
+                    this.members(steps, owner, separator, depth)
+                })
             }
-            (Arrangement::Positional, _) => self.positionals(steps, owner, position, room),
+            (Arrangement::Newtype | Arrangement::Transparent(_), [only, ..]) => {
+                self.newtype(only, owner, position, depth)
+            }
+            (Arrangement::Positional, _) => self.positionals(steps, owner, position, depth),
             _ => self.null(owner, position),
         }
     }
@@ -270,9 +278,9 @@ impl Writer<'_> {
         only: &Step,
         owner: Value<'_>,
         position: &mut Position,
-        room: Room,
+        depth: Depth,
     ) -> Outcome {
-        self.content(only, only.member.of(owner)?, position, room.wrapped()?)
+        self.content(only, only.member.of(owner)?, position, depth.wrapped()?)
     }
 
     #[inline(never)]
@@ -281,14 +289,14 @@ impl Writer<'_> {
         steps: &[Step],
         owner: Value<'_>,
         position: &Position,
-        room: Room,
+        depth: Depth,
     ) -> Outcome {
         if !matches!(position, Position::Whole) {
             return Err(misplaced(owner, position));
         }
-        let (room, mut separator) = (room.nested()?, b'[');
+        let (depth, mut separator) = (depth.nested()?, b'[');
         for step in steps {
-            self.positional(step, step.member.of(owner)?, &mut separator, room)?;
+            self.positional(step, step.member.of(owner)?, &mut separator, depth)?;
         }
         self.close(separator, b']');
         Ok(())
@@ -299,10 +307,10 @@ impl Writer<'_> {
         steps: &[Step],
         owner: Value<'_>,
         separator: &mut u8,
-        room: Room,
+        depth: Depth,
     ) -> Outcome {
         for step in steps {
-            self.member(step, step.member.of(owner)?, separator, room)?;
+            self.member(step, step.member.of(owner)?, separator, depth)?;
         }
         Ok(())
     }
@@ -313,16 +321,16 @@ impl Writer<'_> {
         step: &Step,
         value: Value<'_>,
         separator: &mut u8,
-        room: Room,
+        depth: Depth,
     ) -> Outcome {
         let written = match &step.member.role {
-            Role::Inlined(_) => self.inlined(step, value, separator, room),
+            Role::Inlined(_) => self.inlined(step, value, separator, depth),
             _ if step.op == Op::Special && step.member.is_omitted(value) => Ok(()),
             Role::Flattened => self
-                .flattened(separator, |this, position| this.content(step, value, position, room)),
+                .flattened(separator, |this, position| this.content(step, value, position, depth)),
             _ => {
                 self.key(separator, step.member.key);
-                self.content(step, value, &mut Position::Whole, room)
+                self.content(step, value, &mut Position::Whole, depth)
             }
         };
         written.map_err(|error| step.blame(error))
@@ -334,13 +342,13 @@ impl Writer<'_> {
         step: &Step,
         value: Value<'_>,
         separator: &mut u8,
-        room: Room,
+        depth: Depth,
     ) -> Outcome {
         if step.member.is_omitted(value) {
             return Ok(());
         }
         self.out.byte(core::mem::replace(separator, b','));
-        self.content(step, value, &mut Position::Whole, room).map_err(|error| step.blame(error))
+        self.content(step, value, &mut Position::Whole, depth).map_err(|error| step.blame(error))
     }
 
     #[inline]
@@ -362,10 +370,10 @@ impl Writer<'_> {
         step: &Step,
         embedded: Value<'_>,
         separator: &mut u8,
-        room: Room,
+        depth: Depth,
     ) -> Outcome {
         match behind_options(embedded)? {
-            Some(embedded) => self.members(&step.inlined, embedded, separator, room.wrapped()?),
+            Some(embedded) => self.members(&step.inlined, embedded, separator, depth.wrapped()?),
             None => Ok(()),
         }
     }
@@ -377,13 +385,13 @@ impl Writer<'_> {
         step: &Step,
         value: Value<'_>,
         position: &mut Position,
-        room: Room,
+        depth: Depth,
     ) -> Outcome {
         match (step.member.serde, &position) {
             (Some(hook), _) => self.by_serde(hook, value, position),
             (_, Position::Whole) if step.member.is_quoted => self.quoted(value),
-            (_, Position::Whole) => self.linked(&step.link, value, room),
-            _ => self.form(step.link.plan(), value, position, room),
+            (_, Position::Whole) => self.linked(&step.link, value, depth),
+            _ => self.form(step.link.plan(), value, position, depth),
         }
     }
 
@@ -406,7 +414,7 @@ impl Writer<'_> {
         variants: &'static Variants,
         value: Value<'_>,
         position: &mut Position,
-        room: Room,
+        depth: Depth,
     ) -> Outcome {
         let case = variants.case_of(value)?;
         let CasePlan { name, steps, .. } = &plan.cases[case.variant.index()];
@@ -416,18 +424,18 @@ impl Writer<'_> {
             case.body.require_readable(value)?;
         }
         match (variants.tagging, &position) {
-            _ if case.is_untagged => self.case(case, steps, value, position, room),
+            _ if case.is_untagged => self.case(case, steps, value, position, depth),
             (Tagging::External, Position::Whole | Position::Key) if case.is_unit() => {
                 self.out.bytes(name);
                 Ok(())
             }
-            (tagging, _) => self.keys(value, position, room, |this, separator, room| {
+            (tagging, _) => self.keys(value, position, depth, |this, separator, depth| {
                 let Some(key) = this.tag(tagging, case, name, separator) else {
                     return this.flattened(separator, |this, position| {
-                        this.case(case, steps, value, position, room)
+                        this.case(case, steps, value, position, depth)
                     });
                 };
-                this.case(case, steps, value, &mut Position::Whole, room)
+                this.case(case, steps, value, &mut Position::Whole, depth)
                     .map_err(|error| error.within(Segment::field(key)))
             }),
         }
@@ -467,11 +475,11 @@ impl Writer<'_> {
         steps: &[Step],
         value: Value<'_>,
         position: &mut Position,
-        room: Room,
+        depth: Depth,
     ) -> Outcome {
         match case.serde {
             Some(hook) => self.by_serde(hook, value, position),
-            None => self.body(&case.body, steps, value, position, room),
+            None => self.body(&case.body, steps, value, position, depth),
         }
     }
 }

@@ -1,9 +1,9 @@
 //! Writing JSON.
 
+mod cursor;
 mod digits;
 mod forms;
 mod output;
-mod pen;
 mod plan;
 mod pretty;
 mod program;
@@ -14,10 +14,10 @@ use alloc::vec::Vec;
 
 use super::DEFAULT_DEPTH;
 use super::secrets::hide_if;
-use crate::codec::depth::Room;
+use crate::codec::depth::Depth;
 use crate::depth::{DEFAULT_STACK, StackScope};
 use crate::{Error, Value};
-use output::{Annex, Output, Sink};
+use output::{Output, Sink, SpillBuffer};
 use pretty::Indenter;
 use run::Writer;
 
@@ -211,11 +211,11 @@ impl Encoder {
         sink: Option<Sink<'o>>,
         value: Value<'_>,
     ) -> Result<(), Error> {
-        let mut annex = Annex::uninit();
-        let out = Output::new(buffer, &mut annex, sink.map(|sink| sink as Sink<'_>));
+        let mut spill = SpillBuffer::uninit();
+        let out = Output::new(buffer, &mut spill, sink.map(|sink| sink as Sink<'_>));
         let stack = StackScope::of(self.max_stack, 0);
         let mut writer = Writer { out, stack: stack.limit() };
-        let written = writer.whole(value, Room::new(self.max_depth));
+        let written = writer.whole(value, Depth::new(self.max_depth));
         written
             .map(|()| writer.out.finish())
             .map_err(|error| hide_if(value.flags().is_secret(), error))
@@ -254,8 +254,8 @@ impl Encoder {
 /// `text` as a JSON string.
 fn quoted(text: &str) -> Vec<u8> {
     let mut quoted = Vec::with_capacity(text.len() + 2);
-    let mut annex = Annex::uninit();
-    let mut output = Output::new(&mut quoted, &mut annex, None);
+    let mut spill = SpillBuffer::uninit();
+    let mut output = Output::new(&mut quoted, &mut spill, None);
     output.string(text);
     output.finish();
     quoted

@@ -4,8 +4,8 @@ use alloc::boxed::Box;
 
 use super::program::Program;
 use crate::codec::op::Op;
+use crate::descriptor::table::OnceRef;
 use crate::json::secrets::hide_if;
-use crate::raw::table::OnceRef;
 use crate::types::cache::TypeCache;
 use crate::wire::body::{Body, Member, Role};
 use crate::wire::{Form, Model, Side};

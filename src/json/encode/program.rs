@@ -9,10 +9,10 @@ use alloc::vec::Vec;
 use super::plan::{Link, Plan, Step};
 use super::quoted;
 use crate::codec::op::Op;
+use crate::descriptor::attr::Predicate;
+use crate::descriptor::collection::Parts;
+use crate::descriptor::shape::{OptionShape, Shape};
 use crate::json::secrets::hide_if;
-use crate::raw::attr::Predicate;
-use crate::raw::collection::Parts;
-use crate::raw::shape::{OptionShape, Shape};
 use crate::types::cache::TypeCache;
 use crate::wire::Form;
 use crate::wire::body::{Arrangement, Body, Role};
@@ -29,7 +29,7 @@ pub(super) struct Program {
     pub(super) instructions: Box<[Instruction]>,
     /// How many brackets it opens at once.
     pub(super) levels: u32,
-    /// Whether the value needs the safe code, which takes unsized ones too.
+    /// Whether the value needs the general path, which takes unsized ones too.
     pub(super) is_other: bool,
     /// Of the value.
     pub(super) size: usize,
@@ -82,9 +82,9 @@ pub(super) enum Action {
     Enum,
     /// Runs the link's program.
     Call,
-    /// Leaves the value to the safe code.
+    /// Leaves the value to the general path.
     Other,
-    /// Leaves a whole member to the safe code, with the separator before it.
+    /// Leaves a whole member to the general path, with the separator before it.
     Member,
     /// Fails if the struct or variant would not read back.
     Check,

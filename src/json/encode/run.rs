@@ -1,7 +1,7 @@
 //! The interpreter of writing programs: the common forms, straight from memory.
 //!
 //! Every unsafe function here has these obligations: `src` shares a valid value of the type that
-//! its link or program was compiled for, and `pen` is the output's, with its room.
+//! its link or program was compiled for, and `cursor` is the output's, with its room.
 
 #![allow(unsafe_code)]
 
@@ -10,17 +10,17 @@ use core::hint::unreachable_unchecked;
 use core::num::NonZero;
 use core::{mem, ptr};
 
+use super::cursor::Cursor;
 use super::forms::Position;
 use super::output::Output;
-use super::pen::Pen;
 use super::plan::{Link, Plan, Step};
 use super::program::{Action, Instruction, Operand, Program};
-use crate::codec::depth::Room;
+use crate::codec::depth::Depth;
 use crate::codec::op::Op;
 use crate::depth::StackLimit;
+use crate::descriptor::address::Address;
+use crate::descriptor::shape::Shape;
 use crate::error::error;
-use crate::raw::address::Address;
-use crate::raw::shape::Shape;
 use crate::value::flags::Tag;
 use crate::value::place::Place;
 use crate::{Error, Segment, Type, Value};
@@ -49,79 +49,80 @@ pub(super) fn not_finite() -> Error {
 impl Writer<'_> {
     /// Writes `value`.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn whole(&mut self, value: Value<'_>, room: Room) -> Outcome {
+    pub(super) fn whole(&mut self, value: Value<'_>, depth: Depth) -> Outcome {
         // SAFETY: it is the program of the value's type.
-        unsafe { self.by_program(Program::of(value.ty()), value, room) }
+        unsafe { self.by_program(Program::of(value.ty()), value, depth) }
     }
 
     /// Writes `value` by a link that is expected to be for its type, which saves the look-up.
     #[inline]
-    pub(super) fn linked(&mut self, link: &Link, value: Value<'_>, room: Room) -> Outcome {
+    pub(super) fn linked(&mut self, link: &Link, value: Value<'_>, depth: Depth) -> Outcome {
         let is_linked = ptr::eq(link.ty.0, value.ty().0);
         let program = if is_linked { link.program() } else { Program::of(value.ty()) };
         // SAFETY: it is the program of the value's type.
-        unsafe { self.by_program(program, value, room) }
+        unsafe { self.by_program(program, value, depth) }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    unsafe fn by_program(&mut self, program: &Program, value: Value<'_>, room: Room) -> Outcome {
+    unsafe fn by_program(&mut self, program: &Program, value: Value<'_>, depth: Depth) -> Outcome {
         if program.is_other {
-            return self.by_form(value, room);
+            return self.by_form(value, depth);
         }
         // SAFETY: the caller's obligation; the type is sized, since it has a direct op.
         unsafe {
-            let pen = self.run(program, value.0.address().data, None, self.out.pen(), room)?;
-            self.out.set_pen(pen);
+            let cursor =
+                self.run(program, value.0.address().data, None, self.out.cursor(), depth)?;
+            self.out.set_cursor(cursor);
         }
         Ok(())
     }
 
     #[inline(never)]
-    fn by_form(&mut self, value: Value<'_>, room: Room) -> Outcome {
-        self.form(Plan::of(value.ty()), value, &mut Position::Whole, room)
+    fn by_form(&mut self, value: Value<'_>, depth: Depth) -> Outcome {
+        self.form(Plan::of(value.ty()), value, &mut Position::Whole, depth)
     }
 
-    /// Writes one value, or `count` elements with commas between them. The pen needs no room.
+    /// Writes one value, or `count` elements with commas between them. The cursor needs no room.
     #[inline(never)]
     unsafe fn run(
         &mut self,
         program: &Program,
         mut base: *const u8,
         count: Option<NonZero<usize>>,
-        mut pen: Pen,
-        room: Room,
-    ) -> Outcome<Pen> {
+        mut cursor: Cursor,
+        depth: Depth,
+    ) -> Outcome<Cursor> {
         self.stack.check()?;
-        room.inside(program.levels)?;
+        depth.inside(program.levels)?;
         let (first, mut left) = (program.instructions.as_ptr(), count.map_or(1, NonZero::get));
         let (mut next, mut separator) = (first, b',');
         // SAFETY: `next` stays among the instructions, by the program's invariant. Each action
-        // tells the type at its offset and which operand it has. The slack of a ready pen holds
+        // tells the type at its offset and which operand it has. The slack of a ready cursor holds
         // a head, and then the room that one action needs.
         let error = unsafe {
             loop {
                 let instruction = &*next;
                 let Instruction { head, link, operand, .. } = instruction;
-                pen = self.out.ready(pen).prefix_of(head, head.len.into());
+                cursor = self.out.ready(cursor).prefix_of(head, head.len.into());
                 let (mut action, mut src) = (head.action, base.wrapping_add(instruction.offset));
                 next = next.add(1);
-                let inside = || room.without(head.levels.into());
+                let inside = || depth.without(head.levels.into());
                 let written = loop {
                     break match action {
-                        Action::U8 => Ok(pen.unsigned(src.read().into())),
-                        Action::U16 => Ok(pen.unsigned(src.cast::<u16>().read().into())),
-                        Action::U32 => Ok(pen.unsigned(src.cast::<u32>().read().into())),
-                        Action::U64 => Ok(pen.unsigned(src.cast::<u64>().read())),
-                        Action::I8 => Ok(pen.signed(src.cast::<i8>().read().into())),
-                        Action::I16 => Ok(pen.signed(src.cast::<i16>().read().into())),
-                        Action::I32 => Ok(pen.signed(src.cast::<i32>().read().into())),
-                        Action::I64 => Ok(pen.signed(src.cast::<i64>().read())),
-                        Action::Bool => Ok(pen.boolean(src.cast::<bool>().read())),
+                        Action::U8 => Ok(cursor.unsigned(src.read().into())),
+                        Action::U16 => Ok(cursor.unsigned(src.cast::<u16>().read().into())),
+                        Action::U32 => Ok(cursor.unsigned(src.cast::<u32>().read().into())),
+                        Action::U64 => Ok(cursor.unsigned(src.cast::<u64>().read())),
+                        Action::I8 => Ok(cursor.signed(src.cast::<i8>().read().into())),
+                        Action::I16 => Ok(cursor.signed(src.cast::<i16>().read().into())),
+                        Action::I32 => Ok(cursor.signed(src.cast::<i32>().read().into())),
+                        Action::I64 => Ok(cursor.signed(src.cast::<i64>().read())),
+                        Action::Bool => Ok(cursor.boolean(src.cast::<bool>().read())),
                         Action::F32 => {
-                            pen.any_float(src.cast::<f32>().read()).ok_or_else(not_finite)
+                            cursor.any_float(src.cast::<f32>().read()).ok_or_else(not_finite)
                         }
-                        Action::F64 => pen.f64(src.cast::<f64>().read()).ok_or_else(not_finite),
-                        Action::String => Ok(self.out.string_at(pen, &*src.cast::<String>())),
+                        Action::F64 => cursor.f64(src.cast::<f64>().read()).ok_or_else(not_finite),
+                        Action::String => Ok(self.out.string_at(cursor, &*src.cast::<String>())),
                         Action::Option => {
                             let Operand::Option { get, size } = *operand else {
                                 unreachable_unchecked()
@@ -130,32 +131,32 @@ impl Writer<'_> {
                             if !src.is_null() {
                                 continue;
                             }
-                            Ok(pen.prefix(*b"null", 4))
+                            Ok(cursor.prefix(*b"null", 4))
                         }
                         Action::Vec => {
                             let Operand::Vec(parts) = *operand else { unreachable_unchecked() };
                             let parts = parts(src);
                             match (inside().nested(), NonZero::new(parts.len)) {
                                 (Err(error), _) => Err(error),
-                                (_, None) => Ok(pen.prefix(*b"[]", 2)),
-                                (Ok(room), Some(len)) => {
-                                    self.elements(instruction, parts.data, len, pen, room)
+                                (_, None) => Ok(cursor.prefix(*b"[]", 2)),
+                                (Ok(depth), Some(len)) => {
+                                    self.elements(instruction, parts.data, len, cursor, depth)
                                 }
                             }
                         }
-                        Action::Array => self.array(link, src, pen, inside()),
-                        Action::Map => self.keyed_values(link, src, pen, inside()),
-                        Action::Pointer => self.pointer(link, src, pen, inside()),
-                        Action::Enum => self.current_variant(link, src, pen, inside()),
-                        Action::Call => self.call(link, src, pen, inside()),
-                        Action::Other => self.other(link, src, pen, inside()),
+                        Action::Array => self.array(link, src, cursor, inside()),
+                        Action::Map => self.keyed_values(link, src, cursor, inside()),
+                        Action::Pointer => self.pointer(link, src, cursor, inside()),
+                        Action::Enum => self.current_variant(link, src, cursor, inside()),
+                        Action::Call => self.call(link, src, cursor, inside()),
+                        Action::Other => self.other(link, src, cursor, inside()),
                         Action::Member => {
                             let Operand::Member(step) = *operand else { unreachable_unchecked() };
-                            self.special(step, src, &mut separator, pen, inside())
+                            self.special(step, src, &mut separator, cursor, inside())
                         }
                         Action::Check => {
                             let Operand::Check(body) = *operand else { unreachable_unchecked() };
-                            body.require_readable(value_at(src, link.ty)).map(|()| pen)
+                            body.require_readable(value_at(src, link.ty)).map(|()| cursor)
                         }
                         Action::Omit => {
                             let Operand::Omit { test, skipped } = *operand else {
@@ -164,25 +165,25 @@ impl Writer<'_> {
                             if test.call(src) {
                                 next = next.add(skipped as usize);
                             }
-                            Ok(pen)
+                            Ok(cursor)
                         }
                         Action::Open => {
                             separator = b'{';
-                            Ok(pen)
+                            Ok(cursor)
                         }
-                        Action::Separate => Ok(pen.byte(mem::replace(&mut separator, b','))),
-                        Action::Close => Ok(pen
+                        Action::Separate => Ok(cursor.byte(mem::replace(&mut separator, b','))),
+                        Action::Close => Ok(cursor
                             .prefix(b'{', usize::from(mem::replace(&mut separator, b',') != b','))),
-                        Action::Nothing => Ok(pen),
-                        Action::End if left == 1 => return Ok(pen),
+                        Action::Nothing => Ok(cursor),
+                        Action::End if left == 1 => return Ok(cursor),
                         Action::End => {
                             (next, base, left) = (first, base.add(program.size), left - 1);
-                            Ok(pen.byte(b','))
+                            Ok(cursor.byte(b','))
                         }
                     };
                 };
                 match written {
-                    Ok(after) => pen = after,
+                    Ok(after) => cursor = after,
                     Err(error) => break error,
                 }
             }
@@ -197,23 +198,26 @@ impl Writer<'_> {
         vec: &Instruction,
         data: *const u8,
         len: NonZero<usize>,
-        pen: Pen,
-        room: Room,
-    ) -> Outcome<Pen> {
+        cursor: Cursor,
+        depth: Depth,
+    ) -> Outcome<Cursor> {
         // SAFETY: the caller's obligation; the instruction tells the type of the elements.
         unsafe {
-            let pen = pen.byte(b'[');
-            let pen = match vec.head.then {
-                Action::String => self
-                    .each(data, len, pen, |out, pen, text: &String| Some(out.string_at(pen, text))),
-                Action::U32 => {
-                    self.each(data, len, pen, |_, pen, &it: &u32| Some(pen.unsigned(it.into())))
+            let cursor = cursor.byte(b'[');
+            let cursor = match vec.head.then {
+                Action::String => self.each(data, len, cursor, |out, cursor, text: &String| {
+                    Some(out.string_at(cursor, text))
+                }),
+                Action::U32 => self.each(data, len, cursor, |_, cursor, &it: &u32| {
+                    Some(cursor.unsigned(it.into()))
+                }),
+                Action::U64 => {
+                    self.each(data, len, cursor, |_, cursor, &it| Some(cursor.unsigned(it)))
                 }
-                Action::U64 => self.each(data, len, pen, |_, pen, &it| Some(pen.unsigned(it))),
-                Action::F64 => self.each(data, len, pen, |_, pen, &it| pen.f64(it)),
-                _ => self.run(vec.link.program(), data, Some(len), pen, room),
+                Action::F64 => self.each(data, len, cursor, |_, cursor, &it| cursor.f64(it)),
+                _ => self.run(vec.link.program(), data, Some(len), cursor, depth),
             }?;
-            Ok(self.out.ready(pen).byte(b']'))
+            Ok(self.out.ready(cursor).byte(b']'))
         }
     }
 
@@ -223,40 +227,52 @@ impl Writer<'_> {
         &mut self,
         data: *const u8,
         len: NonZero<usize>,
-        mut pen: Pen,
-        write: impl Fn(&mut Output<'_>, Pen, &T) -> Option<Pen>,
-    ) -> Outcome<Pen> {
+        mut cursor: Cursor,
+        write: impl Fn(&mut Output<'_>, Cursor, &T) -> Option<Cursor>,
+    ) -> Outcome<Cursor> {
         // SAFETY: the caller's obligation.
         let elements = unsafe { core::slice::from_raw_parts(data.cast(), len.get()) };
         for (index, element) in elements.iter().enumerate() {
-            // SAFETY: the slack holds a comma, and then a pen's room.
-            pen = unsafe { self.out.ready(pen).prefix(b',', usize::from(index > 0)) };
-            pen = write(&mut self.out, pen, element)
+            // SAFETY: the slack holds a comma, and then a cursor's room.
+            cursor = unsafe { self.out.ready(cursor).prefix(b',', usize::from(index > 0)) };
+            cursor = write(&mut self.out, cursor, element)
                 .ok_or_else(|| not_finite().within(Segment::Index(index)))?;
         }
-        Ok(pen)
+        Ok(cursor)
     }
 
     #[inline(never)]
-    unsafe fn array(&mut self, link: &Link, src: *const u8, pen: Pen, room: Room) -> Outcome<Pen> {
+    unsafe fn array(
+        &mut self,
+        link: &Link,
+        src: *const u8,
+        cursor: Cursor,
+        depth: Depth,
+    ) -> Outcome<Cursor> {
         let &Shape::Array { len, .. } = link.ty.shape() else {
             return Err(link.ty.is_not("an array"));
         };
         // SAFETY: the caller's obligation; the inner link is for the elements.
         unsafe {
-            let (mut pen, room) = (pen.byte(b'['), room.nested()?);
+            let (mut cursor, depth) = (cursor.byte(b'['), depth.nested()?);
             if let len @ Some(_) = NonZero::new(len) {
-                pen = self.run(link.plan().inner.program(), src, len, pen, room)?;
+                cursor = self.run(link.plan().inner.program(), src, len, cursor, depth)?;
             }
-            Ok(self.out.ready(pen).byte(b']'))
+            Ok(self.out.ready(cursor).byte(b']'))
         }
     }
 
-    /// The pen needs no room.
+    /// The cursor needs no room.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    unsafe fn call(&mut self, link: &Link, src: *const u8, pen: Pen, room: Room) -> Outcome<Pen> {
+    unsafe fn call(
+        &mut self,
+        link: &Link,
+        src: *const u8,
+        cursor: Cursor,
+        depth: Depth,
+    ) -> Outcome<Cursor> {
         // SAFETY: the caller's obligation.
-        unsafe { self.run(link.program(), src, None, pen, room.wrapped()?) }
+        unsafe { self.run(link.program(), src, None, cursor, depth.wrapped()?) }
     }
 
     #[inline(never)]
@@ -264,14 +280,14 @@ impl Writer<'_> {
         &mut self,
         link: &Link,
         src: *const u8,
-        pen: Pen,
-        room: Room,
-    ) -> Outcome<Pen> {
+        cursor: Cursor,
+        depth: Depth,
+    ) -> Outcome<Cursor> {
         let Shape::Pointer(pointer) = link.ty.shape() else {
             return Err(link.ty.is_not("a pointer"));
         };
         // SAFETY: the caller's obligation; the inner link is for the target, which is sized.
-        unsafe { self.call(&link.plan().inner, (pointer.get)(src).data, pen, room) }
+        unsafe { self.call(&link.plan().inner, (pointer.get)(src).data, cursor, depth) }
     }
 
     #[inline(never)]
@@ -279,9 +295,9 @@ impl Writer<'_> {
         &mut self,
         link: &Link,
         src: *const u8,
-        pen: Pen,
-        room: Room,
-    ) -> Outcome<Pen> {
+        cursor: Cursor,
+        depth: Depth,
+    ) -> Outcome<Cursor> {
         let Shape::Enum(shape) = link.ty.shape() else { return Err(link.ty.is_not("an enum")) };
         // SAFETY: the caller's obligation.
         let (plan, index) = (link.plan(), unsafe { shape.variant_index(src) });
@@ -291,9 +307,9 @@ impl Writer<'_> {
         let compile = || Program::of_variant(plan, index, &offsets);
         let program = plan.cases[index].program.get_or_keep(compile);
         // An untagged variant takes stack but adds no bracket.
-        let room = if program.levels == 0 { room.wrapped()? } else { room };
+        let depth = if program.levels == 0 { depth.wrapped()? } else { depth };
         // SAFETY: the caller's obligation; it is the program of the current variant.
-        unsafe { self.run(program, src, None, pen, room) }
+        unsafe { self.run(program, src, None, cursor, depth) }
     }
 
     #[inline(never)]
@@ -301,23 +317,23 @@ impl Writer<'_> {
         &mut self,
         link: &Link,
         src: *const u8,
-        mut pen: Pen,
-        room: Room,
-    ) -> Outcome<Pen> {
+        mut cursor: Cursor,
+        depth: Depth,
+    ) -> Outcome<Cursor> {
         let Shape::Map(map) = link.ty.shape() else { return Err(link.ty.is_not("a map")) };
-        let (plan, room, mut separator) = (link.plan(), room.nested()?, b'{');
+        let (plan, depth, mut separator) = (link.plan(), depth.nested()?, b'{');
         // SAFETY: the caller's obligation; the cursor ends with this call. The plan's links are
-        // for the map's keys and values, and the slack holds a separator and a pen's room.
+        // for the map's keys and values, and the slack holds a separator and a cursor's room.
         unsafe {
             for (key, value) in (map.iter)(src) {
-                pen = self.out.ready(pen).byte(mem::replace(&mut separator, b','));
-                pen = self.map_key(&plan.key, key.as_ptr(), pen, room)?;
-                pen = self.out.ready(pen).byte(b':');
+                cursor = self.out.ready(cursor).byte(mem::replace(&mut separator, b','));
+                cursor = self.map_key(&plan.key, key.as_ptr(), cursor, depth)?;
+                cursor = self.out.ready(cursor).byte(b':');
                 let name = || value_at(key.as_ptr(), plan.key.ty).0.as_segment();
-                pen = (self.run(plan.inner.program(), value.as_ptr(), None, pen, room))
+                cursor = (self.run(plan.inner.program(), value.as_ptr(), None, cursor, depth))
                     .map_err(|error| error.within(name()))?;
             }
-            Ok(self.out.ready(pen).prefix(b'{', usize::from(separator != b',')).byte(b'}'))
+            Ok(self.out.ready(cursor).prefix(b'{', usize::from(separator != b',')).byte(b'}'))
         }
     }
 
@@ -326,21 +342,22 @@ impl Writer<'_> {
         &mut self,
         link: &Link,
         src: *const u8,
-        pen: Pen,
-        room: Room,
-    ) -> Outcome<Pen> {
+        cursor: Cursor,
+        depth: Depth,
+    ) -> Outcome<Cursor> {
         // SAFETY: the caller's obligation; the op tells the type at `src`.
         unsafe {
             let digits = match link.op {
-                Op::String => return Ok(self.out.string_at(pen, &*src.cast::<String>())),
-                Op::U32 => pen.byte(b'"').unsigned(src.cast::<u32>().read().into()),
-                Op::U64 => pen.byte(b'"').unsigned(src.cast::<u64>().read()),
-                Op::I32 => pen.byte(b'"').signed(src.cast::<i32>().read().into()),
-                Op::I64 => pen.byte(b'"').signed(src.cast::<i64>().read()),
+                Op::String => return Ok(self.out.string_at(cursor, &*src.cast::<String>())),
+                Op::U32 => cursor.byte(b'"').unsigned(src.cast::<u32>().read().into()),
+                Op::U64 => cursor.byte(b'"').unsigned(src.cast::<u64>().read()),
+                Op::I32 => cursor.byte(b'"').signed(src.cast::<i32>().read().into()),
+                Op::I64 => cursor.byte(b'"').signed(src.cast::<i64>().read()),
                 _ => {
                     let key = value_at(src, link.ty);
-                    return self
-                        .safely(pen, |this| this.form(link.plan(), key, &mut Position::Key, room));
+                    return self.safely(cursor, |this| {
+                        this.form(link.plan(), key, &mut Position::Key, depth)
+                    });
                 }
             };
             Ok(digits.byte(b'"'))
@@ -348,11 +365,17 @@ impl Writer<'_> {
     }
 
     #[inline(never)]
-    unsafe fn other(&mut self, link: &Link, src: *const u8, pen: Pen, room: Room) -> Outcome<Pen> {
+    unsafe fn other(
+        &mut self,
+        link: &Link,
+        src: *const u8,
+        cursor: Cursor,
+        depth: Depth,
+    ) -> Outcome<Cursor> {
         // SAFETY: the caller's obligation.
         unsafe {
             let value = value_at(src, link.ty);
-            self.safely(pen, |this| this.form(link.plan(), value, &mut Position::Whole, room))
+            self.safely(cursor, |this| this.form(link.plan(), value, &mut Position::Whole, depth))
         }
     }
 
@@ -362,26 +385,26 @@ impl Writer<'_> {
         step: &Step,
         src: *const u8,
         separator: &mut u8,
-        pen: Pen,
-        room: Room,
-    ) -> Outcome<Pen> {
+        cursor: Cursor,
+        depth: Depth,
+    ) -> Outcome<Cursor> {
         // SAFETY: the caller's obligation.
         unsafe {
             let value = value_at(src, step.link.ty);
-            self.safely(pen, |this| this.member(step, value, separator, room))
+            self.safely(cursor, |this| this.member(step, value, separator, depth))
         }
     }
 
-    /// Lends the pen to safe code.
+    /// Lends the cursor to safe code.
     #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn safely(
         &mut self,
-        pen: Pen,
+        cursor: Cursor,
         write: impl FnOnce(&mut Self) -> Outcome,
-    ) -> Outcome<Pen> {
+    ) -> Outcome<Cursor> {
         // SAFETY: the caller's obligation.
-        unsafe { self.out.set_pen(pen) };
-        write(self).map(|()| self.out.pen())
+        unsafe { self.out.set_cursor(cursor) };
+        write(self).map(|()| self.out.cursor())
     }
 }
 

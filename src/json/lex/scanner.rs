@@ -12,20 +12,20 @@ use core::num::NonZero;
 use super::source::bytes_of;
 use super::{Reader, float};
 use crate::codec::format::{Bracket, Scan};
+use crate::descriptor::hint::{out_of_line, unlikely};
 use crate::json::block::{self, Window};
-use crate::raw::hint::{out_of_line, unlikely};
 
 const WINDOW: usize = size_of::<Window>();
 
 /// The end of a text, followed by zeros.
 pub(in crate::json) type Tail = [Window; 2];
 
-/// Invariant: the windows that start before `brink` lie in `text`.
+/// Invariant: the windows that start before `limit` lie in `text`.
 #[derive(Clone, Copy)]
 pub(crate) struct Scanner<'t> {
     text: &'t str,
-    brink: usize,
-    /// The text from `brink` on.
+    limit: usize,
+    /// The text from `limit` on.
     tail: &'t Tail,
 }
 
@@ -59,17 +59,17 @@ impl<'t> Scanner<'t> {
             Some(last) => copy.copy_from_slice(last),
             None => out_of_line(|| copy[..bytes.len()].copy_from_slice(bytes)),
         }
-        Self { text, brink: text.len().saturating_sub(WINDOW), tail }
+        Self { text, limit: text.len().saturating_sub(WINDOW), tail }
     }
 
     /// The bytes from `at` on, with zeros past the end.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn window(&self, at: usize) -> &'t Window {
-        let start = if at < self.brink {
+        let start = if at < self.limit {
             self.text.as_ptr().wrapping_add(at)
         } else {
             unlikely();
-            self.tail.as_ptr().cast::<u8>().wrapping_add((at - self.brink).min(WINDOW))
+            self.tail.as_ptr().cast::<u8>().wrapping_add((at - self.limit).min(WINDOW))
         };
         // SAFETY: by the invariant, or since the tail has two windows.
         unsafe { &*start.cast() }

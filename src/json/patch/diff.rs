@@ -19,7 +19,7 @@ use crate::depth::require_stack;
 use crate::json::{self, DECODER};
 use crate::ops::align::Alignment;
 use crate::ops::equal::are_anagrams;
-use crate::ops::holds::Holds;
+use crate::ops::guard_cache::GuardCache;
 use crate::ops::order::keeps_order;
 use crate::ops::reach::Reach;
 use crate::ops::{Identity, deeper, is_shared};
@@ -55,8 +55,8 @@ pub fn diff<'v>(old: impl Into<Value<'v>>, new: impl Into<Value<'v>>) -> Result<
         false => UserCode::None,
     };
     retrying(|| {
-        Holds::waiting(Wait::IfIdle, |holds| {
-            let context = Context { holds, decoder: DECODER, format: Format::Operations };
+        GuardCache::waiting(Wait::IfIdle, |guards| {
+            let context = Context { guards, decoder: DECODER, format: Format::Operations };
             let (pointer, operations, compared) = Default::default();
             let mut writer = Writer { context, user_code, pointer, depth: 0, operations, compared };
             let node = |value| Node::typed(Part::plain(value), 0);
@@ -159,13 +159,13 @@ impl<'h> Writer<'h, '_> {
         let [old_text, new_text] =
             [old, new].map(|node| node.origin.map_or_else(|| self.text(node), |_| Ok("".into())));
         let (old, new) = ((old.origin, old_text?), (new.origin, new_text?));
-        Holds::waiting(Wait::IfIdle, |holds| {
+        GuardCache::waiting(Wait::IfIdle, |guards| {
             let node = |(part, text): (Option<Part<'h>>, String)| match part {
                 Some(part) => Node::typed(part, 0),
                 None => Node::text(text.into(), None),
             };
             let mut inner = Writer {
-                context: Context { holds, decoder: DECODER, format: Format::Operations },
+                context: Context { guards, decoder: DECODER, format: Format::Operations },
                 user_code: self.user_code,
                 pointer: self.pointer.clone(),
                 depth: self.depth,
@@ -183,7 +183,7 @@ impl<'h> Writer<'h, '_> {
             old.origin.zip(new.origin).filter(|(old, new)| old.is_plain() && new.is_plain());
         if parts.is_some_and(|(old, new)| {
             Reach::of(old.value.ty()).is_plain_data
-                && self.context.holds.are_same(old.value, new.value).unwrap_or(false)
+                && self.context.guards.are_same(old.value, new.value).unwrap_or(false)
         }) {
             return Ok(());
         }
@@ -205,7 +205,7 @@ impl<'h> Writer<'h, '_> {
     fn shared(&self, mut part: Part<'h>) -> Option<Identity> {
         let (reach, mut depth) = (Reach::of(part.value.ty()), 0);
         while (reach.has_links || reach.has_interface)
-            && let Ok(Layer::Wrapper(_, inner)) = part.layer(self.context.holds)
+            && let Ok(Layer::Wrapper(_, inner)) = part.layer(self.context.guards)
         {
             if is_shared(part.value) {
                 return Some(Identity::of(inner.value));
@@ -246,7 +246,7 @@ impl<'h> Writer<'h, '_> {
             }
             _ => self.wholes(&old, &new),
         }
-        .map_err(|error| old.discreet(new.discreet(error)))
+        .map_err(|error| old.redact(new.redact(error)))
     }
 
     #[inline(never)]
@@ -255,7 +255,7 @@ impl<'h> Writer<'h, '_> {
         let differ_as_hash_tables = |(old, new): (Part<'h>, Part<'h>)| {
             before.starts_with(['[', '{'])
                 && are_anagrams(&before, &after)
-                && self.context.holds.are_same(old.value, new.value).unwrap_or(false)
+                && self.context.guards.are_same(old.value, new.value).unwrap_or(false)
         };
         if before != after && !old.origin.zip(new.origin).is_some_and(differ_as_hash_tables) {
             self.write(Operation::Replace(after));
@@ -379,7 +379,7 @@ impl<'h> Writer<'h, '_> {
                 false => gaps.push(Gap { at, old, new }),
             }
         }
-        for shift in shifts(&gaps, &sources(self.context.holds, &gaps)) {
+        for shift in shifts(&gaps, &sources(self.context.guards, &gaps)) {
             match shift {
                 Shift::Step(index, old, new) => self.parts(index, old, new)?,
                 Shift::Move { from, to } => self.enter(&format!("{to}"), |this| {
@@ -395,16 +395,16 @@ impl<'h> Writer<'h, '_> {
     fn align(&self, old: Part<'h>, new: Part<'h>) -> Alignment {
         let (old, new) = (old.value, new.value);
         match self.user_code.needs_release(old) || self.user_code.needs_release(new) {
-            true => Holds::waiting(Wait::IfIdle, |holds| Alignment::of(holds, old, new)),
-            false => Alignment::of(self.context.holds, old, new),
+            true => GuardCache::waiting(Wait::IfIdle, |guards| Alignment::of(guards, old, new)),
+            false => Alignment::of(self.context.guards, old, new),
         }
     }
 
     #[inline(never)]
     fn are_same(&self, old: Value<'h>, new: Value<'h>) -> bool {
         match self.user_code.needs_release(old) || self.user_code.needs_release(new) {
-            true => Holds::waiting(Wait::IfIdle, |holds| holds.are_same(old, new)),
-            false => self.context.holds.are_same(old, new),
+            true => GuardCache::waiting(Wait::IfIdle, |guards| guards.are_same(old, new)),
+            false => self.context.guards.are_same(old, new),
         }
         .unwrap_or(false)
     }

@@ -45,7 +45,7 @@ impl<'h> Update<'h, '_> {
         row: &Row<'h>,
     ) -> Result<bool, Error> {
         let is_made = self.attempt(part, |this| {
-            match (part.layer(this.context.holds)?, part.value.kind()) {
+            match (part.layer(this.context.guards)?, part.value.kind()) {
                 (Layer::Wrapper(step, inner), _) => {
                     this.enter(step, None, |this| this.array(inner, node, row))
                 }

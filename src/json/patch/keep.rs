@@ -16,13 +16,13 @@ use super::rewrite::{is_lost, require_kept};
 use super::row::Row;
 use super::text::Text;
 use super::update::Update;
+use crate::descriptor::attr::find_attr;
 use crate::ops::clone::Cloning;
 use crate::ops::edit::{Edit, New, Step};
 use crate::ops::equal::entries;
-use crate::ops::holds::Holds;
+use crate::ops::guard_cache::GuardCache;
 use crate::ops::reach::Reach;
 use crate::ops::{deeper, is_shared, skipped};
-use crate::raw::attr::find_attr;
 use crate::value::locks::Wait;
 use crate::wire::body::{Body, Member, Role};
 use crate::wire::variants::Tagging;
@@ -47,7 +47,7 @@ impl<'h> Update<'h, '_> {
         if node.is_from_patch() {
             return Ok(value.into());
         }
-        self.grafted(value, reading, |this, holds, new| this.graft_parts(holds, new, node))
+        self.grafted(value, reading, |this, guards, new| this.graft_parts(guards, new, node))
     }
 
     /// The same for a node that is not in the place of the part that it overwrites.
@@ -59,7 +59,7 @@ impl<'h> Update<'h, '_> {
             return self.value(reading, node);
         }
         let value = self.decode(reading, node)?;
-        self.grafted(value, reading, |this, holds, new| this.graft_parts(holds, new, node))
+        self.grafted(value, reading, |this, guards, new| this.graft_parts(guards, new, node))
     }
 
     /// Another pointer to the cell that `node` overwrites, with the edit that sets its content.
@@ -85,7 +85,9 @@ impl<'h> Update<'h, '_> {
         let Some(mut part) = part.filter(|_| reading.ty.is_sized()) else { return Ok(None) };
         let mut depth = 0;
         while !reading.is_that_of(part) {
-            let Layer::Wrapper(_, inner) = part.layer(self.context.holds)? else { return Ok(None) };
+            let Layer::Wrapper(_, inner) = part.layer(self.context.guards)? else {
+                return Ok(None);
+            };
             (part, depth) = (inner, deeper(depth)?);
         }
         Ok(Some(part))
@@ -114,10 +116,10 @@ impl<'h> Update<'h, '_> {
         reading: Reading,
         node: &Node<'h>,
     ) -> Result<Option<(Part<'h>, Any)>, Error> {
-        let holds = self.context.holds;
+        let guards = self.context.guards;
         let Some(origin) = self.unwrapped_as(reading, node.origin)? else { return Ok(None) };
         let copy = match origin.is_copy {
-            true => Cloning::deep(holds.open()).run(origin.value),
+            true => Cloning::deep(guards.open()).run(origin.value),
             false => origin.value.shallow_clone(),
         };
         match copy {
@@ -125,9 +127,9 @@ impl<'h> Update<'h, '_> {
             Err(error) if error.kind() == ErrorKind::Busy => Err(error),
             Err(_) if origin.is_copy => Ok(None),
             Err(_) => {
-                let read_back = reading.decode(self.context.decoder, &origin.encode(holds)?)?;
+                let read_back = reading.decode(self.context.decoder, &origin.encode(guards)?)?;
                 let (old, new) = (origin.value, read_back.value());
-                Holds::waiting(Wait::IfIdle, |holds| require_kept(holds, old, new, 0))
+                GuardCache::waiting(Wait::IfIdle, |guards| require_kept(guards, old, new, 0))
                     .map(|()| None)
             }
         }
@@ -138,18 +140,23 @@ impl<'h> Update<'h, '_> {
         &mut self,
         value: Any,
         reading: Reading,
-        graft: impl for<'n, 'outer> FnOnce(&mut Self, Holds<'n, 'outer>, Part<'n>) -> Result<(), Error>,
+        graft: impl for<'n, 'outer> FnOnce(
+            &mut Self,
+            GuardCache<'n, 'outer>,
+            Part<'n>,
+        ) -> Result<(), Error>,
     ) -> Result<New, Error> {
         let new = reading.part(value.value());
-        let ((), edit) =
-            self.separately(|this| Holds::waiting(Wait::IfIdle, |holds| graft(this, holds, new)))?;
+        let ((), edit) = self.separately(|this| {
+            GuardCache::waiting(Wait::IfIdle, |guards| graft(this, guards, new))
+        })?;
         Ok(New::edited(value, edit))
     }
 
     /// Puts the typed parts in `node` in place of those of `new`, which was decoded from it.
     fn graft<'n>(
         &mut self,
-        holds: Holds<'n, '_>,
+        guards: GuardCache<'n, '_>,
         new: Part<'n>,
         node: &Node<'h>,
     ) -> Result<(), Error> {
@@ -159,7 +166,7 @@ impl<'h> Update<'h, '_> {
         {
             return Ok(());
         }
-        self.graft_parts(holds, new, node)
+        self.graft_parts(guards, new, node)
     }
 
     fn graft_whole(&mut self, new: Part<'_>, node: &Node<'h>) -> Result<bool, Error> {
@@ -172,29 +179,29 @@ impl<'h> Update<'h, '_> {
 
     pub(super) fn graft_parts<'n>(
         &mut self,
-        holds: Holds<'n, '_>,
+        guards: GuardCache<'n, '_>,
         new: Part<'n>,
         node: &Node<'h>,
     ) -> Result<(), Error> {
-        match (&new.layer(holds)?, &node.content) {
+        match (&new.layer(guards)?, &node.content) {
             _ if Reach::of(new.value.ty()).is_plain_data => Ok(()),
             (Layer::Whole, _) => Ok(()),
             (_, Content::Text(_)) if node.overwrites.is_none() => Ok(()),
             (Layer::Wrapper(step, inner), _) => {
-                self.enter(step.clone(), None, |this| this.graft(holds, *inner, node))
+                self.enter(step.clone(), None, |this| this.graft(guards, *inner, node))
             }
             (_, Content::Text(_)) => Ok(()),
-            (_, Content::Typed(_)) => self.graft_parts(holds, new, &*node.unfolded(self.context)?),
+            (_, Content::Typed(_)) => self.graft_parts(guards, new, &*node.unfolded(self.context)?),
             (_, Content::Object(object)) => {
-                self.graft_keys(holds, new, &mut by_key(&object.all_items()?))
+                self.graft_keys(guards, new, &mut by_key(&object.all_items()?))
             }
-            (layer, Content::Array(row)) => self.graft_elements(holds, &elements(new, layer), row),
+            (layer, Content::Array(row)) => self.graft_elements(guards, &elements(new, layer), row),
         }
     }
 
     fn graft_elements<'n>(
         &mut self,
-        holds: Holds<'n, '_>,
+        guards: GuardCache<'n, '_>,
         new: &[(Step, Part<'n>)],
         row: &Row<'h>,
     ) -> Result<(), Error> {
@@ -202,7 +209,7 @@ impl<'h> Update<'h, '_> {
         for (index, (step, part)) in new.iter().enumerate() {
             let Some(node) = nodes.next() else { break };
             self.enter(Some(step.clone()), Some(Segment::Index(index)), |this| {
-                this.graft(holds, *part, &*node?)
+                this.graft(guards, *part, &*node?)
             })?;
         }
         Ok(())
@@ -210,15 +217,15 @@ impl<'h> Update<'h, '_> {
 
     pub(super) fn graft_keys<'n>(
         &mut self,
-        holds: Holds<'n, '_>,
+        guards: GuardCache<'n, '_>,
         new: Part<'n>,
         given: &mut Entries<'_, 'h>,
     ) -> Result<(), Error> {
-        for place in &places(holds, new, given)? {
+        for place in &places(guards, new, given)? {
             self.enter(place.step.clone(), place.segment.clone(), |this| match place.entry {
-                None => this.graft_keys(holds, place.part, given),
+                None => this.graft_keys(guards, place.part, given),
                 Some(Entry { node: Some(node), presence: Presence::Written, .. }) => {
-                    this.graft(holds, place.part, node)
+                    this.graft(guards, place.part, node)
                 }
                 Some(Entry { node: Some(node), .. }) => {
                     this.graft_whole(place.part, node).map(drop)
@@ -272,11 +279,11 @@ impl<'h> Update<'h, '_> {
     #[inline(never)]
     pub(super) fn rebuild_array(&mut self, part: Part<'h>, node: &Node<'h>) -> Result<(), Error> {
         let value = self.decode(part.reading(), node)?;
-        if part.is_read_whole(self.context.holds)? {
+        if part.is_read_whole(self.context.guards)? {
             return self.rewrite(part, value, &Entries::new(), node.at);
         }
-        let new = self.grafted(value, part.reading(), |this, holds, new| {
-            this.graft_parts(holds, new, node)?;
+        let new = self.grafted(value, part.reading(), |this, guards, new| {
+            this.graft_parts(guards, new, node)?;
             this.graft_skipped(part.value, new.value, node.at)
         })?;
         self.put(part.value, new, node.at)
@@ -312,7 +319,7 @@ impl<'h> Update<'h, '_> {
         let mut steps = Vec::new();
         if Reach::of(old.ty()).may_have_cell() {
             let (way, copy) =
-                new.read(|holds, new| way_into_cell(self.context.holds, old, holds, new))?;
+                new.read(|guards, new| way_into_cell(self.context.guards, old, guards, new))?;
             (new, steps) = (copy.map_or_else(|| new.part(&way), New::from), way);
         }
         self.put_at(&steps, new, at)
@@ -350,13 +357,13 @@ struct Place<'n, 'e, 'h> {
 /// The parts of `new` that were read from `given`, which lose the entries that those take.
 #[inline(never)]
 fn places<'n, 'e, 'h>(
-    holds: Holds<'n, '_>,
+    guards: GuardCache<'n, '_>,
     new: Part<'n>,
     given: &mut Entries<'e, 'h>,
 ) -> Result<Vec<Place<'n, 'e, 'h>>, Error> {
     let (mut all, inner) =
         (Vec::new(), |step, part| Place { step, segment: None, part, entry: None });
-    match new.layer(holds)? {
+    match new.layer(guards)? {
         Layer::Wrapper(step, part) => all.push(inner(step, part)),
         Layer::Record(record) => {
             for Keyed { key, names, field, part, .. } in record.keyed {
@@ -407,9 +414,9 @@ pub(super) fn written_body(value: Value<'_>) -> Option<&'static Body> {
 /// The steps through the wrappers of both values into their last cell. With them
 /// comes a copy of what `new` has there, if that is shared too and so cannot be taken.
 fn way_into_cell<'o, 'n>(
-    old_holds: Holds<'o, '_>,
+    old_holds: GuardCache<'o, '_>,
     old: Value<'o>,
-    new_holds: Holds<'n, '_>,
+    new_holds: GuardCache<'n, '_>,
     new: Option<Value<'n>>,
 ) -> Result<(Vec<Step>, Option<Any>), Error> {
     let (mut steps, mut found, mut next) = (Vec::new(), (0, None), Some(old).zip(new));

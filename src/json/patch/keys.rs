@@ -205,7 +205,7 @@ impl<'h> Update<'h, '_> {
         loop {
             let variants = part.variants();
             let is_left = variants.is_some_and(|(all, case)| pool.leaves(all, case));
-            match if is_left { Layer::Whole } else { part.layer(self.context.holds)? } {
+            match if is_left { Layer::Whole } else { part.layer(self.context.guards)? } {
                 Layer::Wrapper(..)
                     if part.value.kind() == Kind::Option && self.empties(part, pool)? =>
                 {
@@ -285,11 +285,11 @@ impl<'h> Update<'h, '_> {
 
     fn rebuild_changed(&mut self, part: Part<'h>, pool: &Pool<'_, 'h>) -> Result<(), Error> {
         let (value, items) = self.decode_anew(part, pool)?;
-        if part.is_read_whole(self.context.holds)? {
+        if part.is_read_whole(self.context.guards)? {
             return self.rewrite(part, value, &by_key(&items), pool.at);
         }
-        let new = self.grafted(value, part.reading(), |this, holds, new| {
-            this.graft_keys(holds, new, &mut by_key(&items))?;
+        let new = self.grafted(value, part.reading(), |this, guards, new| {
+            this.graft_keys(guards, new, &mut by_key(&items))?;
             this.graft_skipped(part.value, new.value, pool.at)
         })?;
         self.put(part.value, new, pool.at)
@@ -373,7 +373,7 @@ impl<'h> Update<'h, '_> {
     ) -> Result<bool, Error> {
         let (Some(body), Some((_, model))) = (body, &member.field) else {
             // A variant cannot do without its key, and a merge patch has no other way to say `null`.
-            return match (self.context.format, member.part.layer(self.context.holds)?) {
+            return match (self.context.format, member.part.layer(self.context.guards)?) {
                 (Format::Merge, Layer::Wrapper(step, content)) => {
                     let null = Node::text("null".into(), at);
                     Ok(self.enter(step, None, |this| this.replace(content, &null)).unwrap_or(false))

@@ -25,7 +25,7 @@ use super::decode::BYTE_ORDER_MARK;
 use super::lex::{Reader, located};
 use super::{DECODER, Decoder, report, secrets, to_string};
 use crate::ops::edit::Edit;
-use crate::ops::holds::Holds;
+use crate::ops::guard_cache::GuardCache;
 use crate::ops::transaction::{Planner, commit};
 use crate::{Error, Reflect, Value, ValueMut};
 use node::Node;
@@ -158,8 +158,12 @@ struct Request<'r> {
 }
 
 impl Planner for Request<'_> {
-    fn plan<'h>(&'h self, holds: Holds<'h, '_>, target: Value<'h>) -> Result<Option<Edit>, Error> {
-        let context = Context { holds, decoder: self.decoder, format: self.format };
+    fn plan<'h>(
+        &'h self,
+        guards: GuardCache<'h, '_>,
+        target: Value<'h>,
+    ) -> Result<Option<Edit>, Error> {
+        let context = Context { guards, decoder: self.decoder, format: self.format };
         let (mut document, patch) =
             (Node::typed(Part::plain(target), 0), context.read(self.patch)?);
         match self.format {
@@ -185,7 +189,7 @@ enum Format {
 /// What all steps of one patch share.
 #[derive(Clone, Copy)]
 struct Context<'h, 'outer> {
-    holds: Holds<'h, 'outer>,
+    guards: GuardCache<'h, 'outer>,
     decoder: &'h Decoder<'h>,
     format: Format,
 }

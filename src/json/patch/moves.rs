@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 
 use super::part::Part;
 use crate::ops::edit::Position;
-use crate::ops::holds::Holds;
+use crate::ops::guard_cache::GuardCache;
 
 /// A place where two aligned lists differ, and what each has there.
 pub(super) struct Gap<'h> {
@@ -29,7 +29,7 @@ pub(super) enum Shift<'h> {
 
 /// For the gaps whose new element another gap loses, that other gap.
 #[inline(never)]
-pub(super) fn sources<'h>(holds: Holds<'h, '_>, gaps: &[Gap<'h>]) -> BTreeMap<usize, usize> {
+pub(super) fn sources<'h>(guards: GuardCache<'h, '_>, gaps: &[Gap<'h>]) -> BTreeMap<usize, usize> {
     if gaps.len() < 2
         || gaps.iter().all(|it| it.old.is_none())
         || gaps.iter().all(|it| it.new.is_none())
@@ -39,7 +39,7 @@ pub(super) fn sources<'h>(holds: Holds<'h, '_>, gaps: &[Gap<'h>]) -> BTreeMap<us
     // FNV-1a. A collision does no harm, since an element that moves is still compared.
     let mix = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
     let hash = |part: Option<Part<'h>>| {
-        Some(part?.encode(holds).ok()?.bytes().fold(0xcbf2_9ce4_8422_2325, mix))
+        Some(part?.encode(guards).ok()?.bytes().fold(0xcbf2_9ce4_8422_2325, mix))
     };
     let (mut lost, mut gained) = (BTreeSet::new(), Vec::new());
     for (at, gap) in gaps.iter().enumerate() {

@@ -133,7 +133,7 @@ impl<'h> Node<'h> {
     }
 
     /// Hides what `error`, which arose within this, could tell of a secret.
-    pub(super) fn discreet(&self, error: Error) -> Error {
+    pub(super) fn redact(&self, error: Error) -> Error {
         secrets::hide_if(self.is_secret, error)
     }
 
@@ -174,10 +174,10 @@ impl<'h> Node<'h> {
         while let Content::Typed(part) = self.content {
             depth = deeper(depth)?;
             self.is_secret |= part.value.flags().is_secret();
-            self.content = match part.layer(context.holds)? {
+            self.content = match part.layer(context.guards)? {
                 Layer::Wrapper(_, inner) => Content::Typed(inner),
                 Layer::Whole => {
-                    let text = part.encode(context.holds)?;
+                    let text = part.encode(context.guards)?;
                     // Which piece of such a text is the secret is not known.
                     self.is_secret |=
                         text.starts_with(['[', '{', '"']) && secrets::are_in(part.value);

@@ -11,11 +11,11 @@ use core::cell::OnceCell;
 use super::Context;
 use super::node::{Node, split};
 use super::part::{Layer, Part, Presence, decode_key, encode_key};
+use crate::descriptor::shape::Shape;
 use crate::json::{self, secrets};
 use crate::ops::equal::entries;
 use crate::ops::reach::Reach;
 use crate::ops::{Identity, deeper};
-use crate::raw::shape::Shape;
 use crate::wire::names::same_letters;
 use crate::{Any, Error, Segment, Type, Value};
 
@@ -165,9 +165,9 @@ impl<'h> Object<'h> {
         presence: Presence,
         depth: usize,
     ) -> Result<(), Error> {
-        let (depth, holds) = (deeper(depth)?, context.holds);
+        let (depth, guards) = (deeper(depth)?, context.guards);
         let own_text = |text: String| Node { home: Some(0), ..Node::text(text.into(), None) };
-        match part.layer(holds)? {
+        match part.layer(guards)? {
             Layer::Wrapper(_, inner) => self.gather(context, inner, presence, depth)?,
             Layer::Record(record) => {
                 if let Some((key, name)) = record.tag {
@@ -180,11 +180,11 @@ impl<'h> Object<'h> {
                         .names
                         .iter()
                         .for_each(|name| _ = self.fields.entry(name).or_insert(member.key));
-                    let presence = presence.max(member.part.presence(holds, member.write));
+                    let presence = presence.max(member.part.presence(guards, member.write));
                     self.add(member.key.into(), Node::typed(member.part, 0), presence, None);
                 }
                 for inner in record.flattened {
-                    let presence = presence.max(inner.part.presence(holds, inner.write));
+                    let presence = presence.max(inner.part.presence(guards, inner.write));
                     self.gather(context, inner.part, presence, depth)?;
                 }
             }
@@ -194,7 +194,7 @@ impl<'h> Object<'h> {
                 self.maps.push(Map { part, presence, index: OnceCell::new() });
             }
             Layer::Elements(_) | Layer::Sequence | Layer::Whole => {
-                let (text, is_secret) = (part.encode(holds)?, secrets::are_in(part.value));
+                let (text, is_secret) = (part.encode(guards)?, secrets::are_in(part.value));
                 if text.starts_with('{') {
                     for (key, _, node) in split(&text.into(), None)? {
                         self.add(key, Node { home: Some(0), is_secret, ..node }, presence, None);

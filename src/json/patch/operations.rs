@@ -229,7 +229,7 @@ impl<'h> Patching<'_, 'h, '_> {
             owner.unfold(context)?;
             owner.touch(pointer.at);
             owner.height = owner.height.max(height + 1);
-            then(owner, last).map_err(|error| owner.discreet(error))
+            then(owner, last).map_err(|error| owner.redact(error))
         })
     }
 

@@ -11,7 +11,7 @@ use crate::error::error;
 use crate::json::secrets::hide_if;
 use crate::json::{self, Decoder, serde_code};
 use crate::ops::edit::{New, Step};
-use crate::ops::holds::Holds;
+use crate::ops::guard_cache::GuardCache;
 use crate::ops::reach::Reach;
 use crate::types::promotion::behind_pointers;
 use crate::wire::body::{Absence, Arrangement, Body, Member, Role};
@@ -125,10 +125,10 @@ impl<'h> Part<'h> {
 
     /// Whether only the encoder and the decoder see into it, and it has something to lose.
     #[inline(never)]
-    pub(super) fn is_read_whole(self, holds: Holds<'h, '_>) -> Result<bool, Error> {
+    pub(super) fn is_read_whole(self, guards: GuardCache<'h, '_>) -> Result<bool, Error> {
         let is_blank = self.value.kind() == Kind::Option && self.value.0.payload().is_none()
             || self.value.0.record().is_some_and(|record| record.all.is_empty());
-        Ok(!is_blank && matches!(self.layer(holds)?, Layer::Whole))
+        Ok(!is_blank && matches!(self.layer(guards)?, Layer::Whole))
     }
 
     /// An element of this collection, or the value of an entry.
@@ -145,11 +145,11 @@ impl<'h> Part<'h> {
     }
 
     /// Whether this is written, if it is the `member` of something.
-    pub(super) fn presence(self, holds: Holds<'h, '_>, member: Option<&Member>) -> Presence {
+    pub(super) fn presence(self, guards: GuardCache<'h, '_>, member: Option<&Member>) -> Presence {
         match member {
             Some(Member { role: Role::Skipped, .. }) => Presence::NeverWritten,
             Some(member) if member.omit.is_possible() => {
-                holds.show_to_user(self.value);
+                guards.show_to_user(self.value);
                 if member.is_omitted(self.value) { Presence::Omitted } else { Presence::Written }
             }
             _ => Presence::Written,
@@ -171,7 +171,7 @@ impl<'h> Part<'h> {
         Some((read, &read.cases[self.value.0.variant_index()?]))
     }
 
-    pub(super) fn layer(self, holds: Holds<'h, '_>) -> Result<Layer<'h>, Error> {
+    pub(super) fn layer(self, guards: GuardCache<'h, '_>) -> Result<Layer<'h>, Error> {
         let (value, kind) = (self.value, self.value.kind());
         let wrapper = |view| {
             let layer = |inner: Value<'h>| {
@@ -181,17 +181,17 @@ impl<'h> Part<'h> {
                     Self { value: inner, view, is_in_cell, ..self },
                 )
             };
-            Ok(holds.inner(value)?.map_or(Layer::Whole, layer))
+            Ok(guards.inner(value)?.map_or(Layer::Whole, layer))
         };
         Ok(match (self.view, self.forms()) {
             (View::Coded(_), _) => Layer::Whole,
-            (View::Inlined(body), _) if kind == Kind::Struct => self.body(holds, body)?,
+            (View::Inlined(body), _) if kind == Kind::Struct => self.body(guards, body)?,
             (View::Inlined(_), _) => return wrapper(self.view),
             (View::Content(Both { write, read }), _) => {
-                self.body(holds, Both { write: &write.body, read: &read.body })?
+                self.body(guards, Both { write: &write.body, read: &read.body })?
             }
             (_, (Form::Struct(write), Form::Struct(read))) => {
-                self.body(holds, Both { write, read })?
+                self.body(guards, Both { write, read })?
             }
             (_, (Form::Enum(write), Form::Enum(read))) => self.variant(Both { write, read }),
             (_, (Form::Map { .. }, Form::Map { .. })) => Layer::Map,
@@ -239,7 +239,7 @@ impl<'h> Part<'h> {
         Layer::Record(record)
     }
 
-    fn body(self, holds: Holds<'h, '_>, body: Both<Body>) -> Result<Layer<'h>, Error> {
+    fn body(self, guards: GuardCache<'h, '_>, body: Both<Body>) -> Result<Layer<'h>, Error> {
         let fields = self.value.0.fields().ok_or_else(|| self.value.ty().is_not("a struct"))?;
         let mut fields = fields.map(|(field, place)| {
             let at = field.index();
@@ -258,7 +258,7 @@ impl<'h> Part<'h> {
                 .map_or(Layer::Whole, |(step, part, _)| Layer::Wrapper(Some(step), part)),
             Arrangement::Positional => {
                 let written = fields.filter(|(_, part, member)| {
-                    part.presence(holds, Some(member.write)) == Presence::Written
+                    part.presence(guards, Some(member.write)) == Presence::Written
                 });
                 Layer::Elements(written.map(|(step, part, _)| (step, part)).collect())
             }
@@ -316,9 +316,9 @@ impl<'h> Part<'h> {
     }
 
     /// The JSON of this part, which is not the content of a variant.
-    pub(super) fn encode(self, holds: Holds<'h, '_>) -> Result<String, Error> {
+    pub(super) fn encode(self, guards: GuardCache<'h, '_>) -> Result<String, Error> {
         if !self.is_plain() || Reach::of(self.value.ty()).has_writer {
-            holds.show_to_user(self.value);
+            guards.show_to_user(self.value);
         }
         let View::Coded(Both { write, .. }) = self.view else { return json::to_string(self.value) };
         let text = match write.serde {

@@ -14,7 +14,7 @@ use super::update::Update;
 use crate::error::error;
 use crate::ops::edit::{New, Step};
 use crate::ops::equal::{are_printed_alike, entries};
-use crate::ops::holds::Holds;
+use crate::ops::guard_cache::GuardCache;
 use crate::ops::reach::Reach;
 use crate::ops::{deeper, is_shared, skipped};
 use crate::value::locks::Wait;
@@ -67,13 +67,13 @@ impl<'h> Update<'h, '_> {
     ) -> Result<(), Error> {
         let (old, new) = (part.value, New::from(value));
         let read_back =
-            part.reading().decode(self.context.decoder, &part.encode(self.context.holds)?).ok();
+            part.reading().decode(self.context.decoder, &part.encode(self.context.guards)?).ok();
         let whole = new.whole();
         let Some(value) = whole.as_ref().map(Any::value) else { return Ok(()) };
         let mut rewriting = Rewriting { update: self, new: &new, steps: Vec::new(), at };
-        Holds::waiting(Wait::IfIdle, |holds| {
+        GuardCache::waiting(Wait::IfIdle, |guards| {
             let read_back = read_back.as_ref().map(Any::value);
-            rewriting.part(holds, Versions { old, read_back, new: value }, given)
+            rewriting.part(guards, Versions { old, read_back, new: value }, given)
         })
     }
 }
@@ -89,7 +89,7 @@ struct Rewriting<'r, 'h, 'outer> {
 impl<'h> Rewriting<'_, 'h, '_> {
     fn part<'n>(
         &mut self,
-        holds: Holds<'n, '_>,
+        guards: GuardCache<'n, '_>,
         versions: Versions<'h, 'n>,
         given: &Entries<'_, 'h>,
     ) -> Result<(), Error>
@@ -105,19 +105,19 @@ impl<'h> Rewriting<'_, 'h, '_> {
                     && is_alike(new)
                     && read_back.is_none_or(is_alike) =>
             {
-                return self.fields(holds, versions, given);
+                return self.fields(guards, versions, given);
             }
             (Kind::Option | Kind::Pointer | Kind::Cell | Kind::Interface, _) => {
-                let read_back = read_back.map(|it| holds.inner(it)).transpose()?;
+                let read_back = read_back.map(|it| guards.inner(it)).transpose()?;
                 if let (Some(old), Some(new)) =
-                    (self.update.context.holds.inner(old)?, holds.inner(new)?)
+                    (self.update.context.guards.inner(old)?, guards.inner(new)?)
                     && old.ty() == new.ty()
                     && old.ty().is_sized()
                     && read_back.is_none_or(|it| it.is_some_and(|it| it.ty() == old.ty()))
                 {
                     let inner = Versions { old, read_back: read_back.flatten(), new };
                     return self
-                        .enter(Step::Inner(old.ty()), |this| this.part(holds, inner, given));
+                        .enter(Step::Inner(old.ty()), |this| this.part(guards, inner, given));
                 }
             }
             _ => {}
@@ -125,21 +125,21 @@ impl<'h> Rewriting<'_, 'h, '_> {
         match (old.0.record(), read_back) {
             (Some(_), None) => {
                 // Only what is never written is known to be missing from the old JSON.
-                require_fields_kept(holds, old, new, 0, |field| {
+                require_fields_kept(guards, old, new, 0, |field| {
                     is_unwritten(old, field) && is_alike(new) && is_unnamed(given, old, field)
                 })
             }
             (Some(_), Some(other)) if is_alike(other) => {
-                require_fields_kept(holds, old, other, 0, |field| is_unnamed(given, old, field))
+                require_fields_kept(guards, old, other, 0, |field| is_unnamed(given, old, field))
             }
-            _ => require_kept(holds, old, read_back.unwrap_or(old), 0),
+            _ => require_kept(guards, old, read_back.unwrap_or(old), 0),
         }?;
         self.take(old)
     }
 
     fn fields<'n>(
         &mut self,
-        holds: Holds<'n, '_>,
+        guards: GuardCache<'n, '_>,
         owner: Versions<'h, 'n>,
         given: &Entries<'_, 'h>,
     ) -> Result<(), Error>
@@ -154,12 +154,12 @@ impl<'h> Rewriting<'_, 'h, '_> {
             self.enter(Step::Field(field, variant), |this| {
                 match (Mention::of(given, owner.old, field), read_back) {
                     (Mention::Whole, _) => this.take(old),
-                    (Mention::Within(given), _) => this.part(holds, versions, &given),
+                    (Mention::Within(given), _) => this.part(guards, versions, &given),
                     (Mention::None, None) if is_unwritten(owner.old, field) => Ok(()),
-                    (Mention::None, _) if looks_same(holds, read_back.unwrap_or(old), new)? => {
+                    (Mention::None, _) if looks_same(guards, read_back.unwrap_or(old), new)? => {
                         Ok(())
                     }
-                    (Mention::None, _) => this.part(holds, versions, &Entries::new()),
+                    (Mention::None, _) => this.part(guards, versions, &Entries::new()),
                 }
             })?;
         }
@@ -193,8 +193,8 @@ fn is_unwritten(owner: Value<'_>, field: Field) -> bool {
 }
 
 /// Whether all that can be seen of the two is the same. What has no `PartialEq` goes by its print.
-fn looks_same<'n>(holds: Holds<'n, '_>, a: Value<'n>, b: Value<'n>) -> Result<bool, Error> {
-    match holds.are_same(a, b) {
+fn looks_same<'n>(guards: GuardCache<'n, '_>, a: Value<'n>, b: Value<'n>) -> Result<bool, Error> {
+    match guards.are_same(a, b) {
         Err(error) if error.kind() == ErrorKind::Unsupported => {
             Ok(are_printed_alike(a, b) == Some(true))
         }
@@ -211,7 +211,7 @@ pub(super) fn is_lost() -> Error {
 
 /// Fails, with the path of the part, unless `other` is sure to have all that `old` has.
 pub(super) fn require_kept<'n>(
-    holds: Holds<'n, '_>,
+    guards: GuardCache<'n, '_>,
     old: Value<'n>,
     other: Value<'n>,
     depth: usize,
@@ -219,21 +219,21 @@ pub(super) fn require_kept<'n>(
     let (reach, depth) = (Reach::of(old.ty()), deeper(depth)?);
     let is_visible =
         !(reach.has_skipped || reach.has_interface || reach.has_links && reach.has_cell);
-    if is_visible && looks_same(holds, old, other)? {
+    if is_visible && looks_same(guards, old, other)? {
         return Ok(());
     }
     let is_alike = old.0.len() == other.0.len() && old.0.variant_index() == other.0.variant_index();
     match old.kind() {
-        _ if !is_alike || is_shared(old) && reach.has_cell && holds.inner(old)?.is_some() => {
+        _ if !is_alike || is_shared(old) && reach.has_cell && guards.inner(old)?.is_some() => {
             Err(is_lost())
         }
         Kind::Struct | Kind::Tuple | Kind::Enum => {
-            require_fields_kept(holds, old, other, depth, |_| true)
+            require_fields_kept(guards, old, other, depth, |_| true)
         }
         Kind::Array | Kind::Slice | Kind::List => {
             let mut pairs = old.elements()?.zip(other.elements()?).enumerate();
             pairs.try_for_each(|(at, (a, b))| {
-                require_kept(holds, a, b, depth).map_err(|it| it.within(Segment::Index(at)))
+                require_kept(guards, a, b, depth).map_err(|it| it.within(Segment::Index(at)))
             })
         }
         Kind::Map | Kind::Set => entries(old).enumerate().try_for_each(|(at, (key, value))| {
@@ -243,17 +243,17 @@ pub(super) fn require_kept<'n>(
                 Err(_) => entries(other)
                     .skip(at)
                     .chain(entries(other))
-                    .find(|it| holds.are_same(key, it.0).unwrap_or(false))
+                    .find(|it| guards.are_same(key, it.0).unwrap_or(false))
                     .map(|it| it.1),
             };
             let kept = found
                 .ok_or_else(is_lost)
-                .and_then(|found| require_kept(holds, value, found, depth));
+                .and_then(|found| require_kept(guards, value, found, depth));
             kept.map_err(|error| error.within(key.0.as_segment()))
         }),
         Kind::Option | Kind::Pointer | Kind::Weak | Kind::Cell | Kind::Interface => {
-            match (holds.inner(old)?, holds.inner(other)?) {
-                (Some(a), Some(b)) if a.ty() == b.ty() => require_kept(holds, a, b, depth),
+            match (guards.inner(old)?, guards.inner(other)?) {
+                (Some(a), Some(b)) if a.ty() == b.ty() => require_kept(guards, a, b, depth),
                 (None, None) => Ok(()),
                 _ => Err(is_lost()),
             }
@@ -264,7 +264,7 @@ pub(super) fn require_kept<'n>(
 
 /// The same for the skipped fields of a struct or variant, and those of the others that `count`.
 fn require_fields_kept<'n>(
-    holds: Holds<'n, '_>,
+    guards: GuardCache<'n, '_>,
     old: Value<'n>,
     other: Value<'n>,
     depth: usize,
@@ -279,7 +279,7 @@ fn require_fields_kept<'n>(
     for ((field, old), (_, other)) in
         old.fields()?.zip(other.fields()?).filter(|((field, _), _)| counts(*field))
     {
-        require_kept(holds, old, other, depth)
+        require_kept(guards, old, other, depth)
             .map_err(|error| error.within(Segment::field(field.name())))?;
     }
     Ok(())

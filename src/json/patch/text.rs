@@ -88,7 +88,7 @@ impl Text {
         match (&node.content, whole) {
             (Content::Text(text), _) => self.json.push_str(text),
             (_, Some(part)) => {
-                self.json.push_str(&part.encode(context.holds)?);
+                self.json.push_str(&part.encode(context.guards)?);
                 self.has_secret = self.has_secret || secrets::are_in(part.value);
             }
             (Content::Typed(_), _) => self.node(context, &*node.unfolded(context)?)?,

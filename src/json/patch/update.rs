@@ -275,7 +275,7 @@ impl<'h, 'outer> Update<'h, 'outer> {
         }
         if node.origin.is_none()
             && self.has_more_to_keep(part, node)?
-            && let Layer::Wrapper(step, inner) = part.layer(self.context.holds)?
+            && let Layer::Wrapper(step, inner) = part.layer(self.context.guards)?
             && self.enter(step, None, |this| this.replace(inner, node))?
         {
             return Ok(true);
@@ -299,7 +299,7 @@ impl<'h, 'outer> Update<'h, 'outer> {
                 Kind::Option | Kind::Weak => node.is_null(),
                 _ => !matches!(kind, Kind::Pointer | Kind::Cell | Kind::Struct),
             };
-            let layer = if is_replaced { Layer::Whole } else { part.layer(self.context.holds)? };
+            let layer = if is_replaced { Layer::Whole } else { part.layer(self.context.guards)? };
             let Layer::Wrapper(_, inner) = layer else { return Ok(false) };
             let has_state =
                 fields.iter().filter(|def| def.descriptor.layout.size() > 0).count() > 1;

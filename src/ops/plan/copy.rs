@@ -7,12 +7,12 @@ use core::mem::{self, ManuallyDrop};
 use core::ptr;
 
 use super::{Piece, Pieces, Plan, Row, Whole};
+use crate::descriptor::collection::VecShape;
+use crate::descriptor::drop_each;
 use crate::ops::deeper;
-use crate::raw::collection::VecShape;
-use crate::raw::descriptor::drop_each;
-use crate::value::assemble::Buffer;
+use crate::value::build::assemble::Buffer;
+use crate::value::build::slot::{Filled, Slot};
 use crate::value::flags::Tag;
-use crate::value::slot::{Filled, Slot};
 use crate::{Error, Reflect, Segment, Value};
 
 /// Copies what a plan cannot, at the given depth.

@@ -14,11 +14,11 @@ use core::marker::PhantomData;
 use core::slice;
 
 use super::may_write_skipped;
-use crate::raw::address::Address;
-use crate::raw::collection::VecShape;
-use crate::raw::descriptor::flag;
-use crate::raw::shape::{OptionShape, Shape};
-use crate::raw::table::OnceRef;
+use crate::descriptor::address::Address;
+use crate::descriptor::collection::VecShape;
+use crate::descriptor::flag;
+use crate::descriptor::shape::{OptionShape, Shape};
+use crate::descriptor::table::OnceRef;
 use crate::types::cache::TypeCache;
 use crate::value::flags::Tag;
 use crate::value::place::Place;

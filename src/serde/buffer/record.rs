@@ -11,7 +11,7 @@ use ::serde::de::{
 };
 
 use super::{Buffer, Node};
-use crate::codec::depth::Room;
+use crate::codec::depth::Depth;
 use crate::codec::format::Bracket;
 use crate::serde::read::fail;
 use crate::value::scalar::Scalar;
@@ -19,7 +19,7 @@ use crate::value::scalar::Scalar;
 /// Adds one value to a buffer, and gives its offset.
 pub(in crate::serde) struct Recorder<'b, 'de> {
     nodes: &'b mut Vec<Node<'de>>,
-    room: Room,
+    depth: Depth,
     is_name: bool,
     /// The key of a name in this value. Asked for a name, YAML gives `1` as text.
     tag: Option<&'static str>,
@@ -28,14 +28,14 @@ pub(in crate::serde) struct Recorder<'b, 'de> {
 impl<'de> Buffer<'de> {
     pub(in crate::serde) fn recorder(
         &mut self,
-        room: Room,
+        depth: Depth,
         tag: Option<&'static str>,
     ) -> Recorder<'_, 'de> {
-        Recorder { nodes: &mut self.nodes, room, is_name: false, tag }
+        Recorder { nodes: &mut self.nodes, depth, is_name: false, tag }
     }
 
-    pub(in crate::serde) fn name_recorder(&mut self, room: Room) -> Recorder<'_, 'de> {
-        Recorder { is_name: true, ..self.recorder(room, None) }
+    pub(in crate::serde) fn name_recorder(&mut self, depth: Depth) -> Recorder<'_, 'de> {
+        Recorder { is_name: true, ..self.recorder(depth, None) }
     }
 }
 
@@ -53,7 +53,7 @@ impl<'de> Recorder<'_, 'de> {
         if self.is_name {
             return Err(E::invalid_type(Unexpected::Other("a collection"), &"a name"));
         }
-        self.room = self.room.measured_nested().map_err(fail)?;
+        self.depth = self.depth.measured_nested().map_err(fail)?;
         let offset = self.nodes.len();
         self.nodes.push(Node::Unit);
         record(&mut self)?;
@@ -63,12 +63,12 @@ impl<'de> Recorder<'_, 'de> {
     }
 
     fn inner<D: Deserializer<'de>>(mut self, inner: D) -> Result<usize, D::Error> {
-        self.room = self.room.measured_wrapped().map_err(fail)?;
+        self.depth = self.depth.measured_wrapped().map_err(fail)?;
         self.next(false).deserialize(inner)
     }
 
     fn next(&mut self, is_name: bool) -> Recorder<'_, 'de> {
-        Recorder { nodes: self.nodes, room: self.room, is_name, tag: None }
+        Recorder { nodes: self.nodes, depth: self.depth, is_name, tag: None }
     }
 }
 

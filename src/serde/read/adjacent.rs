@@ -11,11 +11,11 @@ use super::ignored::Ignored;
 use super::variants::{Choice, Found, repeated};
 use super::{expecting, fail};
 use crate::codec::plan::Program;
+use crate::descriptor::attr::find_attr;
 use crate::error::{error, excerpt};
-use crate::raw::attr::find_attr;
 use crate::serde::buffer::Buffer;
-use crate::value::assemble::wrong_length;
-use crate::value::slot::{Filled, Slot};
+use crate::value::build::assemble::wrong_length;
+use crate::value::build::slot::{Filled, Slot};
 use crate::wire::variants::Case;
 
 impl<'de> Choice<'_, 'de> {
@@ -49,7 +49,7 @@ impl<'s, 'de> Visitor<'de> for Pair<'s, '_, 'de> {
         let too_few = |found: usize| fail(wrong_length(choice.plan.model.ty, 2, found));
         let case = match is_human_readable {
             true => access.next_element_seed(choice.name()),
-            false => access.next_element_seed(Tag(choice)),
+            false => access.next_element_seed(TagSeed(choice)),
         };
         let Found { case, has_any_content } = case?.ok_or_else(|| too_few(0))?;
         if has_any_content && !is_human_readable {
@@ -69,7 +69,7 @@ impl<'s, 'de> Visitor<'de> for Pair<'s, '_, 'de> {
         let [tag, content] = choice.plan.adjacent_keys;
         let filled = match choice.next_half(&mut access)?.ok_or_else(|| choice.missing(tag))? {
             Half::Tag => {
-                let case = access.next_value_seed(Tag(choice))?.case;
+                let case = access.next_value_seed(TagSeed(choice))?.case;
                 match choice.next_half(&mut access)? {
                     Some(Half::Content) => access.next_value_seed(Beside(choice, case, slot))?,
                     Some(Half::Tag) => return Err(repeated(tag)),
@@ -78,18 +78,21 @@ impl<'s, 'de> Visitor<'de> for Pair<'s, '_, 'de> {
             }
             Half::Content => {
                 let mut buffer = Buffer::new(is_human_readable);
-                access.next_value_seed(buffer.recorder(choice.reader.room, None))?;
+                access.next_value_seed(buffer.recorder(choice.reader.depth, None))?;
                 let case =
                     match choice.next_half(&mut access)?.ok_or_else(|| choice.missing(tag))? {
-                        Half::Tag => access.next_value_seed(Tag(choice))?.case,
+                        Half::Tag => access.next_value_seed(TagSeed(choice))?.case,
                         Half::Content => return Err(repeated(content)),
                     };
                 let Choice { reader, plan, .. } = choice;
                 reader.replaying(&buffer, plan.model.ty, |parser| {
-                    match &plan.buffered(reader.lending).plan().program {
-                        Program::Enum(plan) => {
-                            parser.content_of_variant(plan, case.variant.index(), slot, reader.room)
-                        }
+                    match &plan.buffered(reader.borrowing).plan().program {
+                        Program::Enum(plan) => parser.content_of_variant(
+                            plan,
+                            case.variant.index(),
+                            slot,
+                            reader.depth,
+                        ),
                         _ => Err(slot.ty().is_not("an enum")),
                     }
                 })?
@@ -166,9 +169,9 @@ impl<'de> Visitor<'de> for Key<'_, 'de> {
 }
 
 /// Reads the tag, which is written as a unit variant.
-pub(super) struct Tag<'c, 'de>(pub(super) Choice<'c, 'de>);
+pub(super) struct TagSeed<'c, 'de>(pub(super) Choice<'c, 'de>);
 
-impl<'de> DeserializeSeed<'de> for Tag<'_, 'de> {
+impl<'de> DeserializeSeed<'de> for TagSeed<'_, 'de> {
     type Value = Found;
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Found, D::Error> {
@@ -176,7 +179,7 @@ impl<'de> DeserializeSeed<'de> for Tag<'_, 'de> {
     }
 }
 
-impl<'de> Visitor<'de> for Tag<'_, 'de> {
+impl<'de> Visitor<'de> for TagSeed<'_, 'de> {
     type Value = Found;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -5,12 +5,12 @@ use core::fmt;
 use ::serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Unexpected, Visitor};
 
 use super::ignored::Ignored;
-use super::{Failure, Reader, discreetly, expecting, fail};
+use super::{Failure, Reader, expecting, fail, redacting};
 use crate::Kind;
 use crate::serde::buffer::Buffer;
 use crate::serde::plan::{Layout, Plan, Step};
-use crate::value::assemble::wrong_length;
-use crate::value::slot::{Fill, Filled, Slot};
+use crate::value::build::assemble::wrong_length;
+use crate::value::build::slot::{Fill, Filled, Slot};
 use crate::wire::body::{Absence, Arrangement};
 use crate::wire::draft::{Draft, embed};
 
@@ -48,7 +48,7 @@ impl<'c, 'de> Reader<'c, 'de> {
     /// The reader of the field of `step`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn towards(self, step: &Step) -> Self {
-        self.lending_if(step.member.field.def.lends)
+        self.borrowing_if(step.member.field.def.lends)
     }
 }
 
@@ -138,7 +138,7 @@ impl<'s, 'de> Fields<'s, '_, 'de> {
         let (reader, layout) = (self.reader.nested()?, self.layout);
         let mut draft = Draft::new(self.slot, layout.body).map_err(fail)?;
         let mut buffer = Buffer::of_open_object(self.is_human_readable);
-        while let Some(key) = access.next_key_seed(buffer.name_recorder(reader.room))? {
+        while let Some(key) = access.next_key_seed(buffer.name_recorder(reader.depth))? {
             match buffer.name(key).and_then(|name| layout.names.find(name)) {
                 Some(position) => {
                     buffer.truncate(key);
@@ -148,12 +148,12 @@ impl<'s, 'de> Fields<'s, '_, 'de> {
                         draft: &mut draft,
                     })?;
                 }
-                None => _ = access.next_value_seed(buffer.recorder(reader.room, None))?,
+                None => _ = access.next_value_seed(buffer.recorder(reader.depth, None))?,
             }
         }
         buffer.close_object();
-        let (plan, room) = (layout.buffered(reader.lending), self.reader.room);
-        reader.replaying(&buffer, layout.body.ty, |parser| parser.rest_of_draft(plan, draft, room))
+        let (plan, depth) = (layout.buffered(reader.borrowing), self.reader.depth);
+        reader.replaying(&buffer, layout.body.ty, |parser| parser.rest_of_draft(plan, draft, depth))
     }
 }
 
@@ -169,7 +169,7 @@ impl<'de> Reader<'_, 'de> {
         let reader = self.towards(step);
         step.fill(draft, |slot| {
             embed(inlined.body, true, slot, |slot| {
-                discreetly(slot, |slot| reader.fields(inlined, slot).in_order(access))
+                redacting(slot, |slot| reader.fields(inlined, slot).in_order(access))
                     .map_err(Failure)
             })
             .map_err(Failure::into_inner)

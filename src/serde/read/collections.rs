@@ -10,9 +10,9 @@ use super::ignored::Ignored;
 use super::{Failure, Reader, expecting, fail};
 use crate::error::error;
 use crate::serde::plan::{Link, Plan};
-use crate::value::assemble::Sequence;
-use crate::value::slot::{Filled, Slot};
-use crate::wire::check::{Lending, readable};
+use crate::value::build::assemble::Sequence;
+use crate::value::build::slot::{Filled, Slot};
+use crate::wire::check::{Borrowing, readable};
 use crate::wire::{Form, Side};
 
 impl<'c, 'de> Reader<'c, 'de> {
@@ -27,7 +27,7 @@ impl<'c, 'de> Reader<'c, 'de> {
     }
 
     pub(super) fn concrete<'s>(self, slot: Slot<'s>) -> Concrete<'s, 'c, 'de> {
-        Concrete { reader: self.lending_if(false), slot }
+        Concrete { reader: self.borrowing_if(false), slot }
     }
 }
 
@@ -182,7 +182,7 @@ impl<'s, 'de> Visitor<'de> for Concrete<'s, '_, 'de> {
             || fail(error!(TypeMismatch, "a `{ty}` needs exactly one key, which names its type"));
         let name: String = access.next_key()?.ok_or_else(not_single)?;
         let concrete = registry.get(&name).map_err(fail)?;
-        readable(concrete, Lending::No).map_err(fail)?;
+        readable(concrete, Borrowing::No).map_err(fail)?;
         let link = &Plan::of(concrete, Side::Read).own;
         let filled = self.slot.interface(concrete, |slot| {
             access.next_value_seed(reader.place(link, slot)).map_err(Failure)

@@ -9,8 +9,8 @@ use super::{Failure, Reader, expecting, fail};
 use crate::error::{error, excerpt};
 use crate::impls::numeral::Numeral;
 use crate::serde::primitive::{Primitive, match_primitive};
-use crate::value::slot::{Filled, Slot};
-use crate::wire::check::Lending;
+use crate::value::build::slot::{Filled, Slot};
+use crate::wire::check::Borrowing;
 use crate::{Error, Kind, json};
 
 /// The slot of a pointer to `str`.
@@ -39,10 +39,10 @@ impl<'s, 'de> Visitor<'de> for Text<'s, '_, 'de> {
     #[allow(unsafe_code)]
     fn visit_borrowed_str<E: de::Error>(self, text: &'de str) -> Result<Filled<'s>, E> {
         let Self { reader, slot } = self;
-        let lent = match reader.lending {
+        let lent = match reader.borrowing {
             // SAFETY: by the reader's invariant.
-            Lending::Yes => unsafe { slot.lend(text) },
-            Lending::No => Err(slot),
+            Borrowing::Yes => unsafe { slot.lend(text) },
+            Borrowing::No => Err(slot),
         };
         lent.or_else(|slot| reader.text(slot).visit_str(text))
     }

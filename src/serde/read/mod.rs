@@ -18,16 +18,16 @@ use core::marker::PhantomData;
 use ::serde::de::{self, Deserialize, DeserializeSeed, Deserializer, Visitor};
 
 use super::buffer::{Buffer, Buffered};
-use super::plan::{Detour, Link, Plan};
+use super::plan::{Link, Override, Plan};
 use super::primitive::{Primitive, match_primitive};
-use crate::codec::depth::Room;
+use crate::codec::depth::Depth;
 use crate::codec::read::{Options, Parser, Scratch};
 use crate::depth::{DEFAULT_STACK, StackScope};
+use crate::descriptor::attr::find_attr;
+use crate::descriptor::flag;
 use crate::error::error;
-use crate::raw::attr::find_attr;
-use crate::raw::descriptor::flag;
-use crate::value::slot::{Filled, Slot};
-use crate::wire::check::{Lending, readable};
+use crate::value::build::slot::{Filled, Slot};
+use crate::wire::check::{Borrowing, readable};
 use crate::wire::draft::wrap;
 use crate::wire::variants::{Tagging, Variants};
 use crate::wire::{Form, SerdeHook, Side};
@@ -65,12 +65,12 @@ struct Context<'c> {
 
 /// What is passed down to each part of a value.
 ///
-/// Invariant: where `lending` allows it, `'de` outlives the lifetimes of the type being read.
+/// Invariant: where `borrowing` allows it, `'de` outlives the lifetimes of the type being read.
 #[derive(Clone, Copy)]
 struct Reader<'c, 'de> {
     context: &'c Context<'c>,
-    room: Room,
-    lending: Lending,
+    depth: Depth,
+    borrowing: Borrowing,
     input: PhantomData<fn(&'de ()) -> &'de ()>,
 }
 
@@ -82,7 +82,7 @@ pub(super) fn owned<'s, 'de, D: Deserializer<'de>>(
     deserializer: D,
 ) -> Result<Filled<'s>, D::Error> {
     let context = Context { registry, is_accepted: &Cell::new(false) };
-    Reader::new(&context, super::DEEPEST, Lending::No).root(slot, deserializer)
+    Reader::new(&context, super::DEEPEST, Borrowing::No).root(slot, deserializer)
 }
 
 #[inline]
@@ -92,12 +92,14 @@ where
     D: Deserializer<'de>,
 {
     let context = Context { registry: None, is_accepted: &Cell::new(false) };
-    Slot::make(|slot| Reader::new(&context, super::DEEPEST, Lending::Yes).root(slot, deserializer))
+    Slot::make(|slot| {
+        Reader::new(&context, super::DEEPEST, Borrowing::Yes).root(slot, deserializer)
+    })
 }
 
 impl<'c, 'de> Reader<'c, 'de> {
-    fn new(context: &'c Context<'c>, room: Room, lending: Lending) -> Self {
-        Self { context, room, lending, input: PhantomData }
+    fn new(context: &'c Context<'c>, depth: Depth, borrowing: Borrowing) -> Self {
+        Self { context, depth, borrowing, input: PhantomData }
     }
 
     #[inline]
@@ -106,7 +108,7 @@ impl<'c, 'de> Reader<'c, 'de> {
         slot: Slot<'s>,
         deserializer: D,
     ) -> Result<Filled<'s>, D::Error> {
-        let largest = readable(slot.ty(), self.lending).map_err(fail)?;
+        let largest = readable(slot.ty(), self.borrowing).map_err(fail)?;
         let _stack = StackScope::of(DEFAULT_STACK, largest);
         self.read(&Plan::of(slot.ty(), Side::Read).own, slot, deserializer)
     }
@@ -115,20 +117,20 @@ impl<'c, 'de> Reader<'c, 'de> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn nested<E: de::Error>(self) -> Result<Self, E> {
         self.context.is_accepted.set(true);
-        Ok(Self { room: self.room.measured_nested().map_err(fail)?, ..self })
+        Ok(Self { depth: self.depth.measured_nested().map_err(fail)?, ..self })
     }
 
     /// The reader of what a value only wraps.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn wrapped<E: de::Error>(self) -> Result<Self, E> {
         self.context.is_accepted.set(true);
-        Ok(Self { room: self.room.measured_wrapped().map_err(fail)?, ..self })
+        Ok(Self { depth: self.depth.measured_wrapped().map_err(fail)?, ..self })
     }
 
     /// The reader of a part that may borrow only if `is_proven`.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn lending_if(self, is_proven: bool) -> Self {
-        Self { lending: if is_proven { self.lending } else { Lending::No }, ..self }
+    fn borrowing_if(self, is_proven: bool) -> Self {
+        Self { borrowing: if is_proven { self.borrowing } else { Borrowing::No }, ..self }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -138,7 +140,7 @@ impl<'c, 'de> Reader<'c, 'de> {
         slot: Slot<'s>,
         deserializer: D,
     ) -> Result<Filled<'s>, D::Error> {
-        discreetly(slot, |slot| match (link.primitive, link.plain) {
+        redacting(slot, |slot| match (link.primitive, link.plain) {
             _ if link.reaches_secret => self.secret_composite(link, slot, deserializer),
             (Kind::Opaque, Kind::Opaque) => self.composite(link, slot, deserializer),
             (Kind::Opaque, _) => self.plain(link, slot, deserializer),
@@ -154,7 +156,7 @@ impl<'c, 'de> Reader<'c, 'de> {
         deserializer: D,
     ) -> Result<Filled<'s>, D::Error> {
         let read = self.guarded(link.ty, || self.composite(link, slot, deserializer));
-        read.map_err(|error| if link.plan().is_secret() { withheld() } else { error })
+        read.map_err(|error| if link.plan().is_secret() { redacted() } else { error })
     }
 
     /// Has `read` read a `ty`. A format quotes a value of the wrong kind, such as a string where a
@@ -183,8 +185,8 @@ impl<'c, 'de> Reader<'c, 'de> {
         deserializer: D,
     ) -> Result<Filled<'s>, D::Error> {
         let plan = link.plan();
-        if let Some(detour) = link.detour {
-            return self.detour(detour, slot, deserializer);
+        if let Some(overriding) = link.overriding {
+            return self.overriding(overriding, slot, deserializer);
         }
         let filled = match &plan.model.form {
             Form::Struct(_) => self.structure(plan, slot, deserializer),
@@ -222,15 +224,15 @@ impl<'c, 'de> Reader<'c, 'de> {
     ) -> Result<Filled<'s>, D::Error> {
         let mut buffer = Buffer::new(deserializer.is_human_readable());
         let recorder = match &plan.model.form {
-            Form::Enum(variants) if variants.is_identifier => buffer.name_recorder(self.room),
+            Form::Enum(variants) if variants.is_identifier => buffer.name_recorder(self.depth),
             Form::Enum(Variants { tagging: Tagging::Internal(tag), .. }) if !plan.has_untagged => {
-                buffer.recorder(self.room, Some(tag))
+                buffer.recorder(self.depth, Some(tag))
             }
-            _ => buffer.recorder(self.room, None),
+            _ => buffer.recorder(self.depth, None),
         };
         recorder.deserialize(deserializer)?;
-        let link = plan.buffered(self.lending);
-        self.replaying(&buffer, plan.model.ty, |parser| parser.value(link, slot, self.room))
+        let link = plan.buffered(self.borrowing);
+        self.replaying(&buffer, plan.model.ty, |parser| parser.value(link, slot, self.depth))
     }
 
     /// Has `read` read a `ty`, or the rest of one, from `buffer`.
@@ -298,19 +300,19 @@ impl<'c, 'de> Reader<'c, 'de> {
 
     /// The reader of what a pointer, cell or proxy stands for.
     fn inside<E: de::Error>(self, plan: &Plan) -> Result<Self, E> {
-        self.lending_if(!matches!(plan.model.form, Form::Proxy(_))).wrapped()
+        self.borrowing_if(!matches!(plan.model.form, Form::Proxy(_))).wrapped()
     }
 
     #[inline(never)]
-    fn detour<'s, D: Deserializer<'de>>(
+    fn overriding<'s, D: Deserializer<'de>>(
         self,
-        detour: Detour,
+        overriding: Override,
         slot: Slot<'s>,
         deserializer: D,
     ) -> Result<Filled<'s>, D::Error> {
-        match detour {
-            Detour::Serde(hook) => self.by_hook(hook, slot, deserializer),
-            Detour::Quoted => leaf::Quoted(slot).deserialize(deserializer),
+        match overriding {
+            Override::Serde(hook) => self.by_hook(hook, slot, deserializer),
+            Override::Quoted => leaf::Quoted(slot).deserialize(deserializer),
         }
     }
 
@@ -323,7 +325,7 @@ impl<'c, 'de> Reader<'c, 'de> {
     ) -> Result<Filled<'s>, D::Error> {
         let ty = self.wrapped().map(|_| slot.ty())?;
         hook.read(slot, deserializer)
-            .map_err(|error| if ty.reaches_secret() { withheld() } else { error })
+            .map_err(|error| if ty.reaches_secret() { redacted() } else { error })
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -347,16 +349,16 @@ fn primitive<'s, 'de, D: Deserializer<'de>>(
 
 /// Has `fill` fill `slot`. Formats quote what they refuse, so in a secret their errors are replaced.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn discreetly<'s, E: de::Error>(
+fn redacting<'s, E: de::Error>(
     slot: Slot<'s>,
     fill: impl FnOnce(Slot<'s>) -> Result<Filled<'s>, E>,
 ) -> Result<Filled<'s>, E> {
     let tag = slot.tag();
-    fill(slot).map_err(|error| if tag.has(flag::SECRET) { withheld() } else { error })
+    fill(slot).map_err(|error| if tag.has(flag::SECRET) { redacted() } else { error })
 }
 
 #[cold]
-fn withheld<E: de::Error>() -> E {
+fn redacted<E: de::Error>() -> E {
     fail(error!(Invalid, "").redacted())
 }
 
@@ -428,7 +430,7 @@ impl<'de> Reader<'_, 'de> {
             ignored::Ignored::deserialize(deserializer).map_err(Failure)?;
         } else {
             Any::build(target.ty, |slot| {
-                self.lending_if(false).root(slot, deserializer).map_err(Failure)
+                self.borrowing_if(false).root(slot, deserializer).map_err(Failure)
             })?;
         }
         Ok(slot.default()?)

@@ -11,7 +11,7 @@ use super::ignored::Ignored;
 use super::{Reader, expecting, fail};
 use crate::error::error;
 use crate::serde::plan::Plan;
-use crate::value::slot::{Filled, Slot};
+use crate::value::build::slot::{Filled, Slot};
 use crate::wire::body::Arrangement;
 use crate::wire::draft::Draft;
 use crate::wire::variants::{Case, Tagging, Variants};

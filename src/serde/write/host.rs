@@ -3,9 +3,9 @@
 use ::serde::ser::{self, Serialize, SerializeMap, SerializeStruct, Serializer};
 
 /// The tags that come before a value's own keys, innermost first.
-pub(super) type Tags<'t> = Option<&'t Tag<'t>>;
+pub(super) type Tags<'t> = Option<&'t OuterTag<'t>>;
 
-pub(super) struct Tag<'t> {
+pub(super) struct OuterTag<'t> {
     pub(super) key: &'static str,
     pub(super) name: &'static str,
     pub(super) outer: Tags<'t>,
@@ -15,7 +15,7 @@ fn count(tags: Tags<'_>) -> usize {
     core::iter::successors(tags, |tag| tag.outer).count()
 }
 
-impl Tag<'_> {
+impl OuterTag<'_> {
     fn write<K: SerializeStruct>(&self, fields: &mut K) -> Result<(), K::Error> {
         self.outer.map_or(Ok(()), |outer| outer.write(fields))?;
         fields.serialize_field(self.key, self.name)
@@ -41,7 +41,7 @@ pub(super) trait Host: Sized {
         let is_human_readable = self.is_human_readable();
         let mut map = self.open_map(len.map(|len| len + count(tags)))?;
         if let Some(tag) = tags {
-            tag.write(&mut Among { map: &mut map, is_human_readable })?;
+            tag.write(&mut FlattenedMap { map: &mut map, is_human_readable })?;
         }
         Ok(map)
     }
@@ -92,12 +92,12 @@ impl<S: Serializer> Host for Fresh<S> {
 }
 
 /// The value is flattened into a map that is open already.
-pub(super) struct Among<'m, M> {
+pub(super) struct FlattenedMap<'m, M> {
     pub(super) map: &'m mut M,
     pub(super) is_human_readable: bool,
 }
 
-impl<M: SerializeMap> Host for Among<'_, M> {
+impl<M: SerializeMap> Host for FlattenedMap<'_, M> {
     type Ok = ();
     type Error = M::Error;
     type Map = Self;
@@ -116,12 +116,12 @@ impl<M: SerializeMap> Host for Among<'_, M> {
         Ok(self)
     }
 
-    fn outermost(among: &mut Self) -> &mut M {
-        among.map
+    fn outermost(flattened: &mut Self) -> &mut M {
+        flattened.map
     }
 }
 
-impl<M: SerializeMap> SerializeMap for Among<'_, M> {
+impl<M: SerializeMap> SerializeMap for FlattenedMap<'_, M> {
     type Ok = ();
     type Error = M::Error;
 
@@ -146,7 +146,7 @@ impl<M: SerializeMap> SerializeMap for Among<'_, M> {
     }
 }
 
-impl<M: SerializeMap> SerializeStruct for Among<'_, M> {
+impl<M: SerializeMap> SerializeStruct for FlattenedMap<'_, M> {
     type Ok = ();
     type Error = M::Error;
 

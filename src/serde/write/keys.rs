@@ -2,10 +2,10 @@
 
 use ::serde::ser::{Serialize, SerializeMap, SerializeStruct, Serializer};
 
-use super::host::{Among, Host, Tag, Tags};
+use super::host::{FlattenedMap, Host, OuterTag, Tags};
 use super::splice::splice;
 use super::{Chosen, Out, fail};
-use crate::serde::plan::{Detour, Layout, Plan};
+use crate::serde::plan::{Layout, Override, Plan};
 use crate::wire::Form;
 use crate::wire::body::Arrangement;
 use crate::wire::variants::Tagging;
@@ -14,8 +14,8 @@ impl Out<'_> {
     /// Writes `tags`, and then the value's keys.
     pub(super) fn keyed<H: Host>(&self, host: H, tags: Tags<'_>) -> Result<H::Ok, H::Error> {
         let plan = self.link.plan();
-        match (self.link.detour, &plan.model.form) {
-            (Some(Detour::Serde(hook)), _) | (None, &Form::Serde(hook)) => {
+        match (self.link.overriding, &plan.model.form) {
+            (Some(Override::Serde(hook)), _) | (None, &Form::Serde(hook)) => {
                 self.by_hook(hook, |view| splice(view, host, tags))
             }
             (_, Form::Struct(_)) => self.keyed_body(plan.model.name, &plan.layouts[0], host, tags),
@@ -38,16 +38,16 @@ impl Out<'_> {
         host: H,
         tags: Tags<'_>,
     ) -> Result<H::Ok, H::Error> {
-        let (room, mut map) = (self.nested()?.room, host.map(self.value.0.len(), tags)?);
+        let (depth, mut map) = (self.nested()?.depth, host.map(self.value.0.len(), tags)?);
         for (key, value) in self.value.entries().map_err(fail)? {
-            let key = Out { value: key, link: &plan.key, room };
-            map.serialize_entry(&key, &Out { value, link: &plan.inner, room })?;
+            let key = Out { value: key, link: &plan.key, depth };
+            map.serialize_entry(&key, &Out { value, link: &plan.inner, depth })?;
         }
         map.end()
     }
 
     fn concrete<H: Host>(&self, host: H, tags: Tags<'_>) -> Result<H::Ok, H::Error> {
-        let concrete = Out::within(self.value.deref().map_err(fail)?, self.nested()?.room);
+        let concrete = Out::within(self.value.deref().map_err(fail)?, self.nested()?.depth);
         let mut map = host.map(Some(1), tags)?;
         map.serialize_entry(concrete.value.ty().full_name(), &concrete)?;
         map.end()
@@ -79,7 +79,7 @@ impl Out<'_> {
         host: H,
         tags: Tags<'_>,
     ) -> Result<H::Ok, H::Error> {
-        let own = layout.body.tag.map(|(key, name)| Tag { key, name, outer: tags });
+        let own = layout.body.tag.map(|(key, name)| OuterTag { key, name, outer: tags });
         let tags = own.as_ref().or(tags);
         if !layout.is_struct {
             return self.open_record(layout, host, tags);
@@ -102,8 +102,8 @@ impl Out<'_> {
         self.each_present(layout, &mut |step, field| match step.member.is_own() {
             true => map.serialize_entry(step.member.key, field),
             false => {
-                let part = Out { room: field.room.flattened().map_err(fail)?, ..*field };
-                part.keyed(Among { map: H::outermost(&mut map), is_human_readable }, None)
+                let part = Out { depth: field.depth.flattened().map_err(fail)?, ..*field };
+                part.keyed(FlattenedMap { map: H::outermost(&mut map), is_human_readable }, None)
             }
         })?;
         map.end()
@@ -115,7 +115,7 @@ impl Chosen<'_> {
         match tagging {
             _ if self.case.is_untagged => self.keyed_content(host, tags),
             Tagging::Internal(key) if !self.case.is_unit() => {
-                self.keyed_content(host, Some(&Tag { key, name: self.case.name, outer: tags }))
+                self.keyed_content(host, Some(&OuterTag { key, name: self.case.name, outer: tags }))
             }
             _ => self.under_key(tagging, host, tags),
         }
@@ -131,7 +131,7 @@ impl Chosen<'_> {
         let nested = || self.whole.nested().map(|whole| Chosen { whole, ..*self });
         match tagging {
             Tagging::Internal(key) => {
-                let tag = Tag { key, name: self.case.name, outer: tags };
+                let tag = OuterTag { key, name: self.case.name, outer: tags };
                 host.fields(self.enum_name, 0, Some(&tag))?.end()
             }
             Tagging::External => {

@@ -12,13 +12,13 @@ use ::serde::ser::{
     SerializeTupleVariant, Serializer,
 };
 
-use super::plan::{Detour, Layout, Link, Plan, Step};
+use super::plan::{Layout, Link, Override, Plan, Step};
 use super::primitive::{Primitive, match_primitive};
-use crate::codec::depth::Room;
+use crate::codec::depth::Depth;
 use crate::depth::StackScope;
+use crate::descriptor::attr::find_attr;
 use crate::error::error;
 use crate::json;
-use crate::raw::attr::find_attr;
 use crate::wire::body::Arrangement;
 use crate::wire::variants::{Case, Tagging, Variants};
 use crate::wire::{Form, SerdeHook, Side, behind_options};
@@ -32,7 +32,7 @@ pub(crate) use splice::Spliced;
 struct Out<'a> {
     value: Value<'a>,
     link: &'static Link,
-    room: Room,
+    depth: Depth,
 }
 
 #[cold]
@@ -70,34 +70,34 @@ pub(super) fn root<S: Serializer>(value: Value<'_>, serializer: S) -> Result<S::
 }
 
 impl<'a> Out<'a> {
-    fn within(value: Value<'a>, room: Room) -> Self {
-        Self { value, link: &Plan::of(value.ty(), Side::Write).own, room }
+    fn within(value: Value<'a>, depth: Depth) -> Self {
+        Self { value, link: &Plan::of(value.ty(), Side::Write).own, depth }
     }
 
     /// The same value, whose parts are one level deeper.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn nested<E: ser::Error>(&self) -> Result<Self, E> {
-        Ok(Self { room: self.room.measured_nested().map_err(fail)?, ..*self })
+        Ok(Self { depth: self.depth.measured_nested().map_err(fail)?, ..*self })
     }
 
     /// The same value, which only passes on to another.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn wrapped<E: ser::Error>(&self) -> Result<Self, E> {
-        Ok(Self { room: self.room.measured_wrapped().map_err(fail)?, ..*self })
+        Ok(Self { depth: self.depth.measured_wrapped().map_err(fail)?, ..*self })
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn field<E: ser::Error>(&self, step: &'static Step) -> Result<Self, E> {
         match self.value.0.field_at(step.index) {
-            Some(field) => Ok(Self { value: Value(field), link: &step.link, room: self.room }),
+            Some(field) => Ok(Self { value: Value(field), link: &step.link, depth: self.depth }),
             None => Err(fail(self.value.ty().has_no(step.member.field))),
         }
     }
 
     #[inline(never)]
     fn composite<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        if let Some(detour) = self.link.detour {
-            return self.detour(detour, serializer);
+        if let Some(overriding) = self.link.overriding {
+            return self.overriding(overriding, serializer);
         }
         let plan = self.link.plan();
         match &plan.model.form {
@@ -130,10 +130,10 @@ impl<'a> Out<'a> {
     fn leaf<S: Serializer>(&self, plan: &'static Plan, serializer: S) -> Result<S::Ok, S::Error> {
         match &plan.model.form {
             Form::Displayed => match find_attr!(plan.model.ty.attrs(), Serde(_)) {
-                Some(compact) => self.detour(Detour::Serde(compact), serializer),
+                Some(compact) => self.overriding(Override::Serde(compact), serializer),
                 None => serializer.collect_str(&self.value.native_display().map_err(fail)?),
             },
-            Form::Serde(hook) => self.detour(Detour::Serde(*hook), serializer),
+            Form::Serde(hook) => self.overriding(Override::Serde(*hook), serializer),
             _ => serializer.serialize_str(self.value.as_str().map_err(fail)?),
         }
     }
@@ -144,10 +144,10 @@ impl<'a> Out<'a> {
         plan: &'static Plan,
         then: impl FnOnce(Option<Out<'_>>) -> Result<R, E>,
     ) -> Result<R, E> {
-        let Self { value, room, .. } = self.wrapped()?;
+        let Self { value, depth, .. } = self.wrapped()?;
         let out = |inner: Option<Value<'_>>| match plan.model.form {
-            Form::Untyped | Form::Raw => then(inner.map(|value| Out::within(value, room))),
-            _ => then(inner.map(|value| Out { value, link: &plan.inner, room })),
+            Form::Untyped | Form::Raw => then(inner.map(|value| Out::within(value, depth))),
+            _ => then(inner.map(|value| Out { value, link: &plan.inner, depth })),
         };
         match &plan.model.form {
             Form::Refused(error) => Err(fail(error.clone())),
@@ -183,18 +183,23 @@ impl<'a> Out<'a> {
     }
 
     #[inline(never)]
-    fn detour<S: Serializer>(&self, detour: Detour, serializer: S) -> Result<S::Ok, S::Error> {
+    fn overriding<S: Serializer>(
+        &self,
+        overriding: Override,
+        serializer: S,
+    ) -> Result<S::Ok, S::Error> {
         let value = self.value;
-        match (detour, value.kind()) {
-            (Detour::Serde(hook), _) => self.by_hook(hook, |view| view.serialize(serializer)),
-            (Detour::Quoted, Kind::Pointer) => {
-                Out { value: value.deref().map_err(fail)?, ..*self }.detour(detour, serializer)
+        match (overriding, value.kind()) {
+            (Override::Serde(hook), _) => self.by_hook(hook, |view| view.serialize(serializer)),
+            (Override::Quoted, Kind::Pointer) => {
+                Out { value: value.deref().map_err(fail)?, ..*self }
+                    .overriding(overriding, serializer)
             }
-            (Detour::Quoted, Kind::Option) => match value.0.payload() {
+            (Override::Quoted, Kind::Option) => match value.0.payload() {
                 Some(payload) => serializer.serialize_some(&Out { value: Value(payload), ..*self }),
                 None => serializer.serialize_none(),
             },
-            (Detour::Quoted, _) => serializer.serialize_str(&quoted(value).map_err(fail)?),
+            (Override::Quoted, _) => serializer.serialize_str(&quoted(value).map_err(fail)?),
         }
     }
 
@@ -234,7 +239,8 @@ impl<'a> Out<'a> {
             return run.write(sink);
         }
         let mut elements = self.value.elements().map_err(fail)?;
-        elements.try_for_each(|value| sink.serialize_element(&Out { value, link, room: self.room }))
+        elements
+            .try_for_each(|value| sink.serialize_element(&Out { value, link, depth: self.depth }))
     }
 
     /// Writes a struct, or the content of a variant without its name.
@@ -428,7 +434,7 @@ impl Chosen<'_> {
 impl Serialize for Chosen<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self.case.serde {
-            Some(hook) => self.whole.detour(Detour::Serde(hook), serializer),
+            Some(hook) => self.whole.overriding(Override::Serde(hook), serializer),
             None => self.whole.body(self.name(), self.layout, serializer),
         }
     }

@@ -1,4 +1,4 @@
-//! The quick way to write what needs no more than its layout: by addresses, without checks.
+//! The fast path to write what needs no more than its layout: by addresses, without checks.
 
 #![allow(unsafe_code)]
 
@@ -10,10 +10,10 @@ use ::serde::ser::{
 };
 
 use super::{Listed, Out, fail};
-use crate::codec::depth::Room;
-use crate::raw::address::Address;
-use crate::raw::descriptor::flag;
-use crate::raw::shape::Shape;
+use crate::codec::depth::Depth;
+use crate::descriptor::address::Address;
+use crate::descriptor::flag;
+use crate::descriptor::shape::Shape;
 use crate::serde::plan::{Link, Step};
 use crate::serde::primitive::match_primitive;
 use crate::value::flags::Tag;
@@ -27,7 +27,7 @@ use crate::{Kind, Value};
 pub(super) struct Plain<'a> {
     data: *const u8,
     link: &'static Link,
-    room: Room,
+    depth: Depth,
     value: PhantomData<&'a ()>,
 }
 
@@ -48,15 +48,15 @@ struct Composite<'a>(Plain<'a>);
 impl Serialize for Composite<'_> {
     #[inline]
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Plain { data, link, room, .. } = self.0;
+        let Plain { data, link, depth, .. } = self.0;
         // Three words travel in registers, where the struct would not.
         // SAFETY: by the invariant, and each function gets the kind that it is for.
         unsafe {
             match link.plain {
-                Kind::Struct => record(data, link, room, serializer),
-                Kind::List => list(data, link, room, serializer),
-                Kind::Tuple | Kind::Array | Kind::Option => other(data, link, room, serializer),
-                _ => general(data, link, room, serializer),
+                Kind::Struct => record(data, link, depth, serializer),
+                Kind::List => list(data, link, depth, serializer),
+                Kind::Tuple | Kind::Array | Kind::Option => other(data, link, depth, serializer),
+                _ => general(data, link, depth, serializer),
             }
         }
     }
@@ -67,17 +67,17 @@ impl<'a> Plain<'a> {
     ///
     /// The arguments must meet the invariant.
     #[inline]
-    unsafe fn new(data: *const u8, link: &'static Link, room: Room) -> Self {
-        Self { data, link, room, value: PhantomData }
+    unsafe fn new(data: *const u8, link: &'static Link, depth: Depth) -> Self {
+        Self { data, link, depth, value: PhantomData }
     }
 
     #[inline]
-    pub(super) fn of(&Out { value, link, room }: &Out<'a>) -> Option<Self> {
+    pub(super) fn of(&Out { value, link, depth }: &Out<'a>) -> Option<Self> {
         let is_plain = link.plain != Kind::Opaque
             && !value.flags().is_secret()
             && value.ty().same_values(link.ty);
         // SAFETY: it is a value of the link's type, and every plain type is sized.
-        is_plain.then(|| unsafe { Self::new(value.0.address().data, link, room) })
+        is_plain.then(|| unsafe { Self::new(value.0.address().data, link, depth) })
     }
 
     /// # Safety
@@ -96,16 +96,16 @@ impl<'a> Plain<'a> {
 unsafe fn record<S: Serializer>(
     data: *const u8,
     link: &'static Link,
-    room: Room,
+    depth: Depth,
     serializer: S,
 ) -> Result<S::Ok, S::Error> {
-    let (plan, room) = (link.plan(), room.measured_nested().map_err(fail)?);
+    let (plan, depth) = (link.plan(), depth.measured_nested().map_err(fail)?);
     // SAFETY: the caller's obligation.
-    let whole = unsafe { Plain::new(data, link, room) };
+    let whole = unsafe { Plain::new(data, link, depth) };
     Record { whole, name: plan.model.name, steps: &plan.layouts[0].steps }.serialize(serializer)
 }
 
-/// A struct whose plan is looked up already, with the room inside it.
+/// A struct whose plan is looked up already, with the depth left inside it.
 ///
 /// Invariant: the steps are those of the struct.
 struct Record<'a> {
@@ -140,16 +140,16 @@ impl Serialize for Record<'_> {
 unsafe fn list<S: Serializer>(
     data: *const u8,
     link: &'static Link,
-    room: Room,
+    depth: Depth,
     serializer: S,
 ) -> Result<S::Ok, S::Error> {
     let Shape::Vec(vec) = link.ty.shape() else { return Err(fail(link.ty.is_not("a list"))) };
     // SAFETY: the caller's obligation.
-    let (parts, room) = (unsafe { (vec.parts)(data) }, room.measured_nested().map_err(fail)?);
+    let (parts, depth) = (unsafe { (vec.parts)(data) }, depth.measured_nested().map_err(fail)?);
     let mut sequence = serializer.serialize_seq(Some(parts.len))?;
     if parts.len > 0 {
         // SAFETY: these are the list's elements.
-        let first = unsafe { Plain::new(parts.data, &link.plan().inner, room) };
+        let first = unsafe { Plain::new(parts.data, &link.plan().inner, depth) };
         Run { first, len: parts.len }.write(&mut Listed(&mut sequence))?;
     }
     sequence.end()
@@ -164,7 +164,7 @@ unsafe fn list<S: Serializer>(
 unsafe fn other<S: Serializer>(
     data: *const u8,
     link: &'static Link,
-    room: Room,
+    depth: Depth,
     serializer: S,
 ) -> Result<S::Ok, S::Error> {
     if let Shape::Option(option) = link.ty.shape() {
@@ -172,21 +172,21 @@ unsafe fn other<S: Serializer>(
         let Some(payload) = (unsafe { option.payload(data) }) else {
             return serializer.serialize_none();
         };
-        let room = room.measured_wrapped().map_err(fail)?;
+        let depth = depth.measured_wrapped().map_err(fail)?;
         // SAFETY: it is the option's payload.
         return serializer
-            .serialize_some(&unsafe { Plain::new(payload, &link.plan().inner, room) });
+            .serialize_some(&unsafe { Plain::new(payload, &link.plan().inner, depth) });
     }
-    let (plan, room) = (link.plan(), room.measured_nested().map_err(fail)?);
+    let (plan, depth) = (link.plan(), depth.measured_nested().map_err(fail)?);
     if let Shape::Array { len, .. } = *link.ty.shape() {
         let mut tuple = serializer.serialize_tuple(len)?;
         // SAFETY: an array starts with its first element.
-        Run { first: unsafe { Plain::new(data, &plan.inner, room) }, len }.write(&mut tuple)?;
+        Run { first: unsafe { Plain::new(data, &plan.inner, depth) }, len }.write(&mut tuple)?;
         return tuple.end();
     }
     let steps = &plan.layouts[0].steps;
     // SAFETY: the caller's obligation, and the steps are this struct's.
-    let mut fields = steps.iter().map(|step| unsafe { Plain::new(data, link, room).field(step) });
+    let mut fields = steps.iter().map(|step| unsafe { Plain::new(data, link, depth).field(step) });
     if link.ty.kind() == Kind::Tuple {
         let mut tuple = serializer.serialize_tuple(steps.len())?;
         fields.try_for_each(|field| tuple.serialize_element(&field))?;
@@ -198,7 +198,7 @@ unsafe fn other<S: Serializer>(
     }
 }
 
-/// Goes back to the safe code.
+/// Goes back to the general path.
 ///
 /// # Safety
 ///
@@ -207,13 +207,13 @@ unsafe fn other<S: Serializer>(
 unsafe fn general<S: Serializer>(
     data: *const u8,
     link: &'static Link,
-    room: Room,
+    depth: Depth,
     serializer: S,
 ) -> Result<S::Ok, S::Error> {
     let tag = Tag::new(link.ty.0, flag::STICKY).secret_if(link.is_secret);
     // SAFETY: the caller's obligation; the tag grants nothing but reading.
     let value = Value(unsafe { Place::new(Address::thin(data), tag) });
-    Out { value, link, room }.serialize(serializer)
+    Out { value, link, depth }.serialize(serializer)
 }
 
 /// Elements that lie one after another.
@@ -230,20 +230,20 @@ impl<'a> Run<'a> {
     pub(super) fn of(list: &Out<'a>, link: &'static Link) -> Option<Self> {
         let run = list.value.0.run().filter(|_| !list.value.flags().is_secret())?;
         // SAFETY: the run is borrowed from the list, and its elements are of the link's type.
-        let first = || unsafe { Plain::new(run.data, link, list.room) };
+        let first = || unsafe { Plain::new(run.data, link, list.depth) };
         link.ty.same_values(crate::Type(run.element)).then(|| Self { first: first(), len: run.len })
     }
 
     #[inline(never)]
     pub(super) fn write<K: SerializeTuple>(self, sink: &mut K) -> Result<(), K::Error> {
-        let Plain { data, link, room, .. } = self.first;
+        let Plain { data, link, depth, .. } = self.first;
         let starts = (0..self.len).map(|index| data.wrapping_add(index * link.ty.size()));
         match link.plain {
             Kind::Struct if self.len > 0 => {
-                let (plan, room) = (link.plan(), room.measured_nested().map_err(fail)?);
+                let (plan, depth) = (link.plan(), depth.measured_nested().map_err(fail)?);
                 let (name, steps) = (plan.model.name, &*plan.layouts[0].steps);
                 for data in starts {
-                    let whole = Plain { data, room, ..self.first };
+                    let whole = Plain { data, depth, ..self.first };
                     sink.serialize_element(&Record { whole, name, steps })?;
                 }
                 return Ok(());
@@ -280,9 +280,9 @@ impl<'a> Run<'a> {
     /// Writes plain arrays, if they have elements and those are primitives.
     #[inline(never)]
     fn rows<K: SerializeTuple>(&self, sink: &mut K) -> Option<Result<(), K::Error>> {
-        let Plain { link, room, .. } = self.first;
+        let Plain { link, depth, .. } = self.first;
         let Shape::Array { len: width @ 1.., .. } = *link.ty.shape() else { return None };
-        room.measured_nested().ok()?;
+        depth.measured_nested().ok()?;
         match_primitive! { link.plan().inner.plain,
             T => {
                 // SAFETY: by the invariant, these are arrays of `width` times `T`.

@@ -13,12 +13,12 @@ use super::flags::Tag;
 use super::locks::{self, Lender, Loan, LockId, Taken, Wait};
 use super::owned::Owned;
 use super::scalar::Scalar;
+use crate::descriptor::address::Address;
+use crate::descriptor::cell::Refusal;
+use crate::descriptor::flag;
+use crate::descriptor::inline_box::Hold;
+use crate::descriptor::shape::Shape;
 use crate::error::error;
-use crate::raw::address::Address;
-use crate::raw::cell::Refusal;
-use crate::raw::descriptor::flag;
-use crate::raw::shape::Shape;
-use crate::raw::stash::Hold;
 use crate::{Error, Kind, Reflect, Type};
 pub(crate) use parts::{ElementPlaces, EntryPlaces, FieldPlaces, Jump};
 
@@ -67,7 +67,7 @@ impl<'a> Place<'a, Shared> {
 
     /// `value`, as `D` describes it.
     #[cfg(feature = "serde")]
-    pub(crate) fn described<T, D: ?Sized + crate::raw::Describes<T>>(value: &'a T) -> Self {
+    pub(crate) fn described<T, D: ?Sized + crate::descriptor::Describes<T>>(value: &'a T) -> Self {
         // SAFETY: `D` vouches for the descriptor, which is exact only if `T` cannot borrow.
         unsafe { Self::new(Address::of(value), Tag::new(D::DESCRIPTOR, 0)) }
     }

@@ -6,12 +6,12 @@ use core::ops::Range;
 use core::ptr::NonNull;
 
 use super::{Place, Rights, Shared};
+use crate::descriptor::address::Address;
+use crate::descriptor::inline_box::Cursor;
+use crate::descriptor::record::Record;
+use crate::descriptor::shape::{EnumShape, Shape};
+use crate::descriptor::{Descriptor, flag};
 use crate::error::error;
-use crate::raw::address::Address;
-use crate::raw::descriptor::{Descriptor, flag};
-use crate::raw::record::Record;
-use crate::raw::shape::{EnumShape, Shape};
-use crate::raw::stash::Cursor;
 use crate::value::flags::Tag;
 use crate::{Error, Field, Kind, Reflect, Type};
 

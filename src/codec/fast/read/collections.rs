@@ -5,25 +5,25 @@ use core::ptr;
 
 use super::{Next, put};
 use crate::Segment;
-use crate::codec::depth::Room;
+use crate::codec::depth::Depth;
 use crate::codec::format::{Bracket, Format, Scan, Source};
 use crate::codec::op::Op;
 use crate::codec::plan::{Link, Program};
 use crate::codec::read::failure::Outcome;
 use crate::codec::read::{Parser, Site};
-use crate::raw::collection::{Parts, VecShape};
-use crate::raw::memory::Scratch;
-use crate::raw::shape::Shape;
-use crate::value::assemble::{Buffer, Prefix};
+use crate::descriptor::collection::{Parts, VecShape};
+use crate::descriptor::memory::Scratch;
+use crate::descriptor::shape::Shape;
+use crate::value::build::assemble::{Buffer, Prefix};
+use crate::value::build::slot::Slot;
 use crate::value::flags::Tag;
-use crate::value::slot::Slot;
 
 /// Where a list starts out, on the stack, so that a short one is allocated once, at its final size.
 #[repr(align(16))]
-struct Bay(#[expect(dead_code, reason = "it is only room")] [u8; 1024]);
+struct StackBuffer(#[expect(dead_code, reason = "it is only room")] [u8; 1024]);
 
-/// How many lists inside one another get a bay.
-pub(in crate::codec) const BAYS: u8 = 8;
+/// How many lists inside one another get a stack buffer.
+pub(in crate::codec) const STACK_BUFFERS: u8 = 8;
 
 /// Room for elements, of which the first `len` are owned.
 struct Run<'r> {
@@ -39,20 +39,20 @@ impl<F: Format> Parser<'_, '_, F> {
         link: &Link<F>,
         dst: *mut u8,
         start: usize,
-        room: Room,
+        depth: Depth,
     ) -> Outcome<usize> {
-        let (&Shape::Array { len, .. }, Program::Sequence(element), Some((at, room))) =
-            (link.ty.shape(), &link.plan().program, self.enter(Bracket::Array, start, room))
+        let (&Shape::Array { len, .. }, Program::Sequence(element), Some((at, depth))) =
+            (link.ty.shape(), &link.plan().program, self.enter(Bracket::Array, start, depth))
         else {
             // SAFETY: the caller's obligation.
-            return unsafe { self.other(link, dst, start, room) };
+            return unsafe { self.other(link, dst, start, depth) };
         };
         let mut written = Prefix { data: dst, len: 0, element: element.ty.0 };
         let run = Run { data: dst, len: &mut written.len, capacity: len };
         // SAFETY: the array has room for `len` elements, and `written` owns those that are read.
         let next = unsafe {
             match self.first(Bracket::Array, at) {
-                Next::Value(at) => self.elements(element, run, at, room),
+                Next::Value(at) => self.elements(element, run, at, depth),
                 end => Ok(end),
             }
         }?;
@@ -70,19 +70,19 @@ impl<F: Format> Parser<'_, '_, F> {
         link: &Link<F>,
         dst: *mut u8,
         start: usize,
-        room: Room,
+        depth: Depth,
     ) -> Outcome<usize> {
-        let (Shape::Vec(vec), Program::Sequence(element), Some((at, room))) = (
+        let (Shape::Vec(vec), Program::Sequence(element), Some((at, depth))) = (
             link.ty.shape(),
             &link.plan().program,
-            self.enter_collection(Bracket::Array, start, room),
+            self.enter_collection(Bracket::Array, start, depth),
         ) else {
             // SAFETY: the caller's obligation.
-            return unsafe { self.other(link, dst, start, room) };
+            return unsafe { self.other(link, dst, start, depth) };
         };
         let layout = element.ty.layout();
-        let suits_bay = (1..=size_of::<Bay>() / 4).contains(&layout.size())
-            && layout.align() <= align_of::<Bay>();
+        let suits_stack = (1..=size_of::<StackBuffer>() / 4).contains(&layout.size())
+            && layout.align() <= align_of::<StackBuffer>();
         // SAFETY: the caller's obligation; the inner link is for the elements.
         unsafe {
             match self.first(Bracket::Array, at) {
@@ -90,39 +90,41 @@ impl<F: Format> Parser<'_, '_, F> {
                     vec.write(dst, Parts::empty(layout));
                     Ok(end)
                 }
-                _ if suits_bay && self.free_bays > 0 => {
-                    self.list_from_bay((vec, element), dst, at, room)
+                _ if suits_stack && self.free_stack_buffers > 0 => {
+                    self.list_from_stack((vec, element), dst, at, depth)
                 }
                 next => self.rest_of_list(
                     (vec, element),
                     Buffer::new(Tag::new(element.ty.0, 0)),
                     dst,
                     next,
-                    room,
+                    depth,
                 ),
             }
         }
     }
 
-    /// A bay must hold a few of the elements.
+    /// A stack buffer must hold a few of the elements.
     #[inline(never)]
-    unsafe fn list_from_bay(
+    unsafe fn list_from_stack(
         &mut self,
         (vec, element): (&VecShape, &Link<F>),
         dst: *mut u8,
         at: usize,
-        room: Room,
+        depth: Depth,
     ) -> Outcome<usize> {
-        let (mut bay, size) = (MaybeUninit::<Bay>::uninit(), element.ty.size());
-        let (data, capacity) =
-            (bay.as_mut_ptr().cast(), (size_of::<Bay>() as u32 / size as u32) as usize);
+        let (mut stack_buffer, size) = (MaybeUninit::<StackBuffer>::uninit(), element.ty.size());
+        let (data, capacity) = (
+            stack_buffer.as_mut_ptr().cast(),
+            (size_of::<StackBuffer>() as u32 / size as u32) as usize,
+        );
         let mut written = Prefix { data, len: 0, element: element.ty.0 };
-        self.free_bays -= 1;
-        // SAFETY: the bay has this capacity, and `written` owns the elements that are read.
+        self.free_stack_buffers -= 1;
+        // SAFETY: the stack buffer has this capacity, and `written` owns the elements that are read.
         let next = unsafe {
-            self.elements(element, Run { data, len: &mut written.len, capacity }, at, room)
+            self.elements(element, Run { data, len: &mut written.len, capacity }, at, depth)
         };
-        self.free_bays += 1;
+        self.free_stack_buffers += 1;
         let (next, mut buffer) = (next?, Buffer::new(Tag::new(element.ty.0, 0)));
         buffer.reserve(if let Next::Value(_) = next { 2 * written.len } else { written.len })?;
         // SAFETY: the buffer has room for the elements, and takes them from `written`.
@@ -130,7 +132,7 @@ impl<F: Format> Parser<'_, '_, F> {
         buffer.parts.len = ManuallyDrop::new(written).len;
         let Next::End(end) = next else {
             // SAFETY: the caller's obligation.
-            return unsafe { self.rest_of_list((vec, element), buffer, dst, next, room) };
+            return unsafe { self.rest_of_list((vec, element), buffer, dst, next, depth) };
         };
         // SAFETY: the parts own a buffer of this list's elements.
         unsafe { vec.write(dst, ManuallyDrop::new(buffer).parts) };
@@ -144,7 +146,7 @@ impl<F: Format> Parser<'_, '_, F> {
         mut buffer: Buffer,
         dst: *mut u8,
         mut next: Next,
-        room: Room,
+        depth: Depth,
     ) -> Outcome<usize> {
         loop {
             let at = match next {
@@ -155,11 +157,11 @@ impl<F: Format> Parser<'_, '_, F> {
                     return Ok(end);
                 }
             };
-            buffer.reserve(if element.ty.size() <= size_of::<Bay>() { 4 } else { 1 })?;
+            buffer.reserve(if element.ty.size() <= size_of::<StackBuffer>() { 4 } else { 1 })?;
             let Parts { data, len, capacity } = &mut buffer.parts;
             // SAFETY: the buffer has this capacity, and owns the elements that are read.
             next = unsafe {
-                self.elements(element, Run { data: *data, len, capacity: *capacity }, at, room)
+                self.elements(element, Run { data: *data, len, capacity: *capacity }, at, depth)
             }?;
         }
     }
@@ -171,12 +173,12 @@ impl<F: Format> Parser<'_, '_, F> {
         link: &Link<F>,
         run: Run<'_>,
         mut at: usize,
-        room: Room,
+        depth: Depth,
     ) -> Outcome<Next> {
         let stride = link.ty.size();
         for index in *run.len..run.capacity {
             // SAFETY: it is the address of a vacant element, which the link is for.
-            let end = unsafe { self.any(link, run.data.wrapping_add(index * stride), at, room) }
+            let end = unsafe { self.any(link, run.data.wrapping_add(index * stride), at, depth) }
                 .map_err(|failure| failure.within(move || Segment::Index(index)))?;
             *run.len = index + 1;
             match self.after_value(Bracket::Array, end)? {
@@ -194,15 +196,15 @@ impl<F: Format> Parser<'_, '_, F> {
         link: &Link<F>,
         dst: *mut u8,
         start: usize,
-        room: Room,
+        depth: Depth,
     ) -> Outcome<usize> {
-        let (Shape::Map(shape), Program::Map { key, value }, Some((at, room))) = (
+        let (Shape::Map(shape), Program::Map { key, value }, Some((at, depth))) = (
             link.ty.shape(),
             &link.plan().program,
-            self.enter_collection(Bracket::Object, start, room),
+            self.enter_collection(Bracket::Object, start, depth),
         ) else {
             // SAFETY: the caller's obligation.
-            return unsafe { self.other(link, dst, start, room) };
+            return unsafe { self.other(link, dst, start, depth) };
         };
         // SAFETY: the caller's obligation.
         unsafe { (shape.new)(dst, link.ty.0) };
@@ -222,7 +224,7 @@ impl<F: Format> Parser<'_, '_, F> {
                 }
             };
             // SAFETY: the places are vacant room for a key and a value.
-            let end = unsafe { self.key_and_value([key, value], places, start, room) }
+            let end = unsafe { self.key_and_value([key, value], places, start, depth) }
                 .map_err(|failure| self.in_entry(failure, start, key))?;
             // SAFETY: the map takes both.
             if unsafe { (shape.insert)(dst, places[0], places[1]) } {
@@ -241,18 +243,18 @@ impl<F: Format> Parser<'_, '_, F> {
         [key, value]: [&Link<F>; 2],
         places: [*mut u8; 2],
         at: usize,
-        room: Room,
+        depth: Depth,
     ) -> Outcome<usize> {
         self.input.seek(at);
         self.input.start_key()?;
         // SAFETY: the caller's obligation.
-        let end = unsafe { self.map_key(key, places[0], at, room) }?;
+        let end = unsafe { self.map_key(key, places[0], at, depth) }?;
         self.input.seek(end);
         let written = Prefix { data: places[0], len: 1, element: key.ty.0 };
         self.input.end_key()?;
         // SAFETY: the caller's obligation.
         let end =
-            unsafe { self.any(value, places[1], self.scanner.space(self.input.offset()), room) }?;
+            unsafe { self.any(value, places[1], self.scanner.space(self.input.offset()), depth) }?;
         mem::forget(written);
         Ok(end)
     }
@@ -264,13 +266,13 @@ impl<F: Format> Parser<'_, '_, F> {
         link: &Link<F>,
         dst: *mut u8,
         at: usize,
-        room: Room,
+        depth: Depth,
     ) -> Outcome<usize> {
         // SAFETY: the caller's obligation. An integer that is read in vain needs no drop.
         unsafe {
             let digits = self.scanner.quote(at);
             let end = match (link.op, digits) {
-                (Op::String, _) => return self.any(link, dst, at, room),
+                (Op::String, _) => return self.any(link, dst, at, depth),
                 (Op::U32, Some(at)) => put::<u32>(dst, self.scanner.unsigned(at)),
                 (Op::U64, Some(at)) => put::<u64>(dst, self.scanner.unsigned(at)),
                 (Op::I32, Some(at)) => put::<i32>(dst, self.scanner.signed(at)),
@@ -281,7 +283,7 @@ impl<F: Format> Parser<'_, '_, F> {
                 return Ok(end);
             }
             let tag = Tag::new(link.ty.0, 0);
-            Slot::run(dst, tag, |slot| self.form(link.plan(), slot, Site::Key, room))?;
+            Slot::run(dst, tag, |slot| self.form(link.plan(), slot, Site::Key, depth))?;
         }
         Ok(self.input.offset())
     }

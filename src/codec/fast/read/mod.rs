@@ -3,7 +3,7 @@
 //! Every unsafe function here has one obligation: `dst` is exclusive, uninitialised memory for
 //! the type that its link was compiled for. It is written if the result is `Ok`. Each starts at
 //! `at`, past any whitespace, and gives the offset after its value, so that this stays in a
-//! register. Whatever is unusual about a value, an error included, is left to the safe code of the
+//! register. Whatever is unusual about a value, an error included, is left to the general path of the
 //! other modules, which keeps its offset in the parser.
 
 mod collections;
@@ -13,37 +13,37 @@ mod variants;
 use alloc::string::String;
 use core::ptr;
 
-use crate::codec::depth::Room;
+use crate::codec::depth::Depth;
 use crate::codec::format::{Bracket, Format, Scan, Source};
 use crate::codec::op::Op;
 use crate::codec::plan::{Link, Plan, Program};
 use crate::codec::read::failure::{Failure, Outcome, Read};
 use crate::codec::read::{Parser, Site};
-use crate::raw::address::Address;
-use crate::raw::hint::out_of_line;
-use crate::raw::memory::Allocation;
-use crate::raw::pointer::PointerShape;
-use crate::raw::shape::Shape;
+use crate::descriptor::address::Address;
+use crate::descriptor::hint::out_of_line;
+use crate::descriptor::memory::Allocation;
+use crate::descriptor::pointer::PointerShape;
+use crate::descriptor::shape::Shape;
+use crate::value::build::slot::Slot;
 use crate::value::flags::Tag;
-use crate::value::slot::Slot;
-use crate::wire::check::Lending;
-pub(in crate::codec) use collections::BAYS;
+use crate::wire::check::Borrowing;
+pub(in crate::codec) use collections::STACK_BUFFERS;
 
 /// Reads the value of a link.
 pub(in crate::codec) type Routine<F> =
-    unsafe fn(&mut Parser<'_, '_, F>, &Link<F>, *mut u8, usize, Room) -> Outcome<usize>;
+    unsafe fn(&mut Parser<'_, '_, F>, &Link<F>, *mut u8, usize, Depth) -> Outcome<usize>;
 
 /// The routine for links that have this op.
 pub(in crate::codec) fn routine<F: Format>(op: Op) -> Routine<F> {
     macro_rules! by {
         ($method:ident) => {
             // SAFETY: the caller's obligation; the op tells the type at `dst`.
-            |parser, link, dst, at, room| unsafe { parser.$method(link, dst, at, room) }
+            |parser, link, dst, at, depth| unsafe { parser.$method(link, dst, at, depth) }
         };
         (scanner.$method:ident as $ty:ty) => {
             // SAFETY: the caller's obligation; the op tells the type at `dst`.
-            |parser, link, dst, at, room| unsafe {
-                parser.leaf_value::<$ty>(parser.scanner.$method(at), link, dst, at, room)
+            |parser, link, dst, at, depth| unsafe {
+                parser.leaf_value::<$ty>(parser.scanner.$method(at), link, dst, at, depth)
             }
         };
     }
@@ -82,22 +82,22 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         link: &Link<F>,
         slot: Slot<'s>,
         site: Site,
-        room: Room,
+        depth: Depth,
     ) -> Read<'s> {
         match link.op != Op::Other && matches!(site, Site::Input) && self.is_fast() {
-            true => self.fast(link, slot, room),
-            false => self.form(link.plan(), slot, site, room),
+            true => self.fast(link, slot, depth),
+            false => self.form(link.plan(), slot, site, depth),
         }
     }
 
     #[inline]
-    fn fast<'s>(&mut self, link: &Link<F>, slot: Slot<'s>, room: Room) -> Read<'s> {
+    fn fast<'s>(&mut self, link: &Link<F>, slot: Slot<'s>, depth: Depth) -> Read<'s> {
         if !slot.ty().same_values(link.ty) {
             return Err(slot.ty().mismatch(link.ty).into());
         }
         let at = self.scanner.space(self.input.offset());
         // SAFETY: the link is for the slot's type.
-        let end = unsafe { self.any(link, slot.as_ptr(), at, room) }?;
+        let end = unsafe { self.any(link, slot.as_ptr(), at, depth) }?;
         self.input.seek(end);
         // SAFETY: that wrote it.
         Ok(unsafe { slot.assume_filled() })
@@ -110,7 +110,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         slot: Slot<'s>,
         text: &'de str,
     ) -> Result<Read<'s>, Slot<'s>> {
-        let (Lending::Yes, Shape::Pointer(pointer)) = (plan.lending, slot.ty().shape()) else {
+        let (Borrowing::Yes, Shape::Pointer(pointer)) = (plan.borrowing, slot.ty().shape()) else {
             return Err(slot);
         };
         let (Some(from_ref), Shape::Str) = (pointer.from_ref, &pointer.target.get().shape) else {
@@ -132,13 +132,13 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         link: &Link<F>,
         dst: *mut u8,
         at: usize,
-        room: Room,
+        depth: Depth,
     ) -> Outcome<usize> {
         // SAFETY: the caller's obligation; it is the link's own routine.
-        unsafe { (link.routine)(self, link, dst, at, room) }
+        unsafe { (link.routine)(self, link, dst, at, depth) }
     }
 
-    /// Writes what was `read`, which must be of the link's type, or else has the safe code try.
+    /// Writes what was `read`, which must be of the link's type, or else has the general path try.
     #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn leaf_value<T>(
         &mut self,
@@ -146,10 +146,10 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         link: &Link<F>,
         dst: *mut u8,
         at: usize,
-        room: Room,
+        depth: Depth,
     ) -> Outcome<usize> {
         // SAFETY: the caller's obligation.
-        unsafe { put(dst, read).map_or_else(|| self.other(link, dst, at, room), Ok) }
+        unsafe { put(dst, read).map_or_else(|| self.other(link, dst, at, depth), Ok) }
     }
 
     #[cold]
@@ -159,12 +159,12 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         link: &Link<F>,
         dst: *mut u8,
         at: usize,
-        room: Room,
+        depth: Depth,
     ) -> Outcome<usize> {
         let tag = Tag::new(link.ty.0, 0);
         self.input.seek(at);
         // SAFETY: the caller's obligation; the tag is exact only if the type cannot borrow.
-        unsafe { Slot::run(dst, tag, |slot| self.form(link.plan(), slot, Site::Input, room)) }?;
+        unsafe { Slot::run(dst, tag, |slot| self.form(link.plan(), slot, Site::Input, depth)) }?;
         Ok(self.input.offset())
     }
 
@@ -174,7 +174,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         link: &Link<F>,
         dst: *mut u8,
         at: usize,
-        room: Room,
+        depth: Depth,
     ) -> Outcome<usize> {
         let Shape::Option(option) = link.ty.shape() else { return Err(unplanned(link)) };
         let (payload, end) = match self.scanner.null(at) {
@@ -184,7 +184,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
                     return Err(unplanned(link));
                 };
                 // SAFETY: a link has this op only if the payload fits the option's own memory.
-                (dst, unsafe { self.wrapped_value(inner, dst, at, room) }?)
+                (dst, unsafe { self.wrapped_value(inner, dst, at, depth) }?)
             }
         };
         // SAFETY: the payload is null or owned.
@@ -198,11 +198,11 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         link: &Link<F>,
         dst: *mut u8,
         at: usize,
-        room: Room,
+        depth: Depth,
     ) -> Outcome<usize> {
-        let room = room.wrapped().map_err(|error| error.located(at))?;
+        let depth = depth.wrapped().map_err(|error| error.located(at))?;
         // SAFETY: the caller's obligation.
-        unsafe { self.any(link, dst, at, room) }
+        unsafe { self.any(link, dst, at, depth) }
     }
 
     #[inline]
@@ -211,7 +211,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         link: &Link<F>,
         dst: *mut u8,
         at: usize,
-        room: Room,
+        depth: Depth,
     ) -> Outcome<usize> {
         let (
             Shape::Pointer(PointerShape { from_box: Some(from_box), counted: None, .. }),
@@ -219,30 +219,35 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         ) = (link.ty.shape(), &link.plan().program)
         else {
             // SAFETY: the caller's obligation.
-            return unsafe { self.other(link, dst, at, room) };
+            return unsafe { self.other(link, dst, at, depth) };
         };
         self.stack.check().map_err(|error| error.located(at))?;
         let place = Allocation::new(target.ty.layout())?;
         // SAFETY: it is room for the target, which is sized since the link has this op.
-        let end = unsafe { self.wrapped_value(target, place.as_ptr(), at, room) }?;
+        let end = unsafe { self.wrapped_value(target, place.as_ptr(), at, depth) }?;
         // SAFETY: an allocation that is written is the raw form of a box.
         unsafe { from_box(dst, Address::thin(place.leak())) };
         Ok(end)
     }
 
     /// Passes `bracket` if it stands at `at`, and gives where its content starts and the room
-    /// inside. Past the limit it gives nothing either, and the safe code says why.
+    /// inside. Past the limit it gives nothing either, and the general path says why.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn enter(&self, bracket: Bracket, at: usize, room: Room) -> Option<(usize, Room)> {
+    fn enter(&self, bracket: Bracket, at: usize, depth: Depth) -> Option<(usize, Depth)> {
         let inside = self.scanner.open(at, bracket)?;
-        (room.levels() > 0).then(|| (self.scanner.gap(inside), room.without(1)))
+        (depth.levels() > 0).then(|| (self.scanner.gap(inside), depth.without(1)))
     }
 
     /// The same for a list or map. A type holds itself only through those and through pointers, so
     /// only there is the stack measured.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn enter_collection(&self, bracket: Bracket, at: usize, room: Room) -> Option<(usize, Room)> {
-        self.enter(bracket, at, room).filter(|_| !self.stack.is_reached())
+    fn enter_collection(
+        &self,
+        bracket: Bracket,
+        at: usize,
+        depth: Depth,
+    ) -> Option<(usize, Depth)> {
+        self.enter(bracket, at, depth).filter(|_| !self.stack.is_reached())
     }
 
     /// Passes `close` if the array or object is empty.

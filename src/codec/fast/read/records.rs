@@ -4,15 +4,15 @@ use core::{mem, ptr};
 
 use super::{Next, unplanned};
 use crate::Type;
-use crate::codec::depth::Room;
+use crate::codec::depth::Depth;
 use crate::codec::format::{Bracket, Format, Scan, Source};
 use crate::codec::op::Op;
 use crate::codec::plan::{BodyPlan, Group, Link, Program, Step};
 use crate::codec::read::failure::{Failure, Outcome, Read};
 use crate::codec::read::{Parser, Site};
-use crate::raw::shape::Shape;
+use crate::descriptor::shape::Shape;
+use crate::value::build::slot::Slot;
 use crate::value::flags::Tag;
-use crate::value::slot::Slot;
 use crate::wire::draft::{Draft, Written};
 use crate::wire::marks::Marks;
 
@@ -64,14 +64,14 @@ impl<F: Format> Parser<'_, '_, F> {
         step: &Step<F>,
         base: *mut u8,
         at: usize,
-        room: Room,
+        depth: Depth,
     ) -> Outcome<usize> {
         let dst = base.wrapping_add(step.offset);
         // SAFETY: the step is for the field at its offset.
         let read = unsafe {
             match step.op {
-                Op::Special => self.special(step, dst, at, room),
-                _ => self.any(&step.link, dst, at, room),
+                Op::Special => self.special(step, dst, at, depth),
+                _ => self.any(&step.link, dst, at, depth),
             }
         };
         read.map_err(|failure| failure.in_member(step))
@@ -83,12 +83,12 @@ impl<F: Format> Parser<'_, '_, F> {
         step: &Step<F>,
         dst: *mut u8,
         at: usize,
-        room: Room,
+        depth: Depth,
     ) -> Outcome<usize> {
         let tag = Tag::new(step.link.ty.0, 0);
         self.input.seek(at);
         // SAFETY: the caller's obligation; the tag is exact only if the type cannot borrow.
-        unsafe { Slot::run(dst, tag, |slot| self.member(step, slot, Site::Input, room)) }?;
+        unsafe { Slot::run(dst, tag, |slot| self.member(step, slot, Site::Input, depth)) }?;
         Ok(self.input.offset())
     }
 
@@ -99,14 +99,14 @@ impl<F: Format> Parser<'_, '_, F> {
         link: &Link<F>,
         dst: *mut u8,
         at: usize,
-        room: Room,
+        depth: Depth,
     ) -> Outcome<usize> {
         let Program::Body(BodyPlan { steps, .. }) = &link.plan().program else {
             return Err(unplanned(link));
         };
         // SAFETY: a link has this op only if the field is all that the struct has, and the body
         // has no refusal.
-        unsafe { self.wrapped_value(&steps[0].link, dst.wrapping_add(steps[0].offset), at, room) }
+        unsafe { self.wrapped_value(&steps[0].link, dst.wrapping_add(steps[0].offset), at, depth) }
     }
 
     /// Reads the first step of `plan`, which is a newtype's, as the next value of the input.
@@ -115,14 +115,14 @@ impl<F: Format> Parser<'_, '_, F> {
         &mut self,
         plan: &BodyPlan<F>,
         slot: Slot<'s>,
-        room: Room,
+        depth: Depth,
     ) -> Read<'s> {
-        let room = self.wrapped(room)?;
+        let depth = self.wrapped(depth)?;
         let (mut draft, only) = (Draft::new(slot, plan.body)?, &plan.steps[0]);
         let (dst, at) =
             (draft.written.base.wrapping_add(only.offset), self.scanner.space(self.input.offset()));
         // SAFETY: the field is vacant, and exported since the body has no refusal.
-        let end = unsafe { self.any(&only.link, dst, at, room) }?;
+        let end = unsafe { self.any(&only.link, dst, at, depth) }?;
         self.input.seek(end);
         draft.written.filled.insert(only.index);
         draft.finish().map_err(Failure::from)
@@ -134,17 +134,17 @@ impl<F: Format> Parser<'_, '_, F> {
         link: &Link<F>,
         dst: *mut u8,
         start: usize,
-        room: Room,
+        depth: Depth,
     ) -> Outcome<usize> {
-        let (Program::Body(plan), Some((at, room))) =
-            (&link.plan().program, self.enter(Bracket::Object, start, room))
+        let (Program::Body(plan), Some((at, depth))) =
+            (&link.plan().program, self.enter(Bracket::Object, start, depth))
         else {
             // SAFETY: the caller's obligation.
-            return unsafe { self.other(link, dst, start, room) };
+            return unsafe { self.other(link, dst, start, depth) };
         };
         let next = self.first(Bracket::Object, at);
         // SAFETY: a link has this op only if its body has groups, and no refusal.
-        unsafe { self.fill_object(plan, dst, start, next, None, room) }
+        unsafe { self.fill_object(plan, dst, start, next, None, depth) }
     }
 
     /// Reads the rest of the object at `start` into the struct or payload of `plan`, whose body
@@ -157,10 +157,10 @@ impl<F: Format> Parser<'_, '_, F> {
         start: usize,
         next: Next,
         tag: Option<&SeenTag>,
-        room: Room,
+        depth: Depth,
     ) -> Outcome<usize> {
         // SAFETY: the caller's obligation.
-        unsafe { self.fill_object(plan, base, start, next, tag, room) }
+        unsafe { self.fill_object(plan, base, start, next, tag, depth) }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -171,10 +171,10 @@ impl<F: Format> Parser<'_, '_, F> {
         start: usize,
         next: Next,
         tag: Option<&SeenTag>,
-        room: Room,
+        depth: Depth,
     ) -> Outcome<usize> {
         let mut progress = Progress { plan: plan.flat(), base, filled: 0 };
-        let end = self.members(&mut progress, next, tag, room)?;
+        let end = self.members(&mut progress, next, tag, depth)?;
         if progress.filled != progress.plan.whole {
             self.absent_members(&mut progress, start, end)?;
         }
@@ -188,9 +188,9 @@ impl<F: Format> Parser<'_, '_, F> {
         &mut self,
         plan: &BodyPlan<F>,
         slot: Slot<'s>,
-        room: Room,
+        depth: Depth,
     ) -> Read<'s> {
-        let (room, start) = (self.nested(room)?, self.input.offset());
+        let (depth, start) = (self.nested(depth)?, self.input.offset());
         let mut draft = Draft::new(slot, plan.body)?;
         if let (Some(own), Some(inside)) =
             (plan.flat().groups.last(), self.scanner.open(start, Bracket::Object))
@@ -198,11 +198,11 @@ impl<F: Format> Parser<'_, '_, F> {
             let next = self.first(Bracket::Object, self.scanner.gap(inside));
             // SAFETY: the draft is for the plan's body, which therefore has no refusal.
             let end =
-                unsafe { self.rest_of_object(plan, draft.written.base, start, next, None, room) }?;
+                unsafe { self.rest_of_object(plan, draft.written.base, start, next, None, depth) }?;
             self.input.seek(end);
             draft.written.filled = Marks::of_bits(own.bits);
         } else {
-            self.wide_body(plan, &mut draft, room)?;
+            self.wide_body(plan, &mut draft, depth)?;
         }
         Ok(draft.finish()?)
     }
@@ -214,7 +214,7 @@ impl<F: Format> Parser<'_, '_, F> {
         progress: &mut Progress<'_, F>,
         mut next: Next,
         tag: Option<&SeenTag>,
-        room: Room,
+        depth: Depth,
     ) -> Outcome<usize> {
         let plan = progress.plan;
         let mut expected = plan.steps.iter();
@@ -226,7 +226,7 @@ impl<F: Format> Parser<'_, '_, F> {
             let guess = expected.as_slice().first();
             let (step, at) = match guess.and_then(|step| self.scanner.key(key_start, &step.key)) {
                 Some(at) => (expected.next(), at),
-                None => match self.other_key(plan, key_start, tag, room)? {
+                None => match self.other_key(plan, key_start, tag, depth)? {
                     Some(found) => {
                         expected = plan.steps[found..].iter();
                         (expected.next(), self.input.offset())
@@ -240,7 +240,7 @@ impl<F: Format> Parser<'_, '_, F> {
                     return Err(self.repeated(step.member.key, key_start));
                 }
                 // SAFETY: the field is vacant, and by the invariant it may be written.
-                end = unsafe { self.field(step, progress.base, self.scanner.space(at), room) }?;
+                end = unsafe { self.field(step, progress.base, self.scanner.space(at), depth) }?;
                 progress.filled |= step.bit;
             }
             next = self.after_value(Bracket::Object, end)?;
@@ -254,7 +254,7 @@ impl<F: Format> Parser<'_, '_, F> {
         plan: &BodyPlan<F>,
         start: usize,
         tag: Option<&SeenTag>,
-        room: Room,
+        depth: Depth,
     ) -> Outcome<Option<usize>> {
         if let Some((name, end)) = self.scanner.name(start)
             && let Some(value) = self.scanner.colon(end)
@@ -268,7 +268,7 @@ impl<F: Format> Parser<'_, '_, F> {
             return Ok(None);
         }
         self.input.seek(start);
-        self.find_step(plan, tag.map(|tag| tag.key), room)
+        self.find_step(plan, tag.map(|tag| tag.key), depth)
     }
 
     /// Gives the members that the object from `start` to `end` does not have their defaults, or
@@ -312,16 +312,16 @@ impl<F: Format> Parser<'_, '_, F> {
         link: &Link<F>,
         dst: *mut u8,
         start: usize,
-        room: Room,
+        depth: Depth,
     ) -> Outcome<usize> {
-        let (Program::Body(plan), Some((at, room))) =
-            (&link.plan().program, self.enter(Bracket::Array, start, room))
+        let (Program::Body(plan), Some((at, depth))) =
+            (&link.plan().program, self.enter(Bracket::Array, start, depth))
         else {
             // SAFETY: the caller's obligation.
-            return unsafe { self.other(link, dst, start, room) };
+            return unsafe { self.other(link, dst, start, depth) };
         };
         // SAFETY: a link has this op only if its body has no refusal.
-        unsafe { self.rest_of_tuple(plan, dst, start, at, room) }
+        unsafe { self.rest_of_tuple(plan, dst, start, at, depth) }
     }
 
     /// Reads the rest of the array at `start` into the struct or payload of `plan`, whose body must
@@ -332,7 +332,7 @@ impl<F: Format> Parser<'_, '_, F> {
         dst: *mut u8,
         start: usize,
         at: usize,
-        room: Room,
+        depth: Depth,
     ) -> Outcome<usize> {
         let mut written = Written { body: plan.body, base: dst, filled: Marks::default() };
         let mut next = self.first(Bracket::Array, at);
@@ -342,7 +342,7 @@ impl<F: Format> Parser<'_, '_, F> {
                 break;
             };
             // SAFETY: the field is vacant, and exported since the body has no refusal.
-            let end = unsafe { self.field(step, dst, at, room) }?;
+            let end = unsafe { self.field(step, dst, at, depth) }?;
             written.filled.insert(step.index);
             next = self.after_value(Bracket::Array, end)?;
         }

@@ -5,13 +5,13 @@ use core::mem;
 use super::records::SeenTag;
 use super::{Next, unplanned};
 use crate::Segment;
-use crate::codec::depth::Room;
+use crate::codec::depth::Depth;
 use crate::codec::format::{Bracket, Format, Scan, Source};
 use crate::codec::op::Op;
 use crate::codec::plan::{BodyPlan, Content, EnumPlan, Link, Program};
 use crate::codec::read::Parser;
 use crate::codec::read::failure::{Failure, Outcome};
-use crate::value::assemble::Prefix;
+use crate::value::build::assemble::Prefix;
 use crate::wire::variants::Tagging;
 
 /// Where the content of a variant stands.
@@ -31,16 +31,16 @@ impl<F: Format> Parser<'_, '_, F> {
         link: &Link<F>,
         dst: *mut u8,
         start: usize,
-        room: Room,
+        depth: Depth,
     ) -> Outcome<usize> {
         let Program::Enum(plan) = &link.plan().program else { return Err(unplanned(link)) };
         // SAFETY: the caller's obligation.
-        let read = self.find_content(plan, start, room).and_then(|(index, place)| unsafe {
-            Some((index, self.payload(plan, index, &place, dst, start, room)?, place))
+        let read = self.find_content(plan, start, depth).and_then(|(index, place)| unsafe {
+            Some((index, self.payload(plan, index, &place, dst, start, depth)?, place))
         });
         let Some((index, read, place)) = read else {
             // SAFETY: the caller's obligation.
-            return unsafe { self.other(link, dst, start, room) };
+            return unsafe { self.other(link, dst, start, depth) };
         };
         let end = read?;
         // SAFETY: the payload is written, and the constructor takes it.
@@ -49,7 +49,7 @@ impl<F: Format> Parser<'_, '_, F> {
             (Place::Under(..), Some(end)) => Ok(end),
             // SAFETY: the enum is written.
             (Place::Under(..), None) => unsafe {
-                self.close_variant(link, index, dst, end, room.without(1))
+                self.close_variant(link, index, dst, end, depth.without(1))
             },
             _ => Ok(end),
         }
@@ -61,14 +61,14 @@ impl<F: Format> Parser<'_, '_, F> {
         &mut self,
         plan: &EnumPlan<F>,
         start: usize,
-        room: Room,
+        depth: Depth,
     ) -> Option<(usize, Place)> {
         let (scanner, tagging) = (self.scanner, plan.variants.tagging);
         let name = |at| {
             let (name, end) = scanner.name(at)?;
             Some((plan.variants.names.find_exactly(name)?, end))
         };
-        let Some((first, inside)) = self.enter(Bracket::Object, start, room) else {
+        let Some((first, inside)) = self.enter(Bracket::Object, start, depth) else {
             let (index, end) = name(start).filter(|_| matches!(tagging, Tagging::External))?;
             return Some((index, Place::Absent(end)));
         };
@@ -117,7 +117,7 @@ impl<F: Format> Parser<'_, '_, F> {
         &mut self,
         plan: &EnumPlan<F>,
         mut at: usize,
-        room: Room,
+        depth: Depth,
     ) -> Option<(usize, usize)> {
         loop {
             let (_, end) = self.scanner.name(at)?;
@@ -125,7 +125,7 @@ impl<F: Format> Parser<'_, '_, F> {
             self.input.seek(value);
             let end = match self.scanner.name(value) {
                 Some((_, end)) => end,
-                None => self.skip(room).map(|()| self.input.offset()).ok()?,
+                None => self.skip(depth).map(|()| self.input.offset()).ok()?,
             };
             at = self.scanner.gap(self.scanner.comma(end)?);
             if let Some(end) = self.scanner.key(at, &plan.tag) {
@@ -134,7 +134,7 @@ impl<F: Format> Parser<'_, '_, F> {
         }
     }
 
-    /// Writes the payload of the variant at `index`, unless that is one for the safe code.
+    /// Writes the payload of the variant at `index`, unless that is one for the general path.
     #[inline]
     unsafe fn payload(
         &mut self,
@@ -143,7 +143,7 @@ impl<F: Format> Parser<'_, '_, F> {
         place: &Place,
         dst: *mut u8,
         start: usize,
-        room: Room,
+        depth: Depth,
     ) -> Option<Outcome<usize>> {
         let body = &plan.bodies[index];
         // SAFETY: the caller's obligation; the content tells what the body is, and that it fits.
@@ -151,11 +151,11 @@ impl<F: Format> Parser<'_, '_, F> {
             match (place, plan.contents[index]) {
                 (&Place::Absent(end), Content::Nothing) => Some(Ok(end)),
                 (&Place::Under(key, at), content) => {
-                    let read = self.keyed_content(body, content, dst, at, room.without(1))?;
+                    let read = self.keyed_content(body, content, dst, at, depth.without(1))?;
                     Some(read.map_err(|failure| under(failure, key, at)))
                 }
                 (Place::Beside(tag, first), Content::Object) => {
-                    Some(self.beside_tag(body, dst, start, *first, tag, room.without(1)))
+                    Some(self.beside_tag(body, dst, start, *first, tag, depth.without(1)))
                 }
                 (Place::Beside(tag, first), Content::Value) => {
                     let only = &body.steps[0];
@@ -164,7 +164,7 @@ impl<F: Format> Parser<'_, '_, F> {
                         return None;
                     };
                     let dst = dst.wrapping_add(only.offset);
-                    Some(self.beside_tag(inner, dst, start, *first, tag, room.without(1)))
+                    Some(self.beside_tag(inner, dst, start, *first, tag, depth.without(1)))
                 }
                 _ => None,
             }
@@ -179,7 +179,7 @@ impl<F: Format> Parser<'_, '_, F> {
         content: Content,
         dst: *mut u8,
         start: usize,
-        room: Room,
+        depth: Depth,
     ) -> Option<Outcome<usize>> {
         // SAFETY: the caller's obligation.
         unsafe {
@@ -188,22 +188,22 @@ impl<F: Format> Parser<'_, '_, F> {
                     &body.steps[0].link,
                     dst.wrapping_add(body.steps[0].offset),
                     start,
-                    room,
+                    depth,
                 ),
                 Content::Object => {
-                    let (at, room) = self.enter(Bracket::Object, start, room)?;
+                    let (at, depth) = self.enter(Bracket::Object, start, depth)?;
                     self.rest_of_object(
                         body,
                         dst,
                         start,
                         self.first(Bracket::Object, at),
                         None,
-                        room,
+                        depth,
                     )
                 }
                 Content::Tuple => {
-                    let (at, room) = self.enter(Bracket::Array, start, room)?;
-                    self.rest_of_tuple(body, dst, start, at, room)
+                    let (at, depth) = self.enter(Bracket::Array, start, depth)?;
+                    self.rest_of_tuple(body, dst, start, at, depth)
                 }
                 Content::Nothing | Content::Other => return None,
             })
@@ -219,14 +219,14 @@ impl<F: Format> Parser<'_, '_, F> {
         start: usize,
         first: usize,
         tag: &SeenTag,
-        room: Room,
+        depth: Depth,
     ) -> Outcome<usize> {
         let next = match tag.start == first {
             true => self.after_value(Bracket::Object, tag.end)?,
             false => Next::Value(first),
         };
         // SAFETY: the caller's obligation.
-        unsafe { self.rest_of_object(body, dst, start, next, Some(tag), room) }
+        unsafe { self.rest_of_object(body, dst, start, next, Some(tag), depth) }
     }
 
     /// Reads what follows the content at `at`. Unlike elsewhere, `dst` must be written already.
@@ -237,14 +237,14 @@ impl<F: Format> Parser<'_, '_, F> {
         index: usize,
         dst: *mut u8,
         at: usize,
-        room: Room,
+        depth: Depth,
     ) -> Outcome<usize> {
         let written = Prefix { data: dst, len: 1, element: link.ty.0 };
         self.input.seek(at);
         match &link.plan().program {
             Program::Enum(plan) => match plan.variants.tagging {
                 Tagging::Adjacent { tag, content } => {
-                    self.after_content(plan, [tag, content], index, room)
+                    self.after_content(plan, [tag, content], index, depth)
                 }
                 _ => self.close_single(link.ty),
             },

@@ -7,21 +7,21 @@ use core::mem::{self, ManuallyDrop};
 
 use ::serde::de::{Deserialize, DeserializeSeed, Deserializer, SeqAccess, Visitor};
 
-use super::{Quick, expecting, fail, tag};
+use super::{FastReader, expecting, fail, tag};
 use crate::Kind;
-use crate::raw::collection::Parts;
-use crate::raw::shape::Shape;
+use crate::descriptor::collection::Parts;
+use crate::descriptor::shape::Shape;
 use crate::serde::plan::Link;
 use crate::serde::primitive::match_primitive;
-use crate::value::assemble::{Buffer, wrong_length};
-use crate::value::slot::{Filled, Slot};
+use crate::value::build::assemble::{Buffer, wrong_length};
+use crate::value::build::slot::{Filled, Slot};
 
 /// Once a list has an element, it gets room for the length that it claims, up to so many bytes.
 const MOST_TRUSTED: usize = 4096;
 
 /// Invariant: the slot is for the link's type, which is a plain list.
 pub(super) struct List<'s, 'c, 'de> {
-    pub(super) quick: Quick<'c, 'de>,
+    pub(super) fast: FastReader<'c, 'de>,
     pub(super) link: &'static Link,
     pub(super) slot: Slot<'s>,
 }
@@ -35,11 +35,11 @@ impl<'s, 'de> Visitor<'de> for List<'s, '_, 'de> {
 
     #[inline]
     fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Filled<'s>, A::Error> {
-        let (quick, element) = (self.quick.nested()?, &self.link.plan().inner);
+        let (fast, element) = (self.fast.nested()?, &self.link.plan().inner);
         let parts = match element.plain {
-            Kind::Array => rows(quick, element, &mut access),
+            Kind::Array => rows(fast, element, &mut access),
             Kind::Struct | Kind::Tuple | Kind::List | Kind::Option | Kind::Opaque => {
-                composites(quick, element, &mut access)
+                composites(fast, element, &mut access)
             }
             _ => primitives(element, &mut access),
         }?;
@@ -84,28 +84,28 @@ fn list_of<'de, T: Deserialize<'de>, A: SeqAccess<'de>>(access: &mut A) -> Resul
 /// Reads elements that are part of what borrows nothing.
 #[inline]
 fn composites<'de, A: SeqAccess<'de>>(
-    quick: Quick<'_, 'de>,
+    fast: FastReader<'_, 'de>,
     element: &'static Link,
     access: &mut A,
 ) -> Result<Parts, A::Error> {
-    gather(element, Composite { quick, element }, access)
+    gather(element, Composite { fast, element }, access)
 }
 
 /// Reads plain arrays.
 #[inline(never)]
 fn rows<'de, A: SeqAccess<'de>>(
-    quick: Quick<'_, 'de>,
+    fast: FastReader<'_, 'de>,
     row: &'static Link,
     access: &mut A,
 ) -> Result<Parts, A::Error> {
     let Shape::Array { len, .. } = *row.ty.shape() else { unreachable!() };
     match_primitive! { row.plan().inner.plain,
-        T => if !mem::needs_drop::<T>() && quick.room.measured_nested().is_ok() {
+        T => if !mem::needs_drop::<T>() && fast.depth.measured_nested().is_ok() {
             return gather(row, Row::<T> { link: row, len, element: PhantomData }, access);
         },
         _ => {}
     }
-    composites(quick, row, access)
+    composites(fast, row, access)
 }
 
 /// A way to read the elements of one type.
@@ -160,7 +160,7 @@ impl<'de, H: Element<'de>> DeserializeSeed<'de> for NextElement<'_, H> {
 
 #[derive(Clone, Copy)]
 struct Composite<'c, 'de> {
-    quick: Quick<'c, 'de>,
+    fast: FastReader<'c, 'de>,
     element: &'static Link,
 }
 
@@ -168,7 +168,7 @@ impl<'de> Element<'de> for Composite<'_, 'de> {
     #[inline]
     unsafe fn read<D: Deserializer<'de>>(self, data: *mut u8, input: D) -> Result<(), D::Error> {
         // SAFETY: the caller's obligation.
-        unsafe { self.quick.read(self.element, data, input) }
+        unsafe { self.fast.read(self.element, data, input) }
     }
 }
 

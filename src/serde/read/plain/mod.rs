@@ -1,4 +1,4 @@
-//! The quick way to read what needs no more than its layout: by addresses, without checks.
+//! The fast path to read what needs no more than its layout: by addresses, without checks.
 
 #![allow(unsafe_code)]
 
@@ -13,26 +13,26 @@ use ::serde::de::{
 
 use super::{Context, Reader, expecting, fail};
 use crate::Kind;
-use crate::codec::depth::Room;
-use crate::raw::descriptor::flag;
-use crate::raw::shape::Shape;
+use crate::codec::depth::Depth;
+use crate::descriptor::flag;
+use crate::descriptor::shape::Shape;
 use crate::serde::plan::{Layout, Link};
 use crate::serde::primitive::match_primitive;
-use crate::value::assemble::wrong_length;
+use crate::value::build::assemble::wrong_length;
+use crate::value::build::slot::{Filled, Slot};
 use crate::value::flags::Tag;
-use crate::value::slot::{Filled, Slot};
 use crate::wire::body::Absence;
-use crate::wire::check::Lending;
+use crate::wire::check::Borrowing;
 use crate::wire::draft::Written;
 use crate::wire::marks::Marks;
 use list::List;
 
 /// A reader of parts that borrow nothing, which fits two registers.
 #[derive(Clone, Copy)]
-struct Quick<'c, 'de> {
+struct FastReader<'c, 'de> {
     context: &'c Context<'c>,
     input: core::marker::PhantomData<fn(&'de ()) -> &'de ()>,
-    room: Room,
+    depth: Depth,
 }
 
 impl<'de> Reader<'_, 'de> {
@@ -46,9 +46,9 @@ impl<'de> Reader<'_, 'de> {
         if !slot.ty().same_values(link.ty) {
             return Err(fail(slot.ty().mismatch(link.ty)));
         }
-        let quick = Quick { context: self.context, room: self.room, input: self.input };
+        let fast = FastReader { context: self.context, depth: self.depth, input: self.input };
         // SAFETY: the slot is room for the link's type, which borrows nothing as it is plain.
-        unsafe { quick.read(link, slot.as_ptr(), deserializer) }?;
+        unsafe { fast.read(link, slot.as_ptr(), deserializer) }?;
         // SAFETY: that wrote it.
         Ok(unsafe { slot.assume_filled() })
     }
@@ -60,7 +60,7 @@ fn tag(link: &Link) -> Tag {
     Tag::new(link.ty.0, flag::EXACT)
 }
 
-impl<'c, 'de> Quick<'c, 'de> {
+impl<'c, 'de> FastReader<'c, 'de> {
     /// On success the caller owns the value at `data`.
     ///
     /// # Safety
@@ -86,15 +86,15 @@ impl<'c, 'de> Quick<'c, 'de> {
     }
 
     fn reader(self) -> Reader<'c, 'de> {
-        Reader::new(self.context, self.room, Lending::No)
+        Reader::new(self.context, self.depth, Borrowing::No)
     }
 
     #[inline]
     fn nested<E: de::Error>(self) -> Result<Self, E> {
-        Ok(Self { room: self.room.measured_nested().map_err(fail)?, ..self })
+        Ok(Self { depth: self.depth.measured_nested().map_err(fail)?, ..self })
     }
 
-    /// Goes back to the safe code.
+    /// Goes back to the general path.
     ///
     /// # Safety
     ///
@@ -130,7 +130,7 @@ impl<'c, 'de> Quick<'c, 'de> {
         // SAFETY: the caller's obligation.
         unsafe {
             Slot::run(data, tag(link), |slot| {
-                let (record, len) = (Record { quick: self, layout, slot }, layout.steps.len());
+                let (record, len) = (Record { fast: self, layout, slot }, layout.steps.len());
                 match (link.plain, link.ty.kind()) {
                     (Kind::Struct, _) => {
                         deserializer.deserialize_struct(name, &layout.names.listed, record)
@@ -155,7 +155,7 @@ impl<'c, 'de> Quick<'c, 'de> {
         // SAFETY: the caller's obligation.
         unsafe {
             Slot::run(data, tag(link), |slot| {
-                deserializer.deserialize_seq(List { quick: self, link, slot })
+                deserializer.deserialize_seq(List { fast: self, link, slot })
             })
         }
     }
@@ -173,7 +173,7 @@ impl<'c, 'de> Quick<'c, 'de> {
         // SAFETY: the caller's obligation.
         unsafe {
             Slot::run(data, tag(link), |slot| {
-                deserializer.deserialize_option(Optional { quick: self, link, slot })
+                deserializer.deserialize_option(Optional { fast: self, link, slot })
             })
         }
     }
@@ -181,7 +181,7 @@ impl<'c, 'de> Quick<'c, 'de> {
 
 /// # Safety
 ///
-/// As for [`Quick::read`].
+/// As for [`FastReader::read`].
 #[cfg_attr(not(debug_assertions), inline(always))]
 unsafe fn primitive<'de, D: Deserializer<'de>>(
     link: &Link,
@@ -197,7 +197,7 @@ unsafe fn primitive<'de, D: Deserializer<'de>>(
 
 /// Invariant: the slot is for a plain struct, and the layout is that struct's.
 struct Record<'s, 'c, 'de> {
-    quick: Quick<'c, 'de>,
+    fast: FastReader<'c, 'de>,
     layout: &'static Layout,
     slot: Slot<'s>,
 }
@@ -211,10 +211,10 @@ impl<'s, 'de> Visitor<'de> for Record<'s, '_, 'de> {
 
     #[inline]
     fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Filled<'s>, A::Error> {
-        let (quick, layout) = (self.quick.nested()?, self.layout);
+        let (fast, layout) = (self.fast.nested()?, self.layout);
         let mut fields = FirstFields { layout, base: self.slot.as_ptr(), count: 0 };
         while fields.count < layout.steps.len() {
-            if access.next_element_seed(NextField { quick, fields: &mut fields })?.is_none() {
+            if access.next_element_seed(NextField { fast, fields: &mut fields })?.is_none() {
                 return fields.complete(self.slot).map_err(fail);
             }
         }
@@ -225,7 +225,7 @@ impl<'s, 'de> Visitor<'de> for Record<'s, '_, 'de> {
 
     #[inline]
     fn visit_map<A: MapAccess<'de>>(self, access: A) -> Result<Filled<'s>, A::Error> {
-        self.quick.reader().fields(self.layout, self.slot).visit_map(access)
+        self.fast.reader().fields(self.layout, self.slot).visit_map(access)
     }
 }
 
@@ -269,7 +269,7 @@ impl Drop for FirstFields {
 }
 
 struct NextField<'f, 'c, 'de> {
-    quick: Quick<'c, 'de>,
+    fast: FastReader<'c, 'de>,
     fields: &'f mut FirstFields,
 }
 
@@ -280,7 +280,7 @@ impl<'de> DeserializeSeed<'de> for NextField<'_, '_, 'de> {
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
         let step = &self.fields.layout.steps[self.fields.count];
         // SAFETY: it is the first vacant field, of a struct that borrows nothing.
-        unsafe { self.quick.read(&step.link, self.fields.base.add(step.offset), deserializer) }?;
+        unsafe { self.fast.read(&step.link, self.fields.base.add(step.offset), deserializer) }?;
         self.fields.count += 1;
         Ok(())
     }
@@ -288,7 +288,7 @@ impl<'de> DeserializeSeed<'de> for NextField<'_, '_, 'de> {
 
 /// Invariant: the slot is for the link's type, which is a plain option.
 struct Optional<'s, 'c, 'de> {
-    quick: Quick<'c, 'de>,
+    fast: FastReader<'c, 'de>,
     link: &'static Link,
     slot: Slot<'s>,
 }
@@ -326,10 +326,11 @@ impl<'s, 'de> Visitor<'de> for Optional<'s, '_, 'de> {
 
     #[inline]
     fn visit_some<D: Deserializer<'de>>(self, deserializer: D) -> Result<Filled<'s>, D::Error> {
-        let quick = Quick { room: self.quick.room.measured_wrapped().map_err(fail)?, ..self.quick };
+        let fast =
+            FastReader { depth: self.fast.depth.measured_wrapped().map_err(fail)?, ..self.fast };
         let data = self.slot.as_ptr();
         // SAFETY: a plain option has room for its payload, and borrows nothing.
-        unsafe { quick.read(&self.link.plan().inner, data, deserializer) }?;
+        unsafe { fast.read(&self.link.plan().inner, data, deserializer) }?;
         // SAFETY: that wrote the payload.
         Ok(unsafe { self.finish(data) })
     }

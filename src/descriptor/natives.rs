@@ -1,0 +1,270 @@
+//! A type's own `Clone`, `Debug` and so on, and how the derive finds out that it has them.
+
+use core::fmt::{self, Debug, Display};
+use core::hash::{Hash, Hasher};
+use core::marker::PhantomData;
+use core::str::FromStr;
+use core::{mem, ptr};
+
+use super::address::Address;
+use super::{Argument, Descriptor};
+use super::{BorrowFrom, Reflect};
+use crate::{Error, ErrorKind};
+
+/// An operation that a type implements by itself.
+///
+/// ```
+/// use rtype::{Native, Type};
+///
+/// assert!(Type::of::<Vec<f64>>().has(Native::Clone));
+/// assert!(!Type::of::<Vec<f64>>().has(Native::Hash));
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Native {
+    /// [`Default`].
+    Default,
+    /// [`Clone`].
+    Clone,
+    /// [`PartialEq`].
+    PartialEq,
+    /// [`Hash`](trait@Hash).
+    Hash,
+    /// [`Debug`](trait@Debug).
+    Debug,
+    /// [`Display`].
+    Display,
+    /// [`FromStr`].
+    FromStr,
+}
+
+/// A set of [`Native`] operations.
+#[derive(Clone, Copy)]
+pub struct NativeSet(u8);
+
+impl NativeSet {
+    /// The set of `natives`.
+    pub const fn of(mut natives: &[Native]) -> Self {
+        let mut bits = 0;
+        while let [first, rest @ ..] = natives {
+            bits |= 1 << *first as u8;
+            natives = rest;
+        }
+        Self(bits)
+    }
+
+    pub(crate) const fn contains(self, native: Native) -> bool {
+        self.0 & 1 << native as u8 != 0
+    }
+
+    pub(crate) const fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+pub(crate) type DefaultFn = unsafe fn(dst: *mut u8);
+pub(crate) type CloneFn = unsafe fn(*const u8, dst: *mut u8);
+pub(crate) type EqFn = unsafe fn(Address, Address) -> bool;
+pub(crate) type HashFn = unsafe fn(Address, &mut dyn Hasher);
+pub(crate) type FormatFn = unsafe fn(Address, &mut fmt::Formatter<'_>) -> fmt::Result;
+pub(crate) type ParseFn = unsafe fn(&str, dst: *mut u8) -> Result<(), Error>;
+
+/// The code of a type's native operations.
+#[derive(Clone, Copy)]
+#[allow(missing_docs, reason = "each field is the trait of its name")]
+pub struct Natives {
+    pub default: Option<DefaultFn>,
+    pub clone: Option<CloneFn>,
+    pub eq: Option<EqFn>,
+    pub hash: Option<HashFn>,
+    pub debug: Option<FormatFn>,
+    pub display: Option<FormatFn>,
+    pub parse: Option<ParseFn>,
+}
+
+impl Natives {
+    /// No operation at all.
+    pub const NONE: Self = Self {
+        default: None,
+        clone: None,
+        eq: None,
+        hash: None,
+        debug: None,
+        display: None,
+        parse: None,
+    };
+
+    pub(crate) const fn present(&self) -> NativeSet {
+        NativeSet(
+            (self.default.is_some() as u8) << Native::Default as u8
+                | (self.clone.is_some() as u8) << Native::Clone as u8
+                | (self.eq.is_some() as u8) << Native::PartialEq as u8
+                | (self.hash.is_some() as u8) << Native::Hash as u8
+                | (self.debug.is_some() as u8) << Native::Debug as u8
+                | (self.display.is_some() as u8) << Native::Display as u8
+                | (self.parse.is_some() as u8) << Native::FromStr as u8,
+        )
+    }
+
+    /// Drops the code that a type's structure can stand in for, unless `kept` names it.
+    pub(crate) const fn trimmed(self, kept: NativeSet) -> Self {
+        Self {
+            clone: if kept.contains(Native::Clone) { self.clone } else { None },
+            eq: if kept.contains(Native::PartialEq) { self.eq } else { None },
+            hash: if kept.contains(Native::Hash) { self.hash } else { None },
+            debug: if kept.contains(Native::Debug) { self.debug } else { None },
+            ..self
+        }
+    }
+}
+
+/// `PartialEq` and `Hash` for an opaque type of another crate, which lacks one of them.
+pub(crate) trait Compare {
+    fn equals(&self, other: &Self) -> bool;
+    fn feed(&self, state: &mut dyn Hasher);
+}
+
+impl Descriptor {
+    /// Has reflection compare and hash by [`Compare`]. `T` must be the type that this describes.
+    pub(crate) const fn compared_as<T: Compare>(mut self) -> Self {
+        // SAFETY: by the contract of erased functions.
+        self.natives.eq = Some(|a, b| unsafe { (*a.restore::<T>()).equals(&*b.restore()) });
+        // SAFETY: likewise.
+        self.natives.hash = Some(|value, state| unsafe { &*value.restore::<T>() }.feed(state));
+        self
+    }
+}
+
+/// The [`Natives`] that a type is known to have at the place of the call.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __natives {
+    ($ty:ty) => {{
+        #[allow(unused_imports)]
+        use $crate::__private::Absent as _;
+        $crate::__private::Natives {
+            default: <$crate::__private::Probe<$ty>>::DEFAULT,
+            clone: <$crate::__private::Probe<$ty>>::CLONE,
+            eq: <$crate::__private::Probe<$ty>>::EQ,
+            hash: <$crate::__private::Probe<$ty>>::HASH,
+            debug: <$crate::__private::Probe<$ty>>::DEBUG,
+            display: <$crate::__private::Probe<$ty>>::DISPLAY,
+            parse: <$crate::__private::Probe<$ty>>::PARSE,
+        }
+    }};
+}
+
+/// Asks what `T` implements: an inherent constant exists only if `T` meets its bound, and then
+/// hides the constant of the same name in [`Absent`].
+pub struct Probe<T: ?Sized>(PhantomData<T>);
+
+/// The answers of a [`Probe`] for the traits that its type lacks.
+#[allow(missing_docs, reason = "see the inherent constants")]
+pub trait Absent {
+    const DEFAULT: Option<DefaultFn> = None;
+    const CLONE: Option<CloneFn> = None;
+    const EQ: Option<EqFn> = None;
+    const HASH: Option<HashFn> = None;
+    const DEBUG: Option<FormatFn> = None;
+    const DISPLAY: Option<FormatFn> = None;
+    const PARSE: Option<ParseFn> = None;
+    const HAS_DROP: bool = false;
+    const BORROWS: bool = true;
+    const ARGUMENT: Argument = Argument::Unknown;
+    const DESCRIPTOR: Option<&'static Descriptor> = None;
+
+    // The bound lets a caller name the lifetime.
+    fn lends<'de>()
+    where
+        'de: 'de,
+    {
+    }
+}
+
+impl<T: ?Sized> Absent for Probe<T> {}
+
+impl<T: Default> Probe<T> {
+    /// `T::default`.
+    // SAFETY: by the contract of erased functions.
+    pub const DEFAULT: Option<DefaultFn> =
+        Some(|dst| unsafe { dst.cast::<T>().write(T::default()) });
+}
+
+impl<T: Clone> Probe<T> {
+    /// `T::clone`.
+    pub const CLONE: Option<CloneFn> =
+        // SAFETY: by the contract of erased functions.
+        Some(|value, dst| unsafe { dst.cast::<T>().write((*value.cast::<T>()).clone()) });
+}
+
+impl<T: ?Sized + PartialEq> Probe<T> {
+    /// `T::eq`.
+    // SAFETY: by the contract of erased functions.
+    pub const EQ: Option<EqFn> = Some(|a, b| unsafe { *a.restore::<T>() == *b.restore::<T>() });
+}
+
+impl<T: ?Sized + Hash> Probe<T> {
+    /// `T::hash`.
+    pub const HASH: Option<HashFn> =
+        // SAFETY: by the contract of erased functions.
+        Some(|value, mut state| unsafe { &*value.restore::<T>() }.hash(&mut state));
+}
+
+impl<T: ?Sized + Debug> Probe<T> {
+    /// `<T as Debug>::fmt`.
+    pub const DEBUG: Option<FormatFn> =
+        // SAFETY: by the contract of erased functions.
+        Some(|value, f| Debug::fmt(unsafe { &*value.restore::<T>() }, f));
+}
+
+impl<T: ?Sized + Display> Probe<T> {
+    /// `<T as Display>::fmt`.
+    pub const DISPLAY: Option<FormatFn> =
+        // SAFETY: by the contract of erased functions.
+        Some(|value, f| Display::fmt(unsafe { &*value.restore::<T>() }, f));
+}
+
+impl<T: FromStr<Err: Display>> Probe<T> {
+    /// `T::from_str`.
+    pub const PARSE: Option<ParseFn> = Some(|text, dst| {
+        let value = verdict(text.parse::<T>())?;
+        // SAFETY: by the contract of erased functions.
+        unsafe { dst.cast::<T>().write(value) };
+        Ok(())
+    });
+}
+
+#[allow(drop_bounds, reason = "the question is whether `T` itself has a destructor")]
+impl<T: Drop> Probe<T> {
+    /// Whether `T` implements `Drop`.
+    pub const HAS_DROP: bool = true;
+}
+
+impl<T: ?Sized + Reflect> Probe<T> {
+    /// Whether `T` may mention a lifetime.
+    pub const BORROWS: bool = T::BORROWS;
+    /// `T` as a type argument.
+    pub const ARGUMENT: Argument = Argument::of::<T>();
+    /// The descriptor of `T`.
+    pub const DESCRIPTOR: Option<&'static Descriptor> = Some(T::DESCRIPTOR);
+
+    /// Compiles only if `T` may borrow from `'de`. A field that is not `Reflect` has its own
+    /// error, and gets no second one from here.
+    pub fn lends<'de>()
+    where
+        T: BorrowFrom<'de>,
+    {
+    }
+}
+
+/// The result of a user's validator, parser or conversion, with an [`Error`] for its error.
+#[inline]
+pub fn verdict<T>(result: Result<T, impl Display>) -> Result<T, Error> {
+    result.map_err(|reason| Error::new(ErrorKind::Invalid, &reason as &dyn Display))
+}
+
+/// `ptr::drop_in_place::<T>` itself, since a wrapper would be a second copy in the binary.
+pub(crate) const fn destructor<T>() -> unsafe fn(*mut u8) {
+    // SAFETY: thin raw pointers are ABI-compatible.
+    unsafe { mem::transmute::<unsafe fn(*mut T), _>(ptr::drop_in_place::<T>) }
+}

@@ -1,0 +1,256 @@
+//! References and smart pointers.
+
+use alloc::borrow::{Cow, ToOwned};
+use alloc::boxed::Box;
+use alloc::rc::{self, Rc};
+use alloc::sync::{self, Arc};
+use core::mem::MaybeUninit;
+use core::ops::Deref;
+use core::pin::Pin;
+use core::ptr;
+
+use super::Edge;
+use super::Reflect;
+use super::address::Address;
+
+/// Who owns the target of a pointer.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Ownership {
+    /// The pointer alone.
+    Unique,
+    /// All clones of the pointer together.
+    Counted,
+    /// Somebody else.
+    Borrowed,
+    /// The pointer or somebody else, as for a `Cow`.
+    Either,
+}
+
+/// When a pointer that is held exclusively lets its target be changed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Access {
+    Always,
+    /// While no other pointer, strong or weak, leads there.
+    IfAlone,
+    Never,
+}
+
+pub(crate) struct PointerShape {
+    pub(crate) target: Edge,
+    pub(crate) ownership: Ownership,
+    pub(crate) access: Access,
+    /// How many strong and weak pointers lead to the target, as far as that is counted.
+    pub(crate) counts: unsafe fn(*const u8) -> (usize, usize),
+    pub(crate) get: unsafe fn(*const u8) -> Address,
+    /// Gives nothing if the target is shared or pinned. A `Cow` takes ownership first.
+    pub(crate) get_mut: unsafe fn(*mut u8) -> Option<Address>,
+    /// Makes the pointer from the raw form of a `Box` of the target.
+    pub(crate) from_box: Option<unsafe fn(dst: *mut u8, Address)>,
+    /// Makes the pointer from a reference to the target that lives as long as it must.
+    #[cfg_attr(not(feature = "json"), allow(dead_code))]
+    pub(crate) from_ref: Option<unsafe fn(dst: *mut u8, Address)>,
+    /// Builds a counted pointer's sized target where it will stay.
+    pub(crate) counted: Option<Counted>,
+}
+
+/// The allocation of an `Rc` or `Arc`, before its value is written.
+#[derive(Clone, Copy)]
+pub struct Counted {
+    /// Gives the place for the value.
+    pub(crate) allocate: fn() -> *mut u8,
+    /// Gives up that place's count without dropping a value.
+    pub(crate) abandon: unsafe fn(*mut u8),
+    /// Makes the pointer that takes over that place's count.
+    pub(crate) adopt: unsafe fn(dst: *mut u8, *mut u8),
+}
+
+/// What generic code can do for a pointer's target only if it is sized.
+#[allow(missing_docs, reason = "each constant is for the pointer of its name")]
+pub trait Sizing<T: ?Sized> {
+    const RC: Option<Counted> = None;
+    const ARC: Option<Counted> = None;
+    const RC_WEAK: Option<unsafe fn(dst: *mut u8)> = None;
+    const ARC_WEAK: Option<unsafe fn(dst: *mut u8)> = None;
+}
+
+/// The `Sizing` of sized types.
+pub struct Thin;
+
+/// The `Sizing` of unsized types.
+pub struct Wide;
+
+/// The `Sizing` of references, by which a closure's borrowed arguments are told from owned ones.
+pub struct Reference;
+
+impl<T: ?Sized> Sizing<T> for Wide {}
+
+impl<T> Sizing<T> for Reference {
+    const RC: Option<Counted> = <Thin as Sizing<T>>::RC;
+    const ARC: Option<Counted> = <Thin as Sizing<T>>::ARC;
+    const RC_WEAK: Option<unsafe fn(dst: *mut u8)> = <Thin as Sizing<T>>::RC_WEAK;
+    const ARC_WEAK: Option<unsafe fn(dst: *mut u8)> = <Thin as Sizing<T>>::ARC_WEAK;
+}
+
+macro_rules! counted {
+    ($pointer:ident) => {
+        Some(Counted {
+            allocate: || $pointer::into_raw($pointer::<T>::new_uninit()).cast_mut().cast(),
+            // SAFETY: the place came from `allocate`.
+            abandon: |place| drop(unsafe { $pointer::from_raw(place.cast::<MaybeUninit<T>>()) }),
+            adopt: |dst, place| {
+                // SAFETY: the place came from `allocate`, and `MaybeUninit<T>` is laid out as `T`.
+                let pointer = unsafe { $pointer::from_raw(place.cast::<T>()) };
+                // SAFETY: by the contract of erased functions.
+                unsafe { dst.cast::<$pointer<T>>().write(pointer) }
+            },
+        })
+    };
+}
+
+impl<T> Sizing<T> for Thin {
+    const RC: Option<Counted> = counted!(Rc);
+    const ARC: Option<Counted> = counted!(Arc);
+    const RC_WEAK: Option<unsafe fn(*mut u8)> = super::natives::Probe::<rc::Weak<T>>::DEFAULT;
+    const ARC_WEAK: Option<unsafe fn(*mut u8)> = super::natives::Probe::<sync::Weak<T>>::DEFAULT;
+}
+
+type FromBox<P> = Option<fn(Box<<P as Deref>::Target>) -> P>;
+type FromRef<P> = Option<unsafe fn(*const <P as Deref>::Target) -> P>;
+
+/// The typed form of a [`PointerShape`].
+pub(crate) trait Pointer: Deref<Target: Reflect> + Sized {
+    const OWNERSHIP: Ownership;
+    const ACCESS: Access = Access::Never;
+    const FROM_BOX: FromBox<Self> = None;
+    const FROM_REF: FromRef<Self> = None;
+    const COUNTED: Option<Counted> = None;
+
+    fn get_mut(&mut self) -> Option<&mut Self::Target> {
+        None
+    }
+
+    fn counts(&self) -> (usize, usize) {
+        (1, 0)
+    }
+}
+
+impl PointerShape {
+    pub(crate) const fn of<P: Pointer>() -> &'static Self {
+        const {
+            &Self {
+                target: Edge::to::<P::Target>(),
+                ownership: P::OWNERSHIP,
+                access: P::ACCESS,
+                // SAFETY: by the contract of erased functions.
+                counts: |pointer| unsafe { &*pointer.cast::<P>() }.counts(),
+                // SAFETY: by the contract of erased functions.
+                get: |pointer| Address::of(&**unsafe { &*pointer.cast::<P>() }),
+                get_mut: |pointer| {
+                    // SAFETY: by the contract of erased functions.
+                    let target = unsafe { &mut *pointer.cast::<P>() }.get_mut()?;
+                    Some(Address::of(ptr::from_mut(target)))
+                },
+                from_box: if P::FROM_BOX.is_some() { Some(from_box::<P>) } else { None },
+                from_ref: if P::FROM_REF.is_some() { Some(from_ref::<P>) } else { None },
+                counted: P::COUNTED,
+            }
+        }
+    }
+}
+
+unsafe fn from_box<P: Pointer>(dst: *mut u8, boxed: Address) {
+    let Some(convert) = P::FROM_BOX else { return };
+    // SAFETY: by the contract of `PointerShape::from_box`.
+    unsafe { dst.cast::<P>().write(convert(Box::from_raw(boxed.restore()))) }
+}
+
+unsafe fn from_ref<P: Pointer>(dst: *mut u8, target: Address) {
+    let Some(convert) = P::FROM_REF else { return };
+    // SAFETY: by the contract of `PointerShape::from_ref`.
+    unsafe { dst.cast::<P>().write(convert(target.restore())) }
+}
+
+impl<T: ?Sized + Reflect> Pointer for &T {
+    const OWNERSHIP: Ownership = Ownership::Borrowed;
+    // SAFETY: by the contract of `PointerShape::from_ref`.
+    const FROM_REF: FromRef<Self> = Some(|target| unsafe { &*target });
+}
+
+impl<T: ?Sized + Reflect> Pointer for &mut T {
+    const OWNERSHIP: Ownership = Ownership::Borrowed;
+    const ACCESS: Access = Access::Always;
+
+    fn get_mut(&mut self) -> Option<&mut T> {
+        Some(self)
+    }
+}
+
+impl<T: ?Sized + Reflect> Pointer for Box<T> {
+    const OWNERSHIP: Ownership = Ownership::Unique;
+    const ACCESS: Access = Access::Always;
+    const FROM_BOX: FromBox<Self> = Some(|boxed| boxed);
+
+    fn get_mut(&mut self) -> Option<&mut T> {
+        Some(self)
+    }
+}
+
+macro_rules! counted_pointers {
+    ($($pointer:ident $counted:ident),*) => {$(
+        impl<T: ?Sized + Reflect> Pointer for $pointer<T> {
+            const OWNERSHIP: Ownership = Ownership::Counted;
+            const ACCESS: Access = Access::IfAlone;
+            const FROM_BOX: FromBox<Self> = Some(Self::from);
+            const COUNTED: Option<Counted> = <T::Sizing as Sizing<T>>::$counted;
+
+            fn get_mut(&mut self) -> Option<&mut T> {
+                Self::get_mut(self)
+            }
+
+            fn counts(&self) -> (usize, usize) {
+                (Self::strong_count(self), Self::weak_count(self))
+            }
+        }
+    )*};
+}
+
+counted_pointers!(Rc RC, Arc ARC);
+
+impl<P: Pointer> Pointer for Pin<P> {
+    const OWNERSHIP: Ownership = P::OWNERSHIP;
+    const FROM_BOX: FromBox<Self> = match P::FROM_BOX {
+        // A `Cow` may hold its target inline, so it cannot pin it.
+        Some(_) if !matches!(P::OWNERSHIP, Ownership::Either) => Some(|boxed| {
+            let convert = P::FROM_BOX.expect("this arm checked it");
+            // SAFETY: a fresh `Box`, `Rc` or `Arc` is what their own `pin` functions pin.
+            unsafe { Pin::new_unchecked(convert(boxed)) }
+        }),
+        _ => None,
+    };
+
+    fn counts(&self) -> (usize, usize) {
+        // SAFETY: `Pin` is a transparent wrapper, and counting does not touch the target.
+        unsafe { &*ptr::from_ref(self).cast::<P>() }.counts()
+    }
+}
+
+/// A type that a reflected `Cow` can point to.
+pub(crate) trait CowTarget: ToOwned + Reflect {
+    fn unbox(boxed: Box<Self>) -> Self::Owned;
+
+    fn owned_mut<'c>(_: &'c mut Cow<'_, Self>) -> Option<&'c mut Self> {
+        None
+    }
+}
+
+impl<T: ?Sized + CowTarget> Pointer for Cow<'_, T> {
+    const OWNERSHIP: Ownership = Ownership::Either;
+    const ACCESS: Access = Access::Always;
+    const FROM_BOX: FromBox<Self> = Some(|boxed| Cow::Owned(T::unbox(boxed)));
+    // SAFETY: by the contract of `PointerShape::from_ref`.
+    const FROM_REF: FromRef<Self> = Some(|target| Cow::Borrowed(unsafe { &*target }));
+
+    fn get_mut(&mut self) -> Option<&mut T> {
+        T::owned_mut(self)
+    }
+}

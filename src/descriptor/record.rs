@@ -1,0 +1,194 @@
+//! Fields and variants.
+
+use core::alloc::Layout;
+
+use super::attr::{Attr, Hook};
+use super::{Descriptor, flag};
+use super::{Reflect, names};
+
+/// How the fields of a struct or variant are written in the source.
+///
+/// ```
+/// use rtype::{Style, Type};
+///
+/// assert_eq!(Type::of::<Result<u8, u8>>().variant("Ok")?.style(), Style::Tuple);
+/// # Ok::<(), rtype::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Style {
+    /// In braces, with names.
+    Named,
+    /// In parentheses.
+    Tuple,
+    /// Not at all.
+    Unit,
+}
+
+/// One field.
+#[derive(Clone, Copy)]
+pub struct FieldDef {
+    pub(crate) name: &'static str,
+    pub(crate) descriptor: &'static Descriptor,
+    /// From the start of the struct, or of a variant's payload while it is being built.
+    pub(crate) offset: usize,
+    pub(crate) attrs: &'static [Attr],
+    /// The flags that a value gains by stepping into this field.
+    pub(crate) flags: u8,
+    pub(crate) is_embedded: bool,
+    /// Whether [`BorrowFrom`](super::BorrowFrom) covers this field.
+    pub(crate) lends: bool,
+}
+
+impl FieldDef {
+    /// An exported field of type `T`.
+    pub const fn of<T: Reflect>(name: &'static str, offset: usize) -> Self {
+        Self::new(name, offset, T::DESCRIPTOR)
+    }
+
+    /// An exported field.
+    pub const fn new(name: &'static str, offset: usize, descriptor: &'static Descriptor) -> Self {
+        let flags = descriptor.flags;
+        Self { name, descriptor, offset, attrs: &[], flags, is_embedded: false, lends: false }
+    }
+
+    /// An exported field whose type is `fallback` unless it is `reflected`.
+    pub const fn lenient(
+        name: &'static str,
+        offset: usize,
+        reflected: Option<&'static Descriptor>,
+        fallback: &'static Descriptor,
+    ) -> Self {
+        Self::new(
+            name,
+            offset,
+            if let Some(descriptor) = reflected { descriptor } else { fallback },
+        )
+    }
+
+    /// Promotes the field's own fields. Call it before [`private`](Self::private).
+    pub const fn embedded(mut self) -> Self {
+        self.is_embedded = true;
+        self
+    }
+
+    /// Makes the field read-only.
+    pub const fn private(mut self) -> Self {
+        self.flags |= if self.is_embedded { flag::EMBED } else { flag::STICKY };
+        self
+    }
+
+    /// Keeps the field's content from people's eyes.
+    pub const fn secret(mut self) -> Self {
+        self.flags |= flag::SECRET;
+        self
+    }
+
+    /// Lets a decoder put borrowed text in the field.
+    pub const fn borrowing(mut self) -> Self {
+        self.lends = true;
+        self
+    }
+
+    /// Adds tags, docs, hooks and wire attributes.
+    pub const fn with_attrs(mut self, attrs: &'static [Attr]) -> Self {
+        self.attrs = attrs;
+        self
+    }
+
+    pub(crate) const fn is_exported(&self) -> bool {
+        self.flags & flag::READ_ONLY == 0
+    }
+}
+
+/// The fields of a struct, tuple or variant.
+#[derive(Clone, Copy)]
+pub struct Record {
+    /// The reflected fields in declaration order, then the skipped ones.
+    pub(crate) all: &'static [FieldDef],
+    table: &'static [u32],
+    reflected: u32,
+    pub(crate) style: Style,
+    /// Whether building it is reserved for its own crate, as by `#[non_exhaustive]`.
+    pub(crate) is_sealed: bool,
+    /// Whether the type implements `Drop`.
+    pub(crate) has_drop: bool,
+}
+
+impl Record {
+    /// `all` ends with the `skipped` fields; `table` is [`names::table`] of the others.
+    pub const fn new(
+        style: Style,
+        all: &'static [FieldDef],
+        skipped: usize,
+        table: &'static [u32],
+    ) -> Self {
+        assert!(skipped <= all.len(), "more fields are skipped than there are");
+        let reflected = (all.len() - skipped) as u32;
+        Self { all, table, reflected, style, is_sealed: false, has_drop: false }
+    }
+
+    /// Refuses to be built field by field.
+    pub const fn sealed(mut self) -> Self {
+        self.is_sealed = true;
+        self
+    }
+
+    /// Says whether the type implements `Drop`.
+    pub const fn with_drop(mut self, has_drop: bool) -> Self {
+        self.has_drop = has_drop;
+        self
+    }
+
+    /// The reflected fields.
+    #[inline]
+    pub(crate) const fn fields(&self) -> &'static [FieldDef] {
+        // SAFETY: `new` took the count from this slice's length.
+        unsafe { self.all.split_at_unchecked(self.reflected as usize).0 }
+    }
+
+    #[inline(always)]
+    pub(crate) fn find(&self, name: &str) -> Option<(usize, &'static FieldDef)> {
+        names::find(self.table, self.fields(), |field| field.name, name.as_bytes())
+    }
+
+    /// Whether outside code could write the struct expression.
+    pub(crate) const fn is_open(&self) -> bool {
+        let mut rest = self.fields();
+        while let [field, later @ ..] = rest {
+            if !field.is_exported() {
+                return false;
+            }
+            rest = later;
+        }
+        !self.is_sealed
+    }
+
+    pub(crate) const fn clones_by_structure(&self) -> bool {
+        self.is_open() && !self.has_drop && self.all.len() == self.fields().len()
+    }
+}
+
+/// One variant of an enum.
+#[derive(Clone, Copy)]
+pub struct VariantDef {
+    pub(crate) name: &'static str,
+    pub(crate) record: Record,
+    /// The tuple of all fields, in which they wait for `construct`.
+    pub(crate) payload: Layout,
+    pub(crate) construct: Hook,
+    pub(crate) attrs: &'static [Attr],
+}
+
+impl VariantDef {
+    /// A variant of `T` whose fields have their offsets in the tuple `Payload`.
+    pub const fn new<T, Payload>(
+        name: &'static str,
+        record: Record,
+        construct: fn(Payload) -> T,
+        attrs: &'static [Attr],
+    ) -> Self {
+        let payload = Layout::new::<Payload>();
+        Self { name, record, payload, construct: Hook::total(construct), attrs }
+    }
+}

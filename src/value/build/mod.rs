@@ -1,0 +1,5 @@
+//! Making values in place.
+
+pub(crate) mod assemble;
+mod fill;
+pub(crate) mod slot;
