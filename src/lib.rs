@@ -63,7 +63,7 @@ extern crate std;
 // Lets the derive's output name this crate from inside it.
 extern crate self as rtype;
 
-// Each module uses only those above it.
+// Each module uses only those above it, which `.ci/floors` checks.
 mod error;
 
 mod descriptor;
@@ -77,9 +77,14 @@ mod value;
 mod runtime_types;
 
 mod call;
+
+#[cfg(feature = "std")]
+mod channel;
 mod convert;
 mod layout;
 mod ops;
+#[cfg(feature = "json")]
+mod untyped;
 #[cfg(feature = "json")]
 mod wire;
 
@@ -94,6 +99,8 @@ pub mod schema;
 pub mod serde;
 
 pub use call::api::*;
+#[cfg(feature = "std")]
+pub use channel::api::*;
 pub use convert::PreparedPath;
 pub use descriptor::collection::{List, Map};
 pub use descriptor::natives::Native;

@@ -36,7 +36,7 @@ impl<'a> Value<'a> {
     fn find_behind(self, name: &str) -> Result<Method, Error> {
         let types = self.receivers().map(Value::ty);
         let mut sets = types.clone().map(MethodSet::of);
-        sets.find_map(|set| set.find(name).map(Ok).or_else(|| set.withheld(name).map(Err)))
+        sets.find_map(|set| set.find(name).map(Ok).or_else(|| set.unpromoted(name).map(Err)))
             .unwrap_or_else(|| Err(unknown(&types.collect::<Vec<_>>(), name)))
     }
 

@@ -15,7 +15,7 @@ use core::pin::Pin;
 use super::args::Arguments;
 use super::operand::{Operand, outlived};
 use super::signature::{Declaration, InSignature, Passing, Signature};
-use crate::descriptor::behaviour::{FuncShape, MethodDef};
+use crate::descriptor::behaviour::{Body, FuncShape, MethodDef, Thunk};
 use crate::descriptor::natives::Natives;
 use crate::descriptor::shape::Shape;
 use crate::descriptor::{Descriptor, flag};
@@ -25,20 +25,23 @@ use crate::value::place::{Place, Rights, Shared};
 use crate::{Any, Args, Error, Owned, Type, Value, ValueMut};
 
 /// Calls a method of `Scope`.
-pub type Thunk<Scope> = for<'f, 'a, 's> fn(Call<'f, 'a, 's, Scope>) -> Result<Owned<'a>, Error>;
+pub type TypedThunk<Scope> =
+    for<'f, 'a, 's> fn(Call<'f, 'a, 's, Scope>) -> Result<Owned<'a>, Error>;
 
 /// Calls a function pointer of type `F`.
 type TypedBody<F> = for<'f, 'a, 's> fn(&F, Call<'f, 'a, 's, F>) -> Result<Owned<'a>, Error>;
 
-/// An erased [`TypedBody`].
-pub(crate) type Body =
+/// A [`TypedBody`] that takes its function by a pointer.
+type BodyByPointer =
     for<'f, 'a, 's> unsafe fn(*const u8, Call<'f, 'a, 's, ()>) -> Result<Owned<'a>, Error>;
 
 impl FuncShape {
     pub(super) const fn of<F>(signature: Signature, body: TypedBody<F>) -> Self {
         // SAFETY: a reference to a sized type is ABI-compatible with a thin pointer, and `Call` is
         // transparent whatever its scope, which only bounds a lifetime.
-        let body = unsafe { transmute::<TypedBody<F>, Body>(body) };
+        let body = unsafe { transmute::<TypedBody<F>, BodyByPointer>(body) };
+        // SAFETY: function pointers are laid out alike, and it has the type that `Body` asks for.
+        let body = unsafe { Body::new(transmute::<BodyByPointer, unsafe fn()>(body)) };
         Self { signature: Some(signature), body: Some(body) }
     }
 }
@@ -49,11 +52,19 @@ impl MethodDef {
         name: &'static str,
         docs: Option<&'static str>,
         signature: Signature,
-        thunk: Thunk<Scope>,
+        thunk: TypedThunk<Scope>,
     ) -> Self {
         // SAFETY: `Call` is transparent whatever its scope, which only bounds `'s`.
-        let thunk = unsafe { transmute::<Thunk<Scope>, Thunk<()>>(thunk) };
+        let thunk = unsafe { transmute::<TypedThunk<Scope>, TypedThunk<()>>(thunk) };
+        // SAFETY: function pointers are laid out alike, and it has the type that `Thunk` asks for.
+        let thunk = unsafe { Thunk::new(transmute::<TypedThunk<()>, unsafe fn()>(thunk)) };
         Self { name, docs, signature, thunk }
+    }
+
+    #[inline(always)]
+    pub(super) fn typed_thunk(&self) -> TypedThunk<()> {
+        // SAFETY: the invariant of `Thunk` says that this is its type.
+        unsafe { transmute::<unsafe fn(), TypedThunk<()>>(self.thunk.code()) }
     }
 }
 
@@ -144,6 +155,8 @@ pub(super) fn invoke_pointer<'a>(
     };
     place.tag().require_usable()?;
     let (declaration, this) = (|| signature.named(""), place.address().data);
+    // SAFETY: the invariant of `Body` says that this is its type.
+    let body = unsafe { transmute::<unsafe fn(), BodyByPointer>(body.code()) };
     // SAFETY: `body` is from this exact value's descriptor.
     invoke(declaration, signature.inputs.len(), None, arguments, |call| unsafe { body(this, call) })
 }

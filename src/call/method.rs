@@ -141,12 +141,12 @@ impl Method {
 
     #[inline(always)]
     pub(crate) fn run<'a>(self, call: Call<'_, 'a, 'static, ()>) -> Result<Owned<'a>, Error> {
-        if self.is_promoted() { self.run_promoted(call) } else { (self.0.def.thunk)(call) }
+        if self.is_promoted() { self.run_promoted(call) } else { self.0.def.typed_thunk()(call) }
     }
 
     fn run_promoted<'a>(self, mut call: Call<'_, 'a, 'static, ()>) -> Result<Owned<'a>, Error> {
         call.promote(self.0.inputs[0].passing(), self.0.owner, &self.0.via)?;
-        (self.0.def.thunk)(call)
+        self.0.def.typed_thunk()(call)
     }
 
     fn declaration(self) -> Declaration<'static> {
@@ -243,7 +243,7 @@ impl Type {
     #[inline(always)]
     pub fn method(self, name: &str) -> Result<Method, Error> {
         let set = MethodSet::of(self);
-        set.find(name).ok_or_else(|| set.withheld(name).unwrap_or_else(|| unknown(&[self], name)))
+        set.find(name).ok_or_else(|| set.unpromoted(name).unwrap_or_else(|| unknown(&[self], name)))
     }
 
     /// Calls an associated function, or a method with its receiver as the first argument.

@@ -31,7 +31,7 @@ pub(crate) struct MethodSet {
     /// Open addressing, at most half full.
     slots: Box<[Option<(Name, &'static Member)>]>,
     /// The names that would be promoted, each with the reason why it is not.
-    withheld: BTreeMap<&'static str, Error>,
+    unpromoted: BTreeMap<&'static str, Error>,
 }
 
 /// What tells names of up to 16 bytes apart, without a look at their text.
@@ -106,11 +106,11 @@ impl MethodSet {
 
     fn new(owner: Type) -> Self {
         let sources: Vec<Embedded> = levels(owner).into_iter().flatten().collect();
-        let (mut members, mut withheld) = (Vec::new(), BTreeMap::new());
+        let (mut members, mut unpromoted) = (Vec::new(), BTreeMap::new());
         for (name, meaning) in meanings(&sources) {
             let (Some(def), via) = (meaning.def, &meaning.source.via) else { continue };
             if let Some(reason) = obstacle(owner, def, &meaning) {
-                withheld.insert(name, reason);
+                unpromoted.insert(name, reason);
                 continue;
             }
             let receiver = receiver_of(def);
@@ -129,7 +129,7 @@ impl MethodSet {
             let free = name.probes(slots.len()).find(|&at| slots[at].is_none());
             slots[free.expect("the probes have no end")] = Some((name, member));
         }
-        Self { members, slots: slots.into(), withheld }
+        Self { members, slots: slots.into(), unpromoted }
     }
 
     pub(crate) fn iter(&'static self) -> impl Iterator<Item = Method> + Clone {
@@ -146,8 +146,8 @@ impl MethodSet {
             .map(|&(_, member)| Method(member))
     }
 
-    pub(crate) fn withheld(&self, name: &str) -> Option<Error> {
-        self.withheld.get(name).cloned()
+    pub(crate) fn unpromoted(&self, name: &str) -> Option<Error> {
+        self.unpromoted.get(name).cloned()
     }
 }
 

@@ -1,4 +1,4 @@
-//! Functions, methods, interfaces and channels.
+//! Functions, methods, interfaces and the registry.
 
 /// The list `(A, (B, ()))` of these types, or the pattern that binds these names in one.
 macro_rules! nested {
@@ -27,23 +27,16 @@ macro_rules! counter {
 mod args;
 mod blocks;
 mod bound;
-#[cfg(feature = "std")]
-#[macro_use]
-pub(crate) mod channel;
 mod errors;
 mod fn_pointer;
 pub(crate) mod frame;
 mod func;
 mod interface;
-#[cfg(feature = "std")]
-mod made_channel;
 mod method;
 mod method_set;
 mod operand;
 mod outcome;
 mod registry;
-#[cfg(feature = "crossbeam-channel")]
-mod select;
 pub(crate) mod signature;
 
 /// The public names of this floor.
@@ -77,17 +70,11 @@ pub(crate) mod api {
 
     pub use super::args::{Args, Argument, Arguments};
     pub use super::bound::{BoundMethod, BoundMethodMut};
-    #[cfg(feature = "std")]
-    pub use super::channel::SendError;
     pub use super::func::{Func, IntoFunc};
     pub use super::interface::{ImplementedBy, implement};
     pub use super::method::Method;
     pub use super::registry::Registry;
-    #[cfg(feature = "crossbeam-channel")]
-    pub use super::select::{Select, Selected};
     pub use super::signature::{Parameter, Passing, Signature};
-    #[cfg(feature = "std")]
-    pub use crate::descriptor::behaviour::Direction;
 }
 
 /// What the generated code of this floor needs.

@@ -1,42 +1,13 @@
-//! What a function takes and gives.
+//! Making, reading and printing signatures.
 
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt;
 
 use crate::descriptor::Edge;
+pub use crate::descriptor::signature::{Parameter, Passing, Signature};
 use crate::error::error;
 use crate::{Error, Kind, Reflect, Type};
-
-/// How a function takes an argument or its receiver.
-///
-/// ```
-/// use rtype::{Passing, Type};
-///
-/// let input = Type::of::<fn(&str)>().signature()?.inputs()[0];
-/// assert_eq!((input.passing(), input.ty()), (Passing::Ref, Type::of::<str>()));
-/// # Ok::<(), rtype::Error>(())
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-pub enum Passing {
-    /// As `&T`.
-    Ref,
-    /// As `&mut T`.
-    Mut,
-    /// As `T`.
-    Value,
-}
-
-impl Passing {
-    pub(crate) const fn prefix(self) -> &'static str {
-        match self {
-            Self::Ref => "&",
-            Self::Mut => "&mut ",
-            Self::Value => "",
-        }
-    }
-}
 
 /// [`Reflect`], with the advice that suits a signature.
 #[diagnostic::on_unimplemented(
@@ -49,24 +20,6 @@ pub trait InSignature: Reflect {}
 
 #[diagnostic::do_not_recommend]
 impl<T: ?Sized + Reflect> InSignature for T {}
-
-/// One input of a function.
-///
-/// ```
-/// use rtype::Type;
-///
-/// let input = Type::of::<fn(&mut [u8])>().signature()?.inputs()[0];
-/// assert_eq!((input.name(), input.to_string()), (None, "&mut [u8]".into()));
-/// # Ok::<(), rtype::Error>(())
-/// ```
-#[derive(Clone, Copy)]
-pub struct Parameter {
-    name: &'static str,
-    passing: Passing,
-    ty: Edge,
-    /// The `Vec` of a slice's elements, where a macro could name it.
-    vec: Option<Edge>,
-}
 
 /// The parameter `name`, which is empty if there is none.
 pub const fn parameter<T: ?Sized + InSignature>(name: &'static str, passing: Passing) -> Parameter {
@@ -160,23 +113,6 @@ impl fmt::Debug for Parameter {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)
     }
-}
-
-/// The inputs and output of a function or method.
-///
-/// ```
-/// use rtype::Type;
-///
-/// let signature = Type::of::<fn(&str, u8) -> bool>().signature()?;
-/// assert_eq!((signature.inputs().len(), signature.output()), (2, Type::of::<bool>()));
-/// assert_eq!(signature.to_string(), "fn(&str, u8) -> bool");
-/// # Ok::<(), rtype::Error>(())
-/// ```
-#[derive(Clone, Copy)]
-pub struct Signature {
-    pub(crate) inputs: &'static [Parameter],
-    pub(crate) output: Edge,
-    pub(crate) is_async: bool,
 }
 
 /// The signature of a function that gives an `R`, at once or when awaited.

@@ -24,6 +24,7 @@ pub(crate) mod record;
 #[cfg(feature = "serde")]
 pub(crate) mod serde_hooks;
 pub(crate) mod shape;
+pub(crate) mod signature;
 pub(crate) mod table;
 
 use core::alloc::Layout;
@@ -134,6 +135,7 @@ impl Flagged {
     pub(crate) fn new(descriptor: &'static Descriptor, flags: u8) -> Self {
         // Exposing it lets `descriptor` be one instruction, where `map_addr` makes four.
         let pointer = NonNull::from(descriptor);
+        #[cfg(not(miri))]
         pointer.as_ptr().expose_provenance();
         Self(pointer.map_addr(|address| address | usize::from(flags & flag::ALL)))
     }
@@ -141,8 +143,13 @@ impl Flagged {
     #[inline(always)]
     pub(crate) fn descriptor(self) -> &'static Descriptor {
         let address = self.0.addr().get() & !usize::from(flag::ALL);
-        // SAFETY: by the invariant; `new` exposed the descriptor.
-        unsafe { &*core::ptr::with_exposed_provenance(address) }
+        #[cfg(not(miri))]
+        let pointer = core::ptr::with_exposed_provenance::<Descriptor>(address);
+        #[cfg(miri)]
+        let pointer = self.0.as_ptr().cast_const().with_addr(address);
+        // SAFETY: by the invariant this is the address of a `&'static Descriptor`, whose provenance
+        // `new` exposed and `self.0` still has.
+        unsafe { &*pointer }
     }
 
     #[inline(always)]

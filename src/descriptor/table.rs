@@ -13,13 +13,13 @@ const BRANCH_BITS: u32 = 2;
 
 /// A trie over the bits of a hash, from the top down.
 pub(crate) struct Table<K: 'static, V: 'static> {
-    roots: [OnceRef<Node<K, V>>; 1 << ROOT_BITS],
+    roots: [OnceRef<TrieEntry<K, V>>; 1 << ROOT_BITS],
 }
 
-struct Node<K: 'static, V: 'static> {
+struct TrieEntry<K: 'static, V: 'static> {
     key: K,
     value: V,
-    children: [OnceRef<Node<K, V>>; 1 << BRANCH_BITS],
+    children: [OnceRef<TrieEntry<K, V>>; 1 << BRANCH_BITS],
 }
 
 impl<K: Eq + Send + Sync, V: Send + Sync> Table<K, V> {
@@ -29,7 +29,7 @@ impl<K: Eq + Send + Sync, V: Send + Sync> Table<K, V> {
 
     /// The value under `key`, or else the empty link where it belongs.
     #[inline]
-    fn find(&self, hash: u64, key: &K) -> Result<&'static V, &OnceRef<Node<K, V>>> {
+    fn find(&self, hash: u64, key: &K) -> Result<&'static V, &OnceRef<TrieEntry<K, V>>> {
         let mut link = &self.roots[(hash >> (u64::BITS - ROOT_BITS)) as usize];
         let mut rest = hash.rotate_left(ROOT_BITS);
         while let Some(node) = link.get() {
@@ -51,7 +51,7 @@ impl<K: Eq + Send + Sync, V: Send + Sync> Table<K, V> {
     #[cold]
     pub(crate) fn insert(&self, hash: u64, key: K, value: V) -> &'static V {
         let children = [const { OnceRef::new() }; 1 << BRANCH_BITS];
-        let mut node = Box::new(Node { key, value, children });
+        let mut node = Box::new(TrieEntry { key, value, children });
         loop {
             match self.find(hash, &node.key).map_err(|link| link.set_boxed(node)) {
                 Ok(existing) => return existing,

@@ -83,11 +83,11 @@ impl Segment {
         self
     }
 
-    pub(crate) fn as_step(&self) -> Step<'_> {
+    pub(crate) fn as_step(&self) -> SegmentRef<'_> {
         match self {
-            Self::Field(name) => Step::Field(Cow::Borrowed(name)),
-            Self::Index(index) => Step::Index(*index),
-            Self::Key(text) => Step::Key(Cow::Borrowed(text)),
+            Self::Field(name) => SegmentRef::Field(Cow::Borrowed(name)),
+            Self::Index(index) => SegmentRef::Index(*index),
+            Self::Key(text) => SegmentRef::Key(Cow::Borrowed(text)),
         }
     }
 }
@@ -195,7 +195,7 @@ impl<'t> Segments<'t> {
 }
 
 impl<'t> Iterator for Segments<'t> {
-    type Item = Result<Step<'t>, Error>;
+    type Item = Result<SegmentRef<'t>, Error>;
 
     fn next(&mut self) -> Option<Self::Item> {
         self.0.next().map(|segment| Ok(segment.as_step()))
@@ -225,7 +225,7 @@ impl<'t> Course<'t> for Segments<'t> {
 
 /// Steps to follow, with shortcuts for the two commonest. A shortcut takes the step that `next`
 /// would give, or else takes nothing.
-pub(crate) trait Course<'t>: Iterator<Item = Result<Step<'t>, Error>> + Clone {
+pub(crate) trait Course<'t>: Iterator<Item = Result<SegmentRef<'t>, Error>> + Clone {
     fn is_done(&self) -> bool;
 
     fn take_name(&mut self) -> Option<&'t str>;
@@ -249,7 +249,7 @@ impl FromStr for Path {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        Steps::new(text).map(|step| step.map(Step::into_segment)).collect()
+        Steps::new(text).map(|step| step.map(SegmentRef::into_segment)).collect()
     }
 }
 
@@ -282,13 +282,13 @@ impl fmt::Debug for Path {
 }
 
 /// A [`Segment`] that borrows from the text, so that following a path allocates nothing.
-pub(crate) enum Step<'t> {
+pub(crate) enum SegmentRef<'t> {
     Field(Cow<'t, str>),
     Index(usize),
     Key(Cow<'t, str>),
 }
 
-impl Step<'_> {
+impl SegmentRef<'_> {
     pub(crate) fn into_segment(self) -> Segment {
         match self {
             Self::Field(name) => Segment::field(name.into_owned()),
@@ -365,16 +365,16 @@ impl<'t> Steps<'t> {
     }
 
     #[inline]
-    fn step(&mut self) -> Result<Step<'t>, Error> {
+    fn step(&mut self) -> Result<SegmentRef<'t>, Error> {
         if self.text.len() > LONGEST_TEXT {
             return Err(error!(TooLarge, "a path has at most {LONGEST_TEXT} bytes"));
         }
         if self.eat(b'[') {
             let step = if self.eat(b'"') {
-                Step::Key(self.quoted()?)
+                SegmentRef::Key(self.quoted()?)
             } else {
                 let word = self.word("an index or a quoted key")?;
-                word.parse().map_or(Step::Key(Cow::Borrowed(word)), Step::Index)
+                word.parse().map_or(SegmentRef::Key(Cow::Borrowed(word)), SegmentRef::Index)
             };
             return if self.eat(b']') { Ok(step) } else { Err(self.expected("`]`")) };
         }
@@ -382,7 +382,7 @@ impl<'t> Steps<'t> {
             return Err(self.expected("`.` or `[`"));
         }
         let name = if self.eat(b'"') { self.quoted()? } else { self.word("a field name")?.into() };
-        Ok(Step::Field(name))
+        Ok(SegmentRef::Field(name))
     }
 
     #[cold]
@@ -429,7 +429,7 @@ impl<'t> Course<'t> for Steps<'t> {
 }
 
 impl<'t> Iterator for Steps<'t> {
-    type Item = Result<Step<'t>, Error>;
+    type Item = Result<SegmentRef<'t>, Error>;
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {

@@ -24,7 +24,6 @@ mod block;
 mod decode;
 mod encode;
 mod lex;
-mod object;
 mod patch;
 mod raw;
 mod report;
@@ -34,6 +33,7 @@ mod serde_code;
 use alloc::string::String;
 use alloc::vec::Vec;
 
+pub use crate::untyped::{Object, Raw};
 use crate::{Any, BorrowFrom, Error, Reflect, Type, Value};
 pub use decode::Decoder;
 #[cfg(feature = "std")]
@@ -41,27 +41,10 @@ pub use decode::Stream;
 pub use encode::Encoder;
 #[cfg(feature = "serde")]
 pub(crate) use lex::Json;
-pub use object::Object;
 pub use patch::{diff, merge, patch};
-pub use raw::Raw;
 
 /// The nesting that is allowed unless the caller says otherwise.
 const DEFAULT_DEPTH: usize = 512;
-
-#[derive(Default)]
-pub(crate) struct Gathering(object::Gathering);
-
-impl Gathering {
-    #[inline]
-    pub(crate) fn add(&mut self, key: String, value: Any) -> Option<Any> {
-        self.0.add(key, value)
-    }
-
-    #[inline]
-    pub(crate) fn finish(self) -> Object {
-        self.0.finish()
-    }
-}
 
 const DECODER: &Decoder<'static> = &Decoder::new();
 

@@ -200,7 +200,7 @@ impl Hasher for State {
 
 /// The root or a shared target, with the units that it owns.
 #[derive(Default)]
-struct Node {
+struct Vertex {
     sum: Sum,
     links: Vec<(usize, Sum)>,
 }
@@ -220,7 +220,7 @@ struct Hashing<'h, 'outer> {
     unit: Unit,
     /// The levels on the stack above the current node.
     above: usize,
-    nodes: Vec<Node>,
+    nodes: Vec<Vertex>,
     known: BTreeMap<Identity, usize>,
     put_off: Vec<(Value<'h>, Unit)>,
 }
@@ -233,7 +233,7 @@ fn hash<'h>(guards: GuardCache<'h, '_>, value: Value<'h>) -> Result<u64, Error> 
 }
 
 /// The sum over every way from the root, unless a cycle makes those endless.
-fn total(nodes: &[Node]) -> Option<Sum> {
+fn total(nodes: &[Vertex]) -> Option<Sum> {
     if let [root] = nodes {
         return Some(root.sum);
     }
@@ -253,7 +253,7 @@ fn total(nodes: &[Node]) -> Option<Sum> {
 }
 
 /// The sum over the short ways, which is the same however far a cycle is unrolled.
-fn total_nearby(nodes: &[Node]) -> Sum {
+fn total_nearby(nodes: &[Vertex]) -> Sum {
     let mut sums = vec![Sum::ZERO; nodes.len()];
     for _ in 0..=REACH {
         let add = |sum, &(to, weight): &(usize, Sum)| sum + weight * sums[to];
@@ -276,7 +276,7 @@ impl<'h, 'outer> Hashing<'h, 'outer> {
             state: State::START,
             unit,
             above: 0,
-            nodes: vec![Node::default()],
+            nodes: vec![Vertex::default()],
             known: BTreeMap::new(),
             put_off: Vec::new(),
         };
@@ -422,7 +422,7 @@ impl<'h, 'outer> Hashing<'h, 'outer> {
         let node = *self.known.entry(Identity::of(target)).or_insert(next);
         self.nodes[from.node].links.push((node, from.weight));
         if node == next {
-            self.nodes.push(Node::default());
+            self.nodes.push(Vertex::default());
             let unit = Unit { node, weight: Sum::ONE };
             if self.above + depth > DEEPEST_INLINE {
                 self.put_off.push((target, unit));

@@ -40,7 +40,7 @@ pub(crate) trait Planner {
 pub(crate) fn commit(mut target: ValueMut<'_>, planner: &dyn Planner) -> Result<(), Error> {
     let _stack = StackScope::enter();
     locks::retrying(|| {
-        let mut plan = Plan::new(target.value(), planner)?;
+        let mut plan = PendingEdits::new(target.value(), planner)?;
         for _ in 0..MOST_PLANS {
             match GuardCache::scope(|guards| attempt(guards, target.0.reborrow(), planner, &plan))?
             {
@@ -57,14 +57,15 @@ fn attempt<'h>(
     guards: GuardCache<'h, '_>,
     target: Place<'_, Exclusive>,
     planner: &dyn Planner,
-    plan: &'h Plan,
-) -> Result<Option<Plan>, Error> {
+    plan: &'h PendingEdits,
+) -> Result<Option<PendingEdits>, Error> {
     let explain = |error| planner.explain(error);
     let locks = Locks::take(guards, &plan.cells).map_err(explain)?;
     if locks.guards.is_empty() || !plan.can_be_repeated {
         return plan.make(target, locks).map(|()| None).map_err(explain);
     }
-    let plan = borrowing(locks.guards.values(), || Plan::new(Value(target.shared()), planner))?;
+    let plan =
+        borrowing(locks.guards.values(), || PendingEdits::new(Value(target.shared()), planner))?;
     match plan.cells.iter().filter_map(|cell| cell.lock).all(|id| locks.guards.contains_key(&id)) {
         true => plan.make(target, locks).map(|()| None).map_err(explain),
         false => Ok(Some(plan)),
@@ -72,7 +73,7 @@ fn attempt<'h>(
 }
 
 #[derive(Default)]
-struct Plan {
+struct PendingEdits {
     whole: Option<Edit>,
     /// The part of it that is made in what the target has to itself.
     own: Option<Edit>,
@@ -81,7 +82,7 @@ struct Plan {
     can_be_repeated: bool,
 }
 
-impl Plan {
+impl PendingEdits {
     fn new(target: Value<'_>, planner: &dyn Planner) -> Result<Self, Error> {
         GuardCache::waiting(Wait::IfIdle, |guards| {
             let Some(whole) = planner.plan(guards, target)? else { return Ok(Self::default()) };

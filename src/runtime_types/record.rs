@@ -191,7 +191,7 @@ impl Type {
         name: &str,
         fields: impl IntoIterator<Item: Into<FieldSpec>>,
     ) -> Result<Type, Error> {
-        structure(name, Plan::new(&mut fields.into_iter().map(Into::into))?)
+        structure(name, PlacedFields::new(&mut fields.into_iter().map(Into::into))?)
     }
 
     /// The tuple type of these types, laid out as a [struct](Self::struct_of). Of none it is `()`.
@@ -209,44 +209,44 @@ impl Type {
     /// As for [`struct_of`](Self::struct_of).
     pub fn tuple_of(types: impl IntoIterator<Item = Type>) -> Result<Type, Error> {
         let numbered = |(index, ty): (usize, Type)| FieldSpec::new(index.to_string(), ty);
-        tuple(Plan::new(&mut types.into_iter().enumerate().map(numbered))?)
+        tuple(PlacedFields::new(&mut types.into_iter().enumerate().map(numbered))?)
     }
 }
 
-fn structure(name: &str, plan: Plan) -> Result<Type, Error> {
+fn structure(name: &str, placed: PlacedFields) -> Result<Type, Error> {
     // The number keeps a struct's name apart from the patterns that other descriptions start with.
-    let mut description = vec![Token::Number(plan.fields.len()), Token::Text(name.into())];
-    description.extend(plan.fields.iter().flat_map(|(field, _)| field.tokens()));
+    let mut description = vec![Token::Number(placed.fields.len()), Token::Text(name.into())];
+    description.extend(placed.fields.iter().flat_map(|(field, _)| field.tokens()));
     intern(description, || {
-        let all_have = |native: &Native| plan.types().all(|ty| ty.has(*native));
+        let all_have = |native: &Native| placed.types().all(|ty| ty.has(*native));
         let natives: Vec<_> =
             DERIVABLE.iter().chain(&[Native::Default]).copied().filter(all_have).collect();
-        let (name, layout) = (Name::new("", String::from(name).leak(), &[]), plan.layout);
-        Ok(storage::record(name, Kind::Struct, plan.leak(Style::Named), layout)
+        let (name, layout) = (Name::new("", String::from(name).leak(), &[]), placed.layout);
+        Ok(storage::record(name, Kind::Struct, placed.leak(Style::Named), layout)
             .implementing(&natives))
     })
 }
 
-fn tuple(plan: Plan) -> Result<Type, Error> {
-    let (types, layout): (Vec<_>, _) = (plan.types().collect(), plan.layout);
+fn tuple(placed: PlacedFields) -> Result<Type, Error> {
+    let (types, layout): (Vec<_>, _) = (placed.types().collect(), placed.layout);
     let pattern = match types.len() {
         0 => return Ok(Type::of::<()>()),
         1 => "({},)".into(),
         len => format!("({})", vec!["{}"; len].join(", ")),
     };
     generic(pattern, &types, |name| {
-        storage::record(name, Kind::Tuple, plan.leak(Style::Tuple), layout)
+        storage::record(name, Kind::Tuple, placed.leak(Style::Tuple), layout)
             .inheriting(&[Native::Default])
     })
 }
 
 /// Fields that passed every check, with their offsets.
-struct Plan {
+struct PlacedFields {
     fields: Vec<(FieldSpec, usize)>,
     layout: Layout,
 }
 
-impl Plan {
+impl PlacedFields {
     fn new(given: &mut dyn Iterator<Item = FieldSpec>) -> Result<Self, Error> {
         let (mut fields, mut layout) = (Vec::new(), Layout::new::<()>());
         for field in given {

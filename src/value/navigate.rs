@@ -9,7 +9,7 @@ use super::flags::Tag;
 use super::place::{Place, Rights, Shared};
 use crate::descriptor::flag;
 use crate::descriptor::shape::Shape;
-use crate::error::path::{Course, Segments, Step, Steps};
+use crate::error::path::{Course, SegmentRef, Segments, Steps};
 use crate::error::{error, excerpt};
 use crate::types::field::{Selector, empty_index_path};
 use crate::{Error, Field, Kind, Path, Segment, Type};
@@ -255,11 +255,11 @@ impl<'a, R: Rights> Place<'a, R> {
 
     /// One step of a path, through whatever pointers and options stand before it.
     #[inline]
-    pub(crate) fn step(self, step: &Step<'_>) -> Result<Self, Error> {
+    pub(crate) fn step(self, step: &SegmentRef<'_>) -> Result<Self, Error> {
         let this = self.unwrapped()?;
         match (step, this.ty().kind()) {
-            (Step::Field(text) | Step::Key(text), Kind::Map) => this.entry(text),
-            (Step::Index(index), Kind::Map) => {
+            (SegmentRef::Field(text) | SegmentRef::Key(text), Kind::Map) => this.entry(text),
+            (SegmentRef::Index(index), Kind::Map) => {
                 let (wanted, index) = (this.tag().element(this.ty().key()?.0), *index);
                 match wanted.ty().kind().is_integer() {
                     true => {
@@ -270,9 +270,11 @@ impl<'a, R: Rights> Place<'a, R> {
                     false => this.entry(&index.to_string()),
                 }
             }
-            (Step::Index(index), Kind::Tuple) => this.field(Selector::Index(*index)),
-            (Step::Index(index), _) => this.index(*index),
-            (Step::Field(name) | Step::Key(name), _) => this.field(Selector::Name(name)),
+            (SegmentRef::Index(index), Kind::Tuple) => this.field(Selector::Index(*index)),
+            (SegmentRef::Index(index), _) => this.index(*index),
+            (SegmentRef::Field(name) | SegmentRef::Key(name), _) => {
+                this.field(Selector::Name(name))
+            }
         }
     }
 
@@ -376,11 +378,11 @@ fn no_key(is_secret: bool, text: &str) -> Error {
 /// `error`.
 #[cold]
 fn after<'t>(
-    taken: impl Iterator<Item = Result<Step<'t>, Error>>,
+    taken: impl Iterator<Item = Result<SegmentRef<'t>, Error>>,
     first_secret: usize,
     error: Error,
 ) -> Error {
-    let mut segments: Vec<_> = taken.flatten().map(Step::into_segment).collect();
+    let mut segments: Vec<_> = taken.flatten().map(SegmentRef::into_segment).collect();
     if first_secret < segments.len() {
         segments.splice(first_secret.., [Segment::SECRET_KEY]);
     }

@@ -12,7 +12,7 @@ use crate::codec::plan::Plan;
 use crate::descriptor::shape::Shape;
 use crate::error::error;
 use crate::impls::numeral::Numeral;
-use crate::json::Raw;
+use crate::untyped::Raw;
 use crate::value::build::slot::{Filled, Slot};
 use crate::value::scalar::Scalar;
 use crate::wire::Form;

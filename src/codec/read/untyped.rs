@@ -8,7 +8,7 @@ use super::{Parser, Site};
 use crate::codec::depth::Depth;
 use crate::codec::format::{Bracket, Class, Format, Number, Scan, Source};
 use crate::error::error;
-use crate::json::{Gathering, Raw};
+use crate::untyped::{Gathering, Raw};
 use crate::value::scalar::Scalar;
 use crate::{Any, Segment};
 

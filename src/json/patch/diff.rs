@@ -9,8 +9,8 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::moves::{Gap, Shift, shifts, sources};
-use super::node::{Content, Node, require_depth};
 use super::object::Object;
+use super::overlay::{Content, Overlay, require_depth};
 use super::part::{Layer, Part};
 use super::row::Row;
 use super::text::Text;
@@ -59,7 +59,7 @@ pub fn diff<'v>(old: impl Into<Value<'v>>, new: impl Into<Value<'v>>) -> Result<
             let context = Context { guards, decoder: DECODER, format: Format::Operations };
             let (pointer, operations, compared) = Default::default();
             let mut writer = Writer { context, user_code, pointer, depth: 0, operations, compared };
-            let node = |value| Node::typed(Part::plain(value), 0);
+            let node = |value| Overlay::typed(Part::plain(value), 0);
             writer.nodes(&node(old), &node(new)).map_err(abridged)?;
             let texts =
                 writer.operations.iter().map(|(pointer, operation)| operation.text(pointer));
@@ -141,11 +141,11 @@ impl<'h> Writer<'h, '_> {
         self.operations.push((self.pointer.clone(), operation));
     }
 
-    fn text(&self, node: &Node<'h>) -> Result<String, Error> {
+    fn text(&self, node: &Overlay<'h>) -> Result<String, Error> {
         Text::of(self.context, node).map(|text| text.json)
     }
 
-    fn nodes(&mut self, old: &Node<'h>, new: &Node<'h>) -> Result<(), Error> {
+    fn nodes(&mut self, old: &Overlay<'h>, new: &Overlay<'h>) -> Result<(), Error> {
         let needs_release = |part: Part<'h>| self.user_code.needs_release(part.value);
         match old.origin.is_some_and(needs_release) || new.origin.is_some_and(needs_release) {
             true => self.compare_and_release(old, new),
@@ -155,14 +155,14 @@ impl<'h> Writer<'h, '_> {
 
     /// Like an encoder, this runs a user's code only under the locks that lie around its part.
     #[inline(never)]
-    fn compare_and_release(&mut self, old: &Node<'h>, new: &Node<'h>) -> Result<(), Error> {
+    fn compare_and_release(&mut self, old: &Overlay<'h>, new: &Overlay<'h>) -> Result<(), Error> {
         let [old_text, new_text] =
             [old, new].map(|node| node.origin.map_or_else(|| self.text(node), |_| Ok("".into())));
         let (old, new) = ((old.origin, old_text?), (new.origin, new_text?));
         GuardCache::waiting(Wait::IfIdle, |guards| {
             let node = |(part, text): (Option<Part<'h>>, String)| match part {
-                Some(part) => Node::typed(part, 0),
-                None => Node::text(text.into(), None),
+                Some(part) => Overlay::typed(part, 0),
+                None => Overlay::text(text.into(), None),
             };
             let mut inner = Writer {
                 context: Context { guards, decoder: DECODER, format: Format::Operations },
@@ -178,7 +178,7 @@ impl<'h> Writer<'h, '_> {
         })
     }
 
-    fn compare(&mut self, old: &Node<'h>, new: &Node<'h>) -> Result<(), Error> {
+    fn compare(&mut self, old: &Overlay<'h>, new: &Overlay<'h>) -> Result<(), Error> {
         let parts =
             old.origin.zip(new.origin).filter(|(old, new)| old.is_plain() && new.is_plain());
         if parts.is_some_and(|(old, new)| {
@@ -224,7 +224,7 @@ impl<'h> Writer<'h, '_> {
         }
     }
 
-    fn unfolded(&mut self, old: &Node<'h>, new: &Node<'h>) -> Result<(), Error> {
+    fn unfolded(&mut self, old: &Overlay<'h>, new: &Overlay<'h>) -> Result<(), Error> {
         let (mut old, mut new) = (old.clone(), new.clone());
         if require_depth(self.depth + 1).is_ok() {
             // Serde code goes first, while the other side has no lock yet.
@@ -250,7 +250,7 @@ impl<'h> Writer<'h, '_> {
     }
 
     #[inline(never)]
-    fn wholes(&mut self, old: &Node<'h>, new: &Node<'h>) -> Result<(), Error> {
+    fn wholes(&mut self, old: &Overlay<'h>, new: &Overlay<'h>) -> Result<(), Error> {
         let (before, after) = (self.text(old)?, self.text(new)?);
         let differ_as_hash_tables = |(old, new): (Part<'h>, Part<'h>)| {
             before.starts_with(['[', '{'])
@@ -282,8 +282,8 @@ impl<'h> Writer<'h, '_> {
     fn step(
         &mut self,
         token: &str,
-        old: Option<&Node<'h>>,
-        new: Option<&Node<'h>>,
+        old: Option<&Overlay<'h>>,
+        new: Option<&Overlay<'h>>,
     ) -> Result<(), Error> {
         self.enter(token, |this| match (old, new) {
             (Some(old), Some(new)) => this.nodes(old, new),
@@ -415,15 +415,15 @@ impl<'h> Writer<'h, '_> {
         old: Option<Part<'h>>,
         new: Option<Part<'h>>,
     ) -> Result<(), Error> {
-        let node = |part| Box::new(Node::typed(part, 0));
+        let node = |part| Box::new(Overlay::typed(part, 0));
         self.element(index, old.map(node).as_deref(), new.map(node).as_deref())
     }
 
     fn element(
         &mut self,
         index: usize,
-        old: Option<&Node<'h>>,
-        new: Option<&Node<'h>>,
+        old: Option<&Overlay<'h>>,
+        new: Option<&Overlay<'h>>,
     ) -> Result<(), Error> {
         self.step(&format!("{index}"), old, new)
             .map_err(|error| error.within(Segment::Index(index)))

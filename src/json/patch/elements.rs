@@ -4,7 +4,7 @@ use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::rc::Rc;
 use alloc::vec::Vec;
 
-use super::node::Node;
+use super::overlay::Overlay;
 use super::part::{Layer, Part, Reading};
 use super::placed;
 use super::row::{Piece, Row};
@@ -17,13 +17,13 @@ use crate::{Any, Error, Kind, Segment, Value};
 
 /// The nodes that go into one collection. One that comes out of the same takes its value along.
 pub(super) struct Arrivals<'n, 'h> {
-    by_origin: BTreeMap<Identity, &'n Node<'h>>,
-    parcels: BTreeMap<*const Node<'h>, Rc<Parcel>>,
+    by_origin: BTreeMap<Identity, &'n Overlay<'h>>,
+    parcels: BTreeMap<*const Overlay<'h>, Rc<Parcel>>,
 }
 
 impl<'n, 'h> Arrivals<'n, 'h> {
-    pub(super) fn new(nodes: impl Iterator<Item = &'n Node<'h>>) -> Self {
-        let origin = |node: &Node<'h>| node.origin.filter(|it| !it.is_copy && it.is_plain());
+    pub(super) fn new(nodes: impl Iterator<Item = &'n Overlay<'h>>) -> Self {
+        let origin = |node: &Overlay<'h>| node.origin.filter(|it| !it.is_copy && it.is_plain());
         let by_origin = nodes.filter_map(|node| Some((Identity::of(origin(node)?.value), node)));
         Self { by_origin: by_origin.collect(), parcels: BTreeMap::new() }
     }
@@ -41,7 +41,7 @@ impl<'h> Update<'h, '_> {
     pub(super) fn array(
         &mut self,
         part: Part<'h>,
-        node: &Node<'h>,
+        node: &Overlay<'h>,
         row: &Row<'h>,
     ) -> Result<bool, Error> {
         let is_made = self.attempt(part, |this| {
@@ -73,7 +73,7 @@ impl<'h> Update<'h, '_> {
         old: impl Fn(usize) -> Result<(Step, Part<'h>), Error>,
     ) -> Result<bool, Error> {
         let mut index = 0;
-        let mut update = |index, node: &Node<'h>| {
+        let mut update = |index, node: &Overlay<'h>| {
             let (step, part) = old(index)?;
             self.enter(Some(step), Some(Segment::Index(index)), |this| match node.home {
                 Some(home) if home != index => this.replace(part, node),
@@ -85,11 +85,11 @@ impl<'h> Update<'h, '_> {
                 Piece::Untouched(range) if range.start == index => index = range.end,
                 Piece::Untouched(range) => {
                     for home in range {
-                        update(index, &Node::typed(row.element(home)?, home))?;
+                        update(index, &Overlay::typed(row.element(home)?, home))?;
                         index += 1;
                     }
                 }
-                Piece::Node(node) => {
+                Piece::Overlay(node) => {
                     update(index, node)?;
                     index += 1;
                 }
@@ -195,7 +195,7 @@ impl<'h> Update<'h, '_> {
         &mut self,
         (step, segment): (Step, Segment),
         reading: Reading,
-        node: &Node<'h>,
+        node: &Overlay<'h>,
         arrivals: &Arrivals<'_, 'h>,
     ) -> Result<(), Error> {
         self.enter(Some(step), Some(segment), |this| {
@@ -214,9 +214,9 @@ impl<'h> Update<'h, '_> {
 /// What a patch did to the elements of a sequence, each in ascending order.
 #[derive(Default)]
 struct Changes<'n, 'h> {
-    changed: Vec<(Position, &'n Node<'h>)>,
+    changed: Vec<(Position, &'n Overlay<'h>)>,
     removed: Vec<Position>,
-    inserted: Vec<(Position, &'n Node<'h>)>,
+    inserted: Vec<(Position, &'n Overlay<'h>)>,
 }
 
 impl<'n, 'h> Changes<'n, 'h> {
@@ -226,10 +226,11 @@ impl<'n, 'h> Changes<'n, 'h> {
         for piece in row.pieces().chain([Piece::Untouched(len..len)]) {
             let (kept, node) = match piece {
                 Piece::Untouched(range) => (range, None),
-                Piece::Node(
-                    node @ (&Node { home: Some(home), .. } | &Node { replaces: Some(home), .. }),
+                Piece::Overlay(
+                    node @ (&Overlay { home: Some(home), .. }
+                    | &Overlay { replaces: Some(home), .. }),
                 ) => (home..home + 1, Some(node)),
-                Piece::Node(node) => {
+                Piece::Overlay(node) => {
                     changes.inserted.push((at, node));
                     at.now += 1;
                     continue;

@@ -9,8 +9,8 @@ use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
 use super::elements::key_step;
-use super::node::{Content, Node};
 use super::object::{Entry, Item};
+use super::overlay::{Content, Overlay};
 use super::part::{Keyed, Layer, Part, Presence, Reading, encode_key};
 use super::rewrite::{is_lost, require_kept};
 use super::row::Row;
@@ -38,7 +38,7 @@ pub(super) fn by_key<'n, 'h>(items: &'n [Item<'_, 'h>]) -> Entries<'n, 'h> {
 
 impl<'h> Update<'h, '_> {
     /// The value that `node` stands for.
-    pub(super) fn value(&mut self, reading: Reading, node: &Node<'h>) -> Result<New, Error> {
+    pub(super) fn value(&mut self, reading: Reading, node: &Overlay<'h>) -> Result<New, Error> {
         self.sources.moves_secret |= node.is_secret && node.origin.is_some();
         if let Some(new) = self.moved(reading, node)? {
             return Ok(new);
@@ -51,7 +51,7 @@ impl<'h> Update<'h, '_> {
     }
 
     /// The same for a node that is not in the place of the part that it overwrites.
-    pub(super) fn arriving(&mut self, reading: Reading, node: &Node<'h>) -> Result<New, Error> {
+    pub(super) fn arriving(&mut self, reading: Reading, node: &Overlay<'h>) -> Result<New, Error> {
         if let Some(new) = self.overwritten(reading, node)? {
             return Ok(new);
         }
@@ -64,7 +64,7 @@ impl<'h> Update<'h, '_> {
 
     /// Another pointer to the cell that `node` overwrites, with the edit that sets its content.
     #[inline(never)]
-    fn overwritten(&mut self, reading: Reading, node: &Node<'h>) -> Result<Option<New>, Error> {
+    fn overwritten(&mut self, reading: Reading, node: &Overlay<'h>) -> Result<Option<New>, Error> {
         let Some(old) = self.unwrapped_as(reading, node.overwrites.as_deref().copied())? else {
             return Ok(None);
         };
@@ -94,7 +94,7 @@ impl<'h> Update<'h, '_> {
     }
 
     #[inline(never)]
-    fn decode(&mut self, reading: Reading, node: &Node<'h>) -> Result<Any, Error> {
+    fn decode(&mut self, reading: Reading, node: &Overlay<'h>) -> Result<Any, Error> {
         let text = Text::for_reading(self.context, node, reading)?;
         self.sources.moves_secret |= text.has_secret && !node.is_from_patch();
         text.decode(self.context, reading)
@@ -103,7 +103,7 @@ impl<'h> Update<'h, '_> {
     /// A copy of the typed part that `node` started as, with the patch's changes, if it is of the
     /// wanted type.
     #[inline(never)]
-    fn moved(&mut self, reading: Reading, node: &Node<'h>) -> Result<Option<New>, Error> {
+    fn moved(&mut self, reading: Reading, node: &Overlay<'h>) -> Result<Option<New>, Error> {
         let Some((origin, copy)) = self.copy_of_origin(reading, node)? else { return Ok(None) };
         let (is_made, edit) = self.separately(|this| this.changes(origin, node))?;
         Ok(is_made.then(|| New::edited(copy, edit)))
@@ -114,7 +114,7 @@ impl<'h> Update<'h, '_> {
     fn copy_of_origin(
         &self,
         reading: Reading,
-        node: &Node<'h>,
+        node: &Overlay<'h>,
     ) -> Result<Option<(Part<'h>, Any)>, Error> {
         let guards = self.context.guards;
         let Some(origin) = self.unwrapped_as(reading, node.origin)? else { return Ok(None) };
@@ -158,7 +158,7 @@ impl<'h> Update<'h, '_> {
         &mut self,
         guards: GuardCache<'n, '_>,
         new: Part<'n>,
-        node: &Node<'h>,
+        node: &Overlay<'h>,
     ) -> Result<(), Error> {
         if node.is_from_patch() && node.overwrites.is_none()
             || Reach::of(new.value.ty()).is_plain_data
@@ -169,7 +169,7 @@ impl<'h> Update<'h, '_> {
         self.graft_parts(guards, new, node)
     }
 
-    fn graft_whole(&mut self, new: Part<'_>, node: &Node<'h>) -> Result<bool, Error> {
+    fn graft_whole(&mut self, new: Part<'_>, node: &Overlay<'h>) -> Result<bool, Error> {
         let moved = match self.overwritten(new.reading(), node)? {
             None => self.moved(new.reading(), node)?,
             set => set,
@@ -181,7 +181,7 @@ impl<'h> Update<'h, '_> {
         &mut self,
         guards: GuardCache<'n, '_>,
         new: Part<'n>,
-        node: &Node<'h>,
+        node: &Overlay<'h>,
     ) -> Result<(), Error> {
         match (&new.layer(guards)?, &node.content) {
             _ if Reach::of(new.value.ty()).is_plain_data => Ok(()),
@@ -277,7 +277,11 @@ impl<'h> Update<'h, '_> {
 
     /// Decodes `part` anew from an array that its elements could not take one by one.
     #[inline(never)]
-    pub(super) fn rebuild_array(&mut self, part: Part<'h>, node: &Node<'h>) -> Result<(), Error> {
+    pub(super) fn rebuild_array(
+        &mut self,
+        part: Part<'h>,
+        node: &Overlay<'h>,
+    ) -> Result<(), Error> {
         let value = self.decode(part.reading(), node)?;
         if part.is_read_whole(self.context.guards)? {
             return self.rewrite(part, value, &Entries::new(), node.at);

@@ -7,8 +7,8 @@ use alloc::vec::Vec;
 
 use super::elements::{Arrivals, key_step};
 use super::keep::{Entries, by_key};
-use super::node::Node;
 use super::object::{Entry, Item, Object};
+use super::overlay::Overlay;
 use super::part::{Keyed, Layer, Part, Presence, Record, View, decode_key};
 use super::text::Text;
 use super::update::Update;
@@ -131,7 +131,7 @@ impl<'n, 'h> Pool<'n, 'h> {
     /// The name under the key of the tag, if the patch changed that.
     fn new_tag(&self, tag: &str) -> Option<Option<String>> {
         let entry = self.entries.get(tag).filter(|entry| entry.is_changed())?;
-        Some(entry.node.as_ref().and_then(Node::string))
+        Some(entry.node.as_ref().and_then(Overlay::string))
     }
 
     /// Whether the patch asks for another variant than `case`.
@@ -375,7 +375,7 @@ impl<'h> Update<'h, '_> {
             // A variant cannot do without its key, and a merge patch has no other way to say `null`.
             return match (self.context.format, member.part.layer(self.context.guards)?) {
                 (Format::Merge, Layer::Wrapper(step, content)) => {
-                    let null = Node::text("null".into(), at);
+                    let null = Overlay::text("null".into(), at);
                     Ok(self.enter(step, None, |this| this.replace(content, &null)).unwrap_or(false))
                 }
                 _ => Ok(false),

@@ -3,15 +3,15 @@
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 
-use super::node::{Content, Node, require_depth};
+use super::overlay::{Content, Overlay, require_depth};
 use super::{Context, placed};
 use crate::Error;
 use crate::json::secrets::hide_if;
 
 pub(super) fn apply<'h>(
     context: Context<'h, '_>,
-    target: &mut Node<'h>,
-    mut patch: Node<'h>,
+    target: &mut Overlay<'h>,
+    mut patch: Overlay<'h>,
     depth: usize,
 ) -> Result<(), Error> {
     let at = patch.at;
@@ -25,9 +25,9 @@ pub(super) fn apply<'h>(
     };
     target.unfold(context).map_err(|error| placed(error, at))?;
     if !matches!(target.content, Content::Object(_)) {
-        *target = Node {
+        *target = Overlay {
             is_secret: target.is_secret,
-            ..Node::new(Content::Object(Box::default()), at).over(target)
+            ..Overlay::new(Content::Object(Box::default()), at).over(target)
         };
     }
     target.touch(at);
@@ -41,7 +41,7 @@ pub(super) fn apply<'h>(
         match member.node.filter(|value| !value.is_null()) {
             None => entry.node = None,
             Some(value) => {
-                let part = entry.node.get_or_insert_with(|| Node::text("null".into(), None));
+                let part = entry.node.get_or_insert_with(|| Overlay::text("null".into(), None));
                 apply(context, part, value, depth + 1)
                     .map_err(|error| hide_if(target.is_secret, error.within(segment)))?;
             }

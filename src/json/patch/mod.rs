@@ -1,6 +1,6 @@
 //! Changing a value by JSON: merge patches, JSON Patch, and diffs that are written as JSON Patch.
 //!
-//! A patch works on a [`Node`], which shows the target as its JSON and unfolds only where the patch
+//! A patch works on an [`Overlay`], which shows the target as its JSON and unfolds only where the patch
 //! reaches. What has changed in the end becomes edits to the typed value, so the steps between
 //! need not suit its type, and no other part of it is written, read or rebuilt.
 
@@ -10,9 +10,9 @@ mod keep;
 mod keys;
 mod merge;
 mod moves;
-mod node;
 mod object;
 mod operations;
+mod overlay;
 mod part;
 mod rewrite;
 mod row;
@@ -28,7 +28,7 @@ use crate::ops::edit::Edit;
 use crate::ops::guard_cache::GuardCache;
 use crate::ops::transaction::{Planner, commit};
 use crate::{Error, Reflect, Value, ValueMut};
-use node::Node;
+use overlay::Overlay;
 use part::Part;
 use update::{Sources, Update};
 
@@ -165,7 +165,7 @@ impl Planner for Request<'_> {
     ) -> Result<Option<Edit>, Error> {
         let context = Context { guards, decoder: self.decoder, format: self.format };
         let (mut document, patch) =
-            (Node::typed(Part::plain(target), 0), context.read(self.patch)?);
+            (Overlay::typed(Part::plain(target), 0), context.read(self.patch)?);
         match self.format {
             Format::Merge => merge::apply(context, &mut document, patch, 0),
             Format::Operations => operations::apply(context, &mut document, patch),
@@ -196,14 +196,14 @@ struct Context<'h, 'outer> {
 
 impl<'h> Context<'h, '_> {
     /// Checks the syntax of the whole patch, so that unfolding it finds no fault.
-    fn read(self, patch: &'h str) -> Result<Node<'h>, Error> {
+    fn read(self, patch: &'h str) -> Result<Overlay<'h>, Error> {
         self.decoder.require_size(patch.len())?;
         let mut reader = Reader::new(patch);
         reader.at = if patch.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
         reader.peek();
         let start = reader.at;
         reader.skip(self.decoder.max_depth.try_into().unwrap_or(u32::MAX))?;
-        let node = Node::text(patch[start..reader.at].into(), Some(start));
+        let node = Overlay::text(patch[start..reader.at].into(), Some(start));
         reader.end().map(|()| node)
     }
 }

@@ -9,7 +9,7 @@ use alloc::vec::Vec;
 use core::cell::OnceCell;
 
 use super::Context;
-use super::node::{Node, split};
+use super::overlay::{Overlay, split};
 use super::part::{Layer, Part, Presence, decode_key, encode_key};
 use crate::descriptor::shape::Shape;
 use crate::json::{self, secrets};
@@ -36,7 +36,7 @@ pub(super) struct Object<'h> {
 #[derive(Clone)]
 pub(super) struct Entry<'h> {
     /// `None` once it is removed.
-    pub(super) node: Option<Node<'h>>,
+    pub(super) node: Option<Overlay<'h>>,
     pub(super) presence: Presence,
     pub(super) order: usize,
     /// The place in the patch that last named it.
@@ -74,16 +74,16 @@ impl Stored<'_> {
 pub(super) type Item<'n, 'h> = (Cow<'n, str>, Cow<'n, Entry<'h>>);
 
 impl<'h> Entry<'h> {
-    fn new(node: Option<Node<'h>>, presence: Presence, at: Option<usize>) -> Self {
+    fn new(node: Option<Overlay<'h>>, presence: Presence, at: Option<usize>) -> Self {
         Self { node, presence, order: 0, at, stored: None, added_as: None }
     }
 
-    pub(super) fn visible(&self) -> Option<&Node<'h>> {
+    pub(super) fn visible(&self) -> Option<&Overlay<'h>> {
         self.node.as_ref().filter(|_| self.presence == Presence::Written)
     }
 
     pub(super) fn is_changed(&self) -> bool {
-        !self.node.as_ref().is_some_and(Node::is_untouched)
+        !self.node.as_ref().is_some_and(Overlay::is_untouched)
     }
 }
 
@@ -103,7 +103,7 @@ impl<'h> Map<'h> {
     fn entry(&self, key: Key<'h>, value: Value<'h>) -> Entry<'h> {
         let value = self.part.element(value);
         let stored = Some(Stored { map: self.identity(), key, value });
-        Entry { stored, ..Entry::new(Some(Node::typed(value, 0)), self.presence, None) }
+        Entry { stored, ..Entry::new(Some(Overlay::typed(value, 0)), self.presence, None) }
     }
 
     /// The text that the key which `name` spells is written as, and its entry if there is one.
@@ -166,7 +166,7 @@ impl<'h> Object<'h> {
         depth: usize,
     ) -> Result<(), Error> {
         let (depth, guards) = (deeper(depth)?, context.guards);
-        let own_text = |text: String| Node { home: Some(0), ..Node::text(text.into(), None) };
+        let own_text = |text: String| Overlay { home: Some(0), ..Overlay::text(text.into(), None) };
         match part.layer(guards)? {
             Layer::Wrapper(_, inner) => self.gather(context, inner, presence, depth)?,
             Layer::Record(record) => {
@@ -181,7 +181,7 @@ impl<'h> Object<'h> {
                         .iter()
                         .for_each(|name| _ = self.fields.entry(name).or_insert(member.key));
                     let presence = presence.max(member.part.presence(guards, member.write));
-                    self.add(member.key.into(), Node::typed(member.part, 0), presence, None);
+                    self.add(member.key.into(), Overlay::typed(member.part, 0), presence, None);
                 }
                 for inner in record.flattened {
                     let presence = presence.max(inner.part.presence(guards, inner.write));
@@ -197,7 +197,7 @@ impl<'h> Object<'h> {
                 let (text, is_secret) = (part.encode(guards)?, secrets::are_in(part.value));
                 if text.starts_with('{') {
                     for (key, _, node) in split(&text.into(), None)? {
-                        self.add(key, Node { home: Some(0), is_secret, ..node }, presence, None);
+                        self.add(key, Overlay { home: Some(0), is_secret, ..node }, presence, None);
                     }
                 } else if let Ok(variant) = json::from_str::<String>(&text) {
                     self.add(variant.into(), own_text("null".into()), presence, None);
@@ -211,7 +211,7 @@ impl<'h> Object<'h> {
     pub(super) fn add(
         &mut self,
         key: Cow<'h, str>,
-        node: Node<'h>,
+        node: Overlay<'h>,
         presence: Presence,
         at: Option<usize>,
     ) -> bool {

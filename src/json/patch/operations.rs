@@ -4,8 +4,8 @@ use alloc::boxed::Box;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::node::{Content, Node, require_depth};
 use super::object::Object;
+use super::overlay::{Content, Overlay, require_depth};
 use super::part::{Part, Presence, Reading};
 use super::text::Text;
 use super::{Context, placed};
@@ -22,8 +22,8 @@ const NAMES: [&str; 6] = ["add", "remove", "replace", "move", "copy", "test"];
 
 pub(super) fn apply<'h>(
     context: Context<'h, '_>,
-    document: &mut Node<'h>,
-    mut patch: Node<'h>,
+    document: &mut Overlay<'h>,
+    mut patch: Overlay<'h>,
 ) -> Result<(), Error> {
     patch.unfold(context)?;
     let Content::Array(operations) = patch.content else {
@@ -44,7 +44,7 @@ pub(super) fn apply<'h>(
 struct Operation<'h>(Box<Object<'h>>);
 
 impl<'h> Operation<'h> {
-    fn member(&mut self, name: &str) -> Result<Node<'h>, Error> {
+    fn member(&mut self, name: &str) -> Result<Overlay<'h>, Error> {
         let node = self.0.entries.get_mut(name).and_then(|entry| entry.node.take());
         node.ok_or_else(|| error!(Invalid, "this operation needs the key `{name}`"))
     }
@@ -85,7 +85,7 @@ enum Access {
 
 struct Patching<'d, 'h, 'outer> {
     context: Context<'h, 'outer>,
-    document: &'d mut Node<'h>,
+    document: &'d mut Overlay<'h>,
     copied: usize,
 }
 
@@ -103,7 +103,7 @@ impl<'h> Patching<'_, 'h, '_> {
             "replace" => {
                 let value = operation.member("value")?;
                 self.visit(&path, path.tokens.len(), Access::Write(0), |old| {
-                    *old = Node {
+                    *old = Overlay {
                         is_secret: old.is_secret,
                         replaces: old.home.or(old.replaces),
                         ..value.over(old)
@@ -129,10 +129,10 @@ impl<'h> Patching<'_, 'h, '_> {
                     let text = Text::of(context, node)?;
                     let len = text.cost();
                     let copy = match node.origin.filter(|_| !node.is_changed) {
-                        Some(part) => Node::typed(Part { is_copy: true, ..part }, 0),
-                        None => Node::text(text.json.into(), None),
+                        Some(part) => Overlay::typed(Part { is_copy: true, ..part }, 0),
+                        None => Overlay::text(text.json.into(), None),
                     };
-                    Ok((Node { is_secret: text.has_secret, ..copy }, len))
+                    Ok((Overlay { is_secret: text.has_secret, ..copy }, len))
                 })?;
                 self.charge(len)?;
                 self.add(&path, value)
@@ -181,7 +181,7 @@ impl<'h> Patching<'_, 'h, '_> {
         pointer: &Pointer,
         len: usize,
         access: Access,
-        then: impl FnOnce(&mut Node<'h>) -> Result<R, Error>,
+        then: impl FnOnce(&mut Overlay<'h>) -> Result<R, Error>,
     ) -> Result<R, Error> {
         let (mut node, mut way) = (&mut *self.document, Vec::new());
         let locate =
@@ -215,7 +215,7 @@ impl<'h> Patching<'_, 'h, '_> {
         &mut self,
         pointer: &Pointer,
         height: usize,
-        then: impl FnOnce(&mut Node<'h>, &str) -> Result<R, Error>,
+        then: impl FnOnce(&mut Overlay<'h>, &str) -> Result<R, Error>,
     ) -> Result<R, Error> {
         let Some((last, way)) = pointer.tokens.split_last() else {
             return Err(placed(
@@ -233,7 +233,7 @@ impl<'h> Patching<'_, 'h, '_> {
         })
     }
 
-    fn add(&mut self, pointer: &Pointer, mut value: Node<'h>) -> Result<(), Error> {
+    fn add(&mut self, pointer: &Pointer, mut value: Overlay<'h>) -> Result<(), Error> {
         (value.home, value.replaces, value.at) = (None, None, value.at.or(pointer.at));
         if pointer.tokens.is_empty() {
             *self.document = value;
@@ -244,7 +244,7 @@ impl<'h> Patching<'_, 'h, '_> {
             match &mut owner.content {
                 Content::Object(object) => {
                     let entry = object.name(context, String::from(last).into(), pointer.at)?;
-                    entry.node = Some(entry.node.iter().fold(value, Node::over));
+                    entry.node = Some(entry.node.iter().fold(value, Overlay::over));
                 }
                 Content::Array(elements) if last == "-" => elements.push(value),
                 Content::Array(elements) => {
@@ -256,7 +256,7 @@ impl<'h> Patching<'_, 'h, '_> {
         })
     }
 
-    fn remove(&mut self, pointer: &Pointer) -> Result<Node<'h>, Error> {
+    fn remove(&mut self, pointer: &Pointer) -> Result<Overlay<'h>, Error> {
         let context = self.context;
         self.edit(pointer, 0, |owner, last| {
             child(context, owner, last)?;
@@ -270,16 +270,16 @@ impl<'h> Patching<'_, 'h, '_> {
                 _ => None,
             };
             let removed = removed.ok_or_else(has_no_parts)?;
-            Ok(Node { is_secret: removed.is_secret || owner.is_secret, ..removed })
+            Ok(Overlay { is_secret: removed.is_secret || owner.is_secret, ..removed })
         })
     }
 }
 
 fn child<'n, 'h>(
     context: Context<'h, '_>,
-    node: &'n mut Node<'h>,
+    node: &'n mut Overlay<'h>,
     token: &str,
-) -> Result<(Segment, &'n mut Node<'h>), Error> {
+) -> Result<(Segment, &'n mut Overlay<'h>), Error> {
     match &mut node.content {
         Content::Array(elements) => {
             let index = index(token, elements.len(), false)?;

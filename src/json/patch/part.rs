@@ -4,7 +4,7 @@ use alloc::borrow::Cow;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::node::Node;
+use super::overlay::Overlay;
 use super::text::Text;
 use super::{Context, Format};
 use crate::error::error;
@@ -392,7 +392,7 @@ impl Reading {
     ) -> Result<New, Error> {
         let (field, is_merge) = (member.field, context.format == Format::Merge);
         let null = || {
-            Text::for_reading(context, &Node::text("null".into(), None), self)?
+            Text::for_reading(context, &Overlay::text("null".into(), None), self)?
                 .decode(context, self)
         };
         let is_required = || {

@@ -8,7 +8,7 @@
 use alloc::vec::Vec;
 
 use super::keep::{Entries, written_body};
-use super::node::Content;
+use super::overlay::Content;
 use super::part::Part;
 use super::update::Update;
 use crate::error::error;

@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use core::cell::OnceCell;
 use core::ops::Range;
 
-use super::node::Node;
+use super::overlay::Overlay;
 use super::part::Part;
 use crate::error::error;
 use crate::{Error, Kind, Value};
@@ -34,14 +34,14 @@ enum Run<'h> {
 #[derive(Clone)]
 enum Slot<'h> {
     Untouched(usize),
-    Node(Box<Node<'h>>),
+    Overlay(Box<Overlay<'h>>),
 }
 
 /// Some elements of a row.
 pub(super) enum Piece<'n, 'h> {
     /// Those at these positions of the sequence.
     Untouched(Range<usize>),
-    Node(&'n Node<'h>),
+    Overlay(&'n Overlay<'h>),
 }
 
 impl<'h> Row<'h> {
@@ -80,25 +80,27 @@ impl<'h> Row<'h> {
             };
             whole.map(Piece::Untouched).into_iter().chain(slots.iter().map(|slot| match slot {
                 Slot::Untouched(index) => Piece::Untouched(*index..index + 1),
-                Slot::Node(node) => Piece::Node(node),
+                Slot::Overlay(node) => Piece::Overlay(node),
             }))
         })
     }
 
     /// Every element.
-    pub(super) fn nodes(&self) -> Box<dyn Iterator<Item = Result<Cow<'_, Node<'h>>, Error>> + '_> {
+    pub(super) fn nodes(
+        &self,
+    ) -> Box<dyn Iterator<Item = Result<Cow<'_, Overlay<'h>>, Error>> + '_> {
         let all =
             self.sequence.into_iter().flat_map(|it| it.value.elements().into_iter().flatten());
         let mut all = all.enumerate();
         let each = self.pieces().flat_map(|piece| match piece {
             Piece::Untouched(range) => range.map(Err).chain(None),
-            Piece::Node(node) => (0..0).map(Err).chain(Some(Ok(node))),
+            Piece::Overlay(node) => (0..0).map(Err).chain(Some(Ok(node))),
         });
         Box::new(each.map(move |item| {
             item.map(Cow::Borrowed).or_else(|index| {
                 let found =
                     self.sequence.zip(all.find(|&(at, _)| at == index)).ok_or_else(too_short)?;
-                Ok(Cow::Owned(Node::typed(found.0.element(found.1.1), index)))
+                Ok(Cow::Owned(Overlay::typed(found.0.element(found.1.1), index)))
             })
         }))
     }
@@ -132,45 +134,45 @@ impl<'h> Row<'h> {
         }
     }
 
-    pub(super) fn get_mut(&mut self, index: usize) -> Result<&mut Node<'h>, Error> {
+    pub(super) fn get_mut(&mut self, index: usize) -> Result<&mut Overlay<'h>, Error> {
         let (run, at) = self.open(index).ok_or_else(too_short)?;
         if let Slot::Untouched(home) = self.slots(run)[at] {
-            self.slots(run)[at] = Slot::Node(Node::typed(self.element(home)?, home).into());
+            self.slots(run)[at] = Slot::Overlay(Overlay::typed(self.element(home)?, home).into());
         }
         match &mut self.slots(run)[at] {
-            Slot::Node(node) => Ok(node),
+            Slot::Overlay(node) => Ok(node),
             Slot::Untouched(_) => unreachable!("it was just given a node"),
         }
     }
 
-    pub(super) fn push(&mut self, node: Node<'h>) {
+    pub(super) fn push(&mut self, node: Overlay<'h>) {
         match self.runs.last_mut() {
             Some(Run::Slots(slots)) if slots.len() < LONGEST_RUN => {
-                slots.push(Slot::Node(node.into()))
+                slots.push(Slot::Overlay(node.into()))
             }
-            _ => self.runs.push(Run::Slots([Slot::Node(node.into())].into())),
+            _ => self.runs.push(Run::Slots([Slot::Overlay(node.into())].into())),
         }
         self.len += 1;
     }
 
     /// Puts `node` before the element at `index`, or else at the end.
-    pub(super) fn insert(&mut self, index: usize, node: Node<'h>) {
+    pub(super) fn insert(&mut self, index: usize, node: Overlay<'h>) {
         let Some((run, at)) = self.open(index) else { return self.push(node) };
         self.len += 1;
         let slots = self.slots(run);
-        slots.insert(at, Slot::Node(node.into()));
+        slots.insert(at, Slot::Overlay(node.into()));
         if slots.len() > LONGEST_RUN {
             let half = slots.split_off(LONGEST_RUN / 2);
             self.runs.insert(run + 1, Run::Slots(half));
         }
     }
 
-    pub(super) fn remove(&mut self, index: usize) -> Result<Node<'h>, Error> {
+    pub(super) fn remove(&mut self, index: usize) -> Result<Overlay<'h>, Error> {
         let (run, at) = self.open(index).ok_or_else(too_short)?;
         self.len -= 1;
         match self.slots(run).remove(at) {
-            Slot::Untouched(home) => Ok(Node::typed(self.element(home)?, home)),
-            Slot::Node(node) => Ok(*node),
+            Slot::Untouched(home) => Ok(Overlay::typed(self.element(home)?, home)),
+            Slot::Overlay(node) => Ok(*node),
         }
     }
 }
@@ -179,8 +181,8 @@ fn too_short() -> Error {
     error!(NotFound, "the collection has fewer elements than its length says")
 }
 
-impl<'h> FromIterator<Node<'h>> for Row<'h> {
-    fn from_iter<I: IntoIterator<Item = Node<'h>>>(nodes: I) -> Self {
+impl<'h> FromIterator<Overlay<'h>> for Row<'h> {
+    fn from_iter<I: IntoIterator<Item = Overlay<'h>>>(nodes: I) -> Self {
         let mut row = Self::default();
         nodes.into_iter().for_each(|node| row.push(node));
         row

@@ -4,8 +4,8 @@ use alloc::borrow::Cow;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::node::{Content, Node};
 use super::object::Entry;
+use super::overlay::{Content, Overlay};
 use super::part::{Reading, View};
 use super::{Context, placed};
 use crate::depth::require_stack;
@@ -31,7 +31,7 @@ struct Mark {
 }
 
 impl Text {
-    pub(super) fn of<'h>(context: Context<'h, '_>, node: &Node<'h>) -> Result<Self, Error> {
+    pub(super) fn of<'h>(context: Context<'h, '_>, node: &Overlay<'h>) -> Result<Self, Error> {
         let mut text = Self::default();
         text.node(context, node).map(|()| text)
     }
@@ -39,15 +39,18 @@ impl Text {
     /// The text of `node`, as it must be to read in this way.
     pub(super) fn for_reading<'h>(
         context: Context<'h, '_>,
-        node: &Node<'h>,
+        node: &Overlay<'h>,
         reading: Reading,
     ) -> Result<Self, Error> {
         let text = Self::of(context, node)?;
         let Some(model) = reading.go_model().filter(|_| text.json.contains("null")) else {
             return Ok(text);
         };
-        let mut node =
-            if node.is_from_patch() { node.clone() } else { Node::text(text.json.into(), node.at) };
+        let mut node = if node.is_from_patch() {
+            node.clone()
+        } else {
+            Overlay::text(text.json.into(), node.at)
+        };
         fill_nulls(context, model, &mut node, 0)?;
         Ok(Self { has_secret: text.has_secret, ..Self::of(context, &node)? })
     }
@@ -77,7 +80,7 @@ impl Text {
         self.marks.extend(at.map(|at| Mark { start: self.json.len(), at, len }));
     }
 
-    fn node<'h>(&mut self, context: Context<'h, '_>, node: &Node<'h>) -> Result<(), Error> {
+    fn node<'h>(&mut self, context: Context<'h, '_>, node: &Overlay<'h>) -> Result<(), Error> {
         let len =
             if let Content::Text(Cow::Borrowed(text)) = node.content { text.len() } else { 0 };
         self.mark(node.at, len);
@@ -148,7 +151,7 @@ impl Text {
 fn fill_nulls<'h>(
     context: Context<'h, '_>,
     model: &'static Model,
-    node: &mut Node<'h>,
+    node: &mut Overlay<'h>,
     depth: usize,
 ) -> Result<(), Error> {
     let depth = deeper(depth)?;

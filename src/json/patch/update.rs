@@ -5,7 +5,7 @@ use alloc::rc::Rc;
 use alloc::vec::Vec;
 use core::mem::discriminant;
 
-use super::node::{Content, Node};
+use super::overlay::{Content, Overlay};
 use super::part::{Layer, Part};
 use super::{Context, placed};
 use crate::json::report::map_all;
@@ -65,14 +65,14 @@ pub(super) struct Update<'h, 'outer> {
     /// How many untagged variants on the trail may yet give way to others.
     attempts: usize,
     /// What came of each node within those. Finding it again would double the work at each level.
-    outcomes: BTreeMap<(*const Node<'h>, Identity), Outcome>,
+    outcomes: BTreeMap<(*const Overlay<'h>, Identity), Outcome>,
 }
 
 impl<'h, 'outer> Update<'h, 'outer> {
     pub(super) fn edit_of(
         context: Context<'h, 'outer>,
         target: Part<'h>,
-        document: &Node<'h>,
+        document: &Overlay<'h>,
     ) -> Result<(Option<Edit>, Sources), Error> {
         let (trail, pending, sources, outcomes) = Default::default();
         let mut update = Self { context, trail, pending, sources, attempts: 0, outcomes };
@@ -162,7 +162,7 @@ impl<'h, 'outer> Update<'h, 'outer> {
     }
 
     /// Makes `part` what `node` says.
-    pub(super) fn node(&mut self, part: Part<'h>, node: &Node<'h>) -> Result<bool, Error> {
+    pub(super) fn node(&mut self, part: Part<'h>, node: &Overlay<'h>) -> Result<bool, Error> {
         let is_back = |origin: Part<'h>| {
             !origin.is_copy
                 && Identity::of(origin.value) == Identity::of(part.value)
@@ -179,7 +179,7 @@ impl<'h, 'outer> Update<'h, 'outer> {
 
     /// A shared cell that was set and moved here takes the place of `part`, with its sharing.
     #[inline(never)]
-    fn set_from_patch(&mut self, part: Part<'h>, node: &Node<'h>) -> Result<bool, Error> {
+    fn set_from_patch(&mut self, part: Part<'h>, node: &Overlay<'h>) -> Result<bool, Error> {
         let is_other = |old: &Part<'h>| Identity::of(old.value) != Identity::of(part.value);
         if !(part.can_be_replaced() && node.overwrites.as_deref().is_some_and(is_other)) {
             return self.replace(part, node);
@@ -190,7 +190,7 @@ impl<'h, 'outer> Update<'h, 'outer> {
     }
 
     /// Makes the changes within `node` to `part`, which it started as.
-    pub(super) fn changes(&mut self, part: Part<'h>, node: &Node<'h>) -> Result<bool, Error> {
+    pub(super) fn changes(&mut self, part: Part<'h>, node: &Overlay<'h>) -> Result<bool, Error> {
         if !node.is_changed {
             return Ok(true);
         }
@@ -210,7 +210,7 @@ impl<'h, 'outer> Update<'h, 'outer> {
     }
 
     #[inline(never)]
-    fn recall(&mut self, part: Part<'h>, node: &Node<'h>) -> Option<Result<bool, Error>> {
+    fn recall(&mut self, part: Part<'h>, node: &Overlay<'h>) -> Option<Result<bool, Error>> {
         let (outcome, edits) =
             self.outcomes.get(&(core::ptr::from_ref(node), Identity::of(part.value)))?;
         self.pending.extend_from_slice(edits);
@@ -221,7 +221,7 @@ impl<'h, 'outer> Update<'h, 'outer> {
     fn remember(
         &mut self,
         part: Part<'h>,
-        node: &Node<'h>,
+        node: &Overlay<'h>,
         outcome: &Result<bool, Error>,
         start: usize,
     ) {
@@ -257,7 +257,7 @@ impl<'h, 'outer> Update<'h, 'outer> {
     }
 
     #[inline(never)]
-    pub(super) fn replace(&mut self, part: Part<'h>, node: &Node<'h>) -> Result<bool, Error> {
+    pub(super) fn replace(&mut self, part: Part<'h>, node: &Overlay<'h>) -> Result<bool, Error> {
         if !part.can_be_replaced() {
             return Ok(false);
         }
@@ -290,7 +290,7 @@ impl<'h, 'outer> Update<'h, 'outer> {
 
     /// Whether one of the wrappers of `part` is more than it looks like in JSON: a weak pointer, or
     /// a newtype with further fields.
-    fn has_more_to_keep(&self, mut part: Part<'h>, node: &Node<'h>) -> Result<bool, Error> {
+    fn has_more_to_keep(&self, mut part: Part<'h>, node: &Overlay<'h>) -> Result<bool, Error> {
         let mut depth = 0;
         loop {
             let (kind, fields) =

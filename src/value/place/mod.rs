@@ -155,12 +155,6 @@ impl<'a> Place<'a, Shared> {
         is_one.then(|| unsafe { &*self.address.data.cast() })
     }
 
-    /// The text of raw JSON, even in a private field.
-    #[cfg(feature = "json")]
-    pub(crate) fn raw_json(self) -> Option<&'a str> {
-        self.stored().map(crate::json::Raw::as_str)
-    }
-
     #[inline]
     pub(crate) fn downcast<T: 'static>(self) -> Result<&'a T, Error> {
         self.tag.require_type::<T>()?;

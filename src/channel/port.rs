@@ -1,165 +1,17 @@
-//! The ends of channels.
+//! Sending and receiving through a reflected end of a channel.
 
 #![allow(unsafe_code)]
 
 use core::fmt;
 use core::mem::ManuallyDrop;
-use std::sync::mpsc;
 
-use crate::descriptor::behaviour::{ChanShape, Direction};
+use crate::descriptor::behaviour::{ChanShape, Direction, End, Stall, When};
+use crate::descriptor::flag;
 use crate::descriptor::shape::Shape;
-use crate::descriptor::{Descriptor, Edge, flag};
 use crate::error::error;
 use crate::value::flags::Tag;
 use crate::value::place::{Place, Shared};
-use crate::{__natives, Any, Error, Kind, Owned, Reflect, Type, Value};
-
-/// When an operation takes place.
-pub(crate) enum When<'s> {
-    /// As soon as the channel is ready.
-    Ready,
-    /// Now, or not at all.
-    Now,
-    #[cfg(feature = "crossbeam-channel")]
-    Selected(crossbeam_channel::SelectedOperation<'s>),
-    #[cfg(not(feature = "crossbeam-channel"))]
-    #[allow(dead_code, reason = "keeps the lifetime")]
-    Selected(&'s core::convert::Infallible),
-}
-
-/// Why an operation did not take place.
-#[derive(Clone, Copy)]
-pub(crate) enum Stall {
-    NotReady,
-    Disconnected,
-}
-
-/// The erased operations of an end.
-#[derive(Clone, Copy)]
-pub(crate) struct End {
-    pub(crate) direction: Direction,
-    /// Whether each element travels in an `Any`, as in a channel that was made at run time.
-    pub(crate) is_boxed: bool,
-    /// Moves an element from or to the second address, which is as it was after a stall.
-    pub(crate) transfer: unsafe fn(*const u8, *mut u8, When<'_>) -> Result<(), Stall>,
-    /// Adds the operation to a selection, which the end must outlive.
-    #[cfg(feature = "crossbeam-channel")]
-    pub(crate) watch: Option<Watch>,
-}
-
-#[cfg(feature = "crossbeam-channel")]
-pub(crate) type Watch = unsafe fn(*const u8, &mut crossbeam_channel::Select<'_>) -> usize;
-
-/// The typed form of a sending [`End`].
-pub(crate) trait Sends {
-    type Element;
-
-    fn put(&self, element: Self::Element, when: When<'_>) -> Result<(), (Self::Element, Stall)>;
-}
-
-/// The typed form of a receiving [`End`].
-pub(crate) trait Receives {
-    type Element;
-
-    fn get(&self, when: When<'_>) -> Result<Self::Element, Stall>;
-}
-
-impl End {
-    pub(crate) const fn sending<C: Sends>() -> Self {
-        Self::new(Direction::Send, |end, place, when| {
-            let place = place.cast::<C::Element>();
-            // SAFETY: by the contract of erased functions.
-            let (end, element) = unsafe { (&*end.cast::<C>(), place.read()) };
-            end.put(element, when).map_err(|(element, stall)| {
-                // SAFETY: it goes back to where it was moved from.
-                unsafe { place.write(element) };
-                stall
-            })
-        })
-    }
-
-    pub(crate) const fn receiving<C: Receives>() -> Self {
-        Self::new(Direction::Recv, |end, place, when| {
-            // SAFETY: by the contract of erased functions.
-            let element = unsafe { &*end.cast::<C>() }.get(when)?;
-            // SAFETY: likewise.
-            unsafe { place.cast::<C::Element>().write(element) };
-            Ok(())
-        })
-    }
-
-    const fn new(
-        direction: Direction,
-        transfer: unsafe fn(*const u8, *mut u8, When<'_>) -> Result<(), Stall>,
-    ) -> Self {
-        Self {
-            direction,
-            is_boxed: false,
-            transfer,
-            #[cfg(feature = "crossbeam-channel")]
-            watch: None,
-        }
-    }
-}
-
-impl<T> Sends for mpsc::Sender<T> {
-    type Element = T;
-
-    fn put(&self, element: T, _: When<'_>) -> Result<(), (T, Stall)> {
-        self.send(element).map_err(|error| (error.0, Stall::Disconnected))
-    }
-}
-
-impl<T> Sends for mpsc::SyncSender<T> {
-    type Element = T;
-
-    fn put(&self, element: T, when: When<'_>) -> Result<(), (T, Stall)> {
-        let sent = match when {
-            When::Ready => self.send(element).map_err(Into::into),
-            _ => self.try_send(element),
-        };
-        sent.map_err(|error| match error {
-            mpsc::TrySendError::Full(element) => (element, Stall::NotReady),
-            mpsc::TrySendError::Disconnected(element) => (element, Stall::Disconnected),
-        })
-    }
-}
-
-impl<T> Receives for mpsc::Receiver<T> {
-    type Element = T;
-
-    fn get(&self, when: When<'_>) -> Result<T, Stall> {
-        let received = match when {
-            When::Ready => self.recv().map_err(Into::into),
-            _ => self.try_recv(),
-        };
-        received.map_err(|error| match error {
-            mpsc::TryRecvError::Empty => Stall::NotReady,
-            mpsc::TryRecvError::Disconnected => Stall::Disconnected,
-        })
-    }
-}
-
-/// Reflects the ends of a kind of channel.
-macro_rules! channel_ends {
-    ($module:literal $path:ident: $($ident:ident = $end:expr;)*) => {
-        reflect! {$(
-            impl<T> $path::$ident<T> = Descriptor::sized::<Self>(
-                name!($module, stringify!($ident), T),
-                Kind::Chan,
-                Shape::Chan(const { &ChanShape { element: Edge::to::<T>(), end: $end } }),
-            )
-            .with_natives(__natives!(Self));
-        )*}
-    };
-}
-
-channel_ends! {
-    "std::sync::mpsc" mpsc:
-    Sender = End::sending::<Self>();
-    SyncSender = End::sending::<Self>();
-    Receiver = End::receiving::<Self>();
-}
+use crate::{Any, Error, Owned, Reflect, Type, Value};
 
 /// A usable end of a channel, whose direction has been checked.
 #[derive(Clone, Copy)]
@@ -240,54 +92,16 @@ impl<'a> Port<'a> {
     }
 }
 
-/// Adding ends to a selection.
 #[cfg(feature = "crossbeam-channel")]
-mod watching {
-    use crossbeam_channel::{Receiver, Select, Sender};
-
-    use super::{End, Error, Port, error};
-
-    /// Lets the selection's lifetime, which `T` is not known to outlive, be any that `T` does.
-    ///
-    /// # Safety
-    ///
-    /// What is added to the result must outlive the use of `select`.
-    unsafe fn shortened<'r, 'short>(select: &'r mut Select<'_>) -> &'r mut Select<'short> {
-        // SAFETY: the caller's obligation.
-        unsafe { &mut *core::ptr::from_mut(select).cast() }
-    }
-
-    impl End {
-        pub(crate) const fn watched_sending<T>() -> Self {
-            let mut end = Self::sending::<Sender<T>>();
-            end.watch =
-                // SAFETY: by the contract of `End::watch`.
-                Some(|end, select| unsafe { shortened(select).send(&*end.cast::<Sender<T>>()) });
-            end
-        }
-
-        pub(crate) const fn watched_receiving<T>() -> Self {
-            let mut end = Self::receiving::<Receiver<T>>();
-            end.watch =
-                // SAFETY: by the contract of `End::watch`.
-                Some(|end, select| unsafe { shortened(select).recv(&*end.cast::<Receiver<T>>()) });
-            end
-        }
-    }
-
-    impl<'a> Port<'a> {
-        /// Adds this end to `select`, and gives the index of its case.
-        pub(crate) fn watch(self, select: &mut Select<'a>) -> Result<usize, Error> {
-            let watch = self.shape.end.watch.ok_or_else(|| {
-                let ty = self.place.ty();
-                error!(
-                    Unsupported,
-                    "a `{ty:?}` cannot be selected; use a `crossbeam-channel` channel"
-                )
-            })?;
-            // SAFETY: the function is the end's own, and the end is borrowed for `'a`.
-            Ok(unsafe { watch(self.place.address().data, select) })
-        }
+impl<'a> Port<'a> {
+    /// Adds this end to `select`, and gives the index of its case.
+    pub(crate) fn watch(self, select: &mut crossbeam_channel::Select<'a>) -> Result<usize, Error> {
+        let watch = self.shape.end.watch.ok_or_else(|| {
+            let ty = self.place.ty();
+            error!(Unsupported, "a `{ty:?}` cannot be selected; use a `crossbeam-channel` channel")
+        })?;
+        // SAFETY: the function is the end's own, and the end is borrowed for `'a`.
+        Ok(unsafe { watch(self.place.address().data, select) })
     }
 }
 

@@ -29,7 +29,7 @@ pub(super) fn require_depth(depth: usize) -> Result<(), Error> {
 }
 
 #[derive(Clone)]
-pub(super) struct Node<'h> {
+pub(super) struct Overlay<'h> {
     pub(super) content: Content<'h>,
     /// The typed part that this started as.
     pub(super) origin: Option<Part<'h>>,
@@ -57,7 +57,7 @@ pub(super) enum Content<'h> {
     Object(Box<Object<'h>>),
 }
 
-impl<'h> Node<'h> {
+impl<'h> Overlay<'h> {
     pub(super) fn new(content: Content<'h>, at: Option<usize>) -> Self {
         Self {
             content,
@@ -143,8 +143,11 @@ impl<'h> Node<'h> {
         let Content::Text(text) = &self.content else { return Ok(()) };
         let at = self.at.filter(|_| matches!(text, Cow::Borrowed(_)));
         let is_own = self.home.is_some() || self.origin.is_some();
-        let child =
-            |index, node| Node { home: is_own.then_some(index), is_secret: self.is_secret, ..node };
+        let child = |index, node| Overlay {
+            home: is_own.then_some(index),
+            is_secret: self.is_secret,
+            ..node
+        };
         if text.starts_with('[') {
             let elements = split(text, at)?.into_iter().enumerate();
             self.content =
@@ -200,7 +203,7 @@ impl<'h> Node<'h> {
 }
 
 /// A key, which is empty in an array, its place in the patch, and its value.
-type Item<'h> = (Cow<'h, str>, Option<usize>, Node<'h>);
+type Item<'h> = (Cow<'h, str>, Option<usize>, Overlay<'h>);
 
 /// The items of an array or object that stands at `start` in the patch, if there at all.
 pub(super) fn split<'h>(text: &Cow<'h, str>, start: Option<usize>) -> Result<Vec<Item<'h>>, Error> {
@@ -223,7 +226,7 @@ pub(super) fn split<'h>(text: &Cow<'h, str>, start: Option<usize>) -> Result<Vec
         items.push((
             key.into_owned().into(),
             key_at,
-            Node::text(piece(first..reader.at), at(first)),
+            Overlay::text(piece(first..reader.at), at(first)),
         ));
         more = reader.more(close)?;
     }

@@ -4,8 +4,7 @@ use alloc::boxed::Box;
 use alloc::vec;
 
 use self::backing::{Receiver, Sender};
-use super::channel::End;
-use crate::descriptor::behaviour::{ChanShape, Direction};
+use crate::descriptor::behaviour::{ChanShape, Direction, End};
 use crate::descriptor::shape::Shape;
 use crate::descriptor::{Argument, Descriptor, Edge, Name};
 use crate::error::error;
@@ -36,7 +35,7 @@ mod backing {
     use std::sync::mpsc;
 
     use super::{Any, End};
-    use crate::call::channel::{Sends, Stall, When};
+    use crate::descriptor::behaviour::{Sends, Stall, When};
 
     #[derive(Clone, Debug)]
     pub(super) enum Sender {

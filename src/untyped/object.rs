@@ -193,7 +193,7 @@ impl Object {
 
 /// An object that is being read. A filter spares most of its keys the search for an equal one.
 #[derive(Default)]
-pub(super) struct Gathering {
+pub(crate) struct Gathering {
     object: Object,
     seen: [u64; 8],
 }
@@ -201,7 +201,7 @@ pub(super) struct Gathering {
 impl Gathering {
     /// As [`Object::insert`].
     #[inline]
-    pub(super) fn add(&mut self, key: String, value: Any) -> Option<Any> {
+    pub(crate) fn add(&mut self, key: String, value: Any) -> Option<Any> {
         let hash = names::hash(key.as_bytes());
         let (word, bit) = (&mut self.seen[hash / 64 % 8], 1 << (hash % 64));
         let may_repeat = *word & bit != 0;
@@ -214,7 +214,7 @@ impl Gathering {
     }
 
     #[inline]
-    pub(super) fn finish(self) -> Object {
+    pub(crate) fn finish(self) -> Object {
         self.object
     }
 }

@@ -6,8 +6,8 @@ use core::time::Duration;
 
 use crossbeam_channel::{Receiver, SelectedOperation, Sender, TryRecvError, TrySendError};
 
-use super::channel::{End, Port, Receives, SendError, Sends, Stall, When};
-use crate::descriptor::behaviour::{ChanShape, Direction};
+use super::port::{Port, SendError};
+use crate::descriptor::behaviour::{ChanShape, Direction, End, Receives, Sends, Stall, When};
 use crate::descriptor::shape::Shape;
 use crate::descriptor::{Descriptor, Edge};
 use crate::error::error;
