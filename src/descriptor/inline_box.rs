@@ -155,8 +155,8 @@ impl Cursor<'_> {
         Self {
             // SAFETY: the caller vouches for the lifetime.
             iterator: unsafe { InlineBox::new(iterator) },
-            // SAFETY: `next` passes this inline box's storage, and has it exclusively.
             next: |storage| {
+                // SAFETY: `next` passes this inline box's storage, and has it exclusively.
                 unsafe { &mut *InlineBox::<ITERATOR_WORDS>::content::<I>(storage) }.next()
             },
         }
