@@ -13,7 +13,7 @@ pub struct Item<'a> {
     pub attrs: Attrs,
     pub body: Body<'a>,
     /// The module of a type from another crate, which rtype itself reflects.
-    pub foreign_module: Option<LitStr>,
+    pub foreign: Option<Foreign>,
     /// Where `#[repr(packed)]` stands.
     pub packed: Option<Span>,
 }
@@ -74,7 +74,7 @@ struct Surroundings {
 }
 
 impl<'a> Item<'a> {
-    pub fn parse(input: &'a DeriveInput, foreign_module: Option<LitStr>) -> Result<Self> {
+    pub fn parse(input: &'a DeriveInput, foreign: Option<Foreign>) -> Result<Self> {
         let place = if matches!(input.data, Data::Enum(_)) { Place::Enum } else { Place::Struct };
         let attrs = Attrs::parse(&input.attrs, place)?;
         let is_replaced = attrs.has_any(&[Key::Proxy, Key::Text])
@@ -98,14 +98,7 @@ impl<'a> Item<'a> {
             Data::Union(data) => Body::Union(data.union_token.span),
         };
         let packed = packed(&input.attrs)?;
-        Ok(Self {
-            ident: &input.ident,
-            generics: &input.generics,
-            attrs,
-            body,
-            foreign_module,
-            packed,
-        })
+        Ok(Self { ident: &input.ident, generics: &input.generics, attrs, body, foreign, packed })
     }
 
     /// Whether the declared fields and variants are what reflection shows.
@@ -242,4 +235,10 @@ fn packed(attributes: &[syn::Attribute]) -> Result<Option<Span>> {
         }
     }
     Ok(None)
+}
+
+/// What stands before an item in `reflect_foreign!`: `"module"`, or `"module" as Role`.
+pub struct Foreign {
+    pub module: LitStr,
+    pub role: Option<syn::Ident>,
 }

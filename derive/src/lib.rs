@@ -77,7 +77,8 @@ pub fn interface(options: TokenStream, item: TokenStream) -> TokenStream {
 }
 
 /// Implements `Reflect`, inside `rtype`, for types of other crates: each is given as its module
-/// and a copy of its declaration, which the compiler checks against the real one.
+/// and a copy of its declaration, which the compiler checks against the real one. `as Role` after
+/// the module gives it that variant of `descriptor::Role`.
 #[doc(hidden)]
 #[proc_macro]
 pub fn reflect_foreign(input: TokenStream) -> TokenStream {
@@ -85,7 +86,9 @@ pub fn reflect_foreign(input: TokenStream) -> TokenStream {
         let mut output = proc_macro2::TokenStream::new();
         while !input.is_empty() {
             let module = input.parse()?;
-            output.extend(reflect(&input.parse()?, Some(module))?);
+            let role =
+                input.parse::<Option<syn::Token![as]>>()?.map(|_| input.parse()).transpose()?;
+            output.extend(reflect(&input.parse()?, Some(ast::Foreign { module, role }))?);
         }
         Ok(output)
     };
@@ -94,9 +97,9 @@ pub fn reflect_foreign(input: TokenStream) -> TokenStream {
 
 fn reflect(
     input: &syn::DeriveInput,
-    foreign_module: Option<syn::LitStr>,
+    foreign: Option<ast::Foreign>,
 ) -> syn::Result<proc_macro2::TokenStream> {
-    let item = ast::Item::parse(input, foreign_module)?;
+    let item = ast::Item::parse(input, foreign)?;
     valid::check(&item)?;
     Ok(expand::item(&item))
 }

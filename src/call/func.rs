@@ -12,7 +12,7 @@ use super::signature::{Parameter, Passing, Signature, parameter, signature};
 use crate::descriptor::behaviour::FuncShape;
 use crate::descriptor::pointer::{Reference, Thin};
 use crate::descriptor::shape::Shape;
-use crate::descriptor::{Argument, Descriptor, Edge, Name};
+use crate::descriptor::{Argument, Descriptor, Edge, Name, Role};
 use crate::error::error;
 use crate::runtime_types::intern::{Token, intern};
 use crate::{__natives, Any, Args, Error, Kind, Method, Owned, Reflect, Type};
@@ -203,9 +203,9 @@ impl Type {
             .iter()
             .chain([&output])
             .try_for_each(|&ty| crate::value::build::slot::require_sized(ty))?;
-        let split = |&ty: &Type| match (ty.0.name.text, ty.held()) {
-            ("&{}", Some(target)) => (Passing::Ref, target),
-            ("&mut {}", Some(target)) => (Passing::Mut, target),
+        let split = |&ty: &Type| match (ty.0.role, ty.held()) {
+            (Role::Ref, Some(target)) => (Passing::Ref, target),
+            (Role::Mut, Some(target)) => (Passing::Mut, target),
             _ => (Passing::Value, ty),
         };
         func_type(inputs.iter().map(split).collect(), output, false)

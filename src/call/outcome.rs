@@ -4,7 +4,7 @@ use alloc::boxed::Box;
 use core::pin::Pin;
 
 use super::frame::BoxFuture;
-use crate::descriptor::flag;
+use crate::descriptor::{Role, flag};
 use crate::{Owned, Type};
 
 impl Type {
@@ -18,12 +18,8 @@ impl Type {
     /// assert_eq!(Type::of::<u8>().result_parts(), None);
     /// ```
     pub fn result_parts(self) -> Option<(Type, Type)> {
-        let (name, result) = (&self.0.name, &Type::of::<Result<(), ()>>().0.name);
-        // Only the descriptors of this crate inherit operations, so no namesake passes for one.
-        let is_std = self.0.inherited.contains(crate::Native::Clone);
         let mut arguments = self.arguments();
-        (is_std && name.text == result.text && name.module == result.module)
-            .then(|| arguments.next().zip(arguments.next()))?
+        (self.0.role == Role::Result).then(|| arguments.next().zip(arguments.next()))?
     }
 }
 

@@ -166,6 +166,7 @@ pub struct Descriptor {
     /// The flags that a value gains by being of this type.
     pub(crate) flags: u8,
     pub(crate) is_sized: bool,
+    pub(crate) role: Role,
     /// The operations that exist, whether or not `natives` keeps their code.
     pub(crate) implemented: NativeSet,
     /// The operations that exist if every type argument has them.
@@ -179,6 +180,26 @@ pub struct Descriptor {
     pub(crate) attrs: &'static [Attr],
     pub(crate) natives: Natives,
     pub(crate) name: Name,
+}
+
+/// Which of the standard library's types this is, where that matters and the shape does not tell.
+/// Only this crate's own impls have one, so no namesake passes for them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    None,
+    /// `&T`.
+    Ref,
+    /// `&mut T`.
+    Mut,
+    Result,
+    /// `a..b`, with or without either end.
+    Range,
+    RangeToInclusive,
+    Atomic,
+    /// `PhantomData`.
+    Marker,
+    /// A list, map or set that keeps no copy of what it is given.
+    Collection,
 }
 
 /// What makes two descriptors the same type. Their addresses differ between crates.
@@ -278,6 +299,7 @@ impl Descriptor {
             kind,
             flags: 0,
             is_sized: true,
+            role: Role::None,
             implemented: NativeSet::of(&[]),
             inherited: NativeSet::of(&[]),
             shape,
@@ -363,6 +385,11 @@ impl Descriptor {
     /// Records that `natives` exist wherever every type argument has them.
     pub(crate) const fn inheriting(mut self, natives: &[Native]) -> Self {
         self.inherited = self.inherited.union(NativeSet::of(natives));
+        self
+    }
+
+    pub(crate) const fn with_role(mut self, role: Role) -> Self {
+        self.role = role;
         self
     }
 

@@ -6,7 +6,7 @@ use core::sync::atomic::{self, Ordering};
 
 use crate::descriptor::cell::{Cell, CellShape, Refusal};
 use crate::descriptor::shape::Shape;
-use crate::descriptor::{Descriptor, Name};
+use crate::descriptor::{Descriptor, Name, Role};
 use crate::{Kind, Native, Reflect, Value};
 
 const fn cell<C: Cell>(name: Name) -> Descriptor {
@@ -115,7 +115,8 @@ macro_rules! atomics {
 
         reflect! {
             #[cfg(target_has_atomic = $bits)]
-            impl<> atomic::$atomic = cell::<Self>(name!("std::sync::atomic", stringify!($atomic)));
+            impl<> atomic::$atomic = cell::<Self>(name!("std::sync::atomic", stringify!($atomic)))
+                .with_role(Role::Atomic);
         }
     )*};
 }

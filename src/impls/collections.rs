@@ -15,7 +15,7 @@ use crate::descriptor::attr::Attr;
 use crate::descriptor::collection::{MapShape, StrLookup, VecShape};
 use crate::descriptor::natives::Compare;
 use crate::descriptor::shape::Shape;
-use crate::descriptor::{Descriptor, Name};
+use crate::descriptor::{Descriptor, Name, Role};
 use crate::{__natives, Kind, List, Map, Native, Reflect, Value};
 
 /// The [`Map`] methods of a map whose own methods are those of the standard maps.
@@ -269,14 +269,17 @@ pub(super) const UNORDERED: &[Native] = &[Native::Clone, Native::PartialEq, Nati
 
 reflect! {
     impl<T> Vec<T> = Descriptor::sized::<Self>(name!("std::vec", "Vec", T), Kind::List, Shape::Vec(VecShape::of::<T>()))
+        .with_role(Role::Collection)
         .inheriting(DERIVABLE)
         .implementing(DEFAULT);
 
     impl<T> VecDeque<T> = Descriptor::list::<Self>(name!("std::collections", "VecDeque", T))
+        .with_role(Role::Collection)
         .inheriting(DERIVABLE)
         .implementing(DEFAULT);
 
     impl<T> LinkedList<T> = Descriptor::list::<Self>(name!("std::collections", "LinkedList", T))
+        .with_role(Role::Collection)
         .inheriting(DERIVABLE)
         .implementing(DEFAULT);
 
@@ -292,22 +295,26 @@ reflect! {
         ] });
 
     impl<K, V> BTreeMap<K, V> where [K: Ord] = map_with_str_lookup::<Self>(name!("std::collections", "BTreeMap", K, V))
+        .with_role(Role::Collection)
         .inheriting(DERIVABLE)
         .implementing(DEFAULT);
 
     impl<T> BTreeSet<T> where [T: Ord] = Descriptor::set::<Self>(name!("std::collections", "BTreeSet", T))
+        .with_role(Role::Collection)
         .inheriting(DERIVABLE)
         .implementing(DEFAULT);
 
     #[cfg(feature = "std")]
     impl<K, V; S> HashMap<K, V, S> where [K: Eq + Hash, S: BuildHasher + Default] =
         map_with_str_lookup::<Self>(name!("std::collections", "HashMap", K, V))
+            .with_role(Role::Collection)
             .inheriting(UNORDERED)
             .implementing(DEFAULT);
 
     #[cfg(feature = "std")]
     impl<T; S> HashSet<T, S> where [T: Eq + Hash, S: BuildHasher + Default] =
         Descriptor::set::<Self>(name!("std::collections", "HashSet", T))
+            .with_role(Role::Collection)
             .inheriting(UNORDERED)
             .implementing(DEFAULT);
 }

@@ -21,17 +21,17 @@ use crate::error::error;
 use crate::{__natives, Error, Reflect, Value};
 
 rtype_derive::reflect_foreign! {
-    "std::result" enum Result<T, E> { Ok(T), Err(E) }
+    "std::result" as Result enum Result<T, E> { Ok(T), Err(E) }
     "std::cmp" enum Ordering { Less, Equal, Greater }
     "std::cmp" #[serde(transparent)] struct Reverse<T>(pub T);
     "std::num" #[serde(transparent)] struct Wrapping<T>(pub T);
     "std::num" #[serde(transparent)] struct Saturating<T>(pub T);
     "std::ops" enum Bound<T> { Unbounded, Included(T), Excluded(T) }
-    "std::ops" #[serde(deny_unknown_fields)] struct Range<T> { pub start: T, pub end: T }
-    "std::ops" #[serde(deny_unknown_fields)] struct RangeFrom<T> { pub start: T }
-    "std::ops" #[serde(deny_unknown_fields)] struct RangeTo<T> { pub end: T }
-    "std::ops" #[serde(deny_unknown_fields)] struct RangeToInclusive<T> { pub end: T }
-    "std::ops" struct RangeFull;
+    "std::ops" as Range #[serde(deny_unknown_fields)] struct Range<T> { pub start: T, pub end: T }
+    "std::ops" as Range #[serde(deny_unknown_fields)] struct RangeFrom<T> { pub start: T }
+    "std::ops" as Range #[serde(deny_unknown_fields)] struct RangeTo<T> { pub end: T }
+    "std::ops" as RangeToInclusive #[serde(deny_unknown_fields)] struct RangeToInclusive<T> { pub end: T }
+    "std::ops" as Range struct RangeFull;
 }
 
 #[derive(Reflect)]

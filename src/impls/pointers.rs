@@ -13,7 +13,7 @@ use crate::descriptor::cell::{Weak, WeakShape};
 use crate::descriptor::natives::Natives;
 use crate::descriptor::pointer::{CowTarget, Pointer, PointerShape, Sizing};
 use crate::descriptor::shape::Shape;
-use crate::descriptor::{Descriptor, Edge, Name};
+use crate::descriptor::{Descriptor, Edge, Name, Role};
 use crate::{__natives, Kind, Native, Reflect};
 
 pub(super) const fn bare_pointer<P: Pointer>(name: Name) -> Descriptor {
@@ -38,8 +38,10 @@ const fn sharing<P: Pointer + Clone>(name: Name) -> Descriptor {
 const OWNING: &[Native] = &[Native::Default];
 
 reflect! {
-    impl<'a, T> &'a T as Reference where [T: ?Sized] = sharing::<Self>(pattern!("&{}", T));
-    impl<'a, T> &'a mut T as Reference where [T: ?Sized] = pointer::<Self>(pattern!("&mut {}", T));
+    impl<'a, T> &'a T as Reference where [T: ?Sized] =
+        sharing::<Self>(pattern!("&{}", T)).with_role(Role::Ref);
+    impl<'a, T> &'a mut T as Reference where [T: ?Sized] =
+        pointer::<Self>(pattern!("&mut {}", T)).with_role(Role::Mut);
     impl<T> Box<T> where [T: ?Sized] =
         pointer::<Self>(name!("std::boxed", "Box", T)).inheriting(&[Native::Clone, Native::Default]);
     impl<T> Rc<T> where [T: ?Sized] = sharing::<Self>(name!("std::rc", "Rc", T)).inheriting(OWNING);

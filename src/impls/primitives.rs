@@ -10,7 +10,7 @@ use crate::descriptor::names;
 use crate::descriptor::natives::{Native, NativeSet, Natives, Probe};
 use crate::descriptor::record::{FieldDef, Record, Style};
 use crate::descriptor::shape::{OptionShape, Shape};
-use crate::descriptor::{Argument, Descriptor, Edge, Name};
+use crate::descriptor::{Argument, Descriptor, Edge, Name, Role};
 use crate::{__natives, Kind};
 
 macro_rules! scalars {
@@ -103,5 +103,6 @@ pub(super) const fn phantom<T: ?Sized>() -> Descriptor {
     let natives = Natives { default: Probe::<PhantomData<T>>::DEFAULT, ..Natives::NONE };
     Descriptor::structure::<PhantomData<T>>(name, Record::new(Style::Unit, &[], 0, &[]))
         .with_needed_natives(natives, NativeSet::of(&[]))
+        .with_role(Role::Marker)
         .implementing(DERIVABLE)
 }

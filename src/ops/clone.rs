@@ -13,12 +13,12 @@ use super::nesting::{nests_freely, require_shallow};
 use super::plan::Pieces;
 use super::reach::Reach;
 use super::walk::Parts;
-use super::{deeper, is_link, is_standard, skipped};
+use super::{deeper, is_link, skipped};
 use crate::depth::StackScope;
 use crate::descriptor::address::Address;
-use crate::descriptor::flag;
 use crate::descriptor::pointer::{Ownership, PointerShape};
 use crate::descriptor::shape::Shape;
+use crate::descriptor::{Role, flag};
 use crate::error::error;
 use crate::types::TypeKey;
 use crate::value::build::assemble::Partial;
@@ -350,8 +350,9 @@ impl<'h> Cloning<'h> {
             (sequence.push(|slot| self.part(element, slot, depth)))
                 .map_err(|error| error.within(Segment::Index(index)))?;
         }
-        self.current.is_exposed |=
-            self.current.links > links && value.0.run().is_none() && !is_standard(value.ty());
+        self.current.is_exposed |= self.current.links > links
+            && value.0.run().is_none()
+            && value.ty().0.role != Role::Collection;
         sequence.finish()
     }
 
@@ -370,7 +371,8 @@ impl<'h> Cloning<'h> {
             );
             inserted.map_err(|error| error.within(key.0.as_segment()))?;
         }
-        self.current.is_exposed |= self.current.links > links && !is_standard(value.ty());
+        self.current.is_exposed |=
+            self.current.links > links && value.ty().0.role != Role::Collection;
         Ok(map)
     }
 
@@ -548,7 +550,7 @@ impl<'h> Cloning<'h> {
                 indexes.into_iter().map(relink).sum()
             }
             // Such a collection holds no link, or the copy would be exposed.
-            Shape::List(_) | Shape::Map(_) if !is_standard(ty) => Ok(0),
+            Shape::List(_) | Shape::Map(_) if ty.0.role != Role::Collection => Ok(0),
             Shape::Cell(_) => self.relink(place.cell_content()?),
             _ => Parts::of(place).map(|(_, part)| self.relink(part)).sum(),
         }

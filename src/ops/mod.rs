@@ -144,9 +144,3 @@ fn may_write_skipped(ty: Type, record: &Record) -> bool {
     record.all.len() > record.fields().len()
         && (find_attr!(ty.attrs(), Text) || find_attr!(ty.attrs(), Into(_)).is_some())
 }
-
-/// Whether this type is one of the standard library's.
-fn is_standard(ty: Type) -> bool {
-    // A user's crate can be named `std`, but only this crate's descriptors inherit operations.
-    ty.0.name.module.starts_with("std::") && ty.0.inherited.contains(crate::Native::Debug)
-}

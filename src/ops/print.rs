@@ -5,7 +5,8 @@ use core::fmt::{self, Debug};
 
 use super::equal::entries;
 use super::guard_cache::Open;
-use super::{DEEPEST, Identity, is_leaf, is_standard};
+use super::{DEEPEST, Identity, is_leaf};
+use crate::descriptor::Role;
 use crate::descriptor::shape::Shape;
 use crate::{Any, Guard, GuardMut, Kind, Owned, SendAny, Style, Type, Value, ValueMut};
 
@@ -166,9 +167,9 @@ impl Part<'_> {
             _ if ty.kind() == Kind::Tuple => "",
             _ => bare_name(ty),
         };
-        if is_standard(ty) && name.starts_with("Range") {
+        if matches!(ty.0.role, Role::Range | Role::RangeToInclusive) {
             value.field("start").map_or(Ok(()), |start| self.part(start).fmt(f))?;
-            f.write_str(if name.ends_with("Inclusive") { "..=" } else { ".." })?;
+            f.write_str(if ty.0.role == Role::RangeToInclusive { "..=" } else { ".." })?;
             return value.field("end").map_or(Ok(()), |end| self.part(end).fmt(f));
         }
         let skips = record.fields().len() < record.all.len();
@@ -210,13 +211,13 @@ impl Part<'_> {
 
     fn cell(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let name = bare_name(self.value.ty());
-        let is_lock = matches!(name, "Mutex" | "RwLock");
+        let is_lock = matches!(self.value.ty().shape(), Shape::Cell(cell) if cell.is_lock);
         let printed = self.open.read(self.value, |content| {
             let content = self.part(content);
             if is_lock {
                 let mut out = f.debug_struct(name);
                 out.field("data", &content).field("poisoned", &false).finish_non_exhaustive()
-            } else if name.starts_with("Atomic") {
+            } else if self.value.ty().0.role == Role::Atomic {
                 content.fmt(f)
             } else {
                 f.debug_struct(name).field("value", &content).finish()

@@ -20,7 +20,7 @@ use core::ptr;
 
 use crate::descriptor::hint::unlikely;
 use crate::descriptor::shape::Shape;
-use crate::descriptor::{Argument, Descriptor, Identity, flag};
+use crate::descriptor::{Argument, Descriptor, Identity, Role, flag};
 use crate::error::error;
 use crate::{Error, Kind, Native, Reflect};
 
@@ -294,6 +294,12 @@ impl Type {
     #[cold]
     pub(crate) fn is_not(self, expected: &str) -> Error {
         error!(TypeMismatch, "expected {expected}, found `{self}`")
+    }
+
+    /// Whether this is a `PhantomData`.
+    #[cfg_attr(not(feature = "json"), allow(dead_code))]
+    pub(crate) fn is_marker(self) -> bool {
+        self.0.role == Role::Marker
     }
 
     /// The error for a value of type `found`, where one of this type belongs.

@@ -6,6 +6,7 @@ use core::fmt::{self, Write};
 use super::Type;
 use super::cache::TypeCache;
 use crate::descriptor::Argument;
+use crate::descriptor::shape::Shape;
 
 impl Type {
     /// The name without module paths, such as `Vec<User>`.
@@ -86,10 +87,13 @@ impl fmt::Display for Spelled {
                 arguments.next().map_or(Ok(()), |argument| self.argument(argument, f))
             });
         }
-        match name.text.strip_prefix("dyn ") {
+        match self.ty.shape() {
             _ if !self.in_full || name.module.is_empty() => f.write_str(name.text),
-            Some(bounds) => write!(f, "dyn {}::{bounds}", name.module),
-            None => write!(f, "{}::{}", name.module, name.text),
+            // The module goes between the keyword and the trait.
+            Shape::Interface(_) => {
+                write!(f, "dyn {}::{}", name.module, name.text.trim_start_matches("dyn "))
+            }
+            _ => write!(f, "{}::{}", name.module, name.text),
         }?;
         for (position, argument) in name.arguments.iter().enumerate() {
             f.write_str(if position == 0 { "<" } else { ", " })?;

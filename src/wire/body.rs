@@ -127,7 +127,7 @@ impl Body {
         body.tag = find_attr!(attrs, TagKey(_))
             .map(|key| (key, renamed(attrs, side).unwrap_or(ty.0.name.text)));
         if find_attr!(attrs, Transparent) {
-            let is_marker = |member: &Member| member.field.ty().0.name.text == "PhantomData";
+            let is_marker = |member: &Member| member.field.ty().is_marker();
             body.members
                 .iter_mut()
                 .filter(|member| is_marker(member))

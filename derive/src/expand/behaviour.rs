@@ -12,7 +12,7 @@ use crate::attr::Key;
 /// The calls that add methods and interfaces to the descriptor.
 pub fn attach(subject: &Subject<'_>) -> TokenStream {
     let Subject { item, ty, .. } = subject;
-    if item.foreign_module.is_some() {
+    if item.foreign.is_some() {
         return TokenStream::new();
     }
     let implementations = traits(item).map(|name| {

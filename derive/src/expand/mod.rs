@@ -163,8 +163,9 @@ fn descriptor(subject: &Subject<'_>) -> TokenStream {
     };
     descriptor.extend(attrs::attach(attrs::of_type(subject)));
     descriptor.extend(item.attrs.has(Key::Secret).then(|| quote!(.secret())));
-    descriptor
-        .extend(item.foreign_module.as_ref().map(|_| quote!(.inheriting(crate::impls::DERIVABLE))));
+    descriptor.extend(item.foreign.as_ref().map(|_| quote!(.inheriting(crate::impls::DERIVABLE))));
+    let role = item.foreign.as_ref().and_then(|foreign| foreign.role.as_ref());
+    descriptor.extend(role.map(|role| quote!(.with_role(crate::descriptor::Role::#role))));
     descriptor.extend(behaviour::attach(subject));
     descriptor
 }
@@ -188,8 +189,9 @@ fn natives(attrs: &Attrs, ty: &TokenStream) -> TokenStream {
 fn name(subject: &Subject<'_>) -> TokenStream {
     let item = subject.item;
     let module = item
-        .foreign_module
+        .foreign
         .as_ref()
+        .map(|foreign| &foreign.module)
         .map_or_else(|| quote!(__rtype::module_path!()), |module| quote!(#module));
     let ident = match item.attrs.ty(Key::Remote) {
         Some(Type::Path(remote)) => {
