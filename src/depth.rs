@@ -4,7 +4,7 @@
 //! others, and many times more without optimisation. So recursive code measures the stack too.
 
 use crate::Error;
-use crate::descriptor::hint::stack_pointer;
+use crate::descriptor::memory::stack_pointer;
 use crate::error::error;
 
 /// How much stack an operation may take. Of 2 MiB, the rest is for its caller, and for the calls

@@ -66,6 +66,7 @@ extern crate self as rtype;
 // Each module uses only those above it, which `.ci/floors` checks.
 mod error;
 
+#[macro_use]
 mod descriptor;
 
 mod depth;

@@ -311,7 +311,7 @@ unsafe impl<'s, T: InSignature + 's> Take<'_, 's> for ByValue<T> {
 
     #[inline(always)]
     unsafe fn take(operand: &mut Operand) -> T {
-        // SAFETY: the caller's obligation.
+        // SAFETY: it is claimed by value as a `T`, whose lifetimes outlive `'s`, and is taken once.
         unsafe { operand.take() }
     }
 }
@@ -324,7 +324,7 @@ unsafe impl<'a, 's: 'a, T: ?Sized + InSignature + 's> Take<'a, 's> for ByRef<T> 
 
     #[inline(always)]
     unsafe fn take(operand: &mut Operand) -> &'a T {
-        // SAFETY: the caller's obligation.
+        // SAFETY: the claim made it the address of a `T` that may be shared, and it lasts for `'a`.
         unsafe { &*operand.address().restore() }
     }
 }
@@ -337,7 +337,8 @@ unsafe impl<'a, 's: 'a, T: ?Sized + InSignature + 's> Take<'a, 's> for ByMut<T> 
 
     #[inline(always)]
     unsafe fn take(operand: &mut Operand) -> &'a mut T {
-        // SAFETY: the caller's obligation.
+        // SAFETY: the claim made it the address of an exclusive `T`, which lasts for `'a` and is
+        // taken once.
         unsafe { &mut *operand.address().restore() }
     }
 }
@@ -382,7 +383,7 @@ unsafe impl<'a, 's, First: Take<'a, 's>, Rest: TakeAll<'a, 's>> TakeAll<'a, 's> 
     #[inline(always)]
     unsafe fn claim(operands: &mut [Operand], result_borrows: bool) -> Result<(), Error> {
         let (first, rest) = operands.split_first_mut().ok_or_else(too_few)?;
-        // SAFETY: the caller's obligation.
+        // SAFETY: by the invariant of a `Call` each operand is valid, and neither moved nor claimed.
         unsafe { first.claim(First::PASSING, Type::of::<First::Target>(), result_borrows) }?;
         // SAFETY: likewise.
         unsafe { Rest::claim(rest, result_borrows) }
@@ -391,7 +392,8 @@ unsafe impl<'a, 's, First: Take<'a, 's>, Rest: TakeAll<'a, 's>> TakeAll<'a, 's> 
     #[inline(always)]
     unsafe fn take(operands: &mut [Operand]) -> Self::Items {
         let (first, rest) = operands.split_at_mut(1);
-        // SAFETY: the caller's obligation.
+        // SAFETY: `claim` split the operands in the same way, so each goes to the parameter that
+        // claimed it, once.
         unsafe { (First::take(&mut first[0]), Rest::take(rest)) }
     }
 }

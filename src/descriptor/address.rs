@@ -20,27 +20,6 @@ const _: () = {
 };
 
 impl Address {
-    /// Erases the type of `pointer`.
-    #[inline(always)]
-    pub const fn of<T: ?Sized>(pointer: *const T) -> Self {
-        const { assert!(size_of::<*const T>() <= size_of::<Self>()) };
-        let mut address = Self::thin(ptr::null());
-        // SAFETY: the pointer fits, by the assertion, and has a pointer's alignment.
-        unsafe { (&raw mut address).cast::<*const T>().write(pointer) };
-        address
-    }
-
-    /// The pointer that this was made from.
-    ///
-    /// # Safety
-    ///
-    /// If `T` is unsized, the address must have been made from a pointer to a `T`.
-    #[inline(always)]
-    pub const unsafe fn restore<T: ?Sized>(self) -> *mut T {
-        // SAFETY: the first word is a valid thin pointer; the caller vouches for the second.
-        unsafe { (&raw const self).cast::<*mut T>().read() }
-    }
-
     /// The address of a sized value.
     #[inline(always)]
     pub(crate) const fn thin(data: *const u8) -> Self {

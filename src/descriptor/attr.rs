@@ -1,10 +1,9 @@
 //! What attributes leave in a descriptor: tags, docs, and the user's functions, erased.
 
 use core::fmt::Display;
-use core::mem::transmute;
 use core::str::FromStr;
 
-use super::Reflect;
+pub use super::hooks::{Hook, Predicate};
 use super::{Argument, Edge};
 use crate::Error;
 
@@ -85,91 +84,6 @@ macro_rules! find_attr {
 }
 pub(crate) use find_attr;
 
-/// A function from one value to another, with both types erased.
-#[derive(Clone, Copy)]
-pub struct Hook {
-    /// Invariant: `thunk` was made for the real type of `function`.
-    function: fn(),
-    thunk: HookThunk,
-}
-
-type HookThunk = unsafe fn(fn(), src: *mut u8, dst: *mut u8) -> Result<(), Error>;
-
-impl Hook {
-    /// A function that takes its argument and cannot fail.
-    pub const fn total<A, B>(function: fn(A) -> B) -> Self {
-        Self {
-            // SAFETY: it is not called before the thunk gives it its type back.
-            function: unsafe { transmute::<fn(A) -> B, fn()>(function) },
-            thunk: |function, src, dst| {
-                // SAFETY: by the invariant, and the contract of erased functions.
-                let result =
-                    unsafe { transmute::<fn(), fn(A) -> B>(function)(src.cast::<A>().read()) };
-                // SAFETY: by the contract of erased functions.
-                unsafe { dst.cast::<B>().write(result) };
-                Ok(())
-            },
-        }
-    }
-
-    /// A function that takes its argument, even if it fails.
-    const fn partial<A, B>(function: fn(A) -> Result<B, Error>) -> Self {
-        type Function<A, B> = fn(A) -> Result<B, Error>;
-        Self {
-            // SAFETY: it is not called before the thunk gives it its type back.
-            function: unsafe { transmute::<Function<A, B>, fn()>(function) },
-            thunk: |function, src, dst| {
-                // SAFETY: by the invariant, and the contract of erased functions.
-                let result =
-                    unsafe { transmute::<fn(), Function<A, B>>(function)(src.cast::<A>().read()) }?;
-                // SAFETY: by the contract of erased functions.
-                unsafe { dst.cast::<B>().write(result) };
-                Ok(())
-            },
-        }
-    }
-
-    /// Moves the argument out of `src`, and then, on success, writes the result to `dst`.
-    ///
-    /// # Safety
-    ///
-    /// `src` must own the function's argument, and `dst` must have room for its result. They may
-    /// overlap.
-    #[inline]
-    pub(crate) unsafe fn call(self, src: *mut u8, dst: *mut u8) -> Result<(), Error> {
-        // SAFETY: the caller's obligation.
-        unsafe { (self.thunk)(self.function, src, dst) }
-    }
-}
-
-/// A function that looks at a value, with the value's type erased.
-pub struct Predicate<R>(unsafe fn(*const u8) -> R);
-
-impl<R> Predicate<R> {
-    /// Erases `T`.
-    pub const fn new<T>(function: fn(&T) -> R) -> Self {
-        // SAFETY: a reference to a sized type is ABI-compatible with a thin pointer.
-        Self(unsafe { transmute::<fn(&T) -> R, unsafe fn(*const u8) -> R>(function) })
-    }
-
-    /// # Safety
-    ///
-    /// `value` must share a value of the type that the function takes.
-    #[inline]
-    pub(crate) unsafe fn call(self, value: *const u8) -> R {
-        // SAFETY: the caller's obligation.
-        unsafe { (self.0)(value) }
-    }
-}
-
-impl<R> Clone for Predicate<R> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<R> Copy for Predicate<R> {}
-
 /// The way between a type and the proxy that stands in for it outside the program.
 #[derive(Clone, Copy)]
 pub struct Conversion {
@@ -190,20 +104,5 @@ impl Attr {
             Argument::Unknown if !may_show => Self::Hides(Argument::of::<()>()),
             _ => Self::Hides(ty),
         }
-    }
-
-    /// Writes a `T` as the `Proxy` that `function` makes. The hook's argument is the reference.
-    pub const fn write_as<T, Proxy: Reflect>(function: fn(&T) -> Result<Proxy, Error>) -> Self {
-        type ByPointer<Proxy> = fn(*const u8) -> Result<Proxy, Error>;
-        // SAFETY: a reference to a sized type is ABI-compatible with a thin pointer, and only
-        // `Hook::call`, which is unsafe, can call the result.
-        let function =
-            unsafe { transmute::<fn(&T) -> Result<Proxy, Error>, ByPointer<Proxy>>(function) };
-        Self::Into(Conversion { proxy: Edge::to::<Proxy>(), hook: Hook::partial(function) })
-    }
-
-    /// Reads a `T` as a `Proxy`, which `function` then converts.
-    pub const fn read_as<T, Proxy: Reflect>(function: fn(Proxy) -> Result<T, Error>) -> Self {
-        Self::From(Conversion { proxy: Edge::to::<Proxy>(), hook: Hook::partial(function) })
     }
 }

@@ -196,7 +196,7 @@ impl Parts {
             return Ok(());
         }
         let needed = self.len.checked_add(additional).ok_or_else(|| out_of_memory("that many"))?;
-        // SAFETY: the caller's obligation.
+        // SAFETY: the caller vouches for the buffer, and `needed` is past the capacity by the check.
         unsafe { self.grow(needed.max(self.capacity.saturating_mul(2)), element) }
     }
 
@@ -228,7 +228,7 @@ impl Parts {
             return Ok(());
         };
         if self.len == 0 {
-            // SAFETY: the caller's obligation.
+            // SAFETY: the caller vouches for the buffer, which is empty and is replaced at once.
             unsafe { self.free(element) };
             *self = Self::empty(element);
         } else {
@@ -292,7 +292,7 @@ impl VecShape {
     /// `dst` must have room for this list, and `parts` must own a buffer of its elements.
     #[inline]
     pub(crate) unsafe fn write(&self, dst: *mut u8, parts: Parts) {
-        // SAFETY: the caller's obligation.
+        // SAFETY: `assemble` was made for this list; the caller vouches for `dst` and the buffer.
         unsafe { (self.assemble)(dst, parts.data, parts.len, parts.capacity) }
     }
 }

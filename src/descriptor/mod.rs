@@ -15,6 +15,7 @@ pub(crate) mod behaviour;
 pub(crate) mod cell;
 pub(crate) mod collection;
 pub(crate) mod hint;
+mod hooks;
 pub(crate) mod inline_box;
 pub(crate) mod memory;
 pub(crate) mod names;
@@ -30,13 +31,14 @@ pub(crate) mod table;
 use core::alloc::Layout;
 use core::any::TypeId;
 use core::fmt::Display;
+use core::marker::PhantomData;
 use core::ptr::NonNull;
 
 use self::attr::Attr;
 use self::behaviour::Behaviour;
-use self::natives::{Native, NativeSet, Natives, destructor};
+use self::natives::{Native, NativeSet, Natives, Probe, destructor};
 use self::pointer::Sizing;
-use self::record::{Record, VariantDef};
+use self::record::{Record, Style, VariantDef};
 use self::shape::{EnumShape, Kind, Shape};
 
 /// A type that can be inspected and changed at run time. Derive it.
@@ -104,6 +106,60 @@ pub unsafe trait BorrowFrom<'de> {
 pub unsafe trait Describes<T> {
     /// The descriptor of `T`.
     const DESCRIPTOR: &'static Descriptor;
+}
+
+/// Implements `Reflect` and `BorrowFrom`, given a descriptor that is made for `Self`.
+///
+/// The generics are `<'lifetime, Reflected..; Static..; UsizeConst..>`. All that the two unsafe
+/// traits say about lifetimes is computed from that list, so no impl can get it wrong.
+macro_rules! reflect {
+    ($(
+        $(#[$cfg:meta])*
+        impl<$($life:lifetime,)? $($param:ident),* $(; $($fixed:ident),* $(; $len:ident)?)?>
+        $ty:ty $(as $sizing:ident)? $(where [$($bound:tt)*])? = $descriptor:expr;
+    )*) => {$(
+        $(#[$cfg])*
+        #[allow(unsafe_code)]
+        // SAFETY: the descriptor is made for `Self`, whose lifetimes are all in the generics.
+        unsafe impl<$($life,)? $($param: $crate::Reflect,)* $($($fixed: 'static,)* $(const $len: usize)?)?>
+            $crate::Reflect for $ty $(where $($bound)*)?
+        {
+            const DESCRIPTOR: &'static $crate::descriptor::Descriptor =
+                &$descriptor.borrowing(Self::BORROWS);
+            const BORROWS: bool = false $(|| !stringify!($life).is_empty())? $(|| $param::BORROWS)*;
+            type Sizing = reflect!(@sizing $($sizing)?);
+        }
+
+        $(#[$cfg])*
+        #[allow(unsafe_code)]
+        // SAFETY: `'de` outlives the type's own lifetime and, by their impls, those of its arguments.
+        unsafe impl<
+            'de $(: $life, $life)?,
+            $($param: $crate::Reflect + $crate::BorrowFrom<'de>,)*
+            $($($fixed: 'static,)* $(const $len: usize)?)?
+        > $crate::BorrowFrom<'de> for $ty $(where $($bound)*)? {}
+    )*};
+    (@sizing) => { $crate::descriptor::pointer::Thin };
+    (@sizing $sizing:ident) => { $crate::descriptor::pointer::$sizing };
+}
+
+// SAFETY: the descriptor is made for `Self`, which is taken to borrow since `T` is not known.
+unsafe impl<T: ?Sized> Reflect for PhantomData<T> {
+    const DESCRIPTOR: &'static Descriptor = &phantom::<T>();
+    const BORROWS: bool = true;
+    type Sizing = pointer::Thin;
+}
+
+// SAFETY: a decoder reaches nothing inside it.
+unsafe impl<T: ?Sized> BorrowFrom<'_> for PhantomData<T> {}
+
+const fn phantom<T: ?Sized>() -> Descriptor {
+    let name = Name::new("std::marker", "PhantomData", &[Argument::Unknown]);
+    let natives = Natives { default: Probe::<PhantomData<T>>::DEFAULT, ..Natives::NONE };
+    Descriptor::structure::<PhantomData<T>>(name, Record::new(Style::Unit, &[], 0, &[]))
+        .with_needed_natives(natives, NativeSet::of(&[]))
+        .with_role(Role::Marker)
+        .implementing(&[Native::Clone, Native::PartialEq, Native::Hash, Native::Debug])
 }
 
 /// The flags of a value. They travel in the low bits of the pointer to its descriptor.
@@ -481,9 +537,9 @@ impl Descriptor {
     pub(crate) unsafe fn drop_value(&'static self, value: *mut u8) {
         match self.glue {
             Glue::None => {}
-            // SAFETY: the caller's obligation.
+            // SAFETY: the glue was made for this type, a value of which the caller gives up.
             Glue::Rust(drop) => unsafe { drop(value) },
-            // SAFETY: the caller's obligation.
+            // SAFETY: likewise, and it gets the descriptor that it was made for.
             Glue::Described(drop) => unsafe { drop(value, self) },
         }
     }
@@ -525,7 +581,7 @@ pub(crate) unsafe fn drop_each(values: &mut dyn Iterator<Item = (*mut u8, &'stat
 pub(crate) unsafe fn drop_run(first: *mut u8, len: usize, element: &'static Descriptor) {
     if element.needs_drop() {
         let stride = element.layout.size();
-        // SAFETY: the caller's obligation.
+        // SAFETY: the caller gives up `len` values, and the iterator yields each of them once.
         unsafe { drop_each(&mut (0..len).map(|at| (first.wrapping_add(at * stride), element))) }
     }
 }

@@ -1,12 +1,10 @@
 //! A type's own `Clone`, `Debug` and so on, and how the derive finds out that it has them.
 
-use core::fmt::{self, Debug, Display};
-use core::hash::{Hash, Hasher};
+use core::fmt::Display;
+use core::hash::Hasher;
 use core::marker::PhantomData;
-use core::str::FromStr;
-use core::{mem, ptr};
 
-use super::address::Address;
+pub(crate) use super::hooks::{CloneFn, DefaultFn, EqFn, FormatFn, HashFn, ParseFn, destructor};
 use super::{Argument, Descriptor};
 use super::{BorrowFrom, Reflect};
 use crate::{Error, ErrorKind};
@@ -61,13 +59,6 @@ impl NativeSet {
         Self(self.0 | other.0)
     }
 }
-
-pub(crate) type DefaultFn = unsafe fn(dst: *mut u8);
-pub(crate) type CloneFn = unsafe fn(*const u8, dst: *mut u8);
-pub(crate) type EqFn = unsafe fn(Address, Address) -> bool;
-pub(crate) type HashFn = unsafe fn(Address, &mut dyn Hasher);
-pub(crate) type FormatFn = unsafe fn(Address, &mut fmt::Formatter<'_>) -> fmt::Result;
-pub(crate) type ParseFn = unsafe fn(&str, dst: *mut u8) -> Result<(), Error>;
 
 /// The code of a type's native operations.
 #[derive(Clone, Copy)]
@@ -124,17 +115,6 @@ pub(crate) trait Compare {
     fn feed(&self, state: &mut dyn Hasher);
 }
 
-impl Descriptor {
-    /// Has reflection compare and hash by [`Compare`]. `T` must be the type that this describes.
-    pub(crate) const fn compared_as<T: Compare>(mut self) -> Self {
-        // SAFETY: by the contract of erased functions.
-        self.natives.eq = Some(|a, b| unsafe { (*a.restore::<T>()).equals(&*b.restore()) });
-        // SAFETY: likewise.
-        self.natives.hash = Some(|value, state| unsafe { &*value.restore::<T>() }.feed(state));
-        self
-    }
-}
-
 /// The [`Natives`] that a type is known to have at the place of the call.
 #[doc(hidden)]
 #[macro_export]
@@ -183,57 +163,6 @@ pub trait Absent {
 
 impl<T: ?Sized> Absent for Probe<T> {}
 
-impl<T: Default> Probe<T> {
-    /// `T::default`.
-    // SAFETY: by the contract of erased functions.
-    pub const DEFAULT: Option<DefaultFn> =
-        Some(|dst| unsafe { dst.cast::<T>().write(T::default()) });
-}
-
-impl<T: Clone> Probe<T> {
-    /// `T::clone`.
-    pub const CLONE: Option<CloneFn> =
-        // SAFETY: by the contract of erased functions.
-        Some(|value, dst| unsafe { dst.cast::<T>().write((*value.cast::<T>()).clone()) });
-}
-
-impl<T: ?Sized + PartialEq> Probe<T> {
-    /// `T::eq`.
-    // SAFETY: by the contract of erased functions.
-    pub const EQ: Option<EqFn> = Some(|a, b| unsafe { *a.restore::<T>() == *b.restore::<T>() });
-}
-
-impl<T: ?Sized + Hash> Probe<T> {
-    /// `T::hash`.
-    pub const HASH: Option<HashFn> =
-        // SAFETY: by the contract of erased functions.
-        Some(|value, mut state| unsafe { &*value.restore::<T>() }.hash(&mut state));
-}
-
-impl<T: ?Sized + Debug> Probe<T> {
-    /// `<T as Debug>::fmt`.
-    pub const DEBUG: Option<FormatFn> =
-        // SAFETY: by the contract of erased functions.
-        Some(|value, f| Debug::fmt(unsafe { &*value.restore::<T>() }, f));
-}
-
-impl<T: ?Sized + Display> Probe<T> {
-    /// `<T as Display>::fmt`.
-    pub const DISPLAY: Option<FormatFn> =
-        // SAFETY: by the contract of erased functions.
-        Some(|value, f| Display::fmt(unsafe { &*value.restore::<T>() }, f));
-}
-
-impl<T: FromStr<Err: Display>> Probe<T> {
-    /// `T::from_str`.
-    pub const PARSE: Option<ParseFn> = Some(|text, dst| {
-        let value = verdict(text.parse::<T>())?;
-        // SAFETY: by the contract of erased functions.
-        unsafe { dst.cast::<T>().write(value) };
-        Ok(())
-    });
-}
-
 #[allow(drop_bounds, reason = "the question is whether `T` itself has a destructor")]
 impl<T: Drop> Probe<T> {
     /// Whether `T` implements `Drop`.
@@ -261,10 +190,4 @@ impl<T: ?Sized + Reflect> Probe<T> {
 #[inline]
 pub fn verdict<T>(result: Result<T, impl Display>) -> Result<T, Error> {
     result.map_err(|reason| Error::new(ErrorKind::Invalid, &reason as &dyn Display))
-}
-
-/// `ptr::drop_in_place::<T>` itself, since a wrapper would be a second copy in the binary.
-pub(crate) const fn destructor<T>() -> unsafe fn(*mut u8) {
-    // SAFETY: thin raw pointers are ABI-compatible.
-    unsafe { mem::transmute::<unsafe fn(*mut T), _>(ptr::drop_in_place::<T>) }
 }

@@ -1,4 +1,4 @@
-//! References and smart pointers.
+//! The erased operations of what leads to one other value: pointers, weak pointers and cells.
 
 use alloc::borrow::{Cow, ToOwned};
 use alloc::boxed::Box;
@@ -9,9 +9,10 @@ use core::ops::Deref;
 use core::pin::Pin;
 use core::ptr;
 
-use super::Edge;
-use super::Reflect;
 use super::address::Address;
+use super::cell::{Cell, Refusal, Weak};
+use super::inline_box::Hold;
+use super::{Descriptor, Edge, Reflect};
 
 /// Who owns the target of a pointer.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -158,12 +159,18 @@ impl PointerShape {
     }
 }
 
+/// # Safety
+///
+/// `dst` must have room for a `P`, and `boxed` must be the raw form of a `Box` of its target.
 unsafe fn from_box<P: Pointer>(dst: *mut u8, boxed: Address) {
     let Some(convert) = P::FROM_BOX else { return };
     // SAFETY: by the contract of `PointerShape::from_box`.
     unsafe { dst.cast::<P>().write(convert(Box::from_raw(boxed.restore()))) }
 }
 
+/// # Safety
+///
+/// `dst` must have room for a `P`, and `target` must share its target for as long as that lives.
 unsafe fn from_ref<P: Pointer>(dst: *mut u8, target: Address) {
     let Some(convert) = P::FROM_REF else { return };
     // SAFETY: by the contract of `PointerShape::from_ref`.
@@ -252,5 +259,72 @@ impl<T: ?Sized + CowTarget> Pointer for Cow<'_, T> {
 
     fn get_mut(&mut self) -> Option<&mut T> {
         T::owned_mut(self)
+    }
+}
+
+/// The guards claim to be `'static`; callers shorten that to their borrow of the cell.
+pub(crate) struct CellShape {
+    pub(crate) inner: &'static Descriptor,
+    /// Whether it is a `Mutex` or `RwLock`, which another thread may hold for a while.
+    pub(crate) is_lock: bool,
+    pub(crate) read: unsafe fn(*const u8, blocks: bool) -> Result<Hold<'static>, Refusal>,
+    pub(crate) write: unsafe fn(*const u8, blocks: bool) -> Result<Hold<'static>, Refusal>,
+    pub(crate) get_mut: unsafe fn(*mut u8) -> Result<*mut u8, Refusal>,
+    /// Wraps the value at `src`, which may be `dst` itself.
+    pub(crate) put: unsafe fn(dst: *mut u8, src: *mut u8),
+}
+
+impl CellShape {
+    pub(crate) const fn of<C: Cell>() -> &'static Self {
+        const {
+            &Self {
+                inner: C::Inner::DESCRIPTOR,
+                is_lock: C::IS_LOCK,
+                // SAFETY: by the contract of erased functions, and the note on this type.
+                read: |cell, blocks| unsafe { Ok(Hold::shared((*cell.cast::<C>()).read(blocks)?)) },
+                // SAFETY: likewise.
+                write: |cell, blocks| unsafe {
+                    Ok(Hold::exclusive((*cell.cast::<C>()).write(blocks)?))
+                },
+                get_mut: |cell| {
+                    // SAFETY: by the contract of erased functions.
+                    Ok(ptr::from_mut(unsafe { &mut *cell.cast::<C>() }.get_mut()?).cast())
+                },
+                // SAFETY: likewise.
+                put: |dst, src| unsafe {
+                    dst.cast::<C>().write(src.cast::<C::Inner>().read().into())
+                },
+            }
+        }
+    }
+}
+
+pub(crate) struct WeakShape {
+    pub(crate) target: Edge,
+    /// The `Rc` or `Arc` that this is the weak form of.
+    pub(crate) strong: Edge,
+    /// Keeps the target alive, as [`CellShape::read`] keeps a cell borrowed.
+    pub(crate) upgrade: unsafe fn(*const u8) -> Option<Hold<'static>>,
+    pub(crate) downgrade: unsafe fn(dst: *mut u8, strong: *const u8),
+    /// Where the target is or was. No other takes that place while this pointer lives.
+    pub(crate) address: unsafe fn(*const u8) -> usize,
+}
+
+impl WeakShape {
+    pub(crate) const fn of<W: Weak>() -> &'static Self {
+        const {
+            &Self {
+                target: Edge::to::<<W::Strong as Deref>::Target>(),
+                strong: Edge::to::<W::Strong>(),
+                // SAFETY: by the contract of erased functions, and the note on `upgrade`.
+                upgrade: |weak| unsafe { Some(Hold::shared((*weak.cast::<W>()).upgrade()?)) },
+                // SAFETY: by the contract of erased functions.
+                downgrade: |dst, strong| unsafe {
+                    dst.cast::<W>().write(W::downgrade(&*strong.cast()))
+                },
+                // SAFETY: by the contract of erased functions.
+                address: |weak| unsafe { &*weak.cast::<W>() }.address(),
+            }
+        }
     }
 }

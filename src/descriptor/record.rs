@@ -1,6 +1,8 @@
-//! Fields and variants.
+//! Fields and variants, and how the variant of an enum or option is found.
 
 use core::alloc::Layout;
+use core::mem::transmute;
+use core::ptr;
 
 use super::attr::{Attr, Hook};
 use super::{Descriptor, flag};
@@ -190,5 +192,94 @@ impl VariantDef {
     ) -> Self {
         let payload = Layout::new::<Payload>();
         Self { name, record, payload, construct: Hook::total(construct), attrs }
+    }
+}
+
+type LocateFn = unsafe fn(*const u8, usize) -> (usize, *const u8);
+
+#[derive(Clone, Copy)]
+pub(crate) struct EnumShape {
+    pub(crate) variants: &'static [VariantDef],
+    locate: LocateFn,
+}
+
+impl EnumShape {
+    pub(crate) const fn new<T>(
+        variants: &'static [VariantDef],
+        locate: fn(&T, usize) -> (usize, *const u8),
+    ) -> Self {
+        // SAFETY: a reference to a sized type is ABI-compatible with a thin pointer.
+        let locate = unsafe { transmute::<fn(&T, usize) -> (usize, *const u8), LocateFn>(locate) };
+        Self { variants, locate }
+    }
+
+    /// # Safety
+    ///
+    /// `value` must share a value of this enum.
+    #[inline]
+    pub(crate) unsafe fn variant_index(&self, value: *const u8) -> usize {
+        // SAFETY: `new` made `locate` from a function of a reference to this enum, which the caller
+        // shares.
+        unsafe { (self.locate)(value, 0) }.0
+    }
+
+    /// The offset of a field of the current variant. An offset, not the address, so that the
+    /// caller's own pointer keeps its right to write.
+    ///
+    /// # Safety
+    ///
+    /// `value` must share a value of this enum, whose variant has a field at `position`.
+    #[inline]
+    pub(crate) unsafe fn field_offset(&self, value: *const u8, position: usize) -> usize {
+        // SAFETY: as in `variant_index`.
+        unsafe { (self.locate)(value, position) }.1.addr().wrapping_sub(value.addr())
+    }
+}
+
+/// Each function also takes the size of the payload, which run-time options keep their tag behind.
+#[derive(Clone, Copy)]
+pub(crate) struct OptionShape {
+    pub(crate) inner: &'static Descriptor,
+    /// The address of the payload, with the rights of the argument, or null.
+    pub(crate) get: unsafe fn(*const u8, usize) -> *mut u8,
+    /// Writes `Some` of the value at `src`, which may be `dst` itself, or `None` if `src` is null.
+    pub(crate) put: unsafe fn(dst: *mut u8, src: *mut u8, usize),
+}
+
+impl OptionShape {
+    pub(crate) const fn of<T: Reflect>() -> Self {
+        Self {
+            inner: T::DESCRIPTOR,
+            // SAFETY: by the contract of erased functions.
+            get: |option, _| match unsafe { &*option.cast::<Option<T>>() } {
+                Some(value) => option.cast_mut().with_addr(ptr::from_ref(value).addr()),
+                None => ptr::null_mut(),
+            },
+            put: |dst, src, _| {
+                // SAFETY: by the contract of erased functions.
+                let value = (!src.is_null()).then(|| unsafe { src.cast::<T>().read() });
+                // SAFETY: likewise.
+                unsafe { dst.cast::<Option<T>>().write(value) }
+            },
+        }
+    }
+
+    /// # Safety
+    ///
+    /// `option` must share a value of this type.
+    #[inline]
+    pub(crate) unsafe fn payload(&self, option: *const u8) -> Option<*mut u8> {
+        // SAFETY: `get` was made for this type, which the caller shares, and has its payload's size.
+        Some(unsafe { (self.get)(option, self.inner.layout.size()) }).filter(|at| !at.is_null())
+    }
+
+    /// # Safety
+    ///
+    /// `dst` must have room for this type, and `src` must be null or own a payload.
+    #[inline]
+    pub(crate) unsafe fn write(&self, dst: *mut u8, src: *mut u8) {
+        // SAFETY: `put` was made for this type and has its payload's size; the caller vouches for
+        // both pointers.
+        unsafe { (self.put)(dst, src, self.inner.layout.size()) }
     }
 }

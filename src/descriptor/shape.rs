@@ -1,15 +1,13 @@
 //! What is inside a type, by kind.
 
 use core::fmt;
-use core::mem::transmute;
-use core::ptr;
 
-use super::Reflect;
 use super::behaviour::{ChanShape, FuncShape, InterfaceShape};
 use super::cell::{CellShape, WeakShape};
 use super::collection::{ListShape, MapShape, VecShape};
 use super::pointer::PointerShape;
-use super::record::{Record, VariantDef};
+use super::record::Record;
+pub(crate) use super::record::{EnumShape, OptionShape};
 use super::{Descriptor, Edge};
 
 /// The class of a type, which decides what can be done with its values.
@@ -209,90 +207,3 @@ impl Shape {
 /// Identifies the slice of a Rust array's or `Vec`'s elements. Its whole descriptor is made on
 /// first use, so that programs which take no sub-slices do not carry it.
 pub(crate) type SliceId = Option<fn() -> core::any::TypeId>;
-
-type LocateFn = unsafe fn(*const u8, usize) -> (usize, *const u8);
-
-#[derive(Clone, Copy)]
-pub(crate) struct EnumShape {
-    pub(crate) variants: &'static [VariantDef],
-    locate: LocateFn,
-}
-
-impl EnumShape {
-    pub(crate) const fn new<T>(
-        variants: &'static [VariantDef],
-        locate: fn(&T, usize) -> (usize, *const u8),
-    ) -> Self {
-        // SAFETY: a reference to a sized type is ABI-compatible with a thin pointer.
-        let locate = unsafe { transmute::<fn(&T, usize) -> (usize, *const u8), LocateFn>(locate) };
-        Self { variants, locate }
-    }
-
-    /// # Safety
-    ///
-    /// `value` must share a value of this enum.
-    #[inline]
-    pub(crate) unsafe fn variant_index(&self, value: *const u8) -> usize {
-        // SAFETY: the caller's obligation.
-        unsafe { (self.locate)(value, 0) }.0
-    }
-
-    /// The offset of a field of the current variant. An offset, not the address, so that the
-    /// caller's own pointer keeps its right to write.
-    ///
-    /// # Safety
-    ///
-    /// `value` must share a value of this enum, whose variant has a field at `position`.
-    #[inline]
-    pub(crate) unsafe fn field_offset(&self, value: *const u8, position: usize) -> usize {
-        // SAFETY: the caller's obligation.
-        unsafe { (self.locate)(value, position) }.1.addr().wrapping_sub(value.addr())
-    }
-}
-
-/// Each function also takes the size of the payload, which run-time options keep their tag behind.
-#[derive(Clone, Copy)]
-pub(crate) struct OptionShape {
-    pub(crate) inner: &'static Descriptor,
-    /// The address of the payload, with the rights of the argument, or null.
-    pub(crate) get: unsafe fn(*const u8, usize) -> *mut u8,
-    /// Writes `Some` of the value at `src`, which may be `dst` itself, or `None` if `src` is null.
-    pub(crate) put: unsafe fn(dst: *mut u8, src: *mut u8, usize),
-}
-
-impl OptionShape {
-    pub(crate) const fn of<T: Reflect>() -> Self {
-        Self {
-            inner: T::DESCRIPTOR,
-            // SAFETY: by the contract of erased functions.
-            get: |option, _| match unsafe { &*option.cast::<Option<T>>() } {
-                Some(value) => option.cast_mut().with_addr(ptr::from_ref(value).addr()),
-                None => ptr::null_mut(),
-            },
-            put: |dst, src, _| {
-                // SAFETY: by the contract of erased functions.
-                let value = (!src.is_null()).then(|| unsafe { src.cast::<T>().read() });
-                // SAFETY: likewise.
-                unsafe { dst.cast::<Option<T>>().write(value) }
-            },
-        }
-    }
-
-    /// # Safety
-    ///
-    /// `option` must share a value of this type.
-    #[inline]
-    pub(crate) unsafe fn payload(&self, option: *const u8) -> Option<*mut u8> {
-        // SAFETY: the caller's obligation.
-        Some(unsafe { (self.get)(option, self.inner.layout.size()) }).filter(|at| !at.is_null())
-    }
-
-    /// # Safety
-    ///
-    /// `dst` must have room for this type, and `src` must be null or own a payload.
-    #[inline]
-    pub(crate) unsafe fn write(&self, dst: *mut u8, src: *mut u8) {
-        // SAFETY: the caller's obligation.
-        unsafe { (self.put)(dst, src, self.inner.layout.size()) }
-    }
-}

@@ -4,9 +4,8 @@
 //! the table, so leak checkers are quiet.
 
 use alloc::boxed::Box;
-use core::marker::PhantomData;
-use core::ptr;
-use core::sync::atomic::{AtomicPtr, Ordering};
+
+pub(crate) use super::memory::OnceRef;
 
 const ROOT_BITS: u32 = 8;
 const BRANCH_BITS: u32 = 2;
@@ -58,68 +57,6 @@ impl<K: Eq + Send + Sync, V: Send + Sync> Table<K, V> {
                 Err(Ok(kept)) => return &kept.value,
                 Err(Err(returned)) => node = returned,
             }
-        }
-    }
-}
-
-/// A `&'static T` that is set at most once.
-pub(crate) struct OnceRef<T: 'static> {
-    /// Invariant: null, or from a `&'static T`.
-    pointer: AtomicPtr<T>,
-    shares: PhantomData<&'static T>,
-}
-
-impl<T> OnceRef<T> {
-    pub(crate) const fn new() -> Self {
-        Self { pointer: AtomicPtr::new(ptr::null_mut()), shares: PhantomData }
-    }
-
-    #[inline]
-    pub(crate) fn get(&self) -> Option<&'static T> {
-        // SAFETY: by the invariant; acquiring makes the pointee's bytes visible.
-        unsafe { self.pointer.load(Ordering::Acquire).as_ref() }
-    }
-
-    /// Racing threads may each run `find`, so it must give the same answer every time.
-    #[inline]
-    pub(crate) fn get_or_init(&self, find: impl FnOnce() -> &'static T) -> &'static T {
-        self.get().unwrap_or_else(|| self.init(find))
-    }
-
-    #[cold]
-    fn init(&self, find: impl FnOnce() -> &'static T) -> &'static T {
-        let value = find();
-        self.pointer.store(ptr::from_ref(value).cast_mut(), Ordering::Release);
-        value
-    }
-
-    /// The same for a value that the link keeps. Of racing threads' values, one is kept.
-    #[cfg(feature = "json")]
-    #[inline]
-    pub(crate) fn get_or_keep(&self, make: impl Fn() -> T) -> &'static T
-    where
-        T: Send,
-    {
-        loop {
-            match self.get() {
-                Some(kept) => return kept,
-                None => super::hint::out_of_line(|| drop(self.set_boxed(Box::new(make())))),
-            }
-        }
-    }
-
-    /// Leaks `value` into the link, or gives it back if the link is taken.
-    fn set_boxed(&self, value: Box<T>) -> Result<&'static T, Box<T>>
-    where
-        T: Send,
-    {
-        let new = Box::into_raw(value);
-        let (success, failure) = (Ordering::Release, Ordering::Relaxed);
-        match self.pointer.compare_exchange(ptr::null_mut(), new, success, failure) {
-            // SAFETY: the box is leaked, and only shared from here on.
-            Ok(_) => Ok(unsafe { &*new }),
-            // SAFETY: nobody else saw the pointer.
-            Err(_) => Err(unsafe { Box::from_raw(new) }),
         }
     }
 }

@@ -1,16 +1,15 @@
 //! Scalars, text, tuples, arrays, slices and options.
 
 use alloc::string::String;
-use core::marker::PhantomData;
 use core::mem::offset_of;
 use core::num::NonZero;
 
 use super::DERIVABLE;
 use crate::descriptor::names;
-use crate::descriptor::natives::{Native, NativeSet, Natives, Probe};
+use crate::descriptor::natives::Native;
 use crate::descriptor::record::{FieldDef, Record, Style};
 use crate::descriptor::shape::{OptionShape, Shape};
-use crate::descriptor::{Argument, Descriptor, Edge, Name, Role};
+use crate::descriptor::{Argument, Descriptor, Edge, Name};
 use crate::{__natives, Kind};
 
 macro_rules! scalars {
@@ -97,12 +96,3 @@ macro_rules! tuples {
 }
 
 tuples!("("; [] A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9 K 10 L 11 M 12 N 13 O 14 P 15);
-
-pub(super) const fn phantom<T: ?Sized>() -> Descriptor {
-    let name = Name::new("std::marker", "PhantomData", &[Argument::Unknown]);
-    let natives = Natives { default: Probe::<PhantomData<T>>::DEFAULT, ..Natives::NONE };
-    Descriptor::structure::<PhantomData<T>>(name, Record::new(Style::Unit, &[], 0, &[]))
-        .with_needed_natives(natives, NativeSet::of(&[]))
-        .with_role(Role::Marker)
-        .implementing(DERIVABLE)
-}

@@ -9,14 +9,14 @@ use alloc::rc::Rc;
 use alloc::vec::Vec;
 
 use super::edit::{Edit, Step, within};
-use super::guard_cache::{GuardCache, borrowing};
+use super::guard_cache::GuardCache;
 use super::journal::Journal;
 use super::route::{SharedCell, route};
 use super::rules;
 use crate::depth::StackScope;
 use crate::error::error;
 use crate::value::locks::{self, Claim, LockId, Wait};
-use crate::value::place::{Exclusive, Held, Place};
+use crate::value::place::{Exclusive, Held, Place, borrowing};
 use crate::{Error, Value, ValueMut};
 
 /// How often an edit is planned while other threads keep changing which locks it needs.

@@ -105,7 +105,7 @@ pub(super) fn pointer(name: Name, target: Type) -> Descriptor {
 ///
 /// `pointer` must share a run-time pointer.
 unsafe fn target_of(pointer: *const u8) -> *mut u8 {
-    // SAFETY: the caller's obligation.
+    // SAFETY: a run-time pointer is stored as one `*mut u8`, which the caller shares.
     unsafe { pointer.cast::<*mut u8>().read() }
 }
 
@@ -127,7 +127,7 @@ impl Map {
     ///
     /// `key` must share a key of this map's type for `'k`.
     unsafe fn sought<'k>(&self, key: *const u8) -> Place<'k, Shared> {
-        // SAFETY: the caller's obligation.
+        // SAFETY: the caller shares a key for `'k`, and the tag names its type and claims no more.
         unsafe { Place::new(Address::thin(key), Tag::new(self.shape.key.get(), 0)) }
     }
 
@@ -217,12 +217,12 @@ unsafe fn drop_parts(value: *mut u8, descriptor: &'static Descriptor) {
         // SAFETY: an array owns its elements.
         Shape::Array { element, len, .. } => unsafe { drop_run(value, len, element) },
         Shape::Vec(list) => {
-            // SAFETY: the caller's obligation; the buffer takes over the parts.
+            // SAFETY: the caller gives up a value of this list, whose parts the buffer takes over.
             let parts = unsafe { (list.parts)(value) };
             drop(Buffer { parts, element: Tag::new(list.element.get(), 0) });
         }
         Shape::Option(option) => {
-            // SAFETY: the caller's obligation.
+            // SAFETY: the caller owns a value of this option.
             if let Some(payload) = unsafe { option.payload(value) } {
                 // SAFETY: an option owns its payload.
                 unsafe { option.inner.drop_value(payload) }

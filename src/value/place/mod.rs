@@ -5,8 +5,12 @@
 
 mod parts;
 
+use alloc::collections::BTreeMap;
 use alloc::rc::Rc;
+use alloc::vec::Vec;
+use core::cell::RefCell;
 use core::marker::PhantomData;
+use core::mem::transmute;
 use core::ptr;
 
 use super::flags::Tag;
@@ -19,6 +23,7 @@ use crate::descriptor::flag;
 use crate::descriptor::inline_box::Hold;
 use crate::descriptor::shape::Shape;
 use crate::error::error;
+use crate::types::TypeKey;
 use crate::{Error, Kind, Reflect, Type};
 pub(crate) use parts::{ElementPlaces, EntryPlaces, FieldPlaces, Jump};
 
@@ -424,6 +429,126 @@ impl Held<'_, Exclusive> {
     pub(crate) fn exclusive(&mut self) -> Place<'_, Exclusive> {
         // SAFETY: by the invariant; the guard cannot move or drop while it is borrowed.
         unsafe { Place::new(self.hold.target_mut(), self.tag) }
+    }
+}
+
+/// Lets this thread read the locks through `guards` while `run` runs.
+pub(crate) fn borrowing<'g, 'l: 'g, R>(
+    guards: impl Iterator<Item = &'g Rc<Held<'l, Exclusive>>>,
+    run: impl FnOnce() -> R,
+) -> R {
+    let lend = |guard: &Rc<Held<'l, Exclusive>>| {
+        // SAFETY: the loan ends before this call does, and whoever shares the guard meanwhile
+        // borrows the lock for as long as they keep it.
+        unsafe { transmute::<Rc<Held<'l, Exclusive>>, Rc<Held<'static, Exclusive>>>(guard.clone()) }
+            .lend()
+    };
+    let _loans = Vec::from_iter(guards.map(lend));
+    run()
+}
+
+/// The guards of one [`GuardScope`].
+#[derive(Default)]
+pub(crate) struct GuardStore(RefCell<Kept>);
+
+/// Invariant: each guard borrows from outside the scope, or from an earlier guard, and stays until
+/// this drops. `contents` has the target of each, under the address and type of its holder.
+#[derive(Default)]
+struct Kept {
+    /// Unlike a `Box`, an `Rc` can move while its content is borrowed.
+    guards: Vec<Rc<Held<'static, Shared>>>,
+    loans: Vec<Loan>,
+    contents: BTreeMap<(usize, TypeKey), Address>,
+}
+
+impl Drop for Kept {
+    fn drop(&mut self) {
+        /// Goes on in the same order if the last owner of a weak pointer's target panics.
+        struct Rest<'s>(&'s mut Vec<Rc<Held<'static, Shared>>>);
+
+        impl Drop for Rest<'_> {
+            fn drop(&mut self) {
+                while self.0.pop().is_some() {}
+            }
+        }
+
+        self.loans.clear();
+        let rest = Rest(&mut self.guards);
+        while rest.0.pop().is_some() {}
+    }
+}
+
+impl GuardStore {
+    fn key(holder: Place<'_, Shared>) -> (usize, TypeKey) {
+        (holder.address.data.addr(), holder.ty().into())
+    }
+
+    /// The content of `holder`, with the flags of this way to it, if its guard is kept here.
+    pub(crate) fn find<'a>(
+        &'a self,
+        holder: Place<'a, Shared>,
+    ) -> Option<Result<Place<'a, Shared>, Error>> {
+        let address = *self.0.borrow().contents.get(&Self::key(holder))?;
+        let tag = holder.ty().element().map(|element| holder.tag.element(element.0));
+        // SAFETY: by the invariant of `Kept` this is the target of a guard on `holder`, which stays
+        // in place for as long as the store is borrowed.
+        Some(tag.map(|tag| unsafe { Place::new(address, tag) }))
+    }
+}
+
+/// Opens cells and weak pointers that live for `'h`, which is the whole of one call to
+/// [`run`](Self::run), and keeps the caller's `Notes` for as long.
+pub(crate) struct GuardScope<'h, 'outer: 'h, Notes> {
+    state: &'h (GuardStore, Notes),
+    invariant: PhantomData<&'h mut &'h &'outer ()>,
+}
+
+impl<Notes> Clone for GuardScope<'_, '_, Notes> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<Notes> Copy for GuardScope<'_, '_, Notes> {}
+
+impl<'h, 'outer, Notes> GuardScope<'h, 'outer, Notes> {
+    pub(crate) fn run<R>(
+        notes: Notes,
+        run: impl for<'s> FnOnce(GuardScope<'s, 'outer, Notes>) -> R,
+    ) -> R {
+        run(GuardScope { state: &(GuardStore::default(), notes), invariant: PhantomData })
+    }
+
+    pub(crate) fn store(self) -> &'h GuardStore {
+        &self.state.0
+    }
+
+    pub(crate) fn notes(self) -> &'h Notes {
+        &self.state.1
+    }
+
+    /// The content of a cell, or the target of a weak pointer if it has one.
+    pub(crate) fn open(
+        self,
+        holder: Place<'h, Shared>,
+        wait: Wait,
+    ) -> Result<Option<Place<'h, Shared>>, Error> {
+        let store = self.store();
+        if let Some(content) = store.find(holder) {
+            return content.map(Some);
+        }
+        let is_cell = matches!(holder.shape(), Shape::Cell(_));
+        let guard = if is_cell { Some(holder.lock(wait)?) } else { holder.upgrade()? };
+        let Some(guard) = guard else { return Ok(None) };
+        // SAFETY: `run` works for any `'h`, which is invariant, so what lives for `'h` outlives the
+        // store or lies in an earlier guard. The store drops its guards from last to first.
+        let guard = Rc::new(unsafe { transmute::<Held<'h, Shared>, Held<'static, Shared>>(guard) });
+        let mut kept = store.0.borrow_mut();
+        kept.contents.insert(GuardStore::key(holder), guard.shared().address());
+        kept.loans.extend(guard.lend());
+        kept.guards.push(guard);
+        drop(kept);
+        store.find(holder).transpose()
     }
 }
 
