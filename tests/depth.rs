@@ -199,12 +199,14 @@ fn holds_up_to<T: Reflect>(levels: usize, form: [&str; 2]) {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it measures the real stack")]
 fn plain_forms_hold() {
     holds::<Plain>(BARE);
     holds::<Locked>(BARE);
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it measures the real stack")]
 fn untyped_data_holds() {
     holds::<Any>(BARE);
     holds::<Any>(["[", "]"]);
@@ -212,12 +214,14 @@ fn untyped_data_holds() {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it measures the real stack")]
 fn flattened_and_embedded_forms_hold() {
     holds::<Flat>(BARE);
     holds::<Embedded>(BARE);
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it measures the real stack")]
 fn tagged_forms_hold() {
     holds::<External>(BARE);
     for form in [TAG_FIRST, TAG_LAST] {
@@ -228,22 +232,26 @@ fn tagged_forms_hold() {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it measures the real stack")]
 fn untagged_forms_hold() {
     holds::<Filter>(BARE);
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it measures the real stack")]
 fn schemas_hold() {
     holds::<Schema>(BARE);
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it measures the real stack")]
 fn all_forms_at_once_hold() {
     // Without optimisation, a level of this takes about 17 KiB.
     holds_up_to::<Everything>(if cfg!(debug_assertions) { 96 } else { 128 }, TAG_LAST);
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it measures the real stack")]
 fn large_values_and_conversions_are_refused_in_time() {
     #[derive(Reflect)]
     #[serde(from = "Part<Converted>")]

@@ -360,6 +360,7 @@ fn a_buffered_key_is_any_spelling_of_its_number() {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it measures the real stack")]
 fn a_deep_value_that_the_bridge_ignores_does_not_overflow_the_stack() {
     let packed = [b"\x81\xa1n".repeat(100_000), vec![0xC0]].concat();
     let read = move || {

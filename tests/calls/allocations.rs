@@ -1,33 +1,9 @@
-#![allow(unsafe_code)]
-
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
 use std::ops::Range;
 
 use rtype::{Args, Error, Func, Reflect, Type, Value, ValueMut};
 
+use crate::allocator::measure;
 use crate::methods::Shelf;
-
-thread_local!(static COUNT: Cell<usize> = const { Cell::new(0) });
-
-struct Counting;
-
-// SAFETY: `System` does the work.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        COUNT.set(COUNT.get() + 1);
-        // SAFETY: the caller's obligation.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        // SAFETY: the caller's obligation.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
 
 #[test]
 fn calls_and_casts_allocate_nothing() -> Result<(), Error> {
@@ -44,9 +20,9 @@ fn calls_and_casts_allocate_nothing() -> Result<(), Error> {
     };
     // The first look-up by name builds the type's method set.
     calls()?;
-    let before = COUNT.get();
-    calls()?;
-    assert_eq!(COUNT.get(), before);
+    let (outcome, usage) = measure(calls);
+    outcome?;
+    assert_eq!(usage.allocations, 0);
     Ok(())
 }
 
@@ -62,14 +38,17 @@ fn fields_and_paths_allocate_nothing_even_the_first_time() -> Result<(), Error> 
     let mut pool = Pool { size: 1, longest_wait_in_milliseconds: 2, ranges: vec![3..4, 5..6] };
     let prepared = Type::of::<Pool>().prepare("ranges[1].end")?;
 
-    let before = COUNT.get();
-    ValueMut::of(&mut pool).field("size")?.set(7u32)?;
-    ValueMut::of(&mut pool).at("ranges[0].end")?.set_int(8)?;
-    let pool = Value::of(&pool);
-    assert_eq!(pool.field(0)?.downcast::<u32>()?, &7);
-    assert_eq!(pool.field("longest_wait_in_milliseconds")?.to_u64()?, 2);
-    assert_eq!(pool.at("ranges[0].end")?.to_u64()?, 8);
-    assert_eq!(prepared.get(pool)?.downcast::<u16>()?, &6);
-    assert_eq!(COUNT.get(), before);
+    let (outcome, usage) = measure(|| {
+        ValueMut::of(&mut pool).field("size")?.set(7u32)?;
+        ValueMut::of(&mut pool).at("ranges[0].end")?.set_int(8)?;
+        let pool = Value::of(&pool);
+        assert_eq!(pool.field(0)?.downcast::<u32>()?, &7);
+        assert_eq!(pool.field("longest_wait_in_milliseconds")?.to_u64()?, 2);
+        assert_eq!(pool.at("ranges[0].end")?.to_u64()?, 8);
+        assert_eq!(prepared.get(pool)?.downcast::<u16>()?, &6);
+        Ok::<(), Error>(())
+    });
+    outcome?;
+    assert_eq!(usage.allocations, 0);
     Ok(())
 }

@@ -3,6 +3,8 @@
 #![allow(unexpected_cfgs, reason = "`inventory` names systems that this compiler does not know")]
 
 mod allocations;
+#[path = "../support/allocator.rs"]
+mod allocator;
 #[cfg(feature = "std")]
 mod channels;
 mod functions;
@@ -14,6 +16,7 @@ mod registry;
 
 #[rustversion::attr(not(stable(1.95)), ignore = "the messages are those of Rust 1.95")]
 #[test]
+#[cfg_attr(miri, ignore = "it runs the compiler")]
 fn misuse_does_not_compile() {
     trybuild::TestCases::new().compile_fail("tests/calls/ui/*.rs");
 }

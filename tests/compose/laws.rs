@@ -3,12 +3,13 @@
 use fastrand::Rng;
 use rtype::{Error, FieldSpec, Kind, Path, Segment, Type, Value, Walk};
 
-use crate::allocations::bytes_kept_by;
+use crate::allocator::bytes_kept_by;
 use crate::random;
+use crate::support::scaled;
 
 /// Runs `check` on random types, and names the seed of one that fails.
 fn for_types(is_guarded: bool, check: impl Fn(&mut Rng, Type) -> Result<(), Error>) {
-    for seed in 0..300 {
+    for seed in 0..scaled(300, 5) {
         let mut rng = Rng::with_seed(seed);
         let ty = random::ty(&mut rng, 4, is_guarded).unwrap();
         check(&mut rng, ty).unwrap_or_else(|error| panic!("seed {seed}: {error}"));

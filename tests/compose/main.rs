@@ -1,6 +1,7 @@
 //! Run-time types, conversion, prepared paths and layout pictures.
 
-mod allocations;
+#[path = "../support/allocator.rs"]
+mod allocator;
 mod bulk;
 mod convert;
 mod drops;
@@ -10,6 +11,8 @@ mod numbers;
 mod paths;
 mod pictures;
 mod random;
+#[path = "../support/mod.rs"]
+mod support;
 mod types;
 mod zero;
 

@@ -6,6 +6,7 @@ use std::net::Ipv4Addr;
 use rtype::{Any, Error, ErrorKind, Reflect, Type, Value};
 
 use crate::failure;
+use crate::support::scaled;
 
 #[derive(Reflect, Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Key {
@@ -29,7 +30,7 @@ fn a_map_does_what_a_btree_map_does() -> Result<(), Error> {
     let mut rng = fastrand::Rng::with_seed(1);
     let mut map = Type::map_of(Type::of::<Key>(), Type::of::<String>())?.default_value()?;
     let mut model = BTreeMap::<Key, String>::new();
-    for turn in 0..2000 {
+    for turn in 0..scaled(2000, 50) {
         let key = key(&mut rng);
         match rng.u8(..3) {
             0 => assert_eq!(

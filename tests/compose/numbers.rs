@@ -5,6 +5,7 @@ use std::num::NonZeroU8;
 use rtype::{Error, ErrorKind, Reflect, Type, Value};
 
 use crate::failure;
+use crate::support::scaled;
 
 fn convert<T: Reflect + 'static>(value: impl Reflect) -> Result<T, ErrorKind> {
     Value::of(&value).convert(Type::of::<T>()).and_then(|any| any.take()).map_err(|e| e.kind())
@@ -25,7 +26,7 @@ fn casts_agree_with_as_and_conversions_with_try_from() -> Result<(), Error> {
         )*};
     }
     let mut rng = fastrand::Rng::with_seed(2);
-    for _ in 0..500 {
+    for _ in 0..scaled(500, 5) {
         let (signed, unsigned) = (rng.i128(..) >> rng.u32(..128), rng.u128(..) >> rng.u32(..128));
         let float = signed as f64 * 2.5;
         check!(signed => i8 u16 i32 u64 isize u128 f32 f64);

@@ -6,8 +6,9 @@ use std::sync::LazyLock;
 
 use rtype::{Any, Error, ErrorKind, Path, PreparedPath, Reflect, Segment, Type, Value, ValueMut};
 
-use crate::allocations::made_by;
+use crate::allocator::allocations_made_by;
 use crate::failure;
+use crate::support::scaled;
 
 #[derive(Reflect)]
 struct Site {
@@ -59,7 +60,7 @@ fn every_kind_of_step_is_taken_without_allocating() -> Result<(), Error> {
     let mut site = site();
     for (expected, path) in (0..).zip(paths.split_whitespace()) {
         let prepared = SITE.prepare(path)?;
-        let allocations = made_by(|| {
+        let allocations = allocations_made_by(|| {
             assert_eq!(prepared.get(Value::of(&site)).unwrap().to_u64().unwrap(), expected);
             prepared.get_mut(ValueMut::of(&mut site)).unwrap().set_int(99).unwrap();
         });
@@ -134,7 +135,7 @@ fn an_unsized_root_keeps_its_length() -> Result<(), Error> {
 fn any_path_parses_back_from_its_text() -> Result<(), Error> {
     let alphabet: Vec<char> = "a0-_.[]\"'\\ \n\0é\u{301}\u{200b}😀".chars().collect();
     let mut rng = fastrand::Rng::with_seed(3);
-    for _ in 0..3000 {
+    for _ in 0..scaled(3000, 30) {
         let segments = (0..rng.u8(..4)).map(|_| {
             let text: String = (0..rng.u8(..4)).filter_map(|_| rng.choice(&alphabet)).collect();
             match rng.u8(..3) {

@@ -46,6 +46,7 @@ ordering the fields as id, customer, audit, quantity, paid, rush saves 16 bytes
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it reads a file")]
 fn the_picture_in_the_docs_is_what_the_code_draws() {
     let file = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/layout.svg");
     let drawn = Type::of::<Order>().layout_picture().svg().to_string();

@@ -2,7 +2,7 @@
 
 use rtype::{Builder, Error, ErrorKind, FieldSpec, Kind, Native, Reflect, TagString, Type};
 
-use crate::allocations::bytes_kept_by;
+use crate::allocator::bytes_kept_by;
 use crate::failure;
 
 const U8: Type = Type::of::<u8>();

@@ -103,6 +103,7 @@ fn holds_to_the_limit<T: Reflect>(frames: Frames, depth: usize, [open, core, clo
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it measures the real stack")]
 fn structs_and_maps_are_safe_at_the_limit() {
     holds_to_the_limit::<Chain>(Frames::Small, 512, [r#"{"next":"#, "null", "}"]);
     holds_to_the_limit::<Tree>(
@@ -115,6 +116,7 @@ fn structs_and_maps_are_safe_at_the_limit() {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it measures the real stack")]
 fn untyped_and_skipped_values_are_safe_at_the_limit() {
     holds_to_the_limit::<Any>(Frames::Small, 256, [r#"[{"k":"#, "1", "}]"]);
     holds_to_the_limit::<Any>(Frames::Small, 512, ["[", "1", "]"]);
@@ -123,6 +125,7 @@ fn untyped_and_skipped_values_are_safe_at_the_limit() {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it measures the real stack")]
 fn tagged_enums_are_safe_at_the_limit() {
     holds_to_the_limit::<External>(Frames::Small, 512, [r#"{"Next":"#, r#""End""#, "}"]);
     holds_to_the_limit::<External>(Frames::Small, 256, [r#"{"List":["#, r#""End""#, "]}"]);
@@ -141,12 +144,14 @@ fn tagged_enums_are_safe_at_the_limit() {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it measures the real stack")]
 fn untagged_enums_are_safe_at_the_limit() {
     holds_to_the_limit::<Untagged>(Frames::Large, 512, ["[", "null", "]"]);
     holds_to_the_limit::<Untagged>(Frames::Large, 512, [r#"{"k":"#, "null", "}"]);
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it measures the real stack")]
 fn flattened_structs_are_safe_at_the_limit() {
     holds_to_the_limit::<Flat>(Frames::Large, 512, [r#"{"next":"#, "null", "}"]);
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use rtype::json::{self, Decoder};
 use rtype::{Any, Error, ErrorKind, Reflect};
 
+use crate::support::scaled;
 use crate::{fault, read};
 
 #[derive(Reflect, Debug, PartialEq)]
@@ -125,7 +126,7 @@ fn one_mode_collects_every_error_in_order() {
     assert_eq!(all(&error), expected.map(|(kind, path)| (kind, path.to_string())));
     assert_eq!(error.annotate(text).matches('^').count(), 6);
 
-    let many = format!("[[{}0]]", "true,".repeat(10_000));
+    let many = format!("[[{}0]]", "true,".repeat(scaled(10_000, 200)));
     assert_eq!(
         all(&Decoder::new().collect_errors(true).decode::<Vec<Vec<u8>>>(&many).unwrap_err()).len(),
         100

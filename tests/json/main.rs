@@ -8,6 +8,8 @@ mod forms;
 mod numbers;
 mod quick;
 mod streams;
+#[path = "../support/mod.rs"]
+mod support;
 mod untyped;
 
 use std::fmt::Debug;

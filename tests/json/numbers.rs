@@ -2,6 +2,7 @@
 
 use rtype::{ErrorKind, json};
 
+use crate::support::scaled;
 use crate::{fault, read, round_trip};
 
 #[test]
@@ -49,7 +50,7 @@ fn reads_as_core_does(text: &str) {
 #[test]
 fn decimals_give_the_nearest_float() {
     let mut rng = fastrand::Rng::with_seed(11);
-    for _ in 0..30_000 {
+    for _ in 0..scaled(30_000, 30) {
         let whole = rng.u64(..) >> rng.u32(..64);
         let fraction: String = (0..rng.usize(1..22)).map(|_| rng.digit(10)).collect();
         reads_as_core_does(&format!("-{}.{fraction}", whole % 1000));
@@ -76,7 +77,7 @@ fn decimals_give_the_nearest_float() {
 #[test]
 fn floats_are_written_as_serde_json_writes_them() {
     let mut rng = fastrand::Rng::with_seed(12);
-    for _ in 0..10_000 {
+    for _ in 0..scaled(10_000, 30) {
         let pair = (f64::from_bits(rng.u64(..)), f32::from_bits(rng.u32(..)));
         if pair.0.is_finite() && pair.1.is_finite() {
             let text = serde_json::to_string(&pair).unwrap();
@@ -88,7 +89,8 @@ fn floats_are_written_as_serde_json_writes_them() {
 /// `RTYPE_FLOAT_ROUNDS` makes this longer.
 #[test]
 fn floats_of_everyday_size_are_written_as_serde_json_writes_them() {
-    let rounds = std::env::var("RTYPE_FLOAT_ROUNDS").map_or(150, |rounds| rounds.parse().unwrap());
+    let rounds = std::env::var("RTYPE_FLOAT_ROUNDS")
+        .map_or(scaled(150, 1), |rounds| rounds.parse().unwrap());
     let mut rng = fastrand::Rng::with_seed(13);
     for exponent in (0..rounds).flat_map(|_| 1000..1080u64) {
         let (first, bits) = (exponent << 52, rng.u64(..1 << 52));

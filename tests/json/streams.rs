@@ -135,6 +135,7 @@ fn junk_is_refused_without_waiting_for_its_end() {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it needs an input that is too large for Miri")]
 fn long_values_are_not_taken_for_junk_wherever_they_are_cut() {
     let items = r#"false,-1.5e+10,"\ud83e\udd80é\\",{"k" : null},"#.repeat(900);
     for padding in 0..items.len() / 900 {
@@ -144,6 +145,7 @@ fn long_values_are_not_taken_for_junk_wherever_they_are_cut() {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it needs an input that is too large for Miri")]
 fn json_lines_go_on_after_a_long_line_of_junk() {
     let text = format!("{}\n[1]\nx", "é".repeat(50_000));
     let expected = ["Syntax 1:1@0", "[1]", "Syntax 3:1@100005"];

@@ -55,6 +55,7 @@ fn diffing_and_patching_shared_data_is_linear() {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it needs an input that is too large for Miri")]
 fn the_memory_of_a_diff_follows_the_change() {
     let make = || {
         let bytes = Vec::from_iter((0..200_000).map(|it| (it % 251) as u8));
@@ -90,6 +91,7 @@ fn the_memory_of_a_diff_follows_the_change() {
 
 #[cfg(feature = "json")]
 #[test]
+#[cfg_attr(miri, ignore = "it needs an input that is too large for Miri")]
 fn an_edit_costs_the_same_in_a_collection_of_any_size() {
     use std::collections::BTreeSet;
     use std::sync::{Arc, RwLock};

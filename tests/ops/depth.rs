@@ -11,6 +11,7 @@ use rtype::{deep_clone, deep_eq, deep_hash, diff};
 
 use crate::failure;
 use crate::sample::Node;
+use crate::support::scaled;
 
 #[derive(Reflect)]
 struct Link {
@@ -38,7 +39,8 @@ impl Drop for Chain {
 
 #[test]
 fn a_million_links_are_compared_hashed_and_walked() -> Result<(), Error> {
-    let (a, b) = (Chain::new(1_000_000, 0), Chain::new(1_000_000, 1));
+    let len = scaled(1_000_000, 1000);
+    let (a, b) = (Chain::new(len, 0), Chain::new(len, 1));
     assert!(!deep_eq(&a.0, &b.0)?);
     assert_ne!(deep_hash(&a.0)?, deep_hash(&b.0)?);
     let mut links = 0;
@@ -46,11 +48,12 @@ fn a_million_links_are_compared_hashed_and_walked() -> Result<(), Error> {
         links += usize::from(part.ty().is::<Link>());
         Walk::Continue
     })?;
-    assert_eq!(links, 1_000_000);
+    assert_eq!(links, len as usize);
     Ok(())
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it needs an input that is too large for Miri")]
 fn the_other_operations_stop_in_time() {
     let (mut a, b) = (Chain::new(10_000, 0), Chain::new(10_000, 1));
     assert_eq!(failure(deep_clone(&a.0)).0, ErrorKind::TooDeep);
@@ -82,6 +85,7 @@ fn depth_through_maps_lists_and_anys_overflows_nothing() -> Result<(), Error> {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it needs an input that is too large for Miri")]
 fn a_target_with_a_trillion_ways_to_it_is_visited_once() -> Result<(), Error> {
     let diamonds = |last| {
         (0..40).fold(Node::new(last), |below, id| {
@@ -99,17 +103,18 @@ fn a_target_with_a_trillion_ways_to_it_is_visited_once() -> Result<(), Error> {
 
 #[test]
 fn a_long_list_loses_every_other_element_and_gets_them_back() -> Result<(), Error> {
-    let all: Vec<u32> = (0..50_000).collect();
+    let all: Vec<u32> = (0..scaled(50_000, 200)).collect();
     let (even, mut list): (Vec<_>, _) = (all.iter().copied().step_by(2).collect(), all.clone());
     let patch = diff(&all, &even)?;
     patch.apply(&mut list)?;
-    assert!(patch.len() == 25_000 && list == even);
+    assert!(patch.len() == scaled(25_000, 100) && list == even);
     patch.inverted().apply(&mut list)?;
     assert!(list == all);
     Ok(())
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it needs an input that is too large for Miri")]
 fn a_long_list_with_private_links_is_not_left_to_its_own_recursive_clone() -> Result<(), Error> {
     #[derive(Reflect, Clone, Debug, Default)]
     struct Stack {
@@ -156,6 +161,7 @@ fn a_target_that_all_elements_share_is_not_hashed_for_each() -> Result<(), Error
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it needs an input that is too large for Miri")]
 fn a_long_chain_of_shared_cells_overflows_nothing() -> Result<(), Error> {
     let mut nodes = vec![Node::new(0)];
     for id in 1..50_000 {

@@ -7,6 +7,7 @@ use rtype::{Any, ChangeKind, Error, ErrorKind, Reflect, Value, assert_deep_eq, d
 
 use crate::failure;
 use crate::sample::{Ring, Shape};
+use crate::support::scaled;
 
 /// The diff's text, after checking that it applies in both directions.
 #[track_caller]
@@ -42,7 +43,7 @@ fn awkward_keys_apply_and_their_paths_lead_to_them() -> Result<(), Error> {
 #[test]
 fn ten_insertions_in_a_long_list_are_ten_changes() -> Result<(), Error> {
     let rng = &mut Rng::with_seed(3);
-    let mut old: Vec<u8> = (0..20_000).map(|_| rng.u8(..5)).collect();
+    let mut old: Vec<u8> = (0..scaled(20_000, 200)).map(|_| rng.u8(..5)).collect();
     let mut new = old.clone();
     (0..10).for_each(|_| new.insert(rng.usize(..new.len()), rng.u8(..5)));
     let patch = diff(&old, &new)?;
@@ -188,6 +189,7 @@ fn a_skipped_field_that_is_written_makes_a_difference() {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it needs an input that is too large for Miri")]
 fn a_change_among_equal_elements_is_one_change() {
     let mut changed = vec![7; 20_000];
     changed[5] = 9;
@@ -197,6 +199,7 @@ fn a_change_among_equal_elements_is_one_change() {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it needs an input that is too large for Miri")]
 fn a_block_longer_than_any_window_is_inserted_as_it_is() -> Result<(), Error> {
     let mut old = Vec::from_iter(0..12_000_u32);
     let mut new = old.clone();

@@ -3,38 +3,17 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, VecDeque};
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::rc::Rc;
 
 use rtype::{Any, Error, Reflect, deep_clone, deep_eq, diff};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Fault {
-    Clone,
-    Default,
-    Drop,
-    Refusal,
-    Validator,
-}
+use crate::support::faults::Fault::{self, PanicIn};
+use crate::support::faults::{Call, fallible_call, infallible_call, sweep};
 
 thread_local! {
-    /// The fault to come, and how many such calls succeed before it.
-    static FUSE: Cell<Option<(Fault, usize)>> = const { Cell::new(None) };
     /// Whether each `Tracked` that was ever made is alive.
     static ALIVE: RefCell<Vec<bool>> = const { RefCell::new(Vec::new()) };
     static MARKERS: Cell<isize> = const { Cell::new(0) };
-}
-
-fn strikes(fault: Fault) -> bool {
-    let Some((_, left)) = FUSE.get().filter(|fuse| fuse.0 == fault) else { return false };
-    FUSE.set(left.checked_sub(1).map(|left| (fault, left)));
-    left == 0
-}
-
-fn may_panic(fault: Fault) {
-    if strikes(fault) {
-        resume_unwind(Box::new(fault));
-    }
 }
 
 #[derive(Reflect, Clone)]
@@ -50,7 +29,7 @@ struct Serial(usize);
 
 impl Default for Serial {
     fn default() -> Self {
-        may_panic(Fault::Default);
+        infallible_call(Call::Default);
         ALIVE.with_borrow_mut(|alive| {
             alive.push(true);
             Self(alive.len() - 1)
@@ -67,7 +46,7 @@ impl Clone for Serial {
 impl Drop for Serial {
     fn drop(&mut self) {
         assert!(ALIVE.with_borrow_mut(|alive| std::mem::take(&mut alive[self.0])), "dropped twice");
-        may_panic(Fault::Drop);
+        infallible_call(Call::Drop);
     }
 }
 
@@ -78,8 +57,7 @@ impl Tracked {
 
     fn check(&self) -> Result<(), &'static str> {
         assert!(ALIVE.with_borrow(|alive| alive[self.serial.0]), "used after its drop");
-        may_panic(Fault::Validator);
-        if strikes(Fault::Refusal) { Err("refused") } else { Ok(()) }
+        fallible_call(Call::Validator)
     }
 }
 
@@ -96,7 +74,7 @@ impl Marker {
 
 impl Clone for Marker {
     fn clone(&self) -> Self {
-        may_panic(Fault::Clone);
+        infallible_call(Call::Clone);
         Self::new()
     }
 }
@@ -104,7 +82,7 @@ impl Clone for Marker {
 impl Drop for Marker {
     fn drop(&mut self) {
         MARKERS.set(MARKERS.get() - 1);
-        may_panic(Fault::Drop);
+        infallible_call(Call::Drop);
     }
 }
 
@@ -171,37 +149,33 @@ fn inject<T: Reflect>(
     let (old, new) = (make(false), make(true));
     let before = living();
     for &fault in faults {
-        for calls in 0.. {
+        let struck = sweep(fault, |trial| {
             let mut target = make(false);
-            FUSE.set(Some((fault, calls)));
-            let outcome = catch_unwind(AssertUnwindSafe(|| change(&mut target)));
-            let has_struck = FUSE.take().is_none();
+            let outcome = trial.run(|| change(&mut target));
             let is = |expected| deep_eq(&target, expected).unwrap();
             match outcome {
-                Ok(Ok(())) => assert!(!has_struck && is(&new), "{fault:?} {calls}"),
-                Ok(Err(error)) => assert!(has_struck && is(&old), "{fault:?} {calls}: {error}"),
-                Err(panic) => {
-                    assert_eq!(panic.downcast_ref(), Some(&fault));
-                    assert!(is(&old) || fault == Fault::Drop && is(&new), "{fault:?} {calls}");
-                }
+                Some(Ok(())) => assert!(!trial.has_struck && is(&new), "{trial:?}"),
+                Some(Err(error)) => assert!(trial.has_struck && is(&old), "{trial:?}: {error}"),
+                None => assert!(is(&old) || fault == PanicIn(Call::Drop) && is(&new), "{trial:?}"),
             }
             drop(target);
-            assert_eq!(living(), before, "{fault:?} {calls}");
-            if !has_struck {
-                assert!(calls > 0, "{fault:?} never came up");
-                break;
-            }
-        }
+            assert_eq!(living(), before, "{trial:?}");
+        });
+        assert!(struck > 0, "{fault:?} never came up");
     }
 }
 
 #[test]
 fn cloning_survives_every_fault() {
     let source = subject(true);
-    inject(&[Fault::Clone, Fault::Default, Fault::Drop], subject, |target| {
-        drop(std::mem::replace(target, deep_clone(&source)?));
-        Ok(())
-    });
+    inject(
+        &[PanicIn(Call::Clone), PanicIn(Call::Default), PanicIn(Call::Drop)],
+        subject,
+        |target| {
+            drop(std::mem::replace(target, deep_clone(&source)?));
+            Ok(())
+        },
+    );
 }
 
 #[test]
@@ -211,7 +185,7 @@ fn a_clone_that_fails_drops_what_it_had_made() {
         vec![(Tracked::new(1), None), (Tracked::new(2), Some(crate::sample::Handle))],
     );
     inject(
-        &[Fault::Drop],
+        &[PanicIn(Call::Drop)],
         |is_new| is_new,
         |has_failed| {
             *has_failed = deep_clone(&source).is_err();
@@ -223,7 +197,13 @@ fn a_clone_that_fails_drops_what_it_had_made() {
 #[test]
 fn diffing_and_patching_survive_every_fault() -> Result<(), Error> {
     let (new, patch) = (subject(true), diff(&subject(false), &subject(true))?);
-    let all = [Fault::Clone, Fault::Default, Fault::Drop, Fault::Refusal, Fault::Validator];
+    let all = [
+        PanicIn(Call::Clone),
+        PanicIn(Call::Default),
+        PanicIn(Call::Drop),
+        Fault::Error,
+        PanicIn(Call::Validator),
+    ];
     inject(&all, subject, |target| patch.apply(target));
     inject(&all[..2], subject, |target| diff(target, &new)?.apply(target));
     Ok(())
@@ -255,7 +235,8 @@ fn json_merges_and_patches_survive_every_fault() {
         {"op": "move", "from": "/list/2", "path": "/list/0"},
         {"op": "replace", "path": "/list/2", "value": {"value": 4}},
         {"op": "move", "from": "/map/0", "path": "/map/1"}]"#;
-    let faults = [Fault::Default, Fault::Drop, Fault::Refusal, Fault::Validator];
+    let faults =
+        [PanicIn(Call::Default), PanicIn(Call::Drop), Fault::Error, PanicIn(Call::Validator)];
     inject(&faults, make, |target| rtype::json::merge(target, merge));
     inject(&faults, make, |target| rtype::json::patch(target, patch));
 }

@@ -6,10 +6,11 @@ use fastrand::Rng;
 use rtype::{Error, Value, deep_clone, deep_eq, deep_hash, diff};
 
 use crate::sample::Sample;
+use crate::support::scaled;
 
 /// Pairs that are equal, nearly equal and unrelated.
 fn pairs() -> impl Iterator<Item = (Sample, Sample)> {
-    (0..400).map(|seed| {
+    (0..scaled(400, 8)).map(|seed| {
         let rng = &mut Rng::with_seed(seed);
         let a = Sample::random(rng);
         let b = if seed % 2 == 0 { a.nudged(rng) } else { Sample::random(rng) };
@@ -68,7 +69,7 @@ fn a_patch_that_does_not_fit_changes_nothing() -> Result<(), Error> {
             refused += 1;
         }
     }
-    assert!(refused > 50, "{refused}");
+    assert!(refused > scaled(50, 0), "{refused}");
     Ok(())
 }
 
@@ -78,7 +79,7 @@ fn lists_of_lists_are_patched_whatever_moves() -> Result<(), Error> {
     let mut random = || -> Vec<VecDeque<u8>> {
         (0..rng.usize(..12)).map(|_| (0..rng.usize(..4)).map(|_| rng.u8(..2)).collect()).collect()
     };
-    for _ in 0..500 {
+    for _ in 0..scaled(500, 10) {
         let (mut old, new) = (random(), random());
         diff(&old, &new)?.apply(&mut old)?;
         assert_eq!(old, new);
@@ -89,7 +90,7 @@ fn lists_of_lists_are_patched_whatever_moves() -> Result<(), Error> {
 #[test]
 fn texts_that_differ_in_any_one_byte_are_told_apart() -> Result<(), Error> {
     let mut hashes = BTreeSet::new();
-    for len in 0..70 {
+    for len in 0..scaled(70, 18) {
         let plain = "a".repeat(len);
         assert!(hashes.insert(deep_hash(&plain)?));
         for at in 0..len {

@@ -8,6 +8,8 @@ use std::time::Duration;
 
 use rtype::{Error, ErrorKind, Reflect, Value, deep_clone, deep_eq, deep_hash, diff, json};
 
+use crate::support::scaled;
+
 type Log = Arc<Mutex<Vec<u32>>>;
 
 #[test]
@@ -62,11 +64,13 @@ fn edits_that_take_two_locks_in_opposite_orders_all_succeed_and_are_atomic() {
             let patch = format!(
                 r#"[{{"op": "add", "path": "/0/-", "value": {id}}}, {{"op": "add", "path": "/1/-", "value": {id}}}]"#
             );
-            scope.spawn(move || (0..300).for_each(|_| json::patch(&mut pair, &patch).unwrap()));
+            scope.spawn(move || {
+                (0..scaled(300, 10)).for_each(|_| json::patch(&mut pair, &patch).unwrap())
+            });
         }
     });
     let (a, b) = (a.lock().unwrap(), b.lock().unwrap());
-    assert!(a.len() == 600 && *a == *b);
+    assert!(a.len() == scaled(600, 20) && *a == *b);
 }
 
 #[test]
@@ -106,7 +110,7 @@ fn writing_a_cycle_from_both_ends_fails_and_does_not_hang() {
     thread::scope(|scope| {
         for end in &ends {
             scope.spawn(move || {
-                (0..200).for_each(|_| {
+                (0..scaled(200, 10)).for_each(|_| {
                     assert_eq!(json::to_string(end).unwrap_err().kind(), ErrorKind::Busy)
                 })
             });
@@ -135,11 +139,12 @@ fn a_validator_may_take_a_lock_that_the_edit_went_into() -> Result<(), Error> {
         for (value, is_good) in [(1, true), (500, false)] {
             let (mut target, patch) = (Bounded { log: log.clone() }, push(value));
             scope.spawn(move || {
-                (0..100).for_each(|_| assert_eq!(json::patch(&mut target, &patch).is_ok(), is_good))
+                (0..scaled(100, 10))
+                    .for_each(|_| assert_eq!(json::patch(&mut target, &patch).is_ok(), is_good))
             });
         }
     });
-    assert_eq!(*log.lock().unwrap(), [1; 100]);
+    assert_eq!(*log.lock().unwrap(), vec![1; scaled(100, 10)]);
     Value::of(&[Bounded { log: log.clone() }, Bounded { log }]).validate()
 }
 
@@ -179,14 +184,15 @@ fn no_thread_sees_what_a_validator_inside_the_lock_refuses() {
     thread::scope(|scope| {
         scope.spawn(|| {
             let patch = r#"[{"op": "replace", "path": "/0", "value": 500}]"#;
-            let refused = (0..200).filter(|_| json::patch(&mut port.clone(), patch).is_err());
+            let refused =
+                (0..scaled(200, 10)).filter(|_| json::patch(&mut port.clone(), patch).is_err());
             done.store(1 + refused.count() as u64, SeqCst);
         });
         while done.load(SeqCst) == 0 {
             assert_eq!(port.read().unwrap().0, 0);
         }
     });
-    assert_eq!(done.into_inner(), 201);
+    assert_eq!(done.into_inner(), scaled(201, 11));
 }
 
 #[test]

@@ -1,7 +1,6 @@
 //! Operations on whole values, through the public API.
 
-#[path = "../robustness/allocator.rs"]
-#[expect(dead_code, reason = "only the counts are needed here")]
+#[path = "../support/allocator.rs"]
 mod allocator;
 mod clone;
 mod cost;
@@ -21,6 +20,8 @@ mod print;
 mod sample;
 mod secrets;
 mod sharing;
+#[path = "../support/mod.rs"]
+mod support;
 mod walk;
 
 use rtype::{Error, ErrorKind};

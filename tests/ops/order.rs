@@ -5,6 +5,8 @@ use std::collections::HashMap;
 use fastrand::Rng;
 use rtype::{Any, Error, ErrorKind, Map, Reflect, Value, diff, json};
 
+use crate::support::scaled;
+
 /// A map of the user's own, which says nothing of its order.
 #[derive(Reflect, Default, Clone)]
 #[reflect(map)]
@@ -75,7 +77,7 @@ fn text(value: &Tables) -> String {
 
 #[test]
 fn after_a_diff_is_applied_the_value_is_written_as_the_other_is() -> Result<(), Error> {
-    for seed in (0..400).step_by(2) {
+    for seed in (0..scaled(400, 8)).step_by(2) {
         let (old, new) = (tables(seed, 0), tables(seed + 1, 2));
         let (patch, mut target) = (diff(&old, &new)?, tables(seed, 0));
         patch.apply(&mut target)?;
@@ -97,7 +99,7 @@ fn after_a_diff_is_applied_the_value_is_written_as_the_other_is() -> Result<(), 
 
 #[test]
 fn a_failed_edit_leaves_the_order_as_it_was() -> Result<(), Error> {
-    for seed in (0..400).step_by(2) {
+    for seed in (0..scaled(400, 8)).step_by(2) {
         let (mut target, new) = (tables(seed, 0), tables(seed + 1, 1));
         let (before, typed, untyped) =
             (text(&target), diff(&target, &new)?, json::diff(&target, &new)?);
@@ -115,6 +117,7 @@ fn a_failed_edit_leaves_the_order_as_it_was() -> Result<(), Error> {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it needs an input that is too large for Miri")]
 fn a_large_object_with_holes_gets_its_keys_back_where_they_were() -> Result<(), Error> {
     let mut target = tables(0, 0);
     target.object = (0..5000).map(|key| (key.to_string(), Any::empty())).collect();

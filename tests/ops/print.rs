@@ -7,6 +7,7 @@ use std::sync::{Mutex, RwLock};
 use rtype::{Reflect, Value};
 
 use crate::sample::{Handle, Ring};
+use crate::support::scaled;
 
 fn print<T: Reflect>(value: &T) -> String {
     format!("{:?}", Value::of(value))
@@ -40,7 +41,7 @@ fn limits_cut_the_print_short() {
     assert_eq!(format!("{:?}", printer.max_len(2)), r#"("hé".., [[1, 1, ..], [1, 1, ..], ..])"#);
     assert_eq!(format!("{:?}", printer.max_depth(1)), r#"("héllo", ..)"#);
     assert_eq!(format!("{:?}", printer.max_parts(5)), r#"("héllo", [[1, ..], ..])"#);
-    assert!(print(&vec![0_u8; 1_000_000]).len() < 4000);
+    assert!(print(&vec![0_u8; scaled(1_000_000, 10_000)]).len() < 4000);
 }
 
 #[test]

@@ -8,6 +8,7 @@ use fastrand::Rng;
 use rtype::{Error, ErrorKind, Reflect, assert_deep_eq, deep_clone, diff};
 
 use crate::failure;
+use crate::support::scaled;
 
 #[derive(Reflect)]
 pub struct Tree {
@@ -183,7 +184,7 @@ fn web(rng: &mut Rng) -> Vec<Rc<Vec<SharedBytes>>> {
 
 #[test]
 fn whatever_two_values_share_a_patch_leads_from_one_to_the_other() -> Result<(), Error> {
-    for seed in 0..2000 {
+    for seed in 0..scaled(2000, 10) {
         let rng = &mut Rng::with_seed(seed);
         let (mut old, new) = (web(rng), web(rng));
         let (patch, before, expected) = (diff(&old, &new)?, format!("{old:?}"), format!("{new:?}"));

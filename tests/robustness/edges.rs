@@ -32,6 +32,7 @@ fn texts(len: usize, [open, filler, close]: [&str; 3]) -> impl Iterator<Item = V
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it needs guard pages")]
 fn reading_stays_inside_the_input() {
     let cases = [
         (Type::of::<String>(), ["\"", "a", "\""]),
@@ -69,6 +70,7 @@ fn reading_stays_inside_the_input() {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it needs guard pages")]
 fn writing_stays_inside_the_string_that_it_copies() {
     for pattern in [["", "a", "\n"], ["\"", "a", ""], ["", "\0", ""]] {
         for text in (0..=LONGEST).flat_map(|len| texts(len, pattern)) {
@@ -94,6 +96,7 @@ fn fits_or_grows(value: Value<'_>, rooms: impl IntoIterator<Item = usize>, expec
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it needs guard pages")]
 fn writing_stays_inside_the_buffer() {
     let keys: Keys = json::from_str(KEYS).unwrap();
     fits_or_grows(Value::of(&keys), 0..=LONGEST, KEYS);

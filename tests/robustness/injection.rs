@@ -12,82 +12,39 @@ use rtype::json::{self, Decoder, Encoder};
 use rtype::{Error, ErrorKind, Reflect, Type};
 
 use crate::allocator::measure;
+use crate::support::ballast::{Aligned, AlignedAndEmpty, Ballast, Large};
+use crate::support::faults::{
+    Call, Fault, drop_panicked, fallible_call, infallible_call, sweep, unarmed,
+};
+use crate::support::scaled;
 
 thread_local! {
-    /// How many `Tracked` values there are.
-    static ALIVE: Cell<isize> = const { Cell::new(0) };
-    /// How many more calls of user code succeed, if one is to fail.
-    static FUSE: Cell<Option<usize>> = const { Cell::new(None) };
-    static PANICS: Cell<bool> = const { Cell::new(false) };
-    static DROP_PANICKED: Cell<bool> = const { Cell::new(false) };
-}
-
-fn fallible_call() -> Result<(), &'static str> {
-    match (FUSE.replace(FUSE.get().and_then(|left| left.checked_sub(1))), PANICS.get()) {
-        (Some(0), true) => resume_unwind(Box::new(())),
-        (Some(0), false) => Err("injected"),
-        _ => Ok(()),
-    }
-}
-
-fn infallible_call() {
-    if PANICS.get() {
-        fallible_call().unwrap();
-    }
+/// How many `Tracked` values there are.
+static ALIVE: Cell<isize> = const { Cell::new(0) };
 }
 
 /// Runs `work` with a fault at each call of user code in turn, and checks that all is freed.
 fn inject(label: &str, work: impl Fn() -> Result<(), Error>) {
     let is_good = work().is_ok();
-    for panics in [false, true] {
-        PANICS.set(panics);
-        for calls in 0.. {
-            let attempt = || {
-                FUSE.set(Some(calls));
-                catch_unwind(AssertUnwindSafe(|| work().is_ok())).map_err(|it| it.is::<()>())
-            };
-            let (outcome, usage) = measure(attempt);
-            let was_hit = FUSE.take().is_none();
-            let context = format!("{label}: call {calls}, panicking: {panics}");
+    for fault in [Fault::Error, Fault::Panic] {
+        sweep(fault, |trial| {
+            let (outcome, usage) = measure(|| trial.run(|| work().is_ok()));
+            let context = format!("{label}: {trial:?}");
             assert_eq!(ALIVE.get(), 0, "{context}");
             // Rust forgets what a function is returning, here an `Error`, if a drop then panics.
             // And the first error of a type fills caches, so only a second loss is a leak.
-            if usage.kept != 0 && !DROP_PANICKED.get() {
-                assert_eq!(measure(attempt).1.kept, 0, "{context}");
+            if usage.kept != 0 && !drop_panicked() {
+                let (_, again) = measure(|| trial.clone().run(|| work().is_ok()));
+                assert_eq!(again.kept, 0, "{context}");
             }
-            DROP_PANICKED.set(false);
-            if !was_hit {
-                assert_eq!(outcome, Ok(is_good), "{context}");
-                break;
+            match (trial.has_struck, fault) {
+                (false, _) => assert_eq!(outcome, Some(is_good), "{context}"),
+                // An untagged enum goes on to its next variant.
+                (true, Fault::Error) if label.contains("Untagged") => {}
+                (true, Fault::Error) => assert_eq!(outcome, Some(false), "{context}"),
+                (true, _) => assert_eq!(outcome, None, "{context}"),
             }
-            // An untagged enum goes on to its next variant.
-            let may_recover = !panics && label.contains("Untagged");
-            assert!(
-                may_recover || outcome == if panics { Err(true) } else { Ok(false) },
-                "{context}"
-            );
-        }
-    }
-}
-
-/// What gives a `Tracked` its size and alignment.
-trait Ballast: Default + 'static {}
-
-impl<B: Default + 'static> Ballast for B {}
-
-#[derive(Default)]
-#[repr(align(256))]
-struct Aligned(#[expect(dead_code, reason = "it is there to be freed")] Box<u8>);
-
-#[derive(Default)]
-#[repr(align(256))]
-struct AlignedAndEmpty;
-
-struct Large(#[expect(dead_code, reason = "it is there to take room")] [u8; 20_000]);
-
-impl Default for Large {
-    fn default() -> Self {
-        Self([0; 20_000])
+        });
     }
 }
 
@@ -105,13 +62,13 @@ impl<B: Ballast> Tracked<B> {
 
     fn check(&self) -> Result<(), &'static str> {
         assert!((&raw const *self).is_aligned());
-        fallible_call()
+        fallible_call(Call::Validator)
     }
 }
 
 impl<B: Ballast> Default for Tracked<B> {
     fn default() -> Self {
-        infallible_call();
+        infallible_call(Call::Default);
         Self::new()
     }
 }
@@ -126,13 +83,13 @@ impl<B: Ballast> TryFrom<u8> for Tracked<B> {
     type Error = &'static str;
 
     fn try_from(_: u8) -> Result<Self, Self::Error> {
-        fallible_call().map(|()| Self::new())
+        fallible_call(Call::Other).map(|()| Self::new())
     }
 }
 
 impl<B: Ballast> From<Tracked<B>> for u8 {
     fn from(_: Tracked<B>) -> Self {
-        infallible_call();
+        infallible_call(Call::Other);
         1
     }
 }
@@ -141,8 +98,7 @@ impl<B: Ballast> Drop for Tracked<B> {
     fn drop(&mut self) {
         assert!((&raw const *self).is_aligned() && ALIVE.get() > 0);
         ALIVE.set(ALIVE.get() - 1);
-        DROP_PANICKED.set(DROP_PANICKED.get() || PANICS.get() && FUSE.get() == Some(0));
-        infallible_call();
+        infallible_call(Call::Drop);
     }
 }
 
@@ -171,7 +127,7 @@ impl<const IS_TRACKED: bool> From<Key<IS_TRACKED>> for u8 {
 
 impl<const IS_TRACKED: bool> Ord for Key<IS_TRACKED> {
     fn cmp(&self, other: &Self) -> std::cmp::Ordering {
-        infallible_call();
+        infallible_call(Call::Other);
         self.0.cmp(&other.0)
     }
 }
@@ -191,11 +147,11 @@ impl<const IS_TRACKED: bool> PartialEq for Key<IS_TRACKED> {
 impl<const IS_TRACKED: bool> Eq for Key<IS_TRACKED> {}
 
 fn accept<T>(_: &T) -> Result<(), &'static str> {
-    fallible_call()
+    fallible_call(Call::Validator)
 }
 
 fn is_left_out<T>(_: &T) -> bool {
-    infallible_call();
+    infallible_call(Call::Other);
     false
 }
 
@@ -301,7 +257,10 @@ fn forms<T: Reflect + Default + 'static>() -> Vec<(Type, &'static str)> {
 /// `text`, and copies that go wrong at each number and at the end, so that drops can panic too.
 fn with_mistakes(text: &str) -> impl Iterator<Item = String> {
     let mistyped = text.match_indices('1').map(|(at, _)| [&text[..at], "-", &text[at..]].concat());
-    [text.into(), format!("{text}?"), text[..text.len() - 1].into()].into_iter().chain(mistyped)
+    [text.into(), format!("{text}?"), text[..text.len() - 1].into()]
+        .into_iter()
+        .chain(mistyped)
+        .take(scaled(usize::MAX, 2))
 }
 
 #[cfg(feature = "serde")]
@@ -335,12 +294,6 @@ fn reading_and_writing_lose_nothing<B: Ballast>() {
     inject("a known type", || json::from_str::<[Tracked<B>; 2]>("[1,1]").map(drop));
 }
 
-/// Runs `work` without faults, and without counting its calls.
-fn unarmed<R>(work: impl FnOnce() -> R) -> R {
-    let fuse = FUSE.take();
-    (work(), FUSE.set(fuse)).0
-}
-
 fn changing_leaves_the_target_whole<B: Ballast>() {
     #[derive(Reflect)]
     #[reflect(open, validate = accept)]
@@ -366,7 +319,7 @@ fn changing_leaves_the_target_whole<B: Ballast>() {
             match &outcome {
                 Ok(changed) => assert_eq!(text, if changed.is_ok() { NEW } else { OLD }),
                 // What a change displaces is dropped after the change is complete.
-                Err(_) => assert!(text == OLD || text == NEW && DROP_PANICKED.get(), "{text}"),
+                Err(_) => assert!(text == OLD || text == NEW && drop_panicked(), "{text}"),
             }
             outcome.unwrap_or_else(|panic| resume_unwind(panic))
         });
@@ -414,7 +367,7 @@ struct Faulty<T>(T);
 
 impl io::Write for Faulty<&mut Vec<u8>> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        fallible_call().map_err(io::Error::other)?;
+        fallible_call(Call::Other).map_err(io::Error::other)?;
         self.0.write(&bytes[..bytes.len().min(8000)])
     }
 
@@ -425,7 +378,7 @@ impl io::Write for Faulty<&mut Vec<u8>> {
 
 impl io::Read for Faulty<&[u8]> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        fallible_call().map_err(io::Error::other)?;
+        fallible_call(Call::Other).map_err(io::Error::other)?;
         self.0.read(&mut buffer[..1])
     }
 }

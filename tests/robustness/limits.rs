@@ -13,6 +13,7 @@ fn ends_at<T>(limit: usize, attempt: impl Fn(usize) -> Result<T, Error>) {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it needs an input that is too large for Miri")]
 fn a_number_has_up_to_65536_characters() {
     for ty in [Type::of::<f64>(), Type::of::<f32>(), Type::of::<Any>(), Type::of::<Raw>()] {
         for start in ["0.", "1e", "-1.5e-"] {
@@ -30,6 +31,7 @@ fn a_path_has_up_to_65536_bytes() {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it needs an input that is too large for Miri")]
 fn a_line_with_secrets_is_shown_for_faults_in_its_first_65536_bytes() {
     #[derive(Reflect, Debug)]
     struct Login(#[reflect(secret)] pub String, pub u8);

@@ -2,6 +2,7 @@
 
 #![cfg(all(feature = "json", feature = "std"))]
 
+#[path = "../support/allocator.rs"]
 mod allocator;
 mod edges;
 mod files;
@@ -10,4 +11,6 @@ mod laws;
 mod limits;
 mod memory;
 mod seeded;
+#[path = "../support/mod.rs"]
+mod support;
 mod threads;

@@ -104,6 +104,7 @@ fn grows_in_line<I>(label: &str, input: fn(usize) -> I, work: impl Fn(&I)) {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it needs an input that is too large for Miri")]
 fn memory_grows_in_line_with_the_input_and_none_is_kept() {
     type Text = fn(usize) -> String;
     let cases: [(Type, Text); 9] = [
@@ -127,6 +128,7 @@ fn memory_grows_in_line_with_the_input_and_none_is_kept() {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it needs an input that is too large for Miri")]
 fn merging_and_patching_take_memory_in_line_with_the_input() {
     let changes = |label, input: fn(usize) -> [String; 2], change: fn(&mut Any, &str) -> _| {
         grows_in_line(label, input, |[target, patch]| {
@@ -140,6 +142,7 @@ fn merging_and_patching_take_memory_in_line_with_the_input() {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it needs an input that is too large for Miri")]
 fn many_errors_under_a_long_key_on_a_long_line_do_not_each_copy_it() {
     let text = format!(r#"{{"{}":{}}}"#, "k".repeat(1 << 20), list(200, "true"));
     let (shown, usage) = warm(|| {
@@ -183,6 +186,7 @@ fn a_length_that_a_format_only_claims_is_not_reserved() {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it needs an input that is too large for Miri")]
 fn a_stream_and_a_writer_need_no_more_memory_for_more_values() {
     let peaks = [10_000, 40_000].map(|len| {
         let (lines, values) = ("[1, 2]\n".repeat(len), vec!["text"; len]);
@@ -231,6 +235,7 @@ fn an_empty_list_of_a_vast_struct_takes_little_memory_to_clone_compare_and_hash(
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it needs an input that is too large for Miri")]
 fn every_field_of_a_vast_struct_is_cloned_compared_and_hashed() {
     let original = doubled(Type::of::<String>(), 12).default_value().unwrap();
     for route in [["a"; 12], ["b"; 12]] {

@@ -4,9 +4,10 @@ use fastrand::Rng;
 use rtype::{ErrorKind, Reflect, json};
 
 use crate::laws;
+use crate::support::scaled;
 
 fn holds(law: fn(&[u8]), cases: u64) {
-    for seed in 0..cases {
+    for seed in 0..scaled(cases, 4) {
         let mut noise = [0; 256];
         Rng::with_seed(seed).fill(&mut noise);
         assert!(std::panic::catch_unwind(|| law(&noise)).is_ok(), "broken by seed {seed}");

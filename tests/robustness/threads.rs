@@ -4,6 +4,8 @@ use std::sync::Barrier;
 
 use rtype::{Error, Type, json};
 
+use crate::support::scaled;
+
 #[test]
 fn threads_that_meet_new_types_together_agree() {
     const THREADS: usize = 8;
@@ -11,7 +13,7 @@ fn threads_that_meet_new_types_together_agree() {
     let work = || -> Result<Vec<Type>, Error> {
         barrier.wait();
         // So many that the caches grow while they are read.
-        let types = (0..300).map(|number| {
+        let types = (0..scaled(300, 10)).map(|number| {
             let name = format!("raced{number}");
             let ty = Type::list_of(Type::struct_of("Raced", [(&name, Type::of::<Vec<u8>>())])?)?;
             let text = format!(r#"[{{"{name}":[1]}}]"#);

@@ -4,6 +4,7 @@
 
 #[rustversion::attr(not(stable(1.95)), ignore = "the messages are those of Rust 1.95")]
 #[test]
+#[cfg_attr(miri, ignore = "it runs the compiler")]
 fn mistakes_are_compile_errors() {
     let cases = trybuild::TestCases::new();
     cases.compile_fail("tests/ui/derive/*.rs");

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, LinkedList, VecDeque};
 
 use rtype::{Any, Error, ErrorKind, Reflect, ValueMut};
 
+use crate::support::scaled;
 use crate::{error, kind};
 
 #[test]
@@ -136,7 +137,7 @@ where
     T: Reflect + PartialEq + std::fmt::Debug + 'static,
 {
     let (mut random, mut model) = (fastrand::Rng::with_seed(7), Vec::new());
-    for _ in 0..600 {
+    for _ in 0..scaled(600, 40) {
         let mut value = ValueMut::of(&mut list);
         let (at, other, seed) = (random.usize(..12), random.usize(..12), random.u8(..));
         let len = model.len();

@@ -4,89 +4,39 @@ use std::cell::{Cell, RefCell};
 use std::cmp::Ordering;
 use std::collections::{BTreeMap, VecDeque};
 use std::fmt;
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::panic::resume_unwind;
 use std::rc::Rc;
 use std::str::FromStr;
 use std::sync::{Arc, Mutex};
 
 use rtype::{Any, Builder, Error, Reflect, Type, Value, ValueMut};
 
+use crate::support::ballast::{Aligned, AlignedAndEmpty, Ballast, Large};
+use crate::support::faults::{Call, Fault, fallible_call, infallible_call, sweep, unarmed};
+
 thread_local! {
-    /// How many `Tracked` values there are.
-    static ALIVE: Cell<isize> = const { Cell::new(0) };
-    /// How many more calls of user code succeed, if one is to fail.
-    static FUSE: Cell<Option<usize>> = const { Cell::new(None) };
-    static PANICS: Cell<bool> = const { Cell::new(false) };
-}
-
-/// Counts a call of user code that could return an error.
-fn fallible_call() -> Result<(), &'static str> {
-    match (FUSE.replace(FUSE.get().and_then(|left| left.checked_sub(1))), PANICS.get()) {
-        (Some(0), true) => resume_unwind(Box::new(())),
-        (Some(0), false) => Err("injected"),
-        _ => Ok(()),
-    }
-}
-
-fn infallible_call() {
-    if PANICS.get() {
-        fallible_call().unwrap();
-    }
+/// How many `Tracked` values there are.
+static ALIVE: Cell<isize> = const { Cell::new(0) };
 }
 
 /// Runs `work` with an error at its first call of user code, then at its second, and so on; and
 /// then the same with panics.
 fn inject(work: impl Fn() -> Result<(), Error>) {
-    inject_as(false, &work);
-    inject_as(true, &work);
+    inject_as(Fault::Error, &work);
+    inject_as(Fault::Panic, &work);
 }
 
-fn inject_as(panics: bool, work: impl Fn() -> Result<(), Error>) {
-    PANICS.set(panics);
-    for calls in 0.. {
-        FUSE.set(Some(calls));
-        let outcome = catch_unwind(AssertUnwindSafe(&work));
-        let was_hit = FUSE.take().is_none();
-        assert_eq!(ALIVE.get(), 0, "after a fault at call {calls}, panicking: {panics}");
+fn inject_as(fault: Fault, work: impl Fn() -> Result<(), Error>) {
+    let struck = sweep(fault, |trial| {
+        let outcome = trial.run(&work);
+        assert_eq!(ALIVE.get(), 0, "{trial:?}");
         match outcome {
-            Ok(Ok(())) => assert!(!was_hit, "the fault at call {calls} was swallowed"),
-            Ok(Err(error)) => assert!(error.message().ends_with("injected"), "{error}"),
-            Err(payload) => assert!(payload.is::<()>(), "an assertion failed at call {calls}"),
+            Some(Ok(())) => assert!(!trial.has_struck, "the fault was swallowed: {trial:?}"),
+            Some(Err(error)) => assert!(error.message().ends_with("injected"), "{error}"),
+            None => {}
         }
-        if !was_hit {
-            assert!(calls > 0, "no user code ran");
-            break;
-        }
-    }
-}
-
-/// Runs `work` with no fault in it.
-fn safely<T>(work: impl FnOnce() -> T) -> T {
-    let fuse = FUSE.take();
-    let result = work();
-    FUSE.set(fuse);
-    result
-}
-
-/// What gives a `Tracked` its size and alignment.
-trait Ballast: Default + 'static {}
-
-impl<B: Default + 'static> Ballast for B {}
-
-#[derive(Default)]
-#[repr(align(256))]
-struct Aligned(#[expect(dead_code, reason = "it is there to be freed")] Box<u8>);
-
-#[derive(Default)]
-#[repr(align(256))]
-struct AlignedAndEmpty;
-
-struct Large(#[expect(dead_code, reason = "it is there to take room")] [u8; 20_000]);
-
-impl Default for Large {
-    fn default() -> Self {
-        Self([0; 20_000])
-    }
+    });
+    assert!(struck > 0, "no user code ran");
 }
 
 #[derive(Reflect)]
@@ -103,13 +53,13 @@ impl<B: Ballast> Tracked<B> {
 
     fn check(&self) -> Result<(), &'static str> {
         assert!((&raw const *self).is_aligned());
-        fallible_call()
+        fallible_call(Call::Validator)
     }
 }
 
 impl<B: Ballast> Default for Tracked<B> {
     fn default() -> Self {
-        infallible_call();
+        infallible_call(Call::Default);
         Self::new()
     }
 }
@@ -124,13 +74,13 @@ impl<B: Ballast> FromStr for Tracked<B> {
     type Err = &'static str;
 
     fn from_str(_: &str) -> Result<Self, Self::Err> {
-        fallible_call().map(|()| Self::new())
+        fallible_call(Call::Other).map(|()| Self::new())
     }
 }
 
 impl<B: Ballast> fmt::Display for Tracked<B> {
     fn fmt(&self, _: &mut fmt::Formatter<'_>) -> fmt::Result {
-        infallible_call();
+        infallible_call(Call::Other);
         Ok(())
     }
 }
@@ -139,7 +89,7 @@ impl<B: Ballast> Drop for Tracked<B> {
     fn drop(&mut self) {
         assert!((&raw const *self).is_aligned());
         ALIVE.set(ALIVE.get() - 1);
-        infallible_call();
+        infallible_call(Call::Drop);
     }
 }
 
@@ -195,12 +145,12 @@ fn building_survives_a_fault_at_every_call() {
 
 /// Runs `work`, whose result is dropped with no fault in it.
 fn inject_into<T>(work: impl Fn() -> Result<T, Error>) {
-    inject(|| work().map(|result| safely(|| drop(result))));
+    inject(|| work().map(|result| unarmed(|| drop(result))));
 }
 
 /// For work whose user code, such as `Clone` or `Display`, can fail only by a panic.
 fn inject_panics_into<T>(work: impl Fn() -> Result<T, Error>) {
-    inject_as(true, || work().map(|result| safely(|| drop(result))));
+    inject_as(Fault::Panic, || work().map(|result| unarmed(|| drop(result))));
 }
 
 /// Holds a value that is made, and dropped, with no fault in it.
@@ -208,12 +158,12 @@ struct Source<T>(Option<T>);
 
 impl<T> Drop for Source<T> {
     fn drop(&mut self) {
-        safely(|| self.0 = None);
+        unarmed(|| self.0 = None);
     }
 }
 
 fn source<B: Ballast>() -> Result<Source<Any>, Error> {
-    safely(|| Ok(Source(Some(outline::<B, ()>()?.build()?))))
+    unarmed(|| Ok(Source(Some(outline::<B, ()>()?.build()?))))
 }
 
 fn cloning<B: Ballast>() {
@@ -261,7 +211,7 @@ impl<B: Ballast> Drop for Target<B> {
         let held =
             parts.as_ref().map_or(0, |(array, list, queue)| array.len() + list.len() + queue.len());
         assert_eq!(held as isize, ALIVE.get());
-        safely(|| drop(parts));
+        unarmed(|| drop(parts));
     }
 }
 
@@ -302,7 +252,7 @@ fn a_key_whose_comparison_panics_loses_no_entry() {
     struct Key(Box<u8>);
     impl Ord for Key {
         fn cmp(&self, other: &Self) -> Ordering {
-            fallible_call().unwrap_or_else(|_| resume_unwind(Box::new(())));
+            fallible_call(Call::Other).unwrap_or_else(|_| resume_unwind(Box::new(Fault::Error)));
             self.0.cmp(&other.0)
         }
     }

@@ -16,6 +16,8 @@ mod paths;
 mod privacy;
 mod reading;
 mod standard;
+#[path = "../support/mod.rs"]
+mod support;
 mod types;
 
 use rtype::{Error, ErrorKind};

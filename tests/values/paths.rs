@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use rtype::{Error, ErrorKind, Path, Reflect, Segment, TagString, Value, ValueMut};
 
+use crate::support::scaled;
 use crate::{error, kind};
 
 #[derive(Reflect)]
@@ -66,7 +67,7 @@ const AWKWARD: &str = "a0-_.[]\"\\'u{} :\n\0é\u{301}\u{a0}🦀";
 #[test]
 fn any_path_prints_as_text_that_parses_back() -> Result<(), Error> {
     let mut random = fastrand::Rng::with_seed(1);
-    for _ in 0..2000 {
+    for _ in 0..scaled(2000, 30) {
         let segments = (0..random.usize(..4)).map(|_| match random.u8(..3) {
             0 => Segment::field(noise(&mut random, AWKWARD, 4)),
             1 => Segment::key(noise(&mut random, AWKWARD, 4)),
@@ -81,7 +82,7 @@ fn any_path_prints_as_text_that_parses_back() -> Result<(), Error> {
 #[test]
 fn any_text_is_a_path_or_a_syntax_error() -> Result<(), Error> {
     let mut random = fastrand::Rng::with_seed(2);
-    for _ in 0..5000 {
+    for _ in 0..scaled(5000, 50) {
         match noise(&mut random, AWKWARD, 8).parse::<Path>() {
             Ok(path) => assert_eq!(path.to_string().parse::<Path>()?, path),
             Err(error) => assert_eq!(error.kind(), ErrorKind::Syntax),
@@ -100,7 +101,7 @@ fn a_tag_string_ends_at_its_first_malformed_pair() {
 #[test]
 fn a_tag_value_of_any_text_reads_back() {
     let mut random = fastrand::Rng::with_seed(3);
-    for _ in 0..2000 {
+    for _ in 0..scaled(2000, 30) {
         let value = noise(&mut random, AWKWARD, 6);
         let quoted = value.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n");
         assert_eq!(
@@ -122,7 +123,7 @@ fn a_text_leads_where_its_parsed_path_does() {
     let pieces = ["a", ".a", ".é", ".", "[0]", "[01]", "[2]", "[]", "[", "]", "[+1]", "\"a\"", " "];
     let too_large = "[18446744073709551616]";
     let (mut random, mut found) = (fastrand::Rng::with_seed(1), 0);
-    for round in 0..8000 {
+    for round in 0..scaled(8000, 200) {
         let piece = |_| *pieces.get(random.usize(..=pieces.len())).unwrap_or(&too_large);
         let text: String = (0..=round % 4).map(piece).collect();
         let by_text = Value::of(&root).at(&text).map(Value::address);
@@ -135,5 +136,5 @@ fn a_text_leads_where_its_parsed_path_does() {
             Err(_) => assert!(by_text.is_err(), "{text}"),
         }
     }
-    assert!(found > 100, "only {found} texts led anywhere");
+    assert!(found > scaled(100, 0), "only {found} texts led anywhere");
 }

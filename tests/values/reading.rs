@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use rtype::{Any, Error, ErrorKind, Reflect, Type, Value};
 
+use crate::support::scaled;
 use crate::{error, kind};
 
 fn numbers<'a>(values: impl Iterator<Item = Value<'a>>) -> Result<Vec<i64>, Error> {
@@ -147,6 +148,9 @@ fn a_very_long_index_path_needs_no_stack() -> Result<(), Error> {
     struct Link(Option<&'static Link>);
     static RING: Link = Link(Some(&RING));
 
-    assert_eq!(Value::of(&RING).field(vec![0; 200_000])?.address(), Value::of(&RING).address());
+    assert_eq!(
+        Value::of(&RING).field(vec![0; scaled(200_000, 200)])?.address(),
+        Value::of(&RING).address()
+    );
     Ok(())
 }

@@ -6,6 +6,7 @@ use std::sync::Barrier;
 
 use rtype::{Any, Error, ErrorKind, Field, Kind, Native, Reflect, Type, Value, ValueMut, Variant};
 
+use crate::support::scaled;
 use crate::{error, kind};
 
 #[derive(Reflect, Default, Clone, PartialEq)]
@@ -53,7 +54,7 @@ fn a_field_that_is_not_there_gives_a_hint() {
     assert_eq!(error(ty.field(3)).message(), "`User` has no field at index 3; it has 3");
     assert_eq!(kind(ty.field([0usize; 0])), ErrorKind::NotFound);
     assert_eq!(kind(ty.field([1, 0])), ErrorKind::TypeMismatch);
-    assert!(error(ty.field("x".repeat(100_000))).message().len() < 200);
+    assert!(error(ty.field("x".repeat(scaled(100_000, 1000)))).message().len() < 200);
 }
 
 #[test]

@@ -111,6 +111,7 @@ fn nesting_works_up_to_the_limit_and_is_refused_past_it() {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it measures the real stack")]
 fn nesting_in_postcard_is_limited_too() {
     #[derive(Reflect)]
     enum Tree {

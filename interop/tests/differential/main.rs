@@ -6,6 +6,8 @@ mod formats;
 mod pinned;
 mod random;
 mod subject;
+#[path = "../../../tests/support/mod.rs"]
+mod support;
 mod types;
 
 use damage::Damage;
@@ -18,7 +20,8 @@ use subject::{Reader, Subject};
 
 /// How many values of each type are tried. `RTYPE_ROUNDS` asks for a longer run.
 fn rounds() -> u64 {
-    std::env::var("RTYPE_ROUNDS").map_or(40, |rounds| rounds.parse().expect("a number"))
+    std::env::var("RTYPE_ROUNDS")
+        .map_or(support::scaled(40, 2), |rounds| rounds.parse().expect("a number"))
 }
 
 /// Runs `check` on every type, and reports the first disagreement of each.

@@ -8,6 +8,7 @@ use fastrand::Rng;
 use rtype::{Error, ErrorKind, Reflect, json};
 
 use crate::failure;
+use crate::support::scaled;
 
 #[derive(Reflect, Clone, Debug, PartialEq)]
 struct User {
@@ -247,7 +248,7 @@ fn wherever_random_moves_take_a_value_it_keeps_its_hidden_state_and_its_cell() -
     }
     let lists = ["/queue", "/frozen", "/shared", "/rooms/0", "/rooms/1"];
     let mut applied = 0;
-    for seed in 0..500 {
+    for seed in 0..scaled(500, 10) {
         let (rng, cells) = (&mut Rng::with_seed(seed), [(); 8].map(|()| Rc::new(Cell::new(0))));
         let guest =
             |id: u8| Guest { id, note: 0, visits: cells[usize::from(id)].clone(), hash: id + 100 };
@@ -295,7 +296,7 @@ fn wherever_random_moves_take_a_value_it_keeps_its_hidden_state_and_its_cell() -
         }
         applied += usize::from(is_valid);
     }
-    assert!(applied > 200, "{applied}");
+    assert!(applied > scaled(200, 0), "{applied}");
     Ok(())
 }
 

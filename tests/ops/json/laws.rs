@@ -9,6 +9,8 @@ use fastrand::Rng;
 use rtype::{Any, Error, Reflect, assert_deep_eq, json};
 use serde_json::Value;
 
+use crate::support::scaled;
+
 #[derive(Reflect, Clone, Debug, PartialEq)]
 #[serde(rename_all = "camelCase")]
 struct Document {
@@ -132,7 +134,7 @@ fn document(rng: &mut Rng) -> Document {
 }
 
 fn pairs() -> impl Iterator<Item = (Document, Document)> {
-    (0..300).map(Rng::with_seed).map(|mut rng| (document(&mut rng), document(&mut rng)))
+    (0..scaled(300, 5)).map(Rng::with_seed).map(|mut rng| (document(&mut rng), document(&mut rng)))
 }
 
 fn plain(document: &impl Reflect) -> Value {
@@ -216,6 +218,6 @@ fn random_operations_do_what_they_do_to_the_json_or_nothing() -> Result<(), Erro
             }
         }
     }
-    assert!(applied > 200, "{applied}");
+    assert!(applied > scaled(200, 0), "{applied}");
     Ok(())
 }

@@ -5,6 +5,7 @@ use rtype::json::{self, Decoder};
 use rtype::{Any, Error, ErrorKind, Reflect};
 
 use super::fault;
+use crate::support::scaled;
 
 #[derive(Reflect, Clone, Debug, PartialEq)]
 #[serde(rename_all = "camelCase")]
@@ -347,7 +348,7 @@ fn nesting_works_up_to_the_limit_and_is_refused_past_it() -> Result<(), Error> {
     let nested = |depth, leaf| format!("{}{leaf}{}", r#"{"a":"#.repeat(depth), "}".repeat(depth));
     let mut any = merged(json::from_str::<Any>(&nested(128, 1))?, &nested(128, 2));
     assert_eq!(json::to_string(&any)?, nested(128, 2));
-    for depth in [129, 100_000] {
+    for depth in [129, scaled(100_000, 1000)] {
         assert_eq!(
             json::merge(&mut any, &nested(depth, 3)).unwrap_err().kind(),
             ErrorKind::TooDeep

@@ -174,6 +174,7 @@ fn the_diff_of_a_set_does_not_depend_on_its_order() -> Result<(), Error> {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it needs an input that is too large for Miri")]
 fn a_small_patch_cannot_make_a_huge_or_endless_document() -> Result<(), Error> {
     let repeated = |operations: &str, count| format!("[{}]", vec![operations; count].join(","));
     let mut any: Any = json::from_str(&format!(r#"{{"a": ["{}"]}}"#, "x".repeat(100_000)))?;

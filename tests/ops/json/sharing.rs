@@ -8,6 +8,7 @@ use fastrand::Rng;
 use rtype::{Error, ErrorKind, Reflect, json};
 
 use crate::failure;
+use crate::support::scaled;
 
 type Lock = Arc<Mutex<u32>>;
 
@@ -110,7 +111,7 @@ fn the_diff_of_a_reordered_list_moves_elements_with_their_skipped_fields() -> Re
     let user = |id| User { id, token: id + 1 };
     let swap = json::diff(&vec![user(0), user(1)], &vec![user(1), user(0)])?;
     assert_eq!((swap.matches(r#""op""#).count(), swap.matches("move").count()), (1, 1));
-    for seed in 0..1000 {
+    for seed in 0..scaled(1000, 10) {
         let rng = &mut Rng::with_seed(seed);
         let [old, new] = [(); 2].map(|()| {
             let mut users = Vec::from_iter((0..8).map(user));

@@ -3,6 +3,8 @@
 use fastrand::Rng;
 use rtype::{Any, Error, ErrorKind, Reflect, json};
 
+use crate::support::scaled;
+
 fn joined(items: impl Iterator<Item = String>) -> String {
     Vec::from_iter(items).join(",")
 }
@@ -10,7 +12,7 @@ fn joined(items: impl Iterator<Item = String>) -> String {
 #[test]
 fn a_large_object_loses_most_of_its_keys_and_keeps_its_order() -> Result<(), Error> {
     let object = |keeps: fn(&u32) -> bool, value| {
-        let keys = (0..30_000).rev().filter(keeps);
+        let keys = (0..scaled(30_000, 100)).rev().filter(keeps);
         format!("{{{}}}", joined(keys.map(|key| format!(r#""{key}":{value}"#))))
     };
     let mut any: Any = json::from_str(&object(|_| true, "0"))?;
@@ -22,10 +24,10 @@ fn a_large_object_loses_most_of_its_keys_and_keeps_its_order() -> Result<(), Err
 #[test]
 fn an_object_acts_as_a_list_of_pairs_whatever_is_removed() {
     let (rng, mut object, mut pairs) = (&mut Rng::with_seed(5), json::Object::new(), Vec::new());
-    for turn in 0..3000 {
+    for turn in 0..scaled(3000, 120) {
         let key = rng.u8(..120).to_string();
         let at = pairs.iter().position(|(other, _)| *other == key);
-        if rng.u8(..10) < [1, 9][turn / 500 % 2] {
+        if rng.u8(..10) < [1, 9][turn / scaled(500, 20) % 2] {
             let removed = object.remove(&key).map(|it| it.take::<usize>().unwrap());
             assert_eq!(removed, at.map(|at| pairs.remove(at).1));
         } else if at.is_none() {
@@ -38,6 +40,7 @@ fn an_object_acts_as_a_list_of_pairs_whatever_is_removed() {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it needs an input that is too large for Miri")]
 fn many_operations_all_over_a_long_list_do_what_a_vec_does() -> Result<(), Error> {
     let (rng, mut target) = (&mut Rng::with_seed(4), Vec::from_iter(0..5000));
     let mut expected = target.clone();
@@ -68,7 +71,8 @@ fn many_operations_all_over_a_long_list_do_what_a_vec_does() -> Result<(), Error
 #[test]
 fn ten_insertions_in_a_long_list_are_ten_operations() -> Result<(), Error> {
     let rng = &mut Rng::with_seed(6);
-    let mut old: Vec<_> = (0..5000).map(|_| (rng.u8(..3), rng.bool().to_string())).collect();
+    let mut old: Vec<_> =
+        (0..scaled(5000, 100)).map(|_| (rng.u8(..3), rng.bool().to_string())).collect();
     let mut new = old.clone();
     (0..10).for_each(|_| new.insert(rng.usize(..new.len()), (rng.u8(..3), "true".into())));
     let patch = json::diff(&old, &new)?;
@@ -98,8 +102,9 @@ fn the_head_of_a_cycle_can_be_patched_but_not_copied_or_diffed() -> Result<(), E
 
 #[test]
 fn many_edits_below_a_long_key_pay_for_it_once() -> Result<(), Error> {
-    let below = |entries: &str| format!(r#"{{"{}":{{{entries}}}}}"#, "k".repeat(1 << 20));
-    let filled = below(&joined((0..10_000).map(|key| format!(r#""{key}":0"#))));
+    let below =
+        |entries: &str| format!(r#"{{"{}":{{{entries}}}}}"#, "k".repeat(scaled(1 << 20, 1 << 10)));
+    let filled = below(&joined((0..scaled(10_000, 20)).map(|key| format!(r#""{key}":0"#))));
     let (mut merged, mut patched) =
         (json::from_str::<Any>(&below(""))?, json::from_str(&below(""))?);
     json::merge(&mut merged, &filled)?;
@@ -109,6 +114,7 @@ fn many_edits_below_a_long_key_pay_for_it_once() -> Result<(), Error> {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it needs an input that is too large for Miri")]
 fn short_tests_of_a_long_value_are_refused_in_time() {
     let tests = vec![r#"{"op":"test","path":"/0","value":[]}"#; 1000].join(",");
     let patch =

@@ -1,6 +1,7 @@
 //! An allocator that keeps accounts for each thread, and can put a buffer next to a guard page.
 
 #![allow(unsafe_code)]
+#![allow(dead_code, reason = "each target uses a part")]
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
@@ -33,10 +34,12 @@ struct Accountant;
 unsafe impl GlobalAlloc for Accountant {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         let Usage { allocations, frees, total, peak, kept } = USAGE.get();
-        let (total, kept) = (total + layout.size(), kept + layout.size().cast_signed());
+        // A request may be absurdly large, and an allocator must not panic.
+        let total = total.saturating_add(layout.size());
+        let kept = kept.wrapping_add_unsigned(layout.size());
         USAGE.set(Usage { allocations: allocations + 1, frees, total, peak: peak.max(kept), kept });
         if OFFERED.get().is_null() {
-            // SAFETY: the caller's obligation.
+            // SAFETY: `System.alloc` asks of `layout` what this function does.
             return unsafe { System.alloc(layout) };
         }
         LENT.set(OFFERED.replace(ptr::null_mut()));
@@ -45,12 +48,13 @@ unsafe impl GlobalAlloc for Accountant {
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         let usage = USAGE.get();
-        let kept = usage.kept - layout.size().cast_signed();
+        let kept = usage.kept.wrapping_sub_unsigned(layout.size());
         USAGE.set(Usage { frees: usage.frees + 1, kept, ..usage });
         if block == LENT.get() {
             return LENT.set(ptr::null_mut());
         }
-        // SAFETY: the caller's obligation.
+        // SAFETY: the caller got `block` from `alloc` with `layout`. It is not the lent one, so
+        // it came from `System`.
         unsafe { System.dealloc(block, layout) }
     }
 }
@@ -58,9 +62,18 @@ unsafe impl GlobalAlloc for Accountant {
 #[global_allocator]
 static ALLOCATOR: Accountant = Accountant;
 
+/// What `run` returns, and what it does with memory on this thread. Calls do not nest.
 pub fn measure<T>(run: impl FnOnce() -> T) -> (T, Usage) {
     USAGE.set(UNUSED);
     (run(), USAGE.get())
+}
+
+pub fn allocations_made_by(run: impl FnOnce()) -> usize {
+    measure(run).1.allocations
+}
+
+pub fn bytes_kept_by(run: impl FnOnce()) -> usize {
+    measure(run).1.kept.cast_unsigned()
 }
 
 /// Calls `check` with an empty buffer that starts at a guard page, then with one that ends at one.
