@@ -153,7 +153,7 @@ fn copy_skipped(value: Value<'_>, partial: &mut Partial<'_>) -> Result<(), Error
     for (index, def) in value.0.record().into_iter().flat_map(skipped) {
         let part = value.0.skipped_field(index).map(Value);
         let copied = match part.filter(|_| def.descriptor.natives.clone.is_some()) {
-            Some(part) => partial.fill_hidden(index, |slot| native(part, slot)),
+            Some(part) => partial.fill(index, |slot| native(part, slot)),
             None => Err(cannot_see(value.ty())),
         };
         copied.map_err(|error| error.within(Segment::field(def.name)))?;

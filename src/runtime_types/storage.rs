@@ -219,7 +219,8 @@ unsafe fn drop_parts(value: *mut u8, descriptor: &'static Descriptor) {
         Shape::Vec(list) => {
             // SAFETY: the caller gives up a value of this list, whose parts the buffer takes over.
             let parts = unsafe { (list.parts)(value) };
-            drop(Buffer { parts, element: Tag::new(list.element.get(), 0) });
+            // SAFETY: the parts are a buffer of the list's elements, which has given them up.
+            drop(unsafe { Buffer::from_parts(parts, Tag::new(list.element.get(), 0)) });
         }
         Shape::Option(option) => {
             // SAFETY: the caller owns a value of this option.

@@ -447,7 +447,7 @@ fn fill_fields<'s>(
         match given.remove(&index).filter(|field| !matches!(field.content, Content::Unset)) {
             Some(field) => (partial.fill(index, |slot| field.fill(slot)))
                 .map_err(|error| error.within(Segment::field(def.name)))?,
-            None => partial.fill_default(index)?,
+            None => partial.fill_with_default(index)?,
         }
     }
     partial.finish()

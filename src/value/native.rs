@@ -167,19 +167,44 @@ impl<'a> Value<'a> {
     /// Runs the validators of this value's own fields, and then those of its type.
     pub(crate) fn check_own_rules(self) -> Result<(), Error> {
         for (field, value) in self.0.fields().into_iter().flatten() {
-            // SAFETY: a field's validators take that field's type.
-            let checked = unsafe { Value(value).check(field.attrs()) };
+            let checked = Value(value).check_as(field);
             checked.map_err(|error| error.within(Segment::field(field.name())))?;
         }
+        self.check_type()
+    }
+
+    /// Runs the validators of this value's type.
+    #[inline]
+    pub(crate) fn check_type(self) -> Result<(), Error> {
         // SAFETY: a type's validators take that type.
         unsafe { self.check(self.ty().attrs()) }
+    }
+
+    /// Runs the validators of `field`, if this value is of its type.
+    #[inline]
+    pub(crate) fn check_as(self, field: crate::Field) -> Result<(), Error> {
+        if field.attrs().is_empty() || !self.ty().same_values(field.ty()) {
+            return Ok(());
+        }
+        // SAFETY: a field's validators take that field's type.
+        unsafe { self.check(field.attrs()) }
+    }
+
+    /// Whether `field` has a `skip_serializing_if` that holds for this value.
+    #[cfg(feature = "json")]
+    #[inline]
+    pub(crate) fn is_skipped_as(self, field: crate::Field) -> bool {
+        let test =
+            find_attr!(field.attrs(), SkipIf(_)).filter(|_| self.ty().same_values(field.ty()));
+        // SAFETY: the test takes the field's type, which is this value's.
+        test.is_some_and(|test| unsafe { test.call(self.0.address().data) })
     }
 
     /// # Safety
     ///
     /// The validators among `attrs` must take this value's type.
     #[inline]
-    pub(crate) unsafe fn check(self, attrs: &[Attr]) -> Result<(), Error> {
+    unsafe fn check(self, attrs: &[Attr]) -> Result<(), Error> {
         attrs.iter().try_for_each(|attr| match attr {
             // SAFETY: the caller's obligation.
             Attr::Validate(rule) => unsafe { rule.call(self.0.address().data) }.map_err(|error| {

@@ -7,8 +7,8 @@ use super::go::{self, GoTag};
 use super::keys::KeySet;
 use super::variants::Tagging;
 use super::{Form, Model, Node, SerdeHook, Side, aliases, is_skipped, renamed, serde_hook};
-use crate::descriptor::attr::{Hook, Predicate, find_attr};
-use crate::descriptor::record::Record;
+use crate::descriptor::attr::{Predicate, find_attr};
+use crate::descriptor::record::{FieldDef, Record};
 use crate::descriptor::shape::Shape;
 use crate::descriptor::table::OnceRef;
 use crate::error::{error, excerpt, suggest};
@@ -44,8 +44,8 @@ pub(crate) struct Body {
     pub(crate) tag: Option<(&'static str, &'static str)>,
     /// The key that names the variant, if it stands among the body's own.
     pub(super) variant_tag: Option<&'static str>,
-    /// Makes the struct that absent fields are taken from.
-    pub(super) default: Option<Hook>,
+    /// Whether absent fields are taken from the struct's own `default`.
+    pub(super) has_default: bool,
     /// Why outside data may not build this.
     pub(crate) refusal: Option<Error>,
     pub(super) keys: OnceRef<KeySet>,
@@ -123,7 +123,7 @@ impl Body {
         static NO_FIELDS: Record = Record::new(Style::Unit, &[], 0, &[]);
         let mut body = Self::new(ty, None, ty.record().unwrap_or(&NO_FIELDS), side);
         let attrs = ty.attrs();
-        body.default = find_attr!(attrs, Default(_));
+        body.has_default = find_attr!(attrs, Default(_)).is_some();
         body.tag = find_attr!(attrs, TagKey(_))
             .map(|key| (key, renamed(attrs, side).unwrap_or(ty.0.name.text)));
         if find_attr!(attrs, Transparent) {
@@ -172,7 +172,7 @@ impl Body {
             denies_unknown,
             tag: None,
             variant_tag: None,
-            default: None,
+            has_default: false,
             refusal,
             keys: OnceRef::new(),
             check: OnceRef::new(),
@@ -210,13 +210,22 @@ impl Body {
 
     /// What `member` becomes when the input does not have it.
     pub(crate) fn absence(&self, member: &Member) -> Absence {
-        match member.role {
-            _ if find_attr!(member.field.attrs(), Default(_)).is_some() => Absence::FieldDefault,
-            _ if self.default.is_some() => Absence::StructDefault,
-            Role::Skipped => Absence::TypeDefault,
-            _ if member.omit.if_empty || member.omit.if_zero => Absence::TypeDefault,
-            _ if self.arrangement == Arrangement::Keyed && member.is_optional() => Absence::Null,
-            _ => Absence::Required,
+        let may_be_omitted = member.omit.if_empty || member.omit.if_zero;
+        match self.absence_of_skipped(member.field.def) {
+            Absence::TypeDefault if !matches!(member.role, Role::Skipped) && !may_be_omitted => {
+                let is_null = self.arrangement == Arrangement::Keyed && member.is_optional();
+                if is_null { Absence::Null } else { Absence::Required }
+            }
+            absence => absence,
+        }
+    }
+
+    /// What a field becomes that no input has.
+    pub(super) fn absence_of_skipped(&self, def: &FieldDef) -> Absence {
+        match find_attr!(def.attrs, Default(_)) {
+            Some(_) => Absence::FieldDefault,
+            None if self.has_default => Absence::StructDefault,
+            None => Absence::TypeDefault,
         }
     }
 

@@ -5,7 +5,6 @@ use alloc::vec::Vec;
 
 use super::body::{Absence, Body, Role};
 use super::{Form, Model, Side};
-use crate::descriptor::attr::find_attr;
 use crate::descriptor::shape::Shape;
 use crate::error::error;
 use crate::types::TypeKey;
@@ -121,10 +120,9 @@ impl Walk {
                 _ => {}
             }
         }
-        let mut hidden =
-            body.record.all[body.members.len()..].iter().filter(|_| body.default.is_none());
-        match hidden.find(|def| {
-            find_attr!(def.attrs, Default(_)).is_none() && !has_default(Type(def.descriptor), 0)
+        match body.record.all[body.members.len()..].iter().find(|def| {
+            body.absence_of_skipped(def) == Absence::TypeDefault
+                && !has_default(Type(def.descriptor), 0)
         }) {
             Some(def) => Err(no_default(body, def.name, Type(def.descriptor))),
             None => Ok(()),

@@ -11,7 +11,6 @@ mod clash;
 pub(crate) mod draft;
 mod go;
 pub(crate) mod keys;
-pub(crate) mod marks;
 pub(crate) mod names;
 pub(crate) mod variants;
 

@@ -11,10 +11,10 @@ use crate::codec::format::{Bracket, Class, Format, Source};
 use crate::codec::op::Op;
 use crate::codec::plan::{BodyPlan, Part, Step};
 use crate::descriptor::attr::find_attr;
+use crate::value::build::bit_set::BitSet;
 use crate::value::build::slot::Slot;
 use crate::wire::body::{Absence, Arrangement, Body, Member};
 use crate::wire::draft::{Draft, embed};
-use crate::wire::marks::Marks;
 use crate::wire::names::same_letters;
 use crate::{Error, Kind};
 
@@ -271,7 +271,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
             }
             more = self.input.more(Bracket::Object)?;
         }
-        match draft.written.missing().next() {
+        match draft.missing() {
             Some(member) => Err(self.missing(plan, plan.body, member, start)),
             None => Ok(()),
         }
@@ -304,7 +304,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         is_last: bool,
         depth: Depth,
     ) -> Outcome {
-        let (mut faults, mut given) = (Faults::default(), Marks::default());
+        let (mut faults, mut given) = (Faults::default(), BitSet::default());
         self.own_entries(plan, draft, (&mut given, &mut faults), (first, is_last), depth)?;
         if !plan.parts.is_empty() {
             self.parts(&plan.parts, draft, &mut faults, Site::Entries { first, is_last }, depth)?;
@@ -317,7 +317,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         &mut self,
         plan: &BodyPlan<F>,
         draft: &mut Draft<'_>,
-        (given, faults): (&mut Marks, &mut Faults),
+        (given, faults): (&mut BitSet, &mut Faults),
         (first, is_last): (usize, bool),
         depth: Depth,
     ) -> Outcome {

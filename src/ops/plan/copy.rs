@@ -3,14 +3,13 @@
 #![allow(unsafe_code)]
 
 use alloc::string::String;
-use core::mem::{self, ManuallyDrop};
 use core::ptr;
 
-use super::{Piece, Pieces, Plan, Row, Whole};
+use super::{Pieces, Plan, Row, Whole};
+use crate::descriptor::Descriptor;
 use crate::descriptor::collection::VecShape;
-use crate::descriptor::drop_each;
 use crate::ops::deeper;
-use crate::value::build::assemble::Buffer;
+use crate::value::build::assemble::{Buffer, PartList, Written};
 use crate::value::build::slot::{Filled, Slot};
 use crate::value::flags::Tag;
 use crate::{Error, Reflect, Segment, Value};
@@ -76,7 +75,7 @@ impl Pieces<'_> {
         depth: usize,
         fallback: &mut Fallback<'_>,
     ) -> Result<(), Error> {
-        let mut copied = Copied { plan: self.plan, base: dst, count: 0 };
+        let mut copied = Copied { written: Written::new(self.plan, dst), count: 0 };
         // SAFETY: the caller's obligation; each call finds the entries before its own copied.
         unsafe { self.copy_leaves(&mut copied) };
         // SAFETY: likewise.
@@ -85,7 +84,7 @@ impl Pieces<'_> {
         unsafe { self.copy_vecs(&mut copied, depth, fallback) }?;
         // SAFETY: likewise.
         unsafe { self.copy_others(&mut copied, depth, fallback) }?;
-        mem::forget(copied);
+        copied.written.release();
         Ok(())
     }
 
@@ -98,7 +97,7 @@ impl Pieces<'_> {
     /// own just the entries that come before those which the function copies.
     #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn copy_leaves(self, copied: &mut Copied) {
-        let (plan, dst) = (self.plan, copied.base);
+        let (plan, dst) = (self.plan, copied.written.base());
         for &(offset, len) in plan.runs.iter().chain(&plan.floats) {
             // SAFETY: both values have these bytes, which own nothing.
             unsafe { copy_bytes(self.data.wrapping_add(offset), dst.wrapping_add(offset), len) };
@@ -106,12 +105,14 @@ impl Pieces<'_> {
         for &offset in &plan.strings {
             // SAFETY: the plan has a string there, which is vacant in `dst`.
             unsafe { dst.add(offset).cast::<String>().write(self.string(offset).clone()) };
-            copied.count += 1;
+            // SAFETY: that wrote the next entry.
+            unsafe { copied.advance() };
         }
         for (text, &offset) in self.maybe_strings().zip(&plan.maybe_strings) {
             // SAFETY: the plan has such an option there, which is vacant in `dst`.
             unsafe { dst.add(offset).cast::<Option<String>>().write(text.clone()) };
-            copied.count += 1;
+            // SAFETY: that wrote the next entry.
+            unsafe { copied.advance() };
         }
     }
 
@@ -126,7 +127,7 @@ impl Pieces<'_> {
         fallback: &mut Fallback<'_>,
     ) -> Result<(), Error> {
         for ((payload, piece), option) in self.options().zip(&self.plan.options) {
-            let dst = copied.base.wrapping_add(piece.offset);
+            let dst = copied.written.base().wrapping_add(piece.offset);
             let mut source = ptr::null_mut();
             if let Some(payload) = payload {
                 // SAFETY: an option has room for its payload.
@@ -135,7 +136,8 @@ impl Pieces<'_> {
             }
             // SAFETY: it is room for this option, which may take its payload from its own memory.
             unsafe { option.shape.write(dst, source) };
-            copied.count += 1;
+            // SAFETY: that wrote the next entry.
+            unsafe { copied.advance() };
         }
         Ok(())
     }
@@ -151,11 +153,12 @@ impl Pieces<'_> {
         fallback: &mut Fallback<'_>,
     ) -> Result<(), Error> {
         for ((row, piece), vec) in self.vecs().zip(&self.plan.vecs) {
-            let dst = copied.base.wrapping_add(piece.offset);
+            let dst = copied.written.base().wrapping_add(piece.offset);
             // SAFETY: it is room for the `Vec` that the row is from.
             let written = unsafe { row.copy_to(&vec.shape, dst, depth, fallback) };
             written.map_err(|error| piece.locate(error))?;
-            copied.count += 1;
+            // SAFETY: that wrote the next entry.
+            unsafe { copied.advance() };
         }
         Ok(())
     }
@@ -171,11 +174,12 @@ impl Pieces<'_> {
         fallback: &mut Fallback<'_>,
     ) -> Result<(), Error> {
         for (value, piece) in self.others() {
-            let (dst, tag) = (copied.base.wrapping_add(piece.offset), self.tag(piece));
+            let (dst, tag) = (copied.written.base().wrapping_add(piece.offset), self.tag(piece));
             // SAFETY: it is room for this piece, which is as `'static` as the whole.
             let written = unsafe { Slot::run(dst, tag, |slot| fallback(value, slot, depth)) };
             written.map_err(|error| piece.locate(error))?;
-            copied.count += 1;
+            // SAFETY: that wrote the next entry.
+            unsafe { copied.advance() };
         }
         Ok(())
     }
@@ -197,21 +201,23 @@ impl Row<'_> {
         buffer.reserve(self.len)?;
         if let Some(bytes) = self.bytes().filter(|_| self.first.plan.is_open) {
             // SAFETY: the buffer has room for these elements, which own nothing.
-            unsafe { copy_bytes(bytes.as_ptr(), buffer.parts.data, bytes.len()) };
-            buffer.parts.len = self.len;
+            unsafe { copy_bytes(bytes.as_ptr(), buffer.parts().data, bytes.len()) };
+            // SAFETY: that wrote them.
+            *unsafe { buffer.len_mut() } = self.len;
         } else {
             let size = self.first.plan.ty.size();
             for (index, element) in self.elements().enumerate() {
                 // SAFETY: it is the buffer's first vacant element.
                 let written = unsafe {
-                    element.copy_to(buffer.parts.data.add(index * size), depth, fallback)
+                    element.copy_to(buffer.parts().data.add(index * size), depth, fallback)
                 };
                 written.map_err(|error| error.within(Segment::Index(index)))?;
-                buffer.parts.len += 1;
+                // SAFETY: that wrote it.
+                *unsafe { buffer.len_mut() } += 1;
             }
         }
         // SAFETY: the caller's obligation; the buffer is not dropped.
-        unsafe { vec.write(dst, ManuallyDrop::new(buffer).parts) };
+        unsafe { vec.write(dst, buffer.into_parts()) };
         Ok(())
     }
 }
@@ -235,27 +241,35 @@ unsafe fn copy_bytes(src: *const u8, dst: *mut u8, len: usize) {
     }
 }
 
-/// Invariant: owns the first `count` of the plan's entries from its strings on, at `base`.
+/// The first `count` of the plan's entries from its strings on.
 struct Copied {
-    plan: &'static Plan,
-    base: *mut u8,
+    written: Written<'static, Plan>,
     count: usize,
 }
 
-impl Drop for Copied {
-    #[cold]
-    fn drop(&mut self) {
-        let Plan { strings, maybe_strings, options, vecs, others, .. } = self.plan;
+impl Copied {
+    /// # Safety
+    ///
+    /// The next entry must be written.
+    #[inline(always)]
+    unsafe fn advance(&mut self) {
+        // SAFETY: it has this index in the plan's list, and nothing else owns it yet.
+        unsafe { self.written.insert(self.count) };
+        self.count += 1;
+    }
+}
+
+/// The entries that may need a drop, in the order that they are copied in.
+impl PartList for Plan {
+    fn part(&self, index: usize) -> (usize, &'static Descriptor) {
+        let Self { strings, maybe_strings, options, vecs, others, .. } = self;
         let pieces = (options.iter().map(|option| &option.piece))
             .chain(vecs.iter().map(|vec| &vec.piece))
             .chain(others)
-            .map(|piece: &Piece| (piece.offset, piece.ty.0));
-        let all = (strings.iter().map(|&offset| (offset, String::DESCRIPTOR)))
+            .map(|piece| (piece.offset, piece.ty.0));
+        let mut all = (strings.iter().map(|&offset| (offset, String::DESCRIPTOR)))
             .chain(maybe_strings.iter().map(|&offset| (offset, Option::<String>::DESCRIPTOR)))
             .chain(pieces);
-        let mut owned =
-            all.take(self.count).map(|(offset, ty)| (self.base.wrapping_add(offset), ty));
-        // SAFETY: by the invariant.
-        unsafe { drop_each(&mut owned) }
+        all.nth(index).unwrap_or((0, <()>::DESCRIPTOR))
     }
 }

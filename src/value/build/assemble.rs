@@ -2,79 +2,266 @@
 
 #![allow(unsafe_code)]
 
-use alloc::vec::Vec;
+use core::marker::PhantomData;
 use core::mem::{self, ManuallyDrop};
 
-use super::slot::{Fill, Filled, PayloadBuffer, Slot};
+use super::bit_set::BitSet;
+use super::slot::{Brand, Fill, Filled, Slot};
 use crate::descriptor::address::Address;
 use crate::descriptor::attr::find_attr;
 use crate::descriptor::collection::Parts;
+use crate::descriptor::memory::Allocation;
 use crate::descriptor::record::{FieldDef, Record, VariantDef};
 use crate::descriptor::shape::Shape;
 use crate::descriptor::{Descriptor, drop_each, drop_run};
 use crate::error::error;
 use crate::value::flags::Tag;
-use crate::{Error, Kind, Segment, Type};
+use crate::{Error, Field, Kind, Segment, Type, Value};
 
-/// A set of small numbers that allocates only beyond 64.
-#[derive(Clone, Default)]
-pub(crate) struct Bits {
-    first: u64,
-    rest: Vec<u64>,
+/// The parts that a value is written in, numbered from zero.
+pub(crate) trait PartList {
+    /// The offset and the type of a part.
+    fn part(&self, index: usize) -> (usize, &'static Descriptor);
 }
 
-impl Bits {
-    #[inline]
-    pub(crate) fn contains(&self, index: usize) -> bool {
-        let word = match index / 64 {
-            0 => self.first,
-            word => self.rest.get(word - 1).copied().unwrap_or(0),
-        };
-        word >> (index % 64) & 1 != 0
-    }
-
-    #[inline]
-    pub(crate) fn insert(&mut self, index: usize) {
-        match index / 64 {
-            0 => self.first |= 1 << index,
-            word => {
-                self.rest.resize(self.rest.len().max(word), 0);
-                self.rest[word - 1] |= 1 << (index % 64);
-            }
-        }
+impl PartList for Record {
+    fn part(&self, index: usize) -> (usize, &'static Descriptor) {
+        (self.all[index].offset, self.all[index].descriptor)
     }
 }
 
-/// A struct, tuple or variant that is being built.
-pub(crate) struct Partial<'s> {
-    parts: Written,
-    variant: Option<&'static VariantDef>,
-    slot: Slot<'s>,
+/// The drop guard of a half-built struct.
+///
+/// Invariant: it owns the parts in `filled`, which lie at their offsets from `base`.
+pub(crate) struct Written<'l, L: PartList> {
+    list: &'l L,
+    base: *mut u8,
+    filled: BitSet,
 }
 
-/// Invariant: the fields of `record` in `filled` are owned, at their offsets in `payload_buffer`.
-struct Written {
-    record: &'static Record,
-    filled: Bits,
-    count: usize,
-    payload_buffer: PayloadBuffer,
+impl<'l, L: PartList> Written<'l, L> {
+    /// It owns nothing yet.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn new(list: &'l L, base: *mut u8) -> Self {
+        Self { list, base, filled: BitSet::default() }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn base(&self) -> *mut u8 {
+        self.base
+    }
+
+    /// Takes over the part at `index`.
+    ///
+    /// # Safety
+    ///
+    /// It must be written where the list says, have no other owner, and stay there while this lives.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) unsafe fn insert(&mut self, index: usize) {
+        self.filled.insert(index);
+    }
+
+    /// Lets go of all parts, which the caller owns from now on.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn release(&mut self) {
+        self.filled = BitSet::default();
+    }
+
+    #[cold]
+    fn drop_parts(&mut self) {
+        let filled = mem::take(&mut self.filled);
+        let parts = filled.iter().map(|index| self.list.part(index));
+        // SAFETY: by the invariant these were owned, and `self` no longer counts them.
+        unsafe { drop_each(&mut parts.map(|(offset, ty)| (self.base.wrapping_add(offset), ty))) }
+    }
 }
 
-impl Drop for Written {
+/// For a list of fewer than 64 parts, which have a bit each.
+#[cfg(feature = "json")]
+impl<L: PartList> Written<'_, L> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn bits(&self) -> u64 {
+        self.filled.word()
+    }
+
+    /// # Safety
+    ///
+    /// As for [`insert`](Self::insert), for each of the parts.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) unsafe fn insert_bits(&mut self, bits: u64) {
+        self.filled.set_word(self.bits() | bits);
+    }
+
+    /// Lets go of these parts, and tells which of them it had.
+    pub(crate) fn release_bits(&mut self, bits: u64) -> u64 {
+        let had = self.bits() & bits;
+        self.filled.set_word(self.bits() ^ had);
+        had
+    }
+}
+
+impl<L: PartList> Drop for Written<'_, L> {
     #[inline]
     fn drop(&mut self) {
-        if self.count > 0 {
-            let fields =
-                self.record.all.iter().enumerate().filter(|(at, _)| self.filled.contains(*at));
-            let base = self.payload_buffer.data;
-            // SAFETY: by the invariant.
-            unsafe {
-                drop_each(
-                    &mut fields.map(|(_, def)| (base.wrapping_add(def.offset), def.descriptor)),
-                )
-            }
+        if !self.filled.is_empty() {
+            self.drop_parts();
         }
     }
+}
+
+/// Writes the fields of a struct, tuple or variant, in any order and each once.
+///
+/// Invariant: the guard's base is exclusive memory, for `'s`, for the fields of its record. That
+/// record is not sealed, and is of the type of `owner`, which meets the invariant of a slot's tag.
+pub(crate) struct RecordBuilder<'s> {
+    written: Written<'static, Record>,
+    owner: Tag,
+    brand: Brand<'s>,
+}
+
+impl RecordBuilder<'_> {
+    /// # Safety
+    ///
+    /// The arguments must meet the invariant.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) unsafe fn new(record: &'static Record, base: *mut u8, owner: Tag) -> Self {
+        Self { written: Written::new(record, base), owner, brand: PhantomData }
+    }
+
+    #[inline]
+    pub(crate) fn is_filled(&self, index: usize) -> bool {
+        self.written.filled.contains(index)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn is_whole(&self) -> bool {
+        self.written.filled.is_all(self.written.list.all.len())
+    }
+
+    /// Has `fill` make the exported field at `index`.
+    #[inline]
+    pub(crate) fn fill<E: From<Error>>(
+        &mut self,
+        index: usize,
+        fill: impl Fill<E>,
+    ) -> Result<(), E> {
+        let Some((data, tag)) = self.vacancy(index) else {
+            return Err(self.refusal(index).into());
+        };
+        // SAFETY: by the invariant, the place of a vacant field meets that of a slot.
+        unsafe { Slot::run(data, tag, fill) }.map(|()| self.written.filled.insert(index))
+    }
+
+    /// Gives the field at `index` its default, if `check` accepts that.
+    pub(crate) fn fill_default(
+        &mut self,
+        index: usize,
+        check: impl FnOnce(Value<'_>) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let def = self.vacant_for_default(index)?;
+        let (data, tag) = self.place(def);
+        // SAFETY: by the invariant, the place of a vacant field meets that of a slot. It is `def`'s.
+        unsafe {
+            Slot::run(data, tag, |slot| {
+                let filled = slot.default_of(def)?;
+                check(filled.value()).map(|()| filled)
+            })
+        }
+        .map(|()| self.written.filled.insert(index))
+    }
+
+    /// A private field gets a default only if its author had it skipped, or in a run-time struct.
+    fn vacant_for_default(&self, index: usize) -> Result<&'static FieldDef, Error> {
+        let may_write = |def: &&'static FieldDef| {
+            def.is_exported()
+                || index >= self.written.list.fields().len()
+                || find_attr!(def.attrs, SkipReading)
+                || Field::direct(index, def).tag("json") == Some("-")
+                || self.owner.ty().0.is_run_time()
+        };
+        self.vacant(index).filter(may_write).ok_or_else(|| self.refusal(index))
+    }
+
+    #[inline]
+    fn vacancy(&self, index: usize) -> Option<(*mut u8, Tag)> {
+        self.vacant(index).filter(|def| def.is_exported()).map(|def| self.place(def))
+    }
+
+    #[inline]
+    fn vacant(&self, index: usize) -> Option<&'static FieldDef> {
+        self.written.list.all.get(index).filter(|_| !self.is_filled(index))
+    }
+
+    /// What a slot for a vacant field needs. The field's lifetimes are among its owner's.
+    #[inline]
+    fn place(&self, def: &FieldDef) -> (*mut u8, Tag) {
+        (self.written.base.wrapping_add(def.offset), self.owner.field(def).for_slot())
+    }
+
+    #[cold]
+    fn refusal(&self, index: usize) -> Error {
+        let ty = self.owner.ty();
+        match self.written.list.all.get(index) {
+            Some(def) if !self.is_filled(index) => private_field(ty, def),
+            Some(def) => error!(Duplicate, "the field `{}` is given twice", def.name),
+            None => error!(NotFound, "`{ty}` has no field at index {index}"),
+        }
+    }
+}
+
+#[cfg(feature = "json")]
+impl RecordBuilder<'_> {
+    /// The guard, for code that writes the fields by their addresses.
+    ///
+    /// # Safety
+    ///
+    /// It must not be replaced, and only exported fields may be written.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) unsafe fn written(&mut self) -> &mut Written<'static, Record> {
+        &mut self.written
+    }
+
+    /// Lets go of the fields, which the caller owns from now on.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn release(&mut self) {
+        self.written.release();
+    }
+
+    /// Takes all vacant fields from the struct's own `default`.
+    ///
+    /// That may have a destructor, so the written fields are swapped into it, and it moves here.
+    pub(crate) fn adopt_default(&mut self) -> Result<(), Error> {
+        let (ty, record, base) = (self.owner.ty(), self.written.list, self.written.base);
+        ty.record().ok_or_else(|| ty.is_not("a struct"))?;
+        Slot::temporary(
+            self.owner,
+            |slot| slot.struct_default(),
+            |mut whole| {
+                let target = whole.value_mut().0.address().data;
+                for (offset, field) in self.written.filled.iter().map(|index| record.part(index)) {
+                    let (given, default) = (base.wrapping_add(offset), target.wrapping_add(offset));
+                    // SAFETY: `self` owns the one and `whole` the other, and both are this field.
+                    unsafe { core::ptr::swap_nonoverlapping(given, default, field.layout.size()) }
+                }
+                self.written.drop_parts();
+                // SAFETY: `base` is room for this struct and vacant now, and `whole` gives its value up.
+                unsafe { core::ptr::copy_nonoverlapping(whole.leak(), base, ty.size()) };
+                (0..record.all.len()).for_each(|index| self.written.filled.insert(index));
+                Ok(())
+            },
+        )
+    }
+}
+
+/// A [`RecordBuilder`] that ends in a slot.
+///
+/// Invariant: the builder writes to `dst`, which is the memory of the slot with this brand and its
+/// tag, or else to `_spare`, if the payload of `variant` does not fit there.
+pub(crate) struct Partial<'s> {
+    builder: RecordBuilder<'s>,
+    variant: Option<&'static VariantDef>,
+    _spare: Option<Allocation>,
+    dst: *mut u8,
 }
 
 /// The error for building a `ty` whose `record` has a private field or is sealed.
@@ -122,7 +309,7 @@ impl<'s> Slot<'s> {
         Ok(Sequence(match *ty.shape() {
             Shape::Vec(vec) => Collector::Buffer(buffer(vec.element.get()), self),
             Shape::Array { element, len, .. } => {
-                let run = Prefix { data: self.as_ptr(), len: 0, element };
+                let run = Prefix::new(self.as_ptr(), element);
                 Collector::Array { run, capacity: len, slot: self }
             }
             Shape::Pointer(pointer) => {
@@ -141,6 +328,7 @@ impl<'s> Slot<'s> {
 }
 
 impl<'s> Partial<'s> {
+    /// `record` is that of the slot's struct, or of this variant of its enum.
     #[inline]
     fn new(
         slot: Slot<'s>,
@@ -150,110 +338,63 @@ impl<'s> Partial<'s> {
         if record.is_sealed {
             return Err(closed(slot.ty(), record));
         }
-        let payload_buffer =
+        let (base, _spare) =
             slot.payload_buffer(variant.map_or(slot.ty().layout(), |variant| variant.payload))?;
-        let parts = Written { record, filled: Bits::default(), count: 0, payload_buffer };
-        Ok(Self { parts, variant, slot })
+        // SAFETY: the buffer has the record's layout, and lives as long as the builder. Both
+        // callers take the record from the slot's type.
+        let builder = unsafe { RecordBuilder::new(record, base, slot.tag()) };
+        Ok(Self { builder, variant, _spare, dst: slot.as_ptr() })
     }
 
-    #[inline]
-    pub(crate) fn is_filled(&self, index: usize) -> bool {
-        self.parts.filled.contains(index)
-    }
-
-    /// Has `fill` make the exported field at `index`.
-    #[inline]
-    pub(crate) fn fill<E: From<Error>>(
-        &mut self,
-        index: usize,
-        fill: impl Fill<E>,
-    ) -> Result<(), E> {
-        let def = self.vacant(index)?;
-        if !def.is_exported() || index >= self.parts.record.fields().len() {
-            return Err(private_field(self.slot.ty(), def).into());
-        }
-        self.write(index, def, fill)
-    }
-
-    /// Has `fill` make the skipped field at `index`, which must be exported.
-    pub(crate) fn fill_hidden(
-        &mut self,
-        index: usize,
-        fill: impl Fill<Error>,
-    ) -> Result<(), Error> {
-        match self.vacant(index)? {
-            def if def.is_exported() => self.write(index, def, fill),
-            def => Err(private_field(self.slot.ty(), def)),
-        }
-    }
-
-    /// Gives the field at `index` its `default` attribute's value, or else its type's default.
-    /// A private field gets one only if its author had it skipped, or in a run-time struct.
-    pub(crate) fn fill_default(&mut self, index: usize) -> Result<(), Error> {
-        let def = self.vacant(index)?;
-        let is_skipped =
-            index >= self.parts.record.fields().len() || find_attr!(def.attrs, SkipReading);
-        if !def.is_exported() && !is_skipped && !self.slot.ty().0.is_run_time() {
-            return Err(private_field(self.slot.ty(), def));
-        }
-        let hook = find_attr!(def.attrs, Default(_));
-        self.write(index, def, |slot| match hook {
-            // SAFETY: it is this field's own hook.
-            Some(hook) => unsafe { slot.by_hook(hook) },
-            None => slot.default(),
-        })
-        .map_err(|error| error.within(Segment::field(def.name)))
-    }
-
-    #[inline]
-    fn vacant(&self, index: usize) -> Result<&'static FieldDef, Error> {
-        match self.parts.record.all.get(index) {
-            Some(def) if !self.is_filled(index) => Ok(def),
-            Some(def) => Err(error!(Duplicate, "the field `{}` is given twice", def.name)),
-            None => Err(error!(NotFound, "`{}` has no field at index {index}", self.slot.ty())),
-        }
-    }
-
-    #[inline]
-    fn write<E>(
-        &mut self,
-        index: usize,
-        def: &'static FieldDef,
-        fill: impl Fill<E>,
-    ) -> Result<(), E> {
-        let data = self.parts.payload_buffer.data.wrapping_add(def.offset);
-        // SAFETY: the field is vacant, and its lifetimes are among those of its owner.
-        unsafe { Slot::run(data, self.slot.tag().field(def), fill) }?;
-        self.parts.filled.insert(index);
-        self.parts.count += 1;
-        Ok(())
+    /// Gives the field at `index` its default.
+    pub(crate) fn fill_with_default(&mut self, index: usize) -> Result<(), Error> {
+        let def = self.vacant_for_default(index)?;
+        self.fill_default(index, |_| Ok(())).map_err(|error| error.within(Segment::field(def.name)))
     }
 
     /// Gives the skipped fields their defaults. Every other field must be filled by now.
     #[inline]
     pub(crate) fn finish(mut self) -> Result<Filled<'s>, Error> {
-        if self.parts.count < self.parts.record.all.len() {
+        if !self.is_whole() {
             self.fill_skipped()?;
         }
-        self.parts.count = 0;
+        self.builder.written.release();
         if let Some(variant) = self.variant {
-            // SAFETY: every field is written, which makes the payload, and `parts` let go of them.
-            unsafe { variant.construct.call(self.parts.payload_buffer.data, self.slot.as_ptr()) }?;
+            // SAFETY: every field is written, which makes the payload, and the guard let go of it.
+            unsafe { variant.construct.call(self.written.base, self.dst) }?;
         }
-        // SAFETY: the constructor wrote the enum, or the payload buffer was the struct's own memory.
-        Ok(unsafe { self.slot.assume_filled() })
+        // SAFETY: by the invariant it is the slot's memory. The constructor wrote the enum there,
+        // or the builder the struct, which always fits its own memory.
+        Ok(unsafe { Filled::new(self.dst, self.owner) })
     }
 
     fn fill_skipped(&mut self) -> Result<(), Error> {
-        let record = self.parts.record;
+        let record = self.written.list;
         for (index, def) in record.all.iter().enumerate() {
             match self.is_filled(index) {
                 true => {}
-                false if index >= record.fields().len() => self.fill_default(index)?,
+                false if index >= record.fields().len() => self.fill_with_default(index)?,
                 false => return Err(error!(MissingField, "the field `{}` is missing", def.name)),
             }
         }
         Ok(())
+    }
+}
+
+impl<'s> core::ops::Deref for Partial<'s> {
+    type Target = RecordBuilder<'s>;
+
+    #[inline(always)]
+    fn deref(&self) -> &Self::Target {
+        &self.builder
+    }
+}
+
+/// The brand keeps the builder from being swapped for another.
+impl core::ops::DerefMut for Partial<'_> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.builder
     }
 }
 
@@ -319,9 +460,41 @@ pub(crate) fn wrong_length(ty: Type, expected: usize, found: impl core::fmt::Dis
 
 /// Invariant: owns `len` elements that start at `data`, but not their memory.
 pub(crate) struct Prefix {
-    pub(crate) data: *mut u8,
-    pub(crate) len: usize,
-    pub(crate) element: &'static Descriptor,
+    data: *mut u8,
+    len: usize,
+    element: &'static Descriptor,
+}
+
+impl Prefix {
+    /// It owns nothing yet.
+    #[inline(always)]
+    pub(crate) fn new(data: *mut u8, element: &'static Descriptor) -> Self {
+        Self { data, len: 0, element }
+    }
+}
+
+#[cfg(feature = "json")]
+impl Prefix {
+    /// # Safety
+    ///
+    /// `data` must hold an `element` that has no other owner, and stays there while this lives.
+    #[inline(always)]
+    pub(crate) unsafe fn of_one(data: *mut u8, element: &'static Descriptor) -> Self {
+        Self { data, len: 1, element }
+    }
+
+    #[inline(always)]
+    pub(crate) fn len(&self) -> usize {
+        self.len
+    }
+
+    /// # Safety
+    ///
+    /// The length may grow only by elements that are as [`of_one`](Self::of_one) needs them.
+    #[inline(always)]
+    pub(crate) unsafe fn len_mut(&mut self) -> &mut usize {
+        &mut self.len
+    }
 }
 
 impl Drop for Prefix {
@@ -335,14 +508,40 @@ impl Drop for Prefix {
 ///
 /// Invariant: `parts` own a buffer of values that meet a slot's invariant with `element`.
 pub(crate) struct Buffer {
-    pub(crate) parts: Parts,
-    pub(crate) element: Tag,
+    parts: Parts,
+    element: Tag,
 }
 
 impl Buffer {
     #[inline]
     pub(crate) fn new(element: Tag) -> Self {
         Self { parts: Parts::empty(element.ty().layout()), element }
+    }
+
+    /// # Safety
+    ///
+    /// The arguments must meet the invariant, and nothing else may own the parts.
+    pub(crate) unsafe fn from_parts(parts: Parts, element: Tag) -> Self {
+        Self { parts, element }
+    }
+
+    /// Gives up the elements and their memory.
+    #[inline(always)]
+    pub(crate) fn into_parts(self) -> Parts {
+        ManuallyDrop::new(self).parts
+    }
+
+    #[inline(always)]
+    pub(crate) fn parts(&self) -> Parts {
+        self.parts
+    }
+
+    /// # Safety
+    ///
+    /// The length may grow only by elements that are written, within the capacity.
+    #[inline(always)]
+    pub(crate) unsafe fn len_mut(&mut self) -> &mut usize {
+        &mut self.parts.len
     }
 
     #[inline]
@@ -371,12 +570,12 @@ impl Buffer {
     fn finish(mut self, slot: Slot<'_>) -> Result<Filled<'_>, Error> {
         match slot.ty().shape() {
             // SAFETY: the buffer is of this list's elements, and is not dropped.
-            Shape::Vec(vec) => unsafe { vec.write(slot.as_ptr(), ManuallyDrop::new(self).parts) },
+            Shape::Vec(vec) => unsafe { vec.write(slot.as_ptr(), self.into_parts()) },
             Shape::Pointer(pointer) => {
                 let from_box = slot.boxing(pointer)?;
                 // SAFETY: by the invariant.
                 unsafe { self.parts.shrink(self.element.ty().layout()) }?;
-                let Parts { data, len, .. } = ManuallyDrop::new(self).parts;
+                let Parts { data, len, .. } = self.into_parts();
                 // SAFETY: a buffer without spare capacity is the raw form of a boxed slice.
                 unsafe { from_box(slot.as_ptr(), Address::slice(data, len)) }
             }

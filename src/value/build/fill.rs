@@ -40,7 +40,7 @@ impl<'s> Slot<'s> {
                 let mut partial = slot.record()?;
                 for field in ty.fields() {
                     if !field.is_exported() || find_attr!(field.attrs(), Default(_)).is_some() {
-                        partial.fill_default(field.index())?;
+                        partial.fill_with_default(field.index())?;
                     } else {
                         (partial.fill(field.index(), |slot| slot.default_within(depth)))
                             .map_err(|error| error.within(Segment::field(field.name())))?;

@@ -1,5 +1,6 @@
 //! Making values in place.
 
 pub(crate) mod assemble;
+pub(crate) mod bit_set;
 mod fill;
 pub(crate) mod slot;

@@ -14,9 +14,10 @@ use core::mem::{ManuallyDrop, MaybeUninit};
 use core::ptr;
 
 use crate::descriptor::address::Address;
-use crate::descriptor::attr::{Conversion, Hook};
+use crate::descriptor::attr::{Conversion, Hook, find_attr};
 use crate::descriptor::memory::{Allocation, Scratch, fits};
 use crate::descriptor::pointer::{Counted, PointerShape};
+use crate::descriptor::record::FieldDef;
 use crate::descriptor::shape::Shape;
 use crate::descriptor::{Descriptor, flag};
 use crate::error::error;
@@ -26,7 +27,7 @@ use crate::value::place::Place;
 use crate::value::scalar::Scalar;
 use crate::{Any, Error, Kind, Reflect, Type, Value, ValueMut};
 
-type Brand<'s> = PhantomData<fn(&'s ()) -> &'s ()>;
+pub(super) type Brand<'s> = PhantomData<fn(&'s ()) -> &'s ()>;
 
 /// Room for one value.
 ///
@@ -218,7 +219,7 @@ impl<'s> Slot<'s> {
     /// # Safety
     ///
     /// Unless the slot is exact, `text` must outlive the lifetimes of its type.
-    #[cfg(feature = "serde")]
+    #[cfg(feature = "json")]
     #[inline]
     pub(crate) unsafe fn lend(self, text: &str) -> Result<Filled<'s>, Self> {
         if let Shape::Pointer(PointerShape { from_ref: Some(from_ref), target, .. }) =
@@ -293,6 +294,17 @@ impl<'s> Slot<'s> {
         }))
     }
 
+    /// Has `fill` try, and gives the slot back if it fails.
+    #[cfg(feature = "json")]
+    #[inline]
+    pub(crate) fn attempt<E>(self, fill: impl Fill<E>) -> Result<Filled<'s>, (Self, E)> {
+        // SAFETY: this slot meets the invariant, and is not used while the other one lives.
+        match unsafe { Slot::run(self.data, self.tag, fill) } {
+            Ok(()) => Ok(Filled(self)),
+            Err(error) => Err((self, error)),
+        }
+    }
+
     /// Writes `Some` of what `fill` makes.
     #[inline]
     pub(crate) fn some<E: From<Error>>(self, fill: impl Fill<E>) -> Result<Filled<'s>, E> {
@@ -342,7 +354,7 @@ impl<'s> Slot<'s> {
     ) -> Result<Filled<'s>, E> {
         let payload_buffer = self.payload_buffer(inner.layout);
         let data = match payload_buffer {
-            Ok(PayloadBuffer { data, .. }) => data,
+            Ok((data, _)) => data,
             Err(error) => return Err(error.into()),
         };
         // SAFETY: the payload buffer has room for `inner`, whose lifetimes are among this type's.
@@ -352,15 +364,16 @@ impl<'s> Slot<'s> {
         })
     }
 
-    /// Room for what this value is made from: its own memory, wherever that is enough.
+    /// Memory for what this value is made from: its own wherever that is enough, and else an
+    /// allocation, which the caller keeps alive.
     #[inline]
-    pub(crate) fn payload_buffer(&self, layout: Layout) -> Result<PayloadBuffer, Error> {
+    pub(super) fn payload_buffer(
+        &self,
+        layout: Layout,
+    ) -> Result<(*mut u8, Option<Allocation>), Error> {
         let spare =
             (!fits(layout, self.ty().layout())).then(|| Allocation::new(layout)).transpose()?;
-        Ok(PayloadBuffer {
-            data: spare.as_ref().map_or(self.data, Allocation::as_ptr),
-            _spare: spare,
-        })
+        Ok((spare.as_ref().map_or(self.data, Allocation::as_ptr), spare))
     }
 
     /// The memory for this pointer's target, and its tag.
@@ -415,22 +428,43 @@ impl<'s> Slot<'s> {
     ///
     /// `hook` must be an `Attr::Default` that gives this slot's type, at its lifetimes.
     #[inline]
-    pub(crate) unsafe fn by_hook(self, hook: Hook) -> Result<Filled<'s>, Error> {
+    unsafe fn by_hook(self, hook: Hook) -> Result<Filled<'s>, Error> {
         // SAFETY: the hook takes `()`, and gives this type at every lifetime.
         unsafe { hook.call(ptr::dangling_mut(), self.data) }.map(|()| Filled(self))
     }
 
-    /// Writes what the `default` attribute of `field` makes, or else the type's default.
+    /// Writes what the `default` attribute of the field makes, or else the type's default.
+    ///
+    /// # Safety
+    ///
+    /// The slot must be for the field's type, at the lifetimes of some value of its owner.
+    pub(super) unsafe fn default_of(self, def: &FieldDef) -> Result<Filled<'s>, Error> {
+        match find_attr!(def.attrs, Default(_)) {
+            // SAFETY: the hook gives the field's type, at all lifetimes of its owner.
+            Some(hook) => unsafe { self.by_hook(hook) },
+            None => self.default(),
+        }
+    }
+
+    /// Writes the default of `field`, outside its owner.
     pub(crate) fn field_default(self, field: crate::Field) -> Result<Filled<'s>, Error> {
-        let Some(hook) = crate::descriptor::attr::find_attr!(field.attrs(), Default(_)) else {
-            return self.default();
-        };
         if !self.ty().same_values(field.ty()) {
             return Err(self.ty().mismatch(field.ty()));
         }
-        self.tag.require_exact()?;
-        // SAFETY: the hook gives this type, and with every lifetime of its owner taken to be
-        // `'static`, so are those of the result.
+        if find_attr!(field.attrs(), Default(_)).is_some() {
+            self.tag.require_exact()?;
+        }
+        // SAFETY: it is the field's type. Where a hook runs it is `'static`, as it is in an owner
+        // whose lifetimes all are.
+        unsafe { self.default_of(field.def) }
+    }
+
+    /// Writes what the `default` attribute of the struct makes.
+    #[cfg(feature = "json")]
+    pub(crate) fn struct_default(self) -> Result<Filled<'s>, Error> {
+        let hook = find_attr!(self.ty().attrs(), Default(_));
+        let hook = hook.ok_or_else(|| self.ty().is_not("a struct with a default"))?;
+        // SAFETY: a type's own hook gives that type, at every lifetime.
         unsafe { self.by_hook(hook) }
     }
 
@@ -442,9 +476,7 @@ impl<'s> Slot<'s> {
 
     /// Has `fill` make the proxy that the type is read as, and writes its conversion.
     pub(crate) fn by_proxy<E: From<Error>>(self, fill: impl Fill<E>) -> Result<Filled<'s>, E> {
-        let Some(Conversion { proxy, hook }) =
-            crate::descriptor::attr::find_attr!(self.ty().attrs(), From(_))
-        else {
+        let Some(Conversion { proxy, hook }) = find_attr!(self.ty().attrs(), From(_)) else {
             return Err(self.ty().is_not("a type with a proxy").into());
         };
         // The proxy may have lifetimes of its own, so it is exact only by its type.
@@ -455,12 +487,6 @@ impl<'s> Slot<'s> {
         })?;
         Ok(Filled(self))
     }
-}
-
-/// Uninitialised memory that a slot lends, or that is freed with this.
-pub(crate) struct PayloadBuffer {
-    pub(crate) data: *mut u8,
-    _spare: Option<Allocation>,
 }
 
 /// Memory for the target of a pointer, which is not written yet.
@@ -489,6 +515,14 @@ impl Drop for CountedPlace {
 }
 
 impl<'s> Filled<'s> {
+    /// # Safety
+    ///
+    /// `data` and `tag` must be those of the slot with this brand, which is written and given up.
+    #[inline(always)]
+    pub(super) unsafe fn new(data: *mut u8, tag: Tag) -> Self {
+        Self(Slot { data, tag, brand: PhantomData })
+    }
+
     #[inline]
     pub(crate) fn value(&self) -> Value<'_> {
         // SAFETY: the slot is written, and borrowed from `self`.

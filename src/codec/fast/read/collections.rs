@@ -47,8 +47,9 @@ impl<F: Format> Parser<'_, '_, F> {
             // SAFETY: the caller's obligation.
             return unsafe { self.other(link, dst, start, depth) };
         };
-        let mut written = Prefix { data: dst, len: 0, element: element.ty.0 };
-        let run = Run { data: dst, len: &mut written.len, capacity: len };
+        let mut written = Prefix::new(dst, element.ty.0);
+        // SAFETY: a run counts only the elements that are written.
+        let run = Run { data: dst, len: unsafe { written.len_mut() }, capacity: len };
         // SAFETY: the array has room for `len` elements, and `written` owns those that are read.
         let next = unsafe {
             match self.first(Bracket::Array, at) {
@@ -57,8 +58,8 @@ impl<F: Format> Parser<'_, '_, F> {
             }
         }?;
         let end = self.require_end(next, link.ty, len)?;
-        if written.len < len {
-            return Err(self.too_few(link.ty, len, written.len, start));
+        if written.len() < len {
+            return Err(self.too_few(link.ty, len, written.len(), start));
         }
         mem::forget(written);
         Ok(end)
@@ -118,24 +119,29 @@ impl<F: Format> Parser<'_, '_, F> {
             stack_buffer.as_mut_ptr().cast(),
             (size_of::<StackBuffer>() as u32 / size as u32) as usize,
         );
-        let mut written = Prefix { data, len: 0, element: element.ty.0 };
+        let mut written = Prefix::new(data, element.ty.0);
         self.free_stack_buffers -= 1;
         // SAFETY: the stack buffer has this capacity, and `written` owns the elements that are read.
         let next = unsafe {
-            self.elements(element, Run { data, len: &mut written.len, capacity }, at, depth)
+            self.elements(element, Run { data, len: written.len_mut(), capacity }, at, depth)
         };
         self.free_stack_buffers += 1;
         let (next, mut buffer) = (next?, Buffer::new(Tag::new(element.ty.0, 0)));
-        buffer.reserve(if let Next::Value(_) = next { 2 * written.len } else { written.len })?;
+        buffer.reserve(if let Next::Value(_) = next {
+            2 * written.len()
+        } else {
+            written.len()
+        })?;
         // SAFETY: the buffer has room for the elements, and takes them from `written`.
-        unsafe { ptr::copy_nonoverlapping(data, buffer.parts.data, written.len * size) };
-        buffer.parts.len = ManuallyDrop::new(written).len;
+        unsafe { ptr::copy_nonoverlapping(data, buffer.parts().data, written.len() * size) };
+        // SAFETY: they are written there now, and `written` is not dropped.
+        *unsafe { buffer.len_mut() } = ManuallyDrop::new(written).len();
         let Next::End(end) = next else {
             // SAFETY: the caller's obligation.
             return unsafe { self.rest_of_list((vec, element), buffer, dst, next, depth) };
         };
         // SAFETY: the parts own a buffer of this list's elements.
-        unsafe { vec.write(dst, ManuallyDrop::new(buffer).parts) };
+        unsafe { vec.write(dst, buffer.into_parts()) };
         Ok(end)
     }
 
@@ -153,15 +159,15 @@ impl<F: Format> Parser<'_, '_, F> {
                 Next::Value(at) => at,
                 Next::End(end) => {
                     // SAFETY: the parts own a buffer of this list's elements.
-                    unsafe { vec.write(dst, ManuallyDrop::new(buffer).parts) };
+                    unsafe { vec.write(dst, buffer.into_parts()) };
                     return Ok(end);
                 }
             };
             buffer.reserve(if element.ty.size() <= size_of::<StackBuffer>() { 4 } else { 1 })?;
-            let Parts { data, len, capacity } = &mut buffer.parts;
+            let Parts { data, capacity, .. } = buffer.parts();
             // SAFETY: the buffer has this capacity, and owns the elements that are read.
             next = unsafe {
-                self.elements(element, Run { data: *data, len, capacity: *capacity }, at, depth)
+                self.elements(element, Run { data, len: buffer.len_mut(), capacity }, at, depth)
             }?;
         }
     }
@@ -212,9 +218,10 @@ impl<F: Format> Parser<'_, '_, F> {
         if let Next::End(end) = next {
             return Ok(end);
         }
-        let map = Prefix { data: dst, len: 1, element: link.ty.0 };
-        let mut rooms = (Scratch::<32>::new(), Scratch::<192>::new());
-        let places = [rooms.0.reserve(key.ty.layout())?, rooms.1.reserve(value.ty.layout())?];
+        // SAFETY: `new` wrote the map, and the caller owns it only after an `Ok`.
+        let map = unsafe { Prefix::of_one(dst, link.ty.0) };
+        let mut scratch = (Scratch::<32>::new(), Scratch::<192>::new());
+        let places = [scratch.0.reserve(key.ty.layout())?, scratch.1.reserve(value.ty.layout())?];
         loop {
             let start = match next {
                 Next::Value(at) => at,
@@ -250,7 +257,8 @@ impl<F: Format> Parser<'_, '_, F> {
         // SAFETY: the caller's obligation.
         let end = unsafe { self.map_key(key, places[0], at, depth) }?;
         self.input.seek(end);
-        let written = Prefix { data: places[0], len: 1, element: key.ty.0 };
+        // SAFETY: that wrote the key, and the caller owns it only after an `Ok`.
+        let written = unsafe { Prefix::of_one(places[0], key.ty.0) };
         self.input.end_key()?;
         // SAFETY: the caller's obligation.
         let end =

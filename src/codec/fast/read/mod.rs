@@ -110,20 +110,12 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         slot: Slot<'s>,
         text: &'de str,
     ) -> Result<Read<'s>, Slot<'s>> {
-        let (Borrowing::Yes, Shape::Pointer(pointer)) = (plan.borrowing, slot.ty().shape()) else {
-            return Err(slot);
-        };
-        let (Some(from_ref), Shape::Str) = (pointer.from_ref, &pointer.target.get().shape) else {
-            return Err(slot);
-        };
-        if !slot.ty().same_values(plan.model.ty) {
+        if plan.borrowing == Borrowing::No || !slot.ty().same_values(plan.model.ty) {
             return Err(slot);
         }
-        // SAFETY: the target is `str`. A plan lends only below a root that is `BorrowFrom<'de>`,
-        // on a way that the derive has proven, so the input outlives this pointer.
-        unsafe { from_ref(slot.as_ptr(), Address::of(text)) };
-        // SAFETY: that wrote it.
-        Ok(Ok(unsafe { slot.assume_filled() }))
+        // SAFETY: a plan borrows only below a root that is `BorrowFrom<'de>`, on a way that the
+        // derive has proven, so the input outlives the lifetimes of the plan's type.
+        unsafe { slot.lend(text) }.map(Ok)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -10,11 +10,13 @@ use crate::codec::op::Op;
 use crate::codec::plan::{BodyPlan, Group, Link, Program, Step};
 use crate::codec::read::failure::{Failure, Outcome, Read};
 use crate::codec::read::{Parser, Site};
+use crate::descriptor::Descriptor;
 use crate::descriptor::shape::Shape;
+use crate::value::build::assemble::{PartList, RecordBuilder, Written};
 use crate::value::build::slot::Slot;
 use crate::value::flags::Tag;
-use crate::wire::draft::{Draft, Written};
-use crate::wire::marks::Marks;
+use crate::wire::body::Body;
+use crate::wire::draft::Draft;
 
 /// The key that names an object's variant, and where it stands with its value.
 #[derive(Clone, Copy)]
@@ -24,35 +26,13 @@ pub(super) struct SeenTag {
     pub(super) end: usize,
 }
 
-/// The fields of an object that are written so far.
-///
-/// Invariant: `base` is exclusive memory for the plan's struct or payload, which may be built from
-/// outside, and the fields whose bits are `filled` are owned.
-struct Progress<'p, F: Format> {
-    plan: &'p BodyPlan<F>,
-    base: *mut u8,
-    filled: u64,
-}
-
-impl<F: Format> Progress<'_, F> {
-    /// Hands over the fields of one of the plan's groups.
-    fn take(&mut self, group: &Group) -> Written {
-        let bits = (self.filled & group.bits).unbounded_shr(group.bits.trailing_zeros());
-        self.filled &= !group.bits;
-        let base = self.base.wrapping_add(group.offset);
-        Written { body: group.body, base, filled: Marks::of_bits(bits) }
-    }
-}
-
-impl<F: Format> Drop for Progress<'_, F> {
-    #[cold]
-    fn drop(&mut self) {
-        // If dropping one group panics, this drops the others.
-        let mut rest = Self { filled: mem::take(&mut self.filled), ..*self };
-        for group in &self.plan.groups {
-            drop(rest.take(group));
-        }
-        mem::forget(rest);
+/// The fields of all the plan's groups, by their bits.
+impl<F: Format> PartList for BodyPlan<F> {
+    fn part(&self, bit: usize) -> (usize, &'static Descriptor) {
+        let group =
+            &self.groups[self.groups.iter().take_while(|it| it.bits >> bit & 1 == 0).count()];
+        let (offset, ty) = group.body.record.part(bit - group.bits.trailing_zeros() as usize);
+        (group.offset + offset, ty)
     }
 }
 
@@ -119,12 +99,15 @@ impl<F: Format> Parser<'_, '_, F> {
     ) -> Read<'s> {
         let depth = self.wrapped(depth)?;
         let (mut draft, only) = (Draft::new(slot, plan.body)?, &plan.steps[0]);
-        let (dst, at) =
-            (draft.written.base.wrapping_add(only.offset), self.scanner.space(self.input.offset()));
-        // SAFETY: the field is vacant, and exported since the body has no refusal.
-        let end = unsafe { self.any(&only.link, dst, at, depth) }?;
+        // SAFETY: a draft has no refusal, so its one step is for an exported field.
+        let written = unsafe { draft.fields().written() };
+        let at = self.scanner.space(self.input.offset());
+        // SAFETY: that field is vacant, and the step has its offset and link.
+        let end =
+            unsafe { self.any(&only.link, written.base().wrapping_add(only.offset), at, depth) }?;
+        // SAFETY: that wrote it.
+        unsafe { written.insert(only.index) };
         self.input.seek(end);
-        draft.written.filled.insert(only.index);
         draft.finish().map_err(Failure::from)
     }
 
@@ -173,12 +156,14 @@ impl<F: Format> Parser<'_, '_, F> {
         tag: Option<&SeenTag>,
         depth: Depth,
     ) -> Outcome<usize> {
-        let mut progress = Progress { plan: plan.flat(), base, filled: 0 };
-        let end = self.members(&mut progress, next, tag, depth)?;
-        if progress.filled != progress.plan.whole {
-            self.absent_members(&mut progress, start, end)?;
+        let (plan, mut written) = (plan.flat(), Written::new(plan.flat(), base));
+        // SAFETY: `base` is as both need it, and `written` is for `plan` there.
+        let end = unsafe { self.members(plan, &mut written, next, tag, depth) }?;
+        if written.bits() != plan.whole {
+            // SAFETY: likewise.
+            unsafe { self.absent_members(plan, &mut written, start, end) }?;
         }
-        mem::forget(progress);
+        mem::forget(written);
         Ok(end)
     }
 
@@ -196,11 +181,14 @@ impl<F: Format> Parser<'_, '_, F> {
             (plan.flat().groups.last(), self.scanner.open(start, Bracket::Object))
         {
             let next = self.first(Bracket::Object, self.scanner.gap(inside));
-            // SAFETY: the draft is for the plan's body, which therefore has no refusal.
+            // SAFETY: a draft has no refusal, so the steps are for exported fields.
+            let written = unsafe { draft.fields().written() };
+            // SAFETY: the draft is vacant memory for the plan's body, which has groups.
             let end =
-                unsafe { self.rest_of_object(plan, draft.written.base, start, next, None, depth) }?;
+                unsafe { self.rest_of_object(plan, written.base(), start, next, None, depth) }?;
+            // SAFETY: that wrote all fields. The body's own group has the lowest bits.
+            unsafe { written.insert_bits(own.bits) };
             self.input.seek(end);
-            draft.written.filled = Marks::of_bits(own.bits);
         } else {
             self.wide_body(plan, &mut draft, depth)?;
         }
@@ -208,15 +196,19 @@ impl<F: Format> Parser<'_, '_, F> {
     }
 
     /// Reads keys and their values up to the end of the object.
+    ///
+    /// # Safety
+    ///
+    /// `written` must be for `plan`, at exclusive memory for its body, which has no refusal.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn members(
+    unsafe fn members(
         &mut self,
-        progress: &mut Progress<'_, F>,
+        plan: &BodyPlan<F>,
+        written: &mut Written<'_, BodyPlan<F>>,
         mut next: Next,
         tag: Option<&SeenTag>,
         depth: Depth,
     ) -> Outcome<usize> {
-        let plan = progress.plan;
         let mut expected = plan.steps.iter();
         loop {
             let key_start = match next {
@@ -236,12 +228,13 @@ impl<F: Format> Parser<'_, '_, F> {
             };
             let mut end = at;
             if let Some(step) = step {
-                if progress.filled & step.bit != 0 {
+                if written.bits() & step.bit != 0 {
                     return Err(self.repeated(step.member.key, key_start));
                 }
-                // SAFETY: the field is vacant, and by the invariant it may be written.
-                end = unsafe { self.field(step, progress.base, self.scanner.space(at), depth) }?;
-                progress.filled |= step.bit;
+                // SAFETY: the field is vacant by its bit, and exported since there is no refusal.
+                end = unsafe { self.field(step, written.base(), self.scanner.space(at), depth) }?;
+                // SAFETY: that wrote it.
+                unsafe { written.insert_bits(step.bit) };
             }
             next = self.after_value(Bracket::Object, end)?;
         }
@@ -272,35 +265,44 @@ impl<F: Format> Parser<'_, '_, F> {
     }
 
     /// Gives the members that the object from `start` to `end` does not have their defaults, or
-    /// fails if one is needed.
+    /// fails if one is needed. Then the caller owns the whole, whatever `written` says.
+    ///
+    /// # Safety
+    ///
+    /// As for [`members`](Self::members).
     #[inline(never)]
-    fn absent_members(
+    unsafe fn absent_members(
         &mut self,
-        progress: &mut Progress<'_, F>,
+        plan: &BodyPlan<F>,
+        written: &mut Written<'_, BodyPlan<F>>,
         start: usize,
         end: usize,
     ) -> Outcome {
-        let plan = progress.plan;
+        let base = written.base();
         for step in plan.optional.iter().map(|&at| &plan.steps[at]) {
-            if let (0, Shape::Option(option)) = (progress.filled & step.bit, step.link.ty.shape()) {
-                // SAFETY: the field is vacant, and is this option.
-                unsafe { option.write(progress.base.wrapping_add(step.offset), ptr::null_mut()) };
-                progress.filled |= step.bit;
+            if let (0, Shape::Option(option)) = (written.bits() & step.bit, step.link.ty.shape()) {
+                // SAFETY: the field is vacant by its bit, and is this option.
+                unsafe { option.write(base.wrapping_add(step.offset), ptr::null_mut()) };
+                // SAFETY: that wrote it.
+                unsafe { written.insert_bits(step.bit) };
             }
         }
-        if progress.filled == plan.whole {
+        if written.bits() == plan.whole {
             return Ok(());
         }
         self.input.seek(end);
-        for group in &plan.groups {
-            let mut written = progress.take(group);
-            if let Some(member) = written.missing().next() {
-                return Err(self.missing(plan, group.body, member, start));
+        for &Group { body, offset, bits, bit } in &plan.groups {
+            // SAFETY: a group's body lies at its offset, and has no refusal.
+            let mut fields = unsafe { builder(body, base.wrapping_add(offset)) };
+            let given = written.release_bits(bits).unbounded_shr(bits.trailing_zeros());
+            // SAFETY: these exported fields are written, and `written` let go of them.
+            unsafe { fields.written().insert_bits(given) };
+            if let Some(member) = body.missing(&fields) {
+                return Err(self.missing(plan, body, member, start));
             }
-            // SAFETY: it is the tag of this struct or enum, exact only if that cannot borrow.
-            unsafe { written.finish(Tag::new(group.body.ty.0, 0)) }
-                .map_err(|error| Failure::from(error).at(start))?;
-            progress.filled |= group.bit;
+            finish(body, &mut fields, start)?;
+            // SAFETY: that gave up the whole struct, which is the field with this bit.
+            unsafe { written.insert_bits(bit) };
         }
         Ok(())
     }
@@ -334,7 +336,8 @@ impl<F: Format> Parser<'_, '_, F> {
         at: usize,
         depth: Depth,
     ) -> Outcome<usize> {
-        let mut written = Written { body: plan.body, base: dst, filled: Marks::default() };
+        // SAFETY: `dst` is vacant memory for the body, which has no refusal.
+        let mut fields = unsafe { builder(plan.body, dst) };
         let mut next = self.first(Bracket::Array, at);
         for (given, step) in plan.steps.iter().enumerate() {
             let Next::Value(at) = next else {
@@ -343,14 +346,12 @@ impl<F: Format> Parser<'_, '_, F> {
             };
             // SAFETY: the field is vacant, and exported since the body has no refusal.
             let end = unsafe { self.field(step, dst, at, depth) }?;
-            written.filled.insert(step.index);
+            // SAFETY: that wrote it.
+            unsafe { fields.written().insert(step.index) };
             next = self.after_value(Bracket::Array, end)?;
         }
         let end = self.require_end(next, plan.body.ty, plan.steps.len())?;
-        // SAFETY: it is the tag of this struct, exact only if that cannot borrow.
-        unsafe { written.finish(Tag::new(plan.body.ty.0, 0)) }
-            .map_err(|error| Failure::from(error).at(start))?;
-        Ok(end)
+        finish(plan.body, &mut fields, start).map(|()| end)
     }
 
     /// Fails if an array goes on after the `expected` elements.
@@ -364,4 +365,21 @@ impl<F: Format> Parser<'_, '_, F> {
             }
         }
     }
+}
+
+/// # Safety
+///
+/// `base` must be exclusive memory for `body` while the builder lives, and that has no refusal.
+#[cfg_attr(not(debug_assertions), inline(always))]
+unsafe fn builder<'s>(body: &Body, base: *mut u8) -> RecordBuilder<'s> {
+    // SAFETY: a sealed record is a refusal. The tag is exact only if the type cannot borrow.
+    unsafe { RecordBuilder::new(body.record, base, Tag::new(body.ty.0, 0)) }
+}
+
+/// Completes the value that starts at `start` in the input, and leaves it to the caller to own.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn finish(body: &Body, fields: &mut RecordBuilder<'_>, start: usize) -> Outcome {
+    body.complete(fields).map_err(|error| Failure::from(error).at(start))?;
+    fields.release();
+    Ok(())
 }

@@ -239,7 +239,8 @@ impl<F: Format> Parser<'_, '_, F> {
         at: usize,
         depth: Depth,
     ) -> Outcome<usize> {
-        let written = Prefix { data: dst, len: 1, element: link.ty.0 };
+        // SAFETY: the enum is written, and the caller owns it only after an `Ok`.
+        let written = unsafe { Prefix::of_one(dst, link.ty.0) };
         self.input.seek(at);
         match &link.plan().program {
             Program::Enum(plan) => match plan.variants.tagging {

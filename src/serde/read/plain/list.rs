@@ -88,7 +88,8 @@ fn composites<'de, A: SeqAccess<'de>>(
     element: &'static Link,
     access: &mut A,
 ) -> Result<Parts, A::Error> {
-    gather(element, Composite { fast, element }, access)
+    // SAFETY: it reads by this very link, and a `FastReader` is only for what borrows nothing.
+    unsafe { gather(element, Composite { fast, element }, access) }
 }
 
 /// Reads plain arrays.
@@ -101,7 +102,8 @@ fn rows<'de, A: SeqAccess<'de>>(
     let Shape::Array { len, .. } = *row.ty.shape() else { unreachable!() };
     match_primitive! { row.plan().inner.plain,
         T => if !mem::needs_drop::<T>() && fast.depth.measured_nested().is_ok() {
-            return gather(row, Row::<T> { link: row, len, element: PhantomData }, access);
+            // SAFETY: the link is for arrays of `len` times `T`, which have no lifetimes.
+            return unsafe { gather(row, Row::<T> { link: row, len, element: PhantomData }, access) };
         },
         _ => {}
     }
@@ -118,9 +120,11 @@ trait Element<'de>: Copy {
     unsafe fn read<D: Deserializer<'de>>(self, data: *mut u8, input: D) -> Result<(), D::Error>;
 }
 
+/// # Safety
+///
 /// `how` must be for the link's type, in a list that borrows nothing.
 #[inline]
-fn gather<'de, A: SeqAccess<'de>>(
+unsafe fn gather<'de, A: SeqAccess<'de>>(
     link: &Link,
     how: impl Element<'de>,
     access: &mut A,
@@ -130,7 +134,7 @@ fn gather<'de, A: SeqAccess<'de>>(
     while access.next_element_seed(NextElement { how, buffer: &mut buffer, size, first })?.is_some()
     {
     }
-    Ok(ManuallyDrop::new(buffer).parts)
+    Ok(buffer.into_parts())
 }
 
 struct NextElement<'b, H> {
@@ -147,13 +151,14 @@ impl<'de, H: Element<'de>> DeserializeSeed<'de> for NextElement<'_, H> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
         let Self { how, buffer, size, first } = self;
-        let len = buffer.parts.len;
-        if len == buffer.parts.capacity {
+        let Parts { len, capacity, .. } = buffer.parts();
+        if len == capacity {
             buffer.reserve(if len == 0 { first } else { 1 }).map_err(fail)?;
         }
         // SAFETY: it is the first vacant element, for which there is room now.
-        unsafe { how.read(buffer.parts.data.add(len * size), deserializer) }?;
-        buffer.parts.len = len + 1;
+        unsafe { how.read(buffer.parts().data.add(len * size), deserializer) }?;
+        // SAFETY: that wrote it.
+        *unsafe { buffer.len_mut() } = len + 1;
         Ok(())
     }
 }

@@ -4,7 +4,6 @@
 
 mod list;
 
-use core::mem::{self, ManuallyDrop};
 use core::{fmt, ptr};
 
 use ::serde::de::{
@@ -16,15 +15,13 @@ use crate::Kind;
 use crate::codec::depth::Depth;
 use crate::descriptor::flag;
 use crate::descriptor::shape::Shape;
-use crate::serde::plan::{Layout, Link};
+use crate::serde::plan::{Layout, Link, Step};
 use crate::serde::primitive::match_primitive;
-use crate::value::build::assemble::wrong_length;
+use crate::value::build::assemble::{RecordBuilder, wrong_length};
 use crate::value::build::slot::{Filled, Slot};
 use crate::value::flags::Tag;
 use crate::wire::body::Absence;
 use crate::wire::check::Borrowing;
-use crate::wire::draft::Written;
-use crate::wire::marks::Marks;
 use list::List;
 
 /// A reader of parts that borrow nothing, which fits two registers.
@@ -212,13 +209,18 @@ impl<'s, 'de> Visitor<'de> for Record<'s, '_, 'de> {
     #[inline]
     fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Filled<'s>, A::Error> {
         let (fast, layout) = (self.fast.nested()?, self.layout);
-        let mut fields = FirstFields { layout, base: self.slot.as_ptr(), count: 0 };
-        while fields.count < layout.steps.len() {
-            if access.next_element_seed(NextField { fast, fields: &mut fields })?.is_none() {
-                return fields.complete(self.slot).map_err(fail);
+        // SAFETY: it is the slot's memory and tag, and a plain struct is not sealed.
+        let mut fields =
+            unsafe { RecordBuilder::new(layout.body.record, self.slot.as_ptr(), self.slot.tag()) };
+        for step in &layout.steps {
+            if access.next_element_seed(NextField { fast, step, fields: &mut fields })?.is_none() {
+                break;
             }
         }
-        mem::forget(fields);
+        if !fields.is_whole() {
+            complete(layout, &mut fields).map_err(fail)?;
+        }
+        fields.release();
         // SAFETY: every field is written, and `fields` let go of them.
         Ok(unsafe { self.slot.assume_filled() })
     }
@@ -229,59 +231,37 @@ impl<'s, 'de> Visitor<'de> for Record<'s, '_, 'de> {
     }
 }
 
-/// Invariant: `base` is room for the layout's plain struct, whose first `count` fields this owns.
-struct FirstFields {
-    layout: &'static Layout,
-    base: *mut u8,
-    count: usize,
+/// Gives the fields that a short sequence does not reach their defaults.
+#[cold]
+fn complete(layout: &Layout, fields: &mut RecordBuilder<'_>) -> Result<(), crate::Error> {
+    let (body, steps) = (layout.body, &layout.steps);
+    let count = steps.iter().take_while(|step| fields.is_filled(step.index)).count();
+    let mut absences = steps[count..].iter().map(|step| body.absence(step.member));
+    if absences.any(|absence| matches!(absence, Absence::Required | Absence::Null)) {
+        return Err(wrong_length(body.ty, steps.len(), count));
+    }
+    body.complete(fields)
 }
 
-impl FirstFields {
-    /// Hands the fields over.
-    #[cold]
-    fn written(layout: &'static Layout, base: *mut u8, count: usize) -> Written {
-        let mut filled = Marks::default();
-        (0..count).for_each(|index| filled.insert(index));
-        Written { body: layout.body, base, filled }
-    }
-
-    /// Gives the other fields their defaults. `slot` must be the one at `base`.
-    #[cold]
-    fn complete(self, slot: Slot<'_>) -> Result<Filled<'_>, crate::Error> {
-        let Self { layout, base, count } = *ManuallyDrop::new(self);
-        let (body, mut written) = (layout.body, Self::written(layout, base, count));
-        let mut absences = layout.steps[count..].iter().map(|step| body.absence(step.member));
-        if absences.any(|absence| matches!(absence, Absence::Required | Absence::Null)) {
-            return Err(wrong_length(body.ty, layout.steps.len(), count));
-        }
-        // SAFETY: it is the tag of the struct.
-        unsafe { written.complete(slot.tag()) }?;
-        // SAFETY: that wrote the whole struct, and let go of it.
-        Ok(unsafe { slot.assume_filled() })
-    }
-}
-
-impl Drop for FirstFields {
-    #[inline]
-    fn drop(&mut self) {
-        drop(Self::written(self.layout, self.base, self.count));
-    }
-}
-
-struct NextField<'f, 'c, 'de> {
+/// Invariant: the step is for a vacant field of the builder's plain struct.
+struct NextField<'f, 's, 'c, 'de> {
     fast: FastReader<'c, 'de>,
-    fields: &'f mut FirstFields,
+    step: &'static Step,
+    fields: &'f mut RecordBuilder<'s>,
 }
 
-impl<'de> DeserializeSeed<'de> for NextField<'_, '_, 'de> {
+impl<'de> DeserializeSeed<'de> for NextField<'_, '_, '_, 'de> {
     type Value = ();
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
-        let step = &self.fields.layout.steps[self.fields.count];
-        // SAFETY: it is the first vacant field, of a struct that borrows nothing.
-        unsafe { self.fast.read(&step.link, self.fields.base.add(step.offset), deserializer) }?;
-        self.fields.count += 1;
+        let Self { fast, step, fields } = self;
+        // SAFETY: all fields of a plain struct are exported.
+        let written = unsafe { fields.written() };
+        // SAFETY: by the invariant the field is vacant, and a plain struct borrows nothing.
+        unsafe { fast.read(&step.link, written.base().add(step.offset), deserializer) }?;
+        // SAFETY: that wrote it.
+        unsafe { written.insert(step.index) };
         Ok(())
     }
 }

@@ -1,23 +1,17 @@
-//! Which fields of a body are written.
+//! A set of small numbers, such as the indexes of the fields that are written.
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 
-/// A set of field indexes in two words, which allocates only beyond 64 fields.
+/// It takes two words, and allocates only for numbers from 64 on.
 #[derive(Default)]
-pub(crate) struct Marks {
+pub(crate) struct BitSet {
     first: u64,
     #[expect(clippy::box_collection, reason = "it keeps the common case small")]
     rest: Option<Box<Vec<bool>>>,
 }
 
-impl Marks {
-    /// The indexes of the bits that are set.
-    #[inline]
-    pub(crate) fn of_bits(first: u64) -> Self {
-        Self { first, rest: None }
-    }
-
+impl BitSet {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn contains(&self, index: usize) -> bool {
         match index.checked_sub(64) {
@@ -46,15 +40,28 @@ impl Marks {
         self.first == 0 && self.rest.is_none()
     }
 
-    /// Empties a set for which [`is_prefix`](Self::is_prefix) holds.
+    /// Whether it has all of `0..len`. It must have nothing else.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn clear_prefix(&mut self) {
-        self.first = 0;
+    pub(crate) fn is_all(&self, len: usize) -> bool {
+        if len < 64 { self.first == (1 << len) - 1 } else { self.iter().count() == len }
     }
 
-    /// Whether this is known, without a search, to be all of `0..len`.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = usize> {
+        let end = 64 + self.rest.as_ref().map_or(0, |rest| rest.len());
+        (0..end).filter(|&index| self.contains(index))
+    }
+}
+
+/// The numbers below 64, as the bits of one word.
+#[cfg(feature = "json")]
+impl BitSet {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn is_prefix(&self, len: usize) -> bool {
-        len < 64 && self.first == (1 << len) - 1
+    pub(crate) fn word(&self) -> u64 {
+        self.first
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn set_word(&mut self, word: u64) {
+        self.first = word;
     }
 }
