@@ -4,9 +4,11 @@
 use alloc::borrow::Cow;
 use alloc::string::String;
 
+use super::op::Op;
 use super::plan::Plans;
 use crate::Error;
 use crate::value::scalar::Scalar;
+use crate::wire::Model;
 
 /// A format that describes itself, and whose input can be read again from any value.
 pub(crate) trait Format: Sized + 'static {
@@ -15,12 +17,16 @@ pub(crate) trait Format: Sized + 'static {
 
     /// A key as the input most likely spells it, made once for each plan.
     type Key: Send + Sync;
+    /// What the format keeps about each link, beside the engine's own facts.
+    type Note: Send + Sync;
     /// It borrows for `'i`, and may lend text for `'de`.
     type Source<'i, 'de: 'i>: Source<'i, 'de>;
     type Scanner<'i>: Scan<Self::Key>;
 
     /// The key that matches `name`, or else nothing at all.
     fn key(name: Option<&str>) -> Self::Key;
+
+    fn note(model: &Model, op: Op) -> Self::Note;
 
     /// A `static` in a generic function is shared by all its instances, so each format has its own.
     fn plans() -> &'static Plans<Self>;
@@ -248,4 +254,4 @@ pub(crate) trait Scan<Key>: Copy {
 }
 
 /// The scanner of a format without a fast path.
-impl Scan<()> for () {}
+impl<Key> Scan<Key> for () {}

@@ -6,6 +6,7 @@ pub(crate) mod format;
 pub(crate) mod op;
 pub(crate) mod plan;
 pub(crate) mod read;
+pub(crate) mod root;
 
 #[cfg(feature = "serde")]
 pub(crate) mod serde_code;

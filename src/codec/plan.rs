@@ -17,12 +17,12 @@ use crate::wire::{Form, Model, Node, Side};
 use crate::{Error, Kind, Type};
 
 /// See [`Link::root`].
-type Root<F> = Result<(Link<F>, usize), Error>;
+type RootLink<F> = Result<(Link<F>, usize), Error>;
 
 /// The plans of one format.
 pub(crate) struct Plans<F: Format> {
     /// For each [`Borrowing`].
-    roots: [TypeCache<Root<F>>; 2],
+    roots: [TypeCache<RootLink<F>>; 2],
     /// For each [`Borrowing`], without Go's tag and under it.
     plans: [TypeCache<Plan<F>>; 4],
 }
@@ -39,13 +39,15 @@ pub(crate) struct Link<F: Format> {
     pub(crate) borrowing: Borrowing,
     is_under_go_tag: bool,
     pub(crate) ty: Type,
+    #[cfg_attr(not(feature = "serde"), allow(dead_code, reason = "JSON keeps none"))]
+    pub(crate) note: F::Note,
     /// The op's.
     pub(super) routine: Routine<F>,
     plan: OnceRef<Plan<F>>,
 }
 
 impl<F: Format> Link<F> {
-    pub(crate) fn new(model: &'static Model, borrowing: Borrowing) -> Self {
+    pub(super) fn new(model: &'static Model, borrowing: Borrowing) -> Self {
         let needs_care = match &model.form {
             Form::Struct(body) => {
                 body.refusal.is_some()
@@ -60,6 +62,7 @@ impl<F: Format> Link<F> {
         let op = if needs_care { Op::Other } else { Op::of(model) };
         Self {
             op,
+            note: F::note(model, op),
             routine: routine(op),
             borrowing: borrowing.to(model.ty, true),
             is_under_go_tag: model.is_under_go_tag,
@@ -71,7 +74,7 @@ impl<F: Format> Link<F> {
     /// The link to a whole document's type, if outside data can build all that it leads to, and
     /// the size of the largest of those.
     #[inline]
-    pub(crate) fn root(ty: Type, borrowing: Borrowing) -> Result<(&'static Self, usize), Error> {
+    pub(super) fn root(ty: Type, borrowing: Borrowing) -> Result<(&'static Self, usize), Error> {
         let link = |largest| (Self::new(Model::of(ty, Side::Read), borrowing), largest);
         match F::plans().roots[borrowing as usize]
             .get_or_insert(ty, || readable(ty, borrowing).map(link))
@@ -255,7 +258,7 @@ impl<F: Format> Step<F> {
 }
 
 impl<F: Format> BodyPlan<F> {
-    pub(crate) fn new(body: &'static Body, borrowing: Borrowing) -> Self {
+    fn new(body: &'static Body, borrowing: Borrowing) -> Self {
         let part = |member: &'static Member| {
             let step = Step::new(member, borrowing);
             let inlined = match &member.role {
@@ -388,11 +391,7 @@ fn has_member<F: Format>(plan: &BodyPlan<F>, key: &str) -> bool {
 
 impl<F: Format> EnumPlan<F> {
     fn new(model: &'static Model, variants: &'static Variants, borrowing: Borrowing) -> Self {
-        let (tag, content) = match variants.tagging {
-            Tagging::External => ("", ""),
-            Tagging::Internal(tag) => (tag, ""),
-            Tagging::Adjacent { tag, content } => (tag, content),
-        };
+        let [tag, content] = variants.keys;
         let settings = [Setting::Alone, Setting::AmongOtherKeys, Setting::AmongOwnKeys];
         let bodies: Box<[_]> =
             variants.cases.iter().map(|case| BodyPlan::new(&case.body, borrowing)).collect();

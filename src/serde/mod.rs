@@ -24,7 +24,6 @@
 //! Values may be nested 128 levels deep. Errors are the format's own.
 
 mod buffer;
-mod plan;
 mod primitive;
 mod read;
 pub(crate) mod support;

@@ -50,6 +50,8 @@ pub(crate) struct Body {
     pub(crate) refusal: Option<Error>,
     pub(super) keys: OnceRef<KeySet>,
     pub(super) check: OnceRef<Check>,
+    #[cfg(feature = "serde")]
+    fixed_keys: OnceRef<Box<[&'static str]>>,
 }
 
 pub(crate) struct Member {
@@ -76,6 +78,15 @@ pub(crate) enum Role {
     /// An embedded struct, behind any pointers and options, without the keys that others hide.
     Inlined(Box<Body>),
     Skipped,
+}
+
+/// A form that a member has in place of that of its type.
+#[cfg(feature = "serde")]
+#[derive(Clone, Copy)]
+pub(crate) enum Override {
+    Serde(SerdeHook),
+    /// Go's `string` option.
+    Quoted,
 }
 
 /// When a member is left out.
@@ -176,6 +187,8 @@ impl Body {
             refusal,
             keys: OnceRef::new(),
             check: OnceRef::new(),
+            #[cfg(feature = "serde")]
+            fixed_keys: OnceRef::new(),
         }
     }
 
@@ -205,6 +218,23 @@ impl Body {
             let target = |ty: &Type| ty.held().filter(|_| ty.kind() == Kind::Pointer);
             let mut layers = core::iter::successors(Some(part.field.ty()), target);
             body.has_fixed_keys() && layers.all(|ty| ty.kind() != Kind::Option)
+        })
+    }
+
+    /// Those keys and their aliases, in the order of declaration.
+    #[cfg(feature = "serde")]
+    #[inline]
+    pub(crate) fn fixed_keys(&self) -> &'static [&'static str] {
+        self.fixed_keys.get_or_keep(|| {
+            let mut keys = alloc::vec::Vec::from_iter(self.tag.map(|(key, _)| key));
+            for member in &self.members {
+                match &member.role {
+                    Role::Own => keys.extend(member.names()),
+                    Role::Inlined(body) => keys.extend(body.fixed_keys()),
+                    Role::Flattened | Role::Skipped => {}
+                }
+            }
+            keys.into()
         })
     }
 
@@ -293,6 +323,16 @@ impl Member {
             serde: serde_hook(attrs, side),
             keys: OnceRef::new(),
         }
+    }
+
+    /// What is used in place of the node's model.
+    #[cfg(feature = "serde")]
+    #[inline]
+    pub(crate) fn overriding(&self) -> Option<Override> {
+        // A `char` is a string already.
+        let is_quoted = self.is_quoted
+            && crate::types::promotion::behind_pointers(self.field.ty()).kind() != Kind::Char;
+        self.serde.map(Override::Serde).or(is_quoted.then_some(Override::Quoted))
     }
 
     pub(crate) fn is_own(&self) -> bool {

@@ -1,7 +1,6 @@
 //! Finding a key or the name of a variant.
 
 use alloc::boxed::Box;
-use alloc::vec::Vec;
 
 use crate::descriptor::names;
 
@@ -9,6 +8,7 @@ use crate::descriptor::names;
 pub(crate) struct Names {
     table: Box<[u32]>,
     items: Box<[(&'static str, usize)]>,
+    listed: Box<[&'static str]>,
 }
 
 impl Names {
@@ -21,13 +21,17 @@ impl Names {
     }
 
     pub(super) fn of(items: Box<[(&'static str, usize)]>) -> Self {
-        let names: Vec<&str> = items.iter().map(|item| item.0).collect();
-        Self { table: names::boxed_table(&names), items }
+        let listed: Box<[&str]> = items.iter().map(|item| item.0).collect();
+        Self { table: names::boxed_table(&listed), items, listed }
     }
 
     /// In the order that they were given.
+    pub(crate) fn listed(&self) -> &[&'static str] {
+        &self.listed
+    }
+
     pub(crate) fn iter(&self) -> impl Iterator<Item = &'static str> + Clone {
-        self.items.iter().map(|item| item.0)
+        self.listed().iter().copied()
     }
 
     /// An exact match comes before one that differs in case.

@@ -20,6 +20,8 @@ pub(crate) struct Variants {
     pub(crate) other: Option<usize>,
     /// Whether it is read from a bare name. A last newtype variant then takes unknown names.
     pub(crate) is_identifier: bool,
+    /// The keys of the tag and the content, each empty if there is none.
+    pub(crate) keys: [&'static str; 2],
 }
 
 /// Where the name of a variant stands, unless the variant is untagged.
@@ -113,6 +115,11 @@ impl Variants {
             names: if side == Side::Read { read_names } else { names(side) },
             other: ty.variants().position(|variant| find_attr!(variant.attrs(), Other)),
             is_identifier: find_attr!(attrs, Identifier),
+            keys: match tagging {
+                Tagging::External => ["", ""],
+                Tagging::Internal(tag) => [tag, ""],
+                Tagging::Adjacent { tag, content } => [tag, content],
+            },
         }
     }
 

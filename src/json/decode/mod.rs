@@ -8,12 +8,11 @@ mod stream;
 use super::lex::{Json, Reader, Scanner, Tail, located};
 use super::{DEFAULT_DEPTH, report};
 use crate::codec::depth::Depth;
-use crate::codec::plan::Link;
 use crate::codec::read::{Options, Parser, Scratch};
+use crate::codec::root::Root;
 use crate::depth::{DEFAULT_STACK, StackScope};
 use crate::error::error;
 use crate::value::build::slot::{Filled, Slot};
-use crate::wire::check::Borrowing;
 use crate::{Any, BorrowFrom, Error, Reflect, Registry, Type};
 #[cfg(feature = "std")]
 pub use stream::Stream;
@@ -231,7 +230,7 @@ impl<'r> Decoder<'r> {
     /// Those of every [`Decoder`].
     #[inline]
     pub fn decode<T: Reflect>(&self, input: impl AsRef<[u8]>) -> Result<T, Error> {
-        Slot::make(|slot| self.fill_from_bytes(input.as_ref(), Borrowing::No, slot))
+        Slot::make(|slot| self.fill_from_bytes(input.as_ref(), Root::owned(slot)))
     }
 
     /// Reads a `T` whose `&str`s and `Cow`s borrow from the input.
@@ -252,7 +251,7 @@ impl<'r> Decoder<'r> {
         input: &'de (impl AsRef<[u8]> + ?Sized),
     ) -> Result<T, Error> {
         let input: &'de [u8] = input.as_ref();
-        Slot::make(|slot| self.fill_from_bytes(input, Borrowing::Yes, slot))
+        Root::borrowed(|root| self.fill_from_bytes(input, root))
     }
 
     /// Reads a value of a type that is known only at run time.
@@ -269,7 +268,7 @@ impl<'r> Decoder<'r> {
     ///
     /// Those of every [`Decoder`].
     pub fn decode_as(&self, ty: Type, input: impl AsRef<[u8]>) -> Result<Any, Error> {
-        Any::build(ty, |slot| self.fill_from_bytes(input.as_ref(), Borrowing::No, slot))
+        Any::build(ty, |slot| self.fill_from_bytes(input.as_ref(), Root::owned(slot)))
     }
 
     /// For text that an encoder has just written.
@@ -280,7 +279,7 @@ impl<'r> Decoder<'r> {
     /// Reads a `T` from text, which need not be checked again.
     #[inline]
     pub(super) fn decode_text<T: Reflect>(&self, text: &str) -> Result<T, Error> {
-        Slot::make(|slot| self.fill_from_text(text, Borrowing::No, slot))
+        Slot::make(|slot| self.fill_from_text(text, Root::owned(slot)))
     }
 
     #[inline]
@@ -288,7 +287,7 @@ impl<'r> Decoder<'r> {
         &self,
         text: &'de str,
     ) -> Result<T, Error> {
-        Slot::make(|slot| self.fill_from_text(text, Borrowing::Yes, slot))
+        Root::borrowed(|root| self.fill_from_text(text, root))
     }
 
     pub(super) fn require_size(&self, len: usize) -> Result<(), Error> {
@@ -301,29 +300,25 @@ impl<'r> Decoder<'r> {
         error!(TooLarge, "the input has more than {max} bytes; raise `max_size` if that is meant")
     }
 
-    /// `borrowing` may be `Yes` only for a slot of a type that is `BorrowFrom` the input.
-    fn fill_from_bytes<'s>(
+    fn fill_from_bytes<'s, 'de>(
         &self,
-        bytes: &[u8],
-        borrowing: Borrowing,
-        slot: Slot<'s>,
+        bytes: &'de [u8],
+        root: Root<'s, 'de>,
     ) -> Result<Filled<'s>, Error> {
         self.require_size(bytes.len())?;
         match simdutf8::basic::from_utf8(bytes) {
-            Ok(text) => self.fill_from_text(text, borrowing, slot),
-            Err(_) => Err(self.finish(not_utf8(bytes), bytes, slot.ty())),
+            Ok(text) => self.fill_from_text(text, root),
+            Err(_) => Err(self.finish(not_utf8(bytes), bytes, root.ty())),
         }
     }
 
-    /// `borrowing` may be `Yes` only for a slot of a type that is `BorrowFrom` the input.
-    fn fill_from_text<'s>(
+    fn fill_from_text<'s, 'de>(
         &self,
-        text: &str,
-        borrowing: Borrowing,
-        slot: Slot<'s>,
+        text: &'de str,
+        root: Root<'s, 'de>,
     ) -> Result<Filled<'s>, Error> {
+        let (slot, link, largest) = root.open::<Json>()?;
         let root = slot.ty();
-        let (link, largest) = Link::<Json>::root(root, borrowing)?;
         self.require_size(text.len())?;
         let stack = StackScope::of(self.max_stack, largest);
         let (mut tail, mut scratch) = (Tail::default(), Scratch::default());

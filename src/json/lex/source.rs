@@ -6,7 +6,9 @@ use alloc::string::String;
 use super::{KeyPattern, Reader, Scanner};
 use crate::Error;
 use crate::codec::format::{Bracket, Class, Format, Number, Source};
+use crate::codec::op::Op;
 use crate::codec::plan::Plans;
+use crate::wire::Model;
 
 pub(crate) struct Json;
 
@@ -14,12 +16,15 @@ impl Format for Json {
     const HAS_FAST_PATH: bool = true;
 
     type Key = KeyPattern;
+    type Note = ();
     type Source<'i, 'de: 'i> = Reader<'de>;
     type Scanner<'i> = Scanner<'i>;
 
     fn key(name: Option<&str>) -> KeyPattern {
         name.map_or(KeyPattern::NEVER, KeyPattern::new)
     }
+
+    fn note(_: &Model, _: Op) {}
 
     #[inline]
     fn plans() -> &'static Plans<Self> {

@@ -10,12 +10,15 @@ use alloc::borrow::Cow;
 use alloc::string::String;
 use alloc::vec::Vec;
 
+use super::read::Note;
 use crate::Error;
 use crate::codec::format::{Bracket, Class, Format, Number, Source};
+use crate::codec::op::Op;
 use crate::codec::plan::Plans;
 use crate::error::error;
 use crate::json::Json;
 use crate::value::scalar::Scalar;
+use crate::wire::Model;
 
 enum Node<'de> {
     Unit,
@@ -82,11 +85,19 @@ pub(super) struct Buffered;
 impl Format for Buffered {
     const HAS_FAST_PATH: bool = false;
 
-    type Key = ();
+    /// Whether the step's own name leads to it.
+    type Key = bool;
+    type Note = Note;
     type Source<'i, 'de: 'i> = Cursor<'i, 'de>;
     type Scanner<'i> = ();
 
-    fn key(_: Option<&str>) {}
+    fn key(name: Option<&str>) -> bool {
+        name.is_some()
+    }
+
+    fn note(model: &Model, op: Op) -> Note {
+        Note::new(model, op)
+    }
 
     #[inline]
     fn plans() -> &'static Plans<Self> {

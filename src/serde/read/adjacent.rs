@@ -10,7 +10,6 @@ use ::serde::de::{
 use super::ignored::Ignored;
 use super::variants::{Choice, Found, repeated};
 use super::{expecting, fail};
-use crate::codec::plan::Program;
 use crate::descriptor::attr::find_attr;
 use crate::error::{error, excerpt};
 use crate::serde::buffer::Buffer;
@@ -26,7 +25,7 @@ impl<'de> Choice<'_, 'de> {
         deserializer: D,
     ) -> Result<Filled<'s>, D::Error> {
         let pair = Pair { choice: self, slot, is_human_readable: deserializer.is_human_readable() };
-        deserializer.deserialize_struct(self.plan.model.name, &self.plan.adjacent_keys, pair)
+        deserializer.deserialize_struct(self.plan.model.name, &self.plan.variants.keys, pair)
     }
 }
 
@@ -66,7 +65,7 @@ impl<'s, 'de> Visitor<'de> for Pair<'s, '_, 'de> {
     fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Filled<'s>, A::Error> {
         let Self { choice, slot, is_human_readable } = self;
         let choice = Choice { reader: choice.reader.nested()?, ..choice };
-        let [tag, content] = choice.plan.adjacent_keys;
+        let [tag, content] = choice.plan.variants.keys;
         let filled = match choice.next_half(&mut access)?.ok_or_else(|| choice.missing(tag))? {
             Half::Tag => {
                 let case = access.next_value_seed(TagSeed(choice))?.case;
@@ -86,20 +85,12 @@ impl<'s, 'de> Visitor<'de> for Pair<'s, '_, 'de> {
                     };
                 let Choice { reader, plan, .. } = choice;
                 reader.replaying(&buffer, plan.model.ty, |parser| {
-                    match &plan.buffered(reader.borrowing).plan().program {
-                        Program::Enum(plan) => parser.content_of_variant(
-                            plan,
-                            case.variant.index(),
-                            slot,
-                            reader.depth,
-                        ),
-                        _ => Err(slot.ty().is_not("an enum")),
-                    }
+                    parser.content_of_variant(plan, case.variant.index(), slot, reader.depth)
                 })?
             }
         };
         match choice.next_half(&mut access)? {
-            Some(half) => Err(repeated(choice.plan.adjacent_keys[half as usize])),
+            Some(half) => Err(repeated(choice.plan.variants.keys[half as usize])),
             None => Ok(filled),
         }
     }
@@ -137,12 +128,12 @@ impl<'de> Visitor<'de> for Key<'_, 'de> {
     type Value = Option<Half>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [tag, content] = self.0.plan.adjacent_keys;
+        let [tag, content] = self.0.plan.variants.keys;
         write!(f, "`{tag}` or `{content}`")
     }
 
     fn visit_str<E: de::Error>(self, key: &str) -> Result<Option<Half>, E> {
-        let (ty, [tag, content]) = (self.0.plan.model.ty, self.0.plan.adjacent_keys);
+        let (ty, [tag, content]) = (self.0.plan.model.ty, self.0.plan.variants.keys);
         match key {
             _ if key == tag => Ok(Some(Half::Tag)),
             _ if key == content => Ok(Some(Half::Content)),
@@ -175,7 +166,11 @@ impl<'de> DeserializeSeed<'de> for TagSeed<'_, 'de> {
     type Value = Found;
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Found, D::Error> {
-        deserializer.deserialize_enum(self.0.plan.model.name, &self.0.plan.names.listed, self)
+        deserializer.deserialize_enum(
+            self.0.plan.model.name,
+            self.0.plan.variants.names.listed(),
+            self,
+        )
     }
 }
 

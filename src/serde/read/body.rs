@@ -5,10 +5,13 @@ use core::fmt;
 use ::serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Unexpected, Visitor};
 
 use super::ignored::Ignored;
+use super::plan::{BodyPlan, Step};
 use super::{Failure, Reader, expecting, fail, redacting};
 use crate::Kind;
+use crate::codec::op::Op;
+use crate::codec::plan::Part;
 use crate::serde::buffer::Buffer;
-use crate::serde::plan::{Layout, Plan, Step};
+use crate::serde::buffer::Buffered;
 use crate::value::build::assemble::wrong_length;
 use crate::value::build::slot::{Fill, Filled, Slot};
 use crate::wire::body::{Absence, Arrangement};
@@ -18,20 +21,20 @@ impl<'c, 'de> Reader<'c, 'de> {
     #[inline]
     pub(super) fn structure<'s, D: Deserializer<'de>>(
         self,
-        plan: &'static Plan,
+        name: &'static str,
+        plan: &'static BodyPlan,
         slot: Slot<'s>,
         deserializer: D,
     ) -> Result<Filled<'s>, D::Error> {
-        let (name, layout) = (plan.model.name, &plan.layouts[0]);
         let is_nameless = slot.ty().kind() == Kind::Tuple;
-        let fields = self.fields(layout, slot);
-        match layout.body.arrangement {
+        let fields = self.fields(plan, slot);
+        match plan.body.arrangement {
             Arrangement::Keyed => fields.keyed(Some(name), deserializer),
             Arrangement::Positional if is_nameless => {
-                deserializer.deserialize_tuple(layout.steps.len(), fields)
+                deserializer.deserialize_tuple(plan.steps.len(), fields)
             }
             Arrangement::Positional => {
-                deserializer.deserialize_tuple_struct(name, layout.steps.len(), fields)
+                deserializer.deserialize_tuple_struct(name, plan.steps.len(), fields)
             }
             Arrangement::Unit if is_nameless => deserializer.deserialize_unit(fields),
             Arrangement::Unit => deserializer.deserialize_unit_struct(name, fields),
@@ -41,14 +44,22 @@ impl<'c, 'de> Reader<'c, 'de> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn fields<'s>(self, layout: &'static Layout, slot: Slot<'s>) -> Fields<'s, 'c, 'de> {
-        Fields { reader: self, layout, slot, is_human_readable: true }
+    pub(super) fn fields<'s>(self, plan: &'static BodyPlan, slot: Slot<'s>) -> Fields<'s, 'c, 'de> {
+        Fields { reader: self, plan, slot, is_human_readable: true }
     }
 
-    /// The reader of the field of `step`.
+    /// Reads the field of `step`.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn towards(self, step: &Step) -> Self {
-        self.borrowing_if(step.member.field.def.lends)
+    fn member<'s, D: Deserializer<'de>>(
+        self,
+        step: &'static Step,
+        slot: Slot<'s>,
+        deserializer: D,
+    ) -> Result<Filled<'s>, D::Error> {
+        match (step.op == Op::Special).then(|| step.member.overriding()).flatten() {
+            Some(overriding) => self.overriding(overriding, slot, deserializer),
+            None => self.read(&step.link, slot, deserializer),
+        }
     }
 }
 
@@ -62,7 +73,7 @@ impl Step {
     ) -> Result<(), E> {
         let written = draft.fill(self.index, |slot| {
             let filled = fill(slot).map_err(Failure)?;
-            Ok(if self.validates { self.member.checked(filled)? } else { filled })
+            Ok(if self.op == Op::Special { self.member.checked(filled)? } else { filled })
         });
         written.map_err(Failure::into_inner)
     }
@@ -71,7 +82,7 @@ impl Step {
 /// The slot of a struct or enum, and the fields that it is made from.
 pub(super) struct Fields<'s, 'c, 'de> {
     reader: Reader<'c, 'de>,
-    layout: &'static Layout,
+    plan: &'static BodyPlan,
     slot: Slot<'s>,
     is_human_readable: bool,
 }
@@ -89,10 +100,10 @@ impl<'s, 'de> Fields<'s, '_, 'de> {
         name: Option<&'static str>,
         deserializer: D,
     ) -> Result<Filled<'s>, D::Error> {
-        let layout = self.layout;
+        let plan = self.plan;
         let fields = self.readable_if(deserializer.is_human_readable());
-        match name.filter(|_| layout.is_struct) {
-            Some(name) => deserializer.deserialize_struct(name, &layout.names.listed, fields),
+        match name.filter(|_| plan.is_struct()) {
+            Some(name) => deserializer.deserialize_struct(name, plan.body.fixed_keys(), fields),
             None => deserializer.deserialize_map(fields),
         }
     }
@@ -103,30 +114,35 @@ impl<'s, 'de> Fields<'s, '_, 'de> {
         self,
         deserializer: D,
     ) -> Result<Filled<'s>, D::Error> {
-        let step = &self.layout.steps[0];
-        let reader = self.reader.towards(step).wrapped()?;
-        Draft::of_content(self.slot, self.layout.body, |slot| {
-            reader.read(&step.link, slot, deserializer).map_err(Failure)
+        let step = &self.plan.steps[0];
+        let reader = self.reader.wrapped()?;
+        Draft::of_content(self.slot, self.plan.body, |slot| {
+            reader.member(step, slot, deserializer).map_err(Failure)
         })
         .map_err(Failure::into_inner)
     }
 
     /// Gives every field what its absence means.
     pub(super) fn empty<E: de::Error>(self) -> Result<Filled<'s>, E> {
-        Draft::new(self.slot, self.layout.body).and_then(Draft::finish).map_err(fail)
+        Draft::new(self.slot, self.plan.body).and_then(Draft::finish).map_err(fail)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn in_order<A: SeqAccess<'de>>(self, access: &mut A) -> Result<Filled<'s>, A::Error> {
-        let (reader, body) = (self.reader.nested()?, self.layout.body);
+        let (reader, body) = (self.reader.nested()?, self.plan.body);
         let mut draft = Draft::new(self.slot, body).map_err(fail)?;
-        for (position, step) in self.layout.steps.iter().enumerate() {
-            if let Some(inlined) = &step.inlined {
+        let (plan, mut steps) = (self.plan, self.plan.steps.iter());
+        let members = body.members.iter().filter(|member| member.is_own() || member.is_part());
+        for (position, member) in members.enumerate() {
+            let is_this = |part: &&Part<Buffered>| part.step.index == member.field.index();
+            if let Some(Part { step, inlined: Some(inlined) }) = plan.parts.iter().find(is_this) {
                 reader.embedded_in_order(step, inlined, &mut draft, access)?;
-            } else if access.next_element_seed(Field { reader, step, draft: &mut draft })?.is_none()
-                && matches!(body.absence(step.member), Absence::Required | Absence::Null)
+            } else if let Some(step) = steps.next()
+                && access.next_element_seed(Field { reader, step, draft: &mut draft })?.is_none()
+                && matches!(body.absence(member), Absence::Required | Absence::Null)
             {
-                return Err(fail(wrong_length(body.ty, self.layout.steps.len(), position)));
+                let len = plan.steps.len() + plan.parts.len();
+                return Err(fail(wrong_length(body.ty, len, position)));
             }
         }
         draft.finish().map_err(fail)
@@ -135,16 +151,16 @@ impl<'s, 'de> Fields<'s, '_, 'de> {
     /// Reads its own keys into place, and keeps the others for the flattened and embedded parts.
     #[inline(never)]
     fn with_parts<A: MapAccess<'de>>(self, mut access: A) -> Result<Filled<'s>, A::Error> {
-        let (reader, layout) = (self.reader.nested()?, self.layout);
-        let mut draft = Draft::new(self.slot, layout.body).map_err(fail)?;
+        let (reader, plan) = (self.reader.nested()?, self.plan);
+        let mut draft = Draft::new(self.slot, plan.body).map_err(fail)?;
         let mut buffer = Buffer::of_open_object(self.is_human_readable);
         while let Some(key) = access.next_key_seed(buffer.name_recorder(reader.depth))? {
-            match buffer.name(key).and_then(|name| layout.names.find(name)) {
+            match buffer.name(key).and_then(|name| plan.names.find(name, false)) {
                 Some(position) => {
                     buffer.truncate(key);
                     access.next_value_seed(Field {
                         reader,
-                        step: &layout.steps[position],
+                        step: &plan.steps[position],
                         draft: &mut draft,
                     })?;
                 }
@@ -152,8 +168,8 @@ impl<'s, 'de> Fields<'s, '_, 'de> {
             }
         }
         buffer.close_object();
-        let (plan, depth) = (layout.buffered(reader.borrowing), self.reader.depth);
-        reader.replaying(&buffer, layout.body.ty, |parser| parser.rest_of_draft(plan, draft, depth))
+        let depth = self.reader.depth;
+        reader.replaying(&buffer, plan.body.ty, |parser| parser.rest_of_draft(plan, draft, depth))
     }
 }
 
@@ -162,15 +178,13 @@ impl<'de> Reader<'_, 'de> {
     fn embedded_in_order<A: SeqAccess<'de>>(
         self,
         step: &Step,
-        inlined: &'static Layout,
+        inlined: &'static BodyPlan,
         draft: &mut Draft<'_>,
         access: &mut A,
     ) -> Result<(), A::Error> {
-        let reader = self.towards(step);
         step.fill(draft, |slot| {
             embed(inlined.body, true, slot, |slot| {
-                redacting(slot, |slot| reader.fields(inlined, slot).in_order(access))
-                    .map_err(Failure)
+                redacting(slot, |slot| self.fields(inlined, slot).in_order(access)).map_err(Failure)
             })
             .map_err(Failure::into_inner)
         })
@@ -181,14 +195,14 @@ impl<'s, 'de> Visitor<'de> for Fields<'s, '_, 'de> {
     type Value = Filled<'s>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.layout.body.variant {
+        match self.plan.body.variant {
             Some(variant) => write!(f, "`{variant:?}`"),
-            None => expecting(self.layout.body.ty, f),
+            None => expecting(self.plan.body.ty, f),
         }
     }
 
     fn visit_unit<E: de::Error>(self) -> Result<Filled<'s>, E> {
-        match self.layout.body.arrangement {
+        match self.plan.body.arrangement {
             Arrangement::Unit => self.empty(),
             _ => Err(E::invalid_type(Unexpected::Unit, &self)),
         }
@@ -203,7 +217,7 @@ impl<'s, 'de> Visitor<'de> for Fields<'s, '_, 'de> {
         self,
         deserializer: D,
     ) -> Result<Filled<'s>, D::Error> {
-        match self.layout.body.arrangement {
+        match self.plan.body.arrangement {
             Arrangement::Newtype => self.content(deserializer),
             _ => Err(de::Error::invalid_type(Unexpected::NewtypeStruct, &self)),
         }
@@ -211,31 +225,31 @@ impl<'s, 'de> Visitor<'de> for Fields<'s, '_, 'de> {
 
     #[inline]
     fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Filled<'s>, A::Error> {
-        if !self.layout.is_struct || self.layout.body.arrangement == Arrangement::Unit {
+        if !self.plan.is_struct() || self.plan.body.arrangement == Arrangement::Unit {
             return Err(de::Error::invalid_type(Unexpected::Seq, &self));
         }
         // Formats that write structs as sequences have written its tag first.
-        if self.layout.body.tag.is_some() && !self.is_human_readable {
+        if self.plan.body.tag.is_some() && !self.is_human_readable {
             access.next_element::<alloc::string::String>()?;
         }
         self.in_order(&mut access)
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Filled<'s>, A::Error> {
-        let layout = self.layout;
-        if layout.body.arrangement != Arrangement::Keyed {
+        let plan = self.plan;
+        if plan.body.arrangement != Arrangement::Keyed {
             return Err(de::Error::invalid_type(Unexpected::Map, &self));
-        } else if layout.body.parts().next().is_some() {
+        } else if !plan.parts.is_empty() {
             return self.with_parts(access);
         }
         let (reader, mut expected) = (self.reader.nested()?, 0);
-        let mut draft = Draft::new(self.slot, layout.body).map_err(fail)?;
-        while let Some(key) = access.next_key_seed(Key { layout, expected })? {
+        let mut draft = Draft::new(self.slot, plan.body).map_err(fail)?;
+        while let Some(key) = access.next_key_seed(Key { plan, expected })? {
             match key {
                 Some(position) => {
                     access.next_value_seed(Field {
                         reader,
-                        step: &layout.steps[position],
+                        step: &plan.steps[position],
                         draft: &mut draft,
                     })?;
                     expected = position + 1;
@@ -260,13 +274,13 @@ impl<'de> DeserializeSeed<'de> for Field<'_, '_, '_, 'de> {
     #[inline]
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
         let Self { reader, step, draft } = self;
-        step.fill(draft, |slot| reader.towards(step).read(&step.link, slot, deserializer))
+        step.fill(draft, |slot| reader.member(step, slot, deserializer))
     }
 }
 
 /// Reads a key as the position of its step, if it has one.
 pub(super) struct Key {
-    pub(super) layout: &'static Layout,
+    pub(super) plan: &'static BodyPlan,
     /// Keys mostly come in order, so this position is tried first.
     pub(super) expected: usize,
 }
@@ -274,7 +288,7 @@ pub(super) struct Key {
 impl Key {
     #[cold]
     fn unknown<E: de::Error>(self, key: &str) -> Result<Option<usize>, E> {
-        let body = self.layout.body;
+        let body = self.plan.body;
         match body.denies_unknown && body.tag.is_none_or(|(tag, _)| tag != key) {
             true => Err(fail(body.unknown_key(key))),
             false => Ok(None),
@@ -300,12 +314,14 @@ impl Visitor<'_> for Key {
 
     #[inline]
     fn visit_str<E: de::Error>(self, key: &str) -> Result<Option<usize>, E> {
-        if self.layout.steps.get(self.expected).is_some_and(|step| step.member.key == key)
-            && !self.layout.has_twin_keys
+        if self.plan.steps.get(self.expected).is_some_and(|step| step.key && step.member.key == key)
         {
             return Ok(Some(self.expected));
         }
-        self.layout.names.find(key).map_or_else(|| self.unknown(key), |position| Ok(Some(position)))
+        self.plan
+            .names
+            .find(key, false)
+            .map_or_else(|| self.unknown(key), |position| Ok(Some(position)))
     }
 
     fn visit_bytes<E: de::Error>(self, key: &[u8]) -> Result<Option<usize>, E> {
@@ -314,7 +330,7 @@ impl Visitor<'_> for Key {
 
     fn visit_u64<E: de::Error>(self, position: u64) -> Result<Option<usize>, E> {
         match usize::try_from(position) {
-            Ok(position) if position < self.layout.steps.len() => Ok(Some(position)),
+            Ok(position) if position < self.plan.steps.len() => Ok(Some(position)),
             _ => self.unknown(&alloc::format!("{position}")),
         }
     }

@@ -7,27 +7,37 @@ use core::fmt;
 use ::serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
 use super::ignored::Ignored;
+use super::plan::{Link, Plan};
 use super::{Failure, Reader, expecting, fail};
+use crate::codec::root::Root;
 use crate::error::error;
-use crate::serde::plan::{Link, Plan};
 use crate::value::build::assemble::Sequence;
 use crate::value::build::slot::{Filled, Slot};
-use crate::wire::check::{Borrowing, readable};
-use crate::wire::{Form, Side};
+use crate::wire::Form;
 
 impl<'c, 'de> Reader<'c, 'de> {
     #[inline]
-    pub(super) fn elements<'s>(self, plan: &'static Plan, slot: Slot<'s>) -> Elements<'s, 'c, 'de> {
-        Elements { reader: self, plan, slot }
+    pub(super) fn elements<'s>(
+        self,
+        plan: &'static Plan,
+        link: &'static Link,
+        slot: Slot<'s>,
+    ) -> Elements<'s, 'c, 'de> {
+        Elements { reader: self, plan, link, slot }
     }
 
     #[inline]
-    pub(super) fn entries<'s>(self, plan: &'static Plan, slot: Slot<'s>) -> Entries<'s, 'c, 'de> {
-        Entries { reader: self, plan, slot }
+    pub(super) fn entries<'s>(
+        self,
+        plan: &'static Plan,
+        links: [&'static Link; 2],
+        slot: Slot<'s>,
+    ) -> Entries<'s, 'c, 'de> {
+        Entries { reader: self, plan, links, slot }
     }
 
     pub(super) fn concrete<'s>(self, slot: Slot<'s>) -> Concrete<'s, 'c, 'de> {
-        Concrete { reader: self.borrowing_if(false), slot }
+        Concrete { reader: self, slot }
     }
 }
 
@@ -35,6 +45,7 @@ impl<'c, 'de> Reader<'c, 'de> {
 pub(super) struct Elements<'s, 'c, 'de> {
     reader: Reader<'c, 'de>,
     plan: &'static Plan,
+    link: &'static Link,
     slot: Slot<'s>,
 }
 
@@ -58,7 +69,7 @@ impl<'s, 'de> Visitor<'de> for Elements<'s, '_, 'de> {
 
     #[inline]
     fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Filled<'s>, A::Error> {
-        let (reader, link) = (self.reader.nested()?, &self.plan.inner);
+        let (reader, link) = (self.reader.nested()?, self.link);
         let most = if let Form::Array(_, len) = self.plan.model.form { len } else { usize::MAX };
         let mut sequence = self.slot.sequence().map_err(fail)?;
         for _ in 0..most {
@@ -96,6 +107,8 @@ impl<'de> DeserializeSeed<'de> for Element<'_, '_, '_, 'de> {
 pub(super) struct Entries<'s, 'c, 'de> {
     reader: Reader<'c, 'de>,
     plan: &'static Plan,
+    /// To the keys and the values.
+    links: [&'static Link; 2],
     slot: Slot<'s>,
 }
 
@@ -130,21 +143,22 @@ impl<'s, 'de> Visitor<'de> for Entries<'s, '_, 'de> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, access: A) -> Result<Filled<'s>, A::Error> {
-        let (reader, plan, access) = (self.reader.nested()?, self.plan, RefCell::new(access));
+        let (reader, [key, value], access) =
+            (self.reader.nested()?, self.links, RefCell::new(access));
         let mut map = self.slot.default().map_err(fail)?;
         loop {
             let inserted = map.value_mut().0.insert_entry_with(
                 |slot| {
                     access
                         .borrow_mut()
-                        .next_key_seed(reader.place(&plan.key, slot))
+                        .next_key_seed(reader.place(key, slot))
                         .map_err(Halt::Failed)?
                         .ok_or(Halt::End)
                 },
                 |slot| {
                     access
                         .borrow_mut()
-                        .next_value_seed(reader.place(&plan.inner, slot))
+                        .next_value_seed(reader.place(value, slot))
                         .map_err(Halt::Failed)
                 },
             );
@@ -182,9 +196,8 @@ impl<'s, 'de> Visitor<'de> for Concrete<'s, '_, 'de> {
             || fail(error!(TypeMismatch, "a `{ty}` needs exactly one key, which names its type"));
         let name: String = access.next_key()?.ok_or_else(not_single)?;
         let concrete = registry.get(&name).map_err(fail)?;
-        readable(concrete, Borrowing::No).map_err(fail)?;
-        let link = &Plan::of(concrete, Side::Read).own;
         let filled = self.slot.interface(concrete, |slot| {
+            let (slot, link, _) = Root::owned(slot).open()?;
             access.next_value_seed(reader.place(link, slot)).map_err(Failure)
         });
         let filled = filled.map_err(Failure::into_inner)?;

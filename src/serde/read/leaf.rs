@@ -5,23 +5,26 @@ use core::fmt;
 
 use ::serde::de::{self, DeserializeSeed, Deserializer, Unexpected, Visitor};
 
+use super::plan::Plan;
 use super::{Failure, Reader, expecting, fail};
+use crate::codec::read::Parser;
 use crate::error::{error, excerpt};
 use crate::impls::numeral::Numeral;
+use crate::serde::buffer::Buffered;
 use crate::serde::primitive::{Primitive, match_primitive};
 use crate::value::build::slot::{Filled, Slot};
-use crate::wire::check::Borrowing;
 use crate::{Error, Kind, json};
 
 /// The slot of a pointer to `str`.
 pub(super) struct Text<'s, 'c, 'de> {
     reader: Reader<'c, 'de>,
+    plan: &'static Plan,
     slot: Slot<'s>,
 }
 
 impl<'c, 'de> Reader<'c, 'de> {
-    pub(super) fn text<'s>(self, slot: Slot<'s>) -> Text<'s, 'c, 'de> {
-        Text { reader: self, slot }
+    pub(super) fn text<'s>(self, plan: &'static Plan, slot: Slot<'s>) -> Text<'s, 'c, 'de> {
+        Text { reader: self, plan, slot }
     }
 }
 
@@ -36,15 +39,10 @@ impl<'s, 'de> Visitor<'de> for Text<'s, '_, 'de> {
         f.write_str("a string")
     }
 
-    #[allow(unsafe_code)]
     fn visit_borrowed_str<E: de::Error>(self, text: &'de str) -> Result<Filled<'s>, E> {
-        let Self { reader, slot } = self;
-        let lent = match reader.borrowing {
-            // SAFETY: by the reader's invariant.
-            Borrowing::Yes => unsafe { slot.lend(text) },
-            Borrowing::No => Err(slot),
-        };
-        lent.or_else(|slot| reader.text(slot).visit_str(text))
+        let Self { reader, plan, slot } = self;
+        Parser::<'de, 'de, Buffered>::lend(plan, slot, text)
+            .or_else(|slot| reader.text(plan, slot).visit_str(text))
     }
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<Filled<'s>, E> {

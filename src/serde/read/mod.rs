@@ -6,9 +6,10 @@
 mod adjacent;
 mod body;
 mod collections;
+mod fast;
 mod ignored;
 mod leaf;
-mod plain;
+mod plan;
 mod variants;
 
 use core::cell::Cell;
@@ -18,20 +19,24 @@ use core::marker::PhantomData;
 use ::serde::de::{self, Deserialize, DeserializeSeed, Deserializer, Visitor};
 
 use super::buffer::{Buffer, Buffered};
-use super::plan::{Link, Override, Plan};
 use super::primitive::{Primitive, match_primitive};
 use crate::codec::depth::Depth;
+use crate::codec::plan::Program;
 use crate::codec::read::{Options, Parser, Scratch};
+use crate::codec::root::Root;
 use crate::depth::{DEFAULT_STACK, StackScope};
 use crate::descriptor::attr::find_attr;
 use crate::descriptor::flag;
+use crate::descriptor::shape::Shape;
 use crate::error::error;
 use crate::value::build::slot::{Filled, Slot};
-use crate::wire::check::{Borrowing, readable};
+use crate::wire::body::Override;
 use crate::wire::draft::wrap;
 use crate::wire::variants::{Tagging, Variants};
-use crate::wire::{Form, SerdeHook, Side};
+use crate::wire::{Form, SerdeHook};
 use crate::{Any, BorrowFrom, Error, Kind, Reflect, Registry, Type};
+pub(super) use plan::Note;
+use plan::{Link, Plan};
 
 /// A format's error, in the form that the functions which fill slots need.
 pub(super) struct Failure<E>(pub(super) E);
@@ -65,12 +70,11 @@ struct Context<'c> {
 
 /// What is passed down to each part of a value.
 ///
-/// Invariant: where `borrowing` allows it, `'de` outlives the lifetimes of the type being read.
+/// Invariant: its links come from a [`Root`] for `'de`.
 #[derive(Clone, Copy)]
 struct Reader<'c, 'de> {
     context: &'c Context<'c>,
     depth: Depth,
-    borrowing: Borrowing,
     input: PhantomData<fn(&'de ()) -> &'de ()>,
 }
 
@@ -82,7 +86,7 @@ pub(super) fn owned<'s, 'de, D: Deserializer<'de>>(
     deserializer: D,
 ) -> Result<Filled<'s>, D::Error> {
     let context = Context { registry, is_accepted: &Cell::new(false) };
-    Reader::new(&context, super::DEEPEST, Borrowing::No).root(slot, deserializer)
+    Reader::new(&context, super::DEEPEST).root(Root::owned(slot), deserializer)
 }
 
 #[inline]
@@ -92,25 +96,23 @@ where
     D: Deserializer<'de>,
 {
     let context = Context { registry: None, is_accepted: &Cell::new(false) };
-    Slot::make(|slot| {
-        Reader::new(&context, super::DEEPEST, Borrowing::Yes).root(slot, deserializer)
-    })
+    Root::borrowed(|root| Reader::new(&context, super::DEEPEST).root(root, deserializer))
 }
 
 impl<'c, 'de> Reader<'c, 'de> {
-    fn new(context: &'c Context<'c>, depth: Depth, borrowing: Borrowing) -> Self {
-        Self { context, depth, borrowing, input: PhantomData }
+    fn new(context: &'c Context<'c>, depth: Depth) -> Self {
+        Self { context, depth, input: PhantomData }
     }
 
     #[inline]
     fn root<'s, D: Deserializer<'de>>(
         self,
-        slot: Slot<'s>,
+        root: Root<'s, 'de>,
         deserializer: D,
     ) -> Result<Filled<'s>, D::Error> {
-        let largest = readable(slot.ty(), self.borrowing).map_err(fail)?;
+        let (slot, link, largest) = root.open().map_err(fail)?;
         let _stack = StackScope::of(DEFAULT_STACK, largest);
-        self.read(&Plan::of(slot.ty(), Side::Read).own, slot, deserializer)
+        self.read(link, slot, deserializer)
     }
 
     /// The reader of elements, entries or fields.
@@ -127,12 +129,6 @@ impl<'c, 'de> Reader<'c, 'de> {
         Ok(Self { depth: self.depth.measured_wrapped().map_err(fail)?, ..self })
     }
 
-    /// The reader of a part that may borrow only if `is_proven`.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn borrowing_if(self, is_proven: bool) -> Self {
-        Self { borrowing: if is_proven { self.borrowing } else { Borrowing::No }, ..self }
-    }
-
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn read<'s, D: Deserializer<'de>>(
         self,
@@ -140,11 +136,10 @@ impl<'c, 'de> Reader<'c, 'de> {
         slot: Slot<'s>,
         deserializer: D,
     ) -> Result<Filled<'s>, D::Error> {
-        redacting(slot, |slot| match (link.primitive, link.plain) {
-            _ if link.reaches_secret => self.secret_composite(link, slot, deserializer),
-            (Kind::Opaque, Kind::Opaque) => self.composite(link, slot, deserializer),
-            (Kind::Opaque, _) => self.plain(link, slot, deserializer),
-            (kind, _) => primitive(kind, slot, deserializer),
+        redacting(slot, |slot| match link.note.fast {
+            _ if link.note.reaches_secret => self.secret_composite(link, slot, deserializer),
+            Kind::Opaque => self.composite(link, slot, deserializer),
+            _ => self.fast(link, slot, deserializer),
         })
     }
 
@@ -185,31 +180,33 @@ impl<'c, 'de> Reader<'c, 'de> {
         deserializer: D,
     ) -> Result<Filled<'s>, D::Error> {
         let plan = link.plan();
-        if let Some(overriding) = link.overriding {
-            return self.overriding(overriding, slot, deserializer);
-        }
-        let filled = match &plan.model.form {
-            Form::Struct(_) => self.structure(plan, slot, deserializer),
+        let filled = match (&plan.program, &plan.model.form) {
+            (Program::Body(body), _) => self.structure(plan.model.name, body, slot, deserializer),
             _ if plan.model.reads_null_as_empty() && deserializer.is_human_readable() => {
                 self.nullable(plan, slot, deserializer)
             }
-            Form::Sequence(_) => deserializer.deserialize_seq(self.elements(plan, slot)),
-            Form::Array(_, len) => deserializer.deserialize_tuple(*len, self.elements(plan, slot)),
-            Form::Map { .. } => deserializer.deserialize_map(self.entries(plan, slot)),
+            (Program::Sequence(element), form) => {
+                match (form, self.elements(plan, element, slot)) {
+                    (Form::Array(_, len), elements) => {
+                        deserializer.deserialize_tuple(*len, elements)
+                    }
+                    (_, elements) => deserializer.deserialize_seq(elements),
+                }
+            }
+            (Program::Map { key, value }, _) => {
+                deserializer.deserialize_map(self.entries(plan, [key, value], slot))
+            }
+            (Program::Enum(plan), _) if plan.is_streamed() => {
+                self.variant(plan, slot, deserializer)
+            }
             // The general reader runs the validators of these.
-            Form::Untyped | Form::Raw => return self.buffered(plan, slot, deserializer),
-            Form::Enum(variants)
-                if plan.has_untagged
-                    || variants.is_identifier
-                    || matches!(variants.tagging, Tagging::Internal(_)) =>
-            {
-                return self.buffered(plan, slot, deserializer);
+            (_, Form::Untyped | Form::Raw | Form::Enum(_)) => {
+                return self.buffered(link, slot, deserializer);
             }
-            Form::Enum(variants) => self.variant(plan, variants, slot, deserializer),
-            Form::Option(_) => {
-                deserializer.deserialize_option(Optional(self.place(&plan.inner, slot)))
+            (Program::Option(inner), _) => {
+                deserializer.deserialize_option(Optional(self.place(inner, slot)))
             }
-            _ => self.uncommon(plan, slot, deserializer),
+            _ => self.uncommon(link, slot, deserializer),
         }?;
         plan.model.checked(filled).map_err(fail)
     }
@@ -218,21 +215,22 @@ impl<'c, 'de> Reader<'c, 'de> {
     #[inline(never)]
     fn buffered<'s, D: Deserializer<'de>>(
         self,
-        plan: &'static Plan,
+        link: &'static Link,
         slot: Slot<'s>,
         deserializer: D,
     ) -> Result<Filled<'s>, D::Error> {
         let mut buffer = Buffer::new(deserializer.is_human_readable());
-        let recorder = match &plan.model.form {
+        let recorder = match &link.plan().model.form {
             Form::Enum(variants) if variants.is_identifier => buffer.name_recorder(self.depth),
-            Form::Enum(Variants { tagging: Tagging::Internal(tag), .. }) if !plan.has_untagged => {
+            Form::Enum(variants @ Variants { tagging: Tagging::Internal(tag), .. })
+                if variants.untagged().next().is_none() =>
+            {
                 buffer.recorder(self.depth, Some(tag))
             }
             _ => buffer.recorder(self.depth, None),
         };
         recorder.deserialize(deserializer)?;
-        let link = plan.buffered(self.borrowing);
-        self.replaying(&buffer, plan.model.ty, |parser| parser.value(link, slot, self.depth))
+        self.replaying(&buffer, link.ty, |parser| parser.value(link, slot, self.depth))
     }
 
     /// Has `read` read a `ty`, or the rest of one, from `buffer`.
@@ -259,35 +257,53 @@ impl<'c, 'de> Reader<'c, 'de> {
         slot: Slot<'s>,
         deserializer: D,
     ) -> Result<Filled<'s>, D::Error> {
-        match plan.model.form {
-            Form::Map { .. } => deserializer.deserialize_any(self.entries(plan, slot)),
-            _ => deserializer.deserialize_any(self.elements(plan, slot)),
+        match &plan.program {
+            Program::Map { key, value } => {
+                deserializer.deserialize_any(self.entries(plan, [key, value], slot))
+            }
+            Program::Sequence(element) => {
+                deserializer.deserialize_any(self.elements(plan, element, slot))
+            }
+            _ => Err(fail(slot.ty().is_not("a list or map"))),
         }
     }
 
     #[inline(never)]
     fn uncommon<'s, D: Deserializer<'de>>(
         self,
-        plan: &'static Plan,
+        link: &'static Link,
         slot: Slot<'s>,
         deserializer: D,
     ) -> Result<Filled<'s>, D::Error> {
-        match &plan.model.form {
-            Form::Pointer(target) if target.ty.kind() == Kind::Interface => {
-                deserializer.deserialize_map(self.concrete(slot))
-            }
-            Form::Pointer(_) | Form::Cell(_) | Form::Proxy(_) => {
-                let reader = self.inside(plan)?;
+        let plan = link.plan();
+        match &plan.program {
+            Program::Interface => deserializer.deserialize_map(self.concrete(slot)),
+            Program::Wrapper(inner) => {
+                let reader = self.wrapped()?;
                 wrap(plan.model, slot, |slot| {
-                    reader.read(&plan.inner, slot, deserializer).map_err(Failure)
+                    reader.read(inner, slot, deserializer).map_err(Failure)
                 })
                 .map_err(Failure::into_inner)
             }
-            Form::Weak(_) => {
-                deserializer.deserialize_option(Optional(self.place(&plan.inner, slot)))
-            }
+            _ => self.leaf(link, slot, deserializer),
+        }
+    }
+
+    #[inline(never)]
+    fn leaf<'s, D: Deserializer<'de>>(
+        self,
+        link: &'static Link,
+        slot: Slot<'s>,
+        deserializer: D,
+    ) -> Result<Filled<'s>, D::Error> {
+        let plan = link.plan();
+        match &plan.model.form {
+            Form::Weak(_) => deserializer.deserialize_option(Optional(self.place(link, slot))),
             Form::Numeral => deserializer.deserialize_any(leaf::Number(slot)),
-            Form::Text => deserializer.deserialize_str(self.text(slot)),
+            Form::Text if !matches!(link.ty.shape(), Shape::String) => {
+                deserializer.deserialize_str(self.text(plan, slot))
+            }
+            Form::Scalar | Form::Text => primitive(link.ty.kind(), slot, deserializer),
             Form::Displayed => match plan.model.compact_code() {
                 Some(compact) => compact.read(slot, deserializer),
                 None => deserializer.deserialize_str(leaf::Parsed(slot)),
@@ -298,11 +314,6 @@ impl<'c, 'de> Reader<'c, 'de> {
         }
     }
 
-    /// The reader of what a pointer, cell or proxy stands for.
-    fn inside<E: de::Error>(self, plan: &Plan) -> Result<Self, E> {
-        self.borrowing_if(!matches!(plan.model.form, Form::Proxy(_))).wrapped()
-    }
-
     #[inline(never)]
     fn overriding<'s, D: Deserializer<'de>>(
         self,
@@ -310,10 +321,10 @@ impl<'c, 'de> Reader<'c, 'de> {
         slot: Slot<'s>,
         deserializer: D,
     ) -> Result<Filled<'s>, D::Error> {
-        match overriding {
+        redacting(slot, |slot| match overriding {
             Override::Serde(hook) => self.by_hook(hook, slot, deserializer),
             Override::Quoted => leaf::Quoted(slot).deserialize(deserializer),
-        }
+        })
     }
 
     #[inline(never)]
@@ -386,7 +397,7 @@ impl<'s, 'de> DeserializeSeed<'de> for Place<'s, '_, 'de> {
     }
 }
 
-/// The slot of an option or weak pointer, with the link to its content.
+/// The slot of an option with the link to its payload, or a weak pointer's with its own.
 struct Optional<'s, 'c, 'de>(Place<'s, 'c, 'de>);
 
 impl<'s, 'de> Visitor<'de> for Optional<'s, '_, 'de> {
@@ -410,7 +421,7 @@ impl<'s, 'de> Visitor<'de> for Optional<'s, '_, 'de> {
         let Place { reader, link, slot } = self.0;
         let reader = reader.wrapped()?;
         let filled = match slot.ty().kind() {
-            Kind::Weak => reader.dangling(link, slot, deserializer),
+            Kind::Weak => reader.dangling(slot, deserializer),
             _ => slot.some(|slot| reader.read(link, slot, deserializer).map_err(Failure)),
         };
         filled.map_err(Failure::into_inner)
@@ -422,16 +433,14 @@ impl<'de> Reader<'_, 'de> {
     #[cold]
     fn dangling<'s, D: Deserializer<'de>>(
         self,
-        target: &'static Link,
         slot: Slot<'s>,
         deserializer: D,
     ) -> Result<Filled<'s>, Failure<D::Error>> {
         if deserializer.is_human_readable() {
             ignored::Ignored::deserialize(deserializer).map_err(Failure)?;
         } else {
-            Any::build(target.ty, |slot| {
-                self.borrowing_if(false).root(slot, deserializer).map_err(Failure)
-            })?;
+            let target = slot.ty().held().ok_or_else(|| slot.ty().is_not("a weak pointer"))?;
+            Any::build(target, |slot| self.root(Root::owned(slot), deserializer).map_err(Failure))?;
         }
         Ok(slot.default()?)
     }

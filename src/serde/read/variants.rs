@@ -8,48 +8,46 @@ use ::serde::de::{
 };
 
 use super::ignored::Ignored;
+use super::plan::EnumPlan;
 use super::{Reader, expecting, fail};
 use crate::error::error;
-use crate::serde::plan::Plan;
 use crate::value::build::slot::{Filled, Slot};
 use crate::wire::body::Arrangement;
 use crate::wire::draft::Draft;
-use crate::wire::variants::{Case, Tagging, Variants};
+use crate::wire::variants::{Case, Tagging};
 
 /// An enum, while its variant is not known yet.
 #[derive(Clone, Copy)]
 pub(super) struct Choice<'c, 'de> {
     pub(super) reader: Reader<'c, 'de>,
-    pub(super) plan: &'static Plan,
-    pub(super) variants: &'static Variants,
+    pub(super) plan: &'static EnumPlan,
 }
 
 impl<'de> Reader<'_, 'de> {
     #[inline]
     pub(super) fn variant<'s, D: Deserializer<'de>>(
         self,
-        plan: &'static Plan,
-        variants: &'static Variants,
+        plan: &'static EnumPlan,
         slot: Slot<'s>,
         deserializer: D,
     ) -> Result<Filled<'s>, D::Error> {
-        let choice = Choice { reader: self, plan, variants };
-        if variants.tagging != Tagging::External {
+        let choice = Choice { reader: self, plan };
+        if plan.variants.tagging != Tagging::External {
             return choice.adjacent(slot, deserializer);
         }
         let external =
             External { choice, slot, is_human_readable: deserializer.is_human_readable() };
-        deserializer.deserialize_enum(plan.model.name, &plan.names.listed, external)
+        deserializer.deserialize_enum(plan.model.name, plan.variants.names.listed(), external)
     }
 }
 
 impl<'c, 'de> Choice<'c, 'de> {
     pub(super) fn is_other(self, case: &Case) -> bool {
-        self.variants.other == Some(case.variant.index())
+        self.plan.variants.other == Some(case.variant.index())
     }
 
     pub(super) fn name(self) -> Name {
-        Name { plan: self.plan, variants: self.variants }
+        Name { plan: self.plan }
     }
 
     pub(super) fn content<'s>(self, case: &'static Case, slot: Slot<'s>) -> Content<'s, 'c, 'de> {
@@ -70,8 +68,7 @@ pub(super) fn repeated<E: de::Error>(key: &str) -> E {
 /// Reads the name or the index of a variant.
 #[derive(Clone, Copy)]
 pub(super) struct Name {
-    plan: &'static Plan,
-    variants: &'static Variants,
+    plan: &'static EnumPlan,
 }
 
 /// The variant that a name or index means.
@@ -86,8 +83,8 @@ pub(super) struct Found {
 impl Name {
     #[cold]
     fn unknown<E: de::Error>(self, name: impl fmt::Display) -> Result<usize, E> {
-        self.variants.other.ok_or_else(|| {
-            fail(self.variants.unknown_name(self.plan.model.ty, &alloc::format!("{name}")))
+        self.plan.variants.other.ok_or_else(|| {
+            fail(self.plan.variants.unknown_name(self.plan.model.ty, &alloc::format!("{name}")))
         })
     }
 }
@@ -110,9 +107,10 @@ impl<'de> Visitor<'de> for Name {
 
     #[inline]
     fn visit_str<E: de::Error>(self, name: &str) -> Result<Found, E> {
-        let index = self.variants.names.find(name, false).map_or_else(|| self.unknown(name), Ok)?;
-        let has_any_content = self.variants.other == Some(index);
-        Ok(Found { case: &self.variants.cases[index], has_any_content })
+        let index =
+            self.plan.variants.names.find(name, false).map_or_else(|| self.unknown(name), Ok)?;
+        let has_any_content = self.plan.variants.other == Some(index);
+        Ok(Found { case: &self.plan.variants.cases[index], has_any_content })
     }
 
     fn visit_bytes<E: de::Error>(self, name: &[u8]) -> Result<Found, E> {
@@ -121,7 +119,7 @@ impl<'de> Visitor<'de> for Name {
 
     #[inline]
     fn visit_u64<E: de::Error>(self, index: u64) -> Result<Found, E> {
-        let cases = &self.variants.cases;
+        let cases = &self.plan.variants.cases;
         let case = match usize::try_from(index).ok().and_then(|index| cases.get(index)) {
             Some(case) if !case.is_skipped && !case.is_untagged => case,
             _ => &cases[self.unknown(index)?],
@@ -152,7 +150,7 @@ pub(super) struct Content<'s, 'c, 'de> {
 impl<'s, 'c, 'de> Content<'s, 'c, 'de> {
     #[inline]
     pub(super) fn fields(self) -> super::body::Fields<'s, 'c, 'de> {
-        self.choice.reader.fields(&self.choice.plan.layouts[self.case.variant.index()], self.slot)
+        self.choice.reader.fields(&self.choice.plan.bodies[self.case.variant.index()], self.slot)
     }
 
     /// Reads it, but not named fields from a sequence.
@@ -214,7 +212,7 @@ impl<'s, 'de> Visitor<'de> for External<'s, '_, 'de> {
     #[inline]
     fn visit_enum<A: EnumAccess<'de>>(self, access: A) -> Result<Filled<'s>, A::Error> {
         let (Found { case, has_any_content }, access) = access.variant_seed(self.choice.name())?;
-        let layout = &self.choice.plan.layouts[case.variant.index()];
+        let plan = &self.choice.plan.bodies[case.variant.index()];
         let content = self.choice.content(case, self.slot);
         match (case.serde, case.body.arrangement) {
             // No call tells whether there is content. A format refuses this one for a bare name.
@@ -229,10 +227,10 @@ impl<'s, 'de> Visitor<'de> for External<'s, '_, 'de> {
                 access.unit_variant().and_then(|()| content.fields().empty())
             }
             (None, Arrangement::Positional) => {
-                access.tuple_variant(layout.steps.len(), content.fields())
+                access.tuple_variant(plan.steps.len(), content.fields())
             }
-            (None, Arrangement::Keyed) if layout.is_struct => access.struct_variant(
-                &layout.names.listed,
+            (None, Arrangement::Keyed) if plan.is_struct() => access.struct_variant(
+                plan.body.fixed_keys(),
                 content.fields().readable_if(self.is_human_readable),
             ),
             _ => {

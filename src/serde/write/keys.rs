@@ -3,11 +3,12 @@
 use ::serde::ser::{Serialize, SerializeMap, SerializeStruct, Serializer};
 
 use super::host::{FlattenedMap, Host, OuterTag, Tags};
+use super::plan::{Layout, Plan};
 use super::splice::splice;
 use super::{Chosen, Out, fail};
-use crate::serde::plan::{Layout, Override, Plan};
 use crate::wire::Form;
 use crate::wire::body::Arrangement;
+use crate::wire::body::Override;
 use crate::wire::variants::Tagging;
 
 impl Out<'_> {

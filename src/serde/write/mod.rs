@@ -1,8 +1,9 @@
 //! Writing a value with the calls that serde's derive makes for its type.
 
+mod fast;
 mod host;
 mod keys;
-mod plain;
+mod plan;
 mod splice;
 
 use alloc::string::String;
@@ -12,19 +13,19 @@ use ::serde::ser::{
     SerializeTupleVariant, Serializer,
 };
 
-use super::plan::{Layout, Link, Override, Plan, Step};
 use super::primitive::{Primitive, match_primitive};
 use crate::codec::depth::Depth;
 use crate::depth::StackScope;
 use crate::descriptor::attr::find_attr;
 use crate::error::error;
 use crate::json;
-use crate::wire::body::Arrangement;
+use crate::wire::body::{Arrangement, Override};
 use crate::wire::variants::{Case, Tagging, Variants};
-use crate::wire::{Form, SerdeHook, Side, behind_options};
+use crate::wire::{Form, SerdeHook, behind_options};
 use crate::{Error, Kind, Value};
+use fast::Plain;
 use host::Fresh;
-use plain::Plain;
+use plan::{Layout, Link, Plan, Step};
 pub(crate) use splice::Spliced;
 
 /// A value, and the way that it is written.
@@ -71,7 +72,7 @@ pub(super) fn root<S: Serializer>(value: Value<'_>, serializer: S) -> Result<S::
 
 impl<'a> Out<'a> {
     fn within(value: Value<'a>, depth: Depth) -> Self {
-        Self { value, link: &Plan::of(value.ty(), Side::Write).own, depth }
+        Self { value, link: &Plan::of(value.ty()).own, depth }
     }
 
     /// The same value, whose parts are one level deeper.
@@ -235,7 +236,7 @@ impl<'a> Out<'a> {
         link: &'static Link,
         sink: &mut K,
     ) -> Result<(), K::Error> {
-        if let Some(run) = plain::Run::of(self, link) {
+        if let Some(run) = fast::Run::of(self, link) {
             return run.write(sink);
         }
         let mut elements = self.value.elements().map_err(fail)?;

@@ -24,7 +24,7 @@ use crate::descriptor::hint::out_of_line;
 use crate::descriptor::memory::Allocation;
 use crate::descriptor::pointer::PointerShape;
 use crate::descriptor::shape::Shape;
-use crate::value::build::slot::Slot;
+use crate::value::build::slot::{Filled, Slot};
 use crate::value::flags::Tag;
 use crate::wire::check::Borrowing;
 pub(in crate::codec) use collections::STACK_BUFFERS;
@@ -105,17 +105,17 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
 
     /// Writes a pointer to `text` if the plan allows it, or else gives the slot back.
     #[inline]
-    pub(in crate::codec) fn lend<'s>(
+    pub(crate) fn lend<'s>(
         plan: &Plan<F>,
         slot: Slot<'s>,
         text: &'de str,
-    ) -> Result<Read<'s>, Slot<'s>> {
+    ) -> Result<Filled<'s>, Slot<'s>> {
         if plan.borrowing == Borrowing::No || !slot.ty().same_values(plan.model.ty) {
             return Err(slot);
         }
         // SAFETY: a plan borrows only below a root that is `BorrowFrom<'de>`, on a way that the
         // derive has proven, so the input outlives the lifetimes of the plan's type.
-        unsafe { slot.lend(text) }.map(Ok)
+        unsafe { slot.lend(text) }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -9,12 +9,12 @@ use ::serde::ser::{
     Serialize, SerializeSeq, SerializeStruct, SerializeTuple, SerializeTupleStruct, Serializer,
 };
 
+use super::plan::{Link, Step};
 use super::{Listed, Out, fail};
 use crate::codec::depth::Depth;
 use crate::descriptor::address::Address;
 use crate::descriptor::flag;
 use crate::descriptor::shape::Shape;
-use crate::serde::plan::{Link, Step};
 use crate::serde::primitive::match_primitive;
 use crate::value::flags::Tag;
 use crate::value::place::Place;

@@ -1,8 +1,6 @@
-//! The fast path to read what needs no more than its layout: by addresses, without checks.
+//! The fast path to read what needs no more than its plan: by addresses, without checks.
 
 #![allow(unsafe_code)]
-
-mod list;
 
 use core::{fmt, ptr};
 
@@ -10,31 +8,34 @@ use ::serde::de::{
     self, Deserialize, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor,
 };
 
+use super::plan::{BodyPlan, Link, Step};
 use super::{Context, Reader, expecting, fail};
 use crate::Kind;
 use crate::codec::depth::Depth;
+use crate::codec::plan::Program;
+use crate::descriptor::collection::Parts;
 use crate::descriptor::flag;
 use crate::descriptor::shape::Shape;
-use crate::serde::plan::{Layout, Link, Step};
 use crate::serde::primitive::match_primitive;
-use crate::value::build::assemble::{RecordBuilder, wrong_length};
+use crate::value::build::assemble::{Buffer, RecordBuilder, wrong_length};
 use crate::value::build::slot::{Filled, Slot};
 use crate::value::flags::Tag;
 use crate::wire::body::Absence;
-use crate::wire::check::Borrowing;
-use list::List;
+use alloc::vec::Vec;
+use core::marker::PhantomData;
+use core::mem::{self, ManuallyDrop};
 
 /// A reader of parts that borrow nothing, which fits two registers.
 #[derive(Clone, Copy)]
 struct FastReader<'c, 'de> {
     context: &'c Context<'c>,
-    input: core::marker::PhantomData<fn(&'de ()) -> &'de ()>,
+    input: PhantomData<fn(&'de ()) -> &'de ()>,
     depth: Depth,
 }
 
 impl<'de> Reader<'_, 'de> {
     #[inline]
-    pub(super) fn plain<'s, D: Deserializer<'de>>(
+    pub(super) fn fast<'s, D: Deserializer<'de>>(
         self,
         link: &'static Link,
         slot: Slot<'s>,
@@ -48,6 +49,15 @@ impl<'de> Reader<'_, 'de> {
         unsafe { fast.read(link, slot.as_ptr(), deserializer) }?;
         // SAFETY: that wrote it.
         Ok(unsafe { slot.assume_filled() })
+    }
+}
+
+/// The link to what a list, array or option holds.
+#[inline]
+fn inner(link: &Link) -> &'static Link {
+    match &link.plan().program {
+        Program::Sequence(inner) | Program::Option(inner) => inner,
+        _ => unreachable!(),
     }
 }
 
@@ -72,7 +82,7 @@ impl<'c, 'de> FastReader<'c, 'de> {
     ) -> Result<(), D::Error> {
         // SAFETY: the caller's obligation, and each function gets the kind that it is for.
         unsafe {
-            match link.plain {
+            match link.note.fast {
                 Kind::Struct | Kind::Tuple => self.record(link, data, deserializer),
                 Kind::List => self.list(link, data, deserializer),
                 Kind::Option => self.option(link, data, deserializer),
@@ -83,7 +93,7 @@ impl<'c, 'de> FastReader<'c, 'de> {
     }
 
     fn reader(self) -> Reader<'c, 'de> {
-        Reader::new(self.context, self.depth, Borrowing::No)
+        Reader::new(self.context, self.depth)
     }
 
     #[inline]
@@ -105,7 +115,7 @@ impl<'c, 'de> FastReader<'c, 'de> {
     ) -> Result<(), D::Error> {
         // SAFETY: the caller's obligation.
         unsafe {
-            Slot::run(data, tag(link).secret_if(link.is_secret), |slot| match link.plain {
+            Slot::run(data, tag(link), |slot| match link.note.fast {
                 Kind::Array => self.reader().composite(link, slot, deserializer),
                 _ => self.reader().read(link, slot, deserializer),
             })
@@ -123,14 +133,14 @@ impl<'c, 'de> FastReader<'c, 'de> {
         deserializer: D,
     ) -> Result<(), D::Error> {
         let plan = link.plan();
-        let (name, layout) = (plan.model.name, &plan.layouts[0]);
+        let (name, Program::Body(plan)) = (plan.model.name, &plan.program) else { unreachable!() };
         // SAFETY: the caller's obligation.
         unsafe {
             Slot::run(data, tag(link), |slot| {
-                let (record, len) = (Record { fast: self, layout, slot }, layout.steps.len());
-                match (link.plain, link.ty.kind()) {
+                let (record, len) = (Record { fast: self, plan, slot }, plan.steps.len());
+                match (link.note.fast, link.ty.kind()) {
                     (Kind::Struct, _) => {
-                        deserializer.deserialize_struct(name, &layout.names.listed, record)
+                        deserializer.deserialize_struct(name, plan.body.fixed_keys(), record)
                     }
                     (_, Kind::Tuple) => deserializer.deserialize_tuple(len, record),
                     _ => deserializer.deserialize_tuple_struct(name, len, record),
@@ -185,17 +195,17 @@ unsafe fn primitive<'de, D: Deserializer<'de>>(
     data: *mut u8,
     deserializer: D,
 ) -> Result<(), D::Error> {
-    match_primitive! { link.plain,
+    match_primitive! { link.note.fast,
         // SAFETY: by the caller's obligation and the link's kind, it is room for a `T`.
         T => T::deserialize(deserializer).map(|value| unsafe { data.cast::<T>().write(value) }),
         _ => Err(fail(link.ty.is_not("a primitive")))
     }
 }
 
-/// Invariant: the slot is for a plain struct, and the layout is that struct's.
+/// Invariant: the slot is for a plain struct, and the plan is that struct's.
 struct Record<'s, 'c, 'de> {
     fast: FastReader<'c, 'de>,
-    layout: &'static Layout,
+    plan: &'static BodyPlan,
     slot: Slot<'s>,
 }
 
@@ -208,17 +218,17 @@ impl<'s, 'de> Visitor<'de> for Record<'s, '_, 'de> {
 
     #[inline]
     fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Filled<'s>, A::Error> {
-        let (fast, layout) = (self.fast.nested()?, self.layout);
+        let (fast, plan) = (self.fast.nested()?, self.plan);
         // SAFETY: it is the slot's memory and tag, and a plain struct is not sealed.
         let mut fields =
-            unsafe { RecordBuilder::new(layout.body.record, self.slot.as_ptr(), self.slot.tag()) };
-        for step in &layout.steps {
+            unsafe { RecordBuilder::new(plan.body.record, self.slot.as_ptr(), self.slot.tag()) };
+        for step in &plan.steps {
             if access.next_element_seed(NextField { fast, step, fields: &mut fields })?.is_none() {
                 break;
             }
         }
         if !fields.is_whole() {
-            complete(layout, &mut fields).map_err(fail)?;
+            complete(plan, &mut fields).map_err(fail)?;
         }
         fields.release();
         // SAFETY: every field is written, and `fields` let go of them.
@@ -227,14 +237,14 @@ impl<'s, 'de> Visitor<'de> for Record<'s, '_, 'de> {
 
     #[inline]
     fn visit_map<A: MapAccess<'de>>(self, access: A) -> Result<Filled<'s>, A::Error> {
-        self.fast.reader().fields(self.layout, self.slot).visit_map(access)
+        self.fast.reader().fields(self.plan, self.slot).visit_map(access)
     }
 }
 
 /// Gives the fields that a short sequence does not reach their defaults.
 #[cold]
-fn complete(layout: &Layout, fields: &mut RecordBuilder<'_>) -> Result<(), crate::Error> {
-    let (body, steps) = (layout.body, &layout.steps);
+fn complete(plan: &BodyPlan, fields: &mut RecordBuilder<'_>) -> Result<(), crate::Error> {
+    let (body, steps) = (plan.body, &plan.steps);
     let count = steps.iter().take_while(|step| fields.is_filled(step.index)).count();
     let mut absences = steps[count..].iter().map(|step| body.absence(step.member));
     if absences.any(|absence| matches!(absence, Absence::Required | Absence::Null)) {
@@ -310,8 +320,217 @@ impl<'s, 'de> Visitor<'de> for Optional<'s, '_, 'de> {
             FastReader { depth: self.fast.depth.measured_wrapped().map_err(fail)?, ..self.fast };
         let data = self.slot.as_ptr();
         // SAFETY: a plain option has room for its payload, and borrows nothing.
-        unsafe { fast.read(&self.link.plan().inner, data, deserializer) }?;
+        unsafe { fast.read(inner(self.link), data, deserializer) }?;
         // SAFETY: that wrote the payload.
         Ok(unsafe { self.finish(data) })
+    }
+}
+
+/// Once a list has an element, it gets room for the length that it claims, up to so many bytes.
+const MOST_TRUSTED: usize = 4096;
+
+/// Invariant: the slot is for the link's type, which is a plain list.
+struct List<'s, 'c, 'de> {
+    fast: FastReader<'c, 'de>,
+    link: &'static Link,
+    slot: Slot<'s>,
+}
+
+impl<'s, 'de> Visitor<'de> for List<'s, '_, 'de> {
+    type Value = Filled<'s>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        expecting(self.link.ty, f)
+    }
+
+    #[inline]
+    fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Filled<'s>, A::Error> {
+        let (fast, element) = (self.fast.nested()?, inner(self.link));
+        let parts = match element.note.fast {
+            Kind::Array => rows(fast, element, &mut access),
+            Kind::Struct | Kind::Tuple | Kind::List | Kind::Option | Kind::Opaque => {
+                composites(fast, element, &mut access)
+            }
+            _ => primitives(element, &mut access),
+        }?;
+        let Shape::Vec(vec) = self.link.ty.shape() else { unreachable!() };
+        // SAFETY: by the invariant, and the parts own a buffer of this list's elements.
+        unsafe { vec.write(self.slot.as_ptr(), parts) };
+        // SAFETY: that wrote it.
+        Ok(unsafe { self.slot.assume_filled() })
+    }
+}
+
+/// How many elements of `size` bytes to make room for when the first has come.
+#[inline]
+fn first_capacity(claimed: Option<usize>, size: usize) -> usize {
+    match claimed.unwrap_or(4) {
+        claimed if claimed.saturating_mul(size) <= MOST_TRUSTED => claimed.max(1),
+        _ => (MOST_TRUSTED / size).max(1),
+    }
+}
+
+#[inline]
+fn primitives<'de, A: SeqAccess<'de>>(element: &Link, access: &mut A) -> Result<Parts, A::Error> {
+    match_primitive! { element.note.fast,
+        T => list_of::<T, A>(access),
+        _ => Err(fail(element.ty.is_not("a primitive")))
+    }
+}
+
+#[inline]
+fn list_of<'de, T: Deserialize<'de>, A: SeqAccess<'de>>(access: &mut A) -> Result<Parts, A::Error> {
+    let (claimed, mut list) = (access.size_hint(), Vec::<T>::new());
+    while let Some(element) = access.next_element()? {
+        if list.capacity() == 0 {
+            list = Vec::with_capacity(first_capacity(claimed, size_of::<T>()));
+        }
+        list.push(element);
+    }
+    let mut list = ManuallyDrop::new(list);
+    Ok(Parts { data: list.as_mut_ptr().cast(), len: list.len(), capacity: list.capacity() })
+}
+
+/// Reads elements that are part of what borrows nothing.
+#[inline]
+fn composites<'de, A: SeqAccess<'de>>(
+    fast: FastReader<'_, 'de>,
+    element: &'static Link,
+    access: &mut A,
+) -> Result<Parts, A::Error> {
+    // SAFETY: it reads by this very link, and a `FastReader` is only for what borrows nothing.
+    unsafe { gather(element, Composite { fast, element }, access) }
+}
+
+/// Reads plain arrays.
+#[inline(never)]
+fn rows<'de, A: SeqAccess<'de>>(
+    fast: FastReader<'_, 'de>,
+    row: &'static Link,
+    access: &mut A,
+) -> Result<Parts, A::Error> {
+    let Shape::Array { len, .. } = *row.ty.shape() else { unreachable!() };
+    match_primitive! { inner(row).note.fast,
+        T => if !mem::needs_drop::<T>() && fast.depth.measured_nested().is_ok() {
+            // SAFETY: the link is for arrays of `len` times `T`, which have no lifetimes.
+            return unsafe { gather(row, Row::<T> { link: row, len, element: PhantomData }, access) };
+        },
+        _ => {}
+    }
+    composites(fast, row, access)
+}
+
+/// A way to read the elements of one type.
+trait Element<'de>: Copy {
+    /// On success the caller owns the element at `data`.
+    ///
+    /// # Safety
+    ///
+    /// `data` must be exclusive room for that type, with all its lifetimes `'static`.
+    unsafe fn read<D: Deserializer<'de>>(self, data: *mut u8, input: D) -> Result<(), D::Error>;
+}
+
+/// # Safety
+///
+/// `how` must be for the link's type, in a list that borrows nothing.
+#[inline]
+unsafe fn gather<'de, A: SeqAccess<'de>>(
+    link: &Link,
+    how: impl Element<'de>,
+    access: &mut A,
+) -> Result<Parts, A::Error> {
+    let (size, mut buffer) = (link.ty.size(), Buffer::new(tag(link)));
+    let first = first_capacity(access.size_hint(), size);
+    while access.next_element_seed(NextElement { how, buffer: &mut buffer, size, first })?.is_some()
+    {
+    }
+    Ok(buffer.into_parts())
+}
+
+struct NextElement<'b, H> {
+    how: H,
+    buffer: &'b mut Buffer,
+    size: usize,
+    /// The capacity to start with.
+    first: usize,
+}
+
+impl<'de, H: Element<'de>> DeserializeSeed<'de> for NextElement<'_, H> {
+    type Value = ();
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        let Self { how, buffer, size, first } = self;
+        let Parts { len, capacity, .. } = buffer.parts();
+        if len == capacity {
+            buffer.reserve(if len == 0 { first } else { 1 }).map_err(fail)?;
+        }
+        // SAFETY: it is the first vacant element, for which there is room now.
+        unsafe { how.read(buffer.parts().data.add(len * size), deserializer) }?;
+        // SAFETY: that wrote it.
+        *unsafe { buffer.len_mut() } = len + 1;
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Composite<'c, 'de> {
+    fast: FastReader<'c, 'de>,
+    element: &'static Link,
+}
+
+impl<'de> Element<'de> for Composite<'_, 'de> {
+    #[inline]
+    unsafe fn read<D: Deserializer<'de>>(self, data: *mut u8, input: D) -> Result<(), D::Error> {
+        // SAFETY: the caller's obligation.
+        unsafe { self.fast.read(self.element, data, input) }
+    }
+}
+
+/// Invariant: the link is for an array of `len` times `T`, which needs no drop.
+struct Row<T> {
+    link: &'static Link,
+    len: usize,
+    element: PhantomData<T>,
+}
+
+impl<T> Clone for Row<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Row<T> {}
+
+impl<'de, T: Deserialize<'de>> Element<'de> for Row<T> {
+    #[inline]
+    unsafe fn read<D: Deserializer<'de>>(self, data: *mut u8, input: D) -> Result<(), D::Error> {
+        input.deserialize_tuple(self.len, RowAt(self, data.cast())).map(|Wrote| ())
+    }
+}
+
+/// Invariant: the pointer is exclusive room for the row.
+struct RowAt<T>(Row<T>, *mut T);
+
+/// A format can get this only from the visitor, so it shows that the row is written.
+struct Wrote;
+
+impl<'de, T: Deserialize<'de>> Visitor<'de> for RowAt<T> {
+    type Value = Wrote;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        expecting(self.0.link.ty, f)
+    }
+
+    #[inline]
+    fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Wrote, A::Error> {
+        let Self(Row { link, len, .. }, data) = self;
+        for index in 0..len {
+            let element = access.next_element()?;
+            let element = element.ok_or_else(|| fail(wrong_length(link.ty, len, index)))?;
+            // SAFETY: by the invariant.
+            unsafe { data.add(index).write(element) };
+        }
+        Ok(Wrote)
     }
 }

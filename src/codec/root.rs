@@ -1,0 +1,47 @@
+//! The one way to start reading, which settles whether the value may borrow from its input.
+
+use core::marker::PhantomData;
+
+use super::format::Format;
+use super::plan::Link;
+use crate::value::build::slot::{Filled, Slot};
+use crate::wire::check::Borrowing;
+use crate::{BorrowFrom, Error, Reflect, Type};
+
+/// The slot for the whole of an input that lives for `'de`.
+///
+/// Invariant: it is borrowing only if the slot's type is `BorrowFrom<'de>`.
+pub(crate) struct Root<'s, 'de> {
+    slot: Slot<'s>,
+    borrowing: Borrowing,
+    input: PhantomData<fn(&'de ()) -> &'de ()>,
+}
+
+impl<'s, 'de> Root<'s, 'de> {
+    /// For a value that borrows nothing.
+    #[inline(always)]
+    pub(crate) fn owned(slot: Slot<'s>) -> Self {
+        Self { slot, borrowing: Borrowing::No, input: PhantomData }
+    }
+
+    /// Has `fill` make a `T` that may borrow.
+    #[inline]
+    pub(crate) fn borrowed<T: Reflect + BorrowFrom<'de>, E>(
+        fill: impl for<'r> FnOnce(Root<'r, 'de>) -> Result<Filled<'r>, E>,
+    ) -> Result<T, E> {
+        Slot::make(|slot| fill(Root { slot, borrowing: Borrowing::Yes, input: PhantomData }))
+    }
+
+    #[inline(always)]
+    pub(crate) fn ty(&self) -> Type {
+        self.slot.ty()
+    }
+
+    /// The slot, the link that reads it, and the size of the largest value on the way. It fails
+    /// unless outside data can build all of those.
+    #[inline]
+    pub(crate) fn open<F: Format>(self) -> Result<(Slot<'s>, &'static Link<F>, usize), Error> {
+        let (link, largest) = Link::root(self.ty(), self.borrowing)?;
+        Ok((self.slot, link, largest))
+    }
+}
