@@ -141,7 +141,7 @@ pub use value::flags::Flags;
 pub use value::guard::{Guard, GuardMut};
 pub use value::iter::{Elements, ElementsMut, Entries, EntriesMut, FieldValues, FieldValuesMut};
 pub use value::navigate::AsPath;
-pub use value::owned::{Owned, SendAny};
+pub use value::place::owned::{Owned, SendAny};
 pub use value::scalar::Integer;
 pub use value::shared::Value;
 

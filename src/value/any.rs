@@ -1,7 +1,7 @@
 //! The empty interface.
 
 use super::build::slot::{Filled, Slot};
-use super::owned::Owned;
+use super::place::owned::Owned;
 use crate::descriptor::Descriptor;
 use crate::descriptor::natives::{Natives, Probe};
 use crate::descriptor::shape::Shape;

@@ -4,8 +4,8 @@ use alloc::string::ToString;
 use alloc::vec::Vec;
 
 use super::build::slot::Slot;
-use super::edit::out_of_range;
 use super::flags::Tag;
+use super::place::edit::out_of_range;
 use super::place::{Place, Rights, Shared};
 use crate::descriptor::flag;
 use crate::descriptor::shape::Shape;

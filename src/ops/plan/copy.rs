@@ -53,14 +53,16 @@ impl Pieces<'_> {
         match self.plan.whole {
             _ if !self.plan.is_open => {
                 let value = self.value();
-                // SAFETY: the caller's obligation.
+                // SAFETY: `dst` is room for this value's type, which is `'static`, as a slot with
+                // its tag needs.
                 unsafe { Slot::run(dst, value.0.tag(), |slot| fallback(value, slot, depth)) }?;
             }
-            // SAFETY: the caller's obligation; the run is the whole value.
+            // SAFETY: the run is the whole value, which owns nothing, and `dst` is room for it.
             Whole::Run(len) => unsafe { copy_bytes(self.data, dst, len) },
-            // SAFETY: the caller's obligation; the string is the whole value.
+            // SAFETY: the string is the whole value, so `dst` is room for one.
             Whole::String => unsafe { dst.cast::<String>().write(self.string(0).clone()) },
-            // SAFETY: the caller's obligation; the plan is open.
+            // SAFETY: `dst` is room for this `'static` type, and the first arm took the plans that
+            // are not open.
             Whole::Mixed => unsafe { self.copy_pieces(dst, deeper(depth)?, fallback) }?,
         }
         Ok(())
@@ -76,7 +78,8 @@ impl Pieces<'_> {
         fallback: &mut Fallback<'_>,
     ) -> Result<(), Error> {
         let mut copied = Copied { written: Written::new(self.plan, dst), count: 0 };
-        // SAFETY: the caller's obligation; each call finds the entries before its own copied.
+        // SAFETY: `copied` is for this plan at `dst`, and each call finds the entries before its
+        // own copied.
         unsafe { self.copy_leaves(&mut copied) };
         // SAFETY: likewise.
         unsafe { self.copy_options(&mut copied, depth, fallback) }?;
@@ -216,7 +219,7 @@ impl Row<'_> {
                 *unsafe { buffer.len_mut() } += 1;
             }
         }
-        // SAFETY: the caller's obligation; the buffer is not dropped.
+        // SAFETY: `dst` is room for this `vec`, which takes over the buffer of its elements.
         unsafe { vec.write(dst, buffer.into_parts()) };
         Ok(())
     }
@@ -229,7 +232,7 @@ impl Row<'_> {
 /// As for `ptr::copy_nonoverlapping`.
 #[inline(always)]
 unsafe fn copy_bytes(src: *const u8, dst: *mut u8, len: usize) {
-    // SAFETY: the caller's obligation; each arm passes a range within `len`.
+    // SAFETY: each arm passes a range within `len`, for which both pointers are valid and apart.
     let copy =
         |start, len| unsafe { ptr::copy_nonoverlapping(src.add(start), dst.add(start), len) };
     match len {

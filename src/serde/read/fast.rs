@@ -80,7 +80,8 @@ impl<'c, 'de> FastReader<'c, 'de> {
         data: *mut u8,
         deserializer: D,
     ) -> Result<(), D::Error> {
-        // SAFETY: the caller's obligation, and each function gets the kind that it is for.
+        // SAFETY: `data` is room for the link's type, and each function gets the kind that it is
+        // for.
         unsafe {
             match link.note.fast {
                 Kind::Struct | Kind::Tuple => self.record(link, data, deserializer),
@@ -113,7 +114,8 @@ impl<'c, 'de> FastReader<'c, 'de> {
         data: *mut u8,
         deserializer: D,
     ) -> Result<(), D::Error> {
-        // SAFETY: the caller's obligation.
+        // SAFETY: `data` is exclusive room for the link's type, which is `'static`, as its tag
+        // says.
         unsafe {
             Slot::run(data, tag(link), |slot| match link.note.fast {
                 Kind::Array => self.reader().composite(link, slot, deserializer),
@@ -134,7 +136,8 @@ impl<'c, 'de> FastReader<'c, 'de> {
     ) -> Result<(), D::Error> {
         let plan = link.plan();
         let (name, Program::Body(plan)) = (plan.model.name, &plan.program) else { unreachable!() };
-        // SAFETY: the caller's obligation.
+        // SAFETY: `data` is exclusive room for the link's type, which is `'static`, as its tag
+        // says.
         unsafe {
             Slot::run(data, tag(link), |slot| {
                 let (record, len) = (Record { fast: self, plan, slot }, plan.steps.len());
@@ -159,7 +162,8 @@ impl<'c, 'de> FastReader<'c, 'de> {
         data: *mut u8,
         deserializer: D,
     ) -> Result<(), D::Error> {
-        // SAFETY: the caller's obligation.
+        // SAFETY: `data` is exclusive room for the link's type, which is `'static`, as its tag
+        // says.
         unsafe {
             Slot::run(data, tag(link), |slot| {
                 deserializer.deserialize_seq(List { fast: self, link, slot })
@@ -177,7 +181,8 @@ impl<'c, 'de> FastReader<'c, 'de> {
         data: *mut u8,
         deserializer: D,
     ) -> Result<(), D::Error> {
-        // SAFETY: the caller's obligation.
+        // SAFETY: `data` is exclusive room for the link's type, which is `'static`, as its tag
+        // says.
         unsafe {
             Slot::run(data, tag(link), |slot| {
                 deserializer.deserialize_option(Optional { fast: self, link, slot })
@@ -196,7 +201,7 @@ unsafe fn primitive<'de, D: Deserializer<'de>>(
     deserializer: D,
 ) -> Result<(), D::Error> {
     match_primitive! { link.note.fast,
-        // SAFETY: by the caller's obligation and the link's kind, it is room for a `T`.
+        // SAFETY: `data` is room for the link's type, which its kind says is `T`.
         T => T::deserialize(deserializer).map(|value| unsafe { data.cast::<T>().write(value) }),
         _ => Err(fail(link.ty.is_not("a primitive")))
     }
@@ -290,7 +295,7 @@ impl<'s> Optional<'s, '_, '_> {
     #[inline]
     unsafe fn finish(self, payload: *mut u8) -> Filled<'s> {
         let Shape::Option(option) = self.link.ty.shape() else { unreachable!() };
-        // SAFETY: by the invariant and the caller's obligation.
+        // SAFETY: `data` is room for this option, and the payload is null or owned.
         unsafe { option.write(self.slot.as_ptr(), payload) };
         // SAFETY: that wrote it.
         unsafe { self.slot.assume_filled() }
@@ -482,7 +487,7 @@ struct Composite<'c, 'de> {
 impl<'de> Element<'de> for Composite<'_, 'de> {
     #[inline]
     unsafe fn read<D: Deserializer<'de>>(self, data: *mut u8, input: D) -> Result<(), D::Error> {
-        // SAFETY: the caller's obligation.
+        // SAFETY: `data` is room for the element's type, which is `'static`.
         unsafe { self.fast.read(self.element, data, input) }
     }
 }

@@ -100,7 +100,7 @@ unsafe fn record<S: Serializer>(
     serializer: S,
 ) -> Result<S::Ok, S::Error> {
     let (plan, depth) = (link.plan(), depth.measured_nested().map_err(fail)?);
-    // SAFETY: the caller's obligation.
+    // SAFETY: the arguments meet that invariant, whatever the depth.
     let whole = unsafe { Plain::new(data, link, depth) };
     Record { whole, name: plan.model.name, steps: &plan.layouts[0].steps }.serialize(serializer)
 }
@@ -144,7 +144,7 @@ unsafe fn list<S: Serializer>(
     serializer: S,
 ) -> Result<S::Ok, S::Error> {
     let Shape::Vec(vec) = link.ty.shape() else { return Err(fail(link.ty.is_not("a list"))) };
-    // SAFETY: the caller's obligation.
+    // SAFETY: `data` shares a value of the link's type, which is this `Vec`.
     let (parts, depth) = (unsafe { (vec.parts)(data) }, depth.measured_nested().map_err(fail)?);
     let mut sequence = serializer.serialize_seq(Some(parts.len))?;
     if parts.len > 0 {
@@ -168,7 +168,7 @@ unsafe fn other<S: Serializer>(
     serializer: S,
 ) -> Result<S::Ok, S::Error> {
     if let Shape::Option(option) = link.ty.shape() {
-        // SAFETY: the caller's obligation.
+        // SAFETY: `data` shares a value of the link's type, which is this option.
         let Some(payload) = (unsafe { option.payload(data) }) else {
             return serializer.serialize_none();
         };
@@ -185,7 +185,7 @@ unsafe fn other<S: Serializer>(
         return tuple.end();
     }
     let steps = &plan.layouts[0].steps;
-    // SAFETY: the caller's obligation, and the steps are this struct's.
+    // SAFETY: the arguments meet the invariant, and the steps are this struct's.
     let mut fields = steps.iter().map(|step| unsafe { Plain::new(data, link, depth).field(step) });
     if link.ty.kind() == Kind::Tuple {
         let mut tuple = serializer.serialize_tuple(steps.len())?;
@@ -211,7 +211,7 @@ unsafe fn general<S: Serializer>(
     serializer: S,
 ) -> Result<S::Ok, S::Error> {
     let tag = Tag::new(link.ty.0, flag::STICKY).secret_if(link.is_secret);
-    // SAFETY: the caller's obligation; the tag grants nothing but reading.
+    // SAFETY: `data` shares a value of the link's type, and the tag grants nothing but reading.
     let value = Value(unsafe { Place::new(Address::thin(data), tag) });
     Out { value, link, depth }.serialize(serializer)
 }

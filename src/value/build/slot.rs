@@ -22,8 +22,8 @@ use crate::descriptor::shape::Shape;
 use crate::descriptor::{Descriptor, flag};
 use crate::error::error;
 use crate::value::flags::Tag;
-use crate::value::owned::Owned;
 use crate::value::place::Place;
+use crate::value::place::owned::Owned;
 use crate::value::scalar::Scalar;
 use crate::{Any, Error, Kind, Reflect, Type, Value, ValueMut};
 
@@ -135,7 +135,7 @@ impl<'s> Slot<'s> {
     /// `value` must meet the invariant.
     #[inline(always)]
     unsafe fn put<T>(self, value: T) -> Filled<'s> {
-        // SAFETY: the caller's obligation.
+        // SAFETY: `data` is vacant memory for the slot's type, which `value` is of.
         unsafe { self.data.cast::<T>().write(value) };
         Filled(self)
     }

@@ -3,6 +3,9 @@
 
 #![allow(unsafe_code)]
 
+pub(crate) mod edit;
+mod native;
+pub(crate) mod owned;
 mod parts;
 
 use alloc::collections::BTreeMap;
@@ -13,9 +16,9 @@ use core::marker::PhantomData;
 use core::mem::transmute;
 use core::ptr;
 
+use self::owned::Owned;
 use super::flags::Tag;
 use super::locks::{self, Lender, Loan, LockId, Taken, Wait};
-use super::owned::Owned;
 use super::scalar::Scalar;
 use crate::descriptor::address::Address;
 use crate::descriptor::cell::Refusal;

@@ -241,7 +241,7 @@ impl<'a, R: Rights> Place<'a, R> {
     ///
     /// `value` must be a `descriptor` that is borrowed from this map, with its rights.
     unsafe fn map_value(self, value: NonNull<u8>, descriptor: &'static Descriptor) -> Self {
-        // SAFETY: the caller's obligation.
+        // SAFETY: it is a `descriptor` inside this value, lent with its rights and among its lifetimes.
         unsafe { Self::new(Address::thin(value.as_ptr()), self.tag.element(descriptor)) }
     }
 }

@@ -33,6 +33,9 @@ struct Run<'r> {
 }
 
 impl<F: Format> Parser<'_, '_, F> {
+    /// # Safety
+    ///
+    /// As for a [`Routine`](super::Routine), and the link's op must be `Array`.
     #[inline]
     pub(super) unsafe fn array(
         &mut self,
@@ -44,7 +47,7 @@ impl<F: Format> Parser<'_, '_, F> {
         let (&Shape::Array { len, .. }, Program::Sequence(element), Some((at, depth))) =
             (link.ty.shape(), &link.plan().program, self.enter(Bracket::Array, start, depth))
         else {
-            // SAFETY: the caller's obligation.
+            // SAFETY: `dst` is still vacant memory for the link's type.
             return unsafe { self.other(link, dst, start, depth) };
         };
         let mut written = Prefix::new(dst, element.ty.0);
@@ -65,6 +68,9 @@ impl<F: Format> Parser<'_, '_, F> {
         Ok(end)
     }
 
+    /// # Safety
+    ///
+    /// As for a [`Routine`](super::Routine), and the link's op must be `Vec`.
     #[inline]
     pub(super) unsafe fn list(
         &mut self,
@@ -78,13 +84,14 @@ impl<F: Format> Parser<'_, '_, F> {
             &link.plan().program,
             self.enter_collection(Bracket::Array, start, depth),
         ) else {
-            // SAFETY: the caller's obligation.
+            // SAFETY: `dst` is still vacant memory for the link's type.
             return unsafe { self.other(link, dst, start, depth) };
         };
         let layout = element.ty.layout();
         let suits_stack = (1..=size_of::<StackBuffer>() / 4).contains(&layout.size())
             && layout.align() <= align_of::<StackBuffer>();
-        // SAFETY: the caller's obligation; the inner link is for the elements.
+        // SAFETY: `dst` is vacant memory for this `vec`, whose elements the inner link is for. The
+        // stack buffer is used only where it suits them.
         unsafe {
             match self.first(Bracket::Array, at) {
                 Next::End(end) => {
@@ -105,7 +112,10 @@ impl<F: Format> Parser<'_, '_, F> {
         }
     }
 
-    /// A stack buffer must hold a few of the elements.
+    /// # Safety
+    ///
+    /// As for [`rest_of_list`](Self::rest_of_list). The elements must have a size, and one must fit
+    /// a [`StackBuffer`], in alignment too.
     #[inline(never)]
     unsafe fn list_from_stack(
         &mut self,
@@ -137,7 +147,7 @@ impl<F: Format> Parser<'_, '_, F> {
         // SAFETY: they are written there now, and `written` is not dropped.
         *unsafe { buffer.len_mut() } = ManuallyDrop::new(written).len();
         let Next::End(end) = next else {
-            // SAFETY: the caller's obligation.
+            // SAFETY: `dst` is still vacant, and the buffer is of this list's elements.
             return unsafe { self.rest_of_list((vec, element), buffer, dst, next, depth) };
         };
         // SAFETY: the parts own a buffer of this list's elements.
@@ -145,6 +155,10 @@ impl<F: Format> Parser<'_, '_, F> {
         Ok(end)
     }
 
+    /// # Safety
+    ///
+    /// `dst` must be exclusive, vacant memory for `vec`. The link and the buffer must be for its
+    /// elements.
     #[inline(never)]
     unsafe fn rest_of_list(
         &mut self,
@@ -173,6 +187,10 @@ impl<F: Format> Parser<'_, '_, F> {
     }
 
     /// Reads elements until `run` is full or the array ends.
+    ///
+    /// # Safety
+    ///
+    /// The run must be exclusive memory for its capacity in values of the link's type.
     #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn elements(
         &mut self,
@@ -196,6 +214,10 @@ impl<F: Format> Parser<'_, '_, F> {
     }
 
     /// Reads a map.
+    ///
+    /// # Safety
+    ///
+    /// As for a [`Routine`](super::Routine), and the link's op must be `Map`.
     #[inline]
     pub(super) unsafe fn keyed_values(
         &mut self,
@@ -209,10 +231,10 @@ impl<F: Format> Parser<'_, '_, F> {
             &link.plan().program,
             self.enter_collection(Bracket::Object, start, depth),
         ) else {
-            // SAFETY: the caller's obligation.
+            // SAFETY: `dst` is still vacant memory for the link's type.
             return unsafe { self.other(link, dst, start, depth) };
         };
-        // SAFETY: the caller's obligation.
+        // SAFETY: `dst` is vacant memory for this map.
         unsafe { (shape.new)(dst, link.ty.0) };
         let mut next = self.first(Bracket::Object, at);
         if let Next::End(end) = next {
@@ -244,6 +266,10 @@ impl<F: Format> Parser<'_, '_, F> {
     }
 
     /// Writes both `places`, or neither.
+    ///
+    /// # Safety
+    ///
+    /// Each place must be exclusive, vacant memory for its link's type.
     #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn key_and_value(
         &mut self,
@@ -254,13 +280,13 @@ impl<F: Format> Parser<'_, '_, F> {
     ) -> Outcome<usize> {
         self.input.seek(at);
         self.input.start_key()?;
-        // SAFETY: the caller's obligation.
+        // SAFETY: the first place is vacant memory for a key.
         let end = unsafe { self.map_key(key, places[0], at, depth) }?;
         self.input.seek(end);
         // SAFETY: that wrote the key, and the caller owns it only after an `Ok`.
         let written = unsafe { Prefix::of_one(places[0], key.ty.0) };
         self.input.end_key()?;
-        // SAFETY: the caller's obligation.
+        // SAFETY: the second place is vacant memory for a value.
         let end =
             unsafe { self.any(value, places[1], self.scanner.space(self.input.offset()), depth) }?;
         mem::forget(written);
@@ -268,6 +294,10 @@ impl<F: Format> Parser<'_, '_, F> {
     }
 
     /// Reads the key that starts at `at`, where the input is too.
+    ///
+    /// # Safety
+    ///
+    /// As for a [`Routine`](super::Routine).
     #[inline]
     unsafe fn map_key(
         &mut self,
@@ -276,7 +306,8 @@ impl<F: Format> Parser<'_, '_, F> {
         at: usize,
         depth: Depth,
     ) -> Outcome<usize> {
-        // SAFETY: the caller's obligation. An integer that is read in vain needs no drop.
+        // SAFETY: `dst` is vacant memory for the link's type, which its op tells. An integer that
+        // is read in vain needs no drop, so it is vacant again for the slot.
         unsafe {
             let digits = self.scanner.quote(at);
             let end = match (link.op, digits) {

@@ -1,10 +1,8 @@
 //! The interpreter of reading plans: the common forms, straight into place.
 //!
-//! Every unsafe function here has one obligation: `dst` is exclusive, uninitialised memory for
-//! the type that its link was compiled for. It is written if the result is `Ok`. Each starts at
-//! `at`, past any whitespace, and gives the offset after its value, so that this stays in a
-//! register. Whatever is unusual about a value, an error included, is left to the general path of the
-//! other modules, which keeps its offset in the parser.
+//! Each function starts at `at`, past any whitespace, and gives the offset after its value, so that
+//! this stays in a register. Whatever is unusual about a value, an error included, is left to the
+//! general path, which keeps its offset in the parser.
 
 mod collections;
 mod records;
@@ -29,7 +27,11 @@ use crate::value::flags::Tag;
 use crate::wire::check::Borrowing;
 pub(in crate::codec) use collections::STACK_BUFFERS;
 
-/// Reads the value of a link.
+/// Reads the value of a link. The caller owns it if the result is `Ok`, and else nothing is written.
+///
+/// # Safety
+///
+/// The pointer must be exclusive, vacant memory for the link's type, and the routine the link's own.
 pub(in crate::codec) type Routine<F> =
     unsafe fn(&mut Parser<'_, '_, F>, &Link<F>, *mut u8, usize, Depth) -> Outcome<usize>;
 
@@ -37,11 +39,11 @@ pub(in crate::codec) type Routine<F> =
 pub(in crate::codec) fn routine<F: Format>(op: Op) -> Routine<F> {
     macro_rules! by {
         ($method:ident) => {
-            // SAFETY: the caller's obligation; the op tells the type at `dst`.
+            // SAFETY: it is a link's own routine, and the table pairs each op with what is for it.
             |parser, link, dst, at, depth| unsafe { parser.$method(link, dst, at, depth) }
         };
         (scanner.$method:ident as $ty:ty) => {
-            // SAFETY: the caller's obligation; the op tells the type at `dst`.
+            // SAFETY: it is a link's own routine, and the table pairs each op with what is for it.
             |parser, link, dst, at, depth| unsafe {
                 parser.leaf_value::<$ty>(parser.scanner.$method(at), link, dst, at, depth)
             }
@@ -118,6 +120,9 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         unsafe { slot.lend(text) }
     }
 
+    /// # Safety
+    ///
+    /// As for a [`Routine`].
     #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn any(
         &mut self,
@@ -126,11 +131,15 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         at: usize,
         depth: Depth,
     ) -> Outcome<usize> {
-        // SAFETY: the caller's obligation; it is the link's own routine.
+        // SAFETY: `dst` suits the link, and this is the link's own routine.
         unsafe { (link.routine)(self, link, dst, at, depth) }
     }
 
-    /// Writes what was `read`, which must be of the link's type, or else has the general path try.
+    /// Writes what was `read`, or else has the general path try.
+    ///
+    /// # Safety
+    ///
+    /// As for a [`Routine`], and `T` must be the link's type.
     #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn leaf_value<T>(
         &mut self,
@@ -140,10 +149,13 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         at: usize,
         depth: Depth,
     ) -> Outcome<usize> {
-        // SAFETY: the caller's obligation.
+        // SAFETY: `dst` is vacant memory for a `T`, and stays so if `put` gives nothing.
         unsafe { put(dst, read).map_or_else(|| self.other(link, dst, at, depth), Ok) }
     }
 
+    /// # Safety
+    ///
+    /// As for a [`Routine`], with any op.
     #[cold]
     #[inline(never)]
     unsafe fn other(
@@ -155,11 +167,14 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
     ) -> Outcome<usize> {
         let tag = Tag::new(link.ty.0, 0);
         self.input.seek(at);
-        // SAFETY: the caller's obligation; the tag is exact only if the type cannot borrow.
+        // SAFETY: `dst` is as a slot needs it, and the tag is exact only if the type cannot borrow.
         unsafe { Slot::run(dst, tag, |slot| self.form(link.plan(), slot, Site::Input, depth)) }?;
         Ok(self.input.offset())
     }
 
+    /// # Safety
+    ///
+    /// As for a [`Routine`], and the link's op must be `Option`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn option(
         &mut self,
@@ -184,6 +199,9 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         Ok(end)
     }
 
+    /// # Safety
+    ///
+    /// As for a [`Routine`].
     #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn wrapped_value(
         &mut self,
@@ -193,10 +211,13 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         depth: Depth,
     ) -> Outcome<usize> {
         let depth = depth.wrapped().map_err(|error| error.located(at))?;
-        // SAFETY: the caller's obligation.
+        // SAFETY: the obligations are the same.
         unsafe { self.any(link, dst, at, depth) }
     }
 
+    /// # Safety
+    ///
+    /// As for a [`Routine`], and the link's op must be `Pointer`.
     #[inline]
     unsafe fn boxed(
         &mut self,
@@ -210,7 +231,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
             Program::Wrapper(target),
         ) = (link.ty.shape(), &link.plan().program)
         else {
-            // SAFETY: the caller's obligation.
+            // SAFETY: `dst` is still vacant memory for the link's type.
             return unsafe { self.other(link, dst, at, depth) };
         };
         self.stack.check().map_err(|error| error.located(at))?;
@@ -272,11 +293,15 @@ enum Next {
     End(usize),
 }
 
-/// Writes what was read to `dst`, which must have room for it.
+/// Writes what was read, if anything was.
+///
+/// # Safety
+///
+/// `dst` must be exclusive, vacant memory for a `T`.
 #[cfg_attr(not(debug_assertions), inline(always))]
 unsafe fn put<T>(dst: *mut u8, read: Option<(T, usize)>) -> Option<usize> {
     let (value, end) = read?;
-    // SAFETY: the caller's obligation.
+    // SAFETY: `dst` is valid for writing a `T`, and holds nothing to drop.
     unsafe { dst.cast::<T>().write(value) };
     Some(end)
 }

@@ -38,6 +38,11 @@ impl<F: Format> PartList for BodyPlan<F> {
 
 impl<F: Format> Parser<'_, '_, F> {
     /// Reads the value of `step` into the struct or payload at `base`.
+    ///
+    /// # Safety
+    ///
+    /// `base` must be exclusive memory for the step's body, in which its field is vacant and
+    /// exported.
     #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn field(
         &mut self,
@@ -57,6 +62,9 @@ impl<F: Format> Parser<'_, '_, F> {
         read.map_err(|failure| failure.in_member(step))
     }
 
+    /// # Safety
+    ///
+    /// `dst` must be exclusive, vacant memory for the step's field.
     #[inline(never)]
     unsafe fn special(
         &mut self,
@@ -67,12 +75,16 @@ impl<F: Format> Parser<'_, '_, F> {
     ) -> Outcome<usize> {
         let tag = Tag::new(step.link.ty.0, 0);
         self.input.seek(at);
-        // SAFETY: the caller's obligation; the tag is exact only if the type cannot borrow.
+        // SAFETY: `dst` is as a slot needs it, and the tag is exact only if the type cannot borrow.
         unsafe { Slot::run(dst, tag, |slot| self.member(step, slot, Site::Input, depth)) }?;
         Ok(self.input.offset())
     }
 
     /// Reads a struct that looks like its one field.
+    ///
+    /// # Safety
+    ///
+    /// As for a [`Routine`](super::Routine), and the link's op must be `Newtype`.
     #[inline]
     pub(super) unsafe fn lone_field(
         &mut self,
@@ -111,6 +123,9 @@ impl<F: Format> Parser<'_, '_, F> {
         draft.finish().map_err(Failure::from)
     }
 
+    /// # Safety
+    ///
+    /// As for a [`Routine`](super::Routine), and the link's op must be `Object`.
     #[inline]
     pub(super) unsafe fn object(
         &mut self,
@@ -122,7 +137,7 @@ impl<F: Format> Parser<'_, '_, F> {
         let (Program::Body(plan), Some((at, depth))) =
             (&link.plan().program, self.enter(Bracket::Object, start, depth))
         else {
-            // SAFETY: the caller's obligation.
+            // SAFETY: `dst` is still vacant memory for the link's type.
             return unsafe { self.other(link, dst, start, depth) };
         };
         let next = self.first(Bracket::Object, at);
@@ -130,8 +145,12 @@ impl<F: Format> Parser<'_, '_, F> {
         unsafe { self.fill_object(plan, dst, start, next, None, depth) }
     }
 
-    /// Reads the rest of the object at `start` into the struct or payload of `plan`, whose body
-    /// must have groups, and no refusal.
+    /// Reads the rest of the object at `start` into the struct or payload of `plan`.
+    ///
+    /// # Safety
+    ///
+    /// `base` must be exclusive, vacant memory for the plan's body, which has groups and no
+    /// refusal.
     #[inline(never)]
     pub(super) unsafe fn rest_of_object(
         &mut self,
@@ -142,10 +161,13 @@ impl<F: Format> Parser<'_, '_, F> {
         tag: Option<&SeenTag>,
         depth: Depth,
     ) -> Outcome<usize> {
-        // SAFETY: the caller's obligation.
+        // SAFETY: the obligations are the same.
         unsafe { self.fill_object(plan, base, start, next, tag, depth) }
     }
 
+    /// # Safety
+    ///
+    /// As for [`rest_of_object`](Self::rest_of_object).
     #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn fill_object(
         &mut self,
@@ -157,7 +179,7 @@ impl<F: Format> Parser<'_, '_, F> {
         depth: Depth,
     ) -> Outcome<usize> {
         let (plan, mut written) = (plan.flat(), Written::new(plan.flat(), base));
-        // SAFETY: `base` is as both need it, and `written` is for `plan` there.
+        // SAFETY: `written` is for `plan` at `base`, and the flat plan is for the same body.
         let end = unsafe { self.members(plan, &mut written, next, tag, depth) }?;
         if written.bits() != plan.whole {
             // SAFETY: likewise.
@@ -308,6 +330,10 @@ impl<F: Format> Parser<'_, '_, F> {
     }
 
     /// Reads an array that has one element for each step.
+    ///
+    /// # Safety
+    ///
+    /// As for a [`Routine`](super::Routine), and the link's op must be `Tuple`.
     #[inline]
     pub(super) unsafe fn tuple(
         &mut self,
@@ -319,15 +345,18 @@ impl<F: Format> Parser<'_, '_, F> {
         let (Program::Body(plan), Some((at, depth))) =
             (&link.plan().program, self.enter(Bracket::Array, start, depth))
         else {
-            // SAFETY: the caller's obligation.
+            // SAFETY: `dst` is still vacant memory for the link's type.
             return unsafe { self.other(link, dst, start, depth) };
         };
         // SAFETY: a link has this op only if its body has no refusal.
         unsafe { self.rest_of_tuple(plan, dst, start, at, depth) }
     }
 
-    /// Reads the rest of the array at `start` into the struct or payload of `plan`, whose body must
-    /// have no refusal.
+    /// Reads the rest of the array at `start` into the struct or payload of `plan`.
+    ///
+    /// # Safety
+    ///
+    /// `dst` must be exclusive, vacant memory for the plan's body, which has no refusal.
     pub(super) unsafe fn rest_of_tuple(
         &mut self,
         plan: &BodyPlan<F>,

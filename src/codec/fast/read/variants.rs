@@ -25,6 +25,9 @@ enum Place {
 }
 
 impl<F: Format> Parser<'_, '_, F> {
+    /// # Safety
+    ///
+    /// As for a [`Routine`](super::Routine), and the link's op must be `Enum`.
     #[inline]
     pub(super) unsafe fn named_variant(
         &mut self,
@@ -34,12 +37,12 @@ impl<F: Format> Parser<'_, '_, F> {
         depth: Depth,
     ) -> Outcome<usize> {
         let Program::Enum(plan) = &link.plan().program else { return Err(unplanned(link)) };
-        // SAFETY: the caller's obligation.
+        // SAFETY: `dst` is vacant memory for the enum of this plan.
         let read = self.find_content(plan, start, depth).and_then(|(index, place)| unsafe {
             Some((index, self.payload(plan, index, &place, dst, start, depth)?, place))
         });
         let Some((index, read, place)) = read else {
-            // SAFETY: the caller's obligation.
+            // SAFETY: `payload` wrote nothing, so `dst` is still vacant.
             return unsafe { self.other(link, dst, start, depth) };
         };
         let end = read?;
@@ -135,6 +138,10 @@ impl<F: Format> Parser<'_, '_, F> {
     }
 
     /// Writes the payload of the variant at `index`, unless that is one for the general path.
+    ///
+    /// # Safety
+    ///
+    /// `dst` must be exclusive, vacant memory for the plan's enum.
     #[inline]
     unsafe fn payload(
         &mut self,
@@ -146,7 +153,9 @@ impl<F: Format> Parser<'_, '_, F> {
         depth: Depth,
     ) -> Option<Outcome<usize>> {
         let body = &plan.bodies[index];
-        // SAFETY: the caller's obligation; the content tells what the body is, and that it fits.
+        // SAFETY: any content but `Other` says that the payload fits `dst`, that its body has no
+        // refusal, and whether it has groups. A step's op says the same of the struct that is its
+        // field.
         unsafe {
             match (place, plan.contents[index]) {
                 (&Place::Absent(end), Content::Nothing) => Some(Ok(end)),
@@ -171,7 +180,9 @@ impl<F: Format> Parser<'_, '_, F> {
         }
     }
 
-    /// `content` must be that of `body`.
+    /// # Safety
+    ///
+    /// `content` must be that of `body`, and `dst` exclusive, vacant memory for its enum.
     #[inline]
     unsafe fn keyed_content(
         &mut self,
@@ -181,7 +192,8 @@ impl<F: Format> Parser<'_, '_, F> {
         start: usize,
         depth: Depth,
     ) -> Option<Outcome<usize>> {
-        // SAFETY: the caller's obligation.
+        // SAFETY: each of these contents says that the payload fits `dst` and has no refusal;
+        // `Value` that its one step is all of it, and `Object` that it has groups.
         unsafe {
             Some(match content {
                 Content::Value => self.any(
@@ -210,7 +222,9 @@ impl<F: Format> Parser<'_, '_, F> {
         }
     }
 
-    /// The body must have groups, and no refusal.
+    /// # Safety
+    ///
+    /// As for [`rest_of_object`](Self::rest_of_object).
     #[inline]
     unsafe fn beside_tag(
         &mut self,
@@ -225,11 +239,15 @@ impl<F: Format> Parser<'_, '_, F> {
             true => self.after_value(Bracket::Object, tag.end)?,
             false => Next::Value(first),
         };
-        // SAFETY: the caller's obligation.
+        // SAFETY: the obligations are the same.
         unsafe { self.rest_of_object(body, dst, start, next, Some(tag), depth) }
     }
 
-    /// Reads what follows the content at `at`. Unlike elsewhere, `dst` must be written already.
+    /// Reads what follows the content at `at`.
+    ///
+    /// # Safety
+    ///
+    /// `dst` must own a value of the link's type. After an error it is vacant.
     #[inline(never)]
     unsafe fn close_variant(
         &mut self,

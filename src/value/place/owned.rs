@@ -8,12 +8,12 @@ use core::cell::UnsafeCell;
 use core::marker::PhantomData;
 use core::mem::{ManuallyDrop, MaybeUninit};
 
-use super::build::slot::{Filled, Slot};
-use super::flags::Tag;
-use super::place::Place;
+use super::Place;
 use crate::descriptor::address::Address;
 use crate::descriptor::flag;
 use crate::descriptor::memory::{Allocation, fits};
+use crate::value::build::slot::{Filled, Slot};
+use crate::value::flags::Tag;
 use crate::{Any, Error, Reflect, Type, Value, ValueMut};
 
 type Word = MaybeUninit<*mut u8>;
@@ -93,7 +93,7 @@ impl<'a> Owned<'a> {
         write: impl FnOnce(*mut u8) -> Result<(), E>,
     ) -> Result<Self, E> {
         let ty = tag.ty();
-        super::build::slot::require_sized(ty)?;
+        crate::value::build::slot::require_sized(ty)?;
         let mut word = Word::uninit();
         let allocation = (!is_inline(ty)).then(|| Allocation::new(ty.layout())).transpose()?;
         write(allocation.as_ref().map_or(word.as_mut_ptr().cast(), Allocation::as_ptr))?;

@@ -6,16 +6,16 @@
 use alloc::string::String;
 use core::ptr;
 
-use super::build::slot::{Fill, Slot, require_sized, write_scalar};
-use super::flags::Tag;
 use super::owned::Owned;
-use super::place::{Exclusive, Place, Shared};
-use super::scalar::Scalar;
+use super::{Exclusive, Place, Shared};
 use crate::descriptor::collection::{MapShape, Parts, VecShape};
 use crate::descriptor::drop_run;
 use crate::descriptor::memory::out_of_memory;
 use crate::descriptor::shape::Shape;
 use crate::error::error;
+use crate::value::build::slot::{Fill, Slot, require_sized, write_scalar};
+use crate::value::flags::Tag;
+use crate::value::scalar::Scalar;
 use crate::{Error, Kind, Type};
 
 #[cold]
@@ -98,10 +98,10 @@ impl Place<'_, Exclusive> {
         edit: impl FnOnce(&mut Parts, Type) -> R,
     ) -> Result<R, Error> {
         let data = self.writable()?;
-        // SAFETY: the caller's obligation.
+        // SAFETY: by "typed" `data` addresses this value, which is a `vec`.
         let mut parts = unsafe { (vec.parts)(data) };
         let result = edit(&mut parts, Type(vec.element.get()));
-        // SAFETY: the caller's obligation; the old `Vec` gave up its buffer to `parts`.
+        // SAFETY: `edit` left valid parts, and the old `Vec` gave up its buffer to `parts`.
         unsafe { vec.write(data, parts) };
         Ok(result)
     }

@@ -206,7 +206,7 @@ impl<'a> Value<'a> {
     #[inline]
     unsafe fn check(self, attrs: &[Attr]) -> Result<(), Error> {
         attrs.iter().try_for_each(|attr| match attr {
-            // SAFETY: the caller's obligation.
+            // SAFETY: the rule takes this value's type, and only shares it.
             Attr::Validate(rule) => unsafe { rule.call(self.0.address().data) }.map_err(|error| {
                 let may_quote_a_secret =
                     self.0.tag().has(flag::SECRET) || self.ty().reaches_secret();
