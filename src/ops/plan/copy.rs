@@ -5,7 +5,7 @@
 use alloc::string::String;
 use core::ptr;
 
-use super::{Pieces, Plan, Row, Whole};
+use super::{FlatLayout, Pieces, Row, Whole};
 use crate::descriptor::Descriptor;
 use crate::descriptor::collection::VecShape;
 use crate::ops::deeper;
@@ -246,7 +246,7 @@ unsafe fn copy_bytes(src: *const u8, dst: *mut u8, len: usize) {
 
 /// The first `count` of the plan's entries from its strings on.
 struct Copied {
-    written: Written<'static, Plan>,
+    written: Written<'static, FlatLayout>,
     count: usize,
 }
 
@@ -263,7 +263,7 @@ impl Copied {
 }
 
 /// The entries that may need a drop, in the order that they are copied in.
-impl PartList for Plan {
+impl PartList for FlatLayout {
     fn part(&self, index: usize) -> (usize, &'static Descriptor) {
         let Self { strings, maybe_strings, options, vecs, others, .. } = self;
         let pieces = (options.iter().map(|option| &option.piece))

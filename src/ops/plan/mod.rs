@@ -29,7 +29,7 @@ const MOST_INLINE_FIELDS: usize = 1024;
 
 /// Invariant: each entry lies at its offset in every value of `ty`, and together they are all of
 /// its reflected fields.
-struct Plan {
+struct FlatLayout {
     ty: Type,
     whole: Whole,
     /// Whether outside code could build `ty`, and each struct inlined in it, from the entries.
@@ -76,7 +76,7 @@ struct Holder<S> {
     piece: Piece,
     shape: S,
     content: Type,
-    plan: OnceRef<Plan>,
+    plan: OnceRef<FlatLayout>,
 }
 
 impl<S> Holder<S> {
@@ -85,8 +85,8 @@ impl<S> Holder<S> {
     }
 
     #[inline]
-    fn plan(&self) -> &'static Plan {
-        self.plan.get_or_init(|| Plan::of(self.content))
+    fn plan(&self) -> &'static FlatLayout {
+        self.plan.get_or_init(|| FlatLayout::of(self.content))
     }
 }
 
@@ -99,10 +99,10 @@ fn is_plain(ty: Type) -> bool {
     }
 }
 
-impl Plan {
+impl FlatLayout {
     #[inline]
     fn of(ty: Type) -> &'static Self {
-        static PLANS: TypeCache<Plan> = TypeCache::new();
+        static PLANS: TypeCache<FlatLayout> = TypeCache::new();
         PLANS.get_or_insert(ty, || Self::new(ty))
     }
 
@@ -187,7 +187,7 @@ impl Plan {
 #[derive(Clone, Copy)]
 pub(super) struct Pieces<'a> {
     data: *mut u8,
-    plan: &'static Plan,
+    plan: &'static FlatLayout,
     flags: u8,
     borrow: PhantomData<&'a ()>,
 }
@@ -213,7 +213,7 @@ impl<'a> Pieces<'a> {
         };
         (is_planned && ty.is_sized()).then(|| Self {
             data: value.0.address().data,
-            plan: Plan::of(ty),
+            plan: FlatLayout::of(ty),
             flags: inherited(value),
             borrow: PhantomData,
         })
@@ -342,7 +342,7 @@ impl<'a> Row<'a> {
     #[inline]
     pub(super) fn of(value: Value<'a>) -> Option<Self> {
         let run = value.0.run()?;
-        let (plan, flags) = (Plan::of(Type(run.element)), inherited(value));
+        let (plan, flags) = (FlatLayout::of(Type(run.element)), inherited(value));
         Some(Self {
             first: Pieces { data: run.data, plan, flags, borrow: PhantomData },
             len: run.len,
