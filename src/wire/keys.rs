@@ -93,7 +93,7 @@ impl Body {
     pub(crate) fn keys(&'static self) -> &'static KeySet {
         self.keys.get_or_keep(|| {
             let content = Search::default().body(self);
-            Draft::all([Draft::of(self.variant_tag), content]).finish()
+            Collected::all([Collected::of(self.variant_tag), content]).finish()
         })
     }
 
@@ -119,13 +119,13 @@ impl Model {
 
 /// A set that is being put together.
 #[derive(Default)]
-struct Draft {
+struct Collected {
     /// Each name once, and whether it is a sign.
     names: Vec<(&'static str, bool)>,
     traits: Traits,
 }
 
-impl Draft {
+impl Collected {
     /// One part that goes by any of `names`.
     fn of(names: impl IntoIterator<Item = &'static str>) -> Self {
         let one = |name| Self { names: alloc::vec![(name, true)], ..Self::default() };
@@ -204,10 +204,10 @@ struct Search {
 }
 
 impl Search {
-    fn model(&mut self, model: &'static Model) -> Draft {
+    fn model(&mut self, model: &'static Model) -> Collected {
         if self.open.iter().any(|&outer| ptr::eq(outer, model)) {
             let traits = Traits { overlaps: true, is_recursive: true, ..Traits::default() };
-            return Draft { traits, ..Draft::default() };
+            return Collected { traits, ..Collected::default() };
         }
         self.open.push(model);
         let keys = match &model.form {
@@ -218,53 +218,54 @@ impl Search {
             | Form::Weak(inner)
             | Form::Cell(inner)
             | Form::Proxy(inner) => self.model(inner.model()),
-            Form::Map { .. } | Form::Untyped | Form::Raw => Draft::unnamed(true, false),
-            Form::Serde(_) => Draft::unnamed(true, true),
-            Form::Interface => Draft::unnamed(false, false),
-            _ => Draft::default(),
+            Form::Map { .. } | Form::Untyped | Form::Raw => Collected::unnamed(true, false),
+            Form::Serde(_) => Collected::unnamed(true, true),
+            Form::Interface => Collected::unnamed(false, false),
+            _ => Collected::default(),
         };
         self.open.pop();
         keys
     }
 
-    fn part(&mut self, member: &'static Member) -> Draft {
+    fn part(&mut self, member: &'static Member) -> Collected {
         match (&member.role, member.serde) {
             (Role::Inlined(body), _) => self.body(body),
-            (_, Some(_)) => Draft::unnamed(true, true),
+            (_, Some(_)) => Collected::unnamed(true, true),
             _ => self.model(member.node.model()),
         }
     }
 
-    fn body(&mut self, body: &'static Body) -> Draft {
+    fn body(&mut self, body: &'static Body) -> Collected {
         match (body.arrangement, body.content()) {
             (_, Some(only)) => self.part(only),
             (Arrangement::Keyed, _) => {
-                let mut parts = Vec::from_iter(body.own().map(|member| Draft::of(member.names())));
-                parts.push(Draft::of(body.tag.map(|(key, _)| key)));
+                let mut parts =
+                    Vec::from_iter(body.own().map(|member| Collected::of(member.names())));
+                parts.push(Collected::of(body.tag.map(|(key, _)| key)));
                 parts.extend(body.parts().map(|part| self.part(part)));
-                Draft::all(parts)
+                Collected::all(parts)
             }
-            _ => Draft::default(),
+            _ => Collected::default(),
         }
     }
 
-    fn variants(&mut self, variants: &'static Variants) -> Draft {
+    fn variants(&mut self, variants: &'static Variants) -> Collected {
         let cases = variants.cases.iter().filter(|case| !case.is_skipped);
         let alternatives = cases.map(|case| match variants.tagging {
             _ if case.is_untagged => self.content(case),
-            Tagging::External => Draft::of(case.names()),
+            Tagging::External => Collected::of(case.names()),
             Tagging::Internal(tag) => {
-                Draft::all([Draft::of([tag]), self.content(case).behind_tag()])
+                Collected::all([Collected::of([tag]), self.content(case).behind_tag()])
             }
-            Tagging::Adjacent { tag, content } => Draft::of([tag, content]),
+            Tagging::Adjacent { tag, content } => Collected::of([tag, content]),
         });
-        let mut keys = Draft::one_of(alternatives.collect());
+        let mut keys = Collected::one_of(alternatives.collect());
         keys.traits.picks |= variants.tagging == Tagging::External && variants.other.is_some()
             || variants.untagged().any(Case::may_be_null);
         keys
     }
 
-    fn content(&mut self, case: &'static Case) -> Draft {
-        if case.serde.is_some() { Draft::unnamed(true, true) } else { self.body(&case.body) }
+    fn content(&mut self, case: &'static Case) -> Collected {
+        if case.serde.is_some() { Collected::unnamed(true, true) } else { self.body(&case.body) }
     }
 }

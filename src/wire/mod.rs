@@ -179,8 +179,8 @@ impl Model {
     }
 
     /// The serde code that a type with a text form has for formats that are not text.
-    pub(crate) fn compact_code(&self) -> Option<SerdeHook> {
-        matches!(self.form, Form::Displayed).then(|| serde_hook(self.ty.attrs(), Side::Read))?
+    pub(crate) fn compact_code(&self, side: Side) -> Option<SerdeHook> {
+        matches!(self.form, Form::Displayed).then(|| serde_hook(self.ty.attrs(), side))?
     }
 
     /// Whether `null` reads as an empty list or map, as Go writes those.

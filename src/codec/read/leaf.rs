@@ -15,7 +15,7 @@ use crate::impls::numeral::Numeral;
 use crate::untyped::Raw;
 use crate::value::build::slot::{Filled, Slot};
 use crate::value::scalar::Scalar;
-use crate::wire::Form;
+use crate::wire::{Form, Side};
 use crate::{Error, Kind, Type};
 
 impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
@@ -28,7 +28,9 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         depth: Depth,
     ) -> Read<'s> {
         let ty = slot.ty();
-        if let Some(hook) = plan.model.compact_code().filter(|_| !self.input.is_human_readable()) {
+        if let Some(hook) =
+            plan.model.compact_code(Side::Read).filter(|_| !self.input.is_human_readable())
+        {
             return self.by_serde(hook, slot, site, depth);
         }
         match (&plan.model.form, site) {

@@ -16,12 +16,11 @@ use ::serde::ser::{
 use super::primitive::{Primitive, match_primitive};
 use crate::codec::depth::Depth;
 use crate::depth::StackScope;
-use crate::descriptor::attr::find_attr;
 use crate::error::error;
 use crate::json;
 use crate::wire::body::{Arrangement, Override};
 use crate::wire::variants::{Case, Tagging, Variants};
-use crate::wire::{Form, SerdeHook, behind_options};
+use crate::wire::{Form, SerdeHook, Side, behind_options};
 use crate::{Error, Kind, Value};
 use fast::Plain;
 use host::Fresh;
@@ -130,7 +129,7 @@ impl<'a> Out<'a> {
     #[inline(never)]
     fn leaf<S: Serializer>(&self, plan: &'static Plan, serializer: S) -> Result<S::Ok, S::Error> {
         match &plan.model.form {
-            Form::Displayed => match find_attr!(plan.model.ty.attrs(), Serde(_)) {
+            Form::Displayed => match plan.model.compact_code(Side::Write) {
                 Some(compact) => self.overriding(Override::Serde(compact), serializer),
                 None => serializer.collect_str(&self.value.native_display().map_err(fail)?),
             },
