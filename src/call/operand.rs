@@ -389,7 +389,7 @@ pub trait Pass<'a>: Sized {
     fn into_item(self) -> Item<'a>;
 }
 
-/// Seals [`Arguments`].
+/// Seals [`Arguments`](super::args::Arguments).
 pub trait PassAll<'a> {
     /// Gives `call` a vacant operand for a receiver, and then one for each argument.
     #[doc(hidden)]

@@ -26,13 +26,13 @@ pub enum Native {
     Clone,
     /// [`PartialEq`].
     PartialEq,
-    /// [`Hash`](trait@Hash).
+    /// [`Hash`](trait@core::hash::Hash).
     Hash,
-    /// [`Debug`](trait@Debug).
+    /// [`Debug`](trait@core::fmt::Debug).
     Debug,
     /// [`Display`].
     Display,
-    /// [`FromStr`].
+    /// [`FromStr`](core::str::FromStr).
     FromStr,
 }
 
