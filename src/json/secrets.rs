@@ -10,7 +10,7 @@ pub(super) fn are_in(value: Value<'_>) -> bool {
 
 /// Fits an error about the JSON of `value` to a caller who never saw that text.
 pub(super) fn about_value(value: Value<'_>, error: Error) -> Error {
-    super::report::map_all(hide_if(are_in(value), error), |mut error| {
+    super::report::map_all(error.hidden_if(are_in(value)), |mut error| {
         *error.position_mut() = None;
         error
     })

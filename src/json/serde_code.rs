@@ -11,8 +11,8 @@ pub(super) use enabled::{invalid, read, write, write_keys};
 mod enabled {
     use alloc::string::{String, ToString};
 
+    use crate::codec::write::splice::Spliced;
     use crate::error::error;
-    use crate::serde::Spliced;
     use crate::value::build::slot::{Filled, Slot};
     use crate::wire::SerdeHook;
     use crate::{Error, Value};

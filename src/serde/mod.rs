@@ -36,7 +36,6 @@ use crate::codec::depth::Depth;
 use crate::value::build::slot::Slot;
 use crate::{Any, BorrowFrom, Error, ErrorKind, Reflect, Registry, Type, Value};
 use read::Failure;
-pub(crate) use write::Spliced;
 
 /// Fewer levels than in JSON, since each also takes a format's own stack frames. Without `std` the
 /// stack is not measured, so the count of wrappers has to keep it safe.

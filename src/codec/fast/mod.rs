@@ -2,4 +2,6 @@
 
 #![allow(unsafe_code)]
 
+pub(crate) mod block;
 pub(super) mod read;
+pub(super) mod write;

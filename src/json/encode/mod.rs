@@ -1,25 +1,18 @@
 //! Writing JSON.
 
-mod cursor;
-mod digits;
-mod forms;
-mod output;
-mod plan;
 mod pretty;
-mod program;
-mod run;
+mod tokens;
 
 use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::DEFAULT_DEPTH;
-use super::secrets::hide_if;
-use crate::codec::depth::Depth;
-use crate::depth::{DEFAULT_STACK, StackScope};
+use crate::codec::write::{self, Limits, Sink};
+use crate::depth::DEFAULT_STACK;
+use crate::error::error;
 use crate::{Error, Value};
-use output::{Output, Sink, SpillBuffer};
 use pretty::Indenter;
-use run::Writer;
+use tokens::Tokens;
 
 /// Writes JSON, with options. The functions of [`json`](super) use the default ones.
 ///
@@ -120,7 +113,7 @@ impl Encoder {
     /// Those of every [`Encoder`].
     #[inline]
     pub fn to_string<'v>(self, value: impl Into<Value<'v>>) -> Result<String, Error> {
-        self.fresh(value.into()).map(output::into_string)
+        self.text(value.into())
     }
 
     /// The JSON as bytes.
@@ -187,6 +180,19 @@ impl Encoder {
         self.stream(&mut writer, value.into())
     }
 
+    #[inline]
+    fn limits(self) -> Limits {
+        Limits { depth: self.max_depth, stack: self.max_stack }
+    }
+
+    #[inline(never)]
+    fn text(self, value: Value<'_>) -> Result<String, Error> {
+        match self.is_pretty {
+            true => String::from_utf8(self.fresh(value)?).map_err(|it| error!(Invalid, "{it}")),
+            false => write::to_string::<Tokens>(value, self.limits()),
+        }
+    }
+
     #[inline(never)]
     fn fresh(self, value: Value<'_>) -> Result<Vec<u8>, Error> {
         let mut buffer = Vec::with_capacity(256);
@@ -199,32 +205,15 @@ impl Encoder {
         let written = if self.is_pretty {
             self.indented(buffer, value)
         } else {
-            self.compact(buffer, None, value)
+            write::append::<Tokens>(buffer, None, value, self.limits())
         };
         written.inspect_err(|_| buffer.truncate(len))
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn compact<'o>(
-        self,
-        buffer: &'o mut Vec<u8>,
-        sink: Option<Sink<'o>>,
-        value: Value<'_>,
-    ) -> Result<(), Error> {
-        let mut spill = SpillBuffer::uninit();
-        let out = Output::new(buffer, &mut spill, sink.map(|sink| sink as Sink<'_>));
-        let stack = StackScope::of(self.max_stack, 0);
-        let mut writer = Writer { out, stack: stack.limit() };
-        let written = writer.whole(value, Depth::new(self.max_depth));
-        written
-            .map(|()| writer.out.finish())
-            .map_err(|error| hide_if(value.flags().is_secret(), error))
     }
 
     /// Gives the compact text to `sink`, piece by piece.
     fn in_pieces(self, value: Value<'_>, sink: Sink<'_>) -> Result<(), Error> {
         let mut piece = Vec::with_capacity(16 << 10);
-        self.compact(&mut piece, Some(&mut *sink), value)?;
+        write::append::<Tokens>(&mut piece, Some(&mut *sink), value, self.limits())?;
         sink(&piece);
         Ok(())
     }
@@ -249,14 +238,4 @@ impl Encoder {
         });
         written.map_err(Error::from).and(encoded)
     }
-}
-
-/// `text` as a JSON string.
-fn quoted(text: &str) -> Vec<u8> {
-    let mut quoted = Vec::with_capacity(text.len() + 2);
-    let mut spill = SpillBuffer::uninit();
-    let mut output = Output::new(&mut quoted, &mut spill, None);
-    output.string(text);
-    output.finish();
-    quoted
 }

@@ -3,31 +3,18 @@
 //! Each method takes an offset and gives the one after its token, or `None` for anything unusual,
 //! which is left to the [`Reader`].
 
-#![allow(unsafe_code)]
-
 use alloc::boxed::Box;
 use alloc::string::String;
 use core::num::NonZero;
 
 use super::source::bytes_of;
 use super::{Reader, float};
+pub(in crate::json) use crate::codec::block::Tail;
 use crate::codec::format::{Bracket, Scan};
-use crate::descriptor::hint::{out_of_line, unlikely};
-use crate::json::block::{self, Window};
+use crate::json::block::{self, PaddedText, WINDOW, Window};
 
-const WINDOW: usize = size_of::<Window>();
-
-/// The end of a text, followed by zeros.
-pub(in crate::json) type Tail = [Window; 2];
-
-/// Invariant: the windows that start before `limit` lie in `text`.
 #[derive(Clone, Copy)]
-pub(crate) struct Scanner<'t> {
-    text: &'t str,
-    limit: usize,
-    /// The text from `limit` on.
-    tail: &'t Tail,
-}
+pub(crate) struct Scanner<'t>(PaddedText<'t>);
 
 /// A key as the input most likely spells it, with its quotes and colon.
 pub(crate) struct KeyPattern {
@@ -51,28 +38,15 @@ impl KeyPattern {
 }
 
 impl<'t> Scanner<'t> {
-    /// `tail` must hold zeros.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(in crate::json) fn new(text: &'t str, tail: &'t mut Tail) -> Self {
-        let (bytes, copy) = (text.as_bytes(), tail[0].as_flattened_mut());
-        match bytes.last_chunk::<WINDOW>() {
-            Some(last) => copy.copy_from_slice(last),
-            None => out_of_line(|| copy[..bytes.len()].copy_from_slice(bytes)),
-        }
-        Self { text, limit: text.len().saturating_sub(WINDOW), tail }
+        Self(PaddedText::new(text, tail))
     }
 
     /// The bytes from `at` on, with zeros past the end.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn window(&self, at: usize) -> &'t Window {
-        let start = if at < self.limit {
-            self.text.as_ptr().wrapping_add(at)
-        } else {
-            unlikely();
-            self.tail.as_ptr().cast::<u8>().wrapping_add((at - self.limit).min(WINDOW))
-        };
-        // SAFETY: by the invariant, or since the tail has two windows.
-        unsafe { &*start.cast() }
+        self.0.excerpt(at).window()
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -82,7 +56,7 @@ impl<'t> Scanner<'t> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn byte(&self, at: usize) -> u8 {
-        self.text.as_bytes().get(at).copied().unwrap_or(0)
+        self.0.as_str().as_bytes().get(at).copied().unwrap_or(0)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -93,7 +67,7 @@ impl<'t> Scanner<'t> {
     #[cold]
     #[inline(never)]
     fn any_space(&self, at: usize) -> usize {
-        block::run_end(self.text.as_bytes(), at, block::space_prefix, block::is_space)
+        block::run_end(self.0.as_str().as_bytes(), at, block::space_prefix, block::is_space)
     }
 
     #[inline(never)]
@@ -102,7 +76,7 @@ impl<'t> Scanner<'t> {
         at: usize,
         read: fn(&mut Reader<'t>) -> Option<T>,
     ) -> Option<(T, usize)> {
-        let mut reader = Reader::new(self.text).from(at);
+        let mut reader = Reader::new(self.0.as_str()).from(at);
         Some((read(&mut reader)?, reader.at))
     }
 
@@ -123,40 +97,21 @@ impl<'t> Scanner<'t> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn long_string(&self, start: usize, plain: usize) -> Option<(String, usize)> {
         let end = self.plain_end(plain);
-        let Some((&b'"', bytes)) = self.text.as_bytes().get(start..end + 1)?.split_last() else {
+        if self.byte(end) != b'"' {
             return self.escaped_string(start);
-        };
-        // SAFETY: they stand between two quotes in a `str`.
-        Some((unsafe { owned(bytes) }, end + 1))
+        }
+        Some((Box::<str>::from(self.0.as_str().get(start..end)?).into_string(), end + 1))
     }
 
-    /// The same in one pass, for a string with escapes that fits the stack.
+    /// The same for a string with escapes, in one pass if it fits the stack.
     #[inline(never)]
     fn escaped_string(&self, start: usize) -> Option<(String, usize)> {
-        let (mut bytes, mut len, mut at) = ([0; 512], 0, start);
-        while let Some(room) = bytes.get_mut(len..).and_then(<[u8]>::first_chunk_mut::<WINDOW>) {
-            let window = self.window(at);
-            let (plain, ahead) = (block::plain_prefix(&window[0]), window.as_flattened());
-            room[..block::LEN].copy_from_slice(&window[0]);
-            let (written, passed) = match (ahead[plain], ahead[plain + 1]) {
-                _ if plain == block::LEN => (0, 0),
-                (b'"', _) => {
-                    // SAFETY: they are whole characters, and parts of a `str` that end by ASCII.
-                    return Some((unsafe { owned(&bytes[..len + plain]) }, at + plain + 1));
-                }
-                (b'\\', b'u') => {
-                    let (character, passed) = Reader::new(self.text).escape(at + plain).ok()?;
-                    (character.encode_utf8(&mut room[plain..]).len(), passed)
-                }
-                (b'\\', letter) => {
-                    room[plain] = NonZero::new(*ESCAPED.get(usize::from(letter))?)?.get();
-                    (1, 2)
-                }
-                _ => return None,
-            };
-            (len, at) = (len + plain + written, at + plain + passed);
-        }
-        self.by_reader(start - 1, |reader| reader.escaped_string().ok())
+        let unicode = |at| match self.byte(at + 1) {
+            b'u' => Reader::new(self.0.as_str()).escape(at).ok(),
+            _ => None,
+        };
+        (self.0.unescaped(start, &ESCAPED, unicode))
+            .or_else(|| self.by_reader(start - 1, |reader| reader.escaped_string().ok()))
     }
 }
 
@@ -266,7 +221,7 @@ impl Scan<KeyPattern> for Scanner<'_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn name(&self, at: usize) -> Option<(&[u8], usize)> {
         let end = (self.byte(at) == b'"').then(|| self.plain_end(at + 1))?;
-        let (&b'"', name) = self.text.as_bytes().get(at + 1..end + 1)?.split_last()? else {
+        let (&b'"', name) = self.0.as_str().as_bytes().get(at + 1..end + 1)?.split_last()? else {
             return None;
         };
         Some((name, end + 1))
@@ -275,7 +230,8 @@ impl Scan<KeyPattern> for Scanner<'_> {
     /// Passes a string.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn string(&self, at: usize) -> Option<(String, usize)> {
-        let [b'"', after_quote @ ..] = self.bytes(at) else { return None };
+        let excerpt = self.0.excerpt(at);
+        let [b'"', after_quote @ ..] = excerpt.window().as_flattened() else { return None };
         let first = after_quote.first_chunk()?;
         let len = block::plain_prefix(first);
         if after_quote[len] != b'"' {
@@ -284,11 +240,7 @@ impl Scan<KeyPattern> for Scanner<'_> {
         if len == 0 {
             return Some((String::new(), at + 2));
         }
-        // A whole block is quicker to copy, and allocators hardly have smaller sizes.
-        let mut bytes = <[u8]>::into_vec(Box::new(*first));
-        bytes.truncate(len);
-        // SAFETY: they stand between two quotes in a `str`.
-        Some((unsafe { String::from_utf8_unchecked(bytes) }, at + len + 2))
+        Some((excerpt.enclosed(len)?, at + len + 2))
     }
 }
 
@@ -302,15 +254,6 @@ static ESCAPED: [u8; 128] = {
     }
     table
 };
-
-/// # Safety
-///
-/// `bytes` must be UTF-8.
-#[cfg_attr(not(debug_assertions), inline(always))]
-unsafe fn owned(bytes: &[u8]) -> String {
-    // SAFETY: the caller's obligation.
-    Box::<str>::from(unsafe { core::str::from_utf8_unchecked(bytes) }).into_string()
-}
 
 /// Whether a number goes on with `byte`, after its digits.
 #[cfg_attr(not(debug_assertions), inline(always))]

@@ -2,10 +2,10 @@
 
 use ::serde::ser::{Serialize, SerializeMap, SerializeStruct, Serializer};
 
-use super::host::{FlattenedMap, Host, OuterTag, Tags};
 use super::plan::{Layout, Plan};
-use super::splice::splice;
 use super::{Chosen, Out, fail};
+use crate::codec::write::host::{FlattenedMap, Host, OuterTag, Tags};
+use crate::codec::write::splice::splice;
 use crate::wire::Form;
 use crate::wire::body::Arrangement;
 use crate::wire::body::Override;

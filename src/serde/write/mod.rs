@@ -1,10 +1,8 @@
 //! Writing a value with the calls that serde's derive makes for its type.
 
 mod fast;
-mod host;
 mod keys;
 mod plan;
-mod splice;
 
 use alloc::string::String;
 
@@ -15,6 +13,7 @@ use ::serde::ser::{
 
 use super::primitive::{Primitive, match_primitive};
 use crate::codec::depth::Depth;
+use crate::codec::write::host::Fresh;
 use crate::depth::StackScope;
 use crate::error::error;
 use crate::json;
@@ -23,9 +22,7 @@ use crate::wire::variants::{Case, Tagging, Variants};
 use crate::wire::{Form, SerdeHook, Side, behind_options};
 use crate::{Error, Kind, Value};
 use fast::Plain;
-use host::Fresh;
 use plan::{Layout, Link, Plan, Step};
-pub(crate) use splice::Spliced;
 
 /// A value, and the way that it is written.
 #[derive(Clone, Copy)]

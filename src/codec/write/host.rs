@@ -1,14 +1,14 @@
 //! Where the keys of a value go: into a map or struct of its own, or among those of another.
 
-use ::serde::ser::{self, Serialize, SerializeMap, SerializeStruct, Serializer};
+use serde::ser::{self, Serialize, SerializeMap, SerializeStruct, Serializer};
 
 /// The tags that come before a value's own keys, innermost first.
-pub(super) type Tags<'t> = Option<&'t OuterTag<'t>>;
+pub(crate) type Tags<'t> = Option<&'t OuterTag<'t>>;
 
-pub(super) struct OuterTag<'t> {
-    pub(super) key: &'static str,
-    pub(super) name: &'static str,
-    pub(super) outer: Tags<'t>,
+pub(crate) struct OuterTag<'t> {
+    pub(crate) key: &'static str,
+    pub(crate) name: &'static str,
+    pub(crate) outer: Tags<'t>,
 }
 
 fn count(tags: Tags<'_>) -> usize {
@@ -22,7 +22,7 @@ impl OuterTag<'_> {
     }
 }
 
-pub(super) trait Host: Sized {
+pub(crate) trait Host: Sized {
     type Ok;
     type Error: ser::Error;
     type Map: SerializeMap<Ok = Self::Ok, Error = Self::Error>;
@@ -63,7 +63,7 @@ pub(super) trait Host: Sized {
 }
 
 /// The value has a map or struct of its own.
-pub(super) struct Fresh<S>(pub(super) S);
+pub(crate) struct Fresh<S>(pub(crate) S);
 
 impl<S: Serializer> Host for Fresh<S> {
     type Ok = S::Ok;
@@ -92,9 +92,9 @@ impl<S: Serializer> Host for Fresh<S> {
 }
 
 /// The value is flattened into a map that is open already.
-pub(super) struct FlattenedMap<'m, M> {
-    pub(super) map: &'m mut M,
-    pub(super) is_human_readable: bool,
+pub(crate) struct FlattenedMap<'m, M> {
+    pub(crate) map: &'m mut M,
+    pub(crate) is_human_readable: bool,
 }
 
 impl<M: SerializeMap> Host for FlattenedMap<'_, M> {

@@ -1,22 +1,6 @@
-//! Work on sixteen bytes at a time: SSE2 on x86-64, and a portable twin elsewhere.
-//!
-//! Each takes a whole array, so none can read outside its buffer.
+//! Runs of JSON's classes of bytes, found sixteen bytes at a time.
 
-#[cfg(any(test, rtype_portable, not(all(target_arch = "x86_64", target_feature = "sse2"))))]
-mod portable;
-#[cfg(all(target_arch = "x86_64", target_feature = "sse2", not(rtype_portable)))]
-mod sse2;
-
-pub(super) const LEN: usize = 16;
-
-pub(super) type Block = [u8; LEN];
-
-pub(super) type Window = [Block; 2];
-
-#[cfg(not(all(target_arch = "x86_64", target_feature = "sse2", not(rtype_portable))))]
-pub(super) use portable::*;
-#[cfg(all(target_arch = "x86_64", target_feature = "sse2", not(rtype_portable)))]
-pub(super) use sse2::*;
+pub(super) use crate::codec::block::*;
 
 /// Whether a string can hold `byte` as it is.
 #[inline]
@@ -53,26 +37,6 @@ pub(super) fn run_end(
 #[inline(always)]
 pub(super) fn block_at<const N: usize>(bytes: &[u8], at: usize) -> Option<&[u8; N]> {
     bytes.get(at..at.wrapping_add(N))?.first_chunk()
-}
-
-/// The digits of a number below 10^8, the first in the lowest byte. Each step splits all lanes
-/// of the word in two at once, dividing by multiplication.
-#[inline(always)]
-pub(super) fn eight_digits(value: u64) -> u64 {
-    let split = |lanes: u64, quotients: u64, divisor: u64, width: u32| {
-        (lanes << width).wrapping_add(quotients.wrapping_mul(1u64.wrapping_sub(divisor << width)))
-    };
-    let quads = split(value, (value * 109_951_163) >> 40, 10_000, 32);
-    let pairs = split(quads, ((quads * 10_486) >> 20) & 0x0000_007F_0000_007F, 100, 16);
-    split(pairs, ((pairs * 103) >> 10) & 0x000F_000F_000F_000F, 10, 8)
-}
-
-/// The value of eight digits, each from 0 to 9, with the first in the lowest byte.
-#[inline(always)]
-pub(super) fn from_eight_digits(digits: u64) -> u64 {
-    let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00FF_00FF_00FF_00FF;
-    let quads = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_FFFF_0000_FFFF;
-    quads.wrapping_mul(10_000 << 32 | 1) >> 32
 }
 
 #[cfg(test)]

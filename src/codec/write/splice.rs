@@ -1,6 +1,6 @@
 //! Putting the keys that a user's serde code writes beside a tag, or among those of another value.
 
-use ::serde::ser::{
+use serde::ser::{
     self, Impossible, Serialize, SerializeMap, SerializeStruct, SerializeTuple, Serializer,
 };
 
@@ -8,7 +8,7 @@ use super::host::{Fresh, Host, Tags};
 
 type View<'v> = &'v dyn erased_serde::Serialize;
 
-pub(super) fn splice<H: Host>(view: View<'_>, host: H, tags: Tags<'_>) -> Result<H::Ok, H::Error> {
+pub(crate) fn splice<H: Host>(view: View<'_>, host: H, tags: Tags<'_>) -> Result<H::Ok, H::Error> {
     view.serialize(Splice { view, host, tags })
 }
 

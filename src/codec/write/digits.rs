@@ -2,19 +2,19 @@
 
 use core::hint::select_unpredictable;
 
-pub(super) const EIGHT_DIGITS: u64 = 100_000_000;
-pub(super) const SIXTEEN_DIGITS: u64 = EIGHT_DIGITS * EIGHT_DIGITS;
+pub(in crate::codec) const EIGHT_DIGITS: u64 = 100_000_000;
+pub(in crate::codec) const SIXTEEN_DIGITS: u64 = EIGHT_DIGITS * EIGHT_DIGITS;
 
 /// A float from 2^-16 up to 2^52, without its sign, in the fewest digits that read back as it.
 ///
 /// These are the floats whose digits come from one exact multiplication, and that are written
 /// without an exponent.
-pub(super) struct Decimal {
-    pub(super) whole: u64,
+pub(in crate::codec) struct Decimal {
+    pub(in crate::codec) whole: u64,
     /// The first `16 + further_places` digits after the point.
-    pub(super) fraction: u64,
+    pub(in crate::codec) fraction: u64,
     /// At most 5.
-    pub(super) further_places: usize,
+    pub(in crate::codec) further_places: usize,
 }
 
 /// One for each count of bits after a float's point, from one.
@@ -44,7 +44,7 @@ struct Scale {
 
 impl Decimal {
     #[inline(always)]
-    pub(super) fn of(value: f64) -> Option<Self> {
+    pub(in crate::codec) fn of(value: f64) -> Option<Self> {
         const IMPLICIT_BIT: u64 = 1 << (f64::MANTISSA_DIGITS - 1);
         let bits = value.abs().to_bits();
         let bits_after_point = 1075u64.wrapping_sub(bits / IMPLICIT_BIT) as usize;
@@ -73,9 +73,21 @@ fn widening_mul(a: u64, b: u64) -> (u64, u64) {
 
 /// The digits of a number below 10^4, the first in the lowest byte.
 #[inline(always)]
-pub(super) fn four_digits(value: u32) -> u32 {
+pub(in crate::codec) fn four_digits(value: u32) -> u32 {
     let hundreds = (value * 10_486) >> 20;
     let pairs = hundreds | (value - hundreds * 100) << 16;
     let tens = ((pairs * 103) >> 10) & 0x000F_000F;
     tens | (pairs - tens * 10) << 8
+}
+
+/// The digits of a number below 10^8, the first in the lowest byte. Each step splits all lanes
+/// of the word in two at once, dividing by multiplication.
+#[inline(always)]
+pub(in crate::codec) fn eight_digits(value: u64) -> u64 {
+    let split = |lanes: u64, quotients: u64, divisor: u64, width: u32| {
+        (lanes << width).wrapping_add(quotients.wrapping_mul(1u64.wrapping_sub(divisor << width)))
+    };
+    let quads = split(value, (value * 109_951_163) >> 40, 10_000, 32);
+    let pairs = split(quads, ((quads * 10_486) >> 20) & 0x0000_007F_0000_007F, 100, 16);
+    split(pairs, ((pairs * 103) >> 10) & 0x000F_000F_000F_000F, 10, 8)
 }

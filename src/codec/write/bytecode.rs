@@ -4,16 +4,16 @@
 //! known in advance (brackets, commas, keys, tags) is joined into the texts between the values.
 
 use alloc::boxed::Box;
+use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::plan::{Link, Plan, Step};
-use super::quoted;
+use super::plan::{WriteLink, WritePlan, WriteStep};
+use crate::codec::emit::{Ascii, Emit};
+use crate::codec::fast::write::quoted;
 use crate::codec::op::Op;
 use crate::descriptor::attr::Predicate;
 use crate::descriptor::collection::Parts;
 use crate::descriptor::shape::{OptionShape, Shape};
-use crate::json::secrets::hide_if;
-use crate::types::cache::TypeCache;
 use crate::wire::Form;
 use crate::wire::body::{Arrangement, Body, Role};
 use crate::wire::variants::Tagging;
@@ -24,44 +24,48 @@ const MOST_INLINE_INSTRUCTIONS: usize = 128;
 const MOST_INLINE_DEPTH: usize = 12;
 const LONGEST_INLINE_ARRAY: usize = 4;
 
-/// Invariant: the instructions end with [`Action::End`], and none skips that.
-pub(super) struct Program {
-    pub(super) instructions: Box<[Instruction]>,
+/// The program that writes one type, or one variant.
+///
+/// Invariant (ended): the instructions end with [`Action::End`], and none skips that.
+/// Invariant (typed): each action, with its link and operand, fits the type at its offset.
+/// Invariant (text): the texts are UTF-8, and a character is cut only at an [`Action::Nothing`].
+pub(in crate::codec) struct Bytecode<E: Emit> {
+    instructions: Box<[Instruction<E>]>,
     /// How many brackets it opens at once.
-    pub(super) levels: u32,
+    pub(in crate::codec) levels: u32,
     /// Whether the value needs the general path, which takes unsized ones too.
-    pub(super) is_other: bool,
+    pub(in crate::codec) is_other: bool,
     /// Of the value.
-    pub(super) size: usize,
+    pub(in crate::codec) size: usize,
     /// The way to each instruction's value.
-    trails: Box<[Box<[Crumb]>]>,
+    trails: Box<[Box<[Crumb<E>]>]>,
 }
 
 /// Writes its text, and then acts on the value at `offset`.
-pub(super) struct Instruction {
-    pub(super) head: Head,
-    pub(super) offset: usize,
+pub(in crate::codec) struct Instruction<E: Emit> {
+    pub(in crate::codec) head: Head,
+    pub(in crate::codec) offset: usize,
     /// For the payload of an option, the element of a `Vec`, or else the value itself.
-    pub(super) link: &'static Link,
-    pub(super) operand: Operand,
+    pub(in crate::codec) link: &'static WriteLink<E>,
+    pub(in crate::codec) operand: Operand<E>,
 }
 
 /// 32 bytes that start with the text, to be copied in one piece.
 #[derive(Clone, Copy)]
 #[repr(C)]
-pub(super) struct Head {
+pub(in crate::codec) struct Head {
     text: [u8; 28],
-    pub(super) len: u8,
+    pub(in crate::codec) len: u8,
     /// The program's brackets that are open at the value.
-    pub(super) levels: u8,
-    pub(super) action: Action,
+    pub(in crate::codec) levels: u8,
+    pub(in crate::codec) action: Action,
     /// For the payload of an option, or the elements of a `Vec`.
-    pub(super) then: Action,
+    pub(in crate::codec) then: Action,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 #[repr(u8)]
-pub(super) enum Action {
+pub(in crate::codec) enum Action {
     Bool,
     U8,
     U16,
@@ -101,29 +105,28 @@ pub(super) enum Action {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Operand {
+pub(in crate::codec) enum Operand<E: Emit> {
     None,
     Option { get: unsafe fn(*const u8, usize) -> *mut u8, size: u32 },
     Vec(unsafe fn(*const u8) -> Parts),
-    Member(&'static Step),
+    Member(&'static WriteStep<E>),
     Check(&'static Body),
     Omit { test: Predicate<bool>, skipped: u32 },
 }
 
 #[derive(Clone, Copy)]
-enum Crumb {
-    Member(&'static Step),
+enum Crumb<E: Emit> {
+    Member(&'static WriteStep<E>),
     Key(&'static str),
     Index(usize),
     Secret,
 }
 
-impl Program {
+impl<E: Emit> Bytecode<E> {
     #[inline]
-    pub(super) fn of(ty: Type) -> &'static Self {
-        static PROGRAMS: TypeCache<Program> = TypeCache::new();
-        PROGRAMS.get_or_insert(ty, || {
-            let link = &Plan::of(ty).own;
+    pub(in crate::codec) fn of(ty: Type) -> &'static Self {
+        E::plans().programs.get_or_insert(ty, || {
+            let link = &WritePlan::of(ty).own;
             let mut compiler = Compiler::default();
             compiler.value(link, 0);
             compiler.finish(link)
@@ -131,7 +134,11 @@ impl Program {
     }
 
     /// The program for the variant at `index`, whose fields lie at these offsets in the enum.
-    pub(super) fn of_variant(plan: &'static Plan, index: usize, offsets: Offsets<'_>) -> Self {
+    pub(in crate::codec) fn of_variant(
+        plan: &'static WritePlan<E>,
+        index: usize,
+        offsets: Offsets<'_, E>,
+    ) -> Self {
         let mut compiler = Compiler::default();
         if compiler.variant(plan, index, offsets).is_none() {
             compiler = Compiler::default();
@@ -140,23 +147,32 @@ impl Program {
         compiler.finish(&plan.own)
     }
 
+    #[inline(always)]
+    pub(in crate::codec) fn instructions(&self) -> &[Instruction<E>] {
+        &self.instructions
+    }
+
     /// Says that `error` arose at `instruction`.
     #[cold]
-    pub(super) fn blame(&self, error: Error, instruction: *const Instruction) -> Error {
+    pub(in crate::codec) fn blame(
+        &self,
+        error: Error,
+        instruction: *const Instruction<E>,
+    ) -> Error {
         let at =
-            (instruction.addr() - self.instructions.as_ptr().addr()) / size_of::<Instruction>();
+            (instruction.addr() - self.instructions.as_ptr().addr()) / size_of::<Instruction<E>>();
         self.trails[at].iter().rfold(error, |error, crumb| match *crumb {
             Crumb::Member(step) => step.blame(error),
             Crumb::Key(key) => error.within(Segment::field(key)),
             Crumb::Index(index) => error.within(Segment::Index(index)),
-            Crumb::Secret => hide_if(true, error),
+            Crumb::Secret => error.hidden_if(true),
         })
     }
 }
 
 impl Action {
     /// The action that needs nothing but the link.
-    fn of(link: &Link) -> Self {
+    fn of<E: Emit>(link: &WriteLink<E>) -> Self {
         match link.op {
             Op::Bool => Self::Bool,
             Op::U8 => Self::U8,
@@ -181,7 +197,7 @@ impl Action {
 }
 
 /// Where each member of a body lies in the program's value.
-type Offsets<'o> = &'o dyn Fn(&Step) -> usize;
+type Offsets<'o, E> = &'o dyn Fn(&WriteStep<E>) -> usize;
 
 /// What the next member of an object comes after.
 #[derive(Clone, Copy, PartialEq)]
@@ -193,22 +209,22 @@ enum After {
 }
 
 #[derive(Default)]
-struct Compiler {
-    instructions: Vec<Instruction>,
-    trails: Vec<Box<[Crumb]>>,
+struct Compiler<E: Emit> {
+    instructions: Vec<Instruction<E>>,
+    trails: Vec<Box<[Crumb<E>]>>,
     /// What the next instruction starts with.
-    text: Vec<u8>,
-    trail: Vec<Crumb>,
+    text: String,
+    trail: Vec<Crumb<E>>,
     levels: u8,
     most_levels: u8,
     /// How many values are being laid out inside one another.
     depth: usize,
 }
 
-impl Compiler {
-    fn finish(mut self, link: &'static Link) -> Program {
+impl<E: Emit> Compiler<E> {
+    fn finish(mut self, link: &'static WriteLink<E>) -> Bytecode<E> {
         self.emit(Action::End, link, 0);
-        Program {
+        Bytecode {
             instructions: self.instructions.into(),
             levels: self.most_levels.into(),
             is_other: link.op == Op::Other,
@@ -217,9 +233,14 @@ impl Compiler {
         }
     }
 
-    fn emit(&mut self, action: Action, link: &'static Link, offset: usize) -> &mut Instruction {
+    fn emit(
+        &mut self,
+        action: Action,
+        link: &'static WriteLink<E>,
+        offset: usize,
+    ) -> &mut Instruction<E> {
         let whole = core::mem::take(&mut self.text);
-        let mut rest = &*whole;
+        let mut rest = whole.as_bytes();
         loop {
             let mut text = core::array::from_fn(|_| 0);
             let mut head = Head { text, len: 0, levels: self.levels, action, then: action };
@@ -238,7 +259,7 @@ impl Compiler {
         }
     }
 
-    fn within<R>(&mut self, crumb: Option<Crumb>, compile: impl FnOnce(&mut Self) -> R) -> R {
+    fn within<R>(&mut self, crumb: Option<Crumb<E>>, compile: impl FnOnce(&mut Self) -> R) -> R {
         let len = self.trail.len();
         self.trail.extend(crumb);
         let result = compile(self);
@@ -247,12 +268,12 @@ impl Compiler {
     }
 
     /// Has `compile` lay out what an array or object holds, with its opening bracket.
-    fn nested<R>(&mut self, close: u8, compile: impl FnOnce(&mut Self) -> R) -> R {
+    fn nested<R>(&mut self, close: Ascii, compile: impl FnOnce(&mut Self) -> R) -> R {
         self.levels += 1;
         self.most_levels = self.most_levels.max(self.levels);
         let result = compile(self);
         self.levels -= 1;
-        self.text.push(close);
+        self.text.push(close.char());
         result
     }
 
@@ -260,7 +281,7 @@ impl Compiler {
         self.depth < MOST_INLINE_DEPTH && self.instructions.len() < MOST_INLINE_INSTRUCTIONS
     }
 
-    fn value(&mut self, link: &'static Link, offset: usize) {
+    fn value(&mut self, link: &'static WriteLink<E>, offset: usize) {
         let has_room = self.has_room();
         self.depth += 1;
         self.within(link.ty.is_secret().then_some(Crumb::Secret), |this| {
@@ -288,14 +309,14 @@ impl Compiler {
     }
 
     /// `link` is for the struct or enum at `offset` that has this body.
-    fn check(&mut self, body: &'static Body, link: &'static Link, offset: usize) {
+    fn check(&mut self, body: &'static Body, link: &'static WriteLink<E>, offset: usize) {
         if body.may_be_unreadable() {
             self.emit(Action::Check, link, offset).operand = Operand::Check(body);
         }
     }
 
     /// Writes a value with one instruction.
-    fn single(&mut self, link: &'static Link, offset: usize) {
+    fn single(&mut self, link: &'static WriteLink<E>, offset: usize) {
         let (action, operand) = match (link.op, link.ty.shape()) {
             (Op::Option, &Shape::Option(OptionShape { inner, get, .. })) => {
                 match u32::try_from(inner.layout.size()) {
@@ -312,18 +333,26 @@ impl Compiler {
         instruction.operand = operand.unwrap_or(Operand::None);
     }
 
-    fn elements(&mut self, elements: impl Iterator<Item = (Crumb, &'static Link, usize)>) {
-        self.nested(b']', |this| {
-            this.text.push(b'[');
+    fn elements(
+        &mut self,
+        elements: impl Iterator<Item = (Crumb<E>, &'static WriteLink<E>, usize)>,
+    ) {
+        self.nested(E::CLOSE_ARRAY, |this| {
+            this.text.push(E::OPEN_ARRAY.char());
             for (position, (crumb, link, offset)) in elements.enumerate() {
-                this.text.extend((position > 0).then_some(b','));
+                this.text.extend((position > 0).then_some(E::COMMA.char()));
                 this.within(Some(crumb), |this| this.value(link, offset));
             }
         });
     }
 
     /// Lays out a struct or the content of a variant, or else leaves everything as it is.
-    fn body(&mut self, body: &Body, steps: &'static [Step], offsets: Offsets<'_>) -> Option<()> {
+    fn body(
+        &mut self,
+        body: &Body,
+        steps: &'static [WriteStep<E>],
+        offsets: Offsets<'_, E>,
+    ) -> Option<()> {
         match (body.arrangement, steps) {
             (Arrangement::Keyed, _) => self.object(None, body, steps, offsets),
             _ if steps.iter().any(|step| step.op == Op::Special) => return None,
@@ -332,7 +361,7 @@ impl Compiler {
                     steps.iter().map(|step| (Crumb::Member(step), &step.link, offsets(step))),
                 );
             }
-            (Arrangement::Unit, _) => self.text.extend(b"null"),
+            (Arrangement::Unit, _) => self.text.extend(E::NULL.chars()),
             (_, [only, ..]) => {
                 self.within(secret(only), |this| this.value(&only.link, offsets(only)))
             }
@@ -346,18 +375,18 @@ impl Compiler {
         &mut self,
         tag: Option<(&str, &str)>,
         body: &Body,
-        steps: &'static [Step],
-        offsets: Offsets<'_>,
+        steps: &'static [WriteStep<E>],
+        offsets: Offsets<'_, E>,
     ) {
-        self.nested(b'}', |this| {
+        self.nested(E::CLOSE_OBJECT, |this| {
             let mut after = After::Nothing;
             for (key, name) in tag.into_iter().chain(body.tag) {
                 this.key(key, &mut after, None);
-                this.text.extend(quoted(name));
+                this.text.push_str(&quoted::<E>(name));
             }
             this.members(steps, offsets, &mut after);
             match (after, steps.first()) {
-                (After::Nothing, _) => this.text.push(b'{'),
+                (After::Nothing, _) => this.text.push(E::OPEN_OBJECT.char()),
                 (After::Unknown, Some(any)) => _ = this.emit(Action::Close, &any.link, 0),
                 _ => {}
             }
@@ -365,17 +394,22 @@ impl Compiler {
     }
 
     /// `link` is needed only after [`After::Unknown`].
-    fn key(&mut self, key: &str, after: &mut After, link: Option<&'static Link>) {
+    fn key(&mut self, key: &str, after: &mut After, link: Option<&'static WriteLink<E>>) {
         match (core::mem::replace(after, After::Member), link) {
-            (After::Nothing, _) => self.text.push(b'{'),
+            (After::Nothing, _) => self.text.push(E::OPEN_OBJECT.char()),
             (After::Unknown, Some(link)) => _ = self.emit(Action::Separate, link, 0),
-            _ => self.text.push(b','),
+            _ => self.text.push(E::COMMA.char()),
         }
-        self.text.extend(quoted(key));
-        self.text.push(b':');
+        self.text.push_str(&quoted::<E>(key));
+        self.text.push(E::COLON.char());
     }
 
-    fn members(&mut self, steps: &'static [Step], offsets: Offsets<'_>, after: &mut After) {
+    fn members(
+        &mut self,
+        steps: &'static [WriteStep<E>],
+        offsets: Offsets<'_, E>,
+        after: &mut After,
+    ) {
         for step in steps {
             let (link, offset, member) = (&step.link, offsets(step), step.member);
             let crumb = Some(Crumb::Member(step));
@@ -408,7 +442,12 @@ impl Compiler {
         }
     }
 
-    fn variant(&mut self, plan: &'static Plan, index: usize, offsets: Offsets<'_>) -> Option<()> {
+    fn variant(
+        &mut self,
+        plan: &'static WritePlan<E>,
+        index: usize,
+        offsets: Offsets<'_, E>,
+    ) -> Option<()> {
         let Form::Enum(variants) = &plan.model.form else { return None };
         let (case, steps) = (&variants.cases[index], &*plan.cases[index].steps);
         let content = |this: &mut Self, key, after: &mut After| {
@@ -420,18 +459,20 @@ impl Compiler {
         match (variants.tagging, steps) {
             _ if !case.is_writable() || case.serde.is_some() => return None,
             _ if case.is_untagged => self.body(&case.body, steps, offsets)?,
-            (Tagging::External, _) if case.is_unit() => self.text.extend(quoted(case.name)),
+            (Tagging::External, _) if case.is_unit() => self.text.push_str(&quoted::<E>(case.name)),
             (Tagging::External, _) => {
-                self.nested(b'}', |this| content(this, case.name, &mut After::Nothing))?;
+                self.nested(E::CLOSE_OBJECT, |this| content(this, case.name, &mut After::Nothing))?;
             }
             (Tagging::Internal(tag) | Tagging::Adjacent { tag, .. }, _) if case.is_unit() => {
                 self.object(Some((tag, case.name)), &case.body, &[], offsets);
             }
-            (Tagging::Adjacent { tag, content: key }, _) => self.nested(b'}', |this| {
-                this.key(tag, &mut After::Nothing, None);
-                this.text.extend(quoted(case.name));
-                content(this, key, &mut After::Member)
-            })?,
+            (Tagging::Adjacent { tag, content: key }, _) => {
+                self.nested(E::CLOSE_OBJECT, |this| {
+                    this.key(tag, &mut After::Nothing, None);
+                    this.text.push_str(&quoted::<E>(case.name));
+                    content(this, key, &mut After::Member)
+                })?
+            }
             (Tagging::Internal(tag), _) if case.body.arrangement == Arrangement::Keyed => {
                 self.object(Some((tag, case.name)), &case.body, steps, offsets);
             }
@@ -451,18 +492,18 @@ impl Compiler {
     }
 }
 
-fn secret(step: &Step) -> Option<Crumb> {
+fn secret<E: Emit>(step: &WriteStep<E>) -> Option<Crumb<E>> {
     (step.member.field.is_secret() || step.link.ty.is_secret()).then_some(Crumb::Secret)
 }
 
-impl Step {
+impl<E: Emit> WriteStep<E> {
     /// Whether the value is written as its type says.
     fn has_own_form(&self) -> bool {
         !self.member.is_quoted && self.member.serde.is_none()
     }
 
     /// The members of a struct that is flattened or embedded in place, and always written.
-    fn spread(&'static self) -> Option<&'static [Step]> {
+    fn spread(&'static self) -> Option<&'static [WriteStep<E>]> {
         let is_plain = self.has_own_form() && !self.member.omit.is_possible();
         if !is_plain || self.link.ty.is_secret() || self.link.ty.record().is_none() {
             return None;

@@ -2,12 +2,12 @@
 
 use core::fmt::Write;
 
-use super::plan::{CasePlan, Plan, Step};
-use super::run::{Outcome, Writer, not_finite};
+use super::plan::{WriteCase, WritePlan, WriteStep};
 use crate::codec::depth::Depth;
+use crate::codec::emit::{Ascii, Emit, Fragment};
+use crate::codec::fast::write::{Outcome, Writer, quoted};
 use crate::codec::op::Op;
 use crate::error::error;
-use crate::json::{Raw, secrets, serde_code};
 use crate::value::scalar::Scalar;
 use crate::wire::body::{Arrangement, Body, Role};
 use crate::wire::variants::{Case, Tagging, Variants};
@@ -15,28 +15,28 @@ use crate::wire::{Form, Model, SerdeHook, behind_options};
 use crate::{Error, Kind, Segment, Value};
 
 /// Where a value stands.
-pub(super) enum Position {
+pub(in crate::codec) enum Position {
     /// By itself.
     Whole,
     /// As the key of a map, which must be a string.
     Key,
     /// Among the keys of an object, whose next separator this is.
-    Flattened(u8),
+    Flattened(Ascii),
 }
 
-impl Writer<'_> {
+impl<E: Emit> Writer<'_, E> {
     /// Writes `value` at `position`.
     fn at(&mut self, value: Value<'_>, position: &mut Position, depth: Depth) -> Outcome {
         match position {
             Position::Whole => self.whole(value, depth),
-            _ => self.form(Plan::of(value.ty()), value, position, depth),
+            _ => self.form(WritePlan::of(value.ty()), value, position, depth),
         }
     }
 
     /// Writes `value`, which `plan` is for.
-    pub(super) fn form(
+    pub(in crate::codec) fn form(
         &mut self,
-        plan: &Plan,
+        plan: &WritePlan<E>,
         value: Value<'_>,
         position: &mut Position,
         depth: Depth,
@@ -54,9 +54,7 @@ impl Writer<'_> {
             Form::Interface => self.interface(value, position, depth),
             form => self.leaf(form, value, position),
         };
-        written.map_err(|error| {
-            secrets::hide_if(value.flags().is_secret() || plan.model.is_secret, error)
-        })
+        written.map_err(|error| error.hidden_if(value.flags().is_secret() || plan.model.is_secret))
     }
 
     fn target(&mut self, pointer: Value<'_>, position: &mut Position, depth: Depth) -> Outcome {
@@ -80,7 +78,7 @@ impl Writer<'_> {
 
     fn null(&mut self, value: Value<'_>, position: &Position) -> Outcome {
         match position {
-            Position::Whole => self.out.bytes(b"null"),
+            Position::Whole => self.out.token(E::NULL),
             Position::Flattened(_) => {}
             Position::Key => return Err(misplaced(value, position)),
         }
@@ -93,15 +91,15 @@ impl Writer<'_> {
             (Form::Refused(error), _) => return Err(error.clone()),
             (Form::Serde(hook), _) => return self.by_serde(*hook, value, position),
             (Form::Raw, _) => {
-                return self.verbatim(Raw::text_of(value)?.as_bytes(), value, position);
+                return self.verbatim(E::raw(value)?, value, position);
             }
             (_, Position::Flattened(_)) => return Err(misplaced(value, position)),
             (Form::Text, _) => self.out.string(value.as_str()?),
             (Form::Displayed, _) => {
-                self.out.byte(b'"');
+                self.out.byte(Ascii::QUOTE);
                 let shown = write!(self.out, "{}", value.native_display()?);
                 shown.map_err(|_| error!(Invalid, "the `Display` of `{}` failed", value.ty()))?;
-                self.out.byte(b'"');
+                self.out.byte(Ascii::QUOTE);
             }
             _ => return self.scalar(value, matches!(position, Position::Key)),
         }
@@ -109,13 +107,13 @@ impl Writer<'_> {
     }
 
     fn scalar(&mut self, value: Value<'_>, is_quoted: bool) -> Outcome {
-        let quote = if is_quoted && value.kind() != Kind::Char { &b"\""[..] } else { b"" };
-        self.out.bytes(quote);
+        let quote = if is_quoted && value.kind() != Kind::Char { "\"" } else { "" };
+        self.out.text(quote);
         match value.0.scalar().ok_or_else(|| value.ty().is_not("a scalar"))? {
-            Scalar::Bool(value) => self.out.bytes(if value { b"true" } else { b"false" }),
+            Scalar::Bool(value) => self.out.token(if value { E::TRUE } else { E::FALSE }),
             Scalar::Char(value) => self.out.string(value.encode_utf8(&mut [0; 4])),
-            Scalar::F32(value) => self.out.float(value).ok_or_else(not_finite)?,
-            Scalar::F64(value) => self.out.float(value).ok_or_else(not_finite)?,
+            Scalar::F32(value) => self.out.float(value).ok_or_else(E::not_finite)?,
+            Scalar::F64(value) => self.out.float(value).ok_or_else(E::not_finite)?,
             integer => match (integer.integer(), integer.integer::<i64>()) {
                 (Some(value), _) => self.out.integer(false, value),
                 (_, Some(value)) => self.out.integer(true, value.unsigned_abs()),
@@ -123,33 +121,28 @@ impl Writer<'_> {
                 _ => _ = write!(self.out, "{integer}"),
             },
         }
-        self.out.bytes(quote);
+        self.out.text(quote);
         Ok(())
     }
 
     #[inline(never)]
     fn by_serde(&mut self, hook: SerdeHook, value: Value<'_>, position: &mut Position) -> Outcome {
-        let json = match position {
-            Position::Flattened(_) => serde_code::write_keys(hook, value),
-            _ => serde_code::write(hook, value),
-        };
-        let json = json.map_err(|error| secrets::hide_if(value.ty().reaches_secret(), error));
-        self.verbatim(json?.as_bytes(), value, position)
+        let text = E::by_serde(hook, value, matches!(position, Position::Flattened(_)))
+            .map_err(|error| error.hidden_if(value.ty().reaches_secret()))?;
+        self.verbatim(&text, value, position)
     }
 
-    /// Writes well-formed JSON that has no whitespace around it.
-    fn verbatim(&mut self, json: &[u8], value: Value<'_>, position: &mut Position) -> Outcome {
-        match (&mut *position, json) {
-            (Position::Whole, _) | (Position::Key, [b'"', ..]) => self.out.bytes(json),
-            (Position::Key, [b'-' | b'0'..=b'9' | b't' | b'f', ..]) => {
-                [b"\"", json, b"\""].into_iter().for_each(|piece| self.out.bytes(piece));
+    /// Writes one value that is well-formed text already, with no padding around it.
+    fn verbatim(&mut self, text: &str, value: Value<'_>, position: &mut Position) -> Outcome {
+        match (&mut *position, E::classify(text)) {
+            (Position::Whole, _) | (Position::Key, Fragment::String) => self.out.text(text),
+            (Position::Key, Fragment::Scalar) => {
+                ["\"", text, "\""].into_iter().for_each(|piece| self.out.text(piece));
             }
-            (Position::Flattened(_), b"null") => {}
-            (Position::Flattened(separator), [b'{', members @ .., b'}']) => {
-                if !members.trim_ascii().is_empty() {
-                    self.out.byte(core::mem::replace(separator, b','));
-                    self.out.bytes(members);
-                }
+            (Position::Flattened(_), Fragment::Null | Fragment::Object(None)) => {}
+            (Position::Flattened(separator), Fragment::Object(Some(entries))) => {
+                self.out.byte(core::mem::replace(separator, E::COMMA));
+                self.out.text(entries);
             }
             _ => return Err(misplaced(value, position)),
         }
@@ -159,7 +152,7 @@ impl Writer<'_> {
     #[inline(never)]
     fn sequence(
         &mut self,
-        plan: &Plan,
+        plan: &WritePlan<E>,
         value: Value<'_>,
         position: &Position,
         depth: Depth,
@@ -167,13 +160,13 @@ impl Writer<'_> {
         if !matches!(position, Position::Whole) {
             return Err(misplaced(value, position));
         }
-        let (depth, mut separator) = (depth.nested()?, b'[');
+        let (depth, mut separator) = (depth.nested()?, E::OPEN_ARRAY);
         for (index, element) in value.elements()?.enumerate() {
-            self.out.byte(core::mem::replace(&mut separator, b','));
+            self.out.byte(core::mem::replace(&mut separator, E::COMMA));
             self.linked(&plan.inner, element, depth)
                 .map_err(|error| error.within(Segment::Index(index)))?;
         }
-        self.close(separator, b']');
+        self.close(separator, E::CLOSE_ARRAY);
         Ok(())
     }
 
@@ -184,9 +177,9 @@ impl Writer<'_> {
         value: Value<'_>,
         position: &mut Position,
         depth: Depth,
-        write: impl FnOnce(&mut Self, &mut u8, Depth) -> Outcome,
+        write: impl FnOnce(&mut Self, &mut Ascii, Depth) -> Outcome,
     ) -> Outcome {
-        let mut own = b'{';
+        let mut own = E::OPEN_OBJECT;
         let (separator, depth) = match position {
             Position::Key => return Err(misplaced(value, position)),
             Position::Flattened(separator) => (separator, depth.wrapped()?),
@@ -194,38 +187,38 @@ impl Writer<'_> {
         };
         write(self, separator, depth)?;
         if matches!(position, Position::Whole) {
-            self.close(own, b'}');
+            self.close(own, E::CLOSE_OBJECT);
         }
         Ok(())
     }
 
     /// Ends an array or object, whose opening bracket is still `separator` if it is empty.
-    fn close(&mut self, separator: u8, bracket: u8) {
-        if separator != b',' {
+    fn close(&mut self, separator: Ascii, bracket: Ascii) {
+        if separator != E::COMMA {
             self.out.byte(separator);
         }
         self.out.byte(bracket);
     }
 
-    fn key(&mut self, separator: &mut u8, key: &str) {
-        self.out.byte(core::mem::replace(separator, b','));
+    fn key(&mut self, separator: &mut Ascii, key: &str) {
+        self.out.byte(core::mem::replace(separator, E::COMMA));
         self.out.string(key);
-        self.out.byte(b':');
+        self.out.byte(E::COLON);
     }
 
     #[inline(never)]
     fn map(
         &mut self,
-        plan: &Plan,
+        plan: &WritePlan<E>,
         map: Value<'_>,
         position: &mut Position,
         depth: Depth,
     ) -> Outcome {
         self.keys(map, position, depth, |this, separator, depth| {
             for (key, value) in map.entries()? {
-                this.out.byte(core::mem::replace(separator, b','));
+                this.out.byte(core::mem::replace(separator, E::COMMA));
                 this.form(plan.key.plan(), key, &mut Position::Key, depth)?;
-                this.out.byte(b':');
+                this.out.byte(E::COLON);
                 this.linked(&plan.inner, value, depth)
                     .map_err(|error| error.within(key.0.as_segment()))?;
             }
@@ -247,7 +240,7 @@ impl Writer<'_> {
     fn body(
         &mut self,
         body: &'static Body,
-        steps: &[Step],
+        steps: &[WriteStep<E>],
         owner: Value<'_>,
         position: &mut Position,
         depth: Depth,
@@ -275,7 +268,7 @@ impl Writer<'_> {
 
     fn newtype(
         &mut self,
-        only: &Step,
+        only: &WriteStep<E>,
         owner: Value<'_>,
         position: &mut Position,
         depth: Depth,
@@ -286,7 +279,7 @@ impl Writer<'_> {
     #[inline(never)]
     fn positionals(
         &mut self,
-        steps: &[Step],
+        steps: &[WriteStep<E>],
         owner: Value<'_>,
         position: &Position,
         depth: Depth,
@@ -294,19 +287,19 @@ impl Writer<'_> {
         if !matches!(position, Position::Whole) {
             return Err(misplaced(owner, position));
         }
-        let (depth, mut separator) = (depth.nested()?, b'[');
+        let (depth, mut separator) = (depth.nested()?, E::OPEN_ARRAY);
         for step in steps {
             self.positional(step, step.member.of(owner)?, &mut separator, depth)?;
         }
-        self.close(separator, b']');
+        self.close(separator, E::CLOSE_ARRAY);
         Ok(())
     }
 
     fn members(
         &mut self,
-        steps: &[Step],
+        steps: &[WriteStep<E>],
         owner: Value<'_>,
-        separator: &mut u8,
+        separator: &mut Ascii,
         depth: Depth,
     ) -> Outcome {
         for step in steps {
@@ -316,11 +309,11 @@ impl Writer<'_> {
     }
 
     /// Writes one member of an object, unless it is left out.
-    pub(super) fn member(
+    pub(in crate::codec) fn member(
         &mut self,
-        step: &Step,
+        step: &WriteStep<E>,
         value: Value<'_>,
-        separator: &mut u8,
+        separator: &mut Ascii,
         depth: Depth,
     ) -> Outcome {
         let written = match &step.member.role {
@@ -339,22 +332,22 @@ impl Writer<'_> {
     /// Writes one member of an array, unless it is left out.
     fn positional(
         &mut self,
-        step: &Step,
+        step: &WriteStep<E>,
         value: Value<'_>,
-        separator: &mut u8,
+        separator: &mut Ascii,
         depth: Depth,
     ) -> Outcome {
         if step.member.is_omitted(value) {
             return Ok(());
         }
-        self.out.byte(core::mem::replace(separator, b','));
+        self.out.byte(core::mem::replace(separator, E::COMMA));
         self.content(step, value, &mut Position::Whole, depth).map_err(|error| step.blame(error))
     }
 
     #[inline]
     fn flattened(
         &mut self,
-        separator: &mut u8,
+        separator: &mut Ascii,
         write: impl FnOnce(&mut Self, &mut Position) -> Outcome,
     ) -> Outcome {
         let mut position = Position::Flattened(*separator);
@@ -367,9 +360,9 @@ impl Writer<'_> {
 
     fn inlined(
         &mut self,
-        step: &Step,
+        step: &WriteStep<E>,
         embedded: Value<'_>,
-        separator: &mut u8,
+        separator: &mut Ascii,
         depth: Depth,
     ) -> Outcome {
         match behind_options(embedded)? {
@@ -382,7 +375,7 @@ impl Writer<'_> {
     #[inline]
     fn content(
         &mut self,
-        step: &Step,
+        step: &WriteStep<E>,
         value: Value<'_>,
         position: &mut Position,
         depth: Depth,
@@ -399,10 +392,8 @@ impl Writer<'_> {
     #[inline(never)]
     fn quoted(&mut self, value: Value<'_>) -> Outcome {
         match behind_options(value)?.map(|value| (value, value.as_str())) {
-            None => self.out.bytes(b"null"),
-            Some((_, Ok(text))) => {
-                self.out.string(&super::output::into_string(super::quoted(text)))
-            }
+            None => self.out.token(E::NULL),
+            Some((_, Ok(text))) => self.out.string(&quoted::<E>(text)),
             Some((scalar, Err(_))) => self.scalar(scalar, true)?,
         }
         Ok(())
@@ -410,14 +401,14 @@ impl Writer<'_> {
 
     fn variant(
         &mut self,
-        plan: &Plan,
+        plan: &WritePlan<E>,
         variants: &'static Variants,
         value: Value<'_>,
         position: &mut Position,
         depth: Depth,
     ) -> Outcome {
         let case = variants.case_of(value)?;
-        let CasePlan { name, steps, .. } = &plan.cases[case.variant.index()];
+        let WriteCase { name, steps, .. } = &plan.cases[case.variant.index()];
         if let (Tagging::Internal(_), Position::Whole, false) =
             (variants.tagging, &position, case.is_untagged)
         {
@@ -426,7 +417,7 @@ impl Writer<'_> {
         match (variants.tagging, &position) {
             _ if case.is_untagged => self.case(case, steps, value, position, depth),
             (Tagging::External, Position::Whole | Position::Key) if case.is_unit() => {
-                self.out.bytes(name);
+                self.out.text(name);
                 Ok(())
             }
             (tagging, _) => self.keys(value, position, depth, |this, separator, depth| {
@@ -446,17 +437,17 @@ impl Writer<'_> {
         &mut self,
         tagging: Tagging,
         case: &Case,
-        name: &[u8],
-        separator: &mut u8,
+        name: &str,
+        separator: &mut Ascii,
     ) -> Option<&'static str> {
         match tagging {
-            Tagging::External => self.out.byte(core::mem::replace(separator, b',')),
+            Tagging::External => self.out.byte(core::mem::replace(separator, E::COMMA)),
             Tagging::Internal(tag) | Tagging::Adjacent { tag, .. } => self.key(separator, tag),
         }
-        self.out.bytes(name);
+        self.out.text(name);
         match tagging {
             Tagging::External => {
-                self.out.byte(b':');
+                self.out.byte(E::COLON);
                 Some(case.name)
             }
             Tagging::Adjacent { content, .. } if !case.is_unit() => {
@@ -472,7 +463,7 @@ impl Writer<'_> {
     fn case(
         &mut self,
         case: &'static Case,
-        steps: &[Step],
+        steps: &[WriteStep<E>],
         value: Value<'_>,
         position: &mut Position,
         depth: Depth,

@@ -1,0 +1,88 @@
+//! JSON as a format of the writer.
+
+use alloc::string::String;
+
+use crate::codec::emit::{Ascii, Emit, Fragment, Token};
+use crate::codec::write::WritePlans;
+use crate::error::error;
+use crate::json::{Raw, serde_code};
+use crate::wire::SerdeHook;
+use crate::{Error, Value};
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Tokens;
+
+impl Emit for Tokens {
+    const OPEN_ARRAY: Ascii = Ascii::new(b'[');
+    const CLOSE_ARRAY: Ascii = Ascii::new(b']');
+    const OPEN_OBJECT: Ascii = Ascii::new(b'{');
+    const CLOSE_OBJECT: Ascii = Ascii::new(b'}');
+    const COMMA: Ascii = Ascii::new(b',');
+    const COLON: Ascii = Ascii::new(b':');
+    const NULL: Token = Token::new(b"null");
+    const TRUE: Token = Token::new(b"true");
+    const FALSE: Token = Token::new(b"false");
+
+    #[inline]
+    fn plans() -> &'static WritePlans<Self> {
+        static PLANS: WritePlans<Tokens> = WritePlans::new();
+        &PLANS
+    }
+
+    #[inline(always)]
+    fn escape(byte: u8) -> Token {
+        static ESCAPES: [Token; 128] = {
+            let (mut escapes, mut byte) = ([Token::new(b""); 128], 0);
+            while byte < escapes.len() {
+                escapes[byte] = escape_of(byte as u8);
+                byte += 1;
+            }
+            escapes
+        };
+        ESCAPES[usize::from(byte) % ESCAPES.len()]
+    }
+
+    #[cold]
+    fn not_finite() -> Error {
+        error!(Invalid, "JSON has no form for NaN or infinity; use an `Option`, or a proxy")
+    }
+
+    fn raw(value: Value<'_>) -> Result<&str, Error> {
+        Raw::text_of(value)
+    }
+
+    fn by_serde(hook: SerdeHook, value: Value<'_>, is_flattened: bool) -> Result<String, Error> {
+        match is_flattened {
+            true => serde_code::write_keys(hook, value),
+            false => serde_code::write(hook, value),
+        }
+    }
+
+    fn classify(text: &str) -> Fragment<'_> {
+        match text.as_bytes() {
+            b"null" => Fragment::Null,
+            [b'"', ..] => Fragment::String,
+            [b'-' | b'0'..=b'9' | b't' | b'f', ..] => Fragment::Scalar,
+            [b'{', .., b'}'] => {
+                let entries = &text[1..text.len() - 1];
+                Fragment::Object((!entries.trim_ascii().is_empty()).then_some(entries))
+            }
+            _ => Fragment::Other,
+        }
+    }
+}
+
+const fn escape_of(byte: u8) -> Token {
+    const HEX: &[u8; 16] = b"0123456789abcdef";
+    match byte {
+        b'"' | b'\\' => Token::new(&[b'\\', byte]),
+        0x08 => Token::new(br"\b"),
+        b'\t' => Token::new(br"\t"),
+        b'\n' => Token::new(br"\n"),
+        0x0C => Token::new(br"\f"),
+        b'\r' => Token::new(br"\r"),
+        _ => {
+            Token::new(&[b'\\', b'u', b'0', b'0', HEX[byte as usize / 16], HEX[byte as usize % 16]])
+        }
+    }
+}
