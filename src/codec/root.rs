@@ -14,14 +14,18 @@ use crate::{BorrowFrom, Error, Reflect, Type};
 pub(crate) struct Root<'s, 'de> {
     slot: Slot<'s>,
     borrowing: Borrowing,
-    input: PhantomData<fn(&'de ()) -> &'de ()>,
+    input: Input<'de>,
 }
+
+/// Ties a reader to the lifetime of its root's input. Only a [`Root`] gives one.
+#[derive(Clone, Copy)]
+pub(crate) struct Input<'de>(PhantomData<fn(&'de ()) -> &'de ()>);
 
 impl<'s, 'de> Root<'s, 'de> {
     /// For a value that borrows nothing.
     #[inline(always)]
     pub(crate) fn owned(slot: Slot<'s>) -> Self {
-        Self { slot, borrowing: Borrowing::No, input: PhantomData }
+        Self { slot, borrowing: Borrowing::No, input: Input(PhantomData) }
     }
 
     /// Has `fill` make a `T` that may borrow.
@@ -29,12 +33,17 @@ impl<'s, 'de> Root<'s, 'de> {
     pub(crate) fn borrowed<T: Reflect + BorrowFrom<'de>, E>(
         fill: impl for<'r> FnOnce(Root<'r, 'de>) -> Result<Filled<'r>, E>,
     ) -> Result<T, E> {
-        Slot::make(|slot| fill(Root { slot, borrowing: Borrowing::Yes, input: PhantomData }))
+        Slot::make(|slot| fill(Root { slot, borrowing: Borrowing::Yes, input: Input(PhantomData) }))
     }
 
     #[inline(always)]
     pub(crate) fn ty(&self) -> Type {
         self.slot.ty()
+    }
+
+    #[inline(always)]
+    pub(crate) fn input(&self) -> Input<'de> {
+        self.input
     }
 
     /// The slot, the link that reads it, and the size of the largest value on the way. It fails

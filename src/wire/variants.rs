@@ -20,6 +20,9 @@ pub(crate) struct Variants {
     pub(crate) other: Option<usize>,
     /// Whether it is read from a bare name. A last newtype variant then takes unknown names.
     pub(crate) is_identifier: bool,
+    /// Whether a variant is untagged, even one that is skipped.
+    #[cfg(feature = "serde")]
+    pub(crate) has_untagged: bool,
     /// The keys of the tag and the content, each empty if there is none.
     pub(crate) keys: [&'static str; 2],
 }
@@ -115,6 +118,8 @@ impl Variants {
             names: if side == Side::Read { read_names } else { names(side) },
             other: ty.variants().position(|variant| find_attr!(variant.attrs(), Other)),
             is_identifier: find_attr!(attrs, Identifier),
+            #[cfg(feature = "serde")]
+            has_untagged: ty.variants().any(is_untagged),
             keys: match tagging {
                 Tagging::External => ["", ""],
                 Tagging::Internal(tag) => [tag, ""],

@@ -69,7 +69,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         }
         match self.input.text()? {
             Cow::Borrowed(text) => {
-                Self::lend(plan, slot, text).or_else(|slot| Ok(slot.text(text.into())?))
+                self.lender.lend(plan, slot, text).or_else(|slot| Ok(slot.text(text.into())?))
             }
             Cow::Owned(_) if matches!(ty.shape(), Shape::Pointer(pointer) if pointer.from_box.is_none()) => {
                 Err(self.fail(start, || {

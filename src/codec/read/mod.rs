@@ -16,6 +16,7 @@ mod variant;
 use super::depth::Depth;
 use super::format::{Format, Source};
 use super::plan::Link;
+use super::root::Input;
 use crate::depth::StackLimit;
 use crate::error::error;
 use crate::value::build::slot::{Filled, Slot};
@@ -40,6 +41,7 @@ pub(crate) struct Options<'r> {
 /// The state of reading one document.
 pub(crate) struct Parser<'de: 'i, 'i, F: Format> {
     pub(crate) input: F::Source<'i, 'de>,
+    lender: Input<'de>,
     pub(super) options: Options<'i>,
     root: Type,
     pub(super) stack: StackLimit,
@@ -73,6 +75,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
     #[inline]
     pub(crate) fn new(
         input: F::Source<'i, 'de>,
+        lender: Input<'de>,
         scanner: F::Scanner<'i>,
         options: Options<'i>,
         root: Type,
@@ -81,7 +84,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
     ) -> Self {
         let (search, entries) = (Search::default(), Entries::new(&mut scratch.0));
         let free_stack_buffers = super::fast::read::STACK_BUFFERS;
-        Self { input, options, root, stack, scanner, free_stack_buffers, search, entries }
+        Self { input, lender, options, root, stack, scanner, free_stack_buffers, search, entries }
     }
 
     /// Fills `slot`, which `link` is for, from the next value.

@@ -317,6 +317,7 @@ impl<'r> Decoder<'r> {
         text: &'de str,
         root: Root<'s, 'de>,
     ) -> Result<Filled<'s>, Error> {
+        let lender = root.input();
         let (slot, link, largest) = root.open::<Json>()?;
         let root = slot.ty();
         self.require_size(text.len())?;
@@ -342,7 +343,7 @@ impl<'r> Decoder<'r> {
             registry,
         };
         let mut parser =
-            Parser::<Json>::new(input, scanner, options, root, stack.limit(), &mut scratch);
+            Parser::<Json>::new(input, lender, scanner, options, root, stack.limit(), &mut scratch);
         let read = parser.value(link, slot, Depth::new(self.max_depth));
         read.and_then(|filled| parser.input.end().map(|()| filled))
             .map_err(|error| self.finish(error, text.as_bytes(), root))

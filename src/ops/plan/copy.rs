@@ -263,7 +263,8 @@ impl Copied {
 }
 
 /// The entries that may need a drop, in the order that they are copied in.
-impl PartList for FlatLayout {
+// SAFETY: a layout never changes.
+unsafe impl PartList for FlatLayout {
     fn part(&self, index: usize) -> (usize, &'static Descriptor) {
         let Self { strings, maybe_strings, options, vecs, others, .. } = self;
         let pieces = (options.iter().map(|option| &option.piece))
@@ -273,6 +274,6 @@ impl PartList for FlatLayout {
         let mut all = (strings.iter().map(|&offset| (offset, String::DESCRIPTOR)))
             .chain(maybe_strings.iter().map(|&offset| (offset, Option::<String>::DESCRIPTOR)))
             .chain(pieces);
-        all.nth(index).unwrap_or((0, <()>::DESCRIPTOR))
+        all.nth(index).expect("only entries are counted")
     }
 }

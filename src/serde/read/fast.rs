@@ -13,6 +13,7 @@ use super::{Context, Reader, expecting, fail};
 use crate::Kind;
 use crate::codec::depth::Depth;
 use crate::codec::plan::Program;
+use crate::codec::root::Input;
 use crate::descriptor::collection::Parts;
 use crate::descriptor::flag;
 use crate::descriptor::shape::Shape;
@@ -29,7 +30,7 @@ use core::mem::{self, ManuallyDrop};
 #[derive(Clone, Copy)]
 struct FastReader<'c, 'de> {
     context: &'c Context<'c>,
-    input: PhantomData<fn(&'de ()) -> &'de ()>,
+    input: Input<'de>,
     depth: Depth,
 }
 
@@ -94,7 +95,7 @@ impl<'c, 'de> FastReader<'c, 'de> {
     }
 
     fn reader(self) -> Reader<'c, 'de> {
-        Reader::new(self.context, self.depth)
+        Reader::new(self.context, self.depth, self.input)
     }
 
     #[inline]
@@ -258,7 +259,7 @@ fn complete(plan: &BodyPlan, fields: &mut RecordBuilder<'_>) -> Result<(), crate
     body.complete(fields)
 }
 
-/// Invariant: the step is for a vacant field of the builder's plain struct.
+/// Invariant: the step is from the plan of the builder's plain struct, and its field is vacant.
 struct NextField<'f, 's, 'c, 'de> {
     fast: FastReader<'c, 'de>,
     step: &'static Step,

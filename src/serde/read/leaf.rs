@@ -7,10 +7,8 @@ use ::serde::de::{self, DeserializeSeed, Deserializer, Unexpected, Visitor};
 
 use super::plan::Plan;
 use super::{Failure, Reader, expecting, fail};
-use crate::codec::read::Parser;
 use crate::error::{error, excerpt};
 use crate::impls::numeral::Numeral;
-use crate::serde::buffer::Buffered;
 use crate::serde::primitive::{Primitive, match_primitive};
 use crate::value::build::slot::{Filled, Slot};
 use crate::{Error, Kind, json};
@@ -41,8 +39,7 @@ impl<'s, 'de> Visitor<'de> for Text<'s, '_, 'de> {
 
     fn visit_borrowed_str<E: de::Error>(self, text: &'de str) -> Result<Filled<'s>, E> {
         let Self { reader, plan, slot } = self;
-        Parser::<'de, 'de, Buffered>::lend(plan, slot, text)
-            .or_else(|slot| reader.text(plan, slot).visit_str(text))
+        reader.input.lend(plan, slot, text).or_else(|slot| reader.text(plan, slot).visit_str(text))
     }
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<Filled<'s>, E> {

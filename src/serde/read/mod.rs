@@ -14,7 +14,6 @@ mod variants;
 
 use core::cell::Cell;
 use core::fmt;
-use core::marker::PhantomData;
 
 use ::serde::de::{self, Deserialize, DeserializeSeed, Deserializer, Visitor};
 
@@ -23,7 +22,7 @@ use super::primitive::{Primitive, match_primitive};
 use crate::codec::depth::Depth;
 use crate::codec::plan::Program;
 use crate::codec::read::{Options, Parser, Scratch};
-use crate::codec::root::Root;
+use crate::codec::root::{Input, Root};
 use crate::depth::{DEFAULT_STACK, StackScope};
 use crate::descriptor::attr::find_attr;
 use crate::descriptor::flag;
@@ -75,7 +74,7 @@ struct Context<'c> {
 struct Reader<'c, 'de> {
     context: &'c Context<'c>,
     depth: Depth,
-    input: PhantomData<fn(&'de ()) -> &'de ()>,
+    input: Input<'de>,
 }
 
 /// Fills `slot` with a value that borrows nothing from the input.
@@ -86,7 +85,8 @@ pub(super) fn owned<'s, 'de, D: Deserializer<'de>>(
     deserializer: D,
 ) -> Result<Filled<'s>, D::Error> {
     let context = Context { registry, is_accepted: &Cell::new(false) };
-    Reader::new(&context, super::DEEPEST).root(Root::owned(slot), deserializer)
+    let root = Root::owned(slot);
+    Reader::new(&context, super::DEEPEST, root.input()).root(root, deserializer)
 }
 
 #[inline]
@@ -96,12 +96,14 @@ where
     D: Deserializer<'de>,
 {
     let context = Context { registry: None, is_accepted: &Cell::new(false) };
-    Root::borrowed(|root| Reader::new(&context, super::DEEPEST).root(root, deserializer))
+    Root::borrowed(|root| {
+        Reader::new(&context, super::DEEPEST, root.input()).root(root, deserializer)
+    })
 }
 
 impl<'c, 'de> Reader<'c, 'de> {
-    fn new(context: &'c Context<'c>, depth: Depth) -> Self {
-        Self { context, depth, input: PhantomData }
+    fn new(context: &'c Context<'c>, depth: Depth, input: Input<'de>) -> Self {
+        Self { context, depth, input }
     }
 
     #[inline]
@@ -223,7 +225,7 @@ impl<'c, 'de> Reader<'c, 'de> {
         let recorder = match &link.plan().model.form {
             Form::Enum(variants) if variants.is_identifier => buffer.name_recorder(self.depth),
             Form::Enum(variants @ Variants { tagging: Tagging::Internal(tag), .. })
-                if variants.untagged().next().is_none() =>
+                if !variants.has_untagged =>
             {
                 buffer.recorder(self.depth, Some(tag))
             }
@@ -245,8 +247,16 @@ impl<'c, 'de> Reader<'c, 'de> {
         self.context.is_accepted.set(true);
         let (stack, mut scratch) = (StackScope::enter(), Scratch::default());
         let options = Options { registry: self.context.registry, ..Options::default() };
-        read(&mut Parser::new(buffer.start(), (), options, ty, stack.limit(), &mut scratch))
-            .map_err(fail)
+        read(&mut Parser::new(
+            buffer.start(),
+            self.input,
+            (),
+            options,
+            ty,
+            stack.limit(),
+            &mut scratch,
+        ))
+        .map_err(fail)
     }
 
     /// Reads a list or map that may be `null`, which a text format offers only if asked for anything.

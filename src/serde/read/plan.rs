@@ -3,6 +3,7 @@
 use crate::Kind;
 use crate::codec::op::{Op, is_plain};
 use crate::codec::plan::{self, Program};
+use crate::descriptor::shape::Shape;
 use crate::serde::buffer::Buffered;
 use crate::wire::variants::Tagging;
 use crate::wire::{Form, Model};
@@ -18,7 +19,8 @@ pub(super) type Step = plan::Step<Buffered>;
 pub(crate) struct Note {
     /// The kind of a value that the fast path reads, and else `Opaque`. It is that of a primitive,
     /// or `List`, `Array`, `Option`, `Struct` or `Tuple`, with the promise of the link's [`Op`].
-    /// The value also borrows nothing, and all fields of a struct are plain steps.
+    /// Such a value is *plain*: it borrows nothing, and each field of a struct is a step with no
+    /// form of its own. Those are exported and not sealed, since a refusal makes the op `Other`.
     pub(super) fast: Kind,
     /// Whether the type can hold a secret, which a format may quote if it refuses the value.
     pub(super) reaches_secret: bool,
@@ -39,8 +41,10 @@ impl Note {
             (Op::Vec, _) => Kind::List,
             (Op::Array, _) => Kind::Array,
             (Op::Option, _) => Kind::Option,
-            (Op::Other | Op::Special, _) => Kind::Opaque,
-            (_, Form::Scalar | Form::Text) => ty.kind(),
+            (Op::String, _) => Kind::String,
+            (_, Form::Scalar) if matches!(ty.shape(), Shape::Scalar) && !model.validates => {
+                ty.kind()
+            }
             _ => Kind::Opaque,
         };
         Self { fast, reaches_secret }
@@ -67,7 +71,7 @@ impl EnumPlan {
     /// Whether the variant is named apart from its content, so that it is read without a search.
     #[inline]
     pub(super) fn is_streamed(&self) -> bool {
-        self.attempts[0].is_empty()
+        !self.variants.has_untagged
             && !self.variants.is_identifier
             && !matches!(self.variants.tagging, Tagging::Internal(_))
     }

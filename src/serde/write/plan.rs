@@ -125,8 +125,8 @@ fn plain_kind(model: &'static Model) -> Kind {
         (Op::Vec, _) => Kind::List,
         (Op::Array, _) => Kind::Array,
         (Op::Option, _) => Kind::Option,
-        (Op::Other, _) => Kind::Opaque,
-        (_, Form::Scalar | Form::Text) => model.ty.kind(),
+        (Op::String, _) => Kind::String,
+        (_, Form::Scalar) if matches!(model.ty.shape(), Shape::Scalar) => model.ty.kind(),
         _ => Kind::Opaque,
     }
 }

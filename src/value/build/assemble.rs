@@ -19,12 +19,17 @@ use crate::value::flags::Tag;
 use crate::{Error, Field, Kind, Segment, Type, Value};
 
 /// The parts that a value is written in, numbered from zero.
-pub(crate) trait PartList {
+///
+/// # Safety
+///
+/// An index must always give the same part.
+pub(crate) unsafe trait PartList {
     /// The offset and the type of a part.
     fn part(&self, index: usize) -> (usize, &'static Descriptor);
 }
 
-impl PartList for Record {
+// SAFETY: a record never changes.
+unsafe impl PartList for Record {
     fn part(&self, index: usize) -> (usize, &'static Descriptor) {
         (self.all[index].offset, self.all[index].descriptor)
     }
@@ -113,6 +118,7 @@ impl<L: PartList> Drop for Written<'_, L> {
 ///
 /// Invariant: the guard's base is exclusive memory, for `'s`, for the fields of its record. That
 /// record is not sealed, and is of the type of `owner`, which meets the invariant of a slot's tag.
+/// No other builder that safe code can reach has its brand.
 pub(crate) struct RecordBuilder<'s> {
     written: Written<'static, Record>,
     owner: Tag,
@@ -240,7 +246,8 @@ impl RecordBuilder<'_> {
                 let target = whole.value_mut().0.address().data;
                 for (offset, field) in self.written.filled.iter().map(|index| record.part(index)) {
                     let (given, default) = (base.wrapping_add(offset), target.wrapping_add(offset));
-                    // SAFETY: `self` owns the one and `whole` the other, and both are this field.
+                    // SAFETY: the record is of the owner's type, and a struct has only one. So both
+                    // are this field, of which `self` owns the one and `whole` the other.
                     unsafe { core::ptr::swap_nonoverlapping(given, default, field.layout.size()) }
                 }
                 self.written.drop_parts();

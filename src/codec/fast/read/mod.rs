@@ -17,6 +17,7 @@ use crate::codec::op::Op;
 use crate::codec::plan::{Link, Plan, Program};
 use crate::codec::read::failure::{Failure, Outcome, Read};
 use crate::codec::read::{Parser, Site};
+use crate::codec::root::Input;
 use crate::descriptor::address::Address;
 use crate::descriptor::hint::out_of_line;
 use crate::descriptor::memory::Allocation;
@@ -103,21 +104,6 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         self.input.seek(end);
         // SAFETY: that wrote it.
         Ok(unsafe { slot.assume_filled() })
-    }
-
-    /// Writes a pointer to `text` if the plan allows it, or else gives the slot back.
-    #[inline]
-    pub(crate) fn lend<'s>(
-        plan: &Plan<F>,
-        slot: Slot<'s>,
-        text: &'de str,
-    ) -> Result<Filled<'s>, Slot<'s>> {
-        if plan.borrowing == Borrowing::No || !slot.ty().same_values(plan.model.ty) {
-            return Err(slot);
-        }
-        // SAFETY: a plan borrows only below a root that is `BorrowFrom<'de>`, on a way that the
-        // derive has proven, so the input outlives the lifetimes of the plan's type.
-        unsafe { slot.lend(text) }
     }
 
     /// # Safety
@@ -282,6 +268,25 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         }
         out_of_line(|| self.input.more(close).map(drop))?;
         Ok(Next::Value(self.input.offset()))
+    }
+}
+
+impl<'de> Input<'de> {
+    /// Writes a pointer to `text` if `plan`, which comes from the same root, allows it. Otherwise it
+    /// gives the slot back.
+    #[inline]
+    pub(crate) fn lend<'s, F: Format>(
+        self,
+        plan: &Plan<F>,
+        slot: Slot<'s>,
+        text: &'de str,
+    ) -> Result<Filled<'s>, Slot<'s>> {
+        if plan.borrowing == Borrowing::No || !slot.ty().same_values(plan.model.ty) {
+            return Err(slot);
+        }
+        // SAFETY: a plan borrows only below a root that is `BorrowFrom<'de>`, on a way that the
+        // derive has proven, and `self` has that root's `'de`. So `text` outlives the plan's type.
+        unsafe { slot.lend(text) }
     }
 }
 

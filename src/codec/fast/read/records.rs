@@ -27,7 +27,8 @@ pub(super) struct SeenTag {
 }
 
 /// The fields of all the plan's groups, by their bits.
-impl<F: Format> PartList for BodyPlan<F> {
+// SAFETY: a plan's groups never change.
+unsafe impl<F: Format> PartList for BodyPlan<F> {
     fn part(&self, bit: usize) -> (usize, &'static Descriptor) {
         let group =
             &self.groups[self.groups.iter().take_while(|it| it.bits >> bit & 1 == 0).count()];
@@ -208,7 +209,8 @@ impl<F: Format> Parser<'_, '_, F> {
             // SAFETY: the draft is vacant memory for the plan's body, which has groups.
             let end =
                 unsafe { self.rest_of_object(plan, written.base(), start, next, None, depth) }?;
-            // SAFETY: that wrote all fields. The body's own group has the lowest bits.
+            // SAFETY: that wrote all fields, flattened ones too. The body's own group has a bit for
+            // each, at the field's index.
             unsafe { written.insert_bits(own.bits) };
             self.input.seek(end);
         } else {
