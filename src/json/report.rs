@@ -16,10 +16,6 @@ const CONTEXT: usize = 50;
 /// Masking must read every quote before the caret, so it gives up this many bytes into a line.
 const LONGEST_MASKED: usize = 1 << 16;
 
-pub(super) fn map_all(error: Error, change: impl FnMut(Error) -> Error) -> Error {
-    error.map_all(change)
-}
-
 /// The position after `bytes`, which start at `position`.
 pub(super) fn after(position: Position, bytes: &[u8]) -> Position {
     let breaks = bytes.iter().filter(|&&byte| byte == b'\n').count();
@@ -47,7 +43,7 @@ pub(super) fn finish(mut error: Error, input: &[u8], has_secrets: bool) -> Error
         *error.related_mut() = later;
     }
     let mut position = START;
-    map_all(error, |mut error| {
+    error.map_all(|mut error| {
         position = after(position, &input[position.offset..offset(&error)]);
         *error.position_mut() = Some(position);
         if has_secrets {
@@ -60,7 +56,7 @@ pub(super) fn finish(mut error: Error, input: &[u8], has_secrets: bool) -> Error
 /// Turns positions in a part of an input that begins at `start` into those of the whole.
 #[cfg(feature = "std")]
 pub(super) fn shift(error: Error, start: Position) -> Error {
-    map_all(error, |mut error| {
+    error.map_all(|mut error| {
         if let Some(Position { line, column, offset }) = error.position_mut() {
             *column = if *line <= 1 { start.column + column.saturating_sub(1) } else { *column };
             (*line, *offset) = (start.line + line.saturating_sub(1), start.offset + *offset);

@@ -10,12 +10,8 @@ pub(super) fn are_in(value: Value<'_>) -> bool {
 
 /// Fits an error about the JSON of `value` to a caller who never saw that text.
 pub(super) fn about_value(value: Value<'_>, error: Error) -> Error {
-    super::report::map_all(error.hidden_if(are_in(value)), |mut error| {
+    error.hidden_if(are_in(value)).map_all(|mut error| {
         *error.position_mut() = None;
         error
     })
-}
-
-pub(super) fn hide_if(is_secret: bool, error: Error) -> Error {
-    error.hidden_if(is_secret)
 }

@@ -96,11 +96,6 @@ struct Part<'p> {
     owner: Option<&'p Part<'p>>,
 }
 
-/// Whether a type's own `Debug` could show a secret.
-pub(super) fn may_hold_secret(ty: Type) -> bool {
-    ty.may_hold_secret()
-}
-
 /// The name without its arguments, as derived `Debug` has it.
 fn bare_name(ty: Type) -> &'static str {
     if ty.0.name.is_pattern { ty.name() } else { ty.0.name.text }
@@ -122,7 +117,7 @@ impl Debug for Part<'_> {
             return f.write_str(if end < text.len() { ".." } else { "" });
         }
         if ty.0.natives.debug.is_some()
-            && !may_hold_secret(ty)
+            && !ty.may_hold_secret()
             && let Ok(own) = value.native_debug()
         {
             return own.fmt(f);

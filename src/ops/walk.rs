@@ -134,7 +134,7 @@ impl<'h> GuardCache<'h, '_> {
         let mut is_found = false;
         let walked = walk(self, value, &mut |_, part| {
             is_found = part.flags().is_secret() || part.ty().reaches_secret();
-            match super::print::may_hold_secret(part.ty()) {
+            match part.ty().may_hold_secret() {
                 _ if is_found => Walk::Stop,
                 true => Walk::Continue,
                 false => Walk::Skip,

@@ -45,3 +45,9 @@ fn round_trip<T: Reflect + Debug + PartialEq + 'static>(value: T, json: &str) {
 fn json_error<T: Reflect + Debug>(text: &str) -> String {
     serde_json::from_str::<Serde<T>>(text).unwrap_err().to_string()
 }
+
+#[test]
+fn boxed_untyped_data_reads_back() {
+    let Serde(read): Serde<Box<Any>> = serde_json::from_str("[1, true]").unwrap();
+    assert_eq!(serde_json::to_string(&Serde(read)).unwrap(), "[1,true]");
+}

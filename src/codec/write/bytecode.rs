@@ -7,17 +7,65 @@ use alloc::boxed::Box;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::plan::{WriteLink, WritePlan, WriteStep};
+use super::plan::{Target, WriteLink, WritePlan, WriteStep};
 use crate::codec::emit::{Ascii, Emit};
 use crate::codec::fast::write::quoted;
 use crate::codec::op::Op;
 use crate::descriptor::attr::Predicate;
 use crate::descriptor::collection::Parts;
 use crate::descriptor::shape::{OptionShape, Shape};
+use crate::descriptor::table::OnceRef;
+use crate::types::cache::TypeCache;
 use crate::wire::Form;
+use crate::wire::Model;
+use crate::wire::body::Member;
 use crate::wire::body::{Arrangement, Body, Role};
 use crate::wire::variants::Tagging;
 use crate::{Error, Segment, Type};
+
+/// The plans and programs of one format.
+pub(crate) struct WritePlans<E: Emit> {
+    plans: TypeCache<WritePlan<E>>,
+    programs: TypeCache<Bytecode<E>>,
+}
+
+impl<E: Emit> WritePlans<E> {
+    pub(crate) const fn new() -> Self {
+        Self { plans: TypeCache::new(), programs: TypeCache::new() }
+    }
+}
+
+/// What a format keeps for a variant.
+pub(crate) struct CaseNote<E: Emit> {
+    /// The variant's name as a string of the format.
+    pub(in crate::codec) name: Box<str>,
+    pub(in crate::codec) program: OnceRef<Bytecode<E>>,
+}
+
+impl<E: Emit> Target for E {
+    type LinkNote = OnceRef<Bytecode<E>>;
+    type BodyNote = CaseNote<E>;
+
+    #[inline]
+    fn cache() -> &'static TypeCache<WritePlan<E>> {
+        &E::plans().plans
+    }
+
+    fn link_note(_: &Model, _: Option<&Member>) -> Self::LinkNote {
+        OnceRef::new()
+    }
+
+    fn body_note(_: &Body, name: &str) -> CaseNote<E> {
+        CaseNote { name: quoted::<E>(name).into(), program: OnceRef::new() }
+    }
+}
+
+impl<E: Emit> WriteLink<E> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(in crate::codec) fn program(&self) -> &'static Bytecode<E> {
+        self.note.get_or_init(|| Bytecode::of(self.ty))
+    }
+}
 
 /// Beyond these, a part gets a program of its own.
 const MOST_INLINE_INSTRUCTIONS: usize = 128;
@@ -29,7 +77,7 @@ const LONGEST_INLINE_ARRAY: usize = 4;
 /// Invariant (ended): the instructions end with [`Action::End`], and none skips that.
 /// Invariant (typed): each action, with its link and operand, fits the type at its offset.
 /// Invariant (text): the texts are UTF-8, and a character is cut only at an [`Action::Nothing`].
-pub(in crate::codec) struct Bytecode<E: Emit> {
+pub(crate) struct Bytecode<E: Emit> {
     instructions: Box<[Instruction<E>]>,
     /// How many brackets it opens at once.
     pub(in crate::codec) levels: u32,
@@ -290,7 +338,7 @@ impl<E: Emit> Compiler<E> {
                 (Op::Object | Op::Tuple | Op::Newtype, _) if has_room => {
                     let Form::Struct(body) = &plan().model.form else { return };
                     this.check(body, link, offset);
-                    if this.body(body, &plan().steps, &|step| offset + step.offset).is_none() {
+                    if this.body(body, plan().steps(), &|step| offset + step.offset).is_none() {
                         this.emit(Action::Other, link, offset);
                     }
                 }
@@ -449,7 +497,7 @@ impl<E: Emit> Compiler<E> {
         offsets: Offsets<'_, E>,
     ) -> Option<()> {
         let Form::Enum(variants) = &plan.model.form else { return None };
-        let (case, steps) = (&variants.cases[index], &*plan.cases[index].steps);
+        let (case, steps) = (&variants.cases[index], &*plan.bodies[index].steps);
         let content = |this: &mut Self, key, after: &mut After| {
             this.key(key, after, None);
             this.within(Some(Crumb::Key(key)), |this| this.body(&case.body, steps, offsets))
@@ -482,7 +530,7 @@ impl<E: Emit> Compiler<E> {
                     return None;
                 };
                 self.trail.extend(secret(only));
-                self.object(Some((tag, case.name)), body, &inner.steps, &|step| {
+                self.object(Some((tag, case.name)), body, inner.steps(), &|step| {
                     offset + step.offset
                 });
             }
@@ -513,7 +561,7 @@ impl<E: Emit> WriteStep<E> {
             (Role::Flattened, Form::Struct(body))
                 if body.arrangement == Arrangement::Keyed && body.tag.is_none() =>
             {
-                Some(&self.link.plan().steps)
+                Some(self.link.plan().steps())
             }
             _ => None,
         }

@@ -2,7 +2,8 @@
 
 use core::fmt::Write;
 
-use super::plan::{WriteCase, WritePlan, WriteStep};
+use super::bytecode::CaseNote;
+use super::plan::{WriteBody, WritePlan, WriteStep};
 use crate::codec::depth::Depth;
 use crate::codec::emit::{Ascii, Emit, Fragment};
 use crate::codec::fast::write::{Outcome, Writer, quoted};
@@ -44,7 +45,7 @@ impl<E: Emit> Writer<'_, E> {
         self.stack.check()?;
         let written = match &plan.model.form {
             Form::Pointer(_) | Form::Untyped => self.target(value, position, depth),
-            Form::Struct(body) => self.body(body, &plan.steps, value, position, depth),
+            Form::Struct(body) => self.body(body, plan.steps(), value, position, depth),
             Form::Enum(variants) => self.variant(plan, variants, value, position, depth),
             Form::Map { .. } => self.map(plan, value, position, depth),
             Form::Sequence(_) | Form::Array(..) => self.sequence(plan, value, position, depth),
@@ -408,7 +409,8 @@ impl<E: Emit> Writer<'_, E> {
         depth: Depth,
     ) -> Outcome {
         let case = variants.case_of(value)?;
-        let WriteCase { name, steps, .. } = &plan.cases[case.variant.index()];
+        let WriteBody { note: CaseNote { name, .. }, steps, .. } =
+            &plan.bodies[case.variant.index()];
         if let (Tagging::Internal(_), Position::Whole, false) =
             (variants.tagging, &position, case.is_untagged)
         {

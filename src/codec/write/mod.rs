@@ -3,7 +3,7 @@
 pub(super) mod bytecode;
 pub(super) mod digits;
 pub(super) mod forms;
-pub(super) mod plan;
+pub(crate) mod plan;
 
 #[cfg(feature = "serde")]
 pub(crate) mod host;
@@ -11,4 +11,4 @@ pub(crate) mod host;
 pub(crate) mod splice;
 
 pub(crate) use super::fast::write::{Limits, Sink, append, to_string};
-pub(crate) use plan::WritePlans;
+pub(crate) use bytecode::WritePlans;

@@ -1,95 +1,81 @@
 //! What a type compiles to for writing: steps and offsets, made once and kept.
 
 use alloc::boxed::Box;
-use core::marker::PhantomData;
 
-use super::bytecode::Bytecode;
-use crate::codec::emit::Emit;
-use crate::codec::fast::write::quoted;
 use crate::codec::op::Op;
 use crate::descriptor::table::OnceRef;
 use crate::types::cache::TypeCache;
 use crate::wire::body::{Body, Member, Role};
-use crate::wire::{Form, Model, Side};
+use crate::wire::{Form, Model, Node, Side};
 use crate::{Error, Segment, Type};
 
-/// The plans and programs of one format.
-pub(crate) struct WritePlans<E: Emit> {
-    plans: TypeCache<WritePlan<E>>,
-    pub(super) programs: TypeCache<Bytecode<E>>,
-}
+/// What is written to: a format, or serde's `Serializer`. It keeps notes of its own in the plan.
+pub(crate) trait Target: Sized + 'static {
+    type LinkNote: Send + Sync;
+    type BodyNote: Send + Sync;
 
-impl<E: Emit> WritePlans<E> {
-    pub(crate) const fn new() -> Self {
-        Self { plans: TypeCache::new(), programs: TypeCache::new() }
-    }
+    fn cache() -> &'static TypeCache<WritePlan<Self>>;
+
+    /// `member` is the one that the link is for, if any.
+    fn link_note(model: &'static Model, member: Option<&Member>) -> Self::LinkNote;
+
+    /// `name` is that of the body's variant, or else empty.
+    fn body_note(body: &Body, name: &str) -> Self::BodyNote;
 }
 
 /// How to write a value of type `ty`. Its plan is found on first use, so types can be recursive.
-pub(in crate::codec) struct WriteLink<E: Emit> {
-    pub(in crate::codec) op: Op,
-    pub(in crate::codec) ty: Type,
-    plan: OnceRef<WritePlan<E>>,
-    program: OnceRef<Bytecode<E>>,
-    format: PhantomData<E>,
+pub(crate) struct WriteLink<T: Target> {
+    pub(crate) op: Op,
+    pub(crate) ty: Type,
+    plan: OnceRef<WritePlan<T>>,
+    pub(crate) note: T::LinkNote,
 }
 
-impl<E: Emit> WriteLink<E> {
-    fn new(model: &Model) -> Self {
-        Self {
-            op: Op::of(model),
-            ty: model.ty,
-            plan: OnceRef::new(),
-            program: OnceRef::new(),
-            format: PhantomData,
-        }
+impl<T: Target> WriteLink<T> {
+    fn new(model: &'static Model, member: Option<&Member>) -> Self {
+        let note = T::link_note(model, member);
+        Self { op: Op::of(model), ty: model.ty, plan: OnceRef::new(), note }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(in crate::codec) fn program(&self) -> &'static Bytecode<E> {
-        self.program.get_or_init(|| Bytecode::of(self.ty))
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(in crate::codec) fn plan(&self) -> &'static WritePlan<E> {
+    pub(crate) fn plan(&self) -> &'static WritePlan<T> {
         self.plan.get_or_init(|| WritePlan::of(self.ty))
     }
 }
 
-pub(in crate::codec) struct WritePlan<E: Emit> {
+pub(crate) struct WritePlan<T: Target> {
     /// The link to this very plan.
-    pub(in crate::codec) own: WriteLink<E>,
-    /// What an option, pointer, sequence or map holds; otherwise `()`.
-    pub(in crate::codec) inner: WriteLink<E>,
+    pub(crate) own: WriteLink<T>,
+    /// What it wraps, or its elements, or its values; otherwise `()`.
+    pub(crate) inner: WriteLink<T>,
     /// The keys of a map; otherwise `()`.
-    pub(in crate::codec) key: WriteLink<E>,
-    /// The members of a struct.
-    pub(in crate::codec) steps: Box<[WriteStep<E>]>,
-    /// The variants of an enum.
-    pub(in crate::codec) cases: Box<[WriteCase<E>]>,
-    pub(in crate::codec) model: &'static Model,
+    pub(crate) key: WriteLink<T>,
+    /// That of a struct, or one for each variant.
+    pub(crate) bodies: Box<[WriteBody<T>]>,
+    pub(crate) model: &'static Model,
 }
 
-pub(in crate::codec) struct WriteCase<E: Emit> {
-    /// The variant's name as a string of the format.
-    pub(in crate::codec) name: Box<str>,
-    pub(in crate::codec) steps: Box<[WriteStep<E>]>,
-    pub(in crate::codec) program: OnceRef<Bytecode<E>>,
+/// The fields of a struct or variant.
+pub(crate) struct WriteBody<T: Target> {
+    pub(crate) steps: Box<[WriteStep<T>]>,
+    pub(crate) note: T::BodyNote,
+    #[cfg_attr(not(feature = "serde"), allow(dead_code))]
+    pub(crate) body: &'static Body,
 }
 
 /// One member that is not skipped.
-pub(in crate::codec) struct WriteStep<E: Emit> {
+pub(crate) struct WriteStep<T: Target> {
     /// In a struct. The fields of a variant are found through the enum.
-    pub(in crate::codec) offset: usize,
+    pub(crate) offset: usize,
     /// The link's, or [`Op::Special`] if the member may be left out or has a form of its own.
-    pub(in crate::codec) op: Op,
-    pub(in crate::codec) link: WriteLink<E>,
-    pub(in crate::codec) member: &'static Member,
+    pub(crate) op: Op,
+    pub(crate) link: WriteLink<T>,
+    pub(crate) member: &'static Member,
     /// The members of an embedded struct.
-    pub(in crate::codec) inlined: Box<[WriteStep<E>]>,
+    pub(crate) inlined: Box<[WriteStep<T>]>,
 }
 
-impl<E: Emit> WriteStep<E> {
+impl<T: Target> WriteStep<T> {
     /// Says that `error` arose in this member.
     #[cold]
     pub(in crate::codec) fn blame(&self, error: Error) -> Error {
@@ -98,48 +84,48 @@ impl<E: Emit> WriteStep<E> {
     }
 }
 
-impl<E: Emit> WritePlan<E> {
+impl<T: Target> WritePlan<T> {
     #[inline]
-    pub(in crate::codec) fn of(ty: Type) -> &'static Self {
-        E::plans().plans.get_or_insert(ty, || Self::compile(Model::of(ty, Side::Write)))
+    pub(crate) fn of(ty: Type) -> &'static Self {
+        T::cache().get_or_insert(ty, || Self::compile(Model::of(ty, Side::Write)))
+    }
+
+    /// Those of a struct.
+    #[inline]
+    pub(crate) fn steps(&self) -> &[WriteStep<T>] {
+        &self.bodies[0].steps
     }
 
     fn compile(model: &'static Model) -> Self {
-        let unit = Model::of(Type::of::<()>(), Side::Write);
         let (key, inner) = match &model.form {
             Form::Option(inner)
             | Form::Pointer(inner)
+            | Form::Weak(inner)
+            | Form::Cell(inner)
+            | Form::Proxy(inner)
             | Form::Sequence(inner)
-            | Form::Array(inner, _) => (unit, inner.model()),
-            Form::Map { key, value } => (key.model(), value.model()),
-            _ => (unit, unit),
+            | Form::Array(inner, _) => (None, Some(inner)),
+            Form::Map { key, value } => (Some(key), Some(value)),
+            _ => (None, None),
         };
-        let (steps, cases) = match &model.form {
-            Form::Struct(body) => (steps(body), Box::default()),
+        let body =
+            |body, name| WriteBody { steps: steps(body), note: T::body_note(body, name), body };
+        let bodies: Box<[_]> = match &model.form {
+            Form::Struct(only) => Box::new([body(only, "")]),
             Form::Enum(variants) => {
-                let case = |case: &'static crate::wire::variants::Case| WriteCase {
-                    name: quoted::<E>(case.name).into(),
-                    steps: steps(&case.body),
-                    program: OnceRef::new(),
-                };
-                (Box::default(), variants.cases.iter().map(case).collect())
+                variants.cases.iter().map(|it| body(&it.body, it.name)).collect()
             }
-            _ => Default::default(),
+            _ => Box::default(),
         };
-        Self {
-            own: WriteLink::new(model),
-            inner: WriteLink::new(inner),
-            key: WriteLink::new(key),
-            steps,
-            cases,
-            model,
-        }
+        let unit = Model::of(Type::of::<()>(), Side::Write);
+        let link = |node: Option<&Node>| WriteLink::new(node.map_or(unit, Node::model), None);
+        Self { own: WriteLink::new(model, None), inner: link(inner), key: link(key), bodies, model }
     }
 }
 
-fn steps<E: Emit>(body: &'static Body) -> Box<[WriteStep<E>]> {
+fn steps<T: Target>(body: &'static Body) -> Box<[WriteStep<T>]> {
     let step = |member: &'static Member| {
-        let link = WriteLink::new(member.node.model());
+        let link = WriteLink::new(member.node.model(), Some(member));
         let is_plain = member.is_own()
             && !member.omit.is_possible()
             && !member.is_quoted
@@ -149,10 +135,9 @@ fn steps<E: Emit>(body: &'static Body) -> Box<[WriteStep<E>]> {
             op: if is_plain { link.op } else { Op::Special },
             link,
             member,
-            inlined: if let Role::Inlined(body) = &member.role {
-                steps(body)
-            } else {
-                Box::default()
+            inlined: match &member.role {
+                Role::Inlined(body) => steps(body),
+                _ => Box::default(),
             },
         }
     };

@@ -5,7 +5,7 @@ mod frame;
 #[cfg(feature = "std")]
 mod stream;
 
-use super::lex::{Json, Reader, Scanner, Tail, located};
+use super::lex::{Json, Reader, Scanner, Tail};
 use super::{DEFAULT_DEPTH, report};
 use crate::codec::depth::Depth;
 use crate::codec::read::{Options, Parser, Scratch};
@@ -359,11 +359,6 @@ impl<'r> Decoder<'r> {
 #[cold]
 fn not_utf8(bytes: &[u8]) -> Error {
     let valid = bytes.utf8_chunks().next().map_or(0, |chunk| chunk.valid().len());
-    located(
-        error!(
-            Syntax,
-            "the text is not UTF-8; save it as UTF-8, not as UTF-16 or in a legacy encoding"
-        ),
-        valid,
-    )
+    error!(Syntax, "the text is not UTF-8; save it as UTF-8, not as UTF-16 or in a legacy encoding")
+        .located(valid)
 }

@@ -6,7 +6,6 @@ use std::io::{self, BufRead, BufReader, Read};
 
 use super::Decoder;
 use super::frame::{End, Frame, Framing};
-use crate::json::lex::located;
 use crate::json::report;
 use crate::{Any, Error, ErrorKind, Reflect, Type};
 
@@ -165,7 +164,7 @@ impl<'r, T, R: BufRead> Stream<'r, T, R> {
     }
 
     fn placed(&self, error: Error) -> Error {
-        report::shift(located(error, 0), self.frame.start)
+        report::shift(error.located(0), self.frame.start)
     }
 }
 

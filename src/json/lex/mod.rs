@@ -20,10 +20,6 @@ pub(crate) struct Reader<'de> {
     pub(super) at: usize,
 }
 
-pub(super) fn located(error: Error, offset: usize) -> Error {
-    error.located(offset)
-}
-
 impl<'de> Reader<'de> {
     pub(super) fn new(text: &'de str) -> Self {
         Self { text, at: 0 }
@@ -147,7 +143,7 @@ impl<'de> Reader<'de> {
             match self.peek() {
                 b'"' => self.skip_string()?,
                 b'-' | b'0'..=b'9' => self.skip_number()?,
-                b'[' | b'{' if left == 0 => return Err(located(too_deep(), self.at)),
+                b'[' | b'{' if left == 0 => return Err(too_deep().located(self.at)),
                 bracket @ (b'[' | b'{') => {
                     more = self.open(close(u64::from(bracket == b'{')));
                     if more && open.leading_zeros() == 0 {

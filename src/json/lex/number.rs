@@ -1,6 +1,6 @@
 //! Numbers, eight digits at a time.
 
-use super::{Reader, float, located};
+use super::{Reader, float};
 use crate::Error;
 use crate::error::error;
 use crate::json::block::{block_at, from_eight_digits};
@@ -160,7 +160,7 @@ impl<'de> Reader<'de> {
     fn broken_number(&self, flaw: Flaw) -> Error {
         match flaw {
             Flaw::TooLong => {
-                located(error!(TooLarge, "a number has at most {LONGEST} characters"), self.at)
+                error!(TooLarge, "a number has at most {LONGEST} characters").located(self.at)
             }
             Flaw::At(at) if self.from(at).byte() == b'0' => self
                 .malformed(at, "a number cannot have a leading zero; remove it, or use a string"),

@@ -1,6 +1,6 @@
 //! Syntax errors that name their cause. They quote no text, since it may be a secret.
 
-use super::{Reader, located};
+use super::Reader;
 use crate::Error;
 use crate::error::error;
 
@@ -14,7 +14,7 @@ impl Reader<'_> {
         let found = match rest {
             [b']' | b'}', ..] if before.ends_with(b",") => {
                 let error = error!(Syntax, "JSON does not allow a trailing comma; remove it");
-                return located(error, before.len() - 1);
+                return error.located(before.len() - 1);
             }
             [] if before.is_empty() => "an empty input",
             [] => "the end of the input",
@@ -42,7 +42,7 @@ impl Reader<'_> {
             [b'}', ..] => "`}`",
             _ => self.value_class().unwrap_or("text without double quotes"),
         };
-        located(error!(Syntax, "expected {expected}, found {found}"), self.at)
+        error!(Syntax, "expected {expected}, found {found}").located(self.at)
     }
 
     /// What kind of value starts here, if one does.
@@ -63,6 +63,6 @@ impl Reader<'_> {
 
     #[cold]
     pub(super) fn malformed(&self, at: usize, message: &str) -> Error {
-        located(error!(Syntax, "{message}"), at)
+        error!(Syntax, "{message}").located(at)
     }
 }

@@ -9,7 +9,6 @@ use super::part::{Layer, Part, Reading};
 use super::placed;
 use super::row::{Piece, Row};
 use super::update::Update;
-use crate::json::secrets::hide_if;
 use crate::ops::Identity;
 use crate::ops::edit::{Edit, Key, New, Parcel, Position, Step};
 use crate::ops::order::entry_address;
@@ -203,7 +202,7 @@ impl<'h> Update<'h, '_> {
                 Some(parcel) => New::from(parcel.clone()),
                 None => this
                     .arriving(reading, node)
-                    .map_err(|it| hide_if(node.is_secret, placed(it, node.at)))?,
+                    .map_err(|it| placed(it, node.at).hidden_if(node.is_secret))?,
             };
             this.edit(Edit::Insert(new), node.at);
             Ok(())

@@ -14,7 +14,6 @@ use super::text::Text;
 use super::update::Update;
 use super::{Context, Format, placed};
 use crate::error::error;
-use crate::json::secrets::hide_if;
 use crate::ops::Identity;
 use crate::ops::edit::{Edit, Step};
 use crate::ops::order::keeps_order;
@@ -243,7 +242,7 @@ impl<'h> Update<'h, '_> {
                 unwrapped.pool.iter().for_each(|untouched| pool.clone_from(untouched));
                 self.rebuild(unwrapped.part, pool)
             }
-            Err(error) => Err(hide_if(unwrapped.part.value.flags().is_secret(), error)),
+            Err(error) => Err(error.hidden_if(unwrapped.part.value.flags().is_secret())),
         }
     }
 
@@ -277,7 +276,7 @@ impl<'h> Update<'h, '_> {
         let is_option = part.value.kind() == Kind::Option && !matches!(part.view, View::Coded(_));
         if pool.changes(part) && !(is_option && self.empties(part, pool)?) {
             let rebuilt = self.rebuild_changed(part, pool);
-            rebuilt.map_err(|error| hide_if(part.value.flags().is_secret(), error))?;
+            rebuilt.map_err(|error| error.hidden_if(part.value.flags().is_secret()))?;
         }
         pool.take_for(part);
         Ok(true)

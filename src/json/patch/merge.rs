@@ -6,7 +6,6 @@ use alloc::vec::Vec;
 use super::overlay::{Content, Overlay, require_depth};
 use super::{Context, placed};
 use crate::Error;
-use crate::json::secrets::hide_if;
 
 pub(super) fn apply<'h>(
     context: Context<'h, '_>,
@@ -37,13 +36,13 @@ pub(super) fn apply<'h>(
     for (name, member) in members {
         let segment = object.segment(&name);
         let entry = object.name(context, name, member.at);
-        let entry = entry.map_err(|error| hide_if(target.is_secret, placed(error, member.at)))?;
+        let entry = entry.map_err(|error| placed(error, member.at).hidden_if(target.is_secret))?;
         match member.node.filter(|value| !value.is_null()) {
             None => entry.node = None,
             Some(value) => {
                 let part = entry.node.get_or_insert_with(|| Overlay::text("null".into(), None));
                 apply(context, part, value, depth + 1)
-                    .map_err(|error| hide_if(target.is_secret, error.within(segment)))?;
+                    .map_err(|error| error.within(segment).hidden_if(target.is_secret))?;
             }
         }
     }

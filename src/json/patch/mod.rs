@@ -22,7 +22,7 @@ mod update;
 use core::cell::RefCell;
 
 use super::decode::BYTE_ORDER_MARK;
-use super::lex::{Reader, located};
+use super::lex::Reader;
 use super::{DECODER, Decoder, report, secrets, to_string};
 use crate::ops::edit::Edit;
 use crate::ops::guard_cache::GuardCache;
@@ -210,5 +210,5 @@ impl<'h> Context<'h, '_> {
 
 /// Gives `error` this place in the patch, unless it has one.
 fn placed(error: Error, at: Option<usize>) -> Error {
-    at.into_iter().fold(error, located)
+    at.into_iter().fold(error, Error::located)
 }

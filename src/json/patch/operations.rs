@@ -197,7 +197,7 @@ impl<'h> Patching<'_, 'h, '_> {
             let is_secret = node.is_secret;
             let (segment, child) = match unfolded.and_then(|()| child(self.context, node, token)) {
                 Ok(found) => found,
-                Err(error) => return Err(locate(json::secrets::hide_if(is_secret, error), way)),
+                Err(error) => return Err(locate(error.hidden_if(is_secret), way)),
             };
             way.push(if is_secret && !matches!(segment, Segment::Field(_)) {
                 Segment::SECRET_KEY

@@ -134,7 +134,7 @@ impl<'h> Overlay<'h> {
 
     /// Hides what `error`, which arose within this, could tell of a secret.
     pub(super) fn redact(&self, error: Error) -> Error {
-        secrets::hide_if(self.is_secret, error)
+        error.hidden_if(self.is_secret)
     }
 
     /// Unfolds one level, so that only a scalar is left as text.

@@ -8,7 +8,6 @@ use super::overlay::Overlay;
 use super::text::Text;
 use super::{Context, Format};
 use crate::error::error;
-use crate::json::secrets::hide_if;
 use crate::json::{self, Decoder, serde_code};
 use crate::ops::edit::{New, Step};
 use crate::ops::guard_cache::GuardCache;
@@ -366,7 +365,7 @@ impl Reading {
         };
         match read.serde {
             Some(hook) => Any::build(self.ty, |slot| serde_code::read(hook, text, slot))
-                .map_err(|error| hide_if(self.ty.reaches_secret(), error)),
+                .map_err(|error| error.hidden_if(self.ty.reaches_secret())),
             None if is_quoted(read) && text != "null" => match json::from_str::<String>(text)? {
                 inner if inner == "null" || inner.trim() != inner => {
                     Err(error!(TypeMismatch, "expected a `{}` inside this string", self.ty))

@@ -9,7 +9,7 @@ use super::overlay::{Content, Overlay};
 use super::part::{Reading, View};
 use super::{Context, placed};
 use crate::depth::require_stack;
-use crate::json::{self, report, secrets};
+use crate::json::{self, secrets};
 use crate::ops::deeper;
 use crate::wire::{Form, Model};
 use crate::{Any, Error};
@@ -135,7 +135,7 @@ impl Text {
     /// The position of an error is one in the patch.
     pub(super) fn decode(&self, context: Context<'_, '_>, reading: Reading) -> Result<Any, Error> {
         reading.decode(context.decoder, &self.json).map_err(|error| {
-            report::map_all(secrets::hide_if(self.has_secret, error), |mut error| {
+            error.hidden_if(self.has_secret).map_all(|mut error| {
                 let offset = error.position_mut().take().map_or(0, |position| position.offset);
                 let mark =
                     self.marks[..self.marks.partition_point(|mark| mark.start <= offset)].last();

@@ -8,8 +8,6 @@ use core::mem::discriminant;
 use super::overlay::{Content, Overlay};
 use super::part::{Layer, Part};
 use super::{Context, placed};
-use crate::json::report::map_all;
-use crate::json::secrets::hide_if;
 use crate::ops::edit::{Edit, Step};
 use crate::ops::reach::Reach;
 use crate::ops::{Identity, deeper};
@@ -36,7 +34,7 @@ impl Sources {
         let Some(((count, len), (trail, at))) = nearest else { return error };
         let way = trail[..len].iter().filter_map(|(_, segment)| segment.as_deref());
         *error.path_mut() = way.chain(path.segments().skip(count)).cloned().collect();
-        hide_if(self.moves_secret, placed(error, *at))
+        placed(error, *at).hidden_if(self.moves_secret)
     }
 }
 
@@ -116,7 +114,7 @@ impl<'h, 'outer> Update<'h, 'outer> {
         let result = then(self);
         match self.pop(start) {
             Some(segment) => {
-                result.map_err(|it| map_all(it, |it| it.within(Segment::clone(&segment))))
+                result.map_err(|it| it.map_all(|it| it.within(Segment::clone(&segment))))
             }
             None => result,
         }
@@ -173,7 +171,7 @@ impl<'h, 'outer> Update<'h, 'outer> {
             false => self.set_from_patch(part, node),
         };
         updated.map_err(|error| {
-            hide_if(node.is_secret || part.value.flags().is_secret(), placed(error, node.at))
+            placed(error, node.at).hidden_if(node.is_secret || part.value.flags().is_secret())
         })
     }
 

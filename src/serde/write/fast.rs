@@ -34,7 +34,7 @@ pub(super) struct Plain<'a> {
 impl Serialize for Plain<'_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match_primitive! { self.link.plain,
+        match_primitive! { self.link.note.plain,
             // SAFETY: by the invariant and the link's kind, it is a `T`.
             T => unsafe { &*self.data.cast::<T>() }.serialize(serializer),
             _ => Composite(*self).serialize(serializer)
@@ -52,7 +52,7 @@ impl Serialize for Composite<'_> {
         // Three words travel in registers, where the struct would not.
         // SAFETY: by the invariant, and each function gets the kind that it is for.
         unsafe {
-            match link.plain {
+            match link.note.plain {
                 Kind::Struct => record(data, link, depth, serializer),
                 Kind::List => list(data, link, depth, serializer),
                 Kind::Tuple | Kind::Array | Kind::Option => other(data, link, depth, serializer),
@@ -73,7 +73,7 @@ impl<'a> Plain<'a> {
 
     #[inline]
     pub(super) fn of(&Out { value, link, depth }: &Out<'a>) -> Option<Self> {
-        let is_plain = link.plain != Kind::Opaque
+        let is_plain = link.note.plain != Kind::Opaque
             && !value.flags().is_secret()
             && value.ty().same_values(link.ty);
         // SAFETY: it is a value of the link's type, and every plain type is sized.
@@ -102,7 +102,7 @@ unsafe fn record<S: Serializer>(
     let (plan, depth) = (link.plan(), depth.measured_nested().map_err(fail)?);
     // SAFETY: the arguments meet that invariant, whatever the depth.
     let whole = unsafe { Plain::new(data, link, depth) };
-    Record { whole, name: plan.model.name, steps: &plan.layouts[0].steps }.serialize(serializer)
+    Record { whole, name: plan.model.name, steps: &plan.bodies[0].steps }.serialize(serializer)
 }
 
 /// A struct whose plan is looked up already, with the depth left inside it.
@@ -122,7 +122,7 @@ impl Serialize for Record<'_> {
             // SAFETY: by the invariant.
             let (key, field) = (step.member.key, unsafe { self.whole.field(step) });
             // Choosing here leaves the format a call that is small enough to inline.
-            let written = match_primitive! { field.link.plain,
+            let written = match_primitive! { field.link.note.plain,
                 // SAFETY: by the field's invariant and its link's kind, it is a `T`.
                 T => fields.serialize_field(key, unsafe { &*field.data.cast::<T>() }),
                 _ => fields.serialize_field(key, &Composite(field))
@@ -184,7 +184,7 @@ unsafe fn other<S: Serializer>(
         Run { first: unsafe { Plain::new(data, &plan.inner, depth) }, len }.write(&mut tuple)?;
         return tuple.end();
     }
-    let steps = &plan.layouts[0].steps;
+    let steps = &plan.bodies[0].steps;
     // SAFETY: the arguments meet the invariant, and the steps are this struct's.
     let mut fields = steps.iter().map(|step| unsafe { Plain::new(data, link, depth).field(step) });
     if link.ty.kind() == Kind::Tuple {
@@ -210,7 +210,7 @@ unsafe fn general<S: Serializer>(
     depth: Depth,
     serializer: S,
 ) -> Result<S::Ok, S::Error> {
-    let tag = Tag::new(link.ty.0, flag::STICKY).secret_if(link.is_secret);
+    let tag = Tag::new(link.ty.0, flag::STICKY).secret_if(link.note.is_secret);
     // SAFETY: `data` shares a value of the link's type, and the tag grants nothing but reading.
     let value = Value(unsafe { Place::new(Address::thin(data), tag) });
     Out { value, link, depth }.serialize(serializer)
@@ -238,10 +238,10 @@ impl<'a> Run<'a> {
     pub(super) fn write<K: SerializeTuple>(self, sink: &mut K) -> Result<(), K::Error> {
         let Plain { data, link, depth, .. } = self.first;
         let starts = (0..self.len).map(|index| data.wrapping_add(index * link.ty.size()));
-        match link.plain {
+        match link.note.plain {
             Kind::Struct if self.len > 0 => {
                 let (plan, depth) = (link.plan(), depth.measured_nested().map_err(fail)?);
-                let (name, steps) = (plan.model.name, &*plan.layouts[0].steps);
+                let (name, steps) = (plan.model.name, &*plan.bodies[0].steps);
                 for data in starts {
                     let whole = Plain { data, depth, ..self.first };
                     sink.serialize_element(&Record { whole, name, steps })?;
@@ -267,7 +267,7 @@ impl<'a> Run<'a> {
 
     #[inline]
     fn primitives<K: SerializeTuple>(&self, sink: &mut K) -> Option<Result<(), K::Error>> {
-        match_primitive! { self.first.link.plain,
+        match_primitive! { self.first.link.note.plain,
             T => {
                 // SAFETY: by the invariant and the link's kind, these are `T`s.
                 let all = unsafe { slice::from_raw_parts(self.first.data.cast::<T>(), self.len) };
@@ -283,7 +283,7 @@ impl<'a> Run<'a> {
         let Plain { link, depth, .. } = self.first;
         let Shape::Array { len: width @ 1.., .. } = *link.ty.shape() else { return None };
         depth.measured_nested().ok()?;
-        match_primitive! { link.plan().inner.plain,
+        match_primitive! { link.plan().inner.note.plain,
             T => {
                 // SAFETY: by the invariant, these are arrays of `width` times `T`.
                 let all = unsafe { slice::from_raw_parts(self.first.data.cast::<T>(), self.len * width) };

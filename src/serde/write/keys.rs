@@ -2,7 +2,7 @@
 
 use ::serde::ser::{Serialize, SerializeMap, SerializeStruct, Serializer};
 
-use super::plan::{Layout, Plan};
+use super::plan::{BodyPlan, Plan};
 use super::{Chosen, Out, fail};
 use crate::codec::write::host::{FlattenedMap, Host, OuterTag, Tags};
 use crate::codec::write::splice::splice;
@@ -15,11 +15,11 @@ impl Out<'_> {
     /// Writes `tags`, and then the value's keys.
     pub(super) fn keyed<H: Host>(&self, host: H, tags: Tags<'_>) -> Result<H::Ok, H::Error> {
         let plan = self.link.plan();
-        match (self.link.overriding, &plan.model.form) {
+        match (self.link.note.overriding, &plan.model.form) {
             (Some(Override::Serde(hook)), _) | (None, &Form::Serde(hook)) => {
                 self.by_hook(hook, |view| splice(view, host, tags))
             }
-            (_, Form::Struct(_)) => self.keyed_body(plan.model.name, &plan.layouts[0], host, tags),
+            (_, Form::Struct(_)) => self.keyed_body(plan.model.name, &plan.bodies[0], host, tags),
             (_, Form::Enum(variants)) => match self.case(plan, variants) {
                 Ok(ref chosen) => chosen.keyed(variants.tagging, host, tags),
                 Err(error) => Err(error),
@@ -57,7 +57,7 @@ impl Out<'_> {
     fn keyed_body<H: Host>(
         &self,
         name: &'static str,
-        layout: &'static Layout,
+        layout: &'static BodyPlan,
         host: H,
         tags: Tags<'_>,
     ) -> Result<H::Ok, H::Error> {
@@ -76,13 +76,13 @@ impl Out<'_> {
     pub(super) fn record<H: Host>(
         &self,
         name: &'static str,
-        layout: &'static Layout,
+        layout: &'static BodyPlan,
         host: H,
         tags: Tags<'_>,
     ) -> Result<H::Ok, H::Error> {
         let own = layout.body.tag.map(|(key, name)| OuterTag { key, name, outer: tags });
         let tags = own.as_ref().or(tags);
-        if !layout.is_struct {
+        if !layout.note.is_struct {
             return self.open_record(layout, host, tags);
         }
         let mut fields = host.fields(name, self.count(layout)?, tags)?;
@@ -94,13 +94,13 @@ impl Out<'_> {
     #[inline(never)]
     fn open_record<H: Host>(
         &self,
-        layout: &'static Layout,
+        layout: &'static BodyPlan,
         host: H,
         tags: Tags<'_>,
     ) -> Result<H::Ok, H::Error> {
         let is_human_readable = host.is_human_readable();
         let mut map = host.map(None, tags)?;
-        self.each_present(layout, &mut |step, field| match step.member.is_own() {
+        self.each_present(&layout.steps, &mut |step, field| match step.member.is_own() {
             true => map.serialize_entry(step.member.key, field),
             false => {
                 let part = Out { depth: field.depth.flattened().map_err(fail)?, ..*field };

@@ -17,12 +17,12 @@ use crate::codec::write::host::Fresh;
 use crate::depth::StackScope;
 use crate::error::error;
 use crate::json;
-use crate::wire::body::{Arrangement, Override};
+use crate::wire::body::{Arrangement, Override, Role};
 use crate::wire::variants::{Case, Tagging, Variants};
 use crate::wire::{Form, SerdeHook, Side, behind_options};
 use crate::{Error, Kind, Value};
 use fast::Plain;
-use plan::{Layout, Link, Plan, Step};
+use plan::{BodyPlan, Link, Plan, Step};
 
 /// A value, and the way that it is written.
 #[derive(Clone, Copy)]
@@ -40,7 +40,7 @@ fn fail<E: ser::Error>(error: Error) -> E {
 impl Serialize for Out<'_> {
     #[inline]
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match (Plain::of(self), self.link.primitive) {
+        match (Plain::of(self), self.link.note.primitive) {
             (Some(plain), _) => plain.serialize(serializer),
             (None, Kind::Opaque) => self.composite(serializer),
             (None, kind) => primitive(kind, self.value, serializer),
@@ -85,7 +85,7 @@ impl<'a> Out<'a> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn field<E: ser::Error>(&self, step: &'static Step) -> Result<Self, E> {
-        match self.value.0.field_at(step.index) {
+        match self.value.0.field_at(step.member.field.index()) {
             Some(field) => Ok(Self { value: Value(field), link: &step.link, depth: self.depth }),
             None => Err(fail(self.value.ty().has_no(step.member.field))),
         }
@@ -93,12 +93,12 @@ impl<'a> Out<'a> {
 
     #[inline(never)]
     fn composite<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        if let Some(overriding) = self.link.overriding {
+        if let Some(overriding) = self.link.note.overriding {
             return self.overriding(overriding, serializer);
         }
         let plan = self.link.plan();
         match &plan.model.form {
-            Form::Struct(_) => self.body(plan.model.name, &plan.layouts[0], serializer),
+            Form::Struct(_) => self.body(plan.model.name, &plan.bodies[0], serializer),
             Form::Sequence(_) => self.sequence(&plan.inner, serializer),
             Form::Array(_, len) => self.array(&plan.inner, *len, serializer),
             Form::Enum(variants) => self.variant(plan, variants, serializer),
@@ -245,7 +245,7 @@ impl<'a> Out<'a> {
     fn body<S: Serializer>(
         &self,
         name: &'static str,
-        layout: &'static Layout,
+        layout: &'static BodyPlan,
         serializer: S,
     ) -> Result<S::Ok, S::Error> {
         layout.body.require_readable(self.value).map_err(fail)?;
@@ -261,7 +261,7 @@ impl<'a> Out<'a> {
     fn keyless<S: Serializer>(
         &self,
         name: &'static str,
-        layout: &'static Layout,
+        layout: &'static BodyPlan,
         serializer: S,
     ) -> Result<S::Ok, S::Error> {
         let is_nameless = layout.body.variant.is_some() || self.value.kind() == Kind::Tuple;
@@ -287,18 +287,18 @@ impl<'a> Out<'a> {
 
     /// The one field of a newtype or transparent struct.
     #[inline]
-    fn content<E: ser::Error>(&self, layout: &'static Layout) -> Result<Self, E> {
+    fn content<E: ser::Error>(&self, layout: &'static BodyPlan) -> Result<Self, E> {
         self.wrapped()?.field(&layout.steps[0])
     }
 
     /// The number of fields that [`each_field`](Self::each_field) gives.
     #[inline]
-    fn count<E: ser::Error>(&self, layout: &'static Layout) -> Result<usize, E> {
-        if layout.is_plain {
+    fn count<E: ser::Error>(&self, layout: &'static BodyPlan) -> Result<usize, E> {
+        if layout.note.is_plain {
             return Ok(layout.steps.len());
         }
         let mut count = 0;
-        self.each_present(layout, &mut |_, _| {
+        self.each_present(&layout.steps, &mut |_, _| {
             count += 1;
             Ok(())
         })?;
@@ -309,30 +309,30 @@ impl<'a> Out<'a> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn each_field<E: ser::Error>(
         &self,
-        layout: &'static Layout,
+        layout: &'static BodyPlan,
         mut write: impl FnMut(&'static Step, &Out<'_>) -> Result<(), E>,
     ) -> Result<(), E> {
-        if !layout.is_plain {
-            return self.each_present(layout, &mut write);
+        if !layout.note.is_plain {
+            return self.each_present(&layout.steps, &mut write);
         }
         layout.steps.iter().try_for_each(|step| write(step, &self.field(step)?))
     }
 
     fn each_present<E: ser::Error>(
         &self,
-        layout: &'static Layout,
+        steps: &'static [Step],
         write: &mut impl FnMut(&'static Step, &Out<'_>) -> Result<(), E>,
     ) -> Result<(), E> {
-        for step in &layout.steps {
+        for step in steps {
             let field = self.field(step)?;
-            match &step.inlined {
-                Some(inlined) => {
+            match step.member.role {
+                Role::Inlined(_) => {
                     if let Some(value) = behind_options(field.value).map_err(fail)? {
-                        Out { value, ..field }.each_present(inlined, write)?;
+                        Out { value, ..field }.each_present(&step.inlined, write)?;
                     }
                 }
-                None if step.member.is_omitted(field.value) => {}
-                None => write(step, &field)?,
+                _ if step.member.is_omitted(field.value) => {}
+                _ => write(step, &field)?,
             }
         }
         Ok(())
@@ -345,7 +345,7 @@ impl<'a> Out<'a> {
     ) -> Result<Chosen<'a>, E> {
         let case = variants.case_of(self.value).map_err(fail)?;
         let index = case.variant.index();
-        Ok(Chosen { whole: *self, case, layout: &plan.layouts[index], enum_name: plan.model.name })
+        Ok(Chosen { whole: *self, case, layout: &plan.bodies[index], enum_name: plan.model.name })
     }
 
     fn variant<S: Serializer>(
@@ -376,7 +376,7 @@ impl<'a> Out<'a> {
             Arrangement::Unit if case.is_unit() => {
                 serializer.serialize_unit_variant(enum_name, index, name)
             }
-            Arrangement::Keyed if case.serde.is_none() && layout.is_struct => {
+            Arrangement::Keyed if case.serde.is_none() && layout.note.is_struct => {
                 let mut fields = serializer.serialize_struct_variant(
                     enum_name,
                     index,
@@ -413,7 +413,7 @@ impl<'a> Out<'a> {
 struct Chosen<'a> {
     whole: Out<'a>,
     case: &'static Case,
-    layout: &'static Layout,
+    layout: &'static BodyPlan,
     enum_name: &'static str,
 }
 

@@ -429,7 +429,7 @@ impl<E: Emit> Writer<'_, E> {
         let offsets =
             |step: &WriteStep<E>| unsafe { shape.field_offset(src, step.member.field.index()) };
         let compile = || Bytecode::of_variant(plan, index, &offsets);
-        let program = plan.cases[index].program.get_or_keep(compile);
+        let program = plan.bodies[index].note.program.get_or_keep(compile);
         // An untagged variant takes stack but adds no bracket.
         let depth = if program.levels == 0 { depth.wrapped()? } else { depth };
         // SAFETY: it is the program of the variant that `src` holds.
