@@ -22,12 +22,11 @@ pub(crate) trait Emit: Copy + Default + Send + Sync + 'static {
     const NULL: Token;
     const TRUE: Token;
     const FALSE: Token;
+    /// What stands in a string for a double quote, a backslash or a control character, by its code.
+    const ESCAPES: &'static [Token; 128];
 
     /// A `static` in a generic function is shared by all its instances, so each format has its own.
     fn plans() -> &'static WritePlans<Self>;
-
-    /// What stands in a string for a double quote, a backslash or a control character.
-    fn escape(byte: u8) -> Token;
 
     /// The error for NaN or an infinity.
     fn not_finite() -> Error;

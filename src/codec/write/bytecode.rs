@@ -35,6 +35,9 @@ impl<E: Emit> WritePlans<E> {
     }
 }
 
+/// What a format keeps for a link. Only this file fills it, with the program of the link's type.
+pub(crate) struct LinkNote<E: Emit>(OnceRef<Bytecode<E>>);
+
 /// What a format keeps for a variant.
 pub(crate) struct CaseNote<E: Emit> {
     /// The variant's name as a string of the format.
@@ -43,7 +46,7 @@ pub(crate) struct CaseNote<E: Emit> {
 }
 
 impl<E: Emit> Target for E {
-    type LinkNote = OnceRef<Bytecode<E>>;
+    type LinkNote = LinkNote<E>;
     type BodyNote = CaseNote<E>;
 
     #[inline]
@@ -51,8 +54,8 @@ impl<E: Emit> Target for E {
         &E::plans().plans
     }
 
-    fn link_note(_: &Model, _: Option<&Member>) -> Self::LinkNote {
-        OnceRef::new()
+    fn link_note(_: &Model, _: Option<&Member>) -> LinkNote<E> {
+        LinkNote(OnceRef::new())
     }
 
     fn body_note(_: &Body, name: &str) -> CaseNote<E> {
@@ -63,7 +66,7 @@ impl<E: Emit> Target for E {
 impl<E: Emit> WriteLink<E> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(in crate::codec) fn program(&self) -> &'static Bytecode<E> {
-        self.note.get_or_init(|| Bytecode::of(self.ty))
+        self.note.0.get_or_init(|| Bytecode::of(self.ty))
     }
 }
 
@@ -182,6 +185,7 @@ impl<E: Emit> Bytecode<E> {
     }
 
     /// The program for the variant at `index`, whose fields lie at these offsets in the enum.
+    /// The interpreter trusts them, and runs only a program whose offsets it took from a value.
     pub(in crate::codec) fn of_variant(
         plan: &'static WritePlan<E>,
         index: usize,

@@ -22,24 +22,19 @@ impl Emit for Tokens {
     const NULL: Token = Token::new(b"null");
     const TRUE: Token = Token::new(b"true");
     const FALSE: Token = Token::new(b"false");
+    const ESCAPES: &'static [Token; 128] = &{
+        let (mut escapes, mut byte) = ([Token::new(b""); 128], 0);
+        while byte < escapes.len() {
+            escapes[byte] = escape_of(byte as u8);
+            byte += 1;
+        }
+        escapes
+    };
 
     #[inline]
     fn plans() -> &'static WritePlans<Self> {
         static PLANS: WritePlans<Tokens> = WritePlans::new();
         &PLANS
-    }
-
-    #[inline(always)]
-    fn escape(byte: u8) -> Token {
-        static ESCAPES: [Token; 128] = {
-            let (mut escapes, mut byte) = ([Token::new(b""); 128], 0);
-            while byte < escapes.len() {
-                escapes[byte] = escape_of(byte as u8);
-                byte += 1;
-            }
-            escapes
-        };
-        ESCAPES[usize::from(byte) % ESCAPES.len()]
     }
 
     #[cold]

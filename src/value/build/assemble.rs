@@ -144,7 +144,7 @@ impl RecordBuilder<'_> {
         self.written.filled.is_all(self.written.list.all.len())
     }
 
-    /// Has `fill` make the exported field at `index`.
+    /// Has `fill` make the exported field at `index`, which may be a skipped one.
     #[inline]
     pub(crate) fn fill<E: From<Error>>(
         &mut self,

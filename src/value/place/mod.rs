@@ -547,9 +547,11 @@ impl<'h, 'outer, Notes> GuardScope<'h, 'outer, Notes> {
         // store or lies in an earlier guard. The store drops its guards from last to first.
         let guard = Rc::new(unsafe { transmute::<Held<'h, Shared>, Held<'static, Shared>>(guard) });
         let mut kept = store.0.borrow_mut();
-        kept.contents.insert(GuardStore::key(holder), guard.shared().address());
+        let address = guard.shared().address();
         kept.loans.extend(guard.lend());
         kept.guards.push(guard);
+        // Last, so that a panic leaves no address without its guard.
+        kept.contents.insert(GuardStore::key(holder), address);
         drop(kept);
         store.find(holder).transpose()
     }

@@ -196,8 +196,10 @@ impl<'o, E: Emit> Output<'o, E> {
             unsafe {
                 cursor = self.ready(cursor).prefix(*block, 0);
                 if let Some(&byte) = block.get(plain) {
-                    (cursor, rest) =
-                        (cursor.after(plain).token(E::escape(byte)), &rest[plain + 1..]);
+                    (cursor, rest) = (
+                        cursor.after(plain).token(E::ESCAPES[usize::from(byte) % 128]),
+                        &rest[plain + 1..],
+                    );
                 } else if let Some(later) = rest.get(block::LEN..) {
                     (cursor, rest) = (cursor.after(block::LEN), later);
                 } else {
