@@ -149,3 +149,9 @@ fn bytes_are_read_in_place_and_patched_as_a_whole() -> Result<(), Error> {
     assert_eq!((parts, &whole[..]), (changed, &[1, 2, 3][..]));
     Ok(())
 }
+
+#[test]
+fn bytes_are_also_read_from_text() {
+    agree::<Bytes>(&[r#""a\u00e9""#], &["7"]);
+    agree::<BytesMut>(&[r#""""#], &["null"]);
+}

@@ -1,41 +1,13 @@
 //! Sending and receiving through a reflected end of a channel.
 
-#![allow(unsafe_code)]
-
 use core::fmt;
-use core::mem::ManuallyDrop;
 
-use crate::descriptor::behaviour::{ChanShape, Direction, End, Stall, When};
-use crate::descriptor::flag;
-use crate::descriptor::shape::Shape;
+use crate::descriptor::behaviour::{Direction, Stall, When};
 use crate::error::error;
-use crate::value::flags::Tag;
-use crate::value::place::{Place, Shared};
-use crate::{Any, Error, Owned, Reflect, Type, Value};
+use crate::value::place::native::Port;
+use crate::{Any, Error, Reflect, Type, Value};
 
-/// A usable end of a channel, whose direction has been checked.
-#[derive(Clone, Copy)]
-pub(crate) struct Port<'a> {
-    pub(crate) place: Place<'a, Shared>,
-    shape: &'static ChanShape,
-}
-
-impl<'a> Port<'a> {
-    pub(crate) fn of(value: Value<'a>, direction: Direction) -> Result<Self, Error> {
-        let place = value.0.peeled()?;
-        match (place.shape(), direction) {
-            (Shape::Chan(shape), _) if shape.end.direction == direction => {
-                place.tag().require_usable().map(|()| Self { place, shape })
-            }
-            (_, Direction::Send) => Err(place.ty().is_not("the sending end of a channel")),
-            (_, Direction::Recv) => Err(place.ty().is_not("the receiving end of a channel")),
-        }
-    }
-
-    fn element(self) -> Type {
-        Type(self.shape.element.get())
-    }
-
+impl Port<'_> {
     pub(crate) fn accepts(self, value: &Any) -> Result<(), Error> {
         let element = self.element();
         let fits = element.same_values(value.ty()) || element.is::<Any>();
@@ -46,21 +18,12 @@ impl<'a> Port<'a> {
         if let Err(error) = self.accepts(&value) {
             return Err(SendError { error, value });
         }
-        let wrappers = usize::from(!self.element().same_values(value.ty()))
-            + usize::from(self.shape.end.is_boxed);
+        let wrappers =
+            usize::from(!self.element().same_values(value.ty())) + usize::from(self.end().is_boxed);
         for _ in 0..wrappers {
             value = Any::new(value);
         }
-        let mut value = ManuallyDrop::new(value);
-        let (end, element) = (self.place.address().data, value.value_mut().0.address().data);
-        // SAFETY: the end and the value are exact, and the value is what the channel carries.
-        let sent = unsafe { (self.shape.end.transfer)(end, element, when) };
-        let mut value = ManuallyDrop::into_inner(value);
-        let Err(stall) = sent else {
-            // SAFETY: the channel has the value, so only its memory is left to free.
-            unsafe { Owned::from(value).move_out(|_| ()) };
-            return Ok(());
-        };
+        let Err((stall, mut value)) = self.put(value, when) else { return Ok(()) };
         for _ in 0..wrappers {
             value = value.take().expect("it was wrapped above");
         }
@@ -68,40 +31,17 @@ impl<'a> Port<'a> {
     }
 
     pub(crate) fn recv(self, when: When<'_>) -> Result<Any, Error> {
-        let End { is_boxed, transfer, .. } = self.shape.end;
-        let carried = if is_boxed { Type::of::<Any>() } else { self.element() };
-        let receive = |place| {
-            // SAFETY: the end is exact, and the place has room for what the channel carries.
-            unsafe { transfer(self.place.address().data, place, when) }
-                .map_err(|stall| self.stalled(stall))
-        };
-        // SAFETY: the elements of an exact channel are `'static`.
-        let owned = unsafe { Owned::emplace(Tag::new(carried.0, flag::EXACT), receive) }?;
-        let value = if is_boxed { owned.take() } else { owned.into_any() }?;
-        Ok(value.secret_if(self.place.tag().has(flag::SECRET)))
+        self.take(when, |stall| self.stalled(stall))
     }
 
     #[cold]
     fn stalled(self, stall: Stall) -> Error {
-        let ty = self.place.ty();
-        match (stall, self.shape.end.direction) {
+        let ty = self.ty();
+        match (stall, self.end().direction) {
             (Stall::Disconnected, _) => error!(Disconnected, "the other end of the `{ty}` is gone"),
             (Stall::NotReady, Direction::Send) => error!(Busy, "the `{ty}` is full"),
             (Stall::NotReady, Direction::Recv) => error!(Busy, "the `{ty}` is empty"),
         }
-    }
-}
-
-#[cfg(feature = "crossbeam-channel")]
-impl<'a> Port<'a> {
-    /// Adds this end to `select`, and gives the index of its case.
-    pub(crate) fn watch(self, select: &mut crossbeam_channel::Select<'a>) -> Result<usize, Error> {
-        let watch = self.shape.end.watch.ok_or_else(|| {
-            let ty = self.place.ty();
-            error!(Unsupported, "a `{ty:?}` cannot be selected; use a `crossbeam-channel` channel")
-        })?;
-        // SAFETY: the function is the end's own, and the end is borrowed for `'a`.
-        Ok(unsafe { watch(self.place.address().data, select) })
     }
 }
 

@@ -6,11 +6,12 @@ use core::time::Duration;
 
 use crossbeam_channel::{Receiver, SelectedOperation, Sender, TryRecvError, TrySendError};
 
-use super::port::{Port, SendError};
+use super::port::SendError;
 use crate::descriptor::behaviour::{ChanShape, Direction, End, Receives, Sends, Stall, When};
 use crate::descriptor::shape::Shape;
 use crate::descriptor::{Descriptor, Edge};
 use crate::error::error;
+use crate::value::place::native::Port;
 use crate::{__natives, Any, Error, Kind, Reflect, Value};
 
 impl<T> Sends for Sender<T> {
@@ -227,9 +228,7 @@ impl<'a> Select<'a> {
 
 impl fmt::Debug for Select<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_list()
-            .entries(self.cases.iter().flatten().map(|case| case.port.place.ty()))
-            .finish()
+        f.debug_list().entries(self.cases.iter().flatten().map(|case| case.port.ty())).finish()
     }
 }
 

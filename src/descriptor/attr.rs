@@ -54,6 +54,8 @@ pub enum Attr {
     Text,
     /// The JSON Schema `format` of that text.
     Format(&'static str),
+    /// The sequence of `u8` is a string of bytes.
+    Bytes,
     /// The type holds JSON text that is written as it is.
     RawJson,
     /// The type takes a number with all its digits.

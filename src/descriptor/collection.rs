@@ -6,7 +6,7 @@ use core::mem::ManuallyDrop;
 use core::ptr::{self, NonNull};
 
 use super::Reflect;
-use super::inline_box::{Cursor, Entry};
+use super::memory::{Cursor, Entry};
 use super::memory::{dangling, out_of_memory};
 use super::shape::{Kind, Shape, SliceId};
 use super::{Descriptor, Edge, Name};
@@ -264,7 +264,7 @@ impl Parts {
 pub(crate) struct VecShape {
     pub(crate) element: Edge,
     pub(crate) slice: SliceId,
-    pub(crate) parts: unsafe fn(*const u8) -> Parts,
+    pub(crate) parts: PartsFn,
     pub(crate) assemble: unsafe fn(dst: *mut u8, data: *mut u8, len: usize, capacity: usize),
 }
 
@@ -341,6 +341,9 @@ pub(crate) struct MapShape {
     pub(crate) try_reserve: unsafe fn(*mut u8, usize) -> bool,
 }
 
+pub(crate) type PartsFn = unsafe fn(*const u8) -> Parts;
+/// Finds the payload of an option, given the payload's size. It is null for `None`.
+pub(crate) type PayloadFn = unsafe fn(*const u8, usize) -> *mut u8;
 pub(crate) type GetByStr = unsafe fn(*const u8, &str) -> Option<NonNull<u8>>;
 
 fn erase<T>(item: impl Into<NonNull<T>>) -> NonNull<u8> {

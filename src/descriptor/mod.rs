@@ -16,7 +16,6 @@ pub(crate) mod cell;
 pub(crate) mod collection;
 pub(crate) mod hint;
 mod hooks;
-pub(crate) mod inline_box;
 pub(crate) mod memory;
 pub(crate) mod names;
 pub(crate) mod natives;

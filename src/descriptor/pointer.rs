@@ -11,7 +11,7 @@ use core::ptr;
 
 use super::address::Address;
 use super::cell::{Cell, Refusal, Weak};
-use super::inline_box::Hold;
+use super::memory::Hold;
 use super::{Descriptor, Edge, Reflect};
 
 /// Who owns the target of a pointer.

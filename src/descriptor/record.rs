@@ -241,7 +241,7 @@ impl EnumShape {
 pub(crate) struct OptionShape {
     pub(crate) inner: &'static Descriptor,
     /// The address of the payload, with the rights of the argument, or null.
-    pub(crate) get: unsafe fn(*const u8, usize) -> *mut u8,
+    pub(crate) get: super::collection::PayloadFn,
     /// Writes `Some` of the value at `src`, which may be `dst` itself, or `None` if `src` is null.
     pub(crate) put: unsafe fn(dst: *mut u8, src: *mut u8, usize),
 }

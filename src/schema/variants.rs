@@ -8,7 +8,7 @@ use super::generator::{Generator, described};
 use super::keys::{Keys, choice};
 use crate::json::Object;
 use crate::wire::body::Arrangement;
-use crate::wire::variants::{Case, Tagging, Variants};
+use crate::wire::variants::{Case, Placement, Tagging, Variants};
 use crate::wire::{Form, Model, Side};
 use crate::{Any, Error};
 
@@ -60,7 +60,7 @@ impl Generator {
         if case.is_untagged {
             return self.content(case).map(Some);
         }
-        let is_external = variants.tagging == Tagging::External;
+        let is_external = case.is_keyed_by_name();
         if is_external && self.is_other(variants, case) {
             let name = self.name(variants, case);
             let keyed = object! { "type": "object", "minProperties": 1, "maxProperties": 1, "propertyNames": self.name(variants, case) };
@@ -118,24 +118,25 @@ impl Generator {
         case: &'static Case,
     ) -> Result<Option<Keys>, Error> {
         let mut keys = Keys::default();
-        match variants.tagging {
-            _ if case.is_untagged => return self.with_content(keys, case),
-            Tagging::External if self.is_other(variants, case) => keys.allow_any(),
-            Tagging::External => keys.add(case.names(), true, || self.content(case))?,
-            Tagging::Internal(tag) => {
-                keys.add(once(tag), true, || Ok(self.name(variants, case)))?;
-                return self.with_content(keys, case);
-            }
-            Tagging::Adjacent { tag, content } => {
-                keys.add(once(tag), true, || Ok(self.name(variants, case)))?;
+        if let Some(tag) = case.tag {
+            keys.add(once(tag), true, || Ok(self.name(variants, case)))?;
+        }
+        let is_other = self.is_other(variants, case);
+        match (case.placement, variants.tagging) {
+            // A reader takes the key of the content after a unit too.
+            (Placement::Under(_) | Placement::Omitted, Tagging::Adjacent { content, .. }) => {
                 let is_required =
                     !case.is_unit() && (self.side == Side::Write || !case.may_lack_content());
-                let is_other = self.is_other(variants, case);
                 keys.add(once(content), is_required, || {
                     if is_other { Ok(Object::new()) } else { self.content(case) }
                 })?;
                 keys.denies_unknown = case.body.denies_unknown;
             }
+            (Placement::Under(_), _) if is_other => keys.allow_any(),
+            (Placement::Under(_), _) => {
+                keys.add(case.content_keys(), true, || self.content(case))?
+            }
+            _ => return self.with_content(keys, case),
         }
         Ok(Some(keys))
     }

@@ -7,7 +7,7 @@ use alloc::rc::Rc;
 use alloc::vec::Vec;
 
 use crate::descriptor::cell::Refusal;
-use crate::descriptor::inline_box::Hold;
+use crate::descriptor::memory::Hold;
 use crate::types::TypeKey;
 use crate::{Error, ErrorKind, Type};
 

@@ -56,6 +56,11 @@ impl KeySet {
             || key.is_some_and(|key| self.names.find(key, ignores_case) == Some(1))
     }
 
+    /// Whether the part could be read from an entry under `key`.
+    pub(crate) fn may_take(&self, key: &str) -> bool {
+        self.traits.is_open || self.traits.any_key_is_sign || self.has_name(key, false)
+    }
+
     /// Whether it can take all the keys that are left.
     pub(crate) fn is_open(&self) -> bool {
         self.traits.is_open

@@ -55,6 +55,11 @@ pub(crate) struct Model {
     #[cfg_attr(not(feature = "serde"), allow(dead_code))]
     pub(crate) name: &'static str,
     pub(crate) form: Form,
+    /// What a format that is not text uses in place of a text form.
+    pub(crate) compact: Option<SerdeHook>,
+    /// Whether the sequence is a string of bytes, in a format that has those. It is also read from
+    /// text.
+    pub(crate) is_bytes: bool,
     /// Whether the type itself has a validator.
     pub(crate) validates: bool,
     /// Whether nothing that is read or written for it may be quoted. That is so too where a proxy,
@@ -148,6 +153,8 @@ impl Model {
         Self {
             ty,
             name: renamed(ty.attrs(), side).unwrap_or(ty.0.name.text),
+            compact: serde_hook(ty.attrs(), side).filter(|_| matches!(form, Form::Displayed)),
+            is_bytes: find_attr!(ty.attrs(), Bytes),
             validates: find_attr!(ty.attrs(), Validate(_)).is_some(),
             is_secret: match form {
                 Form::Proxy(_) => ty.contains_secret(),
@@ -176,11 +183,6 @@ impl Model {
             },
             _ => None,
         }
-    }
-
-    /// The serde code that a type with a text form has for formats that are not text.
-    pub(crate) fn compact_code(&self, side: Side) -> Option<SerdeHook> {
-        matches!(self.form, Form::Displayed).then(|| serde_hook(self.ty.attrs(), side))?
     }
 
     /// Whether `null` reads as an empty list or map, as Go writes those.

@@ -42,6 +42,9 @@ pub(crate) struct Case {
     pub(crate) variant: Variant,
     pub(crate) name: &'static str,
     pub(crate) aliases: Box<[&'static str]>,
+    /// The key that the name stands under, if it is the value of one.
+    pub(crate) tag: Option<&'static str>,
+    pub(crate) placement: Placement,
     pub(crate) is_untagged: bool,
     pub(crate) is_skipped: bool,
     pub(crate) body: Body,
@@ -49,6 +52,19 @@ pub(crate) struct Case {
     pub(crate) serde: Option<SerdeHook>,
     /// The other variant that this one's name is read as.
     twin: Option<Variant>,
+}
+
+/// Where the content of a variant is written. With [`Case::tag`] it is all that a writer needs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Placement {
+    /// By itself: `1`.
+    Alone,
+    /// Under this key: `{"Move": 1}`, or with a tag `{"t": "Move", "c": 1}`.
+    Under(&'static str),
+    /// With its keys after the tag: `{"t": "Move", "x": 1}`.
+    BesideTag,
+    /// Nowhere, as it has none: `{"t": "Stop"}`.
+    Omitted,
 }
 
 /// What an enum with untagged variants is read from.
@@ -96,19 +112,29 @@ impl Variants {
         let read_names = names(Side::Read);
         let case = |variant: Variant| {
             let mut body = Body::of_variant(ty, variant, side);
-            if let (Tagging::Internal(tag), false) = (tagging, is_untagged(variant)) {
-                body.variant_tag = Some(tag);
-            }
-            let name = name_of(variant, side);
+            let (name, serde) = (name_of(variant, side), serde_hook(variant.attrs(), side));
+            let is_unit = serde.is_none() && body.arrangement == Arrangement::Unit;
+            let (tag, placement) = match tagging {
+                _ if is_untagged(variant) => (None, Placement::Alone),
+                Tagging::External => (None, Placement::Under(name)),
+                Tagging::Internal(tag) | Tagging::Adjacent { tag, .. } if is_unit => {
+                    (Some(tag), Placement::Omitted)
+                }
+                Tagging::Internal(tag) => (Some(tag), Placement::BesideTag),
+                Tagging::Adjacent { tag, content } => (Some(tag), Placement::Under(content)),
+            };
+            body.variant_tag = tag.filter(|_| matches!(tagging, Tagging::Internal(_)));
             let read_as = read_names.find(name, false).filter(|_| is_named(variant, Side::Read));
             Case {
                 variant,
                 name,
                 aliases: aliases(variant.attrs(), side),
+                tag,
+                placement,
                 is_untagged: is_untagged(variant),
                 is_skipped: is_skipped(variant.attrs(), side),
                 body,
-                serde: serde_hook(variant.attrs(), side),
+                serde,
                 twin: read_as.and_then(|index| ty.variant(index).ok()).filter(|&it| it != variant),
             }
         };
@@ -182,6 +208,33 @@ impl Case {
     /// Whether the variant has no content outside the program.
     pub(crate) fn is_unit(&self) -> bool {
         self.serde.is_none() && self.body.arrangement == Arrangement::Unit
+    }
+
+    /// Whether the name is the key of the content.
+    pub(crate) fn is_keyed_by_name(&self) -> bool {
+        self.tag.is_none() && !self.is_untagged
+    }
+
+    /// Whether it is written as its name alone, unless it stands among other keys.
+    pub(crate) fn is_bare_name(&self) -> bool {
+        self.is_keyed_by_name() && self.is_unit()
+    }
+
+    /// The keys that the content is read from, where it stands under one.
+    pub(crate) fn content_keys(&self) -> impl Iterator<Item = &'static str> + Clone {
+        let own = if let Placement::Under(key) = self.placement { Some(key) } else { None };
+        own.into_iter().chain(self.aliases.iter().copied().filter(|_| self.is_keyed_by_name()))
+    }
+
+    /// Whether it could be read from an entry under `key`.
+    pub(crate) fn may_take(&'static self, key: &str) -> bool {
+        let is_in_content = match self.placement {
+            Placement::Alone | Placement::BesideTag => {
+                self.serde.is_some() || self.body.keys().may_take(key)
+            }
+            Placement::Under(_) | Placement::Omitted => self.content_keys().any(|it| it == key),
+        };
+        !self.is_skipped && (is_in_content || self.tag == Some(key))
     }
 
     /// Whether it is a newtype of an option, which is `None` if a tag stands without content.

@@ -345,3 +345,26 @@ fn the_crate_can_go_by_another_path() {
 
     assert_eq!(Type::of::<Renamed>().name(), "Renamed");
 }
+
+#[cfg(feature = "json")]
+#[test]
+fn a_namesake_of_a_standard_type_is_an_ordinary_type() -> Result<(), Error> {
+    #[derive(Reflect)]
+    struct Range {
+        start: u8,
+        end: u8,
+    }
+
+    #[derive(Reflect)]
+    struct PhantomData(pub u8);
+
+    #[derive(Reflect)]
+    struct Holder(pub PhantomData);
+
+    assert_eq!(
+        format!("{:?}", Value::of(&Range { start: 1, end: 2 })),
+        "Range { start: 1, end: 2 }"
+    );
+    assert_eq!(rtype::json::to_string(&Holder(PhantomData(7)))?, "7");
+    Ok(())
+}

@@ -36,6 +36,9 @@ impl<F: Format> Parser<'_, '_, F> {
             _ if matches!(site, Site::Input) && self.null_as_empty(plan.model) => {
                 empty(plan.model, slot)
             }
+            Program::Sequence(_) if plan.model.is_bytes && self.input.peek() != Class::Array => {
+                self.byte_string(slot)
+            }
             Program::Sequence(element) => self.sequence(plan.model, element, slot, site, depth),
             Program::Map { key, value } => self.map([key, value], slot, site, depth),
             Program::Body(body) => self.body(body, slot, site, depth),

@@ -15,7 +15,7 @@ use crate::impls::numeral::Numeral;
 use crate::untyped::Raw;
 use crate::value::build::slot::{Filled, Slot};
 use crate::value::scalar::Scalar;
-use crate::wire::{Form, Side};
+use crate::wire::Form;
 use crate::{Error, Kind, Type};
 
 impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
@@ -28,9 +28,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         depth: Depth,
     ) -> Read<'s> {
         let ty = slot.ty();
-        if let Some(hook) =
-            plan.model.compact_code(Side::Read).filter(|_| !self.input.is_human_readable())
-        {
+        if let Some(hook) = plan.model.compact.filter(|_| !self.input.is_human_readable()) {
             return self.by_serde(hook, slot, site, depth);
         }
         match (&plan.model.form, site) {
@@ -80,6 +78,18 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
                 }))
             }
             Cow::Owned(text) => Ok(slot.text(text)?),
+        }
+    }
+
+    /// Reads a sequence of `u8` from bytes or text.
+    #[inline(never)]
+    pub(super) fn byte_string<'s>(&mut self, slot: Slot<'s>) -> Read<'s> {
+        match self.input.bytes() {
+            Some(bytes) => Ok(slot.bytes(bytes)?),
+            None if self.input.peek() == Class::Text => {
+                Ok(slot.bytes(self.input.name()?.as_bytes())?)
+            }
+            None => Err(self.mismatch("an array", slot.ty())),
         }
     }
 

@@ -12,7 +12,7 @@ use crate::codec::emit::{Ascii, Emit};
 use crate::codec::fast::write::quoted;
 use crate::codec::op::Op;
 use crate::descriptor::attr::Predicate;
-use crate::descriptor::collection::Parts;
+use crate::descriptor::collection::{PartsFn, PayloadFn};
 use crate::descriptor::shape::{OptionShape, Shape};
 use crate::descriptor::table::OnceRef;
 use crate::types::cache::TypeCache;
@@ -20,7 +20,7 @@ use crate::wire::Form;
 use crate::wire::Model;
 use crate::wire::body::Member;
 use crate::wire::body::{Arrangement, Body, Role};
-use crate::wire::variants::Tagging;
+use crate::wire::variants::Placement;
 use crate::{Error, Segment, Type};
 
 /// The plans and programs of one format.
@@ -158,8 +158,8 @@ pub(in crate::codec) enum Action {
 #[derive(Clone, Copy)]
 pub(in crate::codec) enum Operand<E: Emit> {
     None,
-    Option { get: unsafe fn(*const u8, usize) -> *mut u8, size: u32 },
-    Vec(unsafe fn(*const u8) -> Parts),
+    Option { get: PayloadFn, size: u32 },
+    Vec(PartsFn),
     Member(&'static WriteStep<E>),
     Check(&'static Body),
     Omit { test: Predicate<bool>, skipped: u32 },
@@ -431,11 +431,7 @@ impl<E: Emit> Compiler<E> {
         offsets: Offsets<'_, E>,
     ) {
         self.nested(E::CLOSE_OBJECT, |this| {
-            let mut after = After::Nothing;
-            for (key, name) in tag.into_iter().chain(body.tag) {
-                this.key(key, &mut after, None);
-                this.text.push_str(&quoted::<E>(name));
-            }
+            let mut after = this.tags(tag.into_iter().chain(body.tag));
             this.members(steps, offsets, &mut after);
             match (after, steps.first()) {
                 (After::Nothing, _) => this.text.push(E::OPEN_OBJECT.char()),
@@ -443,6 +439,16 @@ impl<E: Emit> Compiler<E> {
                 _ => {}
             }
         });
+    }
+
+    /// Starts an object with these keys and their texts.
+    fn tags<'t>(&mut self, tags: impl IntoIterator<Item = (&'t str, &'t str)>) -> After {
+        let mut after = After::Nothing;
+        for (key, name) in tags {
+            self.key(key, &mut after, None);
+            self.text.push_str(&quoted::<E>(name));
+        }
+        after
     }
 
     /// `link` is needed only after [`After::Unknown`].
@@ -502,41 +508,29 @@ impl<E: Emit> Compiler<E> {
     ) -> Option<()> {
         let Form::Enum(variants) = &plan.model.form else { return None };
         let (case, steps) = (&variants.cases[index], &*plan.bodies[index].steps);
-        let content = |this: &mut Self, key, after: &mut After| {
-            this.key(key, after, None);
-            this.within(Some(Crumb::Key(key)), |this| this.body(&case.body, steps, offsets))
-        };
+        let tag = case.tag.map(|key| (key, case.name));
         self.trail.extend(plan.own.ty.is_secret().then_some(Crumb::Secret));
         self.check(&case.body, &plan.own, 0);
-        match (variants.tagging, steps) {
+        match (case.placement, steps) {
             _ if !case.is_writable() || case.serde.is_some() => return None,
-            _ if case.is_untagged => self.body(&case.body, steps, offsets)?,
-            (Tagging::External, _) if case.is_unit() => self.text.push_str(&quoted::<E>(case.name)),
-            (Tagging::External, _) => {
-                self.nested(E::CLOSE_OBJECT, |this| content(this, case.name, &mut After::Nothing))?;
+            _ if case.is_bare_name() => self.text.push_str(&quoted::<E>(case.name)),
+            (Placement::Alone, _) => self.body(&case.body, steps, offsets)?,
+            (Placement::Under(key), _) => self.nested(E::CLOSE_OBJECT, |this| {
+                let mut after = this.tags(tag);
+                this.key(key, &mut after, None);
+                this.within(Some(Crumb::Key(key)), |this| this.body(&case.body, steps, offsets))
+            })?,
+            (Placement::Omitted, _) => self.object(tag, &case.body, &[], offsets),
+            _ if case.body.arrangement == Arrangement::Keyed => {
+                self.object(tag, &case.body, steps, offsets);
             }
-            (Tagging::Internal(tag) | Tagging::Adjacent { tag, .. }, _) if case.is_unit() => {
-                self.object(Some((tag, case.name)), &case.body, &[], offsets);
-            }
-            (Tagging::Adjacent { tag, content: key }, _) => {
-                self.nested(E::CLOSE_OBJECT, |this| {
-                    this.key(tag, &mut After::Nothing, None);
-                    this.text.push_str(&quoted::<E>(case.name));
-                    content(this, key, &mut After::Member)
-                })?
-            }
-            (Tagging::Internal(tag), _) if case.body.arrangement == Arrangement::Keyed => {
-                self.object(Some((tag, case.name)), &case.body, steps, offsets);
-            }
-            (Tagging::Internal(tag), [only]) if case.body.content().is_some() => {
+            (Placement::BesideTag, [only]) if case.body.content().is_some() => {
                 let (inner, offset) = (only.link.plan(), offsets(only));
                 let (Op::Object, Form::Struct(body)) = (only.op, &inner.model.form) else {
                     return None;
                 };
                 self.trail.extend(secret(only));
-                self.object(Some((tag, case.name)), body, inner.steps(), &|step| {
-                    offset + step.offset
-                });
+                self.object(tag, body, inner.steps(), &|step| offset + step.offset);
             }
             _ => return None,
         }

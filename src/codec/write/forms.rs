@@ -11,7 +11,7 @@ use crate::codec::op::Op;
 use crate::error::error;
 use crate::value::scalar::Scalar;
 use crate::wire::body::{Arrangement, Body, Role};
-use crate::wire::variants::{Case, Tagging, Variants};
+use crate::wire::variants::{Case, Placement, Variants};
 use crate::wire::{Form, Model, SerdeHook, behind_options};
 use crate::{Error, Kind, Segment, Value};
 
@@ -411,52 +411,29 @@ impl<E: Emit> Writer<'_, E> {
         let case = variants.case_of(value)?;
         let WriteBody { note: CaseNote { name, .. }, steps, .. } =
             &plan.bodies[case.variant.index()];
-        if let (Tagging::Internal(_), Position::Whole, false) =
-            (variants.tagging, &position, case.is_untagged)
-        {
+        if case.placement == Placement::BesideTag && matches!(position, Position::Whole) {
             case.body.require_readable(value)?;
         }
-        match (variants.tagging, &position) {
-            _ if case.is_untagged => self.case(case, steps, value, position, depth),
-            (Tagging::External, Position::Whole | Position::Key) if case.is_unit() => {
+        match (case.placement, &position) {
+            (Placement::Alone, _) => self.case(case, steps, value, position, depth),
+            (_, Position::Whole | Position::Key) if case.is_bare_name() => {
                 self.out.text(name);
                 Ok(())
             }
-            (tagging, _) => self.keys(value, position, depth, |this, separator, depth| {
-                let Some(key) = this.tag(tagging, case, name, separator) else {
+            (placement, _) => self.keys(value, position, depth, |this, separator, depth| {
+                if let Some(tag) = case.tag {
+                    this.key(separator, tag);
+                    this.out.text(name);
+                }
+                let Placement::Under(key) = placement else {
                     return this.flattened(separator, |this, position| {
                         this.case(case, steps, value, position, depth)
                     });
                 };
+                this.key(separator, key);
                 this.case(case, steps, value, &mut Position::Whole, depth)
                     .map_err(|error| error.within(Segment::field(key)))
             }),
-        }
-    }
-
-    /// Writes the variant's name, and the key of its content if that has one.
-    fn tag(
-        &mut self,
-        tagging: Tagging,
-        case: &Case,
-        name: &str,
-        separator: &mut Ascii,
-    ) -> Option<&'static str> {
-        match tagging {
-            Tagging::External => self.out.byte(core::mem::replace(separator, E::COMMA)),
-            Tagging::Internal(tag) | Tagging::Adjacent { tag, .. } => self.key(separator, tag),
-        }
-        self.out.text(name);
-        match tagging {
-            Tagging::External => {
-                self.out.byte(E::COLON);
-                Some(case.name)
-            }
-            Tagging::Adjacent { content, .. } if !case.is_unit() => {
-                self.key(separator, content);
-                Some(content)
-            }
-            _ => None,
         }
     }
 

@@ -5,6 +5,7 @@ use alloc::boxed::Box;
 use bytes::{Bytes, BytesMut};
 
 use crate::__natives;
+use crate::descriptor::attr::Attr;
 use crate::descriptor::pointer::{Access, Ownership, Pointer};
 use crate::impls::pointers::bare_pointer;
 
@@ -25,6 +26,8 @@ impl Pointer for BytesMut {
 }
 
 reflect! {
-    impl<> Bytes = bare_pointer::<Self>(name!("bytes", "Bytes")).with_natives(__natives!(Self));
-    impl<> BytesMut = bare_pointer::<Self>(name!("bytes", "BytesMut")).with_natives(__natives!(Self));
+    impl<> Bytes = bare_pointer::<Self>(name!("bytes", "Bytes")).with_natives(__natives!(Self))
+        .with_attrs(&[Attr::Bytes]);
+    impl<> BytesMut = bare_pointer::<Self>(name!("bytes", "BytesMut")).with_natives(__natives!(Self))
+        .with_attrs(&[Attr::Bytes]);
 }

@@ -25,7 +25,6 @@ use crate::ops::reach::Reach;
 use crate::ops::{deeper, is_shared, skipped};
 use crate::value::locks::Wait;
 use crate::wire::body::{Body, Member, Role};
-use crate::wire::variants::Tagging;
 use crate::wire::{Form, Model, Side};
 use crate::{Any, Error, ErrorKind, Field, Kind, Segment, Value};
 
@@ -246,9 +245,8 @@ impl<'h> Update<'h, '_> {
     ) -> Result<(), Error> {
         let (Some(from), Some(to)) = (written_body(old), written_body(new)) else { return Ok(()) };
         if let Form::Enum(all) = &Model::of(old.ty(), Side::Write).form
-            && all.tagging == Tagging::External
             && from.variant != to.variant
-            && !all.case_of(old)?.is_untagged
+            && all.case_of(old)?.is_keyed_by_name()
         {
             return Ok(());
         }

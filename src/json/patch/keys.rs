@@ -19,7 +19,7 @@ use crate::ops::edit::{Edit, Step};
 use crate::ops::order::keeps_order;
 use crate::wire::body::Body;
 use crate::wire::keys::KeySet;
-use crate::wire::variants::{Case, Tagging, Variants};
+use crate::wire::variants::{Case, Variants};
 use crate::wire::{Model, Side};
 use crate::{Any, Error, Kind, Segment};
 
@@ -93,7 +93,7 @@ impl<'n, 'h> Pool<'n, 'h> {
 
     /// Whether `part` could be read from the entry under `key`.
     fn is_for(&self, part: Part<'h>, key: &str) -> bool {
-        self.is_whole || knows(keys_of(part), key)
+        self.is_whole || keys_of(part).may_take(key)
     }
 
     /// The entries that `part` could be read from, in order.
@@ -124,7 +124,7 @@ impl<'n, 'h> Pool<'n, 'h> {
 
     fn take_for(&mut self, part: Part<'h>) {
         let is_whole = self.is_whole;
-        self.entries.retain(|key, _| !is_whole && !knows(keys_of(part), key));
+        self.entries.retain(|key, _| !is_whole && !keys_of(part).may_take(key));
     }
 
     /// The name under the key of the tag, if the patch changed that.
@@ -136,23 +136,23 @@ impl<'n, 'h> Pool<'n, 'h> {
     /// Whether the patch asks for another variant than `case`.
     fn leaves(&self, variants: &'static Variants, case: &'static Case) -> bool {
         let is_of_another = |key| {
-            !case_knows(variants, case, key)
-                && (self.is_whole && variants.tagging == Tagging::External && !case.is_untagged
-                    || variants.cases.iter().any(|other| case_knows(variants, other, key)))
+            !case.may_take(key)
+                && (self.is_whole && case.is_keyed_by_name()
+                    || variants.cases.iter().any(|other| other.may_take(key)))
         };
-        match variants.tagging {
-            Tagging::Internal(tag) | Tagging::Adjacent { tag, .. } if !case.is_untagged => self
+        match case.tag {
+            Some(tag) => self
                 .new_tag(tag)
                 .is_some_and(|new| !case.names().any(|it| Some(it) == new.as_deref())),
-            _ => self.given().any(|(key, _)| is_of_another(key)),
+            None => self.given().any(|(key, _)| is_of_another(key)),
         }
     }
 
     /// The variant that the patch names.
     fn named(&self, variants: &'static Variants) -> Option<&'static Case> {
-        variants.tagged().find(|case| match variants.tagging {
-            Tagging::External => self.given().any(|(key, _)| case.names().any(|name| name == key)),
-            Tagging::Internal(tag) | Tagging::Adjacent { tag, .. } => {
+        variants.tagged().find(|case| match case.tag {
+            None => self.given().any(|(key, _)| case.names().any(|name| name == key)),
+            Some(tag) => {
                 self.new_tag(tag).flatten().is_some_and(|new| case.names().any(|name| name == new))
             }
         })
@@ -302,13 +302,11 @@ impl<'h> Update<'h, '_> {
         pool: &Pool<'n, 'h>,
     ) -> Result<(Any, Vec<Item<'n, 'h>>), Error> {
         let mut items = pool.items_for(self.context, part)?.collect::<Result<Vec<_>, _>>()?;
-        let switch = part.variants().and_then(|(all, old)| Some((all, old, pool.named(all)?)));
-        let is_for_new = |key: &str| switch.is_some_and(|(all, _, new)| case_knows(all, new, key));
+        let switch = part.variants().and_then(|(all, old)| Some((old, pool.named(all)?)));
+        let is_for_new = |key: &str| switch.is_some_and(|(_, new)| new.may_take(key));
         // A merge need not remove the keys that mean nothing to the variant that it asks for.
-        if let (Some((all, old, _)), Format::Merge) = (switch, self.context.format) {
-            items.retain(|(key, it)| {
-                it.is_changed() || is_for_new(key) || !case_knows(all, old, key)
-            });
+        if let (Some((old, _)), Format::Merge) = (switch, self.context.format) {
+            items.retain(|(key, it)| it.is_changed() || is_for_new(key) || !old.may_take(key));
         }
         let shown =
             items.iter().map(|(key, entry)| (&**key, &**entry)).filter(|(key, entry)| match entry
@@ -442,20 +440,5 @@ fn keys_of(part: Part<'_>) -> &'static KeySet {
         View::Inlined(body) => body.read.keys(),
         View::Coded(member) => member.read.keys(),
         View::Plain | View::Content(_) => Model::of(part.value.ty(), Side::Read).keys(),
-    }
-}
-
-fn knows(keys: &KeySet, key: &str) -> bool {
-    keys.is_open() || keys.is_sign(None, false) || keys.has_name(key, false)
-}
-
-fn case_knows(variants: &Variants, case: &'static Case, key: &str) -> bool {
-    let in_content = || case.serde.is_some() || knows(case.body.keys(), key);
-    match variants.tagging {
-        _ if case.is_skipped => false,
-        _ if case.is_untagged => in_content(),
-        Tagging::External => case.names().any(|name| name == key),
-        Tagging::Internal(tag) => key == tag || in_content(),
-        Tagging::Adjacent { tag, content } => key == tag || key == content && !case.is_unit(),
     }
 }

@@ -14,7 +14,7 @@ use crate::ops::guard_cache::GuardCache;
 use crate::ops::reach::Reach;
 use crate::types::promotion::behind_pointers;
 use crate::wire::body::{Absence, Arrangement, Body, Member, Role};
-use crate::wire::variants::{Case, Tagging, Variants};
+use crate::wire::variants::{Case, Placement, Variants};
 use crate::wire::{Form, Model, Side};
 use crate::{Any, Error, Kind, Type, Value};
 
@@ -219,19 +219,18 @@ impl<'h> Part<'h> {
         let Some(index) = self.value.0.variant_index() else { return Layer::Whole };
         let (write, read) = (&variants.write.cases[index], &variants.read.cases[index]);
         let part = Self { view: View::Content(Both { write, read }), ..self };
-        let mut record = Record { body: None, tag: None, keyed: Vec::new(), flattened: Vec::new() };
-        let keyed = |key, names| Keyed { key, names, field: None, part, write: None };
-        match variants.write.tagging {
+        let tag = write.tag.map(|key| (key, write.name));
+        let mut record = Record { body: None, tag, keyed: Vec::new(), flattened: Vec::new() };
+        match write.placement {
             _ if write.is_skipped || read.is_skipped || write.is_unit() => return Layer::Whole,
             _ if write.serde.or(read.serde).is_some() => return Layer::Whole,
-            _ if write.is_untagged => return Layer::Wrapper(None, part),
-            Tagging::External => record.keyed.push(keyed(write.name, read.names().collect())),
-            Tagging::Adjacent { tag, content } => {
-                record.tag = Some((tag, write.name));
-                record.keyed.push(keyed(content, [content].into()));
+            Placement::Omitted => return Layer::Whole,
+            Placement::Alone => return Layer::Wrapper(None, part),
+            Placement::Under(key) => {
+                let names = read.content_keys().collect();
+                record.keyed.push(Keyed { key, names, field: None, part, write: None });
             }
-            Tagging::Internal(tag) => {
-                record.tag = Some((tag, write.name));
+            Placement::BesideTag => {
                 record.flattened.push(Flattened { step: None, part, write: None, is_read: true });
             }
         }

@@ -32,7 +32,7 @@ use crate::value::build::slot::{Filled, Slot};
 use crate::wire::body::Override;
 use crate::wire::draft::wrap;
 use crate::wire::variants::{Tagging, Variants};
-use crate::wire::{Form, SerdeHook, Side};
+use crate::wire::{Form, SerdeHook};
 use crate::{Any, BorrowFrom, Error, Kind, Reflect, Registry, Type};
 pub(super) use plan::Note;
 use plan::{Link, Plan};
@@ -314,7 +314,7 @@ impl<'c, 'de> Reader<'c, 'de> {
                 deserializer.deserialize_str(self.text(plan, slot))
             }
             Form::Scalar | Form::Text => primitive(link.ty.kind(), slot, deserializer),
-            Form::Displayed => match plan.model.compact_code(Side::Read) {
+            Form::Displayed => match plan.model.compact {
                 Some(compact) => compact.read(slot, deserializer),
                 None => deserializer.deserialize_str(leaf::Parsed(slot)),
             },

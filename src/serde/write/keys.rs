@@ -9,7 +9,7 @@ use crate::codec::write::splice::splice;
 use crate::wire::Form;
 use crate::wire::body::Arrangement;
 use crate::wire::body::Override;
-use crate::wire::variants::Tagging;
+use crate::wire::variants::{Case, Placement, Tagging};
 
 impl Out<'_> {
     /// Writes `tags`, and then the value's keys.
@@ -113,43 +113,40 @@ impl Out<'_> {
 
 impl Chosen<'_> {
     fn keyed<H: Host>(&self, tagging: Tagging, host: H, tags: Tags<'_>) -> Result<H::Ok, H::Error> {
-        match tagging {
-            _ if self.case.is_untagged => self.keyed_content(host, tags),
-            Tagging::Internal(key) if !self.case.is_unit() => {
-                self.keyed_content(host, Some(&OuterTag { key, name: self.case.name, outer: tags }))
+        let Case { tag, name, placement, .. } = *self.case;
+        let own = tag.map(|key| OuterTag { key, name, outer: tags });
+        match placement {
+            Placement::Alone | Placement::BesideTag => {
+                self.keyed_content(host, own.as_ref().or(tags))
             }
-            _ => self.under_key(tagging, host, tags),
+            Placement::Omitted if matches!(tagging, Tagging::Internal(_)) => {
+                host.fields(self.enum_name, 0, own.as_ref())?.end()
+            }
+            Placement::Under(key) => self.under_key(Some(key), host, tags),
+            Placement::Omitted => self.under_key(None, host, tags),
         }
     }
 
-    /// Writes a variant whose content, if it has any, stands under a key.
+    /// Writes a variant whose content, if it has any, stands under `key`. serde gives such a tag
+    /// to the format as a unit variant, where one among the content's keys is a string.
     fn under_key<H: Host>(
         &self,
-        tagging: Tagging,
+        key: Option<&'static str>,
         host: H,
         tags: Tags<'_>,
     ) -> Result<H::Ok, H::Error> {
         let nested = || self.whole.nested().map(|whole| Chosen { whole, ..*self });
-        match tagging {
-            Tagging::Internal(key) => {
-                let tag = OuterTag { key, name: self.case.name, outer: tags };
-                host.fields(self.enum_name, 0, Some(&tag))?.end()
-            }
-            Tagging::External => {
-                let mut map = host.map(Some(1), tags)?;
-                map.serialize_entry(self.case.name, &nested()?)?;
-                map.end()
-            }
-            Tagging::Adjacent { tag, content } => {
-                let has_content = !self.case.is_unit();
-                let mut fields = host.fields(self.enum_name, 1 + usize::from(has_content), tags)?;
-                fields.serialize_field(tag, &NameOf(self))?;
-                if has_content {
-                    fields.serialize_field(content, &nested()?)?;
-                }
-                fields.end()
-            }
+        let Some(tag) = self.case.tag else {
+            let mut map = host.map(Some(1), tags)?;
+            map.serialize_entry(self.case.name, &nested()?)?;
+            return map.end();
+        };
+        let mut fields = host.fields(self.enum_name, 1 + usize::from(key.is_some()), tags)?;
+        fields.serialize_field(tag, &NameOf(self))?;
+        if let Some(key) = key {
+            fields.serialize_field(key, &nested()?)?;
         }
+        fields.end()
     }
 
     fn keyed_content<H: Host>(&self, host: H, tags: Tags<'_>) -> Result<H::Ok, H::Error> {

@@ -18,8 +18,8 @@ use crate::depth::StackScope;
 use crate::error::error;
 use crate::json;
 use crate::wire::body::{Arrangement, Override, Role};
-use crate::wire::variants::{Case, Tagging, Variants};
-use crate::wire::{Form, SerdeHook, Side, behind_options};
+use crate::wire::variants::{Case, Variants};
+use crate::wire::{Form, SerdeHook, behind_options};
 use crate::{Error, Kind, Value};
 use fast::Plain;
 use plan::{BodyPlan, Link, Plan, Step};
@@ -126,7 +126,7 @@ impl<'a> Out<'a> {
     #[inline(never)]
     fn leaf<S: Serializer>(&self, plan: &'static Plan, serializer: S) -> Result<S::Ok, S::Error> {
         match &plan.model.form {
-            Form::Displayed => match plan.model.compact_code(Side::Write) {
+            Form::Displayed => match plan.model.compact {
                 Some(compact) => self.overriding(Override::Serde(compact), serializer),
                 None => serializer.collect_str(&self.value.native_display().map_err(fail)?),
             },
@@ -359,9 +359,9 @@ impl<'a> Out<'a> {
             return chosen.serialize(serializer);
         }
         chosen.case.body.require_readable(self.value).map_err(fail)?;
-        match variants.tagging {
-            Tagging::External => self.external(chosen, serializer),
-            _ => self.keyed(Fresh(serializer), None),
+        match chosen.case.tag {
+            None => self.external(chosen, serializer),
+            Some(_) => self.keyed(Fresh(serializer), None),
         }
     }
 

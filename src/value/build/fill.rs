@@ -146,3 +146,13 @@ fn finite<'s>(parsed: Filled<'s>, text: &str) -> Result<Filled<'s>, Error> {
 fn misspelled(text: &str, ty: Type, reason: impl core::fmt::Display) -> Error {
     error!(Invalid, "cannot parse {:?} as `{ty}`: {reason}", crate::error::excerpt(text))
 }
+
+#[cfg(feature = "json")]
+impl<'s> Slot<'s> {
+    /// Writes a sequence of `u8`.
+    pub(crate) fn bytes(self, bytes: &[u8]) -> Result<Filled<'s>, Error> {
+        let mut sequence = self.sequence()?;
+        bytes.iter().try_for_each(|&byte| sequence.push(|slot| slot.write(byte)))?;
+        sequence.finish()
+    }
+}

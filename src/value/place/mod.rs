@@ -4,7 +4,7 @@
 #![allow(unsafe_code)]
 
 pub(crate) mod edit;
-mod native;
+pub(crate) mod native;
 pub(crate) mod owned;
 mod parts;
 
@@ -23,7 +23,7 @@ use super::scalar::Scalar;
 use crate::descriptor::address::Address;
 use crate::descriptor::cell::Refusal;
 use crate::descriptor::flag;
-use crate::descriptor::inline_box::Hold;
+use crate::descriptor::memory::Hold;
 use crate::descriptor::shape::Shape;
 use crate::error::error;
 use crate::types::TypeKey;

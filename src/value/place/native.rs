@@ -1,4 +1,4 @@
-//! Calls into a type's own code: its traits, validators, proxy and serde code.
+//! Calls into a type's own code: its traits, validators, proxy, serde code and channel ends.
 
 #![allow(unsafe_code)]
 
@@ -264,6 +264,115 @@ mod serde_code {
 
         fn takes(self, ty: Type) -> bool {
             ty.0.rust_type() == Some((self.subject)())
+        }
+    }
+}
+
+#[cfg(feature = "std")]
+pub(crate) use port::Port;
+
+#[cfg(feature = "std")]
+mod port {
+    use core::mem::ManuallyDrop;
+
+    use crate::descriptor::behaviour::{ChanShape, Direction, End, Stall, When};
+    use crate::descriptor::flag;
+    use crate::descriptor::shape::Shape;
+    use crate::value::flags::Tag;
+    use crate::value::place::{Place, Shared};
+    use crate::{Any, Error, Owned, Type, Value};
+
+    /// An end of a channel.
+    ///
+    /// Invariant: the place is exact and not read-only, and `shape` is its own.
+    #[derive(Clone, Copy)]
+    pub(crate) struct Port<'a> {
+        place: Place<'a, Shared>,
+        shape: &'static ChanShape,
+    }
+
+    impl<'a> Port<'a> {
+        pub(crate) fn of(value: Value<'a>, direction: Direction) -> Result<Self, Error> {
+            let place = value.0.peeled()?;
+            match (place.shape(), direction) {
+                (Shape::Chan(shape), _) if shape.end.direction == direction => {
+                    place.tag().require_usable().map(|()| Self { place, shape })
+                }
+                (_, Direction::Send) => Err(place.ty().is_not("the sending end of a channel")),
+                (_, Direction::Recv) => Err(place.ty().is_not("the receiving end of a channel")),
+            }
+        }
+
+        pub(crate) fn ty(self) -> Type {
+            self.place.ty()
+        }
+
+        pub(crate) fn end(self) -> &'static End {
+            &self.shape.end
+        }
+
+        pub(crate) fn element(self) -> Type {
+            Type(self.shape.element.get())
+        }
+
+        /// The type that the channel itself moves.
+        fn carried(self) -> Type {
+            if self.end().is_boxed { Type::of::<Any>() } else { self.element() }
+        }
+
+        /// Sends `value`, or gives it back. Panics unless this end sends that very type.
+        pub(crate) fn put(self, value: Any, when: When<'_>) -> Result<(), (Stall, Any)> {
+            assert!(
+                self.end().direction == Direction::Send && self.carried().same_values(value.ty())
+            );
+            let mut value = ManuallyDrop::new(value);
+            let (end, element) = (self.place.address().data, value.value_mut().0.address().data);
+            // SAFETY: the end is exact by the invariant, as an `Any` is, and the assertion shows
+            // that it sends the value's type.
+            let sent = unsafe { (self.end().transfer)(end, element, when) };
+            let value = ManuallyDrop::into_inner(value);
+            if let Err(stall) = sent {
+                return Err((stall, value));
+            }
+            // SAFETY: the channel has the value, so only its memory is left to free.
+            unsafe { Owned::from(value).move_out(|_| ()) };
+            Ok(())
+        }
+
+        /// Receives a value. Panics unless this end receives.
+        pub(crate) fn take(
+            self,
+            when: When<'_>,
+            stalled: impl FnOnce(Stall) -> Error,
+        ) -> Result<Any, Error> {
+            assert!(self.end().direction == Direction::Recv);
+            let receive = |room| {
+                // SAFETY: the end is exact and receives, and `room` is for what it carries.
+                unsafe { (self.end().transfer)(self.place.address().data, room, when) }
+                    .map_err(stalled)
+            };
+            // SAFETY: `receive` writes that type, which is `'static` in an exact channel.
+            let owned =
+                unsafe { Owned::emplace(Tag::new(self.carried().0, flag::EXACT), receive) }?;
+            let value = if self.end().is_boxed { owned.take() } else { owned.into_any() }?;
+            Ok(value.secret_if(self.place.tag().has(flag::SECRET)))
+        }
+
+        /// Adds this end to `select`, and gives the index of its case.
+        #[cfg(feature = "crossbeam-channel")]
+        pub(crate) fn watch(
+            self,
+            select: &mut crossbeam_channel::Select<'a>,
+        ) -> Result<usize, Error> {
+            let watch = self.end().watch.ok_or_else(|| {
+                let ty = self.ty();
+                crate::error::error!(
+                    Unsupported,
+                    "a `{ty:?}` cannot be selected; use a `crossbeam-channel` channel"
+                )
+            })?;
+            // SAFETY: the function is the end's own, and the end is borrowed for `'a`.
+            Ok(unsafe { watch(self.place.address().data, select) })
         }
     }
 }

@@ -7,7 +7,7 @@ use core::ptr::NonNull;
 
 use super::{Place, Rights, Shared};
 use crate::descriptor::address::Address;
-use crate::descriptor::inline_box::Cursor;
+use crate::descriptor::memory::Cursor;
 use crate::descriptor::record::Record;
 use crate::descriptor::shape::{EnumShape, Shape};
 use crate::descriptor::{Descriptor, flag};
