@@ -1,0 +1,6 @@
+#[macro_use]
+mod shared;
+
+use rtype::json;
+
+program!(json);

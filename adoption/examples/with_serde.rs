@@ -1,0 +1,4 @@
+#[macro_use]
+mod shared;
+
+program!(serde_json);
