@@ -155,3 +155,27 @@ fn bytes_are_also_read_from_text() {
     agree::<Bytes>(&[r#""a\u00e9""#], &["7"]);
     agree::<BytesMut>(&[r#""""#], &["null"]);
 }
+
+#[test]
+fn a_path_behind_a_pointer_is_text() -> Result<(), Error> {
+    use std::borrow::Cow;
+    use std::path::Path;
+
+    agree::<(Box<Path>, std::sync::Arc<Path>, Cow<'static, Path>)>(
+        &[r#"["a/b","","\u00e9"]"#],
+        &["[1,2,3]"],
+    );
+    agree::<IndexMap<Box<Path>, u8>>(&[r#"{"a":1}"#], &[]);
+    let text = String::from(r#""a/b""#);
+    let lent: &Path = json::from_str_borrowed(&text)?;
+    assert_eq!(lent.to_str().map(str::as_ptr), Some(text[1..].as_ptr()));
+    assert_eq!(json::to_string(&lent)?, text);
+    #[cfg(unix)]
+    {
+        let broken =
+            Path::new(<std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(b"\xff"));
+        assert_eq!(json::to_string(&broken).unwrap_err().kind(), rtype::ErrorKind::Invalid);
+        agree::<std::ffi::OsString>(&[r#"{"Unix":[97,255]}"#], &[r#"{"Windows":[97]}"#, r#""a""#]);
+    }
+    Ok(())
+}

@@ -158,3 +158,20 @@ fn many_keys_leave_an_index_map_and_return_in_their_order() -> Result<(), rtype:
     assert!(target.iter().eq(&old));
     Ok(())
 }
+
+#[test]
+fn a_test_compares_numbers_exactly() {
+    let passes = |document: &str, value: &str| {
+        let mut document = rtype::json::Raw::new(document).unwrap();
+        let patch = format!(r#"[{{"op": "test", "path": "", "value": {value}}}]"#);
+        rtype::json::patch(&mut document, &patch).is_ok()
+    };
+    assert!(passes("9007199254740993", "9007199254740993.0"));
+    assert!(!passes("9007199254740992", "9007199254740993.0"));
+    assert!(passes(
+        r#"{"a\\": [100, 0, 0.015], "\"1": -2.5}"#,
+        r#"{"\"1": -25E-1, "a\u005c": [1e+2, -0.0, 1.50e-2]}"#
+    ));
+    assert!(!passes("0.1", "0.10000000000000001") && !passes("10", "1") && !passes("1", "-1"));
+    assert!(!passes("1", r#""n1e0""#) && !passes(r#""1.0""#, r#""1""#));
+}

@@ -115,6 +115,11 @@ pub(crate) trait Source<'i, 'de>: Copy {
         None
     }
 
+    /// Passes a date or time that is no string, if one is next, and gives its text.
+    fn date(&mut self) -> Option<&'i str> {
+        None
+    }
+
     /// Passes the opening that [`peek`](Self::peek) has found, and says whether anything is inside.
     /// If not, it passes the closing too.
     fn open(&mut self, bracket: Bracket) -> bool;

@@ -54,8 +54,11 @@ pub enum Attr {
     Text,
     /// The JSON Schema `format` of that text.
     Format(&'static str),
-    /// The sequence of `u8` is a string of bytes.
+    /// The sequence of `u8` is a string of bytes. Beside [`Attr::Text`], the type's proxy is such
+    /// a string, which formats that are not text have in place of the text.
     Bytes,
+    /// The type is written as text, and also read from a number where a format can tell which it has.
+    TextOrNumber,
     /// The type holds JSON text that is written as it is.
     RawJson,
     /// The type takes a number with all its digits.

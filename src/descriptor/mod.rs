@@ -253,6 +253,9 @@ pub(crate) enum Role {
     Atomic,
     /// `PhantomData`.
     Marker,
+    /// `std::path::Path`.
+    #[cfg_attr(not(feature = "std"), allow(dead_code))]
+    Path,
     /// A list, map or set that keeps no copy of what it is given.
     Collection,
 }

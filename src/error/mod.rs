@@ -41,6 +41,8 @@ struct Details {
     #[cfg_attr(not(feature = "json"), allow(dead_code))]
     masks_input: bool,
     related: Vec<Error>,
+    #[cfg(feature = "serde")]
+    reason: Option<Box<Reason>>,
     cause: Option<Arc<dyn core::error::Error + Send + Sync>>,
 }
 
@@ -180,6 +182,8 @@ impl Error {
             position: None,
             masks_input: false,
             related: Vec::new(),
+            #[cfg(feature = "serde")]
+            reason: None,
             cause: None,
         }))
     }
@@ -294,6 +298,8 @@ impl Error {
     pub(crate) fn redacted(mut self) -> Self {
         self.set_message("the secret value is not acceptable here");
         self.0.cause = None;
+        #[cfg(feature = "serde")]
+        self.0.reason.take();
         self
     }
 }
@@ -356,6 +362,38 @@ impl Error {
 
     pub(crate) fn mask_input(&mut self) {
         self.0.masks_input = true;
+    }
+}
+
+/// What is wrong with an input, where serde's formats have an error of their own for it.
+#[cfg(feature = "json")]
+#[cfg_attr(not(feature = "serde"), allow(dead_code, reason = "only the bridge reads it"))]
+#[derive(Clone)]
+pub(crate) enum Reason {
+    MissingKey(&'static str),
+    RepeatedKey(&'static str),
+    /// With the keys that are known.
+    UnknownKey(String, &'static [&'static str]),
+    /// With the names that are known.
+    UnknownVariant(String, &'static [&'static str]),
+    TooFew {
+        expected: usize,
+        found: usize,
+    },
+}
+
+#[cfg(feature = "json")]
+impl Error {
+    #[cfg_attr(not(feature = "serde"), allow(unused))]
+    pub(crate) fn because(mut self, reason: impl FnOnce() -> Reason) -> Self {
+        #[cfg(feature = "serde")]
+        self.0.reason.replace(Box::new(reason()));
+        self
+    }
+
+    #[cfg(feature = "serde")]
+    pub(crate) fn reason(&self) -> Option<&Reason> {
+        self.0.reason.as_deref()
     }
 }
 

@@ -103,7 +103,7 @@ opaque! {
 }
 
 #[cfg(feature = "std")]
-mod system {
+pub(super) mod system {
     use std::ffi::OsString;
     use std::path::{Path, PathBuf};
     use std::string::String;
@@ -111,6 +111,7 @@ mod system {
 
     use super::{__natives, Attr, Descriptor, Error, Reflect, duration, error};
     use crate::Kind;
+    use crate::descriptor::Role;
     use crate::descriptor::shape::Shape;
 
     #[derive(Reflect)]
@@ -132,14 +133,54 @@ mod system {
         time.ok_or_else(|| error!(Overflow, "the time does not fit in a `SystemTime`"))
     }
 
+    pub(crate) fn path_text(path: &Path) -> Result<&str, Error> {
+        path.to_str().ok_or_else(|| error!(Invalid, "the path is not UTF-8"))
+    }
+
+    #[cfg(any(unix, windows))]
+    mod os {
+        #[cfg(unix)]
+        use std::os::unix::ffi::OsStringExt;
+        #[cfg(windows)]
+        use std::os::windows::ffi::{OsStrExt, OsStringExt};
+        use std::vec::Vec;
+
+        use super::{Error, OsString, Reflect, error};
+
+        #[derive(Reflect)]
+        #[serde(rename = "OsString")]
+        pub(super) enum Units {
+            Unix(Vec<u8>),
+            Windows(Vec<u16>),
+        }
+
+        pub(super) fn units(string: &OsString) -> Result<Units, Error> {
+            #[cfg(unix)]
+            return Ok(Units::Unix(string.clone().into_vec()));
+            #[cfg(windows)]
+            return Ok(Units::Windows(string.encode_wide().collect()));
+        }
+
+        pub(super) fn string(units: Units) -> Result<OsString, Error> {
+            match units {
+                #[cfg(unix)]
+                Units::Unix(bytes) => Ok(OsString::from_vec(bytes)),
+                #[cfg(windows)]
+                Units::Windows(wide) => Ok(OsString::from_wide(&wide)),
+                _ => Err(error!(Invalid, "the `OsString` is from another kind of system")),
+            }
+        }
+    }
+
     opaque! {
+        #[cfg(not(any(unix, windows)))]
         "std::ffi" OsString;
+        #[cfg(any(unix, windows))]
+        "std::ffi" OsString [Attr::write_as::<Self, _>(os::units), Attr::read_as::<Self, _>(os::string)];
         "std::time" Instant;
         "std::time" SystemTime [Attr::write_as::<Self, _>(since_epoch), Attr::read_as::<Self, _>(system_time)];
         "std::path" PathBuf [
-            Attr::write_as(|path: &Self| {
-                path.to_str().map(String::from).ok_or_else(|| error!(Invalid, "the path is not UTF-8"))
-            }),
+            Attr::write_as(|path: &Self| path_text(path).map(String::from)),
             Attr::read_as(|text: String| Ok(Self::from(text))),
         ];
     }
@@ -147,6 +188,7 @@ mod system {
     reflect! {
         impl<> Path as Wide =
             Descriptor::dynamically_sized::<Self, u8>(name!("std::path", "Path"), Kind::Opaque, Shape::Opaque)
+                .with_role(Role::Path)
                 .with_natives(__natives!(Self));
     }
 }

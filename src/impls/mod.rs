@@ -48,6 +48,8 @@ mod pointers;
 mod primitives;
 
 use crate::Native;
+#[cfg(all(feature = "json", feature = "std"))]
+pub(crate) use library::system::path_text;
 
 /// What a container implements whenever its content does.
 pub(crate) const DERIVABLE: &[Native] =

@@ -51,16 +51,14 @@ pub(super) fn document(root: Type, side: Side) -> Result<Object, Error> {
 impl Generator {
     /// The schema of `model`, or a reference to it if it is declared by name or recursive.
     pub(super) fn schema(&mut self, model: &'static Model) -> Result<Object, Error> {
-        let is_declared =
-            matches!(model.form, Form::Struct(_) | Form::Enum(_)) && model.ty.kind() != Kind::Tuple;
         // A newtype under Go's tag reads more than its definition says.
-        if is_declared && !model.is_under_go_tag || self.open.contains(&model.ty) {
+        if is_declared(model) && !model.is_under_go_tag || self.open.contains(&model.ty) {
             return Ok(object! { "$ref": self.reference(model) });
         }
         self.spelled_out(model)
     }
 
-    fn spelled_out(&mut self, model: &'static Model) -> Result<Object, Error> {
+    pub(super) fn spelled_out(&mut self, model: &'static Model) -> Result<Object, Error> {
         self.inside(model.ty, |this| this.value(model))
             .map(|schema| described(schema, model.ty.docs()))
     }
@@ -100,6 +98,15 @@ impl Generator {
         };
         self.references.entry((model.ty.into(), is_secret)).or_insert_with(define).clone()
     }
+}
+
+/// Whether it has a definition under its name. A type takes over that of its proxy, whose name may
+/// be private.
+pub(super) fn is_declared(model: &'static Model) -> bool {
+    let form = model.layers().find(|model| !matches!(model.form, Form::Proxy(_)));
+    form.is_some_and(|it| {
+        matches!(it.form, Form::Struct(_) | Form::Enum(_)) && it.ty.kind() != Kind::Tuple
+    })
 }
 
 /// A name that needs no escapes in a reference.

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::generator::{Generator, described};
+use super::generator::{Generator, described, is_declared};
 use super::keys::Keys;
 use crate::descriptor::attr::find_attr;
 use crate::descriptor::shape::Shape;
@@ -16,18 +16,14 @@ use crate::{Any, Error, Kind, Segment, Type, Value};
 
 impl Generator {
     pub(super) fn value(&mut self, model: &'static Model) -> Result<Object, Error> {
-        let schema = match &model.form {
+        let mut schema = match &model.form {
             Form::Scalar => scalar(model.ty),
             Form::Numeral => object! { "type": "number" },
-            Form::Text | Form::Displayed => {
-                let mut schema = object! { "type": "string" };
-                schema.extend(
-                    find_attr!(model.ty.attrs(), Format(_))
-                        .map(|format| ("format", Any::new(format))),
-                );
-                schema
-            }
+            Form::Text | Form::Displayed => object! { "type": "string" },
             Form::Option(inner) | Form::Weak(inner) => nullable(self.schema(inner.model())?),
+            Form::Proxy(proxy) if is_declared(model) && !self.open.contains(&proxy.ty) => {
+                self.spelled_out(proxy.model())?
+            }
             Form::Pointer(inner) | Form::Cell(inner) | Form::Proxy(inner) => {
                 self.schema(inner.model())?
             }
@@ -57,6 +53,8 @@ impl Generator {
             Form::Serde(_) | Form::Untyped | Form::Raw => Object::new(),
             Form::Refused(error) => return Err(error.clone()),
         };
+        let format = find_attr!(model.ty.attrs(), Format(_));
+        schema.extend(format.map(|format| ("format", Any::new(format))));
         Ok(if model.reads_null_as_empty() { nullable(schema) } else { schema })
     }
 

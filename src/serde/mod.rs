@@ -26,6 +26,7 @@
 mod buffer;
 mod primitive;
 mod read;
+mod readability;
 pub(crate) mod support;
 mod write;
 
@@ -35,7 +36,7 @@ use ::serde::ser::{Serialize, Serializer};
 use crate::codec::depth::Depth;
 use crate::value::build::slot::Slot;
 use crate::{Any, BorrowFrom, Error, ErrorKind, Reflect, Registry, Type, Value};
-use read::Failure;
+use read::{Failure, Settings};
 
 /// Fewer levels than in JSON, since each also takes a format's own stack frames. Without `std` the
 /// stack is not measured, so the count of wrappers has to keep it safe.
@@ -86,7 +87,7 @@ impl Serialize for Serde<Value<'_>> {
 impl<'de, T: Reflect> Deserialize<'de> for Serde<T> {
     #[inline]
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Slot::make(|slot| read::owned(slot, None, deserializer)).map(Self)
+        Slot::make(|slot| read::owned(slot, Settings::default(), deserializer)).map(Self)
     }
 }
 
@@ -125,7 +126,7 @@ impl<'de, T: Reflect + BorrowFrom<'de>> Deserialize<'de> for Borrowed<T> {
 #[derive(Clone, Copy, Debug)]
 pub struct Seed<'r> {
     ty: Type,
-    registry: Option<&'r Registry>,
+    settings: Settings<'r>,
 }
 
 impl<'r> Seed<'r> {
@@ -142,7 +143,7 @@ impl<'r> Seed<'r> {
     /// # Ok::<(), rtype::Error>(())
     /// ```
     pub const fn new(ty: Type) -> Self {
-        Self { ty, registry: None }
+        Self { ty, settings: Settings { registry: None, reads_old_forms: false } }
     }
 
     /// Lets a `Box<dyn Trait>` in the value be any type of `registry` that has the trait.
@@ -169,7 +170,28 @@ impl<'r> Seed<'r> {
     /// ```
     #[must_use]
     pub const fn registry(self, registry: &'r Registry) -> Self {
-        Self { registry: Some(registry), ..self }
+        Self { settings: Settings { registry: Some(registry), ..self.settings }, ..self }
+    }
+
+    /// Asks the format for a `Uuid` as text, for `Bytes` as a sequence, and for a `Decimal` as
+    /// any value.
+    ///
+    /// It is for stored data that has these forms, in a format that gives only what it is asked
+    /// for: a `Uuid` as text or a `Decimal` as a number in CBOR, or `Bytes` in YAML.
+    ///
+    /// ```
+    /// use rtype::Type;
+    /// use rtype::serde::Seed;
+    /// use serde::de::DeserializeSeed;
+    ///
+    /// let seed = Seed::new(Type::of::<Vec<u8>>()).old_forms();
+    /// let bytes = seed.deserialize(&mut serde_json::Deserializer::from_str("[1, 2]"))?;
+    /// assert_eq!(bytes.take::<Vec<u8>>()?, [1, 2]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[must_use]
+    pub const fn old_forms(self) -> Self {
+        Self { settings: Settings { reads_old_forms: true, ..self.settings }, ..self }
     }
 }
 
@@ -177,7 +199,7 @@ impl<'de> DeserializeSeed<'de> for Seed<'_> {
     type Value = Any;
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Any, D::Error> {
-        Any::build(self.ty, |slot| read::owned(slot, self.registry, deserializer).map_err(Failure))
+        Any::build(self.ty, |slot| read::owned(slot, self.settings, deserializer).map_err(Failure))
             .map_err(Failure::into_inner)
     }
 }

@@ -28,7 +28,9 @@ pub trait StandIn<T>: Describes<T> {
 
     /// Reads a `T` as `Self` describes it.
     fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<T, D::Error> {
-        Slot::make_described::<T, Self, _>(|slot| read::owned(slot, None, deserializer))
+        Slot::make_described::<T, Self, _>(|slot| {
+            read::owned(slot, Default::default(), deserializer)
+        })
     }
 }
 

@@ -302,6 +302,12 @@ impl Type {
         self.0.role == Role::Marker
     }
 
+    /// Whether it is `str` or `Path`.
+    #[cfg(feature = "json")]
+    pub(crate) fn is_text(self) -> bool {
+        self.kind() == Kind::Str || self.0.role == Role::Path
+    }
+
     /// The error for a value of type `found`, where one of this type belongs.
     #[cold]
     pub(crate) fn mismatch(self, found: Type) -> Error {

@@ -293,6 +293,18 @@ impl<'a> Value<'a> {
         self.read("text", Place::text)
     }
 
+    /// The same, or the text of a `Path`.
+    #[cfg(feature = "json")]
+    pub(crate) fn as_text(self) -> Result<&'a str, Error> {
+        self.as_str().or_else(|error| {
+            #[cfg(feature = "std")]
+            if let Some(path) = self.0.peeled()?.path() {
+                return crate::impls::path_text(path);
+            }
+            Err(error)
+        })
+    }
+
     /// The bytes of text, or of an array, slice or `Vec` of `u8`.
     ///
     /// ```

@@ -11,7 +11,7 @@ use crate::descriptor::attr::{Predicate, find_attr};
 use crate::descriptor::record::{FieldDef, Record};
 use crate::descriptor::shape::Shape;
 use crate::descriptor::table::OnceRef;
-use crate::error::{error, excerpt, suggest};
+use crate::error::{Reason, error, excerpt, suggest};
 use crate::value::build::assemble::{closed, private_field};
 use crate::value::build::slot::Slot;
 use crate::value::flags::Tag;
@@ -50,7 +50,6 @@ pub(crate) struct Body {
     pub(crate) refusal: Option<Error>,
     pub(super) keys: OnceRef<KeySet>,
     pub(super) check: OnceRef<Check>,
-    #[cfg(feature = "serde")]
     fixed_keys: OnceRef<Box<[&'static str]>>,
 }
 
@@ -187,7 +186,6 @@ impl Body {
             refusal,
             keys: OnceRef::new(),
             check: OnceRef::new(),
-            #[cfg(feature = "serde")]
             fixed_keys: OnceRef::new(),
         }
     }
@@ -222,7 +220,6 @@ impl Body {
     }
 
     /// Those keys and their aliases, in the order of declaration.
-    #[cfg(feature = "serde")]
     #[inline]
     pub(crate) fn fixed_keys(&self) -> &'static [&'static str] {
         self.fixed_keys.get_or_keep(|| {
@@ -274,7 +271,16 @@ impl Body {
         // It may be meant for a flattened part whose keys are secret.
         match (self.keys().is_open() || self.parts().next().is_some()) && self.ty.reaches_secret() {
             true => error!(UnknownField, "`{}` has no such key{hint}", self.title()),
-            false => error!(UnknownField, "`{}` has no key {:?}{hint}", self.title(), excerpt(key)),
+            false => {
+                let error =
+                    error!(UnknownField, "`{}` has no key {:?}{hint}", self.title(), excerpt(key));
+                match self.has_fixed_keys() && self.content().is_none() {
+                    true => {
+                        error.because(|| Reason::UnknownKey(excerpt(key).into(), self.fixed_keys()))
+                    }
+                    false => error,
+                }
+            }
         }
     }
 
@@ -292,6 +298,7 @@ impl Body {
             }
             None => error!(MissingField, "`{title}` needs the key `{key}`"),
         }
+        .because(|| Reason::MissingKey(key))
     }
 }
 

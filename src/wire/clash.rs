@@ -447,7 +447,7 @@ fn key_text(key: Value<'_>) -> Result<Option<Cow<'_, str>>, Error> {
     let model = Model::of(key.ty(), Side::Write);
     match &model.form {
         Form::Scalar => Ok(key.0.scalar().map(|scalar| scalar.to_string().into())),
-        Form::Text => Ok(Some(key.as_str()?.into())),
+        Form::Text => Ok(Some(key.as_text()?.into())),
         Form::Displayed => {
             let mut text = String::new();
             let shown = core::fmt::write(&mut text, format_args!("{}", key.native_display()?));

@@ -196,6 +196,23 @@ impl Model {
         }
     }
 
+    /// Writes a type that has a text form, from its compact form or from the bytes of that text.
+    pub(crate) fn parse_bytes<'s>(
+        &self,
+        slot: Slot<'s>,
+        bytes: &[u8],
+    ) -> Result<Filled<'s>, Error> {
+        let compact = slot.attempt(|slot| match self.is_bytes {
+            true => slot.by_proxy(|slot| slot.bytes(bytes)),
+            false => Err(crate::error::error!(
+                TypeMismatch,
+                "expected text for `{}`, found bytes",
+                self.ty
+            )),
+        });
+        compact.or_else(|(slot, error)| slot.parse(str::from_utf8(bytes).map_err(|_| error)?))
+    }
+
     /// Runs the validators of the type itself on a value that was just read.
     #[inline]
     pub(crate) fn checked<'s>(&self, filled: Filled<'s>) -> Result<Filled<'s>, Error> {
@@ -232,5 +249,6 @@ impl Member {
     #[cold]
     pub(crate) fn repeated(&self) -> Error {
         crate::error::error!(Duplicate, "the key `{}` is given twice", self.key)
+            .because(|| crate::error::Reason::RepeatedKey(self.key))
     }
 }

@@ -58,7 +58,7 @@ pub(crate) struct Model {
     /// What a format that is not text uses in place of a text form.
     pub(crate) compact: Option<SerdeHook>,
     /// Whether the sequence is a string of bytes, in a format that has those. It is also read from
-    /// text.
+    /// text. For a text form, whether its proxy is the bytes that other formats have.
     pub(crate) is_bytes: bool,
     /// Whether the type itself has a validator.
     pub(crate) validates: bool,
@@ -73,7 +73,7 @@ pub(crate) struct Model {
 pub(crate) enum Form {
     /// A number, `bool` or `char`, as the type's kind says.
     Scalar,
-    /// `str`, `String`, or a pointer to `str`.
+    /// `String`, `str` or `Path`, or a pointer to one of the last two.
     Text,
     /// A string, through the type's `Display` and `FromStr`.
     Displayed,
@@ -284,14 +284,15 @@ fn structural(ty: Type, side: Side) -> Form {
     let node = |ty| Node::new(ty, side);
     match (ty.shape(), ty.held()) {
         (Shape::Scalar | Shape::NonZero, _) => Form::Scalar,
-        (Shape::Str | Shape::String, _) => Form::Text,
+        (Shape::String, _) => Form::Text,
+        _ if ty.is_text() => Form::Text,
         (Shape::Struct(_), _) => Form::Struct(Body::of_struct(ty, side)),
         (Shape::Enum(_), _) => Form::Enum(Variants::of(ty, side)),
         (Shape::Option(_), Some(inner)) => Form::Option(node(inner)),
         (Shape::Weak(_), Some(target)) => Form::Weak(node(target)),
         (Shape::Cell(_), Some(inner)) => Form::Cell(node(inner)),
         (Shape::Pointer(_), Some(target)) => match (target.kind(), target.held()) {
-            (Kind::Str, _) => Form::Text,
+            _ if target.is_text() => Form::Text,
             (Kind::Slice, Some(element)) => Form::Sequence(node(element)),
             _ => Form::Pointer(node(target)),
         },

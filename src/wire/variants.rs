@@ -7,7 +7,7 @@ use super::body::{Arrangement, Body, Member};
 use super::names::Names;
 use super::{Form, Model, SerdeHook, Side, aliases, is_skipped, renamed, serde_hook};
 use crate::descriptor::attr::find_attr;
-use crate::error::{error, excerpt, suggest};
+use crate::error::{Reason, error, excerpt, suggest};
 use crate::{Error, Type, Value, Variant};
 
 pub(crate) struct Variants {
@@ -189,12 +189,13 @@ impl Variants {
     }
 
     #[cold]
-    pub(crate) fn unknown_name(&self, ty: Type, name: &str) -> Error {
+    pub(crate) fn unknown_name(&'static self, ty: Type, name: &str) -> Error {
         let hint = suggest::hint(name, self.tagged().map(|case| case.name));
         // A secret may have been given without the name of its variant.
         match ty.reaches_secret() {
             true => error!(NotFound, "`{ty}` has no variant of this name{hint}"),
-            false => error!(NotFound, "`{ty}` has no variant {:?}{hint}", excerpt(name)),
+            false => error!(NotFound, "`{ty}` has no variant {:?}{hint}", excerpt(name))
+                .because(|| Reason::UnknownVariant(excerpt(name).into(), self.names.listed())),
         }
     }
 }

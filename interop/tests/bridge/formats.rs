@@ -65,7 +65,11 @@ fn a_yaml_tag_that_looks_like_a_number_is_a_name() {
 #[test]
 fn an_error_has_the_formats_own_position() {
     let error = toml::from_str::<Serde<Row>>("code = 'a'\nsize = 'larg'").unwrap_err().to_string();
-    assert!(error.contains("line 2") && error.contains("did you mean `large`?"), "{error}");
+    assert!(
+        error.contains("line 2")
+            && error.contains("unknown variant `larg`, expected `small` or `large`"),
+        "{error}"
+    );
 }
 
 #[test]

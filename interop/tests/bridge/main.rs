@@ -1,5 +1,6 @@
 //! The serde bridge and schemas, beyond what serde's derives can be compared with.
 
+mod calls;
 mod formats;
 mod limits;
 mod schemas;

@@ -150,3 +150,20 @@ fn a_run_time_type_has_a_schema_and_a_type_without_a_form_has_none() {
     assert!(!allows(&schema, json!({"by": {"a": true}})));
     assert_eq!(schema::of::<Vec<*const u8>>().unwrap_err().kind(), ErrorKind::Unsupported);
 }
+
+#[test]
+fn a_definition_has_the_name_of_its_type_and_not_of_a_private_proxy() {
+    type All = (
+        std::time::Duration,
+        std::time::SystemTime,
+        std::ops::RangeInclusive<u8>,
+        rust_decimal::Decimal,
+        num_complex::Complex<f32>,
+    );
+    let schema = reading::<All>();
+    let names = Vec::from_iter(schema["$defs"].as_object().unwrap().keys());
+    assert_eq!(names, ["Complex_f32", "Decimal", "Duration", "RangeInclusive_u8", "SystemTime"]);
+    assert!(!reading::<rust_decimal::Decimal>().to_string().contains("Given"));
+    assert!(!writing::<serde_json::Value>().to_string().contains("Primitive"));
+    assert_eq!(reading::<chrono::DateTime<chrono::Utc>>()["format"], "date-time");
+}

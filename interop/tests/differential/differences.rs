@@ -47,6 +47,7 @@ impl Disagreement<'_> {
             || self.is_in(&["FlatWide"])
                 && ["i128", "u128"].iter().any(|ty| self.only_serde_refuses(ty))
             || self.format.name == "YAML" && self.only_serde_refuses("do not support enum input")
+            || self.format.name == "URL query" && self.only_serde_refuses("invalid type: string")
     }
 
     /// The two values are the same but for those repeats.
@@ -68,7 +69,7 @@ impl Disagreement<'_> {
 
     fn serde_hides_the_error_of_a_flattened_option(&self) -> bool {
         self.is_in(&["FlatOption", "FlatOptionalEnum", "FlatOptionOfOptions", "FlatOwnOption"])
-            && self.rtype.is_err()
+            && (self.rtype.is_err() || self.format.name == "URL query")
             && self.serde.as_ref().is_ok_and(|value| format!("{value:?}").contains("None"))
     }
 
@@ -120,11 +121,15 @@ impl Disagreement<'_> {
         let is_misread = |read: &Outcome| read.as_ref().is_ok_and(|value| self.is_misread(value));
         let adjacent = ["Adjacent", "AdjacentStrict", "AdjacentWith", "HoldsEnums"];
         match self.format.name {
-            "postcard" | "MessagePack" if self.is_in(&["Stamped", "StrictStamped"]) => true,
-            "postcard" if self.is_in(&["SkipsEarly", "Skipping"]) => {
+            "postcard" | "bincode" | "MessagePack" if self.is_in(&["Stamped", "StrictStamped"]) => {
+                true
+            }
+            "postcard" | "bincode" if self.is_in(&["SkipsEarly", "Skipping"]) => {
                 is_misread(self.serde) || is_misread(self.rtype)
             }
-            "postcard" => self.is_in(&adjacent) && self.serde.is_err() && is_misread(self.rtype),
+            "postcard" | "bincode" => {
+                self.is_in(&adjacent) && self.serde.is_err() && is_misread(self.rtype)
+            }
             "MessagePack" | "MessagePack with names" => {
                 self.only_serde_refuses("invalid length 1, expected adjacently tagged enum")
                     || self.only_serde_refuses("sequence, expected struct variant Adjacent")
@@ -141,7 +146,7 @@ impl Disagreement<'_> {
         let Self { subject, format, .. } = self;
         let write = |value: &Any| (format.write)((subject.derived)(value));
         let (Ok(bytes), Some(read)) = (write(value), format.read) else { return true };
-        read(&bytes, &subject.read_derived).map_or(true, |copy| write(&copy) != Ok(bytes))
+        read(&bytes, subject.read_derived).map_or(true, |copy| write(&copy) != Ok(bytes))
     }
 }
 

@@ -1,6 +1,6 @@
 //! The exact results on both sides of each difference.
 
-use crate::formats::{FORMATS, JSON};
+use crate::formats::{JSON, named};
 use crate::subject::{Outcome, Reader, Subject};
 use crate::types;
 
@@ -8,19 +8,21 @@ fn subject(ty: &str) -> Subject {
     types::all().into_iter().find(|subject| subject.ty.name() == ty).unwrap()
 }
 
-/// Each result is the value as it prints, or `error: ` and a part of the message.
+/// Each result is the value as it prints, or `error: ` and a part of the message. Where the bridge
+/// and `json` word it differently, ` | ` stands between the two.
 #[track_caller]
 fn pin(ty: &str, format: &str, input: impl AsRef<[u8]>, serde: &str, rtype: &str) {
     let subject = subject(ty);
-    let (format, input) = (FORMATS.iter().find(|it| it.name == format).unwrap(), input.as_ref());
+    let (format, input) = (named(format), input.as_ref());
     let check = |found: Outcome, expected: &str| match (found, expected.strip_prefix("error: ")) {
         (Err(error), Some(words)) => assert!(error.contains(words), "{ty}: {error}"),
         (found, _) => assert_eq!(found.map(|value| format!("{value:?}")).as_deref(), Ok(expected)),
     };
-    check(format.read.unwrap()(input, &subject.read_derived), serde);
-    check(subject.read_as(format, input), rtype);
+    check(format.read.unwrap()(input, subject.read_derived), serde);
+    let (bridge, json) = rtype.split_once(" | ").unwrap_or((rtype, rtype));
+    check(subject.read_as(format, input), bridge);
     if format.name == JSON.name {
-        check(subject.read_json(str::from_utf8(input).unwrap(), Reader::Json), rtype);
+        check(subject.read_json(str::from_utf8(input).unwrap(), Reader::Json), json);
     }
 }
 
@@ -46,11 +48,10 @@ fn number_keys_wide_integers_and_yaml_tags_work_flattened_and_tagged() {
 }
 
 #[test]
-fn only_json_reads_a_flattened_integer_beyond_64_bits() {
-    let (subject, text) = (subject("FlatWide"), format!(r#"{{"id":0,"wide":{}}}"#, i128::MAX));
-    let read = subject.read_json(&text, Reader::Json).unwrap();
-    assert_eq!(read.value().at("wide.wide").unwrap().downcast::<i128>().unwrap(), &i128::MAX);
-    assert!(subject.read_json(&text, Reader::Bridge).unwrap_err().contains("floating point"));
+fn a_flattened_integer_may_have_more_than_64_bits() {
+    let text = format!(r#"{{"id":0,"wide":{}}}"#, i128::MAX);
+    let value = format!("FlatWide {{ id: 0, wide: Wide {{ wide: {} }} }}", i128::MAX);
+    pin("FlatWide", "JSON", text, "error: i128", &value);
 }
 
 #[test]
@@ -89,8 +90,20 @@ fn the_keys_of_a_flattened_enum_are_known() {
 fn a_flattened_option_is_none_only_without_its_keys() {
     let none = "FlatOption { id: 0, point: None }";
     pin("FlatOption", "JSON", r#"{"id":0,"z":1}"#, none, none);
-    pin("FlatOption", "JSON", r#"{"id":0,"x":1}"#, none, "error: needs the key `y`");
-    pin("FlatOption", "JSON", r#"{"id":0,"x":"1","y":2}"#, none, "error: at `x`");
+    pin(
+        "FlatOption",
+        "JSON",
+        r#"{"id":0,"x":1}"#,
+        none,
+        "error: missing field `y` | error: needs the key `y`",
+    );
+    pin(
+        "FlatOption",
+        "JSON",
+        r#"{"id":0,"x":"1","y":2}"#,
+        none,
+        "error: invalid type: string | error: at `x`",
+    );
 }
 
 #[test]
@@ -105,7 +118,7 @@ fn in_json_only_null_is_a_unit_wherever_it_stands() {
     let (text, unit) = (r#"{"id":0,"Unit":{}}"#, "FlatExternal { id: 0, external: Unit }");
     pin("FlatExternal", "TOML", "id = 0\nUnit = {}", unit, unit);
     let subject = subject("FlatExternal");
-    assert!(JSON.read.unwrap()(text.as_bytes(), &subject.read_derived).is_ok());
+    assert!(JSON.read.unwrap()(text.as_bytes(), subject.read_derived).is_ok());
     assert!(subject.read_json(text, Reader::Json).unwrap_err().contains("expected `null`"));
 }
 

@@ -3,10 +3,10 @@
 use rtype::serde::Seed;
 use rtype::{Any, Reflect, Type, json};
 use serde::Serialize;
-use serde::de::{DeserializeOwned, DeserializeSeed};
+use serde::de::DeserializeOwned;
 
 use crate::differences::{Disagreement, bridge_sides_with_serde};
-use crate::formats::{Format, Input, JSON, read_json};
+use crate::formats::{Format, JSON, Maker};
 
 pub type Outcome = Result<Any, String>;
 
@@ -22,7 +22,7 @@ pub struct Subject {
     /// Whether every value that is written is read back as it was.
     pub is_lossless: bool,
     pub derived: fn(&Any) -> &dyn erased_serde::Serialize,
-    pub read_derived: fn(Input<'_, '_>) -> Outcome,
+    pub read_derived: Maker,
     pub are_equal: fn(&Any, &Any) -> bool,
 }
 
@@ -37,26 +37,22 @@ impl Subject {
             ty: Type::of::<T>(),
             is_lossless,
             derived: |any| typed::<T>(any),
-            read_derived: |input| {
+            read_derived: Maker::Derive(|input| {
                 T::deserialize(input).map(Any::new).map_err(|error| error.to_string())
-            },
+            }),
             are_equal: |a, b| typed::<T>(a) == typed::<T>(b),
         }
     }
 
-    pub fn read_bridged(&self, input: Input<'_, '_>) -> Outcome {
-        Seed::new(self.ty).deserialize(input).map_err(|error| error.to_string())
-    }
-
     /// What the bridge makes of `input`.
     pub fn read_as(&self, format: &Format, input: &[u8]) -> Outcome {
-        format.read.ok_or("it is only written")?(input, &|input| self.read_bridged(input))
+        format.read.ok_or("it is only written")?(input, Maker::Bridge(Seed::new(self.ty)))
     }
 
     pub fn read_json(&self, text: &str, reader: Reader) -> Outcome {
         match reader {
             Reader::Json => json::from_str_as(self.ty, text).map_err(|error| error.to_string()),
-            Reader::Bridge => read_json(text.as_bytes(), &|input| self.read_bridged(input)),
+            Reader::Bridge => self.read_as(JSON, text.as_bytes()),
         }
     }
 
@@ -74,7 +70,7 @@ impl Subject {
     /// Fails unless rtype's outcome for `input` is the derive's, or differs on purpose.
     pub fn compare(&self, format: &Format, input: &[u8], rtype: &Outcome) -> Result<(), String> {
         let Some(read) = format.read else { return Ok(()) };
-        let serde = &read(input, &self.read_derived);
+        let serde = &read(input, self.read_derived);
         if self.agree(serde, rtype)
             || (Disagreement { subject: self, format, input, serde, rtype }).is_meant()
         {

@@ -325,7 +325,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
             if let Some(step) = self.entry_step(plan, index, is_last) {
                 let Entry { key_start, value_start, .. } = self.entries.take(index);
                 let read = match given.contains(step.index) {
-                    true => Err(self.repeated(step.member.key, key_start)),
+                    true => Err(self.repeated_member(step.member.key, key_start)),
                     false => self.at(value_start, |this| this.fill(draft, step, depth)),
                 };
                 given.insert(step.index);

@@ -198,13 +198,17 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
     }
 
     /// Takes the entry under `key`, and gives the start of its value.
-    pub(in crate::codec) fn take_key(&mut self, first: usize, key: &str) -> Outcome<Option<usize>> {
+    pub(in crate::codec) fn take_key(
+        &mut self,
+        first: usize,
+        key: &'static str,
+    ) -> Outcome<Option<usize>> {
         let mut found = None;
         for index in first..self.entries.len {
             if self.available_key(index).is_some_and(|given| self.is_key(&given, key)) {
                 let entry = self.entries.take(index);
                 if found.replace(entry.value_start).is_some() {
-                    return Err(self.repeated(key, entry.key_start));
+                    return Err(self.repeated_member(key, entry.key_start));
                 }
             }
         }

@@ -8,7 +8,7 @@ use crate::codec::depth::Depth;
 use crate::codec::format::{Bracket, Class, Format, Source};
 use crate::codec::op::Op;
 use crate::codec::plan::{Link, Plan, Program};
-use crate::error::{error, excerpt};
+use crate::error::{Reason, error, excerpt};
 use crate::value::build::assemble::wrong_length;
 use crate::value::build::slot::{Filled, Slot};
 use crate::wire::check::Borrowing;
@@ -307,6 +307,12 @@ impl<F: Format> Parser<'_, '_, F> {
         self.fail(start, || error!(Duplicate, "the key {:?} is given twice", excerpt(key)))
     }
 
+    /// The same for the key of a member or a tag.
+    #[cold]
+    pub(in crate::codec) fn repeated_member(&self, key: &'static str, start: usize) -> Failure {
+        Failure(self.repeated(key, start).0.map(|error| error.because(|| Reason::RepeatedKey(key))))
+    }
+
     /// Fails at the element that is one more than the `expected` ones.
     #[cold]
     pub(in crate::codec) fn too_many(&self, ty: Type, expected: usize) -> Failure {
@@ -324,7 +330,9 @@ impl<F: Format> Parser<'_, '_, F> {
         found: usize,
         start: usize,
     ) -> Failure {
-        self.fail(start, || wrong_length(ty, expected, found))
+        self.fail(start, || {
+            wrong_length(ty, expected, found).because(|| Reason::TooFew { expected, found })
+        })
     }
 
     #[cold]

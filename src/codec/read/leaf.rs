@@ -43,7 +43,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
             (Form::Numeral, _) => self.numeral(slot),
             (Form::Text, Site::Quoted) => self.quoted_text(slot),
             (Form::Text, _) => self.text(plan, slot),
-            (Form::Displayed, _) => Ok(slot.parse(&self.string(ty)?)?),
+            (Form::Displayed, _) => self.displayed(plan, slot),
             _ if ty.kind() == Kind::Char => Ok(slot.scalar(self.character(ty)?)?),
             (_, Site::Input) => self.scalar(slot),
             (_, Site::Key) if self.input.peek() != Class::Text => self.scalar(slot),
@@ -58,6 +58,15 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
             Class::Text => Ok(self.input.name()?),
             _ => Err(self.mismatch("a string", ty)),
         }
+    }
+
+    fn displayed<'s>(&mut self, plan: &Plan<F>, slot: Slot<'s>) -> Read<'s> {
+        if let Some(bytes) = self.input.bytes() {
+            return Ok(plan.model.parse_bytes(slot, bytes)?);
+        }
+        let ty = slot.ty();
+        let text = self.input.date().map_or_else(|| self.string(ty), |text| Ok(text.into()))?;
+        Ok(slot.parse(&text)?)
     }
 
     fn text<'s>(&mut self, plan: &Plan<F>, slot: Slot<'s>) -> Read<'s> {

@@ -8,7 +8,7 @@ use super::{Parser, Site};
 use crate::codec::depth::Depth;
 use crate::codec::format::{Bracket, Class, Format, Source};
 use crate::codec::plan::EnumPlan;
-use crate::error::error;
+use crate::error::{Reason, error};
 use crate::value::build::slot::Slot;
 use crate::wire::body::Arrangement;
 use crate::wire::draft::Draft;
@@ -322,6 +322,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
             Some(start) => self.at(start, |this| this.tag_value(plan, ty, tag)),
             None => Err(self.fail(self.input.offset(), || {
                 error!(MissingField, "`{ty}` needs the key `{tag}`, which names its variant")
+                    .because(|| Reason::MissingKey(tag))
             })),
         }
     }
@@ -368,7 +369,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         &self,
         plan: &EnumPlan<F>,
         index: usize,
-        key: &str,
+        key: &'static str,
         slot: Slot<'s>,
     ) -> Read<'s> {
         let case = &plan.variants.cases[index];
@@ -379,6 +380,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         } else {
             Err(self.fail(self.input.offset(), || {
                 error!(MissingField, "`{}` needs the key `{key}`", case.body.title())
+                    .because(|| Reason::MissingKey(key))
             }))
         }
     }

@@ -95,7 +95,7 @@ impl<E: Emit> Writer<'_, E> {
                 return self.verbatim(E::raw(value)?, value, position);
             }
             (_, Position::Flattened(_)) => return Err(misplaced(value, position)),
-            (Form::Text, _) => self.out.string(value.as_str()?),
+            (Form::Text, _) => self.out.string(value.as_text()?),
             (Form::Displayed, _) => {
                 self.out.byte(Ascii::QUOTE);
                 let shown = write!(self.out, "{}", value.native_display()?);

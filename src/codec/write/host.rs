@@ -30,6 +30,9 @@ pub(crate) trait Host: Sized {
     /// The format's own map. Flattened parts write to that, so that the types do not nest forever.
     type Outermost: SerializeMap<Error = Self::Error>;
 
+    /// Whether the fields of a tuple variant are a sequence, as serde has them in a flattened one.
+    const LISTS_TUPLES: bool = false;
+
     fn is_human_readable(&self) -> bool;
     fn open_map(self, len: Option<usize>) -> Result<Self::Map, Self::Error>;
     fn open_struct(self, name: &'static str, len: usize) -> Result<Self::Struct, Self::Error>;
@@ -38,10 +41,10 @@ pub(crate) trait Host: Sized {
     /// Starts a map with `tags` and then `len` entries.
     #[inline]
     fn map(self, len: Option<usize>, tags: Tags<'_>) -> Result<Self::Map, Self::Error> {
-        let is_human_readable = self.is_human_readable();
         let mut map = self.open_map(len.map(|len| len + count(tags)))?;
         if let Some(tag) = tags {
-            tag.write(&mut FlattenedMap { map: &mut map, is_human_readable })?;
+            // A tag is a string in any format.
+            tag.write(&mut FlattenedMap { map: &mut map, is_human_readable: true })?;
         }
         Ok(map)
     }
@@ -103,6 +106,8 @@ impl<M: SerializeMap> Host for FlattenedMap<'_, M> {
     type Map = Self;
     type Struct = Self;
     type Outermost = M;
+
+    const LISTS_TUPLES: bool = true;
 
     fn is_human_readable(&self) -> bool {
         self.is_human_readable

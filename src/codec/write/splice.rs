@@ -1,7 +1,8 @@
 //! Putting the keys that a user's serde code writes beside a tag, or among those of another value.
 
 use serde::ser::{
-    self, Impossible, Serialize, SerializeMap, SerializeStruct, SerializeTuple, Serializer,
+    self, Impossible, Serialize, SerializeMap, SerializeSeq, SerializeStruct, SerializeTuple,
+    Serializer,
 };
 
 use super::host::{Fresh, Host, Tags};
@@ -198,24 +199,27 @@ impl<H: Host> ser::SerializeStructVariant for Finished<H> {
 }
 
 /// The fields of the variant that a view writes, as a tuple or a struct.
-struct FieldsOf<'v>(View<'v>);
+struct FieldsOf<'v> {
+    view: View<'v>,
+    lists_tuples: bool,
+}
 
 impl Serialize for FieldsOf<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.0.serialize(Unnamed(serializer))
+        self.view.serialize(Nameless(serializer, self.lists_tuples))
     }
 }
 
-/// Writes a variant without its name.
-struct Unnamed<S>(S);
+/// Writes a variant without its name, and if so asked a tuple as a sequence.
+struct Nameless<S>(S, bool);
 
-impl<S: Serializer> Serializer for Unnamed<S> {
+impl<S: Serializer> Serializer for Nameless<S> {
     type Ok = S::Ok;
     type Error = S::Error;
     type SerializeMap = Impossible<S::Ok, S::Error>;
     type SerializeStruct = Impossible<S::Ok, S::Error>;
-    type SerializeTupleVariant = Unnamed<S::SerializeTuple>;
-    type SerializeStructVariant = Unnamed<S::SerializeStruct>;
+    type SerializeTupleVariant = Elements<S>;
+    type SerializeStructVariant = Fields<S::SerializeStruct>;
 
     common!();
     refuse! {
@@ -247,7 +251,10 @@ impl<S: Serializer> Serializer for Unnamed<S> {
         _: &'static str,
         len: usize,
     ) -> Result<Self::SerializeTupleVariant, S::Error> {
-        self.0.serialize_tuple(len).map(Unnamed)
+        match self.1 {
+            true => self.0.serialize_seq(Some(len)).map(Elements::Sequence),
+            false => self.0.serialize_tuple(len).map(Elements::Tuple),
+        }
     }
 
     fn serialize_struct_variant(
@@ -257,24 +264,37 @@ impl<S: Serializer> Serializer for Unnamed<S> {
         name: &'static str,
         len: usize,
     ) -> Result<Self::SerializeStructVariant, S::Error> {
-        self.0.serialize_struct(name, len).map(Unnamed)
+        self.0.serialize_struct(name, len).map(Fields)
     }
 }
 
-impl<Q: SerializeTuple> ser::SerializeTupleVariant for Unnamed<Q> {
-    type Ok = Q::Ok;
-    type Error = Q::Error;
+enum Elements<S: Serializer> {
+    Sequence(S::SerializeSeq),
+    Tuple(S::SerializeTuple),
+}
 
-    fn serialize_field<T: ?Sized + Serialize>(&mut self, value: &T) -> Result<(), Q::Error> {
-        self.0.serialize_element(value)
+impl<S: Serializer> ser::SerializeTupleVariant for Elements<S> {
+    type Ok = S::Ok;
+    type Error = S::Error;
+
+    fn serialize_field<T: ?Sized + Serialize>(&mut self, value: &T) -> Result<(), S::Error> {
+        match self {
+            Self::Sequence(elements) => elements.serialize_element(value),
+            Self::Tuple(elements) => elements.serialize_element(value),
+        }
     }
 
-    fn end(self) -> Result<Q::Ok, Q::Error> {
-        self.0.end()
+    fn end(self) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Sequence(elements) => elements.end(),
+            Self::Tuple(elements) => elements.end(),
+        }
     }
 }
 
-impl<K: SerializeStruct> ser::SerializeStructVariant for Unnamed<K> {
+struct Fields<K>(K);
+
+impl<K: SerializeStruct> ser::SerializeStructVariant for Fields<K> {
     type Ok = K::Ok;
     type Error = K::Error;
 
@@ -284,6 +304,10 @@ impl<K: SerializeStruct> ser::SerializeStructVariant for Unnamed<K> {
         value: &T,
     ) -> Result<(), K::Error> {
         self.0.serialize_field(key, value)
+    }
+
+    fn skip_field(&mut self, key: &'static str) -> Result<(), K::Error> {
+        self.0.skip_field(key)
     }
 
     fn end(self) -> Result<K::Ok, K::Error> {

@@ -2,6 +2,7 @@
 
 use alloc::format;
 use alloc::string::String;
+use core::convert::Infallible;
 use core::str::FromStr;
 
 use chrono::{
@@ -17,7 +18,18 @@ use crate::{__natives, Error};
 
 /// Reads a type whose `Display` is not what it is written as.
 const fn parsed<T: FromStr<Err: core::fmt::Display>>() -> Attr {
-    Attr::read_as(|text: String| verdict(text.parse::<T>()))
+    Attr::read_as(|Spelling(text)| verdict(text.parse::<T>()))
+}
+
+/// Text that is yet to be parsed. Unlike a `String`, it is also read from a TOML date.
+struct Spelling(String);
+
+impl FromStr for Spelling {
+    type Err = Infallible;
+
+    fn from_str(text: &str) -> Result<Self, Infallible> {
+        Ok(Self(text.into()))
+    }
 }
 
 /// The whole seconds, rounded down, and the nanoseconds from there.
@@ -31,6 +43,11 @@ fn split(delta: &TimeDelta) -> Result<(i64, i32), Error> {
 fn join((seconds, nanos): (i64, i32)) -> Result<TimeDelta, Error> {
     let delta = nanos.try_into().ok().and_then(|nanos| TimeDelta::new(seconds, nanos));
     delta.ok_or_else(|| error!(Overflow, "the seconds and nanoseconds do not fit in a `TimeDelta`"))
+}
+
+reflect! {
+    impl<> Spelling = Descriptor::opaque::<Self>(name!("rtype", "Spelling"), __natives!(Self))
+        .with_attrs(&[Attr::Text, Attr::Expecting("a string")]);
 }
 
 opaque! {

@@ -1,6 +1,6 @@
 //! Types of other crates, each behind the feature of its name.
 //!
-//! Each has the wire form that its own serde support gives it in JSON.
+//! Each has the wire form that its own serde support gives it.
 
 #[cfg(feature = "bytes")]
 mod bytes;

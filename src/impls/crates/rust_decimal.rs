@@ -10,7 +10,7 @@ use crate::impls::numeral::Numeral;
 use crate::{Error, Reflect};
 
 #[derive(Reflect)]
-#[serde(untagged, rename = "Decimal")]
+#[serde(untagged, rename = "Decimal", expecting = "expected a number or a string for `Decimal`")]
 enum Given {
     Text(String),
     Number(Numeral),
@@ -57,5 +57,6 @@ opaque! {
     "rust_decimal" Decimal [
         Attr::write_as(|number: &Self| Ok(number.to_string())),
         Attr::read_as::<Self, _>(decimal),
+        Attr::TextOrNumber,
     ];
 }

@@ -139,7 +139,11 @@ impl<'h> Patching<'_, 'h, '_> {
             }
             _ => {
                 let untyped = |text: &Text| {
-                    text.decode(context, Reading::plain(Type::of::<Any>()))?.take::<Any>()
+                    let reading = || Reading::plain(Type::of::<Any>());
+                    let read = reading().decode(context.decoder, &with_exact_numbers(&text.json));
+                    // An error is about the text as it was given.
+                    read.or_else(|error| text.decode(context, reading()).and(Err(error)))?
+                        .take::<Any>()
                 };
                 let spelled = Text::of(context, &operation.member("value")?)?;
                 let expected = untyped(&spelled)?;
@@ -319,7 +323,54 @@ fn has_no_parts() -> Error {
     error!(NotFound, "the pointer goes on past this value, which is no array or object")
 }
 
-/// Equality of untyped JSON, in which `1` and `1.0` are one number.
+/// Turns the numbers in well-formed JSON into strings, which are equal where the numbers are.
+///
+/// `[1.50, "a"]` becomes `["n15e-1", "sa"]`. The first letter keeps numbers and strings apart.
+fn with_exact_numbers(mut json: &str) -> String {
+    let mut exact = String::new();
+    while let Some(start) = json.find(|c: char| matches!(c, '"' | '-' | '0'..='9')) {
+        exact.push_str(&json[..start]);
+        json = &json[start..];
+        let len = match json.strip_prefix('"') {
+            Some(string) => {
+                let mut is_escaped = false;
+                let is_end = |c| {
+                    !core::mem::replace(&mut is_escaped, false) && {
+                        is_escaped = c == '\\';
+                        c == '"'
+                    }
+                };
+                let len = string.find(is_end).map_or(string.len(), |end| end + 1);
+                exact.extend(["\"s", &string[..len]]);
+                len + 1
+            }
+            None => {
+                let is_other = |c: char| !c.is_ascii_digit() && !"+-.eE".contains(c);
+                let len = json.find(is_other).unwrap_or(json.len());
+                exact.extend(["\"n", &normalized(&json[..len]), "\""]);
+                len
+            }
+        };
+        json = &json[len..];
+    }
+    exact + json
+}
+
+/// The sign, the significant digits and the exponent of a number.
+fn normalized(number: &str) -> String {
+    let (digits, exponent) = number.split_once(['e', 'E']).unwrap_or((number, "0"));
+    let (sign, digits) = digits.split_at(usize::from(digits.starts_with('-')));
+    let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
+    let digits = [whole, fraction].concat();
+    let shift = digits.trim_end_matches('0').len() as i128 - whole.len() as i128;
+    match (digits.trim_matches('0'), exponent.parse::<i64>()) {
+        ("", _) => "0".into(),
+        (digits, Ok(exponent)) => alloc::format!("{sign}{digits}e{}", i128::from(exponent) - shift),
+        _ => number.into(),
+    }
+}
+
+/// Equality of untyped JSON, in which the order of keys does not count.
 fn are_equal(a: &Any, b: &Any) -> bool {
     if require_stack().is_err() {
         return false;
@@ -332,12 +383,5 @@ fn are_equal(a: &Any, b: &Any) -> bool {
         let is_in_b = |(key, a)| b.get(key).is_some_and(|b| are_equal(a, b));
         return a.len() == b.len() && a.iter().all(is_in_b);
     }
-    let as_integer = |float: &f64| alloc::format!("{:.0}", float + 0.0);
-    match (a.downcast::<f64>(), b.downcast::<f64>()) {
-        (Ok(float), Err(_)) | (Err(_), Ok(float)) => {
-            let other = if a.kind().is_float() { b } else { a };
-            float % 1.0 == 0.0 && json::to_string(other).is_ok_and(|text| text == as_integer(float))
-        }
-        _ => a.deep_eq(b).unwrap_or(false),
-    }
+    a.deep_eq(b).unwrap_or(false)
 }

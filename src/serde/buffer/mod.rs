@@ -5,6 +5,7 @@
 
 mod record;
 mod replay;
+mod request;
 
 use alloc::borrow::Cow;
 use alloc::string::String;
@@ -19,6 +20,13 @@ use crate::error::error;
 use crate::json::Json;
 use crate::value::scalar::Scalar;
 use crate::wire::Model;
+pub(super) use request::Request;
+
+/// The one key of the map that serde_json gives for a number under `arbitrary_precision`.
+const JSON_NUMBER: &str = "$serde_json::private::Number";
+
+/// The one key of the map that TOML gives for a date or time.
+pub(super) const TOML_DATE: &str = "$__toml_private_datetime";
 
 enum Node<'de> {
     Unit,
@@ -27,6 +35,8 @@ enum Node<'de> {
     Some,
     Bool(bool),
     Number(Scalar),
+    /// A number as JSON spells it.
+    Digits(Cow<'de, str>),
     Text(Cow<'de, str>),
     Bytes(Cow<'de, [u8]>),
     /// With the offset after its `Close`. In an object, keys and values take turns.
@@ -46,22 +56,32 @@ impl Node<'_> {
 
 pub(super) struct Buffer<'de> {
     nodes: Vec<Node<'de>>,
-    is_human_readable: bool,
+    /// Whether to ask the format if it is human-readable.
+    needs_readability: bool,
+    is_human_readable: Option<bool>,
 }
 
 impl<'de> Buffer<'de> {
-    pub(super) fn new(is_human_readable: bool) -> Self {
-        Self { nodes: Vec::new(), is_human_readable }
+    pub(super) fn new(needs_readability: bool) -> Self {
+        Self { nodes: Vec::new(), needs_readability, is_human_readable: None }
     }
 
     /// A buffer whose values are the keys and values of one object, until it is closed.
-    pub(super) fn of_open_object(is_human_readable: bool) -> Self {
-        Self { nodes: alloc::vec![Node::Unit], is_human_readable }
+    pub(super) fn of_open_object(needs_readability: bool) -> Self {
+        Self { nodes: alloc::vec![Node::Unit], ..Self::new(needs_readability) }
     }
 
-    pub(super) fn close_object(&mut self) {
+    /// Ends the array or object whose first node is at `offset`.
+    pub(super) fn close(&mut self, bracket: Bracket, offset: usize) {
+        if let [_, Node::Text(key), Node::Text(digits)] = &mut self.nodes[offset..]
+            && (bracket, &**key) == (Bracket::Object, JSON_NUMBER)
+            && Json::parse_number(digits).is_some()
+        {
+            self.nodes[offset] = Node::Digits(core::mem::take(digits));
+            return self.truncate(offset + 1);
+        }
         self.nodes.push(Node::Close);
-        self.nodes[0] = Node::Open(Bracket::Object, self.nodes.len());
+        self.nodes[offset] = Node::Open(bracket, self.nodes.len());
     }
 
     /// The value at `offset`, if it is text.
@@ -156,12 +176,12 @@ impl<'i, 'de> Source<'i, 'de> for Cursor<'i, 'de> {
     }
 
     fn is_human_readable(&self) -> bool {
-        self.buffer.is_human_readable
+        self.buffer.is_human_readable.unwrap_or(true)
     }
 
     fn peek(&mut self) -> Class {
         match { *self }.next() {
-            Node::Number(_) => Class::Number,
+            Node::Number(_) | Node::Digits(_) => Class::Number,
             Node::Open(Bracket::Array, _) => Class::Array,
             Node::Open(Bracket::Object, _) => Class::Object,
             node if node.text().is_some() => Class::Text,
@@ -192,10 +212,12 @@ impl<'i, 'de> Source<'i, 'de> for Cursor<'i, 'de> {
     }
 
     fn number(&mut self) -> Result<Number<'i>, Error> {
-        match self.next() {
-            Node::Number(number) => Ok(Number::Binary(*number)),
-            _ => Err(self.unexpected("a number")),
-        }
+        let number = match self.next() {
+            Node::Number(number) => Some(Number::Binary(*number)),
+            Node::Digits(digits) => Json::parse_number(digits),
+            _ => None,
+        };
+        number.ok_or_else(|| self.unexpected("a number"))
     }
 
     fn text(&mut self) -> Result<Cow<'de, str>, Error> {
@@ -213,6 +235,18 @@ impl<'i, 'de> Source<'i, 'de> for Cursor<'i, 'de> {
 
     fn bytes(&mut self) -> Option<&'i [u8]> {
         self.next_if(|node| if let Node::Bytes(bytes) = node { Some(&**bytes) } else { None })
+    }
+
+    fn date(&mut self) -> Option<&'i str> {
+        let mut ahead = *self;
+        let Node::Open(Bracket::Object, end) = *ahead.next() else { return None };
+        match &self.buffer.nodes[ahead.at..end] {
+            [Node::Text(key), Node::Text(text), Node::Close] if key == TOML_DATE => {
+                self.at = end;
+                Some(text)
+            }
+            _ => None,
+        }
     }
 
     fn open(&mut self, bracket: Bracket) -> bool {
@@ -257,6 +291,7 @@ impl<'i, 'de> Source<'i, 'de> for Cursor<'i, 'de> {
             Node::Bool(_) => "a boolean",
             Node::Number(Scalar::F32(_) | Scalar::F64(_)) => "a floating point number",
             Node::Number(_) => "an integer",
+            Node::Digits(_) => "a number",
             Node::Text(_) => "a string",
             Node::Bytes(_) => "bytes",
             Node::Open(Bracket::Array, _) => "a sequence",

@@ -6,69 +6,68 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use ::serde::de::{
-    self, DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess, Unexpected,
-    VariantAccess, Visitor,
+    self, Deserialize, DeserializeSeed, Deserializer, EnumAccess, IgnoredAny, MapAccess, SeqAccess,
+    Unexpected, VariantAccess, Visitor,
 };
 
+use super::request::Request;
 use super::{Buffer, Node};
+use crate::Error;
 use crate::codec::depth::Depth;
 use crate::codec::format::Bracket;
 use crate::serde::read::fail;
 use crate::value::scalar::Scalar;
 
+/// Reads a buffer once its value is whole.
+type Then<'b, 'de> = &'b mut dyn FnMut(&Buffer<'de>) -> Result<(), Error>;
+
 /// Adds one value to a buffer, and gives its offset.
 pub(in crate::serde) struct Recorder<'b, 'de> {
-    nodes: &'b mut Vec<Node<'de>>,
+    buffer: &'b mut Buffer<'de>,
     depth: Depth,
-    is_name: bool,
-    /// The key of a name in this value. Asked for a name, YAML gives `1` as text.
-    tag: Option<&'static str>,
+    request: Request,
+    then: Option<Then<'b, 'de>>,
 }
 
 impl<'de> Buffer<'de> {
     pub(in crate::serde) fn recorder(
         &mut self,
         depth: Depth,
-        tag: Option<&'static str>,
+        request: Request,
     ) -> Recorder<'_, 'de> {
-        Recorder { nodes: &mut self.nodes, depth, is_name: false, tag }
-    }
-
-    pub(in crate::serde) fn name_recorder(&mut self, depth: Depth) -> Recorder<'_, 'de> {
-        Recorder { is_name: true, ..self.recorder(depth, None) }
+        Recorder { buffer: self, depth, request, then: None }
     }
 }
 
-impl<'de> Recorder<'_, 'de> {
-    fn leaf<E>(self, node: Node<'de>) -> Result<usize, E> {
-        self.nodes.push(node);
-        Ok(self.nodes.len() - 1)
+impl<'b, 'de> Recorder<'b, 'de> {
+    /// Calls `then` from the format's visitor, so that the format adds its position to an error.
+    pub(in crate::serde) fn then(self, then: Then<'b, 'de>) -> Self {
+        Self { then: Some(then), ..self }
     }
 
     fn nested<E: de::Error>(
-        mut self,
+        &mut self,
         bracket: Bracket,
         record: impl FnOnce(&mut Self) -> Result<(), E>,
-    ) -> Result<usize, E> {
-        if self.is_name {
+    ) -> Result<(), E> {
+        if self.request.is_name() {
             return Err(E::invalid_type(Unexpected::Other("a collection"), &"a name"));
         }
         self.depth = self.depth.measured_nested().map_err(fail)?;
-        let offset = self.nodes.len();
-        self.nodes.push(Node::Unit);
-        record(&mut self)?;
-        self.nodes.push(Node::Close);
-        self.nodes[offset] = Node::Open(bracket, self.nodes.len());
-        Ok(offset)
+        let offset = self.buffer.nodes.len();
+        self.buffer.nodes.push(Node::Unit);
+        record(self)?;
+        self.buffer.close(bracket, offset);
+        Ok(())
     }
 
-    fn inner<D: Deserializer<'de>>(mut self, inner: D) -> Result<usize, D::Error> {
+    fn inner<D: Deserializer<'de>>(&mut self, inner: D) -> Result<(), D::Error> {
         self.depth = self.depth.measured_wrapped().map_err(fail)?;
-        self.next(false).deserialize(inner)
+        self.next(self.request.inner()).deserialize(inner).map(drop)
     }
 
-    fn next(&mut self, is_name: bool) -> Recorder<'_, 'de> {
-        Recorder { nodes: self.nodes, depth: self.depth, is_name, tag: None }
+    fn next(&mut self, request: Request) -> Recorder<'_, 'de> {
+        self.buffer.recorder(self.depth, request)
     }
 }
 
@@ -76,26 +75,76 @@ impl<'de> DeserializeSeed<'de> for Recorder<'_, 'de> {
     type Value = usize;
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<usize, D::Error> {
-        match self.is_name {
-            true => deserializer.deserialize_identifier(self),
-            false => deserializer.deserialize_any(self),
+        if self.buffer.needs_readability && self.buffer.is_human_readable.is_none() {
+            self.buffer.is_human_readable = Some(deserializer.is_human_readable());
         }
+        let offset = self.buffer.nodes.len();
+        Untagged::deserialize(Intercepted { recorder: self, deserializer }).map(|_| offset)
+    }
+}
+
+/// RON gives the names of variants only to a visitor that makes serde's private buffer. Any other
+/// gets a unit for `Fast`, and would misread it. Deriving this is the one way to such a visitor.
+#[derive(::serde::Deserialize)]
+#[serde(untagged)]
+enum Untagged {
+    Anything(IgnoredAny),
+}
+
+/// Takes the visitor of [`Untagged`], and records the value in its place.
+struct Intercepted<'b, 'de, D> {
+    recorder: Recorder<'b, 'de>,
+    deserializer: D,
+}
+
+impl<'de, D: Deserializer<'de>> Deserializer<'de> for Intercepted<'_, 'de, D> {
+    type Error = D::Error;
+
+    fn deserialize_any<V: Visitor<'de>>(self, private: V) -> Result<V::Value, D::Error> {
+        let Self { recorder, deserializer } = self;
+        recorder.request.make(deserializer, Recording { recorder, private })
+    }
+
+    ::serde::forward_to_deserialize_any! {
+        bool i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64 char str string bytes byte_buf option
+        unit unit_struct newtype_struct seq tuple tuple_struct map struct enum identifier
+        ignored_any
+    }
+}
+
+/// A visitor whose result is serde's private buffer, which holds only a unit.
+struct Recording<'b, 'de, V> {
+    recorder: Recorder<'b, 'de>,
+    private: V,
+}
+
+impl<'de, V: Visitor<'de>> Recording<'_, 'de, V> {
+    fn leaf<E: de::Error>(self, node: Node<'de>) -> Result<V::Value, E> {
+        self.recorder.buffer.nodes.push(node);
+        self.finish()
+    }
+
+    fn finish<E: de::Error>(self) -> Result<V::Value, E> {
+        if let Some(then) = self.recorder.then {
+            then(self.recorder.buffer).map_err(fail)?;
+        }
+        self.private.visit_unit()
     }
 }
 
 macro_rules! leaves {
     ($($method:ident($($value:ident: $ty:ty)?) => $node:expr;)*) => {$(
-        fn $method<E: de::Error>(self $(, $value: $ty)?) -> Result<usize, E> {
+        fn $method<E: de::Error>(self $(, $value: $ty)?) -> Result<V::Value, E> {
             self.leaf($node)
         }
     )*};
 }
 
-impl<'de> Visitor<'de> for Recorder<'_, 'de> {
-    type Value = usize;
+impl<'de, V: Visitor<'de>> Visitor<'de> for Recording<'_, 'de, V> {
+    type Value = V::Value;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("any value")
+        fmt::Display::fmt(&self.recorder.request, f)
     }
 
     leaves! {
@@ -104,7 +153,6 @@ impl<'de> Visitor<'de> for Recorder<'_, 'de> {
         visit_bool(value: bool) => Node::Bool(value);
         visit_i64(value: i64) => Node::Number(Scalar::Signed(value.into()));
         visit_i128(value: i128) => Node::Number(Scalar::Signed(value));
-        visit_u64(value: u64) => Node::Number(Scalar::Unsigned(value.into()));
         visit_u128(value: u128) => Node::Number(Scalar::Unsigned(value));
         visit_f32(value: f32) => Node::Number(Scalar::F32(value));
         visit_f64(value: f64) => Node::Number(Scalar::F64(value));
@@ -116,41 +164,56 @@ impl<'de> Visitor<'de> for Recorder<'_, 'de> {
         visit_borrowed_bytes(bytes: &'de [u8]) => Node::Bytes(Cow::Borrowed(bytes));
     }
 
-    fn visit_some<D: Deserializer<'de>>(self, inner: D) -> Result<usize, D::Error> {
-        self.nodes.push(Node::Some);
-        self.inner(inner).map(|offset| offset - 1)
+    fn visit_u64<E: de::Error>(self, value: u64) -> Result<V::Value, E> {
+        // Only a binary format gives an index when it is asked for a name.
+        if self.recorder.request.is_name() {
+            self.recorder.buffer.is_human_readable.get_or_insert(false);
+        }
+        self.leaf(Node::Number(Scalar::Unsigned(value.into())))
     }
 
-    fn visit_newtype_struct<D: Deserializer<'de>>(self, inner: D) -> Result<usize, D::Error> {
-        self.inner(inner)
+    fn visit_some<D: Deserializer<'de>>(mut self, inner: D) -> Result<V::Value, D::Error> {
+        self.recorder.buffer.nodes.push(Node::Some);
+        self.recorder.inner(inner)?;
+        self.finish()
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<usize, A::Error> {
-        self.nested(Bracket::Array, |inside| {
-            let mut is_tag = inside.tag.is_some();
-            while access.next_element_seed(inside.next(is_tag))?.is_some() {
-                is_tag = false;
+    fn visit_newtype_struct<D: Deserializer<'de>>(
+        mut self,
+        inner: D,
+    ) -> Result<V::Value, D::Error> {
+        self.recorder.inner(inner)?;
+        self.finish()
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(mut self, mut access: A) -> Result<V::Value, A::Error> {
+        self.recorder.nested(Bracket::Array, |inside| {
+            let mut index = 0;
+            while access.next_element_seed(inside.next(inside.request.element(index)))?.is_some() {
+                index += 1;
             }
             Ok(())
-        })
+        })?;
+        self.finish()
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<usize, A::Error> {
-        self.nested(Bracket::Object, |inside| {
-            while let Some(key) = access.next_key_seed(inside.next(false))? {
-                let is_tag = inside.tag.is_some()
-                    && inside.nodes.get(key).and_then(Node::text) == inside.tag;
-                access.next_value_seed(inside.next(is_tag))?;
+    fn visit_map<A: MapAccess<'de>>(mut self, mut access: A) -> Result<V::Value, A::Error> {
+        self.recorder.nested(Bracket::Object, |inside| {
+            while let Some(key) = access.next_key_seed(inside.next(Request::Any))? {
+                let request = inside.request.value(inside.buffer.name(key));
+                access.next_value_seed(inside.next(request))?;
             }
             Ok(())
-        })
+        })?;
+        self.finish()
     }
 
     /// A variant that the format marks as one, such as a YAML tag, is a map with one entry.
-    fn visit_enum<A: EnumAccess<'de>>(self, access: A) -> Result<usize, A::Error> {
-        self.nested(Bracket::Object, |inside| {
-            let (_, content) = access.variant_seed(inside.next(false))?;
-            content.newtype_variant_seed(inside.next(false)).map(drop)
-        })
+    fn visit_enum<A: EnumAccess<'de>>(mut self, access: A) -> Result<V::Value, A::Error> {
+        self.recorder.nested(Bracket::Object, |inside| {
+            let (_, content) = access.variant_seed(inside.next(Request::Any))?;
+            content.newtype_variant_seed(inside.next(Request::Any)).map(drop)
+        })?;
+        self.finish()
     }
 }

@@ -85,6 +85,7 @@ impl<'i> Deserializer<'i> for Replay<'i> {
                 (.., Some(value)) => visitor.visit_u128(value),
                 _ => visitor.visit_i128(number.integer().unwrap_or_default()),
             },
+            Node::Digits(ref digits) => visitor.visit_f64(digits.parse().map_err(Fault::of)?),
             Node::Text(ref text) => visitor.visit_borrowed_str(text),
             Node::Bytes(ref bytes) => visitor.visit_borrowed_bytes(bytes),
             Node::Open(Bracket::Object, _) => self.entries().deserialize_any(visitor),

@@ -7,14 +7,17 @@ use ::serde::de::{
     self, DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor,
 };
 
+use super::errors::Expecting;
 use super::ignored::Ignored;
-use super::variants::{Choice, Found, repeated};
+use super::variants::{Choice, Found};
 use super::{expecting, fail};
+use crate::Segment;
 use crate::descriptor::attr::find_attr;
-use crate::error::{error, excerpt};
-use crate::serde::buffer::Buffer;
-use crate::value::build::assemble::wrong_length;
+use crate::error::excerpt;
+use crate::serde::buffer::{Buffer, Request};
+use crate::serde::readability;
 use crate::value::build::slot::{Filled, Slot};
+use crate::wire::Side;
 use crate::wire::variants::Case;
 
 impl<'de> Choice<'_, 'de> {
@@ -24,7 +27,7 @@ impl<'de> Choice<'_, 'de> {
         slot: Slot<'s>,
         deserializer: D,
     ) -> Result<Filled<'s>, D::Error> {
-        let pair = Pair { choice: self, slot, is_human_readable: deserializer.is_human_readable() };
+        let pair = Pair { choice: self, slot };
         deserializer.deserialize_struct(self.plan.model.name, &self.plan.variants.keys, pair)
     }
 }
@@ -32,7 +35,6 @@ impl<'de> Choice<'_, 'de> {
 struct Pair<'s, 'c, 'de> {
     choice: Choice<'c, 'de>,
     slot: Slot<'s>,
-    is_human_readable: bool,
 }
 
 impl<'s, 'de> Visitor<'de> for Pair<'s, '_, 'de> {
@@ -43,14 +45,12 @@ impl<'s, 'de> Visitor<'de> for Pair<'s, '_, 'de> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Filled<'s>, A::Error> {
-        let Self { choice, slot, is_human_readable } = self;
+        let Self { choice, slot } = self;
         let choice = Choice { reader: choice.reader.nested()?, ..choice };
-        let too_few = |found: usize| fail(wrong_length(choice.plan.model.ty, 2, found));
-        let case = match is_human_readable {
-            true => access.next_element_seed(choice.name()),
-            false => access.next_element_seed(TagSeed(choice)),
-        };
-        let Found { case, has_any_content } = case?.ok_or_else(|| too_few(0))?;
+        let too_few =
+            |found| de::Error::invalid_length(found, &Expecting(choice.plan.model.ty, None));
+        let (Found { case, has_any_content }, is_human_readable) =
+            access.next_element_seed(First(choice))?.ok_or_else(|| too_few(0))?;
         if has_any_content && !is_human_readable {
             access.next_element::<Ignored>()?;
             return choice.content(case, slot).fields().empty();
@@ -59,38 +59,52 @@ impl<'s, 'de> Visitor<'de> for Pair<'s, '_, 'de> {
         if case.is_unit() && !is_human_readable {
             return choice.content(case, slot).fields().empty();
         }
-        access.next_element_seed(Beside(choice, case, slot))?.ok_or_else(|| too_few(1))
+        access
+            .next_element_seed(Beside { choice, case, slot, needs_keys: is_human_readable })?
+            .ok_or_else(|| too_few(1))
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Filled<'s>, A::Error> {
-        let Self { choice, slot, is_human_readable } = self;
+        let Self { choice, slot } = self;
         let choice = Choice { reader: choice.reader.nested()?, ..choice };
         let [tag, content] = choice.plan.variants.keys;
-        let filled = match choice.next_half(&mut access)?.ok_or_else(|| choice.missing(tag))? {
+        let filled = match choice
+            .next_half(&mut access)?
+            .ok_or_else(|| de::Error::missing_field(tag))?
+        {
             Half::Tag => {
                 let case = access.next_value_seed(TagSeed(choice))?.case;
                 match choice.next_half(&mut access)? {
-                    Some(Half::Content) => access.next_value_seed(Beside(choice, case, slot))?,
-                    Some(Half::Tag) => return Err(repeated(tag)),
+                    Some(Half::Content) => {
+                        access.next_value_seed(Beside { choice, case, slot, needs_keys: true })?
+                    }
+                    Some(Half::Tag) => return Err(de::Error::duplicate_field(tag)),
                     None => return choice.content(case, slot).absent(content),
                 }
             }
             Half::Content => {
-                let mut buffer = Buffer::new(is_human_readable);
-                access.next_value_seed(buffer.recorder(choice.reader.depth, None))?;
-                let case =
-                    match choice.next_half(&mut access)?.ok_or_else(|| choice.missing(tag))? {
-                        Half::Tag => access.next_value_seed(TagSeed(choice))?.case,
-                        Half::Content => return Err(repeated(content)),
-                    };
+                let mut buffer =
+                    Buffer::new(readability::matters_inside(choice.plan.model, Side::Read));
+                access.next_value_seed(buffer.recorder(choice.reader.depth, Request::Any))?;
+                let case = match choice
+                    .next_half(&mut access)?
+                    .ok_or_else(|| de::Error::missing_field(tag))?
+                {
+                    Half::Tag => access.next_value_seed(TagSeed(choice))?.case,
+                    Half::Content => return Err(de::Error::duplicate_field(content)),
+                };
                 let Choice { reader, plan, .. } = choice;
-                reader.replaying(&buffer, plan.model.ty, |parser| {
-                    parser.content_of_variant(plan, case.variant.index(), slot, reader.depth)
-                })?
+                reader
+                    .replaying(&buffer, plan.model.ty, |parser| {
+                        parser
+                            .content_of_variant(plan, case.variant.index(), slot, reader.depth)
+                            .map_err(|error| error.within(Segment::field(content)))
+                    })
+                    .map_err(fail)?
             }
         };
         match choice.next_half(&mut access)? {
-            Some(half) => Err(repeated(choice.plan.variants.keys[half as usize])),
+            Some(half) => Err(de::Error::duplicate_field(choice.plan.variants.keys[half as usize])),
             None => Ok(filled),
         }
     }
@@ -137,11 +151,9 @@ impl<'de> Visitor<'de> for Key<'_, 'de> {
         match key {
             _ if key == tag => Ok(Some(Half::Tag)),
             _ if key == content => Ok(Some(Half::Content)),
-            _ if find_attr!(ty.attrs(), DenyUnknown) => Err(fail(error!(
-                UnknownField,
-                "`{ty}` has no key {:?}; expected `{tag}` or `{content}`",
-                excerpt(key)
-            ))),
+            _ if find_attr!(ty.attrs(), DenyUnknown) => {
+                Err(E::unknown_field(&excerpt(key), &self.0.plan.variants.keys))
+            }
             _ => Ok(None),
         }
     }
@@ -187,20 +199,36 @@ impl<'de> Visitor<'de> for TagSeed<'_, 'de> {
     }
 }
 
-/// Reads the content. As with serde's derive, text must name the fields of a struct variant.
-pub(super) struct Beside<'s, 'c, 'de>(
-    pub(super) Choice<'c, 'de>,
-    pub(super) &'static Case,
-    pub(super) Slot<'s>,
-);
+/// Reads the tag at the start of a sequence, and tells whether the format is human-readable.
+struct First<'c, 'de>(Choice<'c, 'de>);
+
+impl<'de> DeserializeSeed<'de> for First<'_, 'de> {
+    type Value = (Found, bool);
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(Found, bool), D::Error> {
+        match deserializer.is_human_readable() {
+            true => Ok((self.0.name().deserialize(deserializer)?, true)),
+            false => Ok((TagSeed(self.0).deserialize(deserializer)?, false)),
+        }
+    }
+}
+
+/// Reads the content.
+struct Beside<'s, 'c, 'de> {
+    choice: Choice<'c, 'de>,
+    case: &'static Case,
+    slot: Slot<'s>,
+    /// Whether a struct variant must name its fields. With serde's derive it always must.
+    needs_keys: bool,
+}
 
 impl<'s, 'de> DeserializeSeed<'de> for Beside<'s, '_, 'de> {
     type Value = Filled<'s>;
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Filled<'s>, D::Error> {
-        let Self(choice, case, slot) = self;
+        let Self { choice, case, slot, needs_keys } = self;
         let content = choice.content(case, slot);
-        choice.reader.guarded(case.body.ty, || match deserializer.is_human_readable() {
+        choice.reader.guarded(case.body.ty, || match needs_keys {
             _ if choice.is_other(case) => <Ignored as de::Deserialize>::deserialize(deserializer)
                 .and_then(|_| content.fields().empty()),
             true => content.by_keys(deserializer),

@@ -1,19 +1,22 @@
 //! Reading the fields of a struct, tuple or variant.
 
+use alloc::string::String;
 use core::fmt;
 
 use ::serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Unexpected, Visitor};
 
+use super::errors::{Expecting, inside, too_few};
 use super::ignored::Ignored;
 use super::plan::{BodyPlan, Step};
-use super::{Failure, Reader, expecting, fail, redacting};
+use super::{Failure, Reader, fail, redacting};
 use crate::Kind;
+use crate::codec::format::Bracket;
 use crate::codec::op::Op;
 use crate::codec::plan::Part;
-use crate::serde::buffer::Buffer;
-use crate::serde::buffer::Buffered;
-use crate::value::build::assemble::wrong_length;
+use crate::serde::buffer::{Buffer, Buffered, Request};
+use crate::serde::readability;
 use crate::value::build::slot::{Fill, Filled, Slot};
+use crate::wire::Side;
 use crate::wire::body::{Absence, Arrangement};
 use crate::wire::draft::{Draft, embed};
 
@@ -29,7 +32,7 @@ impl<'c, 'de> Reader<'c, 'de> {
         let is_nameless = slot.ty().kind() == Kind::Tuple;
         let fields = self.fields(plan, slot);
         match plan.body.arrangement {
-            Arrangement::Keyed => fields.keyed(Some(name), deserializer),
+            Arrangement::Keyed => fields.keyed(name, deserializer),
             Arrangement::Positional if is_nameless => {
                 deserializer.deserialize_tuple(plan.steps.len(), fields)
             }
@@ -45,7 +48,7 @@ impl<'c, 'de> Reader<'c, 'de> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn fields<'s>(self, plan: &'static BodyPlan, slot: Slot<'s>) -> Fields<'s, 'c, 'de> {
-        Fields { reader: self, plan, slot, is_human_readable: true }
+        Fields { reader: self, plan, slot, needs_keys: false }
     }
 
     /// Reads the field of `step`.
@@ -84,27 +87,29 @@ pub(super) struct Fields<'s, 'c, 'de> {
     reader: Reader<'c, 'de>,
     plan: &'static BodyPlan,
     slot: Slot<'s>,
-    is_human_readable: bool,
+    /// Whether a sequence is refused.
+    needs_keys: bool,
 }
 
 impl<'s, 'de> Fields<'s, '_, 'de> {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn readable_if(self, is_human_readable: bool) -> Self {
-        Self { is_human_readable, ..self }
+    /// Reads named fields, from whatever has their keys.
+    pub(super) fn by_keys<D: Deserializer<'de>>(
+        self,
+        deserializer: D,
+    ) -> Result<Filled<'s>, D::Error> {
+        deserializer.deserialize_any(Self { needs_keys: true, ..self })
     }
 
-    /// Reads named fields: as a struct if they have a `name` and fixed keys, and else as a map.
+    /// Reads named fields: as a struct if they have fixed keys, and else as a map.
     #[inline]
     pub(super) fn keyed<D: Deserializer<'de>>(
         self,
-        name: Option<&'static str>,
+        name: &'static str,
         deserializer: D,
     ) -> Result<Filled<'s>, D::Error> {
-        let plan = self.plan;
-        let fields = self.readable_if(deserializer.is_human_readable());
-        match name.filter(|_| plan.is_struct()) {
-            Some(name) => deserializer.deserialize_struct(name, plan.body.fixed_keys(), fields),
-            None => deserializer.deserialize_map(fields),
+        match self.plan.is_struct() {
+            true => deserializer.deserialize_struct(name, self.plan.body.fixed_keys(), self),
+            false => deserializer.deserialize_map(self),
         }
     }
 
@@ -124,7 +129,7 @@ impl<'s, 'de> Fields<'s, '_, 'de> {
 
     /// Gives every field what its absence means.
     pub(super) fn empty<E: de::Error>(self) -> Result<Filled<'s>, E> {
-        Draft::new(self.slot, self.plan.body).and_then(Draft::finish).map_err(fail)
+        finish(self.plan, Draft::new(self.slot, self.plan.body).map_err(fail)?)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -142,10 +147,10 @@ impl<'s, 'de> Fields<'s, '_, 'de> {
                 && matches!(body.absence(member), Absence::Required | Absence::Null)
             {
                 let len = plan.steps.len() + plan.parts.len();
-                return Err(fail(wrong_length(body.ty, len, position)));
+                return Err(too_few(body, len, position));
             }
         }
-        draft.finish().map_err(fail)
+        finish(plan, draft)
     }
 
     /// Reads its own keys into place, and keeps the others for the flattened and embedded parts.
@@ -153,8 +158,11 @@ impl<'s, 'de> Fields<'s, '_, 'de> {
     fn with_parts<A: MapAccess<'de>>(self, mut access: A) -> Result<Filled<'s>, A::Error> {
         let (reader, plan) = (self.reader.nested()?, self.plan);
         let mut draft = Draft::new(self.slot, plan.body).map_err(fail)?;
-        let mut buffer = Buffer::of_open_object(self.is_human_readable);
-        while let Some(key) = access.next_key_seed(buffer.name_recorder(reader.depth))? {
+        let matters = |part: &Part<Buffered>| readability::matters_to(part.step.member, Side::Read);
+        let mut buffer = Buffer::of_open_object(plan.parts.iter().any(matters));
+        while let Some(key) =
+            access.next_key_seed(buffer.recorder(reader.depth, Request::Identifier))?
+        {
             match buffer.name(key).and_then(|name| plan.names.find(name, false)) {
                 Some(position) => {
                     buffer.truncate(key);
@@ -164,13 +172,34 @@ impl<'s, 'de> Fields<'s, '_, 'de> {
                         draft: &mut draft,
                     })?;
                 }
-                None => _ = access.next_value_seed(buffer.recorder(reader.depth, None))?,
+                None => {
+                    let request = buffer
+                        .name(key)
+                        .map_or(Request::Any, |name| Request::of_key(plan.body, name));
+                    let recorded = access.next_value_seed(buffer.recorder(reader.depth, request));
+                    // A format quotes a value that is not what it was asked for.
+                    let may_quote = !matches!(request, Request::Any);
+                    recorded.map_err(|error| {
+                        if may_quote && plan.body.ty.reaches_secret() {
+                            super::redacted()
+                        } else {
+                            error
+                        }
+                    })?;
+                }
             }
         }
-        buffer.close_object();
+        buffer.close(Bracket::Object, 0);
         let depth = self.reader.depth;
-        reader.replaying(&buffer, plan.body.ty, |parser| parser.rest_of_draft(plan, draft, depth))
+        reader
+            .replaying(&buffer, plan.body.ty, |parser| parser.rest_of_draft(plan, draft, depth))
+            .map_err(fail)
     }
+}
+
+#[inline]
+fn finish<'s, E: de::Error>(plan: &BodyPlan, draft: Draft<'s>) -> Result<Filled<'s>, E> {
+    draft.finish().map_err(|error| fail(inside(plan.body.ty, error)))
 }
 
 impl<'de> Reader<'_, 'de> {
@@ -195,10 +224,7 @@ impl<'s, 'de> Visitor<'de> for Fields<'s, '_, 'de> {
     type Value = Filled<'s>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.plan.body.variant {
-            Some(variant) => write!(f, "`{variant:?}`"),
-            None => expecting(self.plan.body.ty, f),
-        }
+        de::Expected::fmt(&Expecting(self.plan.body.ty, Some(self.plan.body)), f)
     }
 
     fn visit_unit<E: de::Error>(self) -> Result<Filled<'s>, E> {
@@ -224,15 +250,21 @@ impl<'s, 'de> Visitor<'de> for Fields<'s, '_, 'de> {
     }
 
     #[inline]
-    fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Filled<'s>, A::Error> {
-        if !self.plan.is_struct() || self.plan.body.arrangement == Arrangement::Unit {
+    fn visit_seq<A: SeqAccess<'de>>(self, access: A) -> Result<Filled<'s>, A::Error> {
+        if self.needs_keys
+            || !self.plan.is_struct()
+            || self.plan.body.arrangement == Arrangement::Unit
+        {
             return Err(de::Error::invalid_type(Unexpected::Seq, &self));
         }
-        // Formats that write structs as sequences have written its tag first.
-        if self.plan.body.tag.is_some() && !self.is_human_readable {
-            access.next_element::<alloc::string::String>()?;
+        let body = self.plan.body;
+        let mut access = PastTag { access, has_tag: body.tag.is_some() };
+        let filled = self.in_order(&mut access)?;
+        // A struct without fields has not come to its tag yet.
+        match access.has_tag && access.next_element::<Ignored>()?.is_some() {
+            true => Err(too_few(body, 0, 1)),
+            false => Ok(filled),
         }
-        self.in_order(&mut access)
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Filled<'s>, A::Error> {
@@ -257,7 +289,49 @@ impl<'s, 'de> Visitor<'de> for Fields<'s, '_, 'de> {
                 None => _ = access.next_value::<Ignored>()?,
             }
         }
-        draft.finish().map_err(fail)
+        finish(plan, draft)
+    }
+}
+
+/// The elements of a struct. A binary format has written the struct's own tag before them.
+struct PastTag<A> {
+    access: A,
+    has_tag: bool,
+}
+
+impl<'de, A: SeqAccess<'de>> SeqAccess<'de> for PastTag<A> {
+    type Error = A::Error;
+
+    #[inline]
+    fn next_element_seed<S: DeserializeSeed<'de>>(
+        &mut self,
+        mut seed: S,
+    ) -> Result<Option<S::Value>, A::Error> {
+        loop {
+            let has_tag = core::mem::take(&mut self.has_tag);
+            match self.access.next_element_seed(TagOr { seed, has_tag })? {
+                Some(Err(unused)) => seed = unused,
+                read => return Ok(read.and_then(Result::ok)),
+            }
+        }
+    }
+}
+
+/// Passes a tag and gives the seed back, or else uses the seed.
+struct TagOr<S> {
+    seed: S,
+    has_tag: bool,
+}
+
+impl<'de, S: DeserializeSeed<'de>> DeserializeSeed<'de> for TagOr<S> {
+    type Value = Result<S::Value, S>;
+
+    #[inline]
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Self::Value, D::Error> {
+        match self.has_tag && !deserializer.is_human_readable() {
+            true => <String as de::Deserialize>::deserialize(deserializer).map(|_| Err(self.seed)),
+            false => self.seed.deserialize(deserializer).map(Ok),
+        }
     }
 }
 
@@ -325,7 +399,7 @@ impl Visitor<'_> for Key {
     }
 
     fn visit_bytes<E: de::Error>(self, key: &[u8]) -> Result<Option<usize>, E> {
-        self.visit_str(&alloc::string::String::from_utf8_lossy(key))
+        self.visit_str(&String::from_utf8_lossy(key))
     }
 
     fn visit_u64<E: de::Error>(self, position: u64) -> Result<Option<usize>, E> {

@@ -6,6 +6,7 @@ use core::fmt;
 
 use ::serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
+use super::errors::Expecting;
 use super::ignored::Ignored;
 use super::plan::{Link, Plan};
 use super::{Failure, Reader, expecting, fail};
@@ -67,16 +68,36 @@ impl<'s, 'de> Visitor<'de> for Elements<'s, '_, 'de> {
         self.visit_unit()
     }
 
+    fn visit_bytes<E: de::Error>(self, bytes: &[u8]) -> Result<Filled<'s>, E> {
+        match self.plan.model.is_bytes {
+            true => self.slot.bytes(bytes).map_err(fail),
+            false => Err(E::invalid_type(de::Unexpected::Bytes(bytes), &self)),
+        }
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Filled<'s>, E> {
+        match self.plan.model.is_bytes {
+            true => self.visit_bytes(text.as_bytes()),
+            false => Err(E::invalid_type(de::Unexpected::Str(text), &self)),
+        }
+    }
+
     #[inline]
     fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Filled<'s>, A::Error> {
         let (reader, link) = (self.reader.nested()?, self.link);
         let most = if let Form::Array(_, len) = self.plan.model.form { len } else { usize::MAX };
         let mut sequence = self.slot.sequence().map_err(fail)?;
-        for _ in 0..most {
+        for index in 0..most {
             if access
                 .next_element_seed(Element { reader, link, sequence: &mut sequence })?
                 .is_none()
             {
+                if let Form::Array(..) = self.plan.model.form {
+                    return Err(de::Error::invalid_length(
+                        index,
+                        &Expecting(self.plan.model.ty, None),
+                    ));
+                }
                 break;
             }
         }
@@ -186,7 +207,7 @@ impl<'s, 'de> Visitor<'de> for Concrete<'s, '_, 'de> {
 
     fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Filled<'s>, A::Error> {
         let (reader, ty) = (self.reader.nested()?, self.slot.ty());
-        let registry = reader.context.registry.ok_or_else(|| {
+        let registry = reader.context.settings.registry.ok_or_else(|| {
             fail(error!(
                 Unsupported,
                 "a `{ty}` is read only with a registry; pass one to `Seed::registry`"

@@ -8,6 +8,7 @@ use ::serde::de::{
     self, Deserialize, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor,
 };
 
+use super::errors::{inside, too_few};
 use super::plan::{BodyPlan, Link, Step};
 use super::{Context, Reader, expecting, fail};
 use crate::Kind;
@@ -18,7 +19,7 @@ use crate::descriptor::collection::Parts;
 use crate::descriptor::flag;
 use crate::descriptor::shape::Shape;
 use crate::serde::primitive::match_primitive;
-use crate::value::build::assemble::{Buffer, RecordBuilder, wrong_length};
+use crate::value::build::assemble::{Buffer, RecordBuilder};
 use crate::value::build::slot::{Filled, Slot};
 use crate::value::flags::Tag;
 use crate::wire::body::Absence;
@@ -234,7 +235,7 @@ impl<'s, 'de> Visitor<'de> for Record<'s, '_, 'de> {
             }
         }
         if !fields.is_whole() {
-            complete(plan, &mut fields).map_err(fail)?;
+            complete(plan, &mut fields)?;
         }
         fields.release();
         // SAFETY: every field is written, and `fields` let go of them.
@@ -249,14 +250,14 @@ impl<'s, 'de> Visitor<'de> for Record<'s, '_, 'de> {
 
 /// Gives the fields that a short sequence does not reach their defaults.
 #[cold]
-fn complete(plan: &BodyPlan, fields: &mut RecordBuilder<'_>) -> Result<(), crate::Error> {
+fn complete<E: de::Error>(plan: &BodyPlan, fields: &mut RecordBuilder<'_>) -> Result<(), E> {
     let (body, steps) = (plan.body, &plan.steps);
     let count = steps.iter().take_while(|step| fields.is_filled(step.index)).count();
     let mut absences = steps[count..].iter().map(|step| body.absence(step.member));
     if absences.any(|absence| matches!(absence, Absence::Required | Absence::Null)) {
-        return Err(wrong_length(body.ty, steps.len(), count));
+        return Err(too_few(body, steps.len(), count));
     }
-    body.complete(fields)
+    body.complete(fields).map_err(|error| fail(inside(body.ty, error)))
 }
 
 /// Invariant: the step is from the plan of the builder's plain struct, and its field is vacant.
@@ -530,10 +531,10 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for RowAt<T> {
 
     #[inline]
     fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Wrote, A::Error> {
-        let Self(Row { link, len, .. }, data) = self;
+        let Self(Row { len, .. }, data) = self;
         for index in 0..len {
             let element = access.next_element()?;
-            let element = element.ok_or_else(|| fail(wrong_length(link.ty, len, index)))?;
+            let element = element.ok_or_else(|| de::Error::invalid_length(index, &self))?;
             // SAFETY: by the invariant.
             unsafe { data.add(index).write(element) };
         }

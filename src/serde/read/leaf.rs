@@ -1,19 +1,20 @@
 //! Reading what is written as a string.
 
-use alloc::string::{String, ToString};
+use alloc::string::String;
 use core::fmt;
 
-use ::serde::de::{self, DeserializeSeed, Deserializer, Unexpected, Visitor};
+use ::serde::de::{self, DeserializeSeed, Deserializer, MapAccess, Unexpected, Visitor};
 
 use super::plan::Plan;
 use super::{Failure, Reader, expecting, fail};
 use crate::error::{error, excerpt};
-use crate::impls::numeral::Numeral;
+use crate::serde::buffer::TOML_DATE;
 use crate::serde::primitive::{Primitive, match_primitive};
 use crate::value::build::slot::{Filled, Slot};
+use crate::wire::Model;
 use crate::{Error, Kind, json};
 
-/// The slot of a pointer to `str`.
+/// The slot of a pointer to `str` or `Path`.
 pub(super) struct Text<'s, 'c, 'de> {
     reader: Reader<'c, 'de>,
     plan: &'static Plan,
@@ -66,42 +67,28 @@ impl<'s, 'de> Visitor<'de> for Text<'s, '_, 'de> {
 }
 
 /// The slot of a type that is read with its `FromStr`.
-pub(super) struct Parsed<'s>(pub(super) Slot<'s>);
+pub(super) struct Parsed<'s>(pub(super) &'static Model, pub(super) Slot<'s>);
 
-impl<'s> Visitor<'_> for Parsed<'s> {
+impl<'s, 'de> Visitor<'de> for Parsed<'s> {
     type Value = Filled<'s>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        expecting(self.0.ty(), f)
+        expecting(self.0.ty, f)
     }
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<Filled<'s>, E> {
-        self.0.parse(text).map_err(fail)
+        self.1.parse(text).map_err(fail)
     }
-}
 
-/// The slot of a [`Numeral`].
-pub(super) struct Number<'s>(pub(super) Slot<'s>);
+    fn visit_bytes<E: de::Error>(self, bytes: &[u8]) -> Result<Filled<'s>, E> {
+        self.0.parse_bytes(self.1, bytes).map_err(fail)
+    }
 
-macro_rules! integers {
-    ($($method:ident: $ty:ty),*) => {$(
-        fn $method<E: de::Error>(self, number: $ty) -> Result<Self::Value, E> {
-            self.0.write(Numeral::Integer(number.to_string())).map_err(fail)
+    fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Filled<'s>, A::Error> {
+        match access.next_key::<String>() {
+            Ok(Some(key)) if key == TOML_DATE => self.visit_str(&access.next_value::<String>()?),
+            _ => Err(de::Error::invalid_type(Unexpected::Map, &self)),
         }
-    )*};
-}
-
-impl<'s> Visitor<'_> for Number<'s> {
-    type Value = Filled<'s>;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a number")
-    }
-
-    integers!(visit_i64: i64, visit_u64: u64, visit_i128: i128, visit_u128: u128);
-
-    fn visit_f64<E: de::Error>(self, number: f64) -> Result<Filled<'s>, E> {
-        self.0.write(Numeral::Float(number)).map_err(fail)
     }
 }
 
@@ -115,7 +102,7 @@ impl<'s, 'de> DeserializeSeed<'de> for Quoted<'s> {
         match (self.0.ty().kind(), self.0.ty().held()) {
             (Kind::Option, _) => deserializer.deserialize_option(self),
             (Kind::Pointer, Some(target)) if target.is_sized() => self.visit_some(deserializer),
-            _ => deserializer.deserialize_str(self),
+            _ => deserializer.deserialize_string(self),
         }
     }
 }

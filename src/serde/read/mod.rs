@@ -6,6 +6,7 @@
 mod adjacent;
 mod body;
 mod collections;
+mod errors;
 mod fast;
 mod ignored;
 mod leaf;
@@ -17,8 +18,9 @@ use core::fmt;
 
 use ::serde::de::{self, Deserialize, DeserializeSeed, Deserializer, Visitor};
 
-use super::buffer::{Buffer, Buffered};
+use super::buffer::{Buffer, Buffered, Request};
 use super::primitive::{Primitive, match_primitive};
+use super::readability;
 use crate::codec::depth::Depth;
 use crate::codec::plan::Program;
 use crate::codec::read::{Options, Parser, Scratch};
@@ -30,10 +32,13 @@ use crate::descriptor::shape::Shape;
 use crate::error::error;
 use crate::value::build::slot::{Filled, Slot};
 use crate::wire::body::Override;
+use crate::wire::check::Borrowing;
 use crate::wire::draft::wrap;
 use crate::wire::variants::{Tagging, Variants};
-use crate::wire::{Form, SerdeHook};
+use crate::wire::{Form, SerdeHook, Side};
 use crate::{Any, BorrowFrom, Error, Kind, Reflect, Registry, Type};
+use errors::expecting;
+pub(super) use errors::fail;
 pub(super) use plan::Note;
 use plan::{Link, Plan};
 
@@ -54,15 +59,18 @@ impl<E> Failure<E> {
     }
 }
 
-#[cold]
-pub(super) fn fail<E: de::Error>(error: Error) -> E {
-    E::custom(super::worded(error))
+/// What the caller chooses.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Settings<'r> {
+    pub(super) registry: Option<&'r Registry>,
+    /// See [`Seed::old_forms`](super::Seed::old_forms).
+    pub(super) reads_old_forms: bool,
 }
 
 /// What holds for a whole input.
 #[derive(Clone, Copy)]
 struct Context<'c> {
-    registry: Option<&'c Registry>,
+    settings: Settings<'c>,
     /// Whether the format has accepted the start of the current value. See [`Reader::guarded`].
     is_accepted: &'c Cell<bool>,
 }
@@ -81,10 +89,10 @@ struct Reader<'c, 'de> {
 #[inline]
 pub(super) fn owned<'s, 'de, D: Deserializer<'de>>(
     slot: Slot<'s>,
-    registry: Option<&Registry>,
+    settings: Settings<'_>,
     deserializer: D,
 ) -> Result<Filled<'s>, D::Error> {
-    let context = Context { registry, is_accepted: &Cell::new(false) };
+    let context = Context { settings, is_accepted: &Cell::new(false) };
     let root = Root::owned(slot);
     Reader::new(&context, super::DEEPEST, root.input()).root(root, deserializer)
 }
@@ -95,7 +103,7 @@ where
     T: Reflect + BorrowFrom<'de>,
     D: Deserializer<'de>,
 {
-    let context = Context { registry: None, is_accepted: &Cell::new(false) };
+    let context = Context { settings: Settings::default(), is_accepted: &Cell::new(false) };
     Root::borrowed(|root| {
         Reader::new(&context, super::DEEPEST, root.input()).root(root, deserializer)
     })
@@ -187,6 +195,11 @@ impl<'c, 'de> Reader<'c, 'de> {
             _ if plan.model.reads_null_as_empty() && deserializer.is_human_readable() => {
                 self.nullable(plan, slot, deserializer)
             }
+            (Program::Sequence(element), _)
+                if plan.model.is_bytes && !self.context.settings.reads_old_forms =>
+            {
+                deserializer.deserialize_byte_buf(self.elements(plan, element, slot))
+            }
             (Program::Sequence(element), form) => {
                 match (form, self.elements(plan, element, slot)) {
                     (Form::Array(_, len), elements) => {
@@ -202,8 +215,17 @@ impl<'c, 'de> Reader<'c, 'de> {
                 self.variant(plan, slot, deserializer)
             }
             // The general reader runs the validators of these.
-            (_, Form::Untyped | Form::Raw | Form::Enum(_)) => {
-                return self.buffered(link, slot, deserializer);
+            (_, form @ (Form::Untyped | Form::Raw | Form::Numeral | Form::Enum(_))) => {
+                let request = match form {
+                    Form::Enum(variants) if variants.is_identifier => Request::Identifier,
+                    Form::Enum(Variants {
+                        tagging: Tagging::Internal(tag),
+                        has_untagged: false,
+                        ..
+                    }) => Request::Tagged(tag),
+                    _ => Request::Any,
+                };
+                return self.buffered(link, request, slot, deserializer);
             }
             (Program::Option(inner), _) => {
                 deserializer.deserialize_option(Optional(self.place(inner, slot)))
@@ -218,35 +240,34 @@ impl<'c, 'de> Reader<'c, 'de> {
     fn buffered<'s, D: Deserializer<'de>>(
         self,
         link: &'static Link,
+        request: Request,
         slot: Slot<'s>,
         deserializer: D,
     ) -> Result<Filled<'s>, D::Error> {
-        let mut buffer = Buffer::new(deserializer.is_human_readable());
-        let recorder = match &link.plan().model.form {
-            Form::Enum(variants) if variants.is_identifier => buffer.name_recorder(self.depth),
-            Form::Enum(variants @ Variants { tagging: Tagging::Internal(tag), .. })
-                if !variants.has_untagged =>
-            {
-                buffer.recorder(self.depth, Some(tag))
-            }
-            _ => buffer.recorder(self.depth, None),
+        let (model, mut slot, mut filled) = (link.plan().model, Some(slot), None);
+        let mut read = |buffer: &Buffer<'de>| {
+            let read = |slot| {
+                self.replaying(buffer, link.ty, |parser| parser.value(link, slot, self.depth))
+            };
+            slot.take().map(read).transpose().map(|read| filled = read)
         };
-        recorder.deserialize(deserializer)?;
-        self.replaying(&buffer, link.ty, |parser| parser.value(link, slot, self.depth))
+        let mut buffer = Buffer::new(readability::matters(model, Side::Read));
+        buffer.recorder(self.depth, request).then(&mut read).deserialize(deserializer)?;
+        filled.ok_or_else(|| fail(error!(Invalid, "the format gave no value for `{}`", link.ty)))
     }
 
     /// Has `read` read a `ty`, or the rest of one, from `buffer`.
     #[inline(never)]
-    fn replaying<'s, E: de::Error>(
+    fn replaying<'s>(
         self,
         buffer: &Buffer<'de>,
         ty: Type,
         read: impl FnOnce(&mut Parser<'de, '_, Buffered>) -> Result<Filled<'s>, Error>,
-    ) -> Result<Filled<'s>, E> {
+    ) -> Result<Filled<'s>, Error> {
         // The general reader keeps secrets by itself.
         self.context.is_accepted.set(true);
         let (stack, mut scratch) = (StackScope::enter(), Scratch::default());
-        let options = Options { registry: self.context.registry, ..Options::default() };
+        let options = Options { registry: self.context.settings.registry, ..Options::default() };
         read(&mut Parser::new(
             buffer.start(),
             self.input,
@@ -256,7 +277,7 @@ impl<'c, 'de> Reader<'c, 'de> {
             stack.limit(),
             &mut scratch,
         ))
-        .map_err(fail)
+        .map_err(|error| errors::inside(ty, error))
     }
 
     /// Reads a list or map that may be `null`, which a text format offers only if asked for anything.
@@ -289,9 +310,17 @@ impl<'c, 'de> Reader<'c, 'de> {
         match &plan.program {
             Program::Interface => deserializer.deserialize_map(self.concrete(slot)),
             Program::Wrapper(inner) => {
+                // A binary format may be unable to tell text from a number.
+                let is_text = find_attr!(link.ty.attrs(), TextOrNumber)
+                    && !self.context.settings.reads_old_forms
+                    && !deserializer.is_human_readable();
                 let reader = self.wrapped()?;
                 wrap(plan.model, slot, |slot| {
-                    reader.read(inner, slot, deserializer).map_err(Failure)
+                    match is_text {
+                        true => reader.buffered(inner, Request::Text, slot, deserializer),
+                        false => reader.read(inner, slot, deserializer),
+                    }
+                    .map_err(Failure)
                 })
                 .map_err(Failure::into_inner)
             }
@@ -309,14 +338,21 @@ impl<'c, 'de> Reader<'c, 'de> {
         let plan = link.plan();
         match &plan.model.form {
             Form::Weak(_) => deserializer.deserialize_option(Optional(self.place(link, slot))),
-            Form::Numeral => deserializer.deserialize_any(leaf::Number(slot)),
-            Form::Text if !matches!(link.ty.shape(), Shape::String) => {
-                deserializer.deserialize_str(self.text(plan, slot))
-            }
+            Form::Text if !matches!(link.ty.shape(), Shape::String) => match plan.borrowing {
+                Borrowing::Yes => deserializer.deserialize_str(self.text(plan, slot)),
+                // CBOR gives long text only to a visitor that would own it.
+                Borrowing::No => deserializer.deserialize_string(self.text(plan, slot)),
+            },
             Form::Scalar | Form::Text => primitive(link.ty.kind(), slot, deserializer),
             Form::Displayed => match plan.model.compact {
                 Some(compact) => compact.read(slot, deserializer),
-                None => deserializer.deserialize_str(leaf::Parsed(slot)),
+                None if plan.model.is_bytes
+                    && !self.context.settings.reads_old_forms
+                    && !deserializer.is_human_readable() =>
+                {
+                    deserializer.deserialize_bytes(leaf::Parsed(plan.model, slot))
+                }
+                None => deserializer.deserialize_string(leaf::Parsed(plan.model, slot)),
             },
             Form::Serde(hook) => self.by_hook(*hook, slot, deserializer),
             Form::Refused(error) => Err(fail(error.clone())),
@@ -381,14 +417,6 @@ fn redacting<'s, E: de::Error>(
 #[cold]
 fn redacted<E: de::Error>() -> E {
     fail(error!(Invalid, "").redacted())
-}
-
-/// Says what a visitor for `ty` expects.
-fn expecting(ty: Type, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-    match find_attr!(ty.attrs(), Expecting(_)) {
-        Some(text) => f.write_str(text),
-        None => write!(f, "`{ty}`"),
-    }
 }
 
 /// A slot, and the way that it is read.

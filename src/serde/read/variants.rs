@@ -10,7 +10,6 @@ use ::serde::de::{
 use super::ignored::Ignored;
 use super::plan::EnumPlan;
 use super::{Reader, expecting, fail};
-use crate::error::error;
 use crate::value::build::slot::{Filled, Slot};
 use crate::wire::body::Arrangement;
 use crate::wire::draft::Draft;
@@ -35,8 +34,9 @@ impl<'de> Reader<'_, 'de> {
         if plan.variants.tagging != Tagging::External {
             return choice.adjacent(slot, deserializer);
         }
-        let external =
-            External { choice, slot, is_human_readable: deserializer.is_human_readable() };
+        // CBOR cannot refuse to give content for a bare name, and gives the next value instead.
+        let passes_content = plan.variants.other.is_some() && deserializer.is_human_readable();
+        let external = External { choice, slot, passes_content };
         deserializer.deserialize_enum(plan.model.name, plan.variants.names.listed(), external)
     }
 }
@@ -53,16 +53,6 @@ impl<'c, 'de> Choice<'c, 'de> {
     pub(super) fn content<'s>(self, case: &'static Case, slot: Slot<'s>) -> Content<'s, 'c, 'de> {
         Content { choice: self, case, slot }
     }
-
-    #[cold]
-    pub(super) fn missing<E: de::Error>(self, key: &str) -> E {
-        fail(error!(MissingField, "`{}` needs the key `{key}`", self.plan.model.ty))
-    }
-}
-
-#[cold]
-pub(super) fn repeated<E: de::Error>(key: &str) -> E {
-    fail(error!(Duplicate, "the key `{key}` is given twice"))
 }
 
 /// Reads the name or the index of a variant.
@@ -159,19 +149,19 @@ impl<'s, 'c, 'de> Content<'s, 'c, 'de> {
         deserializer: D,
     ) -> Result<Filled<'s>, D::Error> {
         match (self.case.serde, self.case.body.arrangement) {
-            (None, Arrangement::Keyed) => self.fields().keyed(None, deserializer),
+            (None, Arrangement::Keyed) => self.fields().by_keys(deserializer),
             _ => self.deserialize(deserializer),
         }
     }
 
     /// What the variant is when the input has no content for it.
-    pub(super) fn absent<E: de::Error>(self, key: &str) -> Result<Filled<'s>, E> {
+    pub(super) fn absent<E: de::Error>(self, key: &'static str) -> Result<Filled<'s>, E> {
         if self.case.is_unit() {
             self.fields().empty()
         } else if self.case.may_lack_content() {
             Draft::of_nothing(self.slot, &self.case.body).map_err(fail)
         } else {
-            Err(self.choice.missing(key))
+            Err(E::missing_field(key))
         }
     }
 }
@@ -184,7 +174,7 @@ impl<'s, 'de> DeserializeSeed<'de> for Content<'s, '_, 'de> {
         let case = self.case;
         match (case.serde, case.body.arrangement) {
             (Some(hook), _) => self.choice.reader.by_hook(hook, self.slot, deserializer),
-            (_, Arrangement::Keyed) => self.fields().keyed(Some(case.name), deserializer),
+            (_, Arrangement::Keyed) => self.fields().keyed(case.name, deserializer),
             (_, Arrangement::Positional) => {
                 deserializer.deserialize_tuple(case.body.own().count(), self.fields())
             }
@@ -199,7 +189,8 @@ impl<'s, 'de> DeserializeSeed<'de> for Content<'s, '_, 'de> {
 struct External<'s, 'c, 'de> {
     choice: Choice<'c, 'de>,
     slot: Slot<'s>,
-    is_human_readable: bool,
+    /// Whether a variant that is not known may have content.
+    passes_content: bool,
 }
 
 impl<'s, 'de> Visitor<'de> for External<'s, '_, 'de> {
@@ -216,7 +207,7 @@ impl<'s, 'de> Visitor<'de> for External<'s, '_, 'de> {
         let content = self.choice.content(case, self.slot);
         match (case.serde, case.body.arrangement) {
             // No call tells whether there is content. A format refuses this one for a bare name.
-            _ if has_any_content => {
+            _ if has_any_content && self.passes_content => {
                 let mut has_content = false;
                 match access.newtype_variant_seed(AnyContent(&mut has_content)) {
                     Err(error) if has_content => Err(error),
@@ -229,10 +220,9 @@ impl<'s, 'de> Visitor<'de> for External<'s, '_, 'de> {
             (None, Arrangement::Positional) => {
                 access.tuple_variant(plan.steps.len(), content.fields())
             }
-            (None, Arrangement::Keyed) if plan.is_struct() => access.struct_variant(
-                plan.body.fixed_keys(),
-                content.fields().readable_if(self.is_human_readable),
-            ),
+            (None, Arrangement::Keyed) if plan.is_struct() => {
+                access.struct_variant(plan.body.fixed_keys(), content.fields())
+            }
             _ => {
                 let reader = self.choice.reader.nested()?;
                 let content = Content { choice: Choice { reader, ..self.choice }, ..content };

@@ -1,15 +1,16 @@
 //! Writing what consists of keys, and can therefore be flattened or stand beside a tag.
 
-use ::serde::ser::{Serialize, SerializeMap, SerializeStruct, Serializer};
+use ::serde::ser::{Serialize, SerializeMap, SerializeSeq, SerializeStruct, Serializer};
 
 use super::plan::{BodyPlan, Plan};
 use super::{Chosen, Out, fail};
 use crate::codec::write::host::{FlattenedMap, Host, OuterTag, Tags};
 use crate::codec::write::splice::splice;
-use crate::wire::Form;
+use crate::serde::readability;
 use crate::wire::body::Arrangement;
 use crate::wire::body::Override;
 use crate::wire::variants::{Case, Placement, Tagging};
+use crate::wire::{Form, Side};
 
 impl Out<'_> {
     /// Writes `tags`, and then the value's keys.
@@ -86,7 +87,10 @@ impl Out<'_> {
             return self.open_record(layout, host, tags);
         }
         let mut fields = host.fields(name, self.count(layout)?, tags)?;
-        self.each_field(layout, |step, field| fields.serialize_field(step.member.key, field))?;
+        self.each_step(layout, |step, field| match field {
+            Some(field) => fields.serialize_field(step.member.key, field),
+            None => fields.skip_field(step.member.key),
+        })?;
         fields.end()
     }
 
@@ -98,11 +102,13 @@ impl Out<'_> {
         host: H,
         tags: Tags<'_>,
     ) -> Result<H::Ok, H::Error> {
-        let is_human_readable = host.is_human_readable();
+        let matters = |part| readability::matters_to(part, Side::Write);
+        let is_human_readable = !layout.body.parts().any(matters) || host.is_human_readable();
         let mut map = host.map(None, tags)?;
-        self.each_present(&layout.steps, &mut |step, field| match step.member.is_own() {
-            true => map.serialize_entry(step.member.key, field),
-            false => {
+        self.each_of(&layout.steps, &mut |step, field| match field {
+            None => Ok(()),
+            Some(field) if step.member.is_own() => map.serialize_entry(step.member.key, field),
+            Some(field) => {
                 let part = Out { depth: field.depth.flattened().map_err(fail)?, ..*field };
                 part.keyed(FlattenedMap { map: H::outermost(&mut map), is_human_readable }, None)
             }
@@ -137,8 +143,13 @@ impl Chosen<'_> {
     ) -> Result<H::Ok, H::Error> {
         let nested = || self.whole.nested().map(|whole| Chosen { whole, ..*self });
         let Some(tag) = self.case.tag else {
+            let is_tuple = self.case.serde.is_none()
+                && self.layout.body.arrangement == Arrangement::Positional;
             let mut map = host.map(Some(1), tags)?;
-            map.serialize_entry(self.case.name, &nested()?)?;
+            match H::LISTS_TUPLES && tags.is_none() && is_tuple {
+                true => map.serialize_entry(self.case.name, &ListOf(nested()?))?,
+                false => map.serialize_entry(self.case.name, &nested()?)?,
+            }
             return map.end();
         };
         let mut fields = host.fields(self.enum_name, 1 + usize::from(key.is_some()), tags)?;
@@ -159,6 +170,19 @@ impl Chosen<'_> {
 
 fn no_keys<H: Host>(host: H, tags: Tags<'_>) -> Result<H::Ok, H::Error> {
     host.map(Some(0), tags)?.end()
+}
+
+/// The fields of a tuple variant, as a sequence.
+struct ListOf<'a>(Chosen<'a>);
+
+impl Serialize for ListOf<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Chosen { whole, layout, .. } = self.0;
+        layout.body.require_readable(whole.value).map_err(fail)?;
+        let mut list = serializer.serialize_seq(Some(whole.count(layout)?))?;
+        whole.nested()?.each_field(layout, |field| list.serialize_element(field))?;
+        list.end()
+    }
 }
 
 /// A variant without its content.

@@ -99,6 +99,9 @@ impl<'a> Out<'a> {
         let plan = self.link.plan();
         match &plan.model.form {
             Form::Struct(_) => self.body(plan.model.name, &plan.bodies[0], serializer),
+            Form::Sequence(_) if plan.model.is_bytes => {
+                serializer.serialize_bytes(self.value.as_bytes().map_err(fail)?)
+            }
             Form::Sequence(_) => self.sequence(&plan.inner, serializer),
             Form::Array(_, len) => self.array(&plan.inner, *len, serializer),
             Form::Enum(variants) => self.variant(plan, variants, serializer),
@@ -128,10 +131,17 @@ impl<'a> Out<'a> {
         match &plan.model.form {
             Form::Displayed => match plan.model.compact {
                 Some(compact) => self.overriding(Override::Serde(compact), serializer),
+                None if plan.model.is_bytes && !serializer.is_human_readable() => {
+                    let proxy = self.value.proxy(plan.model.is_secret);
+                    let proxy = proxy
+                        .unwrap_or_else(|| Err(self.value.ty().is_not("bytes")))
+                        .map_err(fail)?;
+                    serializer.serialize_bytes(proxy.value().as_bytes().map_err(fail)?)
+                }
                 None => serializer.collect_str(&self.value.native_display().map_err(fail)?),
             },
             Form::Serde(hook) => self.overriding(Override::Serde(*hook), serializer),
-            _ => serializer.serialize_str(self.value.as_str().map_err(fail)?),
+            _ => serializer.serialize_str(self.value.as_text().map_err(fail)?),
         }
     }
 
@@ -268,12 +278,12 @@ impl<'a> Out<'a> {
         match layout.body.arrangement {
             Arrangement::Positional if is_nameless => {
                 let mut tuple = serializer.serialize_tuple(self.count(layout)?)?;
-                self.nested()?.each_field(layout, |_, field| tuple.serialize_element(field))?;
+                self.nested()?.each_field(layout, |field| tuple.serialize_element(field))?;
                 tuple.end()
             }
             Arrangement::Positional => {
                 let mut tuple = serializer.serialize_tuple_struct(name, self.count(layout)?)?;
-                self.nested()?.each_field(layout, |_, field| tuple.serialize_field(field))?;
+                self.nested()?.each_field(layout, |field| tuple.serialize_field(field))?;
                 tuple.end()
             }
             Arrangement::Unit if is_nameless => serializer.serialize_unit(),
@@ -298,41 +308,51 @@ impl<'a> Out<'a> {
             return Ok(layout.steps.len());
         }
         let mut count = 0;
-        self.each_present(&layout.steps, &mut |_, _| {
-            count += 1;
+        self.each_of(&layout.steps, &mut |_, field| {
+            count += usize::from(field.is_some());
             Ok(())
         })?;
         Ok(count)
     }
 
-    /// Gives each field that is not left out. Those of an embedded struct stand in its place.
+    /// Gives each field that is not left out.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn each_field<E: ser::Error>(
         &self,
         layout: &'static BodyPlan,
-        mut write: impl FnMut(&'static Step, &Out<'_>) -> Result<(), E>,
+        mut write: impl FnMut(&Out<'_>) -> Result<(), E>,
     ) -> Result<(), E> {
-        if !layout.note.is_plain {
-            return self.each_present(&layout.steps, &mut write);
-        }
-        layout.steps.iter().try_for_each(|step| write(step, &self.field(step)?))
+        self.each_step(layout, |_, field| field.map_or(Ok(()), &mut write))
     }
 
-    fn each_present<E: ser::Error>(
+    /// Gives each step, with its field unless that is left out. Those of an embedded struct stand
+    /// in its place.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn each_step<E: ser::Error>(
+        &self,
+        layout: &'static BodyPlan,
+        mut write: impl FnMut(&'static Step, Option<&Out<'_>>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        if !layout.note.is_plain {
+            return self.each_of(&layout.steps, &mut write);
+        }
+        layout.steps.iter().try_for_each(|step| write(step, Some(&self.field(step)?)))
+    }
+
+    fn each_of<E: ser::Error>(
         &self,
         steps: &'static [Step],
-        write: &mut impl FnMut(&'static Step, &Out<'_>) -> Result<(), E>,
+        write: &mut impl FnMut(&'static Step, Option<&Out<'_>>) -> Result<(), E>,
     ) -> Result<(), E> {
         for step in steps {
             let field = self.field(step)?;
             match step.member.role {
                 Role::Inlined(_) => {
                     if let Some(value) = behind_options(field.value).map_err(fail)? {
-                        Out { value, ..field }.each_present(&step.inlined, write)?;
+                        Out { value, ..field }.each_of(&step.inlined, write)?;
                     }
                 }
-                _ if step.member.is_omitted(field.value) => {}
-                _ => write(step, &field)?,
+                _ => write(step, (!step.member.is_omitted(field.value)).then_some(&field))?,
             }
         }
         Ok(())
@@ -383,8 +403,9 @@ impl<'a> Out<'a> {
                     name,
                     self.count(layout)?,
                 )?;
-                self.nested()?.each_field(layout, |step, field| {
-                    fields.serialize_field(step.member.key, field)
+                self.nested()?.each_step(layout, |step, field| match field {
+                    Some(field) => fields.serialize_field(step.member.key, field),
+                    None => fields.skip_field(step.member.key),
                 })?;
                 fields.end()
             }
@@ -395,7 +416,7 @@ impl<'a> Out<'a> {
                     name,
                     self.count(layout)?,
                 )?;
-                self.nested()?.each_field(layout, |_, field| fields.serialize_field(field))?;
+                self.nested()?.each_field(layout, |field| fields.serialize_field(field))?;
                 fields.end()
             }
             _ => serializer.serialize_newtype_variant(

@@ -224,11 +224,18 @@ impl<'s> Slot<'s> {
     pub(crate) unsafe fn lend(self, text: &str) -> Result<Filled<'s>, Self> {
         if let Shape::Pointer(PointerShape { from_ref: Some(from_ref), target, .. }) =
             self.ty().shape()
-            && matches!(target.get().shape, Shape::Str)
             && !self.tag.has(flag::EXACT)
         {
-            // SAFETY: the target is `str`, and lives long enough by the caller's obligation.
-            unsafe { from_ref(self.data, Address::of(text)) };
+            let address = match target.get() {
+                Descriptor { shape: Shape::Str, .. } => Address::of(text),
+                #[cfg(feature = "std")]
+                Descriptor { role: crate::descriptor::Role::Path, .. } => {
+                    Address::of(std::path::Path::new(text))
+                }
+                _ => return Err(self),
+            };
+            // SAFETY: it has the target's type, and lives long enough by the caller's obligation.
+            unsafe { from_ref(self.data, address) };
             return Ok(Filled(self));
         }
         Err(self)
@@ -242,7 +249,7 @@ impl<'s> Slot<'s> {
         Ok(Filled(self))
     }
 
-    /// Writes a `String`, or a pointer that owns a `str`.
+    /// Writes a `String`, or a pointer that owns a `str` or `Path`.
     #[inline]
     pub(crate) fn text(self, text: String) -> Result<Filled<'s>, Error> {
         match self.ty().shape() {
@@ -252,6 +259,16 @@ impl<'s> Slot<'s> {
                 let from_box = self.boxing(pointer)?;
                 // SAFETY: the target is `str`.
                 unsafe { from_box(self.data, Address::of(Box::into_raw(text.into_boxed_str()))) };
+                Ok(Filled(self))
+            }
+            #[cfg(feature = "std")]
+            Shape::Pointer(pointer)
+                if pointer.target.get().role == crate::descriptor::Role::Path =>
+            {
+                let from_box = self.boxing(pointer)?;
+                let path = std::path::PathBuf::from(text).into_boxed_path();
+                // SAFETY: by its role the target is `Path`.
+                unsafe { from_box(self.data, Address::of(Box::into_raw(path))) };
                 Ok(Filled(self))
             }
             _ => Err(error!(TypeMismatch, "expected `{}`, found text", self.ty())),

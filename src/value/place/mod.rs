@@ -123,6 +123,13 @@ impl<'a> Place<'a, Shared> {
         }
     }
 
+    #[cfg(all(feature = "json", feature = "std"))]
+    pub(crate) fn path(self) -> Option<&'a std::path::Path> {
+        let is_path = self.ty().0.role == crate::descriptor::Role::Path;
+        // SAFETY: by "typed" and the role.
+        is_path.then(|| unsafe { &*self.address.restore() })
+    }
+
     #[inline]
     pub(crate) fn string(self) -> Option<&'a alloc::string::String> {
         // SAFETY: by "typed" and the shape.
