@@ -169,12 +169,12 @@ fn a_path_behind_a_pointer_is_text() -> Result<(), Error> {
     let text = String::from(r#""a/b""#);
     let lent: &Path = json::from_str_borrowed(&text)?;
     assert_eq!(lent.to_str().map(str::as_ptr), Some(text[1..].as_ptr()));
-    assert_eq!(json::to_string(&lent)?, text);
+    assert_eq!(json::to_string(lent)?, text);
     #[cfg(unix)]
     {
         let broken =
             Path::new(<std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(b"\xff"));
-        assert_eq!(json::to_string(&broken).unwrap_err().kind(), rtype::ErrorKind::Invalid);
+        assert_eq!(json::to_string(broken).unwrap_err().kind(), rtype::ErrorKind::Invalid);
         agree::<std::ffi::OsString>(&[r#"{"Unix":[97,255]}"#], &[r#"{"Windows":[97]}"#, r#""a""#]);
     }
     Ok(())

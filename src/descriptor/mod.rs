@@ -254,7 +254,6 @@ pub(crate) enum Role {
     /// `PhantomData`.
     Marker,
     /// `std::path::Path`.
-    #[cfg_attr(not(feature = "std"), allow(dead_code))]
     Path,
     /// A list, map or set that keeps no copy of what it is given.
     Collection,

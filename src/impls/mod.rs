@@ -48,7 +48,7 @@ mod pointers;
 mod primitives;
 
 use crate::Native;
-#[cfg(all(feature = "json", feature = "std"))]
+#[cfg(feature = "std")]
 pub(crate) use library::system::path_text;
 
 /// What a container implements whenever its content does.

@@ -417,7 +417,8 @@ impl<'h> Cloning<'h> {
             return native(value, slot);
         };
         let target = value.deref()?;
-        if !target.ty().is_sized() && target.kind() == Kind::Opaque {
+        let needs_text = target.ty().is_text() && ty.0.natives.clone.is_none();
+        if !target.ty().is_sized() && target.kind() == Kind::Opaque && !needs_text {
             return native(value, slot);
         }
         if pointer.ownership != Ownership::Counted || ty.0.natives.clone.is_none() {
@@ -474,7 +475,7 @@ impl<'h> Cloning<'h> {
         depth: usize,
     ) -> Result<Filled<'s>, Error> {
         match target.ty().shape() {
-            Shape::Str => slot.text(target.as_str()?.into()),
+            _ if target.ty().is_text() => slot.text(target.as_text()?.into()),
             Shape::Slice(_) => self.sequence(target, slot, depth),
             Shape::Interface(_) => {
                 let concrete = target.deref()?;

@@ -303,7 +303,6 @@ impl Type {
     }
 
     /// Whether it is `str` or `Path`.
-    #[cfg(feature = "json")]
     pub(crate) fn is_text(self) -> bool {
         self.kind() == Kind::Str || self.0.role == Role::Path
     }

@@ -294,15 +294,15 @@ impl<'a> Value<'a> {
     }
 
     /// The same, or the text of a `Path`.
-    #[cfg(feature = "json")]
     pub(crate) fn as_text(self) -> Result<&'a str, Error> {
-        self.as_str().or_else(|error| {
-            #[cfg(feature = "std")]
-            if let Some(path) = self.0.peeled()?.path() {
-                return crate::impls::path_text(path);
-            }
-            Err(error)
-        })
+        let text = self.as_str();
+        #[cfg(feature = "std")]
+        if text.is_err()
+            && let Some(path) = self.0.peeled()?.path()
+        {
+            return crate::impls::path_text(path);
+        }
+        text
     }
 
     /// The bytes of text, or of an array, slice or `Vec` of `u8`.

@@ -85,7 +85,8 @@ impl<H: Host> Splice<'_, H> {
     /// A map wants a value whole, and a variant gives its fields one by one. So the view is
     /// run again for them, which needs no buffer.
     fn variant(self, name: &str) -> Result<Finished<H>, H::Error> {
-        let fields = FieldsOf(self.view);
+        let fields =
+            FieldsOf { view: self.view, lists_tuples: H::LISTS_TUPLES && self.tags.is_none() };
         self.entry(name, &fields).map(Finished)
     }
 }

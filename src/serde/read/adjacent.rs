@@ -49,7 +49,7 @@ impl<'s, 'de> Visitor<'de> for Pair<'s, '_, 'de> {
         let choice = Choice { reader: choice.reader.nested()?, ..choice };
         let too_few =
             |found| de::Error::invalid_length(found, &Expecting(choice.plan.model.ty, None));
-        let (Found { case, has_any_content }, is_human_readable) =
+        let (Found { case, has_any_content, .. }, is_human_readable) =
             access.next_element_seed(First(choice))?.ok_or_else(|| too_few(0))?;
         if has_any_content && !is_human_readable {
             access.next_element::<Ignored>()?;

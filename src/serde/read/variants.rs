@@ -34,9 +34,8 @@ impl<'de> Reader<'_, 'de> {
         if plan.variants.tagging != Tagging::External {
             return choice.adjacent(slot, deserializer);
         }
-        // CBOR cannot refuse to give content for a bare name, and gives the next value instead.
-        let passes_content = plan.variants.other.is_some() && deserializer.is_human_readable();
-        let external = External { choice, slot, passes_content };
+        let is_text = plan.variants.other.is_some() && deserializer.is_human_readable();
+        let external = External { choice, slot, is_text };
         deserializer.deserialize_enum(plan.model.name, plan.variants.names.listed(), external)
     }
 }
@@ -68,6 +67,8 @@ pub(super) struct Found {
     /// Whether it is the `other` one, in a format that names its variants. Such a format describes
     /// itself, and so can pass over content.
     pub(super) has_any_content: bool,
+    /// Whether the name is borrowed from the input.
+    is_lent: bool,
 }
 
 impl Name {
@@ -100,7 +101,12 @@ impl<'de> Visitor<'de> for Name {
         let index =
             self.plan.variants.names.find(name, false).map_or_else(|| self.unknown(name), Ok)?;
         let has_any_content = self.plan.variants.other == Some(index);
-        Ok(Found { case: &self.plan.variants.cases[index], has_any_content })
+        Ok(Found { case: &self.plan.variants.cases[index], has_any_content, is_lent: false })
+    }
+
+    #[inline]
+    fn visit_borrowed_str<E: de::Error>(self, name: &'de str) -> Result<Found, E> {
+        self.visit_str(name).map(|found| Found { is_lent: true, ..found })
     }
 
     fn visit_bytes<E: de::Error>(self, name: &[u8]) -> Result<Found, E> {
@@ -114,7 +120,7 @@ impl<'de> Visitor<'de> for Name {
             Some(case) if !case.is_skipped && !case.is_untagged => case,
             _ => &cases[self.unknown(index)?],
         };
-        Ok(Found { case, has_any_content: false })
+        Ok(Found { case, has_any_content: false, is_lent: false })
     }
 }
 
@@ -189,8 +195,8 @@ impl<'s, 'de> DeserializeSeed<'de> for Content<'s, '_, 'de> {
 struct External<'s, 'c, 'de> {
     choice: Choice<'c, 'de>,
     slot: Slot<'s>,
-    /// Whether a variant that is not known may have content.
-    passes_content: bool,
+    /// Whether the format is known to be human-readable.
+    is_text: bool,
 }
 
 impl<'s, 'de> Visitor<'de> for External<'s, '_, 'de> {
@@ -202,12 +208,14 @@ impl<'s, 'de> Visitor<'de> for External<'s, '_, 'de> {
 
     #[inline]
     fn visit_enum<A: EnumAccess<'de>>(self, access: A) -> Result<Filled<'s>, A::Error> {
-        let (Found { case, has_any_content }, access) = access.variant_seed(self.choice.name())?;
+        let (Found { case, has_any_content, is_lent }, access) =
+            access.variant_seed(self.choice.name())?;
         let plan = &self.choice.plan.bodies[case.variant.index()];
         let content = self.choice.content(case, self.slot);
         match (case.serde, case.body.arrangement) {
-            // No call tells whether there is content. A format refuses this one for a bare name.
-            _ if has_any_content && self.passes_content => {
+            // No call tells whether there is content. A format refuses this one for a bare name,
+            // but ciborium gives the next value. Among binary formats it stands out by lending nothing.
+            _ if has_any_content && (self.is_text || is_lent) => {
                 let mut has_content = false;
                 match access.newtype_variant_seed(AnyContent(&mut has_content)) {
                     Err(error) if has_content => Err(error),

@@ -123,7 +123,7 @@ impl<'a> Place<'a, Shared> {
         }
     }
 
-    #[cfg(all(feature = "json", feature = "std"))]
+    #[cfg(feature = "std")]
     pub(crate) fn path(self) -> Option<&'a std::path::Path> {
         let is_path = self.ty().0.role == crate::descriptor::Role::Path;
         // SAFETY: by "typed" and the role.
