@@ -48,7 +48,7 @@
 //! | --- | --- |
 //! | `std` (default) | Hash maps, locks, channels, paths, readers and writers. Without it the crate needs only `alloc` |
 //! | `json` (default) | The modules `json` and `schema` |
-//! | `serde` | The module `serde`, for every serde format, and the attributes that run serde code |
+//! | `serde` | The module `serde`, for every serde format |
 //! | `docs` | Doc comments at run time, for [`Type::docs`] and schemas |
 //! | `inventory` | `#[reflect(register)]` and `Registry::linked` |
 //! | `crossbeam-channel` | That crate's channels, and `Select` |
@@ -65,6 +65,7 @@ extern crate self as rtype;
 
 // Each module uses only those above it, which `.ci/floors` checks.
 mod error;
+mod tokens;
 
 #[macro_use]
 mod descriptor;
@@ -153,7 +154,7 @@ pub mod __private {
     pub use core::default::Default;
     pub use core::mem::offset_of;
     pub use core::option::Option::{None, Some};
-    pub use core::primitive::{bool, usize};
+    pub use core::primitive::{bool, u8, usize};
     pub use core::result::Result::Ok;
     pub use core::{module_path, ptr};
 
@@ -165,9 +166,18 @@ pub mod __private {
     pub use crate::descriptor::record::{FieldDef, Record, VariantDef};
     pub use crate::descriptor::{Argument, Descriptor, Name};
     pub use crate::descriptor::{BorrowFrom, Describes, Reflect};
-    #[cfg(feature = "serde")]
     pub mod serde {
+        pub use core::result::Result;
+
+        pub use serde_core::de::DeserializeOwned;
+        pub use serde_core::{Deserialize, Deserializer, Serialize, Serializer};
+
+        pub use crate::descriptor::serde_hooks::*;
+        #[cfg(feature = "serde")]
         pub use crate::serde::support::*;
+        /// Without the bridge, only serde's derive gives a stand-in its functions.
+        #[cfg(not(feature = "serde"))]
+        pub trait StandIn {}
     }
     pub use crate::{__natives as natives, List, Map, Native, Style};
 }

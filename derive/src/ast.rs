@@ -5,7 +5,9 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Data, DeriveInput, Generics, Ident, LitStr, Member, Result, Type, Visibility};
 
-use crate::attr::{Attrs, Key, Place, Sides};
+use crate::attr::{Attrs, Key, Payload, Place, Setting, Sides};
+use crate::siblings::Sibling;
+use crate::spelling;
 
 pub struct Item<'a> {
     pub ident: &'a Ident,
@@ -16,6 +18,48 @@ pub struct Item<'a> {
     pub foreign: Option<Foreign>,
     /// Where `#[repr(packed)]` stands.
     pub packed: Option<Span>,
+    pub halves: Halves,
+}
+
+/// How the type is written and how it is read.
+#[derive(Clone, Copy)]
+pub struct Halves {
+    pub write: Half,
+    pub read: Half,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Half {
+    /// By its structure, from which serde derives the same.
+    Derived,
+    /// By its structure, or by the attribute that stands in for that, whatever impl it has.
+    Structure,
+    /// By its own serde code, which it must have.
+    Serde,
+    /// By its own serde code if it has any, which serde does not derive.
+    Probed,
+    /// The same, but serde may derive it.
+    Unknown,
+}
+
+impl Halves {
+    fn new(attrs: &Attrs, [write, read]: [Sibling; 2], is_foreign: bool) -> Self {
+        let is_settled =
+            is_foreign || attrs.has_any(&[Key::Serde, Key::Text, Key::Proxy, Key::Remote]);
+        let half = |sibling, by_serde: Option<()>, by_structure: Option<()>| match sibling {
+            _ if by_serde.is_some() => Half::Serde,
+            Sibling::Present => Half::Derived,
+            _ if by_structure.is_some() || is_settled => Half::Structure,
+            Sibling::Absent => Half::Probed,
+            Sibling::Unknown => Half::Unknown,
+        };
+        let (serde, structure) =
+            (attrs.directions(Key::BySerde), attrs.directions(Key::ByStructure));
+        Self {
+            write: half(write, serde.write, structure.write),
+            read: half(read, serde.read, structure.read),
+        }
+    }
 }
 
 pub enum Body<'a> {
@@ -56,7 +100,7 @@ pub struct Field<'a> {
 /// How much reflection sees of a field.
 #[derive(Clone, Copy, PartialEq)]
 pub enum View {
-    /// Its type must be `Reflect`.
+    /// Its type is `Reflect`, or else is opaque and has serde's traits.
     Reflected,
     /// Its type is opaque unless it is `Reflect`, since serde would not need that either.
     Lenient,
@@ -74,9 +118,28 @@ struct Surroundings {
 }
 
 impl<'a> Item<'a> {
-    pub fn parse(input: &'a DeriveInput, foreign: Option<Foreign>) -> Result<Self> {
+    pub fn parse(
+        input: &'a DeriveInput,
+        foreign: Option<Foreign>,
+        mut siblings: [Sibling; 2],
+    ) -> Result<Self> {
         let place = if matches!(input.data, Data::Enum(_)) { Place::Enum } else { Place::Struct };
-        let attrs = Attrs::parse(&input.attrs, place)?;
+        let (mut attrs, packed) = (Attrs::parse(&input.attrs, place)?, packed(&input.attrs)?);
+        // With this, serde derives functions for a hand-written impl to call.
+        if attrs
+            .ty(Key::Remote)
+            .and_then(spelling::path)
+            .is_some_and(|(last, _)| last.ident == "Self")
+        {
+            attrs.settings.retain(|setting| setting.key != Key::Remote);
+            siblings = [Sibling::Unknown; 2];
+        }
+        if let Some(span) =
+            packed.filter(|_| siblings.contains(&Sibling::Present) && !attrs.has(Key::Opaque))
+        {
+            attrs.settings.push(Setting { key: Key::Opaque, span, payload: Payload::None });
+        }
+        let halves = Halves::new(&attrs, siblings, foreign.is_some());
         let is_replaced = attrs.has_any(&[Key::Proxy, Key::Text])
             || attrs.has(Key::Into) && attrs.has_any(&[Key::From, Key::TryFrom]);
         let view = match attrs.has_any(&[Key::Opaque, Key::List, Key::Map, Key::Set]) {
@@ -97,13 +160,58 @@ impl<'a> Item<'a> {
             ),
             Data::Union(data) => Body::Union(data.union_token.span),
         };
-        let packed = packed(&input.attrs)?;
-        Ok(Self { ident: &input.ident, generics: &input.generics, attrs, body, foreign, packed })
+        Ok(Self {
+            ident: &input.ident,
+            generics: &input.generics,
+            attrs,
+            body,
+            foreign,
+            packed,
+            halves,
+        })
     }
 
     /// Whether the declared fields and variants are what reflection shows.
     pub fn is_structural(&self) -> bool {
         !self.attrs.has_any(&[Key::Opaque, Key::List, Key::Map, Key::Set])
+    }
+
+    pub fn is_opaque(&self) -> bool {
+        self.attrs.has(Key::Opaque)
+    }
+
+    /// Whether serde derives a half, and so has checked the fields and attributes.
+    pub fn derives_serde(&self) -> bool {
+        self.halves.write == Half::Derived || self.halves.read == Half::Derived
+    }
+
+    /// Whether its fields may have any type, since serde code may be all that writes or reads them.
+    pub fn may_go_by_serde(&self) -> bool {
+        let is_generic = self.generics.params.len() > self.generics.lifetimes().count();
+        [self.halves.write, self.halves.read].into_iter().any(|half| {
+            matches!(half, Half::Derived | Half::Serde) || half == Half::Unknown && is_generic
+        })
+    }
+
+    /// The directions in which a probe decides whether it goes by serde code.
+    pub fn probed_sides(&self) -> Sides<()> {
+        let is_probed = |half| matches!(half, Half::Probed | Half::Unknown);
+        Sides::when(is_probed(self.halves.write), is_probed(self.halves.read))
+    }
+
+    /// Whether an attribute that serde does not know changes its wire form.
+    pub fn has_own_wire_attrs(&self) -> bool {
+        const KEYS: &[Key] = &[Key::Embed, Key::Skip, Key::DescribedBy, Key::Proxy, Key::Text];
+        self.variants().iter().any(|variant| variant.attrs.has(Key::Skip))
+            || self.fields().any(|field| field.attrs.has_any(KEYS) || field.go_tag().is_some())
+    }
+
+    /// Whether serde's derive would have the type borrow from its input.
+    pub fn borrows(&self) -> bool {
+        self.variants().iter().any(|variant| variant.attrs.has(Key::Borrow))
+            || self
+                .fields()
+                .any(|field| field.attrs.has(Key::Borrow) || spelling::is_borrowed(field.ty))
     }
 
     pub fn variants(&self) -> &[Variant<'a>] {
@@ -205,16 +313,27 @@ impl<'a> Field<'a> {
         }
     }
 
-    /// The directions in which `#[reflect(serde)]` has the field's type do its own work.
-    pub fn own_serde_impls(&self) -> Sides<()> {
-        let side = |others: [Key; 2]| {
-            let is_taken =
-                self.attrs.has_any(&others) || self.attrs.has_any(&[Key::With, Key::SkipWire]);
-            (self.attrs.has(Key::Serde) && !is_taken).then_some(())
+    /// The directions in which it is written or read, and no attribute says how.
+    pub fn sides_without_code(&self) -> Sides<()> {
+        let is_free = |others: [Key; 2]| {
+            !self.attrs.has_any(&others)
+                && !self.attrs.has_any(&[Key::With, Key::SkipWire, Key::Text, Key::Proxy])
         };
-        Sides {
-            write: side([Key::WriteWith, Key::SkipWriting]),
-            read: side([Key::ReadWith, Key::SkipReading]),
+        let is_seen = self.view != View::Skipped;
+        Sides::when(
+            is_seen && is_free([Key::WriteWith, Key::SkipWriting]),
+            is_seen && is_free([Key::ReadWith, Key::SkipReading]),
+        )
+    }
+
+    /// Whether the compiler is asked if its type is `Reflect`, in place of requiring that.
+    pub fn is_probed(&self, item: &Item<'_>) -> bool {
+        // An unmet bound of a parameter is better told than passed over.
+        let is_concrete = || spelling::without_generics(self.ty, item).is_some();
+        match self.view {
+            _ if spelling::is_basic(self.ty) || item.foreign.is_some() => false,
+            View::Reflected => item.may_go_by_serde() || is_concrete(),
+            view => view == View::Lenient,
         }
     }
 

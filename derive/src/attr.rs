@@ -35,6 +35,8 @@ enum Form {
     Names,
     Cases,
     Bounds,
+    /// A word, or one with `(serialize)` or `(deserialize)`.
+    Directions,
 }
 
 pub enum Payload {
@@ -45,6 +47,7 @@ pub enum Payload {
     Names(Sides<LitStr>),
     Cases(Sides<Case>),
     Bounds(Vec<WherePredicate>),
+    Directions(Sides<()>),
 }
 
 impl Payload {
@@ -72,6 +75,17 @@ impl<T> Sides<T> {
     /// Each side, or else that of `fallback`.
     pub fn or(self, fallback: Self) -> Self {
         Self { write: self.write.or(fallback.write), read: self.read.or(fallback.read) }
+    }
+
+    /// The sides that `wanted` has too.
+    pub fn only(self, wanted: Sides<()>) -> Self {
+        Self { write: wanted.write.and(self.write), read: wanted.read.and(self.read) }
+    }
+}
+
+impl Sides<()> {
+    pub fn when(write: bool, read: bool) -> Self {
+        Self { write: write.then_some(()), read: read.then_some(()) }
     }
 }
 
@@ -115,6 +129,8 @@ settings! {
     Map = reflect("map", Word) on Struct | Enum;
     Set = reflect("set", Word) on Struct | Enum;
     Serde = reflect("serde", Word) on Struct | Enum | Field;
+    BySerde = reflect("by_serde", Directions) on Struct | Enum;
+    ByStructure = reflect("by_structure", Directions) on Struct | Enum;
     Implements = reflect("implements", Types) on Struct | Enum;
     Methods = reflect("methods", Word) on Struct | Enum;
     Register = reflect("register", Word) on Struct | Enum;
@@ -306,6 +322,13 @@ impl Attrs {
         })
     }
 
+    pub fn directions(&self, key: Key) -> Sides<()> {
+        match self.get(key) {
+            Some(&Setting { payload: Payload::Directions(sides), .. }) => sides,
+            _ => Sides::NONE,
+        }
+    }
+
     pub fn cases(&self, key: Key) -> Sides<Case> {
         self.all(key).fold(Sides::NONE, |sides, setting| match setting.payload {
             Payload::Cases(cases) => sides.or(cases),
@@ -328,6 +351,10 @@ fn payload(form: Form, meta: &ParseNestedMeta<'_>) -> Result<Payload> {
             syn::parenthesized!(list in meta.input);
             Payload::Types(list.parse_terminated(Type::parse, Token![,])?.into_iter().collect())
         }
+        Form::Directions if !meta.input.peek(syn::token::Paren) => {
+            Payload::Directions(Sides::when(true, true))
+        }
+        Form::Directions => Payload::Directions(each_side(meta, |_| Ok(()))?),
         Form::Names => Payload::Names(sides(meta)?),
         Form::Cases => {
             let Sides { write, read } = sides(meta)?;
@@ -358,6 +385,13 @@ fn sides(meta: &ParseNestedMeta<'_>) -> Result<Sides<LitStr>> {
         let both: LitStr = meta.value()?.parse()?;
         return Ok(Sides { write: Some(both.clone()), read: Some(both) });
     }
+    each_side(meta, |side| side.value()?.parse())
+}
+
+fn each_side<T>(
+    meta: &ParseNestedMeta<'_>,
+    value: fn(&ParseNestedMeta<'_>) -> Result<T>,
+) -> Result<Sides<T>> {
     let mut sides = Sides::NONE;
     meta.parse_nested_meta(|side| {
         let target = match side.path.get_ident().map(Ident::to_string).as_deref() {
@@ -365,7 +399,7 @@ fn sides(meta: &ParseNestedMeta<'_>) -> Result<Sides<LitStr>> {
             Some("deserialize") => &mut sides.read,
             _ => return Err(side.error("expected `serialize` or `deserialize`")),
         };
-        *target = Some(side.value()?.parse()?);
+        *target = Some(value(&side)?);
         Ok(())
     })?;
     Ok(sides)

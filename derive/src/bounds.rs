@@ -1,12 +1,14 @@
 //! What the generated impls ask of a type's generic parameters.
 
-use proc_macro2::{Group, TokenStream, TokenTree};
+use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::visit::{self, Visit};
 use syn::{Generics, Ident, Type, TypeParamBound, TypePath, WherePredicate};
 
-use crate::ast::{Field, Item, View};
-use crate::attr::{Attrs, Key};
+use crate::ast::{Field, Half, Item, View};
+use crate::attr::{Attrs, Key, Sides};
+use crate::expand::probe;
+use crate::spelling;
 
 /// The traits that a type can name, to have their code kept and, if generic, required.
 pub const NATIVES: [(Key, &str); 7] = [
@@ -114,33 +116,6 @@ pub fn parameters_in(ty: &Type, generics: &Generics) -> Vec<TokenStream> {
     Mentions::of(ty, generics).generic_types
 }
 
-/// `ty` with `'static` for the item's lifetimes, where that needs no further bound. So asking for
-/// an impl that holds only for `'static` is no error.
-pub fn made_static(ty: &Type, generics: &Generics) -> TokenStream {
-    fn replace(tokens: TokenStream, generics: &Generics) -> TokenStream {
-        let mut is_lifetime = false;
-        let each = |token| {
-            let is_tick = matches!(&token, TokenTree::Punct(tick) if tick.as_char() == '\'');
-            match (token, std::mem::replace(&mut is_lifetime, is_tick)) {
-                (TokenTree::Ident(name), true)
-                    if generics.lifetimes().any(|it| it.lifetime.ident == name) =>
-                {
-                    TokenTree::from(Ident::new("static", name.span()))
-                }
-                (TokenTree::Group(group), _) => {
-                    Group::new(group.delimiter(), replace(group.stream(), generics)).into()
-                }
-                (token, _) => token,
-            }
-        };
-        tokens.into_iter().map(each).collect()
-    }
-    match generics.type_params().next() {
-        Some(_) => ty.to_token_stream(),
-        None => replace(ty.to_token_stream(), generics),
-    }
-}
-
 /// The generic types that must be `Reflect`, as serde infers them: those in reflected fields.
 pub fn reflected_types(item: &Item<'_>) -> Vec<TokenStream> {
     if item.attrs.has(Key::Bound) {
@@ -155,9 +130,58 @@ pub fn reflected_types(item: &Item<'_>) -> Vec<TokenStream> {
     let types = fields.map(|field| field.ty).chain(proxies);
     let mut generic_types: Vec<TokenStream> =
         types.flat_map(|ty| Mentions::of(ty, item.generics).generic_types).collect();
+    let phantoms = Vec::from_iter(phantoms(item).map(ToString::to_string));
+    generic_types.retain(|ty| !phantoms.contains(&ty.to_string()));
     generic_types.sort_by_cached_key(TokenStream::to_string);
     generic_types.dedup_by_key(|ty| ty.to_string());
     generic_types
+}
+
+/// The parameters that serde's derive is told to ask nothing of, and so holds no value of.
+fn phantoms<'a>(item: &'a Item<'_>) -> impl Iterator<Item = &'a Ident> {
+    let declared = item.generics.where_clause.iter().flat_map(|clause| &clause.predicates);
+    let given = item.attrs.bounds(Key::SerdeBound).chain(declared);
+    let (given, is_told) =
+        (quote!(#(#given)*), item.derives_serde() && item.attrs.has(Key::SerdeBound));
+    let is_held = |ident: &Ident| {
+        item.fields()
+            .any(|field| *ident == spelling::text(field.ty) || field.attrs.has(Key::SerdeBound))
+    };
+    let unbounded =
+        item.generics.type_params().filter(move |param| is_told && param.bounds.is_empty());
+    unbounded
+        .map(|param| &param.ident)
+        .filter(move |ident| !spelling::mentions(given.clone(), ident) && !is_held(ident))
+}
+
+/// What the standard collections in `field` ask of their parameters to be `Reflect`, where serde
+/// asks less to write them. Asking `Reflect` of the whole would fail for types that hold each other.
+fn collections(item: &Item<'_>, field: &Field<'_>) -> TokenStream {
+    let each = |(last, arguments): (&syn::PathSegment, Vec<&Type>)| {
+        let hashed = quote!(::core::hash::Hash + ::core::cmp::Eq);
+        let hasher = quote!(::core::hash::BuildHasher + __rtype::Default + 'static);
+        let bounds = match last.ident.to_string().as_str() {
+            "BTreeMap" | "BTreeSet" | "BinaryHeap" => vec![quote!(::core::cmp::Ord)],
+            "HashMap" | "IndexMap" => vec![hashed, quote!(), hasher],
+            "HashSet" | "IndexSet" => vec![hashed, hasher],
+            "RangeInclusive" => {
+                vec![quote!(__rtype::Clone + ::core::fmt::Debug + ::core::cmp::PartialEq)]
+            }
+            _ => Vec::new(),
+        };
+        let generic = arguments.into_iter().zip(bounds).filter(|(ty, bound)| {
+            !bound.is_empty() && spelling::without_generics(ty, item).is_none()
+        });
+        TokenStream::from_iter(generic.map(|(ty, bound)| quote!(#ty: #bound,)))
+    };
+    let is_inferred =
+        item.derives_serde() && !item.attrs.has(Key::Bound) && field.view == View::Reflected;
+    spelling::parts(field.ty)
+        .into_iter()
+        .filter(|_| is_inferred)
+        .filter_map(spelling::path)
+        .map(each)
+        .collect()
 }
 
 /// The types whose `BorrowFrom` that of the item rests on.
@@ -182,7 +206,10 @@ pub fn lends(item: &Item<'_>, field: &Field<'_>) -> bool {
     let is_generic = !mentions.generic_types.is_empty();
     let is_bounded = !is_generic || !item.attrs.has(Key::Bound);
     let is_recursive = mentions.itself && !item.generics.params.is_empty();
-    field.view == View::Reflected
+    // In any other field only serde code borrows, and for one of the item's own lifetimes.
+    let by_code =
+        matches!(field.view, View::Lenient | View::Opaque) && mentions.own_lifetime && !is_generic;
+    (field.view == View::Reflected || by_code)
         && (is_generic || is_recursive || mentions.own_lifetime)
         && is_bounded
         && !mentions.other_lifetime
@@ -208,6 +235,13 @@ pub fn predicates(item: &Item<'_>, this: &TokenStream) -> TokenStream {
     let declared = item.generics.where_clause.iter().flat_map(|clause| &clause.predicates);
     let mut output = quote!(#(#declared,)*);
     output.extend(named_natives(attrs, this));
+    output.extend(
+        (item.halves.write == Half::Serde).then(|| quote!(#this: __rtype::serde::Serialize,)),
+    );
+    output.extend((item.halves.read == Half::Serde).then(|| match probe::own_input(item) {
+        Some((input, _)) => quote!(#this: __rtype::serde::Deserialize<#input>,),
+        None => quote!(#this: __rtype::serde::DeserializeOwned,),
+    }));
     if item.generics.params.is_empty() {
         return output;
     }
@@ -241,7 +275,9 @@ pub fn predicates(item: &Item<'_>, this: &TokenStream) -> TokenStream {
             .filter(|field| needs_default(item, field))
             .map(|Field { ty, .. }| quote!(#ty: __rtype::Default,)),
     );
-    output.extend(item.fields().map(|field| serde_impls(item, field)));
+    output.extend(
+        item.fields().flat_map(|field| [serde_impls(item, field), collections(item, field)]),
+    );
     output
 }
 
@@ -258,8 +294,12 @@ fn named_natives(attrs: &Attrs, this: &TokenStream) -> TokenStream {
 
 /// What `#[reflect(serde)]` on a field asks of the type parameters in it, as serde infers it.
 fn serde_impls(item: &Item<'_>, field: &Field<'_>) -> TokenStream {
-    let (own, types) =
-        (field.own_serde_impls(), Mentions::of(field.ty, item.generics).generic_types);
+    let is_asked = field.attrs.has(Key::Serde);
+    let is_used = |half| is_asked && (half == Half::Derived || !item.derives_serde());
+    let own = field
+        .sides_without_code()
+        .only(Sides::when(is_used(item.halves.write), is_used(item.halves.read)));
+    let types = Mentions::of(field.ty, item.generics).generic_types;
     let write = own.write.map(|()| quote!(#(#types: __rtype::serde::Serialize,)*));
     let read = own.read.map(|()| quote!(#(#types: __rtype::serde::DeserializeOwned,)*));
     quote!(#write #read)

@@ -10,15 +10,21 @@ mod call;
 mod case;
 mod expand;
 mod root;
+mod siblings;
+mod source;
+mod spelling;
 mod valid;
 
 use proc_macro::TokenStream;
 use syn::parse::{ParseStream, Parser};
 
+use siblings::Sibling;
+
 /// Implements `Reflect` for a struct or enum.
 ///
-/// Each field's type must be `Reflect`, unless an attribute says how else to see it. A field that
-/// is not plain `pub` can be read but not changed.
+/// Each field's type must be `Reflect` or have serde's traits, unless an attribute says how else to
+/// see it. A field that is not plain `pub` can be read but not changed. Beside serde's derives it
+/// needs no attribute, and a type's own `Serialize` or `Deserialize` is always run.
 ///
 /// `#[tag(key = "value")]` attaches text to a type, variant or field. `#[serde(..)]` sets the form
 /// that a value has in JSON and other formats, as it does for serde. `#[reflect(..)]` takes these
@@ -38,6 +44,7 @@ use syn::parse::{ParseStream, Parser};
 /// | `with = Type` | field | Sees the field through such a description |
 /// | `list`, `map`, `set` | type | Reflects a collection by the trait `List` or `Map` |
 /// | `serde` | type, field | Gives a type serde's traits, or uses those of a field |
+/// | `by_serde`, `by_structure` | type | Settles whether its own serde code is run; `(serialize)` or `(deserialize)` names one direction |
 /// | `implements(Trait, ..)` | type | Allows casts to these interfaces |
 /// | `methods` | type | Finds the methods of a generic type |
 /// | `register` | type | Adds the type to `Registry::linked` |
@@ -47,7 +54,13 @@ use syn::parse::{ParseStream, Parser};
 /// | `crate = path` | type | Names a re-export of `rtype` |
 #[proc_macro_derive(Reflect, attributes(reflect, tag, serde))]
 pub fn derive_reflect(input: TokenStream) -> TokenStream {
-    let expanded = syn::parse(input).and_then(|input| reflect(&input, None));
+    let expanded = syn::parse(input).and_then(|input| {
+        let each = |(conditions, siblings): (Vec<_>, _)| {
+            let impls = reflect(&input, None, siblings)?;
+            Ok(quote::quote!(#(#[cfg(#conditions)])* #impls))
+        };
+        siblings::find().into_iter().map(each).collect::<syn::Result<proc_macro2::TokenStream>>()
+    });
     expanded.unwrap_or_else(syn::Error::into_compile_error).into()
 }
 
@@ -88,7 +101,11 @@ pub fn reflect_foreign(input: TokenStream) -> TokenStream {
             let module = input.parse()?;
             let role =
                 input.parse::<Option<syn::Token![as]>>()?.map(|_| input.parse()).transpose()?;
-            output.extend(reflect(&input.parse()?, Some(ast::Foreign { module, role }))?);
+            output.extend(reflect(
+                &input.parse()?,
+                Some(ast::Foreign { module, role }),
+                [Sibling::Absent; 2],
+            )?);
         }
         Ok(output)
     };
@@ -98,8 +115,9 @@ pub fn reflect_foreign(input: TokenStream) -> TokenStream {
 fn reflect(
     input: &syn::DeriveInput,
     foreign: Option<ast::Foreign>,
+    siblings: [Sibling; 2],
 ) -> syn::Result<proc_macro2::TokenStream> {
-    let item = ast::Item::parse(input, foreign)?;
+    let item = ast::Item::parse(input, foreign, siblings)?;
     valid::check(&item)?;
     Ok(expand::item(&item))
 }

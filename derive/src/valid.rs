@@ -18,6 +18,9 @@ const EXCLUSIVE: &[&[Key]] = &[
     &[Key::Skip, Key::DescribedBy, Key::Proxy, Key::Text, Key::With, Key::ReadWith],
     &[Key::Transparent, Key::From, Key::TryFrom, Key::Proxy, Key::Text],
     &[Key::Transparent, Key::Into, Key::Proxy, Key::Text],
+    &[Key::BySerde, Key::Proxy, Key::Text],
+    &[Key::BySerde, Key::Serde],
+    &[Key::BySerde, Key::Remote],
     &[Key::Transparent, Key::Tag],
     &[Key::Untagged, Key::Tag, Key::VariantIdentifier, Key::FieldIdentifier],
     &[Key::Untagged, Key::Other],
@@ -63,9 +66,6 @@ fn exclusive(attrs: &Attrs) -> Result<()> {
             format!("the derive looks for no such trait; use one of {known}"),
         );
     }
-    for key in [Key::With, Key::WriteWith, Key::ReadWith, Key::Serde] {
-        refuse(attrs, key, !cfg!(feature = "serde"), "needs rtype's `serde` feature")?;
-    }
     Ok(())
 }
 
@@ -85,6 +85,10 @@ fn layout(item: &Item<'_>) -> Result<()> {
 
 fn container(item: &Item<'_>) -> Result<()> {
     let attrs = &item.attrs;
+    refuse(attrs, Key::Serde, !cfg!(feature = "serde"), "needs rtype's `serde` feature")?;
+    let both = attrs.directions(Key::BySerde).only(attrs.directions(Key::ByStructure));
+    let why = "conflicts with `by_serde`; give each one direction, or remove one";
+    refuse(attrs, Key::ByStructure, both.write.or(both.read).is_some(), why)?;
     refuse(attrs, Key::Content, !attrs.has(Key::Tag), "needs a `tag` beside it")?;
     let same_keys = attrs.text(Key::Tag).map(|tag| tag.value())
         == attrs.text(Key::Content).map(|key| key.value());
@@ -97,7 +101,12 @@ fn container(item: &Item<'_>) -> Result<()> {
             && !bounds::is_phantom(field.ty)
     };
     let has_one = record.reflected().filter(is_content).count() == 1;
-    refuse(attrs, Key::Transparent, !has_one, "needs exactly one field that is not skipped")?;
+    refuse(
+        attrs,
+        Key::Transparent,
+        !has_one && item.is_structural(),
+        "needs exactly one field that is not skipped",
+    )?;
     tag_is_free(item, record)
 }
 
@@ -163,7 +172,7 @@ fn field(item: &Item<'_>, record: &Record<'_>, field: &Field<'_>) -> Result<()> 
     refuse(attrs, Key::Getter, !matches!(item.body, Body::Struct(_)), "needs a struct")?;
     let is_hidden = field.view == View::Skipped && !attrs.has(Key::Skip) && !item.is_structural();
     match attrs.settings.first() {
-        Some(first) if is_hidden => {
+        Some(first) if is_hidden && !item.derives_serde() => {
             fail(first.span, "reflection does not see this type's fields; remove the attribute")
         }
         _ => go_tag(field),

@@ -3,7 +3,7 @@
 use crate::Error;
 #[cfg(feature = "serde")]
 use crate::depth::require_stack;
-use crate::error::error;
+pub(crate) use crate::tokens::too_deep;
 
 /// How much deeper a reader or writer may still go, in one register.
 ///
@@ -72,9 +72,4 @@ impl Depth {
     pub(crate) fn flattened(self) -> Result<Self, Error> {
         Self(self.0 + 1).measured_wrapped()
     }
-}
-
-#[cold]
-pub(crate) fn too_deep() -> Error {
-    error!(TooDeep, "the nesting goes past the limit; raise `max_depth` if that is meant")
 }

@@ -3,11 +3,8 @@
 //!
 //! The writer itself spells numbers in decimal, and puts strings between double quotes.
 
-use alloc::string::String;
-
 use super::write::WritePlans;
-use crate::wire::SerdeHook;
-use crate::{Error, Value};
+use crate::Error;
 
 /// The tokens of a format.
 pub(crate) trait Emit: Copy + Default + Send + Sync + 'static {
@@ -31,13 +28,7 @@ pub(crate) trait Emit: Copy + Default + Send + Sync + 'static {
     /// The error for NaN or an infinity.
     fn not_finite() -> Error;
 
-    /// The text of a value that is kept as it was read.
-    fn raw(value: Value<'_>) -> Result<&str, Error>;
-
-    /// The text that serde code writes for `value`: an object of its keys, if it `is_flattened`.
-    fn by_serde(hook: SerdeHook, value: Value<'_>, is_flattened: bool) -> Result<String, Error>;
-
-    /// What a result of [`raw`](Self::raw) or [`by_serde`](Self::by_serde) holds.
+    /// What a value holds that is text already.
     fn classify(text: &str) -> Fragment<'_>;
 }
 

@@ -2,11 +2,13 @@
 //! nothing worse.
 
 use alloc::borrow::Cow;
-use alloc::string::String;
+use alloc::string::{String, ToString};
 
 use super::op::Op;
 use super::plan::Plans;
 use crate::Error;
+use crate::impls::numeral::Numeral;
+pub(crate) use crate::tokens::Bracket;
 use crate::value::scalar::Scalar;
 use crate::wire::Model;
 
@@ -49,12 +51,6 @@ pub(crate) enum Class {
     Other,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Bracket {
-    Array,
-    Object,
-}
-
 #[derive(Clone, Copy)]
 pub(crate) enum Number<'i> {
     /// An integer in decimal digits.
@@ -63,6 +59,19 @@ pub(crate) enum Number<'i> {
     Fraction(&'i str, f64),
     #[cfg_attr(not(feature = "serde"), expect(dead_code, reason = "JSON has only digits"))]
     Binary(Scalar),
+}
+
+impl Number<'_> {
+    /// An integer `is_exact` if it cannot be a float that was written without a point.
+    pub(crate) fn numeral(self, is_exact: bool) -> Numeral {
+        match self {
+            Self::Integer(digits) if is_exact => Numeral::Integer(digits.into()),
+            Self::Integer(digits) | Self::Fraction(digits, _) => Numeral::Digits(digits.into()),
+            Self::Binary(Scalar::F32(float)) => Numeral::Float(float.into()),
+            Self::Binary(Scalar::F64(float)) => Numeral::Float(float),
+            Self::Binary(integer) => Numeral::Integer(integer.to_string()),
+        }
+    }
 }
 
 /// A position in an input, for the general path. It handles all input, and explains what is wrong.
@@ -140,22 +149,13 @@ pub(crate) trait Source<'i, 'de>: Copy {
     fn skip(&mut self, levels: u32) -> Result<(), Error>;
 
     /// The input between two offsets, if it is JSON.
-    fn json(&self, start: usize, end: usize) -> Option<&'i str>;
+    fn json(&self, start: usize, end: usize) -> Option<&'de str>;
 
     /// What is next, such as "an array", if it is a value.
     fn describe(&self) -> Option<&'static str>;
 
     /// The error for what is next, which is no value, where `expected` belongs.
     fn unexpected(&self, expected: &str) -> Error;
-
-    /// Has serde code read the value that lies between two offsets.
-    #[cfg(feature = "serde")]
-    fn deserialize<S: serde::de::DeserializeSeed<'i>>(
-        &self,
-        start: usize,
-        end: usize,
-        seed: S,
-    ) -> Result<S::Value, Error>;
 
     /// The text at `offset`, if well-formed text stands there.
     #[cold]

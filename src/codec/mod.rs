@@ -10,7 +10,4 @@ pub(crate) mod read;
 pub(crate) mod root;
 pub(crate) mod write;
 
-#[cfg(feature = "serde")]
-pub(crate) mod serde_code;
-
 pub(crate) use fast::block;

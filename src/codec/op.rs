@@ -1,6 +1,7 @@
 //! The classes of layout that the fast path knows.
 
 use crate::Kind;
+use crate::descriptor::Role;
 use crate::descriptor::attr::find_attr;
 use crate::descriptor::shape::Shape;
 use crate::wire::body::{Arrangement, Member};
@@ -44,6 +45,7 @@ impl Op {
     pub(crate) fn of(model: &Model) -> Self {
         let ty = model.ty;
         match (&model.form, ty.shape()) {
+            _ if ty.0.role == Role::JsonValue => Self::Other,
             (Form::Scalar, Shape::Scalar) => match (ty.kind(), ty.size()) {
                 (Kind::Bool, _) => Self::Bool,
                 (Kind::F32, _) => Self::F32,

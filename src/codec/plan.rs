@@ -342,6 +342,9 @@ pub(crate) struct EnumPlan<F: Format> {
     /// What is tried in turn in each [`Setting`], if any variant is untagged.
     pub(crate) attempts: [Box<[Attempt]>; 3],
     pub(crate) model: &'static Model,
+    pub(crate) borrowing: Borrowing,
+    #[cfg(feature = "serde_json")]
+    pub(crate) is_json_value: bool,
 }
 
 /// What the interpreter finds in a variant that it can build in the enum's own memory.
@@ -401,6 +404,9 @@ impl<F: Format> EnumPlan<F> {
             contents: variants.cases.iter().zip(&bodies).map(content_of).collect(),
             bodies,
             model,
+            borrowing,
+            #[cfg(feature = "serde_json")]
+            is_json_value: model.ty.0.role == crate::descriptor::Role::JsonValue,
             tag: F::key(Some(tag)),
             content: F::key(Some(content)),
             attempts: settings.map(|setting| variants.attempts(model, setting).into()),

@@ -46,6 +46,11 @@ impl<'s, 'de> Root<'s, 'de> {
         self.input
     }
 
+    /// The slot alone, for code that needs no link.
+    pub(crate) fn into_slot(self) -> Slot<'s> {
+        self.slot
+    }
+
     /// The slot, the link that reads it, and the size of the largest value on the way. It fails
     /// unless outside data can build all of those.
     #[inline]

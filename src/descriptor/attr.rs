@@ -61,6 +61,8 @@ pub enum Attr {
     TextOrNumber,
     /// The type holds JSON text that is written as it is.
     RawJson,
+    /// The serde code of the type writes a number.
+    Number,
     /// The type takes a number with all its digits.
     Numeral,
     /// The value has a part that reflection does not show, and that may hold a secret. It is
@@ -71,8 +73,9 @@ pub enum Attr {
     /// The type is read as another, and then made from that.
     From(Conversion),
     /// The type or field is written or read by serde code.
-    #[cfg(feature = "serde")]
     Serde(super::serde_hooks::SerdeHook),
+    /// A probe has found nothing.
+    Nothing,
 }
 
 /// The first attribute in a list that matches a pattern, or its payload.
@@ -97,16 +100,44 @@ pub struct Conversion {
 }
 
 impl Attr {
+    /// Whether a probe has found something.
+    pub const fn is_found(self) -> bool {
+        !matches!(self, Self::Nothing)
+    }
+
+    /// `self`, or `other` if that is nothing.
+    pub const fn or(self, other: Self) -> Self {
+        if self.is_found() { self } else { other }
+    }
+
+    /// `self` if it `applies`, and else nothing.
+    pub const fn only_if(self, applies: bool) -> Self {
+        if applies { self } else { Self::Nothing }
+    }
+
+    /// A compile error that says `why`, if a probe has found something.
+    pub const fn refused(self, why: &str) -> Self {
+        assert!(!self.is_found(), "{}", why);
+        self
+    }
+
+    /// `attrs` without the nothings at their end. An empty list takes no room in a program.
+    pub(crate) const fn trimmed(mut attrs: &'static [Self]) -> &'static [Self] {
+        while let [rest @ .., Self::Nothing] = attrs {
+            attrs = rest;
+        }
+        if attrs.is_empty() { &[] } else { attrs }
+    }
+
     /// [`Attr::Text`], which compiles only if `T` has a text form.
     pub const fn text<T: Display + FromStr<Err: Display>>() -> Self {
         Self::Text
     }
 
-    /// [`Attr::Hides`] for a type that is `Reflect`, or else could show in a print. For any other
-    /// it says nothing, by naming `()`.
+    /// [`Attr::Hides`] for a type that is `Reflect`, or else could show in a print.
     pub const fn hides(ty: Argument, may_show: bool) -> Self {
         match ty {
-            Argument::Unknown if !may_show => Self::Hides(Argument::of::<()>()),
+            Argument::Unknown if !may_show => Self::Nothing,
             _ => Self::Hides(ty),
         }
     }

@@ -189,80 +189,148 @@ pub(crate) const fn destructor<T>() -> unsafe fn(*mut u8) {
     unsafe { transmute::<unsafe fn(*mut T), _>(ptr::drop_in_place::<T>) }
 }
 
-#[cfg(feature = "serde")]
-pub(super) mod serde_code {
+#[cfg_attr(not(feature = "json"), allow(dead_code, reason = "only formats run serde code"))]
+pub(crate) mod serde_code {
     use core::any::TypeId;
-    use core::marker::PhantomData;
+    use core::mem::transmute;
 
-    use serde::de::DeserializeOwned;
-    use serde::{Serialize, Serializer};
+    use serde_core::Deserializer;
 
-    use crate::descriptor::address::Address;
-    use crate::descriptor::serde_hooks::{OwnImpls, Reads, Writes};
+    use crate::descriptor::serde_hooks::{Reads, Writes};
+    use crate::tokens::{Fault, Input, Output};
 
-    /// Passes a serializable view of a value to a continuation.
-    pub(crate) type SerializeFn = unsafe fn(Address, &mut dyn FnMut(&dyn erased_serde::Serialize));
-
-    /// Reads an owned value. `dst` is written if the result is `Ok`.
-    pub(crate) type DeserializeFn = unsafe fn(
-        &mut dyn erased_serde::Deserializer<'_>,
-        dst: *mut u8,
-    ) -> erased_serde::Result<()>;
-
-    /// The serde code of a type, field or variant.
+    /// The serde code of a type, field or variant, for one direction.
     #[derive(Clone, Copy)]
     pub struct SerdeHook {
-        /// What the functions take and give.
-        pub(crate) subject: fn() -> TypeId,
-        pub(crate) serialize: Option<SerializeFn>,
-        pub(crate) deserialize: Option<DeserializeFn>,
-        /// Whether it reads with the type's own impl, which serde's derive asks about an absent key.
+        /// What the functions take or give.
+        subject: fn() -> TypeId,
+        code: Code,
+    }
+
+    #[derive(Clone, Copy)]
+    pub(crate) enum Code {
+        Write(Writer),
+        Read(Reader),
+    }
+
+    #[derive(Clone, Copy)]
+    pub(crate) struct Writer {
+        pub(crate) engine: unsafe fn(*const u8, Output<'_>) -> Result<(), Fault>,
+        /// Passes a view of the value on, for any other serializer.
+        #[cfg(feature = "serde")]
+        pub(crate) erased: unsafe fn(*const u8, Viewer<'_>),
+    }
+
+    /// Each function writes `dst` if its result is `Ok`. Its input must live as [`Needs`] says.
+    #[derive(Clone, Copy)]
+    pub(crate) struct Reader {
+        pub(crate) engine: unsafe fn(&mut Input<'_, '_>, dst: *mut u8) -> Result<(), Fault>,
+        #[cfg(feature = "serde")]
+        pub(crate) erased: unsafe fn(&mut Erased<'_, '_>, dst: *mut u8) -> erased_serde::Result<()>,
+        pub(crate) needs: Needs,
+        /// Whether it is the type's own impl, which serde's derive asks about an absent key.
         pub(crate) is_own: bool,
     }
 
-    struct View<'a, T, Code, Site>(&'a T, PhantomData<(Code, Site)>);
+    #[cfg(feature = "serde")]
+    type Viewer<'a> = &'a mut dyn FnMut(&dyn erased_serde::Serialize);
+    #[cfg(feature = "serde")]
+    type Erased<'a, 'de> = dyn erased_serde::Deserializer<'de> + 'a;
 
-    impl<T, Code: Writes<T, Site>, Site> Serialize for View<'_, T, Code, Site> {
-        fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-            Code::write(self.0, serializer)
-        }
+    /// How long the text that an input lends to a [`Reader`] must live.
+    #[derive(Clone, Copy, PartialEq)]
+    pub(crate) enum Needs {
+        /// For the call.
+        Call,
+        /// As long as the lifetimes of the type that has the hook, or has its field or variant.
+        Owner,
+        Static,
     }
 
     impl SerdeHook {
-        /// A hook that only writes.
-        pub const fn writing<T, Code: Writes<T, Site>, Site>() -> Self {
-            let serialize: SerializeFn = |value, then| {
+        /// A hook that writes.
+        pub const fn writing<T, C: Writes<T, Site>, Site>() -> Self {
+            let writer = Writer {
                 // SAFETY: by the contract of erased functions.
-                then(&View::<T, Code, Site>(unsafe { &*value.restore() }, PhantomData));
+                engine: |value, output| C::write(unsafe { &*value.cast() }, output),
+                #[cfg(feature = "serde")]
+                erased: |value, then| {
+                    // SAFETY: by the contract of erased functions.
+                    then(&View::<T, C, Site>(unsafe { &*value.cast() }, core::marker::PhantomData));
+                },
             };
-            Self {
-                subject: typeid::of::<T>,
-                serialize: Some(serialize),
-                deserialize: None,
-                is_own: false,
-            }
+            Self { subject: typeid::of::<T>, code: Code::Write(writer) }
         }
 
-        /// A hook that only reads.
-        pub const fn reading<T, Code: Reads<T, Site>, Site>() -> Self {
-            let deserialize: DeserializeFn = |deserializer, dst| {
+        /// A hook that reads, and keeps nothing of its input.
+        pub const fn reading<T, C: for<'de> Reads<'de, T, Site>, Site>() -> Self {
+            let reader = Reader {
                 // SAFETY: by the contract of erased functions.
-                Code::read(deserializer).map(|value| unsafe { dst.cast::<T>().write(value) })
+                engine: |input, dst| unsafe { read::<T, C, Site, _>(input, dst) },
+                #[cfg(feature = "serde")]
+                // SAFETY: likewise.
+                erased: |input, dst| unsafe { read::<T, C, Site, _>(input, dst) },
+                needs: Needs::Call,
+                is_own: C::IS_OWN,
             };
-            Self {
-                subject: typeid::of::<T>,
-                serialize: None,
-                deserialize: Some(deserialize),
-                is_own: Code::IS_OWN,
-            }
+            Self { subject: typeid::of::<T>, code: Code::Read(reader) }
         }
 
-        /// Both of a type's own impls.
-        pub const fn of<T: Serialize + DeserializeOwned>() -> Self {
-            Self {
-                serialize: Self::writing::<T, OwnImpls, ()>().serialize,
-                ..Self::reading::<T, OwnImpls, ()>()
-            }
+        /// A hook that may keep text for `'de`. `lends` says that this is a lifetime parameter of
+        /// the type whose descriptor has the hook.
+        pub const fn borrowing<'de, T, C: Reads<'de, T, Site>, Site>(lends: bool) -> Self {
+            let reader = Reader {
+                engine: |input, dst| {
+                    // SAFETY: only the lifetime changes, and the caller lends for that long.
+                    let input =
+                        unsafe { transmute::<&mut Input<'_, '_>, &mut Input<'_, 'de>>(input) };
+                    // SAFETY: by the contract of erased functions.
+                    unsafe { read::<T, C, Site, _>(input, dst) }
+                },
+                #[cfg(feature = "serde")]
+                erased: |input, dst| {
+                    // SAFETY: only the lifetime changes, and the caller lends for that long.
+                    let input =
+                        unsafe { transmute::<&mut Erased<'_, '_>, &mut Erased<'_, 'de>>(input) };
+                    // SAFETY: by the contract of erased functions.
+                    unsafe { read::<T, C, Site, _>(input, dst) }
+                },
+                needs: if lends { Needs::Owner } else { Needs::Static },
+                is_own: C::IS_OWN,
+            };
+            Self { subject: typeid::of::<T>, code: Code::Read(reader) }
+        }
+
+        pub(crate) fn code(self) -> Code {
+            self.code
+        }
+
+        /// The type that the code takes or gives, without its lifetimes.
+        #[inline]
+        pub(crate) fn subject(self) -> TypeId {
+            (self.subject)()
+        }
+    }
+
+    /// # Safety
+    ///
+    /// `dst` must be vacant memory for a `T`.
+    #[inline]
+    unsafe fn read<'de, T, C: Reads<'de, T, Site>, Site, D: Deserializer<'de>>(
+        input: D,
+        dst: *mut u8,
+    ) -> Result<(), D::Error> {
+        // SAFETY: the caller vouches for room for a `T`.
+        C::read(input).map(|value| unsafe { dst.cast::<T>().write(value) })
+    }
+
+    #[cfg(feature = "serde")]
+    struct View<'a, T, C, Site>(&'a T, core::marker::PhantomData<(C, Site)>);
+
+    #[cfg(feature = "serde")]
+    impl<T, C: Writes<T, Site>, Site> serde_core::Serialize for View<'_, T, C, Site> {
+        fn serialize<S: serde_core::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            C::write(self.0, serializer)
         }
     }
 }

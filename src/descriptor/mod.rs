@@ -21,7 +21,6 @@ pub(crate) mod names;
 pub(crate) mod natives;
 pub(crate) mod pointer;
 pub(crate) mod record;
-#[cfg(feature = "serde")]
 pub(crate) mod serde_hooks;
 pub(crate) mod shape;
 pub(crate) mod signature;
@@ -60,7 +59,8 @@ use self::shape::{EnumShape, Kind, Shape};
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be reflected",
     label = "this type does not implement `Reflect`",
-    note = "add `#[derive(Reflect)]` to `{Self}`, or mark the field `#[reflect(opaque)]` or `#[reflect(skip)]`",
+    note = "add `#[derive(Reflect)]` to `{Self}`, or mark the field `#[reflect(skip)]`",
+    note = "a field's type may have serde's traits instead; one that is never written or read may be `#[reflect(opaque)]`",
     note = "for a `dyn Trait`, put `#[rtype::interface]` on the trait"
 )]
 pub unsafe trait Reflect {
@@ -68,6 +68,8 @@ pub unsafe trait Reflect {
     const DESCRIPTOR: &'static Descriptor;
     #[doc(hidden)]
     const BORROWS: bool;
+    #[doc(hidden)]
+    const UNSETTLED: u8 = 0;
     #[doc(hidden)]
     type Sizing: Sizing<Self>;
 }
@@ -126,6 +128,7 @@ macro_rules! reflect {
             const DESCRIPTOR: &'static $crate::descriptor::Descriptor =
                 &$descriptor.borrowing(Self::BORROWS);
             const BORROWS: bool = false $(|| !stringify!($life).is_empty())? $(|| $param::BORROWS)*;
+            const UNSETTLED: u8 = 0 $(| $param::UNSETTLED)*;
             type Sizing = reflect!(@sizing $($sizing)?);
         }
 
@@ -257,6 +260,9 @@ pub(crate) enum Role {
     Path,
     /// A list, map or set that keeps no copy of what it is given.
     Collection,
+    /// `serde_json::Value`.
+    #[cfg_attr(not(feature = "json"), allow(dead_code))]
+    JsonValue,
 }
 
 /// What makes two descriptors the same type. Their addresses differ between crates.
@@ -452,7 +458,7 @@ impl Descriptor {
 
     /// Adds tags, docs, hooks and wire attributes.
     pub const fn with_attrs(mut self, attrs: &'static [Attr]) -> Self {
-        self.attrs = attrs;
+        self.attrs = Attr::trimmed(attrs);
         self
     }
 

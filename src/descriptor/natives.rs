@@ -4,6 +4,7 @@ use core::fmt::Display;
 use core::hash::Hasher;
 use core::marker::PhantomData;
 
+use super::attr::Attr;
 pub(crate) use super::hooks::{CloneFn, DefaultFn, EqFn, FormatFn, HashFn, ParseFn, destructor};
 use super::{Argument, Descriptor};
 use super::{BorrowFrom, Reflect};
@@ -136,7 +137,10 @@ macro_rules! __natives {
 
 /// Asks what `T` implements: an inherent constant exists only if `T` meets its bound, and then
 /// hides the constant of the same name in [`Absent`].
-pub struct Probe<T: ?Sized>(PhantomData<T>);
+///
+/// Merely asking can be a lifetime error, if an impl holds for `'static` alone. So the derive asks
+/// about a field's type behind that type's `GATE`, which leaves out what is known already.
+pub struct Probe<T: ?Sized, const GATE: u8 = 0>(PhantomData<T>);
 
 /// The answers of a [`Probe`] for the traits that its type lacks.
 #[allow(missing_docs, reason = "see the inherent constants")]
@@ -152,6 +156,18 @@ pub trait Absent {
     const BORROWS: bool = true;
     const ARGUMENT: Argument = Argument::Unknown;
     const DESCRIPTOR: Option<&'static Descriptor> = None;
+    const GATE: u8 = 0;
+    const UNSETTLED: u8 = 0;
+    const SERIALIZE: Attr = Attr::Nothing;
+    const DESERIALIZE: Attr = Attr::Nothing;
+    const LATE_SERIALIZE: Attr = Attr::Nothing;
+    const LATE_DESERIALIZE: Attr = Attr::Nothing;
+    const SERIALIZES: bool = false;
+    const DESERIALIZES: bool = false;
+    const WRITE_MARK: () = ();
+    const READ_MARK: () = ();
+    const WRITE_AS: Attr = Attr::Nothing;
+    const READ_AS: Attr = Attr::Nothing;
 
     // The bound lets a caller name the lifetime.
     fn lends<'de>()
@@ -161,7 +177,7 @@ pub trait Absent {
     }
 }
 
-impl<T: ?Sized> Absent for Probe<T> {}
+impl<T: ?Sized, const GATE: u8> Absent for Probe<T, GATE> {}
 
 #[allow(drop_bounds, reason = "the question is whether `T` itself has a destructor")]
 impl<T: Drop> Probe<T> {
@@ -184,6 +200,16 @@ impl<T: ?Sized + Reflect> Probe<T> {
         T: BorrowFrom<'de>,
     {
     }
+}
+
+impl<T: Clone + Into<Proxy>, Proxy: Reflect> Probe<(T, Proxy)> {
+    /// serde's `into`.
+    pub const WRITE_AS: Attr = Attr::write_as::<T, Proxy>(|value| Ok(value.clone().into()));
+}
+
+impl<T, Proxy: Reflect + TryInto<T, Error: Display>> Probe<(T, Proxy)> {
+    /// serde's `from` and `try_from`.
+    pub const READ_AS: Attr = Attr::read_as::<T, Proxy>(|proxy| verdict(proxy.try_into()));
 }
 
 /// The result of a user's validator, parser or conversion, with an [`Error`] for its error.

@@ -94,8 +94,13 @@ impl FieldDef {
 
     /// Adds tags, docs, hooks and wire attributes.
     pub const fn with_attrs(mut self, attrs: &'static [Attr]) -> Self {
-        self.attrs = attrs;
+        self.attrs = Attr::trimmed(attrs);
         self
+    }
+
+    /// Takes `longer` in place of the attributes, if it adds anything to them.
+    pub const fn or_attrs(self, longer: &'static [Attr]) -> Self {
+        if Attr::trimmed(longer).len() > self.attrs.len() { self.with_attrs(longer) } else { self }
     }
 
     pub(crate) const fn is_exported(&self) -> bool {
@@ -115,6 +120,8 @@ pub struct Record {
     pub(crate) is_sealed: bool,
     /// Whether the type implements `Drop`.
     pub(crate) has_drop: bool,
+    /// Whether serde's derive builds it from any input, so that a decoder may too.
+    pub(crate) is_decodable: bool,
 }
 
 impl Record {
@@ -127,12 +134,26 @@ impl Record {
     ) -> Self {
         assert!(skipped <= all.len(), "more fields are skipped than there are");
         let reflected = (all.len() - skipped) as u32;
-        Self { all, table, reflected, style, is_sealed: false, has_drop: false }
+        Self {
+            all,
+            table,
+            reflected,
+            style,
+            is_sealed: false,
+            has_drop: false,
+            is_decodable: false,
+        }
     }
 
     /// Refuses to be built field by field.
     pub const fn sealed(mut self) -> Self {
         self.is_sealed = true;
+        self
+    }
+
+    /// Lets a decoder build it, even if it is sealed or has private fields.
+    pub const fn decodable(mut self) -> Self {
+        self.is_decodable = true;
         self
     }
 

@@ -86,7 +86,7 @@ macro_rules! addresses {
             #[cfg(not(feature = "serde"))]
             "std::net" $ty [Attr::Text, $(Attr::Format($format))?];
             #[cfg(feature = "serde")]
-            "std::net" $ty [Attr::Text, Attr::Serde(crate::descriptor::serde_hooks::SerdeHook::of::<$ty>()), $(Attr::Format($format))?];
+            "std::net" $ty [Attr::Text, Attr::serialize::<$ty>(), Attr::deserialize::<$ty>(), $(Attr::Format($format))?];
         )*}
     };
 }

@@ -37,7 +37,7 @@ macro_rules! opaque {
 mod cells;
 #[macro_use]
 mod collections;
-mod crates;
+pub(crate) mod crates;
 mod library;
 #[cfg_attr(
     not(all(feature = "json", any(feature = "rust_decimal", feature = "serde_json"))),

@@ -28,7 +28,7 @@ mod patch;
 mod raw;
 mod report;
 mod secrets;
-mod serde_code;
+mod serde_root;
 
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -42,6 +42,7 @@ pub use encode::Encoder;
 #[cfg(feature = "serde")]
 pub(crate) use lex::Json;
 pub use patch::{diff, merge, patch};
+pub use serde_root::{Deserialized, Serialized};
 
 /// The nesting that is allowed unless the caller says otherwise.
 const DEFAULT_DEPTH: usize = 512;

@@ -77,17 +77,15 @@ fn attrs(ty: Type) -> impl Iterator<Item = &'static Attr> {
 }
 
 fn is_writer(attr: &Attr) -> bool {
-    match attr {
-        #[cfg(feature = "serde")]
-        Attr::Serde(_) => true,
-        _ => matches!(attr, Attr::Text | Attr::Into(_) | Attr::SkipIf(_)),
-    }
+    matches!(attr, Attr::Text | Attr::Into(_) | Attr::SkipIf(_) | Attr::Serde(_))
 }
 
 fn hides_nothing(attr: &Attr) -> bool {
     match attr {
         Attr::Tag(key, _) => *key != "json",
-        Attr::Doc(_) | Attr::Default(_) | Attr::Validate(_) | Attr::DenyUnknown => true,
+        Attr::Nothing | Attr::Doc(_) | Attr::Default(_) | Attr::Validate(_) | Attr::DenyUnknown => {
+            true
+        }
         Attr::WriteAs(_) | Attr::ReadAs(_) | Attr::Renamed | Attr::Alias(_) => true,
         Attr::TagKey(_) | Attr::ContentKey(_) | Attr::Flatten | Attr::Transparent => true,
         _ => false,

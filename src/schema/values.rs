@@ -50,6 +50,7 @@ impl Generator {
             Form::Struct(body) => self.body(body)?,
             Form::Enum(variants) => self.variants(variants)?,
             Form::Interface => object! { "type": "object", "minProperties": 1, "maxProperties": 1 },
+            Form::Serde(_) if find_attr!(model.ty.attrs(), Number) => object! { "type": "number" },
             Form::Serde(_) | Form::Untyped | Form::Raw => Object::new(),
             Form::Refused(error) => return Err(error.clone()),
         };

@@ -24,6 +24,7 @@
 //! Values may be nested 128 levels deep. Errors are the format's own.
 
 mod buffer;
+mod hooks;
 mod primitive;
 mod read;
 mod readability;

@@ -1,22 +1,13 @@
 //! What the generated code for serde's attributes needs.
 
-pub use core::result::Result;
-
-pub use ::serde::de::DeserializeOwned;
-pub use ::serde::{Deserialize, Deserializer, Serialize, Serializer};
+use ::serde::{Deserializer, Serializer};
 
 pub use super::{Borrowed, Serde};
 use super::{read, write};
 pub use crate::Value;
 use crate::descriptor::Describes;
-pub use crate::descriptor::serde_hooks::{OwnImpls, Reads, SerdeHook, Writes};
 use crate::value::build::slot::Slot;
 use crate::value::place::Place;
-
-/// The result of a variant's serde code for any other variant, which it is never given.
-pub fn other_variant<S: Serializer>() -> Result<S::Ok, S::Error> {
-    Err(::serde::ser::Error::custom("this serde code is for another variant"))
-}
 
 /// The two functions that serde's derive gives the stand-in for a remote type, so that
 /// `#[serde(with = "StandIn")]` needs only `Reflect`.

@@ -13,8 +13,6 @@ use crate::descriptor::shape::Shape;
 use crate::descriptor::table::OnceRef;
 use crate::error::{Reason, error, excerpt, suggest};
 use crate::value::build::assemble::{closed, private_field};
-use crate::value::build::slot::Slot;
-use crate::value::flags::Tag;
 use crate::{Error, Field, Fields, Kind, Style, Type, Value, Variant};
 
 /// How the members of a [`Body`] are arranged.
@@ -67,6 +65,7 @@ pub(crate) struct Member {
     /// Writes or reads the field in place of its node.
     pub(crate) serde: Option<SerdeHook>,
     pub(super) keys: OnceRef<KeySet>,
+    absence: OnceRef<Absence>,
 }
 
 pub(crate) enum Role {
@@ -169,6 +168,7 @@ impl Body {
             .iter()
             .find(|member| !member.field.is_exported() && !matches!(member.role, Role::Skipped));
         let refusal = match private {
+            _ if record.is_decodable => None,
             _ if record.is_sealed => Some(closed(ty, record)),
             private => private.map(|member| private_field(ty, member.field.def)),
         };
@@ -236,7 +236,18 @@ impl Body {
     }
 
     /// What `member` becomes when the input does not have it.
+    #[inline]
     pub(crate) fn absence(&self, member: &Member) -> Absence {
+        *member.absence.get_or_init(|| match self.find_absence(member) {
+            Absence::Required => &Absence::Required,
+            Absence::FieldDefault => &Absence::FieldDefault,
+            Absence::StructDefault => &Absence::StructDefault,
+            Absence::TypeDefault => &Absence::TypeDefault,
+            Absence::Null => &Absence::Null,
+        })
+    }
+
+    fn find_absence(&self, member: &Member) -> Absence {
         let may_be_omitted = member.omit.if_empty || member.omit.if_zero;
         match self.absence_of_skipped(member.field.def) {
             Absence::TypeDefault if !matches!(member.role, Role::Skipped) && !may_be_omitted => {
@@ -328,6 +339,7 @@ impl Member {
             },
             is_quoted: tag.is_quoted && can_be_quoted(field.ty(), side),
             serde: serde_hook(attrs, side),
+            absence: OnceRef::new(),
             keys: OnceRef::new(),
         }
     }
@@ -360,10 +372,7 @@ impl Member {
     /// Whether it reads as `None` where its key is absent.
     pub(crate) fn is_optional(&self) -> bool {
         match self.serde {
-            Some(hook) => {
-                let tag = Tag::new(self.field.ty().0, 0);
-                Slot::temporary(tag, |slot| hook.absent(slot), |_| Ok(())).is_ok()
-            }
+            Some(hook) => hook.reads_absent(self.field.ty()),
             None => self.node.model().is_optional(),
         }
     }
@@ -397,6 +406,7 @@ impl Model {
             Form::Struct(body) => {
                 body.content().is_some_and(|only| only.serde.is_some() && only.is_optional())
             }
+            Form::Serde(hook) => hook.reads_absent(model.ty),
             form => matches!(form, Form::Option(_) | Form::Weak(_)),
         })
     }

@@ -61,6 +61,7 @@ fn null<'s>(model: &'static Model, slot: Slot<'s>) -> Result<Filled<'s>, Error> 
     let filled = match (&model.form, model.wrapped()) {
         (_, Some(inner)) => wrap(model, slot, |slot| null(inner, slot)),
         (Form::Struct(body), None) => Draft::of_nothing(slot, body),
+        (Form::Serde(hook), None) => hook.absent(slot),
         _ => slot.default(),
     }?;
     model.checked(filled)
@@ -113,11 +114,8 @@ impl<'s> Draft<'s> {
         if slot.ty() != body.ty {
             return Err(slot.ty().mismatch(body.ty));
         }
-        match body.variant {
-            Some(variant) => slot.variant(variant.index()),
-            None => slot.record(),
-        }
-        .map(|partial| Self { body, partial })
+        slot.decoded(body.variant.map(|variant| variant.index()))
+            .map(|partial| Self { body, partial })
     }
 
     /// Builds a newtype or transparent `body` around what `fill` makes, and runs the validators

@@ -3,8 +3,6 @@
 //! JSON, the serde bridge, merging and schemas all read this one model, so they cannot disagree.
 //! serde's attributes and Go's `json` tag both end up here.
 
-#[cfg(feature = "serde")]
-mod absent;
 pub(crate) mod body;
 pub(crate) mod check;
 mod clash;
@@ -12,10 +10,11 @@ pub(crate) mod draft;
 mod go;
 pub(crate) mod keys;
 pub(crate) mod names;
+mod serde_code;
 pub(crate) mod variants;
 
 use crate::descriptor::attr::{Attr, find_attr};
-#[cfg(feature = "serde")]
+use crate::descriptor::serde_hooks::Code;
 pub(crate) use crate::descriptor::serde_hooks::SerdeHook;
 use crate::descriptor::shape::Shape;
 use crate::descriptor::table::OnceRef;
@@ -25,21 +24,6 @@ use crate::{Error, Guard, Kind, Owned, Type, Value};
 use body::{Arrangement, Body};
 use keys::KeySet;
 use variants::Variants;
-
-/// Without the `serde` feature there is no serde code to call.
-#[cfg(not(feature = "serde"))]
-#[derive(Clone, Copy)]
-pub(crate) enum SerdeHook {}
-
-#[cfg(not(feature = "serde"))]
-impl SerdeHook {
-    fn absent(
-        self,
-        _: crate::value::build::slot::Slot<'_>,
-    ) -> Result<crate::value::build::slot::Filled<'_>, Error> {
-        match self {}
-    }
-}
 
 /// Names, skips and proxies can differ between the two directions.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -60,7 +44,7 @@ pub(crate) struct Model {
     /// Whether the sequence is a string of bytes, in a format that has those. It is also read from
     /// text. For a text form, whether its proxy is the bytes that other formats have.
     pub(crate) is_bytes: bool,
-    /// Whether the type itself has a validator.
+    /// Whether the type itself has a validator. After serde code, all have run already.
     pub(crate) validates: bool,
     /// Whether nothing that is read or written for it may be quoted. That is so too where a proxy,
     /// text or serde code stands for a secret, and does not tell which part of itself that is.
@@ -155,7 +139,8 @@ impl Model {
             name: renamed(ty.attrs(), side).unwrap_or(ty.0.name.text),
             compact: serde_hook(ty.attrs(), side).filter(|_| matches!(form, Form::Displayed)),
             is_bytes: find_attr!(ty.attrs(), Bytes),
-            validates: find_attr!(ty.attrs(), Validate(_)).is_some(),
+            validates: find_attr!(ty.attrs(), Validate(_)).is_some()
+                && !matches!(form, Form::Serde(_)),
             is_secret: match form {
                 Form::Proxy(_) => ty.contains_secret(),
                 Form::Displayed | Form::Serde(_) => ty.reaches_secret(),
@@ -276,8 +261,8 @@ fn stand_in(ty: Type, side: Side) -> Option<Form> {
     (find_attr!(attrs, RawJson).then_some(Form::Raw))
         .or(find_attr!(attrs, Numeral).then_some(Form::Numeral))
         .or(find_attr!(attrs, Text).then_some(Form::Displayed))
-        .or(proxy)
         .or(serde_hook(attrs, side).map(Form::Serde))
+        .or(proxy)
 }
 
 fn structural(ty: Type, side: Side) -> Form {
@@ -308,7 +293,7 @@ fn structural(ty: Type, side: Side) -> Form {
         (Shape::Interface(_), _) => Form::Interface,
         _ => Form::Refused(error!(
             Unsupported,
-            "`{ty}` has no form outside the program; skip the field, or give it `#[reflect(text)]` or `#[reflect(proxy = ..)]`"
+            "`{ty}` has no form outside the program in this direction; skip the field, or give it `#[reflect(text)]`, `#[reflect(proxy = ..)]` or serde code. In a generic type, `#[reflect(serde)]` on the field asks serde's traits of the parameters"
         )),
     }
 }
@@ -336,16 +321,11 @@ fn aliases(attrs: &[Attr], side: Side) -> alloc::boxed::Box<[&'static str]> {
 }
 
 /// The serde code among `attrs` that covers `side`.
-#[cfg(feature = "serde")]
 fn serde_hook(attrs: &[Attr], side: Side) -> Option<SerdeHook> {
-    attrs.iter().find_map(|attr| match (attr, side) {
-        (Attr::Serde(hook), Side::Write) => hook.serialize.map(|_| *hook),
-        (Attr::Serde(hook), Side::Read) => hook.deserialize.map(|_| *hook),
+    attrs.iter().find_map(|attr| match *attr {
+        Attr::Serde(hook) if matches!(hook.code(), Code::Write(_)) == (side == Side::Write) => {
+            Some(hook)
+        }
         _ => None,
     })
-}
-
-#[cfg(not(feature = "serde"))]
-fn serde_hook(_: &[Attr], _: Side) -> Option<SerdeHook> {
-    None
 }

@@ -3,11 +3,11 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::{Subject, serde_hooks};
-use crate::ast::{Field, Item, Variant};
+use super::{Subject, probe, serde_hooks};
+use crate::ast::{Field, Half, Item, Variant};
 use crate::attr::{Attrs, Key, Payload, Setting, Sides};
-use crate::bounds;
 use crate::case::Case;
+use crate::{bounds, spelling};
 
 /// The call that adds `attrs` to a type or field, if there are any.
 pub fn attach(attrs: Vec<TokenStream>) -> Option<TokenStream> {
@@ -18,19 +18,58 @@ pub fn of_type(subject: &Subject<'_>) -> Vec<TokenStream> {
     let (attrs, ty) = (&subject.item.attrs, &subject.ty);
     let unseen = subject.item.fields().filter(|_| !subject.item.is_structural());
     let hidden = unseen.flat_map(|field| hides(subject.item, field.ty)).collect();
-    [common(attrs, attrs.renames()), hooks(attrs, ty), stand_ins(attrs, ty), hidden].concat()
+    let own = probe::of_type(subject.item);
+    [
+        common(attrs, attrs.renames()),
+        hooks(attrs, ty),
+        conversions(subject),
+        stand_ins(attrs, ty),
+        hidden,
+        own,
+    ]
+    .concat()
 }
 
-/// Names `ty` and the type parameters in it, so that their secrets stay known.
+/// serde's `into`, `from` and `try_from`. What serde derives may have a proxy that is not `Reflect`.
+fn conversions(Subject { item, ty, .. }: &Subject<'_>) -> Vec<TokenStream> {
+    let (attrs, own) = (&item.attrs, probe::own_code(item));
+    let convert =
+        |proxy, half, own: Option<TokenStream>, probe: TokenStream, strict: TokenStream| match half
+        {
+            Half::Derived => quote!(<__rtype::Probe<(#ty, #proxy)>>::#probe.or(#own)),
+            _ if item.derives_serde() => quote!(<__rtype::Probe<(#ty, #proxy)>>::#probe),
+            _ => strict,
+        };
+    let of_clone = quote!(__rtype::Into::into(<#ty as __rtype::Clone>::clone(__rtype_value)));
+    let write = attrs.ty(Key::Into).map(|proxy| {
+        convert(
+            proxy,
+            item.halves.write,
+            own.write,
+            quote!(WRITE_AS),
+            write_as(ty, proxy, &of_clone),
+        )
+    });
+    let read = attrs.ty(Key::From).or(attrs.ty(Key::TryFrom)).map(|proxy| {
+        convert(proxy, item.halves.read, own.read, quote!(READ_AS), read_as(ty, proxy))
+    });
+    write.into_iter().chain(read).collect()
+}
+
+/// Names `ty` and the types that it is written with, so that their secrets stay known.
 pub fn hides(item: &Item<'_>, ty: &syn::Type) -> Vec<TokenStream> {
-    let whole = bounds::made_static(ty, item.generics);
     let parameters = bounds::parameters_in(ty, item.generics).into_iter().map(|parameter| {
         let probe = quote!(<__rtype::Probe<#parameter>>);
         quote!(__rtype::Attr::hides(#probe::ARGUMENT, #probe::DEBUG.is_some()))
     });
-    parameters
-        .chain([quote!(__rtype::Attr::hides(<__rtype::Probe<#whole>>::ARGUMENT, false))])
-        .collect()
+    // A bare `dyn Trait` would take another lifetime here.
+    let is_named =
+        |part: &&syn::Type| !spelling::is_basic(part) && !matches!(part, syn::Type::TraitObject(_));
+    let parts = spelling::parts(ty).into_iter().filter(is_named).map(|part| {
+        let part = spelling::without_generics(part, item).unwrap_or_else(|| quote!(#part));
+        quote!(__rtype::Attr::hides(<__rtype::Probe<#part>>::ARGUMENT, false))
+    });
+    parameters.chain(parts).collect()
 }
 
 pub fn of_variant(subject: &Subject<'_>, variant: &Variant<'_>) -> Vec<TokenStream> {
@@ -110,25 +149,20 @@ fn hooks(attrs: &Attrs, ty: &TokenStream) -> Vec<TokenStream> {
     hooks.map(|hook| quote!(__rtype::Attr::#hook)).collect()
 }
 
-/// What is written and read in place of a `ty`.
+/// What `proxy` and `text` have written and read in place of a `ty`.
 pub fn stand_ins(attrs: &Attrs, ty: &TokenStream) -> Vec<TokenStream> {
-    let write_as = |proxy, convert| quote!(__rtype::Attr::write_as::<#ty, #proxy>(|__rtype_value| __rtype::Ok(#convert)));
-    let read_as = |proxy| {
-        let convert = quote!(<#proxy as __rtype::TryInto<#ty>>::try_into(__rtype_value));
-        quote!(__rtype::Attr::read_as::<#ty, #proxy>(|__rtype_value| __rtype::verdict(#convert)))
-    };
-    let mut output: Vec<_> = [Key::From, Key::TryFrom, Key::Proxy]
-        .iter()
-        .filter_map(|&key| attrs.ty(key))
-        .map(read_as)
-        .collect();
-    let of_clone = quote!(__rtype::Into::into(<#ty as __rtype::Clone>::clone(__rtype_value)));
-    output.extend(attrs.ty(Key::Into).map(|proxy| write_as(proxy, of_clone)));
-    output.extend(
-        attrs
-            .ty(Key::Proxy)
-            .map(|proxy| write_as(proxy, quote!(__rtype::Into::into(__rtype_value)))),
-    );
-    output.extend(attrs.has(Key::Text).then(|| quote!(__rtype::Attr::text::<#ty>())));
-    output
+    let of_reference = quote!(__rtype::Into::into(__rtype_value));
+    let proxy =
+        attrs.ty(Key::Proxy).map(|proxy| [read_as(ty, proxy), write_as(ty, proxy, &of_reference)]);
+    let text = attrs.has(Key::Text).then(|| quote!(__rtype::Attr::text::<#ty>()));
+    proxy.into_iter().flatten().chain(text).collect()
+}
+
+fn write_as(ty: &TokenStream, proxy: &syn::Type, convert: &TokenStream) -> TokenStream {
+    quote!(__rtype::Attr::write_as::<#ty, #proxy>(|__rtype_value| __rtype::Ok(#convert)))
+}
+
+fn read_as(ty: &TokenStream, proxy: &syn::Type) -> TokenStream {
+    let convert = quote!(<#proxy as __rtype::TryInto<#ty>>::try_into(__rtype_value));
+    quote!(__rtype::Attr::read_as::<#ty, #proxy>(|__rtype_value| __rtype::verdict(#convert)))
 }

@@ -2,6 +2,7 @@
 
 mod attrs;
 mod behaviour;
+pub mod probe;
 mod serde_hooks;
 mod structure;
 
@@ -10,8 +11,8 @@ use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
 use syn::{GenericParam, PathArguments, Type};
 
-use crate::ast::{Body, Item, View};
-use crate::attr::{Attrs, Key};
+use crate::ast::{Body, Half, Item, View};
+use crate::attr::{Attrs, Key, Sides};
 use crate::{bounds, root};
 
 /// The type that a descriptor is about: the item itself, or the remote type that it stands for.
@@ -47,9 +48,18 @@ pub fn item(item: &Item<'_>) -> TokenStream {
             let (own, described) = (reflect(item), describes(&remote, &through_getters(&remote)));
             quote!(#own #described)
         }
+        // It need not list all the variants.
+        Some(remote)
+            if item.derives_serde()
+                && item.attrs.is_non_exhaustive
+                && matches!(item.body, Body::Enum(_)) =>
+        {
+            describes(&remote, &opaque_remote(&remote, serde_hooks::of_remote(&remote)))
+        }
         Some(remote) => describes(&remote, &descriptor(&remote)),
     };
     let (registration, serde_impls) = (behaviour::items(item), serde_hooks::items(item));
+    let reached = probe::require_reached(item);
     quote! {
         #[allow(deprecated, non_upper_case_globals, unreachable_code, unused_qualifications, clippy::all, clippy::pedantic)]
         const _: () = {
@@ -57,6 +67,7 @@ pub fn item(item: &Item<'_>) -> TokenStream {
             #impls
             #registration
             #serde_impls
+            #reached
         };
     }
 }
@@ -66,7 +77,8 @@ fn reflect(item: &Item<'_>) -> TokenStream {
     let (impl_generics, ty_generics, _) = item.generics.split_for_impl();
     let mut predicates = bounds::predicates(item, &subject.ty);
     predicates.extend(behaviour::predicates(item));
-    let (descriptor, borrows) = (descriptor(&subject), borrows(item));
+    let (descriptor, borrows, unsettled) =
+        (descriptor(&subject), borrows(item), probe::unsettled(item));
 
     let mut borrowing = item.generics.clone();
     let lifetimes = item.generics.lifetimes().map(|param| &param.lifetime);
@@ -83,6 +95,7 @@ fn reflect(item: &Item<'_>) -> TokenStream {
         unsafe impl #impl_generics __rtype::Reflect for #ident #ty_generics where #predicates {
             const DESCRIPTOR: &'static __rtype::Descriptor = &#descriptor.borrowing(<Self as __rtype::Reflect>::BORROWS);
             const BORROWS: __rtype::bool = #borrows;
+            #unsettled
             type Sizing = __rtype::Thin;
         }
 
@@ -121,20 +134,29 @@ fn describes(remote: &Subject<'_>, descriptor: &TokenStream) -> TokenStream {
 
 /// A remote type with private fields: opaque, and written and read as the item itself.
 fn through_getters(remote: &Subject<'_>) -> TokenStream {
-    let (name, ty) = (name(remote), &remote.ty);
-    let natives = natives(&remote.item.attrs, ty);
+    let Subject { item, ty, .. } = remote;
     let fields = remote.item.fields().map(|field| {
         let (member, field_ty) = (&field.member, field.ty);
         let value = (field.attrs.function(Key::Getter))
             .map_or_else(|| quote!(__rtype_value.#member), |getter| quote!(#getter(__rtype_value)));
         quote!(#member: <#field_ty as __rtype::Clone>::clone(&#value))
     });
-    quote! {
-        __rtype::Descriptor::opaque::<#ty>(#name, #natives).with_attrs(&[
-            __rtype::Attr::write_as::<#ty, Self>(|__rtype_value| __rtype::Ok(Self { #(#fields),* })),
-            __rtype::Attr::read_as::<#ty, Self>(|__rtype_value| __rtype::Ok(__rtype::Into::into(__rtype_value))),
-        ])
-    }
+    let write = quote!(__rtype::Attr::write_as::<#ty, Self>(|__rtype_value| __rtype::Ok(Self { #(#fields),* })));
+    let read = match item.halves.write {
+        Half::Derived => quote!(<__rtype::Probe<(#ty, Self)>>::READ_AS),
+        _ => {
+            quote!(__rtype::Attr::read_as::<#ty, Self>(|__rtype_value| __rtype::Ok(__rtype::Into::into(__rtype_value))))
+        }
+    };
+    // Writing the item itself would need clones of the fields.
+    let write = serde_hooks::of_remote(remote).write.or(Some(write));
+    opaque_remote(remote, Sides { write, read: Some(read) })
+}
+
+fn opaque_remote(remote: &Subject<'_>, Sides { write, read }: Sides<TokenStream>) -> TokenStream {
+    let (name, ty) = (name(remote), &remote.ty);
+    let (natives, attrs) = (natives(&remote.item.attrs, ty), write.into_iter().chain(read));
+    quote!(__rtype::Descriptor::opaque::<#ty>(#name, #natives).with_attrs(&[#(#attrs),*]))
 }
 
 fn descriptor(subject: &Subject<'_>) -> TokenStream {

@@ -1,47 +1,93 @@
 //! The code that connects a reflected type with serde's traits.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote};
 use syn::spanned::Spanned;
-use syn::{GenericArgument, Ident, PathArguments, Type};
+use syn::{ExprPath, Ident, Lifetime};
 
 use super::Subject;
-use crate::ast::{Field, Item, Variant};
+use super::probe::{self, FieldProbe};
+use crate::ast::{Field, Half, Item, Variant};
 use crate::attr::{Attrs, Key, Sides};
-use crate::bounds;
+use crate::{bounds, spelling};
 
-/// The functions that `with` and its halves name.
-fn functions(attrs: &Attrs) -> Sides<TokenStream> {
-    let side = |half, name| {
+/// The functions that `with` and its halves name, for the directions that are not skipped.
+/// `can_read` is false where the other half of a one-way `with` is unlikely to suit the type.
+fn functions(item: &Item<'_>, attrs: &Attrs, can_read: bool) -> Sides<TokenStream> {
+    let side = |half, [own, skip]: [Key; 2], name, may_suit| {
+        let is_checked = matches!(half, Half::Derived | Half::Structure) || !item.derives_serde();
         let module = attrs.function(Key::With).map(|module| {
             let name = Ident::new(name, module.span());
-            quote!(#module::#name)
+            if is_checked { quote!(#module::#name) } else { if_present(module, &name, may_suit) }
         });
-        module.or_else(|| attrs.function(half).map(ToTokens::to_token_stream))
+        let function = module.or_else(|| attrs.function(own).map(ToTokens::to_token_stream));
+        function.filter(|_| !attrs.has_any(&[skip, Key::SkipWire]))
     };
-    Sides { write: side(Key::WriteWith, "serialize"), read: side(Key::ReadWith, "deserialize") }
+    Sides {
+        write: side(item.halves.write, [Key::WriteWith, Key::SkipWriting], "serialize", true),
+        read: side(item.halves.read, [Key::ReadWith, Key::SkipReading], "deserialize", can_read),
+    }
+}
+
+/// The function of a `with` for the direction that serde does not derive, which need not exist.
+fn if_present(module: &ExprPath, name: &Ident, may_suit: bool) -> TokenStream {
+    let missing = quote!(__rtype::serde::one_way::#name);
+    let Some(last) =
+        module.path.segments.last().filter(|last| may_suit && last.arguments.is_none())
+    else {
+        return missing;
+    };
+    // A type here stands for a remote one, and has both functions.
+    if last.ident.to_string().starts_with(char::is_uppercase) {
+        return quote!(#module::#name);
+    }
+    quote!(({
+        #[allow(unused_imports)]
+        use #missing;
+        {
+            #[allow(unused_imports)]
+            use #module::*;
+            #name
+        }
+    }))
 }
 
 /// The attributes for `with`, its halves and `#[reflect(serde)]` on a field.
 pub fn of_field(subject: &Subject<'_>, field: &Field<'_>) -> Vec<TokenStream> {
-    let ty = field.ty.to_token_stream();
-    let Sides { write, read } = functions(&field.attrs);
-    let own = field.own_serde_impls();
-    let own_hook = |side| quote_spanned!(ty.span()=> __rtype::serde::SerdeHook::#side::<#ty, __rtype::serde::OwnImpls, ()>());
-    attributes([
-        write.map(|write| {
-            writing(subject.item, &ty, &quote!(#write(__rtype_value, __rtype_serializer)))
-        }),
-        read.map(|read| reading(subject.item, &ty, &quote!(#read(__rtype_deserializer)))),
-        own.write.map(|()| own_hook(quote!(writing))),
-        own.read.map(|()| own_hook(quote!(reading))),
-    ])
+    let (item, ty) = (subject.item, field.ty.to_token_stream());
+    let has_reference = spelling::has_reference(field.ty);
+    let Sides { write, read } = functions(item, &field.attrs, !has_reference);
+    let input =
+        probe::input_of(item, field.ty).filter(|_| has_reference || field.attrs.has(Key::Borrow));
+    let named = Sides {
+        write: write
+            .map(|write| writing(item, &ty, &quote!(#write(__rtype_value, __rtype_serializer)))),
+        read: read.map(|read| reading(item, &ty, &quote!(#read(__rtype_deserializer)), input)),
+    };
+    // Of references, the engine lends only `&str`.
+    let is_bytes = spelling::is_borrowed(field.ty)
+        && item.halves.read == Half::Derived
+        && spelling::parts(field.ty).iter().any(|part| matches!(part, syn::Type::Slice(_)));
+    let is_asked = field.attrs.has(Key::Serde);
+    let own =
+        FieldProbe::new(item, field).all_code().only(Sides::when(is_asked, is_asked || is_bytes));
+    let Sides { write, read } = named.or(own);
+    write.into_iter().chain(read).collect()
+}
+
+/// The attributes with the functions that serde derives for the stand-in of a remote type.
+pub fn of_remote(Subject { item, ty, .. }: &Subject<'_>) -> Sides<TokenStream> {
+    let write = writing(item, ty, &quote!(Self::serialize(__rtype_value, __rtype_serializer)));
+    let read = reading(item, ty, &quote!(Self::deserialize(__rtype_deserializer)), None);
+    let derived =
+        Sides::when(item.halves.write == Half::Derived, item.halves.read == Half::Derived);
+    Sides { write: Some(write), read: Some(read) }.only(derived)
 }
 
 /// The attributes for `with` and its halves on a variant, whose functions take and give its fields.
 pub fn of_variant(subject: &Subject<'_>, variant: &Variant<'_>) -> Vec<TokenStream> {
     let (Subject { item, ty, path }, Variant { ident, attrs, record }) = (subject, variant);
-    let Sides { write, read } = functions(attrs);
+    let Sides { write, read } = functions(item, attrs, true);
     let members = record.fields.iter().map(|field| &field.member);
     let bindings: Vec<_> =
         (0..record.fields.len()).map(|at| format_ident!("__rtype_{at}")).collect();
@@ -53,14 +99,11 @@ pub fn of_variant(subject: &Subject<'_>, variant: &Variant<'_>) -> Vec<TokenStre
         }
     });
     let read = read.map(|read| quote!(#read(__rtype_deserializer).map(|(#(#bindings),*)| #whole)));
-    attributes([
-        write.map(|code| writing(item, ty, &code)),
-        read.map(|code| reading(item, ty, &code)),
-    ])
-}
-
-fn attributes<const N: usize>(hooks: [Option<TokenStream>; N]) -> Vec<TokenStream> {
-    hooks.into_iter().flatten().map(|hook| quote!(__rtype::Attr::Serde(#hook))).collect()
+    let borrows =
+        attrs.has(Key::Borrow) || record.fields.iter().any(|it| spelling::has_reference(it.ty));
+    let input = probe::own_input(item).filter(|_| borrows);
+    let write = write.map(|code| writing(item, ty, &code));
+    write.into_iter().chain(read.map(|code| reading(item, ty, &code, input))).collect()
 }
 
 fn writing(item: &Item<'_>, ty: &TokenStream, code: &TokenStream) -> TokenStream {
@@ -72,39 +115,58 @@ fn writing(item: &Item<'_>, ty: &TokenStream, code: &TokenStream) -> TokenStream
             #code
         }
     };
-    hook(item, ty, &quote!(Writes), &quote!(writing), &function)
+    let make = quote!(writing::<#ty, Self, __Site>());
+    hook(item, None, &quote!(Writes<#ty, __Site>), &function, &make)
 }
 
-fn reading(item: &Item<'_>, ty: &TokenStream, code: &TokenStream) -> TokenStream {
+/// `input` is the lifetime that the code may borrow for, and whether that is the item's.
+fn reading(
+    item: &Item<'_>,
+    ty: &TokenStream,
+    code: &TokenStream,
+    input: Option<(Lifetime, bool)>,
+) -> TokenStream {
+    let (lifetime, make) = match &input {
+        Some((input, lends)) => {
+            (input.clone(), quote!(borrowing::<#input, #ty, Self, __Site>(#lends)))
+        }
+        None => (syn::parse_quote!('__de), quote!(reading::<#ty, Self, __Site>())),
+    };
     let function = quote! {
-        fn read<'__de, __D: __rtype::serde::Deserializer<'__de>>(
+        fn read<__D: __rtype::serde::Deserializer<#lifetime>>(
             __rtype_deserializer: __D,
         ) -> __rtype::serde::Result<#ty, __D::Error> {
             #code
         }
     };
-    hook(item, ty, &quote!(Reads), &quote!(reading), &function)
+    let header = quote!(Reads<#lifetime, #ty, __Site>);
+    hook(item, input.is_none().then_some(&lifetime), &header, &function, &make)
 }
 
 /// The user's function is generic, which no closure can be, so it goes into an impl for the item.
 fn hook(
     item: &Item<'_>,
-    ty: &TokenStream,
-    code: &TokenStream,
-    make: &TokenStream,
+    declared: Option<&Lifetime>,
+    header: &TokenStream,
     function: &TokenStream,
+    make: &TokenStream,
 ) -> TokenStream {
-    let (impl_generics, ty_generics, _) = item.generics.split_for_impl();
+    let mut generics = item.generics.clone();
+    declared
+        .into_iter()
+        .for_each(|lifetime| generics.params.insert(0, syn::parse_quote!(#lifetime)));
+    let (impl_generics, ty_generics) =
+        (generics.split_for_impl().0, item.generics.split_for_impl().1);
     let (ident, predicates) = (item.ident, bounds::predicates(item, &quote!(Self)));
     quote!({
         #[allow(unused_imports)]
         use __rtype::serde::StandIn as _;
         enum __Site {}
         #[allow(irrefutable_let_patterns, unused_parens)]
-        impl #impl_generics __rtype::serde::#code<#ty, __Site> for #ident #ty_generics where #predicates {
+        impl #impl_generics __rtype::serde::#header for #ident #ty_generics where #predicates {
             #function
         }
-        __rtype::serde::SerdeHook::#make::<#ty, Self, __Site>()
+        __rtype::Attr::Serde(__rtype::serde::SerdeHook::#make)
     })
 }
 
@@ -118,7 +180,7 @@ pub fn items(item: &Item<'_>) -> TokenStream {
     let mut with_input = item.generics.clone();
     with_input.params.insert(0, syn::parse_quote!('__de));
     let with_input = with_input.split_for_impl().0;
-    let (wrapper, lender) = match borrows(item) {
+    let (wrapper, lender) = match item.borrows() {
         true => (quote!(Borrowed), Some(quote!(Self: __rtype::BorrowFrom<'__de>))),
         false => (quote!(Serde), None),
     };
@@ -136,26 +198,5 @@ pub fn items(item: &Item<'_>) -> TokenStream {
                 <__rtype::serde::#wrapper<Self> as __rtype::serde::Deserialize<'__de>>::deserialize(deserializer).map(|read| read.0)
             }
         }
-    }
-}
-
-/// Whether serde's derive would have the type borrow from its input.
-fn borrows(item: &Item<'_>) -> bool {
-    item.variants().iter().any(|variant| variant.attrs.has(Key::Borrow))
-        || item.fields().any(|field| field.attrs.has(Key::Borrow) || is_reference(field.ty))
-}
-
-/// Whether it is a reference that is not `'static`, or an option of one.
-fn is_reference(ty: &Type) -> bool {
-    match ty {
-        Type::Reference(ty) => ty.lifetime.as_ref().is_some_and(|lifetime| lifetime.ident != "static"),
-        Type::Group(group) => is_reference(&group.elem),
-        Type::Path(ty) => ty.path.segments.last().is_some_and(|last| match &last.arguments {
-            PathArguments::AngleBracketed(list) if last.ident == "Option" => {
-                matches!(list.args.first(), Some(GenericArgument::Type(inner)) if is_reference(inner))
-            }
-            _ => false,
-        }),
-        _ => false,
     }
 }

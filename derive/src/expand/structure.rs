@@ -1,14 +1,15 @@
 //! The fields and variants of a descriptor, and the witnesses that the compiler checks them by.
 
 use proc_macro2::{Literal, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use quote::{format_ident, quote};
 use syn::{Ident, Index};
 
+use super::probe::FieldProbe;
 use super::{Subject, attrs};
-use crate::ast::{Body, Field, Item, Record, Style, Variant, View};
+use crate::ast::{Body, Field, Half, Item, Record, Style, Variant, View};
 use crate::attr::{Attrs, Key, Sides};
-use crate::bounds;
 use crate::case::Case;
+use crate::{bounds, spelling};
 
 fn binding(field: &Field<'_>) -> Ident {
     format_ident!("__rtype_{}", field.position)
@@ -118,11 +119,13 @@ fn record(
     let is_open = owner.has(Key::Open) || subject.item.attrs.has(Key::Open);
     let sealed =
         (owner.is_non_exhaustive && !is_open || owner.has(Key::Skip)).then(|| quote!(.sealed()));
-    let ty = &subject.ty;
+    let is_decodable = subject.item.halves.read == Half::Derived && !owner.has(Key::Skip);
+    let (ty, decodable) = (&subject.ty, is_decodable.then(|| quote!(.decodable())));
     quote! {
         __rtype::Record::new(__rtype::Style::#style, &[#(#fields),*], #skipped, &__rtype::table::<#slots>(&[#(#names),*]))
             .with_drop(<__rtype::Probe<#ty>>::HAS_DROP)
             #sealed
+            #decodable
     }
 }
 
@@ -132,18 +135,20 @@ fn field(
     cases: Sides<Case>,
     offset: &TokenStream,
 ) -> TokenStream {
-    let (name, ty) = (field.name(), field.ty);
-    let mut def = match (field.view, field.attrs.ty(Key::DescribedBy)) {
-        (View::Reflected, _) => quote!(__rtype::FieldDef::of::<#ty>(#name, #offset)),
-        (View::Described, Some(describer)) => {
+    let (item, name, ty) = (subject.item, field.name(), field.ty);
+    let (probe, is_probed) = (FieldProbe::new(item, field), field.is_probed(item));
+    let is_seen = matches!(field.view, View::Reflected | View::Lenient);
+    let mut def = match field.attrs.ty(Key::DescribedBy).filter(|_| field.view == View::Described) {
+        Some(describer) => {
             quote!(__rtype::FieldDef::new(#name, #offset, <#describer as __rtype::Describes<#ty>>::DESCRIPTOR))
         }
-        (View::Lenient, _) => {
-            let fallback = opaque(subject.item, field);
+        None if is_probed => {
+            let fallback = opaque(item, field, &probe);
             quote!(__rtype::FieldDef::lenient(#name, #offset, <__rtype::Probe<#ty>>::DESCRIPTOR, &#fallback))
         }
-        _ => {
-            let descriptor = opaque(subject.item, field);
+        None if is_seen => quote!(__rtype::FieldDef::of::<#ty>(#name, #offset)),
+        None => {
+            let descriptor = opaque(item, field, &probe);
             quote!(__rtype::FieldDef::new(#name, #offset, &#descriptor))
         }
     };
@@ -151,13 +156,19 @@ fn field(
     def.extend((!field.is_exported).then(|| quote!(.private())));
     def.extend(field.attrs.has(Key::Secret).then(|| quote!(.secret())));
     def.extend(bounds::lends(subject.item, field).then(|| quote!(.borrowing())));
-    def.extend(attrs::attach(attrs::of_field(subject, field, cases)));
-    def
+    let attrs = attrs::of_field(subject, field, cases);
+    let late = (is_probed && !field.attrs.has(Key::Serde)).then(|| probe.late_code());
+    let longer = late
+        .filter(|late| !late.is_empty())
+        .map(|late| quote!(.or_attrs(&[#(#attrs,)* #(#late),*])));
+    def.extend(attrs::attach(attrs).into_iter().chain(longer));
+    let prelude = is_probed.then(|| probe.prelude());
+    quote!({ #prelude #def })
 }
 
 /// A descriptor of the field's type that shows nothing inside it.
-fn opaque(item: &Item<'_>, field: &Field<'_>) -> TokenStream {
-    let (ty, name) = (field.ty, spelling(field.ty));
+fn opaque(item: &Item<'_>, field: &Field<'_>, probe: &FieldProbe<'_>) -> TokenStream {
+    let (ty, name) = (field.ty, spelling::text(field.ty));
     let natives = match field.view {
         View::Skipped => {
             let ignored = bounds::ignored(&field.attrs);
@@ -168,10 +179,12 @@ fn opaque(item: &Item<'_>, field: &Field<'_>) -> TokenStream {
                 .then(|| quote!(clone: <__rtype::Probe<#ty>>::CLONE,));
             quote!(__rtype::Natives { #default #clone ..__rtype::Natives::NONE })
         }
-        _ => super::natives(&field.attrs, &quote!(#ty)),
+        _ => super::natives(&field.attrs, &probe.arguments()),
     };
+    let Sides { write, read } = probe.code();
+    let code = write.into_iter().chain(read).collect();
     let stand_ins = attrs::attach(
-        [attrs::stand_ins(&field.attrs, &quote!(#ty)), attrs::hides(item, ty)].concat(),
+        [attrs::stand_ins(&field.attrs, &quote!(#ty)), code, attrs::hides(item, ty)].concat(),
     );
     // Each wire form makes another type of it.
     let describer = match field.attrs.ty(Key::Proxy) {
@@ -184,17 +197,4 @@ fn opaque(item: &Item<'_>, field: &Field<'_>) -> TokenStream {
             .described_by::<#describer>()
             #stand_ins
     }
-}
-
-/// The type as it is written, with spaces that do not depend on the compiler.
-fn spelling(ty: &syn::Type) -> String {
-    let is_word = |letter: char| letter.is_alphanumeric() || letter == '_';
-    let mut spelled = String::new();
-    for piece in ty.to_token_stream().to_string().split_whitespace() {
-        if spelled.ends_with(is_word) && piece.starts_with(is_word) {
-            spelled.push(' ');
-        }
-        spelled.push_str(piece);
-    }
-    spelled.replace(',', ", ").replace(';', "; ").replace('+', " + ").replace("->", " -> ")
 }

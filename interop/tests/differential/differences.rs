@@ -197,6 +197,12 @@ pub fn is_beyond_schemas(ty: Type, text: &str, error: &Error) -> bool {
         ErrorKind::Duplicate if text.contains("\"old") || text.contains("\"Old") => true,
         // A parser, a conversion or serde code.
         ErrorKind::Invalid if is_in(&runs_code) => true,
+        // Serde code too, which unlike the engine names no type.
+        ErrorKind::TypeMismatch | ErrorKind::MissingField | ErrorKind::NotFound
+            if is_in(&runs_code) && !says(" for `") && !error.message().starts_with('`') =>
+        {
+            true
+        }
         // The range of a number in a key.
         ErrorKind::Overflow
             if is_in(&["Maps", "TypedKeys", "InternalNumbers", "FlatNumberKeys"]) =>

@@ -113,8 +113,8 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         site: Site,
         depth: Depth,
     ) -> Read<'s> {
-        match step.member.serde {
-            Some(hook) => self.by_serde(hook, slot, site, depth),
+        match &step.member.serde {
+            Some(hook) => self.by_serde(hook, step.link.borrowing, slot, site, depth),
             None => self.read(
                 &step.link,
                 slot,

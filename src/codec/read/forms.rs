@@ -9,12 +9,13 @@ use crate::codec::format::{Bracket, Class, Format, Source};
 use crate::codec::op::Op;
 use crate::codec::plan::{Link, Plan, Program};
 use crate::error::{Reason, error, excerpt};
+use crate::tokens::Position;
 use crate::value::build::assemble::wrong_length;
 use crate::value::build::slot::{Filled, Slot};
 use crate::wire::check::Borrowing;
 use crate::wire::draft::wrap;
 use crate::wire::{Form, Model};
-use crate::{Segment, Type};
+use crate::{Error, Segment, Type};
 
 impl<F: Format> Parser<'_, '_, F> {
     /// Fills `slot`, which `plan` is for, from `site`.
@@ -304,7 +305,7 @@ impl<F: Format> Parser<'_, '_, F> {
 
     #[cold]
     pub(in crate::codec) fn repeated(&self, key: &str, start: usize) -> Failure {
-        self.fail(start, || error!(Duplicate, "the key {:?} is given twice", excerpt(key)))
+        self.fail(start, || given_twice(key))
     }
 
     /// The same for the key of a member or a tag.
@@ -337,13 +338,13 @@ impl<F: Format> Parser<'_, '_, F> {
 
     #[cold]
     pub(in crate::codec) fn has_no_keys(&self, ty: Type) -> Failure {
-        self.fail(self.input.offset(), || {
-            error!(
-                Unsupported,
-                "`{ty}` has no keys, so it cannot be flattened or stand beside a `tag`"
-            )
-        })
+        self.fail(self.input.offset(), || Position::Flattened.refusal(&format_args!("`{ty}`")))
     }
+}
+
+#[cold]
+pub(super) fn given_twice(key: &str) -> Error {
+    error!(Duplicate, "the key {:?} is given twice", excerpt(key))
 }
 
 fn empty<'s>(model: &Model, slot: Slot<'s>) -> Read<'s> {

@@ -1,7 +1,6 @@
 //! Reading the forms without parts: scalars, text and raw JSON.
 
 use alloc::borrow::Cow;
-use alloc::string::ToString;
 use alloc::vec::Vec;
 
 use super::failure::{Outcome, Read};
@@ -11,7 +10,6 @@ use crate::codec::format::{Bracket, Class, Format, Number, Scan, Source};
 use crate::codec::plan::Plan;
 use crate::descriptor::shape::Shape;
 use crate::error::error;
-use crate::impls::numeral::Numeral;
 use crate::untyped::Raw;
 use crate::value::build::slot::{Filled, Slot};
 use crate::value::scalar::Scalar;
@@ -29,11 +27,11 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
     ) -> Read<'s> {
         let ty = slot.ty();
         if let Some(hook) = plan.model.compact.filter(|_| !self.input.is_human_readable()) {
-            return self.by_serde(hook, slot, site, depth);
+            return self.by_serde(&hook, plan.borrowing, slot, site, depth);
         }
         match (&plan.model.form, site) {
             (Form::Refused(error), _) => Err(error.clone().into()),
-            (Form::Serde(hook), _) => self.by_serde(*hook, slot, site, depth),
+            (Form::Serde(hook), _) => self.by_serde(hook, plan.borrowing, slot, site, depth),
             (_, Site::Tail) => Err(self.mismatch("no further elements", ty)),
             (Form::Untyped, _) => Ok(slot.write(self.untyped_from(site, depth)?)?),
             (Form::Raw, _) => self.raw(slot, site, depth),
@@ -126,15 +124,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         if self.input.peek() != Class::Number {
             return Err(self.mismatch("a number", slot.ty()));
         }
-        Ok(slot.write(match self.input.number()? {
-            Number::Integer(digits) if self.options.has_exact_integers => {
-                Numeral::Integer(digits.into())
-            }
-            Number::Integer(digits) | Number::Fraction(digits, _) => Numeral::Digits(digits.into()),
-            Number::Binary(Scalar::F32(float)) => Numeral::Float(float.into()),
-            Number::Binary(Scalar::F64(float)) => Numeral::Float(float),
-            Number::Binary(integer) => Numeral::Integer(integer.to_string()),
-        })?)
+        Ok(slot.write(self.input.number()?.numeral(self.options.has_exact_integers))?)
     }
 
     /// A number or boolean in quotes, as a key or under Go's `string` option.
@@ -207,17 +197,6 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
             }
             _ => self.skip(depth),
         }
-    }
-
-    #[cfg(not(feature = "serde"))]
-    pub(super) fn by_serde<'s>(
-        &mut self,
-        hook: crate::wire::SerdeHook,
-        _: Slot<'s>,
-        _: Site,
-        _: Depth,
-    ) -> Read<'s> {
-        match hook {}
     }
 }
 

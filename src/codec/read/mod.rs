@@ -8,7 +8,6 @@ pub(super) mod failure;
 mod forms;
 mod leaf;
 mod search;
-#[cfg(feature = "serde")]
 mod serde_code;
 mod untyped;
 mod variant;
@@ -20,12 +19,12 @@ use super::root::Input;
 use crate::depth::StackLimit;
 use crate::error::error;
 use crate::value::build::slot::{Filled, Slot};
+use crate::wire::SerdeHook;
+use crate::wire::check::Borrowing;
 use crate::{Error, Registry, Type};
 use entries::{Entries, FirstEntries};
 use failure::Read;
 use search::Search;
-#[cfg(feature = "serde")]
-pub(crate) use serde_code::TextKey;
 
 #[derive(Clone, Copy, Default, Debug)]
 pub(crate) struct Options<'r> {
@@ -96,6 +95,17 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         depth: Depth,
     ) -> Result<Filled<'s>, Error> {
         let read = self.read(link, slot, Site::Input, depth);
+        self.conclude(read)
+    }
+
+    /// Has `hook` fill `slot` from the next value.
+    pub(crate) fn value_by_serde<'s>(
+        &mut self,
+        hook: SerdeHook,
+        slot: Slot<'s>,
+        depth: Depth,
+    ) -> Result<Filled<'s>, Error> {
+        let read = self.by_serde(&hook, Borrowing::No, slot, Site::Input, depth);
         self.conclude(read)
     }
 

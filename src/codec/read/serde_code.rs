@@ -1,325 +1,417 @@
 //! Having a user's serde code read a value, the rest of an array, or the entries that it shares.
 
 use alloc::borrow::Cow;
+use alloc::boxed::Box;
 use alloc::vec::Vec;
-
-use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer, UnitDeserializer};
-use serde::de::{self, DeserializeSeed, Deserializer, IntoDeserializer, Visitor};
 
 use super::failure::{Failure, Outcome, Read};
 use super::{Parser, Site};
-use crate::Error;
 use crate::codec::depth::Depth;
-use crate::codec::format::{Bracket, Format, Source};
-use crate::codec::serde_code::{Fault, Hooked};
+use crate::codec::format::{Bracket, Class, Format, Number, Scan, Source};
+use crate::error::error;
+use crate::tokens::{Fault, Frame, Input, Key, Pull, Token, Want, too_deep};
 use crate::value::build::slot::Slot;
+use crate::value::scalar::Scalar;
 use crate::wire::SerdeHook;
+use crate::wire::check::Borrowing;
+use crate::{Error, Segment};
 
-impl<'i, F: Format> Parser<'_, 'i, F> {
-    /// `hook` must be that of the field, variant or type that `slot` is for.
+impl<'de, F: Format> Parser<'de, '_, F> {
+    /// `hook` and `borrowing` must be those of the field, variant or type that `slot` is for.
     #[inline(never)]
-    pub(super) fn by_serde<'s>(
+    pub(in crate::codec) fn by_serde<'s>(
         &mut self,
-        hook: SerdeHook,
+        hook: &SerdeHook,
+        borrowing: Borrowing,
         slot: Slot<'s>,
         site: Site,
         depth: Depth,
     ) -> Read<'s> {
-        let is_secret = slot.ty().reaches_secret();
+        let ty = slot.ty();
         let read = match site {
-            Site::Entries { first, is_last } => {
-                self.flattened_serde(hook, slot, first, is_last, depth)
+            Site::Entries { first, .. } => {
+                self.flattened_serde(hook, borrowing, slot, first, site, depth)
             }
-            Site::Tail => {
-                let start = self.input.offset();
-                self.pass(site, depth)?;
-                let mut elements = Elements { parser: self, next: Some(start), depth };
-                let filled = hook.read(slot, SeqAccessDeserializer::new(&mut elements));
-                match elements.advance()? {
-                    Some(_) if filled.is_ok() => Err(Fault::of("the array has too many elements")),
-                    _ => filled,
-                }
-                .map_err(Failure::from)
-            }
-            Site::Key => self.seeded_key(depth, Hooked(hook, slot)).map_err(Failure::from),
-            _ => self.seeded(depth, Hooked(hook, slot)).map_err(Failure::from),
+            _ => self.whole_serde(hook, borrowing, slot, site, depth),
         };
-        read.map_err(|failure| failure.hidden_if(is_secret))
+        read.map_err(|failure| failure.hidden_if(ty.reaches_secret()))
     }
 
-    /// Has `seed` read the next value.
-    fn seeded<S: DeserializeSeed<'i>>(&mut self, depth: Depth, seed: S) -> Result<S::Value, Fault> {
-        self.input.peek();
-        let start = self.input.offset();
-        self.input.skip(depth.levels())?;
-        Ok(self.input.deserialize(start, self.input.offset(), seed)?)
-    }
-
-    fn seeded_key<S: DeserializeSeed<'i>>(
+    #[inline]
+    fn whole_serde<'s>(
         &mut self,
+        hook: &SerdeHook,
+        borrowing: Borrowing,
+        slot: Slot<'s>,
+        site: Site,
         depth: Depth,
-        seed: S,
-    ) -> Result<S::Value, Fault> {
-        match self.input.name_at(self.input.offset()) {
-            Some(_) => {
-                seed.deserialize(TextKey(self.input.name()?, self.input.is_human_readable()))
-            }
-            None => self.seeded(depth, seed),
+    ) -> Read<'s> {
+        let is_text = site != Site::Tail && self.input.peek() == Class::Text;
+        let (start, lender) = (self.input.offset(), self.lender);
+        let key = (site == Site::Key && is_text).then(|| self.input.text()).transpose()?;
+        let mut tokens = Tokens::new(self, site, depth);
+        let filled = lender.run(*hook, borrowing, slot, &mut Input::new(&mut tokens, key))?;
+        if !tokens.has_passed(start, depth.levels()) {
+            self.input.seek(start);
+            self.pass(site, depth)?;
         }
+        Ok(hook.checked(filled)?)
     }
 
     /// As for any flattened option, one that serde code reads is `None` where the payload cannot
     /// be read and none of its keys is there.
+    #[inline(never)]
     fn flattened_serde<'s>(
         &mut self,
-        hook: SerdeHook,
+        hook: &SerdeHook,
+        borrowing: Borrowing,
         slot: Slot<'s>,
         first: usize,
-        is_last: bool,
+        site: Site,
         depth: Depth,
     ) -> Read<'s> {
-        let began = self.entries.clock;
-        let mut shared =
-            Shared { parser: self, first, is_last, depth, is_option: false, has_keys: false };
-        match slot.attempt(|slot| hook.read(slot, &mut shared)) {
-            Err((slot, _)) if shared.is_option && !shared.has_keys => {
+        let (start, began, lender) = (self.input.offset(), self.entries.clock, self.lender);
+        let mut tokens = Tokens::new(self, site, depth);
+        let read = slot
+            .attempt(|slot| lender.run(*hook, borrowing, slot, &mut Input::new(&mut tokens, None)));
+        let is_absent = tokens.is_option && !tokens.has_keys;
+        self.input.seek(start);
+        match read.map_err(|(slot, error)| (slot, Failure::from(error))) {
+            Ok(filled) => Ok(hook.checked(filled)?),
+            Err((slot, failure)) if is_absent && !failure.is_fatal() => {
                 self.entries.roll_back(first, began);
                 self.entries.clock = began;
-                Ok(hook.read(slot, UnitDeserializer::<Fault>::new())?)
+                Ok(hook.absent(slot)?)
             }
-            read => read.map_err(|(_, fault)| fault.into()),
+            Err((_, failure)) => Err(failure),
         }
     }
 }
 
-impl From<Fault> for Failure {
-    fn from(Fault(error): Fault) -> Self {
-        error.into()
-    }
-}
-
-/// The elements of an array that is checked already, after the one that ends at `next`.
-struct Elements<'p, 'de, 'i, F: Format> {
+/// The input as serde code sees it.
+struct Tokens<'p, 'de, 'i, F: Format> {
     parser: &'p mut Parser<'de, 'i, F>,
-    next: Option<usize>,
-    depth: Depth,
-}
-
-impl<F: Format> Elements<'_, '_, '_, F> {
-    /// Where the next element starts.
-    fn advance(&mut self) -> Result<Option<usize>, Error> {
-        let Some(mut scout) = self.next.take().map(|at| self.parser.input.at(at)) else {
-            return Ok(None);
-        };
-        let start = scout.more(Bracket::Array)?.then(|| scout.offset());
-        self.next = start.map(|_| scout.skip(u32::MAX).map(|()| scout.offset())).transpose()?;
-        Ok(start)
-    }
-}
-
-impl<'i, F: Format> de::SeqAccess<'i> for Elements<'_, '_, 'i, F> {
-    type Error = Fault;
-
-    fn next_element_seed<S: DeserializeSeed<'i>>(
-        &mut self,
-        seed: S,
-    ) -> Result<Option<S::Value>, Fault> {
-        let (start, depth) = (self.advance()?, self.depth);
-        start.map(|start| self.parser.at(start, |this| this.seeded(depth, seed))).transpose()
-    }
-}
-
-/// The entries from `first` on that no reader has taken.
-struct Shared<'p, 'de, 'i, F: Format> {
-    parser: &'p mut Parser<'de, 'i, F>,
-    first: usize,
-    is_last: bool,
-    depth: Depth,
-    /// Whether the code has asked for an option.
+    /// It is `Input` from the first part on.
+    site: Site,
+    /// How much deeper the next value may nest. It stays too low while a part is half read.
+    levels: u32,
+    /// Where the keys of a flattened value start, until it has a frame.
+    picked: Option<Vec<usize>>,
+    /// Whether a flattened value was asked for as an option, and has taken keys by their names.
     is_option: bool,
-    /// Whether it has taken keys by their names.
     has_keys: bool,
 }
 
-impl<'de, 'i, F: Format> Shared<'_, 'de, 'i, F> {
-    /// Takes up to `most` entries that have one of `names`. The last reader gets all that are left.
-    fn pick(&mut self, names: Option<&[&str]>, most: usize) -> Picked<'_, 'de, 'i, F> {
-        let (parser, mut starts) = (&mut *self.parser, Vec::new());
-        match names.filter(|_| !self.is_last) {
-            Some(names) => {
-                for index in self.first..parser.entries.len {
-                    let is_named =
-                        parser.available_key(index).is_some_and(|key| names.contains(&&*key));
-                    if is_named && starts.len() < most {
-                        starts.push(parser.entries.take(index).key_start);
-                    }
-                }
-                self.has_keys = !starts.is_empty();
+impl<'p, 'de, 'i, F: Format> Tokens<'p, 'de, 'i, F> {
+    #[inline]
+    fn new(parser: &'p mut Parser<'de, 'i, F>, site: Site, depth: Depth) -> Self {
+        let site = if matches!(site, Site::Key | Site::Quoted) { Site::Input } else { site };
+        Self {
+            parser,
+            site,
+            levels: depth.levels(),
+            picked: None,
+            is_option: false,
+            has_keys: false,
+        }
+    }
+
+    /// Whether all of the value at `start` is read, which had so many `levels` left.
+    #[inline]
+    fn has_passed(&self, start: usize, levels: u32) -> bool {
+        self.levels == levels && self.parser.input.offset() != start
+    }
+
+    fn skip(&mut self) -> Result<(), Error> {
+        self.parser.input.skip(self.levels)
+    }
+
+    #[inline]
+    fn next_token(&mut self, want: Want<'_>) -> Result<Token<'de>, Error> {
+        let input = &mut self.parser.input;
+        match want {
+            Want::Option if input.none() => return Ok(Token::Null),
+            Want::Option | Want::Newtype => return self.parser.stack.check().map(|()| Token::Some),
+            Want::Ignored => return self.skip().map(|()| Token::Null),
+            Want::Raw => return self.raw(),
+            Want::Unit if input.empty(Bracket::Object) || input.empty(Bracket::Array) => {
+                return Ok(Token::Null);
             }
-            None => {
-                let keep = |this: &mut Parser<'de, 'i, F>| -> Outcome {
-                    starts.push(this.input.offset());
-                    Ok(())
-                };
-                _ = parser.share_entries(self.first, keep);
+            Want::Any | Want::Exact | Want::Bytes => {
+                if let Some(bytes) = input.bytes() {
+                    return Ok(Token::Bytes(bytes.into()));
+                }
+            }
+            _ => {}
+        }
+        match input.peek() {
+            Class::Text => match want {
+                Want::Enum(names) if self.parser.options.ignores_case => {
+                    let name = self.parser.input.text()?;
+                    Ok(Token::Text(self.as_declared(name, names)))
+                }
+                _ => input.text().map(Token::Text),
+            },
+            Class::Number => self.number(want),
+            Class::Array => Ok(Token::Open(Bracket::Array)),
+            Class::Object => Ok(Token::Open(Bracket::Object)),
+            Class::Other if input.null() => Ok(Token::Null),
+            Class::Other => {
+                input.boolean().map(Token::Bool).ok_or_else(|| input.unexpected("a value"))
             }
         }
-        Picked { parser, starts: starts.into_iter(), current: 0, depth: self.depth }
+    }
+
+    #[inline]
+    fn number(&mut self, want: Want<'_>) -> Result<Token<'de>, Error> {
+        let Parser { input, scanner, .. } = self.parser;
+        match scanner.unsigned(input.offset()) {
+            Some((integer, end)) if !matches!(want, Want::WideInteger) => {
+                input.seek(end);
+                Ok(Token::Unsigned(integer))
+            }
+            _ => number(input.number()?, want),
+        }
+    }
+
+    #[cold]
+    fn raw(&mut self) -> Result<Token<'de>, Error> {
+        self.parser.input.peek();
+        let start = self.parser.input.offset();
+        self.skip()?;
+        let json = self.parser.input.json(start, self.parser.input.offset());
+        json.map(|json| Token::Text(json.into()))
+            .ok_or_else(|| error!(Unsupported, "a `RawValue` is read only from JSON text"))
+    }
+
+    /// The token of a value that is flattened, or is the rest of an array.
+    #[inline(never)]
+    fn shared_token(&mut self, want: Want<'_>) -> Result<Token<'de>, Error> {
+        if let Want::Option | Want::Newtype = want {
+            self.is_option |= matches!(want, Want::Option);
+            return self.parser.stack.check().map(|()| Token::Some);
+        }
+        let Site::Entries { first, is_last } = self.site else {
+            return Ok(Token::Open(Bracket::Array));
+        };
+        let picked = match want {
+            Want::Unit => return Ok(Token::Null),
+            Want::Struct(names) if !is_last => self.take_named(first, names, usize::MAX),
+            Want::Enum(names) if !is_last => self.take_named(first, names, 1),
+            _ => self.share_rest(first),
+        };
+        if matches!(want, Want::Enum(_)) && picked.len() != 1 {
+            return Err(error!(MissingField, "expected one key, which names a variant"));
+        }
+        (self.site, self.picked) = (Site::Input, Some(picked));
+        Ok(Token::Open(Bracket::Object))
+    }
+
+    /// Takes up to `most` entries that have one of `names`, and gives where they start.
+    fn take_named(&mut self, first: usize, names: &[&str], most: usize) -> Vec<usize> {
+        let (parser, mut starts) = (&mut *self.parser, Vec::new());
+        for index in first..parser.entries.len {
+            let key = parser.available_key(index).filter(|_| starts.len() < most);
+            if key.is_some_and(|key| names.iter().any(|name| parser.is_key(&key, name))) {
+                starts.push(parser.entries.take(index).key_start);
+            }
+        }
+        self.has_keys = !starts.is_empty();
+        starts
+    }
+
+    fn share_rest(&mut self, first: usize) -> Vec<usize> {
+        let mut starts = Vec::with_capacity(self.parser.entries.len - first);
+        _ = self.parser.share_entries(first, |this| -> Outcome {
+            starts.push(this.input.offset());
+            Ok(())
+        });
+        starts
+    }
+
+    /// Moves to the frame's next element or key, or passes its end. An error ends the frame, and
+    /// leaves it half read.
+    #[inline]
+    fn advance(&mut self, frame: &mut Frame, bracket: Bracket) -> Result<bool, Error> {
+        if core::mem::replace(&mut frame.is_over, true) {
+            return Ok(false);
+        }
+        let more = if frame.count == 0 {
+            self.enter(frame, bracket)?
+        } else if frame.rest.is_none() && self.has_passed(frame.start, frame.levels) {
+            self.parser.input.more(bracket)?
+        } else {
+            self.resume(frame, bracket)?
+        };
+        match more {
+            true => (frame.count, frame.is_over) = (frame.count + 1, false),
+            false => self.levels = frame.levels.saturating_add(1),
+        }
+        Ok(more)
+    }
+
+    fn enter(&mut self, frame: &mut Frame, bracket: Bracket) -> Result<bool, Error> {
+        let located = |error: Error| error.located(self.parser.input.offset());
+        self.parser.stack.check().map_err(located)?;
+        if self.picked.is_some() || self.site == Site::Tail {
+            return self.enter_shared(frame, bracket);
+        }
+        frame.levels = self.levels.checked_sub(1).ok_or_else(|| located(too_deep()))?;
+        self.levels = frame.levels;
+        Ok(self.parser.input.open(bracket))
+    }
+
+    /// The same for an array or object that the engine has entered already.
+    #[inline(never)]
+    fn enter_shared(&mut self, frame: &mut Frame, bracket: Bracket) -> Result<bool, Error> {
+        (frame.levels, self.site) = (self.levels, Site::Input);
+        let Some(picked) = self.picked.take() else { return self.parser.input.more(bracket) };
+        frame.rest.get_or_insert_default().picked = Some(picked.into_iter());
+        self.resume(frame, bracket)
+    }
+
+    /// Goes on after a part that may be half read.
+    #[inline(never)]
+    fn resume(&mut self, frame: &mut Frame, bracket: Bracket) -> Result<bool, Error> {
+        let has_passed = self.has_passed(frame.start, frame.levels);
+        self.levels = frame.levels;
+        if let Some(picked) = frame.rest.as_mut().and_then(|rest| rest.picked.as_mut()) {
+            return Ok(picked.next().map(|start| self.parser.input.seek(start)).is_some());
+        }
+        if !has_passed {
+            self.parser.input.seek(frame.start);
+            self.skip()?;
+        }
+        self.parser.input.more(bracket)
+    }
+
+    #[inline]
+    fn next_key(&mut self, frame: &mut Frame) -> Result<Key<'de>, Error> {
+        let input = &mut self.parser.input;
+        let start = input.offset();
+        frame.key_start = Some(start);
+        input.start_key()?;
+        if input.peek() != Class::Text {
+            let mut scout = *input;
+            scout.key()?;
+            frame.start = scout.offset();
+            return Ok(Key::Other);
+        }
+        let key = input.text()?;
+        input.end_key()?;
+        input.peek();
+        frame.start = input.offset();
+        let options = &self.parser.options;
+        match options.ignores_case | options.denies_unknown | options.denies_repeated_keys {
+            true => {
+                self.by_options(frame, key).map_err(|error| error.located(start)).map(Key::Text)
+            }
+            false => Ok(Key::Text(key)),
+        }
+    }
+
+    #[cold]
+    fn by_options(&self, frame: &mut Frame, key: Cow<'de, str>) -> Result<Cow<'de, str>, Error> {
+        use serde_core::de::Error as _;
+        let options = &self.parser.options;
+        let key = self.as_declared(key, frame.names.unwrap_or_default());
+        match frame.names {
+            Some(names) if options.denies_unknown && !frame.is_enum && !names.contains(&&*key) => {
+                Err(Fault::unknown_field(&key, names).0)
+            }
+            None if options.denies_repeated_keys
+                && !frame.rest.get_or_insert_default().seen.insert((*key).into()) =>
+            {
+                Err(super::forms::given_twice(&key))
+            }
+            _ => Ok(key),
+        }
+    }
+
+    /// The one of `names` that `name` means, or else itself.
+    fn as_declared(&self, name: Cow<'de, str>, names: &[&'static str]) -> Cow<'de, str> {
+        let meant = names.iter().find(|known| self.parser.is_key(&name, known));
+        meant.filter(|_| !names.contains(&&*name)).map_or(name, |&known| known.into())
     }
 }
 
-impl<'i, F: Format> Deserializer<'i> for &mut Shared<'_, '_, 'i, F> {
-    type Error = Fault;
-
+impl<'de, F: Format> Pull<'de> for Tokens<'_, 'de, '_, F> {
     fn is_human_readable(&self) -> bool {
         self.parser.input.is_human_readable()
     }
 
-    fn deserialize_any<V: Visitor<'i>>(self, visitor: V) -> Result<V::Value, Fault> {
-        visitor.visit_map(self.pick(None, usize::MAX))
-    }
-
-    serde::forward_to_deserialize_any! {
-        <V: Visitor<'i>>
-        bool i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64 char str string bytes byte_buf
-        seq tuple tuple_struct map identifier ignored_any
-    }
-
-    fn deserialize_struct<V: Visitor<'i>>(
-        self,
-        _: &'static str,
-        fields: &'static [&'static str],
-        visitor: V,
-    ) -> Result<V::Value, Fault> {
-        visitor.visit_map(self.pick(Some(fields), usize::MAX))
-    }
-
-    fn deserialize_enum<V: Visitor<'i>>(
-        self,
-        name: &'static str,
-        variants: &'static [&'static str],
-        visitor: V,
-    ) -> Result<V::Value, Fault> {
-        match self.pick(Some(variants), 1) {
-            only if only.starts.len() == 1 => visitor.visit_enum(MapAccessDeserializer::new(only)),
-            _ => Err(Fault::of(format_args!("`{name}` needs one key, which names its variant"))),
+    fn token(&mut self, want: Want<'_>) -> Result<Token<'de>, Error> {
+        if !matches!(self.site, Site::Input) {
+            return self.shared_token(want);
         }
+        let start = self.parser.input.offset();
+        // What is broken stays unread, so that it fails again if the error is passed over.
+        self.next_token(want).inspect_err(|_| self.parser.input.seek(start))
     }
 
-    fn deserialize_option<V: Visitor<'i>>(self, visitor: V) -> Result<V::Value, Fault> {
-        self.is_option = true;
-        visitor.visit_some(self)
+    fn element(&mut self, frame: &mut Frame) -> Result<bool, Error> {
+        let more = self.advance(frame, Bracket::Array)?;
+        frame.start = self.parser.input.offset();
+        Ok(more)
     }
 
-    fn deserialize_unit<V: Visitor<'i>>(self, visitor: V) -> Result<V::Value, Fault> {
-        visitor.visit_unit()
+    fn key(&mut self, frame: &mut Frame) -> Result<Key<'de>, Error> {
+        if !self.advance(frame, Bracket::Object)? {
+            return Ok(Key::End);
+        }
+        self.next_key(frame).inspect_err(|_| frame.is_over = true)
     }
 
-    fn deserialize_unit_struct<V: Visitor<'i>>(
-        self,
-        _: &'static str,
-        visitor: V,
-    ) -> Result<V::Value, Fault> {
-        visitor.visit_unit()
+    fn value(&mut self, frame: &Frame) {
+        self.levels = frame.levels;
+        self.parser.input.seek(frame.start);
     }
 
-    fn deserialize_newtype_struct<V: Visitor<'i>>(
-        self,
-        _: &'static str,
-        visitor: V,
-    ) -> Result<V::Value, Fault> {
-        visitor.visit_newtype_struct(self)
-    }
-}
-
-/// The entries whose keys start at these offsets.
-struct Picked<'p, 'de, 'i, F: Format> {
-    parser: &'p mut Parser<'de, 'i, F>,
-    starts: alloc::vec::IntoIter<usize>,
-    current: usize,
-    depth: Depth,
-}
-
-impl<'i, F: Format> de::MapAccess<'i> for Picked<'_, '_, 'i, F> {
-    type Error = Fault;
-
-    fn next_key_seed<S: DeserializeSeed<'i>>(
-        &mut self,
-        seed: S,
-    ) -> Result<Option<S::Value>, Fault> {
-        let Some(start) = self.starts.next() else { return Ok(None) };
-        self.current = start;
-        self.parser.at(start, |this| this.seeded_key(self.depth, seed)).map(Some)
-    }
-
-    fn next_value_seed<S: DeserializeSeed<'i>>(&mut self, seed: S) -> Result<S::Value, Fault> {
-        self.parser.at(self.current, |this| {
-            this.input.key()?;
-            this.seeded(self.depth, seed)
-        })
+    fn blame(&self, frame: &Frame, error: Error, is_in_key: bool) -> Error {
+        let name = |start| self.parser.input.name_at(start).map(Cow::into_owned);
+        let segment = match (frame.key_start, frame.names) {
+            _ if frame.count == 0 || self.parser.is_quiet() => return error,
+            (Some(start), _) if is_in_key => return error.located(start),
+            (Some(start), Some(_)) => name(start).map(Segment::field),
+            (Some(start), None) => name(start).map(Segment::key),
+            (None, _) => Some(Segment::Index(frame.count - 1)),
+        };
+        error.located(frame.start).within_all(segment.into_iter())
     }
 }
 
-/// A key, which may spell a number or boolean, and whether its format is human-readable.
-pub(crate) struct TextKey<'i>(pub(crate) Cow<'i, str>, pub(crate) bool);
-
-macro_rules! parsed {
-    ($($method:ident => $visit:ident;)*) => {$(
-        fn $method<V: Visitor<'i>>(self, visitor: V) -> Result<V::Value, Fault> {
-            match self.0.parse() {
-                Ok(scalar) => visitor.$visit(scalar),
-                Err(_) => self.deserialize_any(visitor),
+/// As in serde_json, an integer beyond 64 bits is a float unless it was asked for.
+#[inline(never)]
+fn number(number: Number<'_>, want: Want<'_>) -> Result<Token<'static>, Error> {
+    let float = |float: f64| match float.is_finite() {
+        true => Ok(Token::Float(float)),
+        false => Err(error!(Overflow, "the number is too large for a float")),
+    };
+    let integer = |scalar: Scalar| match (scalar.integer(), scalar.integer(), scalar.integer()) {
+        (Some(value), ..) if !matches!(want, Want::WideInteger) => Token::Unsigned(value),
+        (_, Some(value), _) if !matches!(want, Want::WideInteger) => Token::Signed(value),
+        (.., Some(value)) => Token::WideUnsigned(Box::new(value)),
+        _ => Token::WideSigned(Box::new(scalar.integer().unwrap_or_default())),
+    };
+    match (number, want) {
+        (Number::Binary(Scalar::F32(value)), _) => Ok(Token::Float(value.into())),
+        (Number::Binary(Scalar::F64(value)), _) => Ok(Token::Float(value)),
+        (Number::Binary(scalar), _) => Ok(integer(scalar)),
+        (Number::Integer(digits) | Number::Fraction(digits, _), Want::Exact) => {
+            Ok(Token::Digits(digits.into()))
+        }
+        (Number::Fraction(digits, _), Want::F32) => {
+            float(digits.parse::<f32>().map_or(f64::NAN, f64::from))
+        }
+        (Number::Fraction(_, value), _) => float(value),
+        (Number::Integer(digits), _) => {
+            let scalar = (digits.parse().map(Scalar::Signed))
+                .or_else(|_| digits.parse().map(Scalar::Unsigned));
+            match (scalar.map(integer), want) {
+                (Ok(token), Want::WideInteger)
+                | (Ok(token @ (Token::Unsigned(_) | Token::Signed(_))), _) => Ok(token),
+                _ => float(digits.parse().unwrap_or(f64::NAN)),
             }
         }
-    )*};
-}
-
-impl<'i> Deserializer<'i> for TextKey<'i> {
-    type Error = Fault;
-
-    fn is_human_readable(&self) -> bool {
-        self.1
-    }
-
-    fn deserialize_any<V: Visitor<'i>>(self, visitor: V) -> Result<V::Value, Fault> {
-        match self.0 {
-            Cow::Borrowed(text) => visitor.visit_borrowed_str(text),
-            Cow::Owned(text) => visitor.visit_string(text),
-        }
-    }
-
-    parsed! {
-        deserialize_bool => visit_bool; deserialize_f32 => visit_f32; deserialize_f64 => visit_f64;
-        deserialize_i8 => visit_i64; deserialize_i16 => visit_i64; deserialize_i32 => visit_i64;
-        deserialize_i64 => visit_i64; deserialize_i128 => visit_i128;
-        deserialize_u8 => visit_u64; deserialize_u16 => visit_u64; deserialize_u32 => visit_u64;
-        deserialize_u64 => visit_u64; deserialize_u128 => visit_u128;
-    }
-
-    serde::forward_to_deserialize_any! {
-        <V: Visitor<'i>>
-        char str string bytes byte_buf unit unit_struct seq tuple tuple_struct map struct identifier
-        ignored_any
-    }
-
-    fn deserialize_option<V: Visitor<'i>>(self, visitor: V) -> Result<V::Value, Fault> {
-        visitor.visit_some(self)
-    }
-
-    fn deserialize_newtype_struct<V: Visitor<'i>>(
-        self,
-        _: &'static str,
-        visitor: V,
-    ) -> Result<V::Value, Fault> {
-        visitor.visit_newtype_struct(self)
-    }
-
-    fn deserialize_enum<V: Visitor<'i>>(
-        self,
-        _: &'static str,
-        _: &'static [&'static str],
-        visitor: V,
-    ) -> Result<V::Value, Fault> {
-        visitor.visit_enum(self.0.into_deserializer())
     }
 }

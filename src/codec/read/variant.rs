@@ -25,6 +25,10 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         depth: Depth,
     ) -> Read<'s> {
         match plan.attempts[0].is_empty() {
+            #[cfg(feature = "serde_json")]
+            false if plan.is_json_value && matches!(site, Site::Input) => {
+                self.json_value(slot, depth)
+            }
             true => self.tagged(plan, slot, site, depth),
             false => self.untagged(plan, slot, site, depth),
         }
@@ -82,8 +86,8 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         let needs_object = case.is_untagged
             || matches!(plan.variants.tagging, Tagging::Adjacent { .. })
                 && self.input.is_human_readable();
-        match case.serde {
-            Some(hook) => self.by_serde(hook, slot, site, depth),
+        match &case.serde {
+            Some(hook) => self.by_serde(hook, plan.borrowing, slot, site, depth),
             None if plan.variants.other == Some(index) => self.other_case(case, slot, site, depth),
             None if needs_object
                 && body.body.arrangement == Arrangement::Keyed

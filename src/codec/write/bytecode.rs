@@ -40,8 +40,6 @@ pub(crate) struct LinkNote<E: Emit>(OnceRef<Bytecode<E>>);
 
 /// What a format keeps for a variant.
 pub(crate) struct CaseNote<E: Emit> {
-    /// The variant's name as a string of the format.
-    pub(in crate::codec) name: Box<str>,
     pub(in crate::codec) program: OnceRef<Bytecode<E>>,
 }
 
@@ -58,8 +56,8 @@ impl<E: Emit> Target for E {
         LinkNote(OnceRef::new())
     }
 
-    fn body_note(_: &Body, name: &str) -> CaseNote<E> {
-        CaseNote { name: quoted::<E>(name).into(), program: OnceRef::new() }
+    fn body_note(_: &Body) -> CaseNote<E> {
+        CaseNote { program: OnceRef::new() }
     }
 }
 

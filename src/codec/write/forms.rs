@@ -1,48 +1,53 @@
-//! Writing every other form, in safe code: wrappers, maps, enums, flattened parts and keys.
+//! The general writer: every form, as tokens, in safe code.
 
-use core::fmt::Write;
-
-use super::bytecode::CaseNote;
-use super::plan::{WriteBody, WritePlan, WriteStep};
+use super::plan::{Target, WriteLink, WritePlan, WriteStep};
 use crate::codec::depth::Depth;
-use crate::codec::emit::{Ascii, Emit, Fragment};
-use crate::codec::fast::write::{Outcome, Writer, quoted};
 use crate::codec::op::Op;
-use crate::error::error;
+use crate::tokens::{Bracket, Leaf, Output, Position, Push};
+use crate::untyped::Raw;
 use crate::value::scalar::Scalar;
 use crate::wire::body::{Arrangement, Body, Role};
 use crate::wire::variants::{Case, Placement, Variants};
 use crate::wire::{Form, Model, SerdeHook, behind_options};
 use crate::{Error, Kind, Segment, Value};
 
-/// Where a value stands.
-pub(in crate::codec) enum Position {
-    /// By itself.
-    Whole,
-    /// As the key of a map, which must be a string.
-    Key,
-    /// Among the keys of an object, whose next separator this is.
-    Flattened(Ascii),
-}
+type Outcome = Result<(), Error>;
+type Steps<W> = [WriteStep<<W as GeneralWriter>::Target>];
 
-impl<E: Emit> Writer<'_, E> {
-    /// Writes `value` at `position`.
-    fn at(&mut self, value: Value<'_>, position: &mut Position, depth: Depth) -> Outcome {
+/// Writes values to whatever takes their tokens. Only the first three methods are its own.
+pub(crate) trait GeneralWriter: Push + Sized {
+    type Target: Target;
+
+    /// Writes `value` by itself, on a fast path if there is one. `link` is likely for its type.
+    fn write_linked(
+        &mut self,
+        link: &WriteLink<Self::Target>,
+        value: Value<'_>,
+        depth: Depth,
+    ) -> Outcome;
+
+    /// The same without a link.
+    fn write_whole(&mut self, value: Value<'_>, depth: Depth) -> Outcome;
+
+    /// Writes the JSON of `leaf` as a string.
+    fn write_quoted(&mut self, leaf: Leaf<'_>) -> Outcome;
+
+    fn at(&mut self, value: Value<'_>, position: Position, depth: Depth) -> Outcome {
         match position {
-            Position::Whole => self.whole(value, depth),
+            Position::Whole => self.write_whole(value, depth),
             _ => self.form(WritePlan::of(value.ty()), value, position, depth),
         }
     }
 
     /// Writes `value`, which `plan` is for.
-    pub(in crate::codec) fn form(
+    fn form(
         &mut self,
-        plan: &WritePlan<E>,
+        plan: &WritePlan<Self::Target>,
         value: Value<'_>,
-        position: &mut Position,
+        position: Position,
         depth: Depth,
     ) -> Outcome {
-        self.stack.check()?;
+        self.check_stack()?;
         let written = match &plan.model.form {
             Form::Pointer(_) | Form::Untyped => self.target(value, position, depth),
             Form::Struct(body) => self.body(body, plan.steps(), value, position, depth),
@@ -53,12 +58,13 @@ impl<E: Emit> Writer<'_, E> {
                 self.wrapper(value, plan.model, position, depth)
             }
             Form::Interface => self.interface(value, position, depth),
+            Form::Serde(hook) => self.by_serde(*hook, value, position, depth),
             form => self.leaf(form, value, position),
         };
         written.map_err(|error| error.hidden_if(value.flags().is_secret() || plan.model.is_secret))
     }
 
-    fn target(&mut self, pointer: Value<'_>, position: &mut Position, depth: Depth) -> Outcome {
+    fn target(&mut self, pointer: Value<'_>, position: Position, depth: Depth) -> Outcome {
         self.at(pointer.deref()?, position, depth.wrapped()?)
     }
 
@@ -67,7 +73,7 @@ impl<E: Emit> Writer<'_, E> {
         &mut self,
         value: Value<'_>,
         model: &Model,
-        position: &mut Position,
+        position: Position,
         depth: Depth,
     ) -> Outcome {
         let depth = depth.wrapped()?;
@@ -77,150 +83,92 @@ impl<E: Emit> Writer<'_, E> {
         })?
     }
 
-    fn null(&mut self, value: Value<'_>, position: &Position) -> Outcome {
+    fn null(&mut self, value: Value<'_>, position: Position) -> Outcome {
         match position {
-            Position::Whole => self.out.token(E::NULL),
-            Position::Flattened(_) => {}
-            Position::Key => return Err(misplaced(value, position)),
+            Position::Key => Err(misplaced(value, position)),
+            _ => position.leaf(self, Leaf::Null),
         }
-        Ok(())
     }
 
     #[inline(never)]
-    fn leaf(&mut self, form: &Form, value: Value<'_>, position: &mut Position) -> Outcome {
-        match (form, &position) {
-            (Form::Refused(error), _) => return Err(error.clone()),
-            (Form::Serde(hook), _) => return self.by_serde(*hook, value, position),
-            (Form::Raw, _) => {
-                return self.verbatim(E::raw(value)?, value, position);
-            }
-            (_, Position::Flattened(_)) => return Err(misplaced(value, position)),
-            (Form::Text, _) => self.out.string(value.as_text()?),
-            (Form::Displayed, _) => {
-                self.out.byte(Ascii::QUOTE);
-                let shown = write!(self.out, "{}", value.native_display()?);
-                shown.map_err(|_| error!(Invalid, "the `Display` of `{}` failed", value.ty()))?;
-                self.out.byte(Ascii::QUOTE);
-            }
-            _ => return self.scalar(value, matches!(position, Position::Key)),
+    fn leaf(&mut self, form: &Form, value: Value<'_>, position: Position) -> Outcome {
+        match (form, position) {
+            (Form::Refused(error), _) => Err(error.clone()),
+            (Form::Raw, _) => position.leaf(self, Leaf::Json(Raw::text_of(value)?)),
+            (_, Position::Flattened) => Err(misplaced(value, position)),
+            (Form::Text, _) => position.leaf(self, Leaf::Text(value.as_text()?)),
+            (Form::Displayed, _) => position.leaf(self, Leaf::Shown(&value.native_display()?)),
+            _ => scalar(value, |leaf| position.leaf(self, leaf)),
         }
-        Ok(())
-    }
-
-    fn scalar(&mut self, value: Value<'_>, is_quoted: bool) -> Outcome {
-        let quote = if is_quoted && value.kind() != Kind::Char { "\"" } else { "" };
-        self.out.text(quote);
-        match value.0.scalar().ok_or_else(|| value.ty().is_not("a scalar"))? {
-            Scalar::Bool(value) => self.out.token(if value { E::TRUE } else { E::FALSE }),
-            Scalar::Char(value) => self.out.string(value.encode_utf8(&mut [0; 4])),
-            Scalar::F32(value) => self.out.float(value).ok_or_else(E::not_finite)?,
-            Scalar::F64(value) => self.out.float(value).ok_or_else(E::not_finite)?,
-            integer => match (integer.integer(), integer.integer::<i64>()) {
-                (Some(value), _) => self.out.integer(false, value),
-                (_, Some(value)) => self.out.integer(true, value.unsigned_abs()),
-                // Digits need no escapes, and writing to the buffer cannot fail.
-                _ => _ = write!(self.out, "{integer}"),
-            },
-        }
-        self.out.text(quote);
-        Ok(())
     }
 
     #[inline(never)]
-    fn by_serde(&mut self, hook: SerdeHook, value: Value<'_>, position: &mut Position) -> Outcome {
-        let text = E::by_serde(hook, value, matches!(position, Position::Flattened(_)))
-            .map_err(|error| error.hidden_if(value.ty().reaches_secret()))?;
-        self.verbatim(&text, value, position)
-    }
-
-    /// Writes one value that is well-formed text already, with no padding around it.
-    fn verbatim(&mut self, text: &str, value: Value<'_>, position: &mut Position) -> Outcome {
-        match (&mut *position, E::classify(text)) {
-            (Position::Whole, _) | (Position::Key, Fragment::String) => self.out.text(text),
-            (Position::Key, Fragment::Scalar) => {
-                ["\"", text, "\""].into_iter().for_each(|piece| self.out.text(piece));
-            }
-            (Position::Flattened(_), Fragment::Null | Fragment::Object(None)) => {}
-            (Position::Flattened(separator), Fragment::Object(Some(entries))) => {
-                self.out.byte(core::mem::replace(separator, E::COMMA));
-                self.out.text(entries);
-            }
-            _ => return Err(misplaced(value, position)),
-        }
-        Ok(())
+    fn by_serde(
+        &mut self,
+        hook: SerdeHook,
+        value: Value<'_>,
+        position: Position,
+        depth: Depth,
+    ) -> Outcome {
+        hook.write(value, Output::new(self, position, depth.levels()))
+            .map_err(|error| error.hidden_if(value.ty().reaches_secret()))
     }
 
     #[inline(never)]
     fn sequence(
         &mut self,
-        plan: &WritePlan<E>,
+        plan: &WritePlan<Self::Target>,
         value: Value<'_>,
-        position: &Position,
+        position: Position,
         depth: Depth,
     ) -> Outcome {
-        if !matches!(position, Position::Whole) {
-            return Err(misplaced(value, position));
-        }
-        let (depth, mut separator) = (depth.nested()?, E::OPEN_ARRAY);
-        for (index, element) in value.elements()?.enumerate() {
-            self.out.byte(core::mem::replace(&mut separator, E::COMMA));
-            self.linked(&plan.inner, element, depth)
-                .map_err(|error| error.within(Segment::Index(index)))?;
-        }
-        self.close(separator, E::CLOSE_ARRAY);
-        Ok(())
+        self.enclosed(Bracket::Array, value, position, depth, |this, depth| {
+            value.elements()?.enumerate().try_for_each(|(index, element)| {
+                this.element();
+                this.write_linked(&plan.inner, element, depth)
+                    .map_err(|error| error.within(Segment::Index(index)))
+            })
+        })
     }
 
-    /// Has `write` add keys to an object: a new one, or the one that `value` is flattened into.
+    /// Has `write` add parts to an array or object: a new one, or the one that `value` is
+    /// flattened into.
     #[inline]
-    fn keys(
+    fn enclosed(
         &mut self,
+        bracket: Bracket,
         value: Value<'_>,
-        position: &mut Position,
+        position: Position,
         depth: Depth,
-        write: impl FnOnce(&mut Self, &mut Ascii, Depth) -> Outcome,
+        write: impl FnOnce(&mut Self, Depth) -> Outcome,
     ) -> Outcome {
-        let mut own = E::OPEN_OBJECT;
-        let (separator, depth) = match position {
-            Position::Key => return Err(misplaced(value, position)),
-            Position::Flattened(separator) => (separator, depth.wrapped()?),
-            Position::Whole => (&mut own, depth.nested()?),
+        let depth = match (position, bracket) {
+            (Position::Whole, _) => depth.nested().inspect(|_| self.open(bracket))?,
+            (Position::Flattened, Bracket::Object) => depth.wrapped()?,
+            _ => return Err(misplaced(value, position)),
         };
-        write(self, separator, depth)?;
-        if matches!(position, Position::Whole) {
-            self.close(own, E::CLOSE_OBJECT);
+        write(self, depth)?;
+        if position == Position::Whole {
+            self.close(bracket);
         }
         Ok(())
-    }
-
-    /// Ends an array or object, whose opening bracket is still `separator` if it is empty.
-    fn close(&mut self, separator: Ascii, bracket: Ascii) {
-        if separator != E::COMMA {
-            self.out.byte(separator);
-        }
-        self.out.byte(bracket);
-    }
-
-    fn key(&mut self, separator: &mut Ascii, key: &str) {
-        self.out.byte(core::mem::replace(separator, E::COMMA));
-        self.out.string(key);
-        self.out.byte(E::COLON);
     }
 
     #[inline(never)]
     fn map(
         &mut self,
-        plan: &WritePlan<E>,
+        plan: &WritePlan<Self::Target>,
         map: Value<'_>,
-        position: &mut Position,
+        position: Position,
         depth: Depth,
     ) -> Outcome {
-        self.keys(map, position, depth, |this, separator, depth| {
+        self.enclosed(Bracket::Object, map, position, depth, |this, depth| {
             for (key, value) in map.entries()? {
-                this.out.byte(core::mem::replace(separator, E::COMMA));
-                this.form(plan.key.plan(), key, &mut Position::Key, depth)?;
-                this.out.byte(E::COLON);
-                this.linked(&plan.inner, value, depth)
+                match key.0.string().filter(|_| plan.key.op == Op::String) {
+                    Some(text) => this.field(text),
+                    None => this.form(plan.key.plan(), key, Position::Key, depth)?,
+                }
+                this.write_linked(&plan.inner, value, depth)
                     .map_err(|error| error.within(key.0.as_segment()))?;
             }
             Ok(())
@@ -228,12 +176,12 @@ impl<E: Emit> Writer<'_, E> {
     }
 
     #[inline(never)]
-    fn interface(&mut self, object: Value<'_>, position: &mut Position, depth: Depth) -> Outcome {
+    fn interface(&mut self, object: Value<'_>, position: Position, depth: Depth) -> Outcome {
         let concrete = object.deref()?;
-        self.keys(object, position, depth, |this, separator, depth| {
-            this.key(separator, concrete.ty().full_name());
-            this.whole(concrete, depth)
-                .map_err(|error| error.within(Segment::key(concrete.ty().full_name())))
+        let name = concrete.ty().full_name();
+        self.enclosed(Bracket::Object, object, position, depth, |this, depth| {
+            this.field(name);
+            this.write_whole(concrete, depth).map_err(|error| error.within(Segment::key(name)))
         })
     }
 
@@ -241,22 +189,19 @@ impl<E: Emit> Writer<'_, E> {
     fn body(
         &mut self,
         body: &'static Body,
-        steps: &[WriteStep<E>],
+        steps: &Steps<Self>,
         owner: Value<'_>,
-        position: &mut Position,
+        position: Position,
         depth: Depth,
     ) -> Outcome {
-        if matches!(position, Position::Whole) {
+        if position == Position::Whole {
             body.require_readable(owner)?;
         }
         match (body.arrangement, steps) {
             (Arrangement::Keyed, _) => {
-                self.keys(owner, position, depth, |this, separator, depth| {
-                    if let Some((key, name)) = body.tag {
-                        this.key(separator, key);
-                        this.out.string(name);
-                    }
-                    this.members(steps, owner, separator, depth)
+                self.enclosed(Bracket::Object, owner, position, depth, |this, depth| {
+                    this.tag(body.tag);
+                    this.members(steps, owner, depth)
                 })
             }
             (Arrangement::Newtype | Arrangement::Transparent(_), [only, ..]) => {
@@ -267,11 +212,19 @@ impl<E: Emit> Writer<'_, E> {
         }
     }
 
+    /// Writes a key and a name, if there are any.
+    fn tag(&mut self, tag: Option<(&str, &str)>) {
+        if let Some((key, name)) = tag {
+            self.field(key);
+            self.text(name);
+        }
+    }
+
     fn newtype(
         &mut self,
-        only: &WriteStep<E>,
+        only: &WriteStep<Self::Target>,
         owner: Value<'_>,
-        position: &mut Position,
+        position: Position,
         depth: Depth,
     ) -> Outcome {
         self.content(only, only.member.of(owner)?, position, depth.wrapped()?)
@@ -280,94 +233,58 @@ impl<E: Emit> Writer<'_, E> {
     #[inline(never)]
     fn positionals(
         &mut self,
-        steps: &[WriteStep<E>],
+        steps: &Steps<Self>,
         owner: Value<'_>,
-        position: &Position,
+        position: Position,
         depth: Depth,
     ) -> Outcome {
-        if !matches!(position, Position::Whole) {
-            return Err(misplaced(owner, position));
-        }
-        let (depth, mut separator) = (depth.nested()?, E::OPEN_ARRAY);
-        for step in steps {
-            self.positional(step, step.member.of(owner)?, &mut separator, depth)?;
-        }
-        self.close(separator, E::CLOSE_ARRAY);
-        Ok(())
+        self.enclosed(Bracket::Array, owner, position, depth, |this, depth| {
+            for step in steps {
+                let value = step.member.of(owner)?;
+                if !step.member.is_omitted(value) {
+                    this.element();
+                    this.content(step, value, Position::Whole, depth)
+                        .map_err(|it| step.blame(it))?;
+                }
+            }
+            Ok(())
+        })
     }
 
-    fn members(
-        &mut self,
-        steps: &[WriteStep<E>],
-        owner: Value<'_>,
-        separator: &mut Ascii,
-        depth: Depth,
-    ) -> Outcome {
+    fn members(&mut self, steps: &Steps<Self>, owner: Value<'_>, depth: Depth) -> Outcome {
         for step in steps {
-            self.member(step, step.member.of(owner)?, separator, depth)?;
+            self.member(step, step.member.of(owner)?, depth)?;
         }
         Ok(())
     }
 
     /// Writes one member of an object, unless it is left out.
-    pub(in crate::codec) fn member(
+    fn member(
         &mut self,
-        step: &WriteStep<E>,
+        step: &WriteStep<Self::Target>,
         value: Value<'_>,
-        separator: &mut Ascii,
         depth: Depth,
     ) -> Outcome {
         let written = match &step.member.role {
-            Role::Inlined(_) => self.inlined(step, value, separator, depth),
+            Role::Inlined(_) => self.inlined(step, value, depth),
             _ if step.op == Op::Special && step.member.is_omitted(value) => Ok(()),
-            Role::Flattened => self
-                .flattened(separator, |this, position| this.content(step, value, position, depth)),
+            Role::Flattened => self.content(step, value, Position::Flattened, depth),
             _ => {
-                self.key(separator, step.member.key);
-                self.content(step, value, &mut Position::Whole, depth)
+                self.field(step.member.key);
+                self.content(step, value, Position::Whole, depth)
             }
         };
         written.map_err(|error| step.blame(error))
     }
 
-    /// Writes one member of an array, unless it is left out.
-    fn positional(
-        &mut self,
-        step: &WriteStep<E>,
-        value: Value<'_>,
-        separator: &mut Ascii,
-        depth: Depth,
-    ) -> Outcome {
-        if step.member.is_omitted(value) {
-            return Ok(());
-        }
-        self.out.byte(core::mem::replace(separator, E::COMMA));
-        self.content(step, value, &mut Position::Whole, depth).map_err(|error| step.blame(error))
-    }
-
-    #[inline]
-    fn flattened(
-        &mut self,
-        separator: &mut Ascii,
-        write: impl FnOnce(&mut Self, &mut Position) -> Outcome,
-    ) -> Outcome {
-        let mut position = Position::Flattened(*separator);
-        let written = write(self, &mut position);
-        if let Position::Flattened(next) = position {
-            *separator = next;
-        }
-        written
-    }
-
     fn inlined(
         &mut self,
-        step: &WriteStep<E>,
+        step: &WriteStep<Self::Target>,
         embedded: Value<'_>,
-        separator: &mut Ascii,
         depth: Depth,
     ) -> Outcome {
         match behind_options(embedded)? {
-            Some(embedded) => self.members(&step.inlined, embedded, separator, depth.wrapped()?),
+            Some(embedded) => self.members(&step.inlined, embedded, depth.wrapped()?),
             None => Ok(()),
         }
     }
@@ -376,64 +293,66 @@ impl<E: Emit> Writer<'_, E> {
     #[inline]
     fn content(
         &mut self,
-        step: &WriteStep<E>,
+        step: &WriteStep<Self::Target>,
         value: Value<'_>,
-        position: &mut Position,
+        position: Position,
         depth: Depth,
     ) -> Outcome {
-        match (step.member.serde, &position) {
-            (Some(hook), _) => self.by_serde(hook, value, position),
+        match (step.member.serde, position) {
+            (Some(hook), _) => self.by_serde(hook, value, position, depth),
             (_, Position::Whole) if step.member.is_quoted => self.quoted(value),
-            (_, Position::Whole) => self.linked(&step.link, value, depth),
+            (_, Position::Whole) => self.write_linked(&step.link, value, depth),
             _ => self.form(step.link.plan(), value, position, depth),
         }
     }
 
-    /// Go's `string` option.
+    /// Go's `string` option. A `char` is a string already.
     #[inline(never)]
     fn quoted(&mut self, value: Value<'_>) -> Outcome {
         match behind_options(value)?.map(|value| (value, value.as_str())) {
-            None => self.out.token(E::NULL),
-            Some((_, Ok(text))) => self.out.string(&quoted::<E>(text)),
-            Some((scalar, Err(_))) => self.scalar(scalar, true)?,
+            None => self.value(Leaf::Null),
+            Some((_, Ok(text))) => self.write_quoted(Leaf::Text(text)),
+            Some((value, _)) if value.kind() == Kind::Char => {
+                scalar(value, |leaf| self.value(leaf))
+            }
+            Some((value, _)) => scalar(value, |leaf| self.write_quoted(leaf)),
         }
-        Ok(())
     }
 
     fn variant(
         &mut self,
-        plan: &WritePlan<E>,
+        plan: &WritePlan<Self::Target>,
         variants: &'static Variants,
         value: Value<'_>,
-        position: &mut Position,
+        position: Position,
         depth: Depth,
     ) -> Outcome {
+        #[cfg(feature = "serde_json")]
+        if let (Position::Whole, Op::Other, Some(json)) = (position, plan.own.op, value.0.stored())
+        {
+            return super::serde_json::write(self, json, depth);
+        }
         let case = variants.case_of(value)?;
-        let WriteBody { note: CaseNote { name, .. }, steps, .. } =
-            &plan.bodies[case.variant.index()];
-        if case.placement == Placement::BesideTag && matches!(position, Position::Whole) {
+        let steps = &plan.bodies[case.variant.index()].steps;
+        if case.placement == Placement::BesideTag && position == Position::Whole {
             case.body.require_readable(value)?;
         }
-        match (case.placement, &position) {
+        match (case.placement, position) {
             (Placement::Alone, _) => self.case(case, steps, value, position, depth),
             (_, Position::Whole | Position::Key) if case.is_bare_name() => {
-                self.out.text(name);
-                Ok(())
+                position.leaf(self, Leaf::Text(case.name))
             }
-            (placement, _) => self.keys(value, position, depth, |this, separator, depth| {
-                if let Some(tag) = case.tag {
-                    this.key(separator, tag);
-                    this.out.text(name);
-                }
-                let Placement::Under(key) = placement else {
-                    return this.flattened(separator, |this, position| {
-                        this.case(case, steps, value, position, depth)
-                    });
-                };
-                this.key(separator, key);
-                this.case(case, steps, value, &mut Position::Whole, depth)
-                    .map_err(|error| error.within(Segment::field(key)))
-            }),
+            (placement, _) => {
+                self.enclosed(Bracket::Object, value, position, depth, |this, depth| {
+                    this.tag(case.tag.map(|key| (key, case.name)));
+                    let Placement::Under(key) = placement else {
+                        return this.case(case, steps, value, Position::Flattened, depth);
+                    };
+                    this.field(key);
+                    this.case(case, steps, value, Position::Whole, depth)
+                        .map_err(|error| error.within(Segment::field(key)))
+                })
+            }
         }
     }
 
@@ -442,29 +361,34 @@ impl<E: Emit> Writer<'_, E> {
     fn case(
         &mut self,
         case: &'static Case,
-        steps: &[WriteStep<E>],
+        steps: &Steps<Self>,
         value: Value<'_>,
-        position: &mut Position,
+        position: Position,
         depth: Depth,
     ) -> Outcome {
         match case.serde {
-            Some(hook) => self.by_serde(hook, value, position),
+            Some(hook) => self.by_serde(hook, value, position, depth),
             None => self.body(&case.body, steps, value, position, depth),
         }
     }
 }
 
+/// Passes a number, `bool` or `char` on as a leaf.
+fn scalar(value: Value<'_>, write: impl FnOnce(Leaf<'_>) -> Outcome) -> Outcome {
+    let (scalar, mut letter) = (value.0.scalar(), [0; 4]);
+    write(match scalar.as_ref().ok_or_else(|| value.ty().is_not("a scalar"))? {
+        &Scalar::Bool(value) => Leaf::Bool(value),
+        Scalar::Char(value) => Leaf::Text(value.encode_utf8(&mut letter)),
+        &Scalar::F32(value) => Leaf::F32(value),
+        &Scalar::F64(value) => Leaf::F64(value),
+        Scalar::Signed(wide) => (*wide).try_into().map_or(Leaf::WideSigned(wide), Leaf::Signed),
+        Scalar::Unsigned(wide) => {
+            (*wide).try_into().map_or(Leaf::WideUnsigned(wide), Leaf::Unsigned)
+        }
+    })
+}
+
 #[cold]
-fn misplaced(value: Value<'_>, position: &Position) -> Error {
-    let ty = value.ty();
-    match position {
-        Position::Key => error!(
-            Unsupported,
-            "this `{ty}` cannot be the key of an object, which must be a string or a scalar"
-        ),
-        _ => error!(
-            Unsupported,
-            "this `{ty}` has no keys, so it cannot be flattened or stand beside a `tag`"
-        ),
-    }
+fn misplaced(value: Value<'_>, position: Position) -> Error {
+    position.refusal(&format_args!("`{}`", value.ty()))
 }

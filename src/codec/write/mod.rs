@@ -2,13 +2,11 @@
 
 pub(super) mod bytecode;
 pub(super) mod digits;
-pub(super) mod forms;
+pub(crate) mod forms;
 pub(crate) mod plan;
+#[cfg(feature = "serde_json")]
+mod serde_json;
+mod text;
 
-#[cfg(feature = "serde")]
-pub(crate) mod host;
-#[cfg(feature = "serde")]
-pub(crate) mod splice;
-
-pub(crate) use super::fast::write::{Limits, Sink, append, to_string};
+pub(crate) use super::fast::write::{Limits, Sink, append, to_string, to_string_by};
 pub(crate) use bytecode::WritePlans;

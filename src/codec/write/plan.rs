@@ -19,8 +19,7 @@ pub(crate) trait Target: Sized + 'static {
     /// `member` is the one that the link is for, if any.
     fn link_note(model: &'static Model, member: Option<&Member>) -> Self::LinkNote;
 
-    /// `name` is that of the body's variant, or else empty.
-    fn body_note(body: &Body, name: &str) -> Self::BodyNote;
+    fn body_note(body: &Body) -> Self::BodyNote;
 }
 
 /// How to write a value of type `ty`. Its plan is found on first use, so types can be recursive.
@@ -108,13 +107,10 @@ impl<T: Target> WritePlan<T> {
             Form::Map { key, value } => (Some(key), Some(value)),
             _ => (None, None),
         };
-        let body =
-            |body, name| WriteBody { steps: steps(body), note: T::body_note(body, name), body };
+        let body = |body| WriteBody { steps: steps(body), note: T::body_note(body), body };
         let bodies: Box<[_]> = match &model.form {
-            Form::Struct(only) => Box::new([body(only, "")]),
-            Form::Enum(variants) => {
-                variants.cases.iter().map(|it| body(&it.body, it.name)).collect()
-            }
+            Form::Struct(only) => Box::new([body(only)]),
+            Form::Enum(variants) => variants.cases.iter().map(|it| body(&it.body)).collect(),
             _ => Box::default(),
         };
         let unit = Model::of(Type::of::<()>(), Side::Write);

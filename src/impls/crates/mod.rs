@@ -15,7 +15,7 @@ mod num_complex;
 #[cfg(feature = "rust_decimal")]
 mod rust_decimal;
 #[cfg(feature = "serde_json")]
-mod serde_json;
+pub(crate) mod serde_json;
 #[cfg(feature = "smallvec")]
 mod smallvec;
 #[cfg(feature = "url")]

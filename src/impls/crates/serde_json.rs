@@ -11,12 +11,13 @@ use crate::error::error;
 use crate::impls::DERIVABLE;
 use crate::impls::collections::{DEFAULT, map_with_str_lookup};
 use crate::impls::numeral::Numeral;
-use crate::{Error, Map, Reflect};
+use crate::tokens::serde_json_keeps_digits;
+use crate::{Error, Map};
 
 type Object = serde_json::Map<String, Value>;
 
 rtype_derive::reflect_foreign! {
-    "serde_json" #[serde(untagged)] enum Value {
+    "serde_json" as JsonValue #[serde(untagged)] enum Value {
         Null,
         Bool(bool),
         Number(Number),
@@ -60,27 +61,16 @@ reflect! {
         .implementing(DEFAULT);
 }
 
-#[derive(Reflect)]
-#[serde(untagged, rename = "Number")]
-enum Primitive {
-    Unsigned(u64),
-    Signed(i64),
-    Float(f64),
-}
-
-fn primitive(number: &Number) -> Result<Primitive, Error> {
-    (number.as_u64().map(Primitive::Unsigned))
-        .or_else(|| number.as_i64().map(Primitive::Signed))
-        .or_else(|| number.as_f64().map(Primitive::Float))
-        .ok_or_else(|| error!(Overflow, "the number does not fit in `f64`"))
-}
-
-fn number(numeral: Numeral) -> Result<Number, Error> {
+/// The number that is given, with all its digits if serde_json keeps those.
+pub(crate) fn number(numeral: Numeral) -> Result<Number, Error> {
     let integer = |digits: &str| {
         (digits.parse().ok().and_then(Number::from_u128))
             .or_else(|| digits.parse().ok().filter(|&it| it < 0).and_then(Number::from_i128))
     };
     let number = match &numeral {
+        Numeral::Integer(digits) | Numeral::Digits(digits) if serde_json_keeps_digits() => {
+            digits.parse().ok()
+        }
         Numeral::Integer(digits) => integer(digits),
         Numeral::Digits(digits) => {
             integer(digits).or_else(|| Number::from_f64(digits.parse().ok()?))
@@ -91,5 +81,5 @@ fn number(numeral: Numeral) -> Result<Number, Error> {
 }
 
 opaque! {
-    "serde_json" Number [Attr::write_as::<Self, _>(primitive), Attr::read_as::<Self, _>(number)];
+    "serde_json" Number [Attr::Number, Attr::serialize::<Self>(), Attr::read_as::<Self, _>(number)];
 }

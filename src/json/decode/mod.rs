@@ -9,10 +9,11 @@ use super::lex::{Json, Reader, Scanner, Tail};
 use super::{DEFAULT_DEPTH, report};
 use crate::codec::depth::Depth;
 use crate::codec::read::{Options, Parser, Scratch};
-use crate::codec::root::Root;
+use crate::codec::root::{Input, Root};
 use crate::depth::{DEFAULT_STACK, StackScope};
 use crate::error::error;
 use crate::value::build::slot::{Filled, Slot};
+use crate::wire::SerdeHook;
 use crate::{Any, BorrowFrom, Error, Reflect, Registry, Type};
 #[cfg(feature = "std")]
 pub use stream::Stream;
@@ -319,7 +320,29 @@ impl<'r> Decoder<'r> {
     ) -> Result<Filled<'s>, Error> {
         let lender = root.input();
         let (slot, link, largest) = root.open::<Json>()?;
-        let root = slot.ty();
+        self.run(text, lender, slot.ty(), largest, |parser, depth| parser.value(link, slot, depth))
+    }
+
+    /// Reads a `ty` by the serde code of a field.
+    pub(super) fn decode_by(&self, hook: SerdeHook, ty: Type, text: &str) -> Result<Any, Error> {
+        Any::build(ty, |slot| {
+            let root = Root::owned(slot);
+            self.run(text, root.input(), ty, ty.size(), |parser, depth| {
+                parser.value_by_serde(hook, root.into_slot(), depth)
+            })
+        })
+    }
+
+    /// Has `read` read all of `text` as a `root`, in which no value is larger than `largest`.
+    #[inline]
+    fn run<'s, 'de>(
+        &self,
+        text: &'de str,
+        lender: Input<'de>,
+        root: Type,
+        largest: usize,
+        read: impl FnOnce(&mut Parser<'de, '_, Json>, Depth) -> Result<Filled<'s>, Error>,
+    ) -> Result<Filled<'s>, Error> {
         self.require_size(text.len())?;
         let stack = StackScope::of(self.max_stack, largest);
         let (mut tail, mut scratch) = (Tail::default(), Scratch::default());
@@ -344,7 +367,7 @@ impl<'r> Decoder<'r> {
         };
         let mut parser =
             Parser::<Json>::new(input, lender, scanner, options, root, stack.limit(), &mut scratch);
-        let read = parser.value(link, slot, Depth::new(self.max_depth));
+        let read = read(&mut parser, Depth::new(self.max_depth));
         read.and_then(|filled| parser.input.end().map(|()| filled))
             .map_err(|error| self.finish(error, text.as_bytes(), root))
     }

@@ -10,6 +10,7 @@ use super::DEFAULT_DEPTH;
 use crate::codec::write::{self, Limits, Sink};
 use crate::depth::DEFAULT_STACK;
 use crate::error::error;
+use crate::wire::SerdeHook;
 use crate::{Error, Value};
 use pretty::Indenter;
 use tokens::Tokens;
@@ -191,6 +192,11 @@ impl Encoder {
             true => String::from_utf8(self.fresh(value)?).map_err(|it| error!(Invalid, "{it}")),
             false => write::to_string::<Tokens>(value, self.limits()),
         }
+    }
+
+    /// The compact text that the serde code of a field writes for `value`.
+    pub(super) fn text_by(self, hook: SerdeHook, value: Value<'_>) -> Result<String, Error> {
+        write::to_string_by::<Tokens>(hook, value, self.limits())
     }
 
     #[inline(never)]

@@ -1,13 +1,9 @@
 //! JSON as a format of the writer.
 
-use alloc::string::String;
-
+use crate::Error;
 use crate::codec::emit::{Ascii, Emit, Fragment, Token};
 use crate::codec::write::WritePlans;
 use crate::error::error;
-use crate::json::{Raw, serde_code};
-use crate::wire::SerdeHook;
-use crate::{Error, Value};
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Tokens;
@@ -40,17 +36,6 @@ impl Emit for Tokens {
     #[cold]
     fn not_finite() -> Error {
         error!(Invalid, "JSON has no form for NaN or infinity; use an `Option`, or a proxy")
-    }
-
-    fn raw(value: Value<'_>) -> Result<&str, Error> {
-        Raw::text_of(value)
-    }
-
-    fn by_serde(hook: SerdeHook, value: Value<'_>, is_flattened: bool) -> Result<String, Error> {
-        match is_flattened {
-            true => serde_code::write_keys(hook, value),
-            false => serde_code::write(hook, value),
-        }
     }
 
     fn classify(text: &str) -> Fragment<'_> {

@@ -139,7 +139,7 @@ impl<'i, 'de: 'i> Source<'i, 'de> for Reader<'de> {
         Reader::skip(self, levels)
     }
 
-    fn json(&self, start: usize, end: usize) -> Option<&'i str> {
+    fn json(&self, start: usize, end: usize) -> Option<&'de str> {
         self.text.get(start..end)
     }
 
@@ -149,17 +149,6 @@ impl<'i, 'de: 'i> Source<'i, 'de> for Reader<'de> {
 
     fn unexpected(&self, expected: &str) -> Error {
         Reader::unexpected(self, expected)
-    }
-
-    #[cfg(feature = "serde")]
-    fn deserialize<S: serde::de::DeserializeSeed<'i>>(
-        &self,
-        start: usize,
-        end: usize,
-        seed: S,
-    ) -> Result<S::Value, Error> {
-        let mut input = serde_json::Deserializer::from_str(&self.text[start..end]);
-        seed.deserialize(&mut input).map_err(crate::json::serde_code::invalid)
     }
 
     #[inline(always)]

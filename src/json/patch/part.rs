@@ -8,7 +8,7 @@ use super::overlay::Overlay;
 use super::text::Text;
 use super::{Context, Format};
 use crate::error::error;
-use crate::json::{self, Decoder, serde_code};
+use crate::json::{self, Decoder, Encoder};
 use crate::ops::edit::{New, Step};
 use crate::ops::guard_cache::GuardCache;
 use crate::ops::reach::Reach;
@@ -320,7 +320,7 @@ impl<'h> Part<'h> {
         }
         let View::Coded(Both { write, .. }) = self.view else { return json::to_string(self.value) };
         let text = match write.serde {
-            Some(hook) => return serde_code::write(hook, self.value),
+            Some(hook) => return Encoder::new().text_by(hook, self.value),
             None => json::to_string(self.value)?,
         };
         if is_quoted(write) && text != "null" { json::to_string(&text) } else { Ok(text) }
@@ -363,8 +363,7 @@ impl Reading {
             return decoder.decode_as(self.ty, text);
         };
         match read.serde {
-            Some(hook) => Any::build(self.ty, |slot| serde_code::read(hook, text, slot))
-                .map_err(|error| error.hidden_if(self.ty.reaches_secret())),
+            Some(hook) => decoder.decode_by(hook, self.ty, text),
             None if is_quoted(read) && text != "null" => match json::from_str::<String>(text)? {
                 inner if inner == "null" || inner.trim() != inner => {
                     Err(error!(TypeMismatch, "expected a `{}` inside this string", self.ty))

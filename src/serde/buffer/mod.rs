@@ -4,7 +4,6 @@
 //! the index of a node.
 
 mod record;
-mod replay;
 mod request;
 
 use alloc::borrow::Cow;
@@ -281,7 +280,7 @@ impl<'i, 'de> Source<'i, 'de> for Cursor<'i, 'de> {
         Ok(())
     }
 
-    fn json(&self, _: usize, _: usize) -> Option<&'i str> {
+    fn json(&self, _: usize, _: usize) -> Option<&'de str> {
         None
     }
 
@@ -302,14 +301,5 @@ impl<'i, 'de> Source<'i, 'de> for Cursor<'i, 'de> {
 
     fn unexpected(&self, expected: &str) -> Error {
         error!(TypeMismatch, "expected {expected}")
-    }
-
-    fn deserialize<S: serde::de::DeserializeSeed<'i>>(
-        &self,
-        start: usize,
-        _: usize,
-        seed: S,
-    ) -> Result<S::Value, Error> {
-        seed.deserialize(replay::Replay::new(self.at(start))).map_err(|fault| fault.0)
     }
 }

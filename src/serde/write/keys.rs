@@ -2,10 +2,10 @@
 
 use ::serde::ser::{Serialize, SerializeMap, SerializeSeq, SerializeStruct, Serializer};
 
+use super::host::{FlattenedMap, Host, OuterTag, Tags};
 use super::plan::{BodyPlan, Plan};
+use super::splice::splice;
 use super::{Chosen, Out, fail};
-use crate::codec::write::host::{FlattenedMap, Host, OuterTag, Tags};
-use crate::codec::write::splice::splice;
 use crate::serde::readability;
 use crate::wire::body::Arrangement;
 use crate::wire::body::Override;

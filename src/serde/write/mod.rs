@@ -1,8 +1,10 @@
 //! Writing a value with the calls that serde's derive makes for its type.
 
 mod fast;
+mod host;
 mod keys;
 mod plan;
+mod splice;
 
 use alloc::string::String;
 
@@ -13,7 +15,6 @@ use ::serde::ser::{
 
 use super::primitive::{Primitive, match_primitive};
 use crate::codec::depth::Depth;
-use crate::codec::write::host::Fresh;
 use crate::depth::StackScope;
 use crate::error::error;
 use crate::json;
@@ -22,6 +23,7 @@ use crate::wire::variants::{Case, Variants};
 use crate::wire::{Form, SerdeHook, behind_options};
 use crate::{Error, Kind, Value};
 use fast::Plain;
+use host::Fresh;
 use plan::{BodyPlan, Link, Plan, Step};
 
 /// A value, and the way that it is written.

@@ -55,7 +55,7 @@ impl Target for Bridge {
         LinkNote { primitive, plain, is_secret, overriding }
     }
 
-    fn body_note(body: &Body, _: &str) -> BodyNote {
+    fn body_note(body: &Body) -> BodyNote {
         BodyNote { is_struct: body.has_fixed_keys(), is_plain: is_plain(body) }
     }
 }

@@ -117,21 +117,30 @@ impl<L: PartList> Drop for Written<'_, L> {
 /// Writes the fields of a struct, tuple or variant, in any order and each once.
 ///
 /// Invariant: the guard's base is exclusive memory, for `'s`, for the fields of its record. That
-/// record is not sealed, and is of the type of `owner`, which meets the invariant of a slot's tag.
+/// record is not sealed, unless `is_privileged`, and is of the type of `owner`, which meets the invariant of a slot's tag.
 /// No other builder that safe code can reach has its brand.
 pub(crate) struct RecordBuilder<'s> {
     written: Written<'static, Record>,
     owner: Tag,
+    /// Whether it decodes a record that is decodable. Every field then counts as exported.
+    is_privileged: bool,
     brand: Brand<'s>,
 }
 
 impl RecordBuilder<'_> {
+    /// The builder for a decoder.
+    ///
     /// # Safety
     ///
     /// The arguments must meet the invariant.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) unsafe fn new(record: &'static Record, base: *mut u8, owner: Tag) -> Self {
-        Self { written: Written::new(record, base), owner, brand: PhantomData }
+        Self {
+            written: Written::new(record, base),
+            owner,
+            is_privileged: record.is_decodable,
+            brand: PhantomData,
+        }
     }
 
     #[inline]
@@ -180,6 +189,7 @@ impl RecordBuilder<'_> {
     fn vacant_for_default(&self, index: usize) -> Result<&'static FieldDef, Error> {
         let may_write = |def: &&'static FieldDef| {
             def.is_exported()
+                || self.is_privileged
                 || index >= self.written.list.fields().len()
                 || find_attr!(def.attrs, SkipReading)
                 || Field::direct(index, def).tag("json") == Some("-")
@@ -190,7 +200,9 @@ impl RecordBuilder<'_> {
 
     #[inline]
     fn vacancy(&self, index: usize) -> Option<(*mut u8, Tag)> {
-        self.vacant(index).filter(|def| def.is_exported()).map(|def| self.place(def))
+        self.vacant(index)
+            .filter(|def| def.is_exported() || self.is_privileged)
+            .map(|def| self.place(def))
     }
 
     #[inline]
@@ -297,15 +309,20 @@ impl<'s> Slot<'s> {
     /// Starts on a struct or tuple.
     #[inline]
     pub(crate) fn record(self) -> Result<Partial<'s>, Error> {
-        let record = self.ty().record().ok_or_else(|| self.ty().is_not("a struct or tuple"))?;
-        Partial::new(self, record, None)
+        Partial::new(self, None, false)
     }
 
     /// Starts on the variant at `index` of an enum.
     #[inline]
     pub(crate) fn variant(self, index: usize) -> Result<Partial<'s>, Error> {
-        let variant = self.ty().variant_at(index).map_or_else(|| self.ty().variant(index), Ok)?.def;
-        Partial::new(self, &variant.record, Some(variant))
+        Partial::new(self, Some(index), false)
+    }
+
+    /// Starts on either, for a decoder.
+    #[cfg(feature = "json")]
+    #[inline]
+    pub(crate) fn decoded(self, variant: Option<usize>) -> Result<Partial<'s>, Error> {
+        Partial::new(self, variant, true)
     }
 
     /// Starts on an array, list or set, or on a pointer that owns a slice.
@@ -335,21 +352,25 @@ impl<'s> Slot<'s> {
 }
 
 impl<'s> Partial<'s> {
-    /// `record` is that of the slot's struct, or of this variant of its enum.
     #[inline]
-    fn new(
-        slot: Slot<'s>,
-        record: &'static Record,
-        variant: Option<&'static VariantDef>,
-    ) -> Result<Self, Error> {
-        if record.is_sealed {
-            return Err(closed(slot.ty(), record));
+    fn new(slot: Slot<'s>, variant: Option<usize>, is_decoded: bool) -> Result<Self, Error> {
+        let ty = slot.ty();
+        let find = |index| ty.variant_at(index).map_or_else(|| ty.variant(index), Ok);
+        let variant = variant.map(find).transpose()?.map(|variant| variant.def);
+        let record = variant.map(|variant| &variant.record).or_else(|| ty.record());
+        let record = record.ok_or_else(|| ty.is_not("a struct or tuple"))?;
+        let is_privileged = is_decoded && record.is_decodable;
+        if record.is_sealed && !is_privileged {
+            return Err(closed(ty, record));
         }
         let (base, _spare) =
             slot.payload_buffer(variant.map_or(slot.ty().layout(), |variant| variant.payload))?;
-        // SAFETY: the buffer has the record's layout, and lives as long as the builder. Both
-        // callers take the record from the slot's type.
-        let builder = unsafe { RecordBuilder::new(record, base, slot.tag()) };
+        // SAFETY: the buffer has the record's layout, and lives as long as the builder. The record
+        // is from the slot's type, and is sealed only if the builder stays privileged.
+        let builder = RecordBuilder {
+            is_privileged,
+            ..unsafe { RecordBuilder::new(record, base, slot.tag()) }
+        };
         Ok(Self { builder, variant, _spare, dst: slot.as_ptr() })
     }
 

@@ -230,12 +230,76 @@ impl<'a> Value<'a> {
 /// The hook must come from the model of the field, variant or type that it is used on, which
 /// settles its lifetimes. Its type is checked here, since a name in the derive's output can hide
 /// the one that the user meant.
-#[cfg(feature = "serde")]
+#[cfg(feature = "json")]
 mod serde_code {
-    use crate::descriptor::serde_hooks::SerdeHook;
+    use crate::descriptor::flag;
+    use crate::descriptor::serde_hooks::{Code, Needs, SerdeHook};
+    use crate::error::error;
+    use crate::tokens::{Input, Output};
     use crate::value::build::slot::{Filled, Slot};
-    use crate::{Type, Value};
+    use crate::{Error, Type, Value};
 
+    impl SerdeHook {
+        #[inline]
+        pub(crate) fn write(self, value: Value<'_>, output: Output<'_>) -> Result<(), Error> {
+            let Some(Code::Write(code)) = self.code_for(value.ty()) else {
+                return Err(is_not_for(value.ty()));
+            };
+            // SAFETY: the code takes this type, which is sized.
+            unsafe { (code.engine)(value.0.address().data, output) }.map_err(|fault| fault.0)
+        }
+
+        /// Fills `slot` with a value that borrows nothing from `input`.
+        #[inline]
+        pub(crate) fn fill<'s>(
+            self,
+            slot: Slot<'s>,
+            input: &mut Input<'_, '_>,
+        ) -> Result<Filled<'s>, Error> {
+            match self.needs() {
+                // SAFETY: the code keeps nothing of its input.
+                Needs::Call => unsafe { self.fill_lending(slot, input) },
+                // SAFETY: this input lends only what is `'static`.
+                _ => input.copying(|input| unsafe { self.fill_lending(slot, input) }),
+            }
+        }
+
+        /// Whether the code may borrow, if its input outlives the lifetimes of the slot's owner.
+        /// An exact slot lies in a type without lifetimes, of whose insides nothing is proven.
+        #[inline]
+        pub(crate) fn may_borrow_into(self, slot: &Slot<'_>) -> bool {
+            self.needs() == Needs::Owner && !slot.tag().has(flag::EXACT)
+        }
+
+        /// # Safety
+        ///
+        /// What `input` lends must live as long as the code [`Needs`].
+        #[inline]
+        pub(crate) unsafe fn fill_lending<'s>(
+            self,
+            slot: Slot<'s>,
+            input: &mut Input<'_, '_>,
+        ) -> Result<Filled<'s>, Error> {
+            let Some(Code::Read(code)) = self.code_for(slot.ty()) else {
+                return Err(is_not_for(slot.ty()));
+            };
+            // SAFETY: the code gives this type, and the caller vouches for the input.
+            unsafe { (code.engine)(input, slot.as_ptr()) }.map_err(|fault| fault.0)?;
+            // SAFETY: that wrote it.
+            Ok(unsafe { slot.assume_filled() })
+        }
+
+        fn needs(self) -> Needs {
+            if let Code::Read(code) = self.code() { code.needs } else { Needs::Call }
+        }
+
+        #[inline]
+        fn code_for(self, ty: Type) -> Option<Code> {
+            (ty.0.rust_type() == Some(self.subject())).then(|| self.code())
+        }
+    }
+
+    #[cfg(feature = "serde")]
     impl SerdeHook {
         /// Calls `then` on what writes `value`, if this hook writes its type.
         pub(crate) fn show(
@@ -243,28 +307,51 @@ mod serde_code {
             value: Value<'_>,
             then: &mut dyn FnMut(&dyn erased_serde::Serialize),
         ) {
-            if let Some(serialize) = self.serialize.filter(|_| self.takes(value.ty())) {
-                // SAFETY: the hook takes this type.
-                unsafe { serialize(value.0.address(), then) }
+            if let Some(Code::Write(code)) = self.code_for(value.ty()) {
+                // SAFETY: the code takes this type, which is sized.
+                unsafe { (code.erased)(value.0.address().data, then) }
             }
         }
 
-        /// Fills `slot` from `input`, if this hook reads its type.
-        pub(crate) fn fill<'s>(
+        /// Fills `slot` with a value that borrows nothing from `input`.
+        pub(crate) fn fill_erased<'s>(
             self,
             slot: Slot<'s>,
             input: &mut dyn erased_serde::Deserializer<'_>,
-        ) -> Option<erased_serde::Result<Filled<'s>>> {
-            let deserialize = self.deserialize.filter(|_| self.takes(slot.ty()))?;
-            // SAFETY: the hook gives this type, and borrows nothing from the input.
-            let read = unsafe { deserialize(input, slot.as_ptr()) };
-            // SAFETY: on success the hook wrote it.
-            Some(read.map(|()| unsafe { slot.assume_filled() }))
+        ) -> erased_serde::Result<Filled<'s>> {
+            if self.needs() != Needs::Call {
+                let ty = slot.ty();
+                let error = error!(
+                    Lifetime,
+                    "the serde code of this `{ty}` borrows from the input; read it with `Borrowed`"
+                );
+                return Err(serde_core::de::Error::custom(error));
+            }
+            // SAFETY: the code keeps nothing of its input.
+            unsafe { self.fill_erased_lending(slot, input) }
         }
 
-        fn takes(self, ty: Type) -> bool {
-            ty.0.rust_type() == Some((self.subject)())
+        /// # Safety
+        ///
+        /// What `input` lends must live as long as the code [`Needs`].
+        pub(crate) unsafe fn fill_erased_lending<'s>(
+            self,
+            slot: Slot<'s>,
+            input: &mut dyn erased_serde::Deserializer<'_>,
+        ) -> erased_serde::Result<Filled<'s>> {
+            let Some(Code::Read(code)) = self.code_for(slot.ty()) else {
+                return Err(serde_core::de::Error::custom(is_not_for(slot.ty())));
+            };
+            // SAFETY: the code gives this type, and the caller vouches for the input.
+            unsafe { (code.erased)(input, slot.as_ptr()) }?;
+            // SAFETY: that wrote it.
+            Ok(unsafe { slot.assume_filled() })
         }
+    }
+
+    #[cold]
+    fn is_not_for(ty: Type) -> Error {
+        error!(Unsupported, "`{ty}` has no serde code here that is for its type")
     }
 }
 

@@ -25,7 +25,9 @@ use crate::descriptor::pointer::PointerShape;
 use crate::descriptor::shape::Shape;
 use crate::value::build::slot::{Filled, Slot};
 use crate::value::flags::Tag;
+use crate::wire::SerdeHook;
 use crate::wire::check::Borrowing;
+use crate::{Error, tokens};
 pub(in crate::codec) use collections::STACK_BUFFERS;
 
 /// Reads the value of a link. The caller owns it if the result is `Ok`, and else nothing is written.
@@ -287,6 +289,23 @@ impl<'de> Input<'de> {
         // SAFETY: a plan borrows only below a root that is `BorrowFrom<'de>`, on a way that the
         // derive has proven, and `self` has that root's `'de`. So `text` outlives the plan's type.
         unsafe { slot.lend(text) }
+    }
+
+    /// Has `hook` fill `slot`. `borrowing` comes from the same root, and is that of the hook's
+    /// field, variant or type.
+    #[inline]
+    pub(crate) fn run<'s>(
+        self,
+        hook: SerdeHook,
+        borrowing: Borrowing,
+        slot: Slot<'s>,
+        input: &mut tokens::Input<'_, 'de>,
+    ) -> Result<Filled<'s>, Error> {
+        if borrowing == Borrowing::No || !hook.may_borrow_into(&slot) {
+            return hook.fill(slot, input);
+        }
+        // SAFETY: as in `lend`, `'de` outlives the lifetimes of the type that has the hook.
+        unsafe { hook.fill_lending(slot, input) }
     }
 }
 

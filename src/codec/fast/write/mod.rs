@@ -15,13 +15,15 @@ use crate::codec::depth::Depth;
 use crate::codec::emit::{Ascii, Emit, Token};
 use crate::codec::op::Op;
 use crate::codec::write::bytecode::{Action, Bytecode, Instruction, Operand};
-use crate::codec::write::forms::Position;
+use crate::codec::write::forms::GeneralWriter;
 use crate::codec::write::plan::{WriteLink, WritePlan, WriteStep};
 use crate::depth::{StackLimit, StackScope};
 use crate::descriptor::address::Address;
 use crate::descriptor::shape::Shape;
+use crate::tokens::Position;
 use crate::value::flags::Tag;
 use crate::value::place::Place;
+use crate::wire::SerdeHook;
 use crate::{Error, Segment, Type, Value};
 pub(crate) use output::Sink;
 pub(in crate::codec) use output::quoted;
@@ -32,6 +34,8 @@ pub(in crate::codec) type Outcome<T = ()> = Result<T, Error>;
 pub(in crate::codec) struct Writer<'o, E> {
     pub(in crate::codec) out: Output<'o, E>,
     pub(in crate::codec) stack: StackLimit,
+    /// What the general path writes before the next part: a bracket that is still due, or a comma.
+    pub(in crate::codec) separator: Ascii,
 }
 
 #[derive(Clone, Copy)]
@@ -50,14 +54,24 @@ pub(crate) fn append<'o, E: Emit>(
     value: Value<'_>,
     limits: Limits,
 ) -> Outcome {
+    let written = writing(buffer, sink, limits, |writer: &mut Writer<'_, E>, depth| {
+        writer.whole(value, depth)
+    });
+    written.map_err(|error| error.hidden_if(value.flags().is_secret()))
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn writing<'o, E: Emit>(
+    buffer: &'o mut Vec<u8>,
+    sink: Option<Sink<'o>>,
+    limits: Limits,
+    write: impl FnOnce(&mut Writer<'_, E>, Depth) -> Outcome,
+) -> Outcome {
     let mut spill = SpillBuffer::uninit();
     let out = Output::<E>::new(buffer, &mut spill, sink.map(|sink| sink as Sink<'_>));
     let stack = StackScope::of(limits.stack, 0);
-    let mut writer = Writer { out, stack: stack.limit() };
-    let written = writer.whole(value, Depth::new(limits.depth));
-    written
-        .map(|()| writer.out.finish())
-        .map_err(|error| error.hidden_if(value.flags().is_secret()))
+    let mut writer = Writer { out, stack: stack.limit(), separator: E::COMMA };
+    write(&mut writer, Depth::new(limits.depth)).map(|()| writer.out.finish())
 }
 
 #[inline]
@@ -66,8 +80,22 @@ pub(crate) fn to_string<E: Emit>(value: Value<'_>, limits: Limits) -> Outcome<St
     append::<E>(&mut buffer, None, value, limits)?;
     debug_assert!(core::str::from_utf8(&buffer).is_ok());
     // SAFETY: the buffer was empty and holds all that the output took. That is UTF-8 by the
-    // output's "text", since every error ends the writing, so each program ran to its end.
+    // output's "text": each program ran to its end, since only serde code passes over errors, and
+    // it runs no program.
     Ok(unsafe { String::from_utf8_unchecked(buffer) })
+}
+
+/// The text that `hook` writes for `value`.
+pub(crate) fn to_string_by<E: Emit>(
+    hook: SerdeHook,
+    value: Value<'_>,
+    limits: Limits,
+) -> Outcome<String> {
+    let mut buffer = Vec::new();
+    writing::<E>(&mut buffer, None, limits, |writer, depth| {
+        writer.by_serde(hook, value, Position::Whole, depth)
+    })?;
+    String::from_utf8(buffer).map_err(|reason| Error::new(crate::ErrorKind::Invalid, reason))
 }
 
 /// # Safety
@@ -126,7 +154,7 @@ impl<E: Emit> Writer<'_, E> {
 
     #[inline(never)]
     fn by_form(&mut self, value: Value<'_>, depth: Depth) -> Outcome {
-        self.form(WritePlan::of(value.ty()), value, &mut Position::Whole, depth)
+        self.form(WritePlan::of(value.ty()), value, Position::Whole, depth)
     }
 
     /// Writes one value, or `count` elements with commas between them.
@@ -454,9 +482,9 @@ impl<E: Emit> Writer<'_, E> {
         // separator and then the key's room.
         unsafe {
             for (key, value) in (map.iter)(src) {
-                cursor = self.out.ready(cursor).byte(mem::replace(&mut separator, E::COMMA));
-                cursor = self.map_key(&plan.key, key.as_ptr(), cursor, depth)?;
-                cursor = self.out.ready(cursor).byte(E::COLON);
+                let before = mem::replace(&mut separator, E::COMMA);
+                cursor = self.out.ready(cursor);
+                cursor = self.map_key(&plan.key, key.as_ptr(), before, cursor, depth)?;
                 let name = || value_at(key.as_ptr(), plan.key.ty).0.as_segment();
                 cursor = (self.run(plan.inner.program(), value.as_ptr(), None, cursor, depth))
                     .map_err(|error| error.within(name()))?;
@@ -469,34 +497,38 @@ impl<E: Emit> Writer<'_, E> {
         }
     }
 
+    /// Writes `separator`, a key and its colon.
+    ///
     /// # Safety
     ///
-    /// `src` must share a value of the link's type, and `cursor` must be current and have room.
+    /// `src` must share a value of the link's type, and `cursor` must be fresh from `ready`.
     #[inline]
     unsafe fn map_key(
         &mut self,
         link: &WriteLink<E>,
         src: *const u8,
+        separator: Ascii,
         cursor: Cursor,
         depth: Depth,
     ) -> Outcome<Cursor> {
-        // SAFETY: the op names the type at `src`. The room holds two quotes, a sign and the 24
-        // bytes that digits need.
+        // SAFETY: the op names the type at `src`. The slack holds a separator and then a cursor's
+        // room, and that two quotes, a sign and the 24 bytes that digits need.
         unsafe {
-            let digits = match link.op {
-                Op::String => return Ok(self.out.string_at(cursor, &*src.cast::<String>())),
-                Op::U32 => cursor.byte(Ascii::QUOTE).unsigned(src.cast::<u32>().read().into()),
-                Op::U64 => cursor.byte(Ascii::QUOTE).unsigned(src.cast::<u64>().read()),
-                Op::I32 => cursor.byte(Ascii::QUOTE).signed(src.cast::<i32>().read().into()),
-                Op::I64 => cursor.byte(Ascii::QUOTE).signed(src.cast::<i64>().read()),
+            let quote = || cursor.byte(separator).byte(Ascii::QUOTE);
+            let end = match link.op {
+                Op::String => self.out.string_at(cursor.byte(separator), &*src.cast::<String>()),
+                Op::U32 => quote().unsigned(src.cast::<u32>().read().into()).byte(Ascii::QUOTE),
+                Op::U64 => quote().unsigned(src.cast::<u64>().read()).byte(Ascii::QUOTE),
+                Op::I32 => quote().signed(src.cast::<i32>().read().into()).byte(Ascii::QUOTE),
+                Op::I64 => quote().signed(src.cast::<i64>().read()).byte(Ascii::QUOTE),
                 _ => {
                     let key = value_at(src, link.ty);
-                    return self.safely(cursor, |this| {
-                        this.form(link.plan(), key, &mut Position::Key, depth)
-                    });
+                    self.separator = separator;
+                    return self
+                        .safely(cursor, |this| this.form(link.plan(), key, Position::Key, depth));
                 }
             };
-            Ok(digits.byte(Ascii::QUOTE))
+            Ok(self.out.ready(end).byte(E::COLON))
         }
     }
 
@@ -514,7 +546,7 @@ impl<E: Emit> Writer<'_, E> {
         // SAFETY: `src` shares the link's type throughout this call, and the cursor is current.
         unsafe {
             let value = value_at(src, link.ty);
-            self.safely(cursor, |this| this.form(link.plan(), value, &mut Position::Whole, depth))
+            self.safely(cursor, |this| this.form(link.plan(), value, Position::Whole, depth))
         }
     }
 
@@ -533,7 +565,10 @@ impl<E: Emit> Writer<'_, E> {
         // SAFETY: the step's link is for the member at `src`, and the cursor is current.
         unsafe {
             let value = value_at(src, step.link.ty);
-            self.safely(cursor, |this| this.member(step, value, separator, depth))
+            self.separator = *separator;
+            let written = self.safely(cursor, |this| this.member(step, value, depth));
+            *separator = mem::replace(&mut self.separator, E::COMMA);
+            written
         }
     }
 

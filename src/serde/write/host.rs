@@ -3,12 +3,12 @@
 use serde::ser::{self, Serialize, SerializeMap, SerializeStruct, Serializer};
 
 /// The tags that come before a value's own keys, innermost first.
-pub(crate) type Tags<'t> = Option<&'t OuterTag<'t>>;
+pub(super) type Tags<'t> = Option<&'t OuterTag<'t>>;
 
-pub(crate) struct OuterTag<'t> {
-    pub(crate) key: &'static str,
-    pub(crate) name: &'static str,
-    pub(crate) outer: Tags<'t>,
+pub(super) struct OuterTag<'t> {
+    pub(super) key: &'static str,
+    pub(super) name: &'static str,
+    pub(super) outer: Tags<'t>,
 }
 
 fn count(tags: Tags<'_>) -> usize {
@@ -22,7 +22,7 @@ impl OuterTag<'_> {
     }
 }
 
-pub(crate) trait Host: Sized {
+pub(super) trait Host: Sized {
     type Ok;
     type Error: ser::Error;
     type Map: SerializeMap<Ok = Self::Ok, Error = Self::Error>;
@@ -66,7 +66,7 @@ pub(crate) trait Host: Sized {
 }
 
 /// The value has a map or struct of its own.
-pub(crate) struct Fresh<S>(pub(crate) S);
+pub(super) struct Fresh<S>(pub(super) S);
 
 impl<S: Serializer> Host for Fresh<S> {
     type Ok = S::Ok;
@@ -95,9 +95,9 @@ impl<S: Serializer> Host for Fresh<S> {
 }
 
 /// The value is flattened into a map that is open already.
-pub(crate) struct FlattenedMap<'m, M> {
-    pub(crate) map: &'m mut M,
-    pub(crate) is_human_readable: bool,
+pub(super) struct FlattenedMap<'m, M> {
+    pub(super) map: &'m mut M,
+    pub(super) is_human_readable: bool,
 }
 
 impl<M: SerializeMap> Host for FlattenedMap<'_, M> {

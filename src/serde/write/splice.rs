@@ -5,21 +5,12 @@ use serde::ser::{
     Serializer,
 };
 
-use super::host::{Fresh, Host, Tags};
+use super::host::{Host, Tags};
 
 type View<'v> = &'v dyn erased_serde::Serialize;
 
-pub(crate) fn splice<H: Host>(view: View<'_>, host: H, tags: Tags<'_>) -> Result<H::Ok, H::Error> {
+pub(super) fn splice<H: Host>(view: View<'_>, host: H, tags: Tags<'_>) -> Result<H::Ok, H::Error> {
     view.serialize(Splice { view, host, tags })
-}
-
-/// The keys that a view writes, as a map or struct.
-pub(crate) struct Spliced<'v>(pub(crate) View<'v>);
-
-impl Serialize for Spliced<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        splice(self.0, Fresh(serializer), None)
-    }
 }
 
 fn no_keys<T, E: ser::Error>() -> Result<T, E> {

@@ -1,0 +1,145 @@
+//! Whether serde's derives stand on the same item.
+//!
+//! A derive is not given the lists that it stands in, and serde's leave no trace in the type. So
+//! this reads the lists from the source file, at the place of the call.
+
+use proc_macro2::{TokenStream, TokenTree};
+use quote::quote;
+use syn::UseTree;
+
+use crate::source::Source;
+
+/// Whether serde derives one trait.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sibling {
+    Present,
+    Absent,
+    Unknown,
+}
+
+/// What holds of `Serialize` and of `Deserialize` under each condition, of which one is true.
+pub fn find() -> Vec<(Vec<TokenStream>, [Sibling; 2])> {
+    let lists = Source::of(proc_macro::Span::call_site()).and_then(|(source, offset)| {
+        let (attributes, own) = source.attributes_around(offset)?;
+        Some((Lists::of(&attributes, own)?, source))
+    });
+    let Some((lists, source)) = lists else { return vec![(Vec::new(), [Sibling::Unknown; 2])] };
+    let [writes, reads] = ["Serialize", "Deserialize"].map(|name| lists.cases(name, &source));
+    let both = |(first, write): &(Option<TokenStream>, Sibling),
+                (second, read): &(Option<_>, Sibling)| {
+        (first.iter().chain(second).cloned().collect(), [*write, *read])
+    };
+    writes.iter().flat_map(|write| reads.iter().map(move |read| both(write, read))).collect()
+}
+
+#[derive(Default)]
+struct Lists {
+    /// The path of each derive, and the conditions of the `cfg_attr`s that it stands under.
+    derives: Vec<(Vec<String>, Vec<TokenStream>)>,
+    /// Whether a macro's argument may add more.
+    has_gaps: bool,
+}
+
+impl Lists {
+    fn of(attributes: &[&str], own: usize) -> Option<Self> {
+        let mut lists = Self::default();
+        for (at, text) in attributes.iter().enumerate() {
+            let before = lists.derives.len();
+            if text.contains("derive") || text.contains('$') {
+                lists.add(&Vec::from_iter(text.parse::<TokenStream>().ok()?), &[]);
+            }
+            // In a doc test the position is not one in the file.
+            if at == own && lists.derives.len() == before {
+                return None;
+            }
+        }
+        Some(lists)
+    }
+
+    fn add(&mut self, attribute: &[TokenTree], conditions: &[TokenStream]) {
+        let [TokenTree::Ident(name), TokenTree::Group(group)] = attribute else {
+            self.has_gaps |= attribute.first().is_some_and(is_dollar);
+            return;
+        };
+        let tokens = Vec::from_iter(group.stream());
+        let mut parts =
+            tokens.split(|token| matches!(token, TokenTree::Punct(it) if it.as_char() == ','));
+        if name == "cfg_attr" {
+            let condition = parts.next().unwrap_or_default().iter().cloned().collect();
+            let conditions = [conditions, &[condition]].concat();
+            parts.for_each(|inner| self.add(inner, &conditions));
+        } else if name == "derive" {
+            for path in parts {
+                self.has_gaps |= path.iter().any(is_dollar);
+                let words = path.iter().filter(|token| matches!(token, TokenTree::Ident(_)));
+                self.derives.push((words.map(ToString::to_string).collect(), conditions.to_vec()));
+            }
+        }
+    }
+
+    /// What holds of the trait `name`, under a condition and its opposite or else always.
+    fn cases(&self, name: &str, source: &Source) -> Vec<(Option<TokenStream>, Sibling)> {
+        let named = |name| {
+            self.derives.iter().filter(move |(path, _)| path.last().is_some_and(|it| it == name))
+        };
+        let is_serdes = |path: &[String]| match path {
+            [_] => !is_imported_from_elsewhere(name, source),
+            [.., module, _] => is_serde(module),
+            [] => false,
+        };
+        // The conditions around this very derive are true.
+        let given: Vec<_> = named("Reflect")
+            .take(usize::from(named("Reflect").count() == 1))
+            .flat_map(|(_, conditions)| conditions)
+            .map(ToString::to_string)
+            .collect();
+        let is_unknown = self.has_gaps || named(name).any(|(path, _)| !is_serdes(path));
+        let otherwise = if is_unknown { Sibling::Unknown } else { Sibling::Absent };
+        let mut alternatives = Vec::new();
+        for (_, conditions) in named(name).filter(|(path, _)| is_serdes(path)) {
+            let open =
+                Vec::from_iter(conditions.iter().filter(|it| !given.contains(&it.to_string())));
+            match open.iter().any(|it| it.to_string().contains('$')) {
+                true => return vec![(None, Sibling::Unknown)],
+                false if open.is_empty() => return vec![(None, Sibling::Present)],
+                false => alternatives.push(quote!(all(#(#open),*))),
+            }
+        }
+        let any = quote!(any(#(#alternatives),*));
+        match alternatives.is_empty() {
+            true => vec![(None, otherwise)],
+            false => vec![(Some(quote!(not(#any))), otherwise), (Some(any), Sibling::Present)],
+        }
+    }
+}
+
+fn is_dollar(token: &TokenTree) -> bool {
+    matches!(token, TokenTree::Punct(it) if it.as_char() == '$')
+}
+
+fn is_serde(module: &str) -> bool {
+    module == "serde" || module == "serde_derive"
+}
+
+/// Whether the file gives `name` to another crate's derive, as in `use rkyv::Serialize`.
+fn is_imported_from_elsewhere(name: &str, source: &Source) -> bool {
+    fn imports(tree: &UseTree, name: &str) -> bool {
+        match tree {
+            UseTree::Path(path) => {
+                let root = path.ident.to_string();
+                let is_trusted = is_serde(&root) || root == "serde_core";
+                !is_trusted && imports(&path.tree, name)
+            }
+            UseTree::Name(item) => item.ident == name,
+            UseTree::Rename(item) => item.rename == name,
+            UseTree::Group(group) => group.items.iter().any(|tree| imports(tree, name)),
+            UseTree::Glob(_) => false,
+        }
+    }
+    let declarations = source.uses().filter(|text| text.contains(name));
+    declarations.filter_map(|text| syn::parse_str::<syn::ItemUse>(text).ok()).any(|declaration| {
+        // What the crate passes on under this name is taken to be serde's.
+        let is_own = matches!(&declaration.tree, UseTree::Path(path) if path.ident == "crate" || path.ident == "super");
+        !is_own && imports(&declaration.tree, name)
+    })
+}

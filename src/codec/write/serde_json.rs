@@ -1,0 +1,52 @@
+//! Writing a `serde_json::Value` without a look at its descriptor.
+
+use serde_json::Value;
+
+use crate::codec::depth::Depth;
+use crate::tokens::{Bracket, Leaf, Output, Position, Push, serde_json_keeps_digits};
+use crate::{Error, Segment};
+
+pub(super) fn write(sink: &mut impl Push, value: &Value, depth: Depth) -> Result<(), Error> {
+    match value {
+        Value::Null => sink.value(Leaf::Null),
+        Value::Bool(value) => sink.value(Leaf::Bool(*value)),
+        Value::Number(number) if serde_json_keeps_digits() => {
+            let output = Output::new(sink, Position::Whole, 0);
+            serde_core::Serialize::serialize(number, output).map_err(|fault| fault.0)
+        }
+        Value::Number(number) => match (number.as_u64(), number.as_i64()) {
+            (Some(value), _) => sink.value(Leaf::Unsigned(value)),
+            (_, Some(value)) => sink.value(Leaf::Signed(value)),
+            _ => sink.value(Leaf::F64(number.as_f64().unwrap_or(f64::NAN))),
+        },
+        Value::String(text) => {
+            sink.text(text);
+            Ok(())
+        }
+        Value::Array(elements) => {
+            let depth = open(sink, Bracket::Array, depth)?;
+            for (index, element) in elements.iter().enumerate() {
+                sink.element();
+                write(sink, element, depth).map_err(|error| error.within(Segment::Index(index)))?;
+            }
+            sink.close(Bracket::Array);
+            Ok(())
+        }
+        Value::Object(entries) => {
+            let depth = open(sink, Bracket::Object, depth)?;
+            for (key, value) in entries {
+                sink.field(key);
+                write(sink, value, depth)
+                    .map_err(|error| error.within(Segment::key(key.clone())))?;
+            }
+            sink.close(Bracket::Object);
+            Ok(())
+        }
+    }
+}
+
+#[inline]
+fn open(sink: &mut impl Push, bracket: Bracket, depth: Depth) -> Result<Depth, Error> {
+    sink.check_stack()?;
+    depth.nested().inspect(|_| sink.open(bracket))
+}

@@ -1,0 +1,132 @@
+//! The tokens of the general path and of serde code, as the text of a format.
+
+use core::fmt::Write;
+use core::mem;
+
+use super::forms::GeneralWriter;
+use super::plan::WriteLink;
+use crate::Value;
+use crate::codec::depth::Depth;
+use crate::codec::emit::{Ascii, Emit, Fragment};
+use crate::codec::fast::write::{Outcome, Writer, quoted};
+use crate::error::error;
+use crate::tokens::{Bracket, Leaf, Position, Push};
+
+impl<E: Emit> GeneralWriter for Writer<'_, E> {
+    type Target = E;
+
+    #[inline]
+    fn write_linked(&mut self, link: &WriteLink<E>, value: Value<'_>, depth: Depth) -> Outcome {
+        self.linked(link, value, depth)
+    }
+
+    #[inline]
+    fn write_whole(&mut self, value: Value<'_>, depth: Depth) -> Outcome {
+        self.whole(value, depth)
+    }
+
+    fn write_quoted(&mut self, leaf: Leaf<'_>) -> Outcome {
+        match leaf {
+            Leaf::Text(text) => self.value(Leaf::Text(&quoted::<E>(text))),
+            scalar => self.in_quotes(scalar),
+        }
+    }
+}
+
+impl<E: Emit> Writer<'_, E> {
+    #[inline]
+    fn separate(&mut self) {
+        self.out.byte(mem::replace(&mut self.separator, E::COMMA));
+    }
+
+    fn in_quotes(&mut self, scalar: Leaf<'_>) -> Outcome {
+        self.out.byte(Ascii::QUOTE);
+        self.value(scalar).map(|()| self.out.byte(Ascii::QUOTE))
+    }
+}
+
+impl<E: Emit> Push for Writer<'_, E> {
+    #[inline]
+    fn value(&mut self, leaf: Leaf<'_>) -> Outcome {
+        match leaf {
+            Leaf::Null => self.out.token(E::NULL),
+            Leaf::Bool(value) => self.out.token(if value { E::TRUE } else { E::FALSE }),
+            Leaf::Unsigned(value) => self.out.integer(false, value),
+            Leaf::Signed(value) => self.out.integer(value < 0, value.unsigned_abs()),
+            // Digits need no escapes, and writing to the buffer cannot fail.
+            Leaf::WideUnsigned(_) | Leaf::WideSigned(_) => _ = write!(self.out, "{leaf}"),
+            Leaf::F32(value) => self.out.float(value).ok_or_else(E::not_finite)?,
+            Leaf::F64(value) => self.out.float(value).ok_or_else(E::not_finite)?,
+            Leaf::Text(text) => self.out.string(text),
+            Leaf::Shown(value) => {
+                self.out.byte(Ascii::QUOTE);
+                write!(self.out, "{value}")
+                    .map_err(|_| error!(Invalid, "a `Display` has failed"))?;
+                self.out.byte(Ascii::QUOTE);
+            }
+            Leaf::Json(json) => self.out.text(json),
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn text(&mut self, text: &str) {
+        self.out.string(text);
+    }
+
+    #[inline]
+    fn open(&mut self, bracket: Bracket) {
+        self.separator = if bracket == Bracket::Array { E::OPEN_ARRAY } else { E::OPEN_OBJECT };
+    }
+
+    #[inline]
+    fn close(&mut self, bracket: Bracket) {
+        if self.separator != E::COMMA {
+            self.separate();
+        }
+        self.out.byte(if bracket == Bracket::Array { E::CLOSE_ARRAY } else { E::CLOSE_OBJECT });
+    }
+
+    #[inline]
+    fn element(&mut self) {
+        self.separate();
+    }
+
+    fn key(&mut self, leaf: Leaf<'_>) -> Outcome {
+        let is_string = match leaf {
+            Leaf::Text(_) | Leaf::Shown(_) => true,
+            Leaf::Json(json) if matches!(E::classify(json), Fragment::String) => true,
+            Leaf::Json(json) if matches!(E::classify(json), Fragment::Scalar) => false,
+            Leaf::Json(_) | Leaf::Null => return Err(Position::Key.refusal(&"value")),
+            _ => false,
+        };
+        self.separate();
+        if is_string { self.value(leaf) } else { self.in_quotes(leaf) }?;
+        self.out.byte(E::COLON);
+        Ok(())
+    }
+
+    #[inline]
+    fn field(&mut self, key: &str) {
+        self.separate();
+        self.out.string(key);
+        self.out.byte(E::COLON);
+    }
+
+    fn entries(&mut self, json: &str) -> Outcome {
+        match E::classify(json) {
+            Fragment::Null | Fragment::Object(None) => {}
+            Fragment::Object(Some(entries)) => {
+                self.separate();
+                self.out.text(entries);
+            }
+            _ => return Err(Position::Flattened.refusal(&"value")),
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn check_stack(&self) -> Outcome {
+        self.stack.check()
+    }
+}
