@@ -27,6 +27,9 @@
 //! Misuse and bad input give an [`Error`], which has a [kind](ErrorKind) and a [`Path`]. The
 //! manual is in the `docs` folder of the source, and starts with `guide.md`.
 //!
+//! If you use serde, put `Reflect` in each derive list that has `Serialize` or `Deserialize`. Your
+//! attributes and hand-written impls still hold. `from-serde.md` has the rules.
+//!
 //! # Where things are
 //!
 //! | To | Use |
@@ -47,8 +50,8 @@
 //! | Feature | Adds |
 //! | --- | --- |
 //! | `std` (default) | Hash maps, locks, channels, paths, readers and writers. Without it the crate needs only `alloc` |
-//! | `json` (default) | The modules `json` and `schema` |
-//! | `serde` | The module `serde`, for every serde format |
+//! | `json` (default) | The modules `json` and `schema`. They run a type's serde code with no other feature |
+//! | `serde` | The module `serde`, for every serde format, and `#[reflect(serde)]` on a type |
 //! | `docs` | Doc comments at run time, for [`Type::docs`] and schemas |
 //! | `inventory` | `#[reflect(register)]` and `Registry::linked` |
 //! | `crossbeam-channel` | That crate's channels, and `Select` |

@@ -23,8 +23,11 @@ use siblings::Sibling;
 /// Implements `Reflect` for a struct or enum.
 ///
 /// Each field's type must be `Reflect` or have serde's traits, unless an attribute says how else to
-/// see it. A field that is not plain `pub` can be read but not changed. Beside serde's derives it
-/// needs no attribute, and a type's own `Serialize` or `Deserialize` is always run.
+/// see it. A field that is not plain `pub` can be read but not changed.
+///
+/// Beside serde's derives it needs no attribute, and private fields can be decoded. Any other
+/// `Serialize` or `Deserialize` of the type is run in place of its structure. A generic type may
+/// need `by_serde` for that; `docs/from-serde.md` has the rules.
 ///
 /// `#[tag(key = "value")]` attaches text to a type, variant or field. `#[serde(..)]` sets the form
 /// that a value has in JSON and other formats, as it does for serde. `#[reflect(..)]` takes these
@@ -34,7 +37,7 @@ use siblings::Sibling;
 /// | --- | --- | --- |
 /// | `open` | type, variant, field | Lets reflection change private fields, and build what is `#[non_exhaustive]` |
 /// | `skip` | variant, field | Hides a field, or the fields of a variant |
-/// | `opaque` | type, field | Shows the value, but nothing inside it |
+/// | `opaque` | type, field | Shows the value, but nothing inside it. Its serde code, if any, writes and reads it |
 /// | `secret` | type, field | Keeps the value out of prints, displayed diffs and errors |
 /// | `embed` | field | Promotes the field's own fields and methods |
 /// | `validate = path` | type, field | Checks each value that is built, decoded or patched |

@@ -19,6 +19,9 @@
 //! JSON of no particular type is read into an [`Any`], which then holds `()`, a `bool`, an `f64`,
 //! a `String`, a `Vec<Any>`, an [`Object`], or an integer in the first of `i64`, `u64`, `i128`,
 //! `u128` and [`Raw`] that it fits.
+//!
+//! A type's own `Serialize` or `Deserialize` is run, with the same options, limits and errors, unless
+//! serde derives it. [`Serialized`] and [`Deserialized`] take a root that has only those traits.
 
 mod block;
 mod decode;
