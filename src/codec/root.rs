@@ -58,4 +58,17 @@ impl<'s, 'de> Root<'s, 'de> {
         let (link, largest) = Link::root(self.ty(), self.borrowing)?;
         Ok((self.slot, link, largest))
     }
+
+    /// The same by another description of the slot's type.
+    #[cfg(feature = "serde")]
+    pub(crate) fn open_as<F: Format>(
+        self,
+        ty: Type,
+    ) -> Result<(Slot<'s>, &'static Link<F>, usize), Error> {
+        if ty != self.ty() {
+            return Err(self.ty().mismatch(ty));
+        }
+        let (link, largest) = Link::root(ty, self.borrowing)?;
+        Ok((self.slot, link, largest))
+    }
 }

@@ -25,11 +25,14 @@
 
 mod buffer;
 mod hooks;
+mod own;
 mod primitive;
 mod read;
 mod readability;
 pub(crate) mod support;
 mod write;
+
+use core::panic::Location;
 
 use ::serde::de::{Deserialize, DeserializeSeed, Deserializer};
 use ::serde::ser::{Serialize, Serializer};
@@ -60,6 +63,9 @@ fn worded(mut error: Error) -> Error {
 ///
 /// `#[reflect(serde)]` on a type implements both traits for the type itself in this way.
 ///
+/// A type's hand-written impl is run. Inside that impl, `Serde(self)` and `Serde<Self>` follow the
+/// type's structure. To tell the two apart, the bridge may first call the impl in a dry run.
+///
 /// ```
 /// use rtype::Value;
 /// use rtype::serde::Serde;
@@ -74,21 +80,25 @@ pub struct Serde<T>(pub T);
 
 impl<T: Reflect> Serialize for Serde<T> {
     #[inline]
+    #[track_caller]
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         Serde(Value::of(&self.0)).serialize(serializer)
     }
 }
 
 impl Serialize for Serde<Value<'_>> {
+    #[track_caller]
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        write::root(self.0, serializer)
+        write::root(self.0, Location::caller(), serializer)
     }
 }
 
 impl<'de, T: Reflect> Deserialize<'de> for Serde<T> {
     #[inline]
+    #[track_caller]
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Slot::make(|slot| read::owned(slot, Settings::default(), deserializer)).map(Self)
+        let caller = Location::caller();
+        Slot::make(|slot| read::owned(slot, Settings::default(), caller, deserializer)).map(Self)
     }
 }
 
@@ -107,8 +117,9 @@ pub struct Borrowed<T>(pub T);
 
 impl<'de, T: Reflect + BorrowFrom<'de>> Deserialize<'de> for Borrowed<T> {
     #[inline]
+    #[track_caller]
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        read::borrowed(deserializer).map(Self)
+        read::borrowed(Location::caller(), deserializer).map(Self)
     }
 }
 
@@ -199,8 +210,12 @@ impl<'r> Seed<'r> {
 impl<'de> DeserializeSeed<'de> for Seed<'_> {
     type Value = Any;
 
+    #[track_caller]
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Any, D::Error> {
-        Any::build(self.ty, |slot| read::owned(slot, self.settings, deserializer).map_err(Failure))
-            .map_err(Failure::into_inner)
+        let caller = Location::caller();
+        Any::build(self.ty, |slot| {
+            read::owned(slot, self.settings, caller, deserializer).map_err(Failure)
+        })
+        .map_err(Failure::into_inner)
     }
 }

@@ -1,5 +1,7 @@
 //! What the generated code for serde's attributes needs.
 
+use core::panic::Location;
+
 use ::serde::{Deserializer, Serializer};
 
 pub use super::{Borrowed, Serde};
@@ -14,13 +16,13 @@ use crate::value::place::Place;
 pub trait StandIn<T>: Describes<T> {
     /// Writes a `T` as `Self` describes it.
     fn serialize<S: Serializer>(value: &T, serializer: S) -> Result<S::Ok, S::Error> {
-        write::root(Value(Place::described::<T, Self>(value)), serializer)
+        write::root(Value(Place::described::<T, Self>(value)), Location::caller(), serializer)
     }
 
     /// Reads a `T` as `Self` describes it.
     fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<T, D::Error> {
         Slot::make_described::<T, Self, _>(|slot| {
-            read::owned(slot, Default::default(), deserializer)
+            read::owned(slot, Default::default(), Location::caller(), deserializer)
         })
     }
 }

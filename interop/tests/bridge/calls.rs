@@ -218,3 +218,15 @@ fn an_unknown_variant_in_cbor_does_not_take_the_next_value() {
     let Serde::<Vec<Level>>(levels) = ciborium::from_reader(&*bytes).unwrap();
     assert_eq!(levels, [Level::Other, Level::Low]);
 }
+
+#[test]
+fn a_json_value_is_read_as_by_its_own_impl() {
+    let text = "responses:\n  200: fine\n  1.0: [{0x10: 1, null: 2}]\n";
+    let Serde::<serde_json::Value>(value) = serde_norway::from_str(text).unwrap();
+    assert_eq!(
+        value,
+        serde_json::json!({"responses": {"200": "fine", "1.0": [{"0x10": 1, "null": 2}]}})
+    );
+    let Serde::<serde_json::Value>(value) = ron::from_str("Named(a: Some(Inner(b: 1)))").unwrap();
+    assert_eq!(value, serde_json::json!({"a": {"b": 1}}));
+}

@@ -3,6 +3,7 @@
 mod calls;
 mod formats;
 mod limits;
+mod own_impls;
 mod schemas;
 mod types;
 

@@ -152,3 +152,14 @@ fn the_bridge_reads_back_what_the_derive_writes_by_position() {
         "Struct { a: 1, b: Some(2) }",
     );
 }
+
+#[test]
+fn a_saturating_number_out_of_range_is_an_error() {
+    type Byte = std::num::Saturating<u8>;
+    assert_eq!(serde_json::from_str::<Byte>("300").unwrap().0, 255);
+    assert_eq!(
+        rtype::json::from_str::<Byte>("300").unwrap_err().kind(),
+        rtype::ErrorKind::Overflow
+    );
+    assert!(Subject::of::<Byte>(true).read_as(JSON, b"300").is_err());
+}

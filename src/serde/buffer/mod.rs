@@ -21,9 +21,6 @@ use crate::value::scalar::Scalar;
 use crate::wire::Model;
 pub(super) use request::Request;
 
-/// The one key of the map that serde_json gives for a number under `arbitrary_precision`.
-const JSON_NUMBER: &str = "$serde_json::private::Number";
-
 /// The one key of the map that TOML gives for a date or time.
 pub(super) const TOML_DATE: &str = "$__toml_private_datetime";
 
@@ -73,7 +70,7 @@ impl<'de> Buffer<'de> {
     /// Ends the array or object whose first node is at `offset`.
     pub(super) fn close(&mut self, bracket: Bracket, offset: usize) {
         if let [_, Node::Text(key), Node::Text(digits)] = &mut self.nodes[offset..]
-            && (bracket, &**key) == (Bracket::Object, JSON_NUMBER)
+            && (bracket, &**key) == (Bracket::Object, crate::tokens::NUMBER)
             && Json::parse_number(digits).is_some()
         {
             self.nodes[offset] = Node::Digits(core::mem::take(digits));

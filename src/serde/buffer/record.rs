@@ -79,7 +79,14 @@ impl<'de> DeserializeSeed<'de> for Recorder<'_, 'de> {
             self.buffer.is_human_readable = Some(deserializer.is_human_readable());
         }
         let offset = self.buffer.nodes.len();
-        Untagged::deserialize(Intercepted { recorder: self, deserializer }).map(|_| offset)
+        match self.request {
+            // Untyped data has no variants, so the name of a struct must not become a key.
+            Request::Untyped { .. } => {
+                deserializer.deserialize_any(Recording { recorder: self, other: IgnoredAny })?;
+            }
+            _ => _ = Untagged::deserialize(Intercepted { recorder: self, deserializer })?,
+        }
+        Ok(offset)
     }
 }
 
@@ -100,9 +107,9 @@ struct Intercepted<'b, 'de, D> {
 impl<'de, D: Deserializer<'de>> Deserializer<'de> for Intercepted<'_, 'de, D> {
     type Error = D::Error;
 
-    fn deserialize_any<V: Visitor<'de>>(self, private: V) -> Result<V::Value, D::Error> {
+    fn deserialize_any<V: Visitor<'de>>(self, other: V) -> Result<V::Value, D::Error> {
         let Self { recorder, deserializer } = self;
-        recorder.request.make(deserializer, Recording { recorder, private })
+        recorder.request.make(deserializer, Recording { recorder, other })
     }
 
     ::serde::forward_to_deserialize_any! {
@@ -112,10 +119,10 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Intercepted<'_, 'de, D> {
     }
 }
 
-/// A visitor whose result is serde's private buffer, which holds only a unit.
+/// A visitor that records, and has the result of another visitor, which gets only a unit.
 struct Recording<'b, 'de, V> {
     recorder: Recorder<'b, 'de>,
-    private: V,
+    other: V,
 }
 
 impl<'de, V: Visitor<'de>> Recording<'_, 'de, V> {
@@ -128,7 +135,7 @@ impl<'de, V: Visitor<'de>> Recording<'_, 'de, V> {
         if let Some(then) = self.recorder.then {
             then(self.recorder.buffer).map_err(fail)?;
         }
-        self.private.visit_unit()
+        self.other.visit_unit()
     }
 }
 
@@ -199,7 +206,7 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for Recording<'_, 'de, V> {
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut access: A) -> Result<V::Value, A::Error> {
         self.recorder.nested(Bracket::Object, |inside| {
-            while let Some(key) = access.next_key_seed(inside.next(Request::Any))? {
+            while let Some(key) = access.next_key_seed(inside.next(inside.request.key()))? {
                 let request = inside.request.value(inside.buffer.name(key));
                 access.next_value_seed(inside.next(request))?;
             }
@@ -212,7 +219,7 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for Recording<'_, 'de, V> {
     fn visit_enum<A: EnumAccess<'de>>(mut self, access: A) -> Result<V::Value, A::Error> {
         self.recorder.nested(Bracket::Object, |inside| {
             let (_, content) = access.variant_seed(inside.next(Request::Any))?;
-            content.newtype_variant_seed(inside.next(Request::Any)).map(drop)
+            content.newtype_variant_seed(inside.next(inside.request.part())).map(drop)
         })?;
         self.finish()
     }

@@ -17,6 +17,10 @@ const MOST_FLATTENED: usize = 16;
 #[derive(Clone, Copy)]
 pub(in crate::serde) enum Request {
     Any,
+    /// Any value, for untyped data. Its keys are asked for as text if the flag is set.
+    Untyped {
+        has_text_keys: bool,
+    },
     /// A key, or a variant that stands alone or first in an array.
     Identifier,
     /// A variant as the value of a key, which is written as a string.
@@ -77,22 +81,34 @@ impl Request {
     pub(super) fn inner(self) -> Self {
         match self {
             Self::Option(inner) | Self::Newtype(_, inner) => Self::of(inner),
-            _ => Self::Any,
+            _ => self.part(),
         }
     }
 
     pub(super) fn element(self, index: usize) -> Self {
         match self {
             Self::Tagged(_) if index == 0 => Self::Identifier,
-            _ => Self::Any,
+            _ => self.part(),
         }
     }
 
     pub(super) fn value(self, key: Option<&str>) -> Self {
         match self {
             Self::Tagged(tag) if key == Some(tag) => Self::Tag,
-            _ => Self::Any,
+            _ => self.part(),
         }
+    }
+
+    pub(super) fn key(self) -> Self {
+        match self {
+            Self::Untyped { has_text_keys: true } => Self::Text,
+            _ => self.part(),
+        }
+    }
+
+    /// For any other part.
+    pub(super) fn part(self) -> Self {
+        if let Self::Untyped { .. } = self { self } else { Self::Any }
     }
 
     pub(super) fn make<'de, D: Deserializer<'de>, V: Visitor<'de>>(
@@ -101,7 +117,7 @@ impl Request {
         visitor: V,
     ) -> Result<V::Value, D::Error> {
         match self {
-            Self::Any | Self::Tagged(_) => input.deserialize_any(visitor),
+            Self::Any | Self::Untyped { .. } | Self::Tagged(_) => input.deserialize_any(visitor),
             Self::Identifier => input.deserialize_identifier(visitor),
             Self::Tag => input.deserialize_str(visitor),
             Self::Text => input.deserialize_string(visitor),

@@ -60,7 +60,9 @@ impl<'c, 'de> Reader<'c, 'de> {
         deserializer: D,
     ) -> Result<Filled<'s>, D::Error> {
         match (step.op == Op::Special).then(|| step.member.overriding()).flatten() {
-            Some(overriding) => self.overriding(overriding, slot, deserializer),
+            Some(overriding) => {
+                self.overriding(overriding, step.link.borrowing, slot, deserializer)
+            }
             None => self.read(&step.link, slot, deserializer),
         }
     }

@@ -26,7 +26,7 @@ pub(in crate::serde) fn fail<E: de::Error>(error: Error) -> E {
 
 /// Says that the path of `error` starts at a `ty`, and not at the start of the input.
 #[cold]
-pub(super) fn inside(ty: Type, mut error: Error) -> Error {
+pub(in crate::serde) fn inside(ty: Type, mut error: Error) -> Error {
     if !error.path().is_empty() {
         let path = core::mem::take(error.path_mut());
         let message = alloc::format!("in `{ty}`, at `{path}`: {}", error.message());

@@ -15,10 +15,12 @@ mod variants;
 
 use core::cell::Cell;
 use core::fmt;
+use core::panic::Location;
 
 use ::serde::de::{self, Deserialize, DeserializeSeed, Deserializer, Visitor};
 
 use super::buffer::{Buffer, Buffered, Request};
+use super::own::{self, Caller, Scope};
 use super::primitive::{Primitive, match_primitive};
 use super::readability;
 use crate::codec::depth::Depth;
@@ -27,8 +29,8 @@ use crate::codec::read::{Options, Parser, Scratch};
 use crate::codec::root::{Input, Root};
 use crate::depth::{DEFAULT_STACK, StackScope};
 use crate::descriptor::attr::find_attr;
-use crate::descriptor::flag;
 use crate::descriptor::shape::Shape;
+use crate::descriptor::{Role, flag};
 use crate::error::error;
 use crate::value::build::slot::{Filled, Slot};
 use crate::wire::body::Override;
@@ -38,7 +40,7 @@ use crate::wire::variants::{Tagging, Variants};
 use crate::wire::{Form, SerdeHook, Side};
 use crate::{Any, BorrowFrom, Error, Kind, Reflect, Registry, Type};
 use errors::expecting;
-pub(super) use errors::fail;
+pub(super) use errors::{fail, inside};
 pub(super) use plan::Note;
 use plan::{Link, Plan};
 
@@ -90,22 +92,23 @@ struct Reader<'c, 'de> {
 pub(super) fn owned<'s, 'de, D: Deserializer<'de>>(
     slot: Slot<'s>,
     settings: Settings<'_>,
+    caller: Caller,
     deserializer: D,
 ) -> Result<Filled<'s>, D::Error> {
     let context = Context { settings, is_accepted: &Cell::new(false) };
     let root = Root::owned(slot);
-    Reader::new(&context, super::DEEPEST, root.input()).root(root, deserializer)
+    Reader::new(&context, super::DEEPEST, root.input()).root(root, caller, deserializer)
 }
 
 #[inline]
-pub(super) fn borrowed<'de, T, D>(deserializer: D) -> Result<T, D::Error>
+pub(super) fn borrowed<'de, T, D>(caller: Caller, deserializer: D) -> Result<T, D::Error>
 where
     T: Reflect + BorrowFrom<'de>,
     D: Deserializer<'de>,
 {
     let context = Context { settings: Settings::default(), is_accepted: &Cell::new(false) };
     Root::borrowed(|root| {
-        Reader::new(&context, super::DEEPEST, root.input()).root(root, deserializer)
+        Reader::new(&context, super::DEEPEST, root.input()).root(root, caller, deserializer)
     })
 }
 
@@ -118,9 +121,15 @@ impl<'c, 'de> Reader<'c, 'de> {
     fn root<'s, D: Deserializer<'de>>(
         self,
         root: Root<'s, 'de>,
+        caller: Caller,
         deserializer: D,
     ) -> Result<Filled<'s>, D::Error> {
-        let (slot, link, largest) = root.open().map_err(fail)?;
+        let structure = own::for_reading(root.ty(), caller);
+        let (slot, link, largest) = match structure {
+            Some((twin, _)) => root.open_as(twin),
+            None => root.open(),
+        }
+        .map_err(fail)?;
         let _stack = StackScope::of(DEFAULT_STACK, largest);
         self.read(link, slot, deserializer)
     }
@@ -217,6 +226,10 @@ impl<'c, 'de> Reader<'c, 'de> {
             // The general reader runs the validators of these.
             (_, form @ (Form::Untyped | Form::Raw | Form::Numeral | Form::Enum(_))) => {
                 let request = match form {
+                    _ if link.ty.0.role == Role::JsonValue => {
+                        Request::Untyped { has_text_keys: true }
+                    }
+                    Form::Untyped | Form::Raw => Request::Untyped { has_text_keys: false },
                     Form::Enum(variants) if variants.is_identifier => Request::Identifier,
                     Form::Enum(Variants {
                         tagging: Tagging::Internal(tag),
@@ -277,7 +290,7 @@ impl<'c, 'de> Reader<'c, 'de> {
             stack.limit(),
             &mut scratch,
         ))
-        .map_err(|error| errors::inside(ty, error))
+        .map_err(|error| inside(ty, error))
     }
 
     /// Reads a list or map that may be `null`, which a text format offers only if asked for anything.
@@ -345,7 +358,7 @@ impl<'c, 'de> Reader<'c, 'de> {
             },
             Form::Scalar | Form::Text => primitive(link.ty.kind(), slot, deserializer),
             Form::Displayed => match plan.model.compact {
-                Some(compact) => compact.read(slot, deserializer),
+                Some(compact) => self.by_own_impl(compact, plan, slot, deserializer),
                 None if plan.model.is_bytes
                     && !self.context.settings.reads_old_forms
                     && !deserializer.is_human_readable() =>
@@ -354,7 +367,7 @@ impl<'c, 'de> Reader<'c, 'de> {
                 }
                 None => deserializer.deserialize_string(leaf::Parsed(plan.model, slot)),
             },
-            Form::Serde(hook) => self.by_hook(*hook, slot, deserializer),
+            Form::Serde(hook) => self.by_own_impl(*hook, plan, slot, deserializer),
             Form::Refused(error) => Err(fail(error.clone())),
             _ => Err(fail(slot.ty().is_not("a type that can be read"))),
         }
@@ -364,24 +377,37 @@ impl<'c, 'de> Reader<'c, 'de> {
     fn overriding<'s, D: Deserializer<'de>>(
         self,
         overriding: Override,
+        borrowing: Borrowing,
         slot: Slot<'s>,
         deserializer: D,
     ) -> Result<Filled<'s>, D::Error> {
         redacting(slot, |slot| match overriding {
-            Override::Serde(hook) => self.by_hook(hook, slot, deserializer),
+            Override::Serde(hook) => self.by_hook(hook, borrowing, slot, deserializer),
             Override::Quoted => leaf::Quoted(slot).deserialize(deserializer),
         })
+    }
+
+    fn by_own_impl<'s, D: Deserializer<'de>>(
+        self,
+        hook: SerdeHook,
+        plan: &Plan,
+        slot: Slot<'s>,
+        deserializer: D,
+    ) -> Result<Filled<'s>, D::Error> {
+        let _scope = Scope::inside(slot.ty(), Side::Read);
+        self.by_hook(hook, plan.borrowing, slot, deserializer)
     }
 
     #[inline(never)]
     fn by_hook<'s, D: Deserializer<'de>>(
         self,
         hook: SerdeHook,
+        borrowing: Borrowing,
         slot: Slot<'s>,
         deserializer: D,
     ) -> Result<Filled<'s>, D::Error> {
         let ty = self.wrapped().map(|_| slot.ty())?;
-        hook.read(slot, deserializer)
+        hook.read((self.input, borrowing), slot, deserializer)
             .map_err(|error| if ty.reaches_secret() { redacted() } else { error })
     }
 
@@ -478,7 +504,9 @@ impl<'de> Reader<'_, 'de> {
             ignored::Ignored::deserialize(deserializer).map_err(Failure)?;
         } else {
             let target = slot.ty().held().ok_or_else(|| slot.ty().is_not("a weak pointer"))?;
-            Any::build(target, |slot| self.root(Root::owned(slot), deserializer).map_err(Failure))?;
+            Any::build(target, |slot| {
+                self.root(Root::owned(slot), Location::caller(), deserializer).map_err(Failure)
+            })?;
         }
         Ok(slot.default()?)
     }

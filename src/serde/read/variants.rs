@@ -179,7 +179,12 @@ impl<'s, 'de> DeserializeSeed<'de> for Content<'s, '_, 'de> {
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Filled<'s>, D::Error> {
         let case = self.case;
         match (case.serde, case.body.arrangement) {
-            (Some(hook), _) => self.choice.reader.by_hook(hook, self.slot, deserializer),
+            (Some(hook), _) => self.choice.reader.by_hook(
+                hook,
+                self.choice.plan.borrowing,
+                self.slot,
+                deserializer,
+            ),
             (_, Arrangement::Keyed) => self.fields().keyed(case.name, deserializer),
             (_, Arrangement::Positional) => {
                 deserializer.deserialize_tuple(case.body.own().count(), self.fields())

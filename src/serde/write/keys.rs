@@ -17,9 +17,8 @@ impl Out<'_> {
     pub(super) fn keyed<H: Host>(&self, host: H, tags: Tags<'_>) -> Result<H::Ok, H::Error> {
         let plan = self.link.plan();
         match (self.link.note.overriding, &plan.model.form) {
-            (Some(Override::Serde(hook)), _) | (None, &Form::Serde(hook)) => {
-                self.by_hook(hook, |view| splice(view, host, tags))
-            }
+            (None, &Form::Serde(hook)) => self.by_own_impl(hook, |view| splice(view, host, tags)),
+            (Some(Override::Serde(hook)), _) => self.by_hook(hook, |view| splice(view, host, tags)),
             (_, Form::Struct(_)) => self.keyed_body(plan.model.name, &plan.bodies[0], host, tags),
             (_, Form::Enum(variants)) => match self.case(plan, variants) {
                 Ok(ref chosen) => chosen.keyed(variants.tagging, host, tags),

@@ -13,14 +13,16 @@ use ::serde::ser::{
     SerializeTupleVariant, Serializer,
 };
 
+use super::own::{self, Caller, Scope};
 use super::primitive::{Primitive, match_primitive};
 use crate::codec::depth::Depth;
 use crate::depth::StackScope;
+use crate::descriptor::Role as TypeRole;
 use crate::error::error;
 use crate::json;
 use crate::wire::body::{Arrangement, Override, Role};
 use crate::wire::variants::{Case, Variants};
-use crate::wire::{Form, SerdeHook, behind_options};
+use crate::wire::{Form, SerdeHook, Side, behind_options};
 use crate::{Error, Kind, Value};
 use fast::Plain;
 use host::Fresh;
@@ -63,9 +65,20 @@ fn primitive<S: Serializer>(
 }
 
 #[inline]
-pub(super) fn root<S: Serializer>(value: Value<'_>, serializer: S) -> Result<S::Ok, S::Error> {
+pub(super) fn root<S: Serializer>(
+    mut value: Value<'_>,
+    caller: Caller,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
     let _stack = StackScope::enter();
-    Out::within(value, super::DEEPEST).serialize(serializer)
+    while matches!(value.ty().0.role, TypeRole::Ref | TypeRole::Mut)
+        && let Some(target) = value.deref().ok().filter(|target| target.ty().is_sized())
+    {
+        value = target;
+    }
+    let structure = own::for_writing(value, caller, &|| serializer.is_human_readable());
+    let ty = structure.as_ref().map_or(value.ty(), |(twin, _)| *twin);
+    Out { value, link: &Plan::of(ty).own, depth: super::DEEPEST }.serialize(serializer)
 }
 
 impl<'a> Out<'a> {
@@ -132,7 +145,7 @@ impl<'a> Out<'a> {
     fn leaf<S: Serializer>(&self, plan: &'static Plan, serializer: S) -> Result<S::Ok, S::Error> {
         match &plan.model.form {
             Form::Displayed => match plan.model.compact {
-                Some(compact) => self.overriding(Override::Serde(compact), serializer),
+                Some(compact) => self.by_own_impl(compact, |view| view.serialize(serializer)),
                 None if plan.model.is_bytes && !serializer.is_human_readable() => {
                     let proxy = self.value.proxy(plan.model.is_secret);
                     let proxy = proxy
@@ -142,7 +155,7 @@ impl<'a> Out<'a> {
                 }
                 None => serializer.collect_str(&self.value.native_display().map_err(fail)?),
             },
-            Form::Serde(hook) => self.overriding(Override::Serde(*hook), serializer),
+            Form::Serde(hook) => self.by_own_impl(*hook, |view| view.serialize(serializer)),
             _ => serializer.serialize_str(self.value.as_text().map_err(fail)?),
         }
     }
@@ -168,6 +181,15 @@ impl<'a> Out<'a> {
             | Form::Numeral => Err(self.has_no_keys()),
             _ => plan.model.with_inner(value, out).map_err(fail)?,
         }
+    }
+
+    fn by_own_impl<R, E: ser::Error>(
+        &self,
+        hook: SerdeHook,
+        then: impl FnOnce(&dyn erased_serde::Serialize) -> Result<R, E>,
+    ) -> Result<R, E> {
+        let _scope = Scope::inside(self.value.ty(), Side::Write);
+        self.by_hook(hook, then)
     }
 
     /// Passes on what a user's serde code writes the value with.

@@ -307,6 +307,22 @@ impl<'de> Input<'de> {
         // SAFETY: as in `lend`, `'de` outlives the lifetimes of the type that has the hook.
         unsafe { hook.fill_lending(slot, input) }
     }
+
+    /// The same from any deserializer.
+    #[cfg(feature = "serde")]
+    pub(crate) fn run_erased<'s>(
+        self,
+        hook: SerdeHook,
+        borrowing: Borrowing,
+        slot: Slot<'s>,
+        input: &mut dyn erased_serde::Deserializer<'de>,
+    ) -> erased_serde::Result<Filled<'s>> {
+        if borrowing == Borrowing::No || !hook.may_borrow_into(&slot) {
+            return hook.fill_erased(slot, input);
+        }
+        // SAFETY: as in `lend`, `'de` outlives the lifetimes of the type that has the hook.
+        unsafe { hook.fill_erased_lending(slot, input) }
+    }
 }
 
 /// Where an array or object goes on.
