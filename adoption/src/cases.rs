@@ -71,8 +71,13 @@ pub fn run(runner: &mut Runner) {
     #[cfg(feature = "aws_lambda_events")]
     {
         use aws_lambda_events::event::*;
+
+        /// An argument of the alarm has only serde's traits, so the alarm is not `Reflect` itself.
+        #[derive(Debug, PartialEq, serde::Serialize, serde::Deserialize, rtype::Reflect)]
+        struct Alarm(cloudwatch_alarms::CloudWatchAlarm);
+
         cases!(runner, from_str, equal, {
-            "aws_lambda_events/alarm": cloudwatch_alarms::CloudWatchAlarm,
+            "aws_lambda_events/alarm": Alarm,
             "aws_lambda_events/apigw": apigw::ApiGatewayProxyRequest,
             "aws_lambda_events/cloudformation": cloudformation::CloudFormationCustomResourceRequest,
             "aws_lambda_events/codebuild": codebuild::CodeBuildEvent,
