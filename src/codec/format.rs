@@ -57,7 +57,6 @@ pub(crate) enum Number<'i> {
     Integer(&'i str),
     /// Any other number in decimal digits, and the nearest `f64`, which may be infinite.
     Fraction(&'i str, f64),
-    #[cfg_attr(not(feature = "serde"), expect(dead_code, reason = "JSON has only digits"))]
     Binary(Scalar),
 }
 
@@ -149,7 +148,7 @@ pub(crate) trait Source<'i, 'de>: Copy {
     fn skip(&mut self, levels: u32) -> Result<(), Error>;
 
     /// The input between two offsets, if it is JSON.
-    fn json(&self, start: usize, end: usize) -> Option<&'de str>;
+    fn json(&self, start: usize, end: usize) -> Option<Cow<'de, str>>;
 
     /// What is next, such as "an array", if it is a value.
     fn describe(&self) -> Option<&'static str>;

@@ -32,11 +32,13 @@ mod raw;
 mod report;
 mod secrets;
 mod serde_root;
+mod tape;
 
 use alloc::string::String;
 use alloc::vec::Vec;
 
 pub use crate::untyped::{Object, Raw};
+use crate::value::build::slot::Slot;
 use crate::{Any, BorrowFrom, Error, Reflect, Type, Value};
 pub use decode::Decoder;
 #[cfg(feature = "std")]
@@ -254,11 +256,7 @@ pub fn to_value<'v>(value: impl Into<Value<'v>>) -> Result<Any, Error> {
 ///
 /// Those of an [`Encoder`] and a [`Decoder`].
 pub fn from_value<'v, T: Reflect>(value: impl Into<Value<'v>>) -> Result<T, Error> {
-    let value = value.into();
-    DECODER
-        .of_typed_values()
-        .decode_text(&to_string(value)?)
-        .map_err(|error| secrets::about_value(value, error))
+    Slot::make(|slot| tape::convert(value.into(), slot))
 }
 
 /// As [`from_value`], for a type that is known only at run time.
@@ -273,9 +271,5 @@ pub fn from_value<'v, T: Reflect>(value: impl Into<Value<'v>>) -> Result<T, Erro
 ///
 /// As for [`from_value`].
 pub fn from_value_as<'v>(ty: Type, value: impl Into<Value<'v>>) -> Result<Any, Error> {
-    let value = value.into();
-    DECODER
-        .of_typed_values()
-        .decode_as(ty, to_string(value)?)
-        .map_err(|error| secrets::about_value(value, error))
+    Any::build(ty, |slot| tape::convert(value.into(), slot))
 }

@@ -10,6 +10,8 @@ mod own;
 mod siblings;
 #[path = "../support/mod.rs"]
 mod support;
+#[cfg(feature = "serde_json")]
+mod values;
 
 use std::fmt::Debug;
 

@@ -69,6 +69,9 @@ fn written(ty: Type, sample: &Sample<Any>) -> Option<(String, Any)> {
         }
     };
     let back = read(ty, &text).unwrap_or_else(|error| panic!("{ty} from {text}: {error}"));
+    let converted =
+        json::from_value_as(ty, value).unwrap_or_else(|error| panic!("{text}: {error}"));
+    assert!(same(&converted, &back), "{ty}: {text} converts to {converted:?}, not {back:?}");
     let is_ambiguous = || {
         differ_only_by_choice(value.value(), back.value())
             && (json::to_string(&back).unwrap() == text || ty.name().contains("Untagged"))

@@ -180,7 +180,7 @@ impl<'p, 'de, 'i, F: Format> Tokens<'p, 'de, 'i, F> {
         let start = self.parser.input.offset();
         self.skip()?;
         let json = self.parser.input.json(start, self.parser.input.offset());
-        json.map(|json| Token::Text(json.into()))
+        json.map(Token::Text)
             .ok_or_else(|| error!(Unsupported, "a `RawValue` is read only from JSON text"))
     }
 

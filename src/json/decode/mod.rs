@@ -46,7 +46,6 @@ pub struct Decoder<'r> {
     denies_repeated_keys: bool,
     pub(super) ignores_case: bool,
     collects_errors: bool,
-    has_exact_integers: bool,
     pub(super) max_depth: usize,
     max_size: usize,
     max_stack: usize,
@@ -74,7 +73,6 @@ impl<'r> Decoder<'r> {
             denies_repeated_keys: false,
             ignores_case: false,
             collects_errors: false,
-            has_exact_integers: false,
             max_depth: DEFAULT_DEPTH,
             max_size: 1 << 30,
             max_stack: DEFAULT_STACK,
@@ -272,11 +270,6 @@ impl<'r> Decoder<'r> {
         Any::build(ty, |slot| self.fill_from_bytes(input.as_ref(), Root::owned(slot)))
     }
 
-    /// For text that an encoder has just written.
-    pub(super) const fn of_typed_values(self) -> Self {
-        Self { has_exact_integers: true, ..self }
-    }
-
     /// Reads a `T` from text, which need not be checked again.
     #[inline]
     pub(super) fn decode_text<T: Reflect>(&self, text: &str) -> Result<T, Error> {
@@ -353,7 +346,6 @@ impl<'r> Decoder<'r> {
             denies_repeated_keys,
             ignores_case,
             collects_errors,
-            has_exact_integers,
             registry,
             ..
         } = *self;
@@ -362,7 +354,7 @@ impl<'r> Decoder<'r> {
             denies_repeated_keys,
             ignores_case,
             collects_errors,
-            has_exact_integers,
+            has_exact_integers: false,
             registry,
         };
         let mut parser =

@@ -13,7 +13,7 @@ use crate::error::error;
 use crate::wire::SerdeHook;
 use crate::{Error, Value};
 use pretty::Indenter;
-use tokens::Tokens;
+pub(super) use tokens::Tokens;
 
 /// Writes JSON, with options. The functions of [`json`](super) use the default ones.
 ///

@@ -6,7 +6,7 @@ use crate::codec::write::WritePlans;
 use crate::error::error;
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Tokens;
+pub(in crate::json) struct Tokens;
 
 impl Emit for Tokens {
     const OPEN_ARRAY: Ascii = Ascii::new(b'[');

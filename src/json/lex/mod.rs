@@ -12,6 +12,7 @@ use crate::Error;
 use crate::codec::depth::too_deep;
 pub(super) use scanner::{KeyPattern, Scanner, Tail};
 pub(crate) use source::Json;
+pub(super) use source::bytes_of;
 
 /// A position in a text.
 #[derive(Clone, Copy)]

@@ -46,7 +46,7 @@ impl Format for Json {
 
 /// The opening and the closing byte.
 #[inline(always)]
-pub(super) const fn bytes_of(bracket: Bracket) -> [u8; 2] {
+pub(in crate::json) const fn bytes_of(bracket: Bracket) -> [u8; 2] {
     match bracket {
         Bracket::Array => *b"[]",
         Bracket::Object => *b"{}",
@@ -139,8 +139,8 @@ impl<'i, 'de: 'i> Source<'i, 'de> for Reader<'de> {
         Reader::skip(self, levels)
     }
 
-    fn json(&self, start: usize, end: usize) -> Option<&'de str> {
-        self.text.get(start..end)
+    fn json(&self, start: usize, end: usize) -> Option<Cow<'de, str>> {
+        self.text.get(start..end).map(Cow::Borrowed)
     }
 
     fn describe(&self) -> Option<&'static str> {

@@ -277,7 +277,7 @@ impl<'i, 'de> Source<'i, 'de> for Cursor<'i, 'de> {
         Ok(())
     }
 
-    fn json(&self, _: usize, _: usize) -> Option<&'de str> {
+    fn json(&self, _: usize, _: usize) -> Option<Cow<'de, str>> {
         None
     }
 

@@ -1,0 +1,22 @@
+use rtype::Reflect;
+use serde::{Deserialize, Deserializer, Serialize};
+
+// The derive cannot name the bound that this impl needs.
+#[derive(Reflect, Serialize)]
+struct Checked<T>(T);
+
+impl<'de, T: Deserialize<'de> + PartialOrd + Default> Deserialize<'de> for Checked<T> {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        T::deserialize(input).map(Self)
+    }
+}
+
+#[derive(Reflect, Serialize, Deserialize)]
+#[reflect(by_serde, by_structure(serialize))]
+struct Undecided(u8);
+
+#[derive(Reflect)]
+#[reflect(by_serde)]
+struct WithoutCode(u8);
+
+fn main() {}
