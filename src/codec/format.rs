@@ -118,6 +118,11 @@ pub(crate) trait Source<'i, 'de>: Copy {
     /// The same for text that is only looked at.
     fn name(&mut self) -> Result<Cow<'i, str>, Error>;
 
+    /// The text that [`Scan::name`] has found between two offsets.
+    fn scanned_text(&self, _start: usize, _end: usize) -> Option<&'de str> {
+        None
+    }
+
     /// Passes a string of bytes, if one is next.
     fn bytes(&mut self) -> Option<&'i [u8]> {
         None

@@ -63,7 +63,7 @@ impl<F: Format> Link<F> {
         Self {
             op,
             note: F::note(model, op),
-            routine: routine(op),
+            routine: routine(model, op),
             borrowing: borrowing.to(model.ty, true),
             is_under_go_tag: model.is_under_go_tag,
             ty: model.ty,

@@ -21,6 +21,13 @@ pub struct Input<'a, 'de> {
     key: Option<Cow<'de, str>>,
 }
 
+#[derive(Clone, Copy)]
+enum Number {
+    Unsigned(u64),
+    Signed(i64),
+    Float(f64),
+}
+
 type Names = &'static [&'static str];
 
 impl<'a, 'de> Input<'a, 'de> {
@@ -35,7 +42,7 @@ impl<'a, 'de> Input<'a, 'de> {
         read(&mut Input::new(&mut Copying(self.source), key))
     }
 
-    #[inline]
+    #[inline(never)]
     fn token(&mut self, want: Want<'_>) -> Result<Token<'de>, Fault> {
         match self.key {
             None => self.source.token(want).map_err(Fault),
@@ -65,12 +72,97 @@ impl<'a, 'de> Input<'a, 'de> {
         Ok(parsed.unwrap_or(Token::Text(key)))
     }
 
+    /// Has the source give its next value by a short cut, unless that is a key.
+    #[inline(always)]
+    fn plain<T>(&mut self, pull: impl FnOnce(&mut dyn Pull<'de>) -> Option<T>) -> Option<T> {
+        if self.key.is_none() { pull(self.source) } else { None }
+    }
+
+    #[inline(always)]
+    fn plain_text(&mut self) -> Option<&'de str> {
+        match self.key {
+            None => self.source.plain_text(),
+            Some(Cow::Borrowed(key)) => {
+                self.key = None;
+                Some(key)
+            }
+            Some(Cow::Owned(_)) => None,
+        }
+    }
+
+    #[inline]
     fn number<V: Visitor<'de>>(&mut self, want: Want<'_>, visitor: V) -> Result<V::Value, Fault> {
+        let number = match self.plain(|source| source.plain_integer()) {
+            Some(integer) => integer.try_into().map_or(Number::Signed(integer), Number::Unsigned),
+            None => self.any_number(want, &visitor)?,
+        };
+        match number {
+            Number::Unsigned(value) => visitor.visit_u64(value),
+            Number::Signed(value) => visitor.visit_i64(value),
+            Number::Float(value) => visitor.visit_f64(value),
+        }
+    }
+
+    #[inline(never)]
+    fn any_number(&mut self, want: Want<'_>, expected: &dyn Expected) -> Result<Number, Fault> {
         match self.token(want)? {
-            Token::Unsigned(value) => visitor.visit_u64(value),
-            Token::Signed(value) => visitor.visit_i64(value),
-            Token::Float(value) => visitor.visit_f64(value),
-            other => Err(mismatch(other, &visitor)),
+            Token::Unsigned(value) => Ok(Number::Unsigned(value)),
+            Token::Signed(value) => Ok(Number::Signed(value)),
+            Token::Float(value) => Ok(Number::Float(value)),
+            other => Err(mismatch(other, expected)),
+        }
+    }
+
+    #[inline(never)]
+    fn any_text(&mut self, expected: &dyn Expected) -> Result<Cow<'de, str>, Fault> {
+        match self.token(Want::Text)? {
+            Token::Text(text) => Ok(text),
+            other => Err(mismatch(other, expected)),
+        }
+    }
+
+    #[inline(never)]
+    fn boolean(&mut self, expected: &dyn Expected) -> Result<bool, Fault> {
+        if let Some(value) = self.plain(|source| source.plain_boolean()) {
+            return Ok(value);
+        }
+        match self.token(Want::Bool)? {
+            Token::Bool(value) => Ok(value),
+            other => Err(mismatch(other, expected)),
+        }
+    }
+
+    /// Passes a `null`, if one is next.
+    #[inline]
+    fn none(&mut self) -> Result<bool, Fault> {
+        self.plain(|source| source.plain_none()).map_or_else(|| self.any_none(), Ok)
+    }
+
+    #[inline(never)]
+    fn any_none(&mut self) -> Result<bool, Fault> {
+        self.token(Want::Option).map(|token| matches!(token, Token::Null))
+    }
+
+    /// Fails unless `bracket` opens next.
+    #[inline]
+    fn require(&mut self, bracket: Bracket, expected: &dyn Expected) -> Result<(), Fault> {
+        match self.plain(|source| source.plain_opening()) == Some(bracket) {
+            true => Ok(()),
+            false => self.opening(Want::Any, Some(bracket), expected).map(drop),
+        }
+    }
+
+    /// What opens next. It must be the `only` one, if that is given.
+    #[inline(never)]
+    fn opening(
+        &mut self,
+        want: Want<'_>,
+        only: Option<Bracket>,
+        expected: &dyn Expected,
+    ) -> Result<Bracket, Fault> {
+        match self.token(want)? {
+            Token::Open(bracket) if only.is_none_or(|only| only == bracket) => Ok(bracket),
+            other => Err(mismatch(other, expected)),
         }
     }
 
@@ -105,14 +197,6 @@ fn mismatch(found: Token<'_>, expected: &dyn Expected) -> Fault {
         _ => "a number",
     };
     Fault(error!(TypeMismatch, "expected {expected}, found {found}"))
-}
-
-#[inline]
-fn text<'de, V: Visitor<'de>>(text: Cow<'de, str>, visitor: V) -> Result<V::Value, Fault> {
-    match text {
-        Cow::Borrowed(text) => visitor.visit_borrowed_str(text),
-        Cow::Owned(text) => visitor.visit_string(text),
-    }
 }
 
 /// What to ask for a `T` that takes any value.
@@ -160,6 +244,9 @@ impl<'de> Deserializer<'de> for &mut Input<'_, 'de> {
     }
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        if let Some(text) = self.plain_text() {
+            return visitor.visit_borrowed_str(text);
+        }
         match self.token(anything_for::<V::Value>())? {
             Token::Null => visitor.visit_unit(),
             Token::Some => visitor.visit_some(self),
@@ -169,7 +256,8 @@ impl<'de> Deserializer<'de> for &mut Input<'_, 'de> {
             Token::WideUnsigned(value) => visitor.visit_u128(*value),
             Token::WideSigned(value) => visitor.visit_i128(*value),
             Token::Float(value) => visitor.visit_f64(value),
-            Token::Text(it) => text(it, visitor),
+            Token::Text(Cow::Borrowed(text)) => visitor.visit_borrowed_str(text),
+            Token::Text(Cow::Owned(text)) => visitor.visit_string(text),
             Token::Bytes(bytes) => visitor.visit_byte_buf(bytes),
             Token::Open(Bracket::Array) => self.elements(visitor),
             Token::Open(Bracket::Object) => self.entries(None, visitor),
@@ -180,10 +268,8 @@ impl<'de> Deserializer<'de> for &mut Input<'_, 'de> {
     }
 
     fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
-        match self.token(Want::Bool)? {
-            Token::Bool(value) => visitor.visit_bool(value),
-            other => Err(mismatch(other, &visitor)),
-        }
+        let value = self.boolean(&visitor)?;
+        visitor.visit_bool(value)
     }
 
     fn deserialize_i128<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
@@ -196,23 +282,30 @@ impl<'de> Deserializer<'de> for &mut Input<'_, 'de> {
 
     #[inline]
     fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
-        match self.token(Want::Text)? {
-            Token::Text(it) => text(it, visitor),
-            other => Err(mismatch(other, &visitor)),
-        }
+        let borrowed = match self.plain_text() {
+            Some(text) => text,
+            None => match self.any_text(&visitor)? {
+                Cow::Borrowed(text) => text,
+                Cow::Owned(text) => return visitor.visit_string(text),
+            },
+        };
+        visitor.visit_borrowed_str(borrowed)
     }
 
     #[inline]
     fn deserialize_identifier<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
-        let token = match self.key.take() {
-            Some(key) => Token::Text(key),
-            None => self.token(Want::Text)?,
+        let borrowed = match self.plain_text() {
+            Some(name) => name,
+            None => match self.token(Want::Text)? {
+                Token::Text(Cow::Borrowed(name)) => name,
+                Token::Text(Cow::Owned(name)) => return visitor.visit_string(name),
+                Token::Unsigned(index) if !self.source.is_human_readable() => {
+                    return visitor.visit_u64(index);
+                }
+                other => return Err(mismatch(other, &visitor)),
+            },
         };
-        match token {
-            Token::Text(it) => text(it, visitor),
-            Token::Unsigned(index) if !self.source.is_human_readable() => visitor.visit_u64(index),
-            other => Err(mismatch(other, &visitor)),
-        }
+        visitor.visit_borrowed_str(borrowed)
     }
 
     fn deserialize_bytes<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
@@ -227,7 +320,7 @@ impl<'de> Deserializer<'de> for &mut Input<'_, 'de> {
 
     #[inline]
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
-        match matches!(self.token(Want::Option)?, Token::Null) {
+        match self.none()? {
             true => visitor.visit_none(),
             false => visitor.visit_some(self),
         }
@@ -255,17 +348,13 @@ impl<'de> Deserializer<'de> for &mut Input<'_, 'de> {
     }
 
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
-        match self.token(Want::Any)? {
-            Token::Open(Bracket::Array) => self.elements(visitor),
-            other => Err(mismatch(other, &visitor)),
-        }
+        self.require(Bracket::Array, &visitor)?;
+        self.elements(visitor)
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
-        match self.token(Want::Any)? {
-            Token::Open(Bracket::Object) => self.entries(None, visitor),
-            other => Err(mismatch(other, &visitor)),
-        }
+        self.require(Bracket::Object, &visitor)?;
+        self.entries(None, visitor)
     }
 
     fn deserialize_struct<V: Visitor<'de>>(
@@ -274,10 +363,10 @@ impl<'de> Deserializer<'de> for &mut Input<'_, 'de> {
         fields: Names,
         visitor: V,
     ) -> Result<V::Value, Fault> {
-        match self.token(Want::Struct(&fields))? {
-            Token::Open(Bracket::Object) => self.entries(Some(fields), visitor),
-            Token::Open(Bracket::Array) => self.elements(visitor),
-            other => Err(mismatch(other, &visitor)),
+        let plain = self.plain(|source| source.plain_opening());
+        match plain.map_or_else(|| self.opening(Want::Struct(&fields), None, &visitor), Ok)? {
+            Bracket::Object => self.entries(Some(fields), visitor),
+            Bracket::Array => self.elements(visitor),
         }
     }
 
@@ -338,14 +427,21 @@ impl<'p, 'a, 'de> Parts<'p, 'a, 'de> {
     #[inline(never)]
     fn start_variant(&mut self) -> Result<(), Fault> {
         self.frame.is_enum = true;
-        match self.input.source.key(&mut self.frame)? {
-            Key::Text(name) => self.input.key = Some(name),
-            Key::Other => {}
-            Key::End => {
-                return Err(Fault(error!(TypeMismatch, "expected a key that names a variant")));
-            }
+        match self.next_key()? {
+            true => Ok(()),
+            false => Err(Fault(error!(TypeMismatch, "expected a key that names a variant"))),
         }
-        Ok(())
+    }
+
+    /// Moves to the next key, or passes the end and gives false.
+    #[inline(never)]
+    fn next_key(&mut self) -> Result<bool, Fault> {
+        match self.input.source.key(&mut self.frame)? {
+            Key::Text(key) => self.input.key = Some(key),
+            Key::Other => {}
+            Key::End => return Ok(false),
+        }
+        Ok(true)
     }
 
     #[cold]
@@ -398,7 +494,8 @@ impl<'de> SeqAccess<'de> for Parts<'_, '_, 'de> {
         &mut self,
         seed: S,
     ) -> Result<Option<S::Value>, Fault> {
-        if !self.input.source.element(&mut self.frame)? {
+        let plain = self.input.source.plain_element(&mut self.frame);
+        if !plain.map_or_else(|| self.input.source.element(&mut self.frame), Ok)? {
             return Ok(None);
         }
         seed.deserialize(&mut *self.input).map(Some).map_err(|fault| self.blame(fault, false))
@@ -413,10 +510,10 @@ impl<'de> MapAccess<'de> for Parts<'_, '_, 'de> {
         &mut self,
         seed: S,
     ) -> Result<Option<S::Value>, Fault> {
-        match self.input.source.key(&mut self.frame)? {
-            Key::Text(key) => self.input.key = Some(key),
-            Key::Other => {}
-            Key::End => return Ok(None),
+        match self.input.source.plain_key(&mut self.frame) {
+            Some(key) => self.input.key = Some(key.into()),
+            None if self.frame.is_over || !self.next_key()? => return Ok(None),
+            None => {}
         }
         self.key(|input| seed.deserialize(input)).map(Some)
     }

@@ -13,6 +13,9 @@ use crate::Error;
 ///
 /// Serde code may leave a part half read, as after an error that it passes over. The next call
 /// with the same [`Frame`] goes on after that part.
+///
+/// The `plain` methods are short cuts for what is usual, with results that fit registers. Where
+/// one gives `None` it has passed nothing, and the general method does the work.
 pub(crate) trait Pull<'de> {
     fn is_human_readable(&self) -> bool {
         true
@@ -29,6 +32,37 @@ pub(crate) trait Pull<'de> {
     /// The same for the next entry of an object.
     fn key(&mut self, _: &mut Frame) -> Result<Key<'de>, Error> {
         Ok(Key::End)
+    }
+
+    fn plain_text(&mut self) -> Option<&'de str> {
+        None
+    }
+
+    fn plain_integer(&mut self) -> Option<i64> {
+        None
+    }
+
+    fn plain_boolean(&mut self) -> Option<bool> {
+        None
+    }
+
+    /// Whether an option is next that is `None`, which this passes.
+    fn plain_none(&mut self) -> Option<bool> {
+        None
+    }
+
+    /// What opens next. It passes nothing.
+    fn plain_opening(&mut self) -> Option<Bracket> {
+        None
+    }
+
+    fn plain_element(&mut self, _: &mut Frame) -> Option<bool> {
+        None
+    }
+
+    /// It also gives `None` after it has passed the end, and then the frame is over.
+    fn plain_key(&mut self, _: &mut Frame) -> Option<&'de str> {
+        None
     }
 
     /// Moves from a [`Key::Other`] to its value.

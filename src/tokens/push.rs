@@ -12,6 +12,11 @@ pub(crate) trait Push {
     /// The same for [`Leaf::Text`].
     fn text(&mut self, text: &str);
 
+    /// The same for [`Leaf::Json`] whose layout must stay as it is.
+    fn verbatim(&mut self, json: &str) -> Result<(), Error> {
+        self.value(Leaf::Json(json))
+    }
+
     fn open(&mut self, bracket: Bracket);
 
     fn close(&mut self, bracket: Bracket);

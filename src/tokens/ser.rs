@@ -113,6 +113,9 @@ impl<'a> Serializer for Output<'a> {
     #[inline]
     fn serialize_str(self, text: &str) -> Outcome {
         match self.state {
+            State { is_json: true, position: Position::Whole, .. } => {
+                Ok(self.sink.verbatim(text)?)
+            }
             State { is_json: true, .. } => self.leaf(Leaf::Json(text)),
             State { position: Position::Whole, .. } => {
                 self.sink.text(text);

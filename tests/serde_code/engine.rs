@@ -221,3 +221,18 @@ fn serde_code_stands_in_every_place() {
     round_trips::<Flat>(r#"{"Unit":null,"ids":{"1":{"t":"Other","Named":{"on":true}}}}"#);
     assert!(reads_as_serde::<Tagged>(r#"["Point",2]"#).is_some());
 }
+
+#[test]
+fn a_raw_value_keeps_its_layout_in_pretty_text() {
+    #[derive(Reflect, Serialize, Deserialize)]
+    struct Extras(Vec<Box<serde_json::value::RawValue>>, [u8; 1]);
+
+    let long = format!("[{}0]", "1, ".repeat(20_000));
+    let extras: Extras =
+        json::from_str(&format!(r#"[[{{"a": [ ]}}, "\"", {long}], [1]]"#)).unwrap();
+    let (expected, mut streamed) = (serde_json::to_string_pretty(&extras).unwrap(), Vec::new());
+    json::Encoder::new().pretty(true).to_writer(&mut streamed, &extras).unwrap();
+    assert_eq!(json::to_string_pretty(&extras).unwrap(), expected);
+    assert_eq!(streamed, expected.as_bytes());
+    crate::writes_as_serde(&extras);
+}

@@ -37,7 +37,21 @@ impl<'de, F: Format> Parser<'de, '_, F> {
         read.map_err(|failure| failure.hidden_if(ty.reaches_secret()))
     }
 
-    #[inline]
+    /// The same for the next value of the input.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(in crate::codec) fn next_by_serde<'s>(
+        &mut self,
+        hook: &SerdeHook,
+        borrowing: Borrowing,
+        slot: Slot<'s>,
+        depth: Depth,
+    ) -> Read<'s> {
+        let (ty, start) = (slot.ty(), self.input.offset());
+        self.whole_serde(hook, borrowing, slot, Site::Input, depth)
+            .map_err(|failure| failure.at(start).hidden_if(ty.reaches_secret()))
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn whole_serde<'s>(
         &mut self,
         hook: &SerdeHook,
@@ -50,7 +64,7 @@ impl<'de, F: Format> Parser<'de, '_, F> {
         let (start, lender) = (self.input.offset(), self.lender);
         let key = (site == Site::Key && is_text).then(|| self.input.text()).transpose()?;
         let mut tokens = Tokens::new(self, site, depth);
-        let filled = lender.run(*hook, borrowing, slot, &mut Input::new(&mut tokens, key))?;
+        let filled = lender.run(hook, borrowing, slot, &mut Input::new(&mut tokens, key))?;
         if !tokens.has_passed(start, depth.levels()) {
             self.input.seek(start);
             self.pass(site, depth)?;
@@ -73,7 +87,7 @@ impl<'de, F: Format> Parser<'de, '_, F> {
         let (start, began, lender) = (self.input.offset(), self.entries.clock, self.lender);
         let mut tokens = Tokens::new(self, site, depth);
         let read = slot
-            .attempt(|slot| lender.run(*hook, borrowing, slot, &mut Input::new(&mut tokens, None)));
+            .attempt(|slot| lender.run(hook, borrowing, slot, &mut Input::new(&mut tokens, None)));
         let is_absent = tokens.is_option && !tokens.has_keys;
         self.input.seek(start);
         match read.map_err(|(slot, error)| (slot, Failure::from(error))) {
@@ -285,6 +299,71 @@ impl<'p, 'de, 'i, F: Format> Tokens<'p, 'de, 'i, F> {
         self.parser.input.more(bracket)
     }
 
+    /// Where the next value starts, if it stands in the input by itself.
+    #[inline(always)]
+    fn plain_start(&self) -> Option<usize> {
+        let Parser { input, scanner, .. } = &*self.parser;
+        (F::HAS_FAST_PATH && matches!(self.site, Site::Input))
+            .then(|| scanner.space(input.offset()))
+    }
+
+    /// Has `scan` pass the next value.
+    #[inline(always)]
+    fn plain<T>(&mut self, scan: impl FnOnce(&Self, usize) -> Option<(T, usize)>) -> Option<T> {
+        let (value, end) = scan(self, self.plain_start()?)?;
+        self.parser.input.seek(end);
+        Some(value)
+    }
+
+    #[inline(always)]
+    fn scan_text(&self, start: usize) -> Option<(&'de str, usize)> {
+        let (_, end) = self.parser.scanner.name(start)?;
+        Some((self.parser.input.scanned_text(start, end)?, end))
+    }
+
+    /// As [`advance`](Self::advance), where all is as usual. It gives where the next part starts,
+    /// and passes nothing but the end.
+    #[inline(always)]
+    fn plain_advance(&mut self, frame: &mut Frame, bracket: Bracket) -> Option<usize> {
+        let Parser { input, scanner, stack, .. } = &*self.parser;
+        if !F::HAS_FAST_PATH || frame.is_over || frame.rest.is_some() {
+            return None;
+        }
+        let at = if frame.count == 0 {
+            let is_plain = matches!(self.site, Site::Input) && self.picked.is_none();
+            frame.levels =
+                self.levels.checked_sub(1).filter(|_| is_plain && !stack.is_reached())?;
+            let inside = scanner.gap(scanner.open(input.offset(), bracket)?);
+            if scanner.close(inside, bracket).is_none() {
+                return Some(inside);
+            }
+            inside
+        } else if !self.has_passed(frame.start, frame.levels) {
+            return None;
+        } else if let Some(next) = scanner.comma(input.offset()) {
+            return Some(scanner.gap(next));
+        } else {
+            scanner.gap(input.offset())
+        };
+        let end = scanner.close(at, bracket)?;
+        self.parser.input.seek(end);
+        (frame.is_over, self.levels) = (true, frame.levels + 1);
+        None
+    }
+
+    /// Moves to the frame's next part, whose value is at `start`.
+    #[inline(always)]
+    fn begin(&mut self, frame: &mut Frame, start: usize) {
+        (frame.count, frame.start, self.levels) = (frame.count + 1, start, frame.levels);
+        self.parser.input.seek(start);
+    }
+
+    #[inline(always)]
+    fn checks_keys(&self) -> bool {
+        let options = &self.parser.options;
+        options.ignores_case | options.denies_unknown | options.denies_repeated_keys
+    }
+
     #[inline]
     fn next_key(&mut self, frame: &mut Frame) -> Result<Key<'de>, Error> {
         let input = &mut self.parser.input;
@@ -301,8 +380,7 @@ impl<'p, 'de, 'i, F: Format> Tokens<'p, 'de, 'i, F> {
         input.end_key()?;
         input.peek();
         frame.start = input.offset();
-        let options = &self.parser.options;
-        match options.ignores_case | options.denies_unknown | options.denies_repeated_keys {
+        match self.checks_keys() {
             true => {
                 self.by_options(frame, key).map_err(|error| error.located(start)).map(Key::Text)
             }
@@ -360,6 +438,48 @@ impl<'de, F: Format> Pull<'de> for Tokens<'_, 'de, '_, F> {
             return Ok(Key::End);
         }
         self.next_key(frame).inspect_err(|_| frame.is_over = true)
+    }
+
+    fn plain_text(&mut self) -> Option<&'de str> {
+        self.plain(Self::scan_text)
+    }
+
+    fn plain_integer(&mut self) -> Option<i64> {
+        self.plain(|this, at| this.parser.scanner.signed(at))
+    }
+
+    fn plain_boolean(&mut self) -> Option<bool> {
+        self.plain(|this, at| this.parser.scanner.boolean(at))
+    }
+
+    fn plain_none(&mut self) -> Option<bool> {
+        self.plain(|this, at| match this.parser.scanner.null(at) {
+            Some(end) => Some((true, end)),
+            None => (!this.parser.stack.is_reached()).then(|| (false, this.parser.input.offset())),
+        })
+    }
+
+    fn plain_opening(&mut self) -> Option<Bracket> {
+        let at = self.plain_start().filter(|&at| at == self.parser.input.offset())?;
+        [Bracket::Object, Bracket::Array]
+            .into_iter()
+            .find(|&bracket| self.parser.scanner.open(at, bracket).is_some())
+    }
+
+    fn plain_element(&mut self, frame: &mut Frame) -> Option<bool> {
+        let Some(start) = self.plain_advance(frame, Bracket::Array) else {
+            return frame.is_over.then_some(false);
+        };
+        self.begin(frame, start);
+        Some(true)
+    }
+
+    fn plain_key(&mut self, frame: &mut Frame) -> Option<&'de str> {
+        let start = self.plain_advance(frame, Bracket::Object).filter(|_| !self.checks_keys())?;
+        let (key, end) = self.scan_text(start)?;
+        self.begin(frame, self.parser.scanner.space(self.parser.scanner.colon(end)?));
+        frame.key_start = Some(start);
+        Some(key)
     }
 
     fn value(&mut self, frame: &Frame) {

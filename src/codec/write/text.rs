@@ -46,7 +46,7 @@ impl<E: Emit> Writer<'_, E> {
 }
 
 impl<E: Emit> Push for Writer<'_, E> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn value(&mut self, leaf: Leaf<'_>) -> Outcome {
         match leaf {
             Leaf::Null => self.out.token(E::NULL),
@@ -55,8 +55,8 @@ impl<E: Emit> Push for Writer<'_, E> {
             Leaf::Signed(value) => self.out.integer(value < 0, value.unsigned_abs()),
             // Digits need no escapes, and writing to the buffer cannot fail.
             Leaf::WideUnsigned(_) | Leaf::WideSigned(_) => _ = write!(self.out, "{leaf}"),
-            Leaf::F32(value) => self.out.float(value).ok_or_else(E::not_finite)?,
-            Leaf::F64(value) => self.out.float(value).ok_or_else(E::not_finite)?,
+            Leaf::F32(value) => self.out.f32(value).ok_or_else(E::not_finite)?,
+            Leaf::F64(value) => self.out.f64(value).ok_or_else(E::not_finite)?,
             Leaf::Text(text) => self.out.string(text),
             Leaf::Shown(value) => {
                 self.out.byte(Ascii::QUOTE);
@@ -72,6 +72,13 @@ impl<E: Emit> Push for Writer<'_, E> {
     #[inline]
     fn text(&mut self, text: &str) {
         self.out.string(text);
+    }
+
+    fn verbatim(&mut self, json: &str) -> Outcome {
+        self.fence.into_iter().for_each(|fence| self.out.byte(fence));
+        self.out.text(json);
+        self.fence.into_iter().for_each(|fence| self.out.byte(fence));
+        Ok(())
     }
 
     #[inline]

@@ -7,7 +7,8 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::DEFAULT_DEPTH;
-use crate::codec::write::{self, Limits, Sink};
+use crate::codec::emit::Ascii;
+use crate::codec::write::{self, Settings, Sink};
 use crate::depth::DEFAULT_STACK;
 use crate::error::error;
 use crate::wire::SerdeHook;
@@ -182,21 +183,22 @@ impl Encoder {
     }
 
     #[inline]
-    fn limits(self) -> Limits {
-        Limits { depth: self.max_depth, stack: self.max_stack }
+    fn settings(self) -> Settings {
+        let fence = self.is_pretty.then_some(Ascii::new(pretty::FENCE));
+        Settings { depth: self.max_depth, stack: self.max_stack, fence }
     }
 
     #[inline(never)]
     fn text(self, value: Value<'_>) -> Result<String, Error> {
         match self.is_pretty {
             true => String::from_utf8(self.fresh(value)?).map_err(|it| error!(Invalid, "{it}")),
-            false => write::to_string::<Tokens>(value, self.limits()),
+            false => write::to_string::<Tokens>(value, self.settings()),
         }
     }
 
     /// The compact text that the serde code of a field writes for `value`.
     pub(super) fn text_by(self, hook: SerdeHook, value: Value<'_>) -> Result<String, Error> {
-        write::to_string_by::<Tokens>(hook, value, self.limits())
+        write::to_string_by::<Tokens>(hook, value, self.pretty(false).settings())
     }
 
     #[inline(never)]
@@ -211,7 +213,7 @@ impl Encoder {
         let written = if self.is_pretty {
             self.indented(buffer, value)
         } else {
-            write::append::<Tokens>(buffer, None, value, self.limits())
+            write::append::<Tokens>(buffer, None, value, self.settings())
         };
         written.inspect_err(|_| buffer.truncate(len))
     }
@@ -219,7 +221,7 @@ impl Encoder {
     /// Gives the compact text to `sink`, piece by piece.
     fn in_pieces(self, value: Value<'_>, sink: Sink<'_>) -> Result<(), Error> {
         let mut piece = Vec::with_capacity(16 << 10);
-        write::append::<Tokens>(&mut piece, Some(&mut *sink), value, self.limits())?;
+        write::append::<Tokens>(&mut piece, Some(&mut *sink), value, self.settings())?;
         sink(&piece);
         Ok(())
     }

@@ -4,6 +4,9 @@ use alloc::vec::Vec;
 
 use crate::json::block;
 
+/// It stands on both sides of a `RawValue`, which keeps its layout. JSON never has this byte.
+pub(super) const FENCE: u8 = 0;
+
 /// Indents by two spaces a level. The text can come in pieces that are cut anywhere.
 #[derive(Default)]
 pub(super) struct Indenter {
@@ -19,6 +22,7 @@ enum State {
     Opened,
     InString,
     InEscape,
+    Fenced,
 }
 
 impl Indenter {
@@ -27,6 +31,11 @@ impl Indenter {
         while let Some(&byte) = compact.get(at) {
             let mut end = at + 1;
             match (self.state, byte) {
+                (State::Fenced, FENCE) => {
+                    (self.state, at) = (State::Between, end);
+                    continue;
+                }
+                (State::Fenced, _) => {}
                 (State::InEscape, _) => self.state = State::InString,
                 (State::InString, b'\\') => self.state = State::InEscape,
                 (State::InString, b'"') => self.state = State::Between,
@@ -54,9 +63,10 @@ impl Indenter {
         if closes != (self.state == State::Opened) {
             self.break_line(out);
         }
-        out.push(byte);
+        out.extend((byte != FENCE).then_some(byte));
         self.state = State::Between;
         match byte {
+            FENCE => self.state = State::Fenced,
             b'[' | b'{' => (self.depth, self.state) = (self.depth + 1, State::Opened),
             b'"' => self.state = State::InString,
             b':' => out.push(b' '),

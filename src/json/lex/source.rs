@@ -110,6 +110,11 @@ impl<'i, 'de: 'i> Source<'i, 'de> for Reader<'de> {
     }
 
     #[inline(always)]
+    fn scanned_text(&self, start: usize, end: usize) -> Option<&'de str> {
+        self.text.get(start + 1..end - 1)
+    }
+
+    #[inline(always)]
     fn open(&mut self, bracket: Bracket) -> bool {
         Reader::open(self, bytes_of(bracket)[1])
     }

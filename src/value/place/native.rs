@@ -252,7 +252,7 @@ mod serde_code {
         /// Fills `slot` with a value that borrows nothing from `input`.
         #[inline]
         pub(crate) fn fill<'s>(
-            self,
+            &self,
             slot: Slot<'s>,
             input: &mut Input<'_, '_>,
         ) -> Result<Filled<'s>, Error> {
@@ -267,7 +267,7 @@ mod serde_code {
         /// Whether the code may borrow, if its input outlives the lifetimes of the slot's owner.
         /// An exact slot lies in a type without lifetimes, of whose insides nothing is proven.
         #[inline]
-        pub(crate) fn may_borrow_into(self, slot: &Slot<'_>) -> bool {
+        pub(crate) fn may_borrow_into(&self, slot: &Slot<'_>) -> bool {
             self.needs() == Needs::Owner && !slot.tag().has(flag::EXACT)
         }
 
@@ -276,7 +276,7 @@ mod serde_code {
         /// What `input` lends must live as long as the code [`Needs`].
         #[inline]
         pub(crate) unsafe fn fill_lending<'s>(
-            self,
+            &self,
             slot: Slot<'s>,
             input: &mut Input<'_, '_>,
         ) -> Result<Filled<'s>, Error> {
@@ -289,12 +289,12 @@ mod serde_code {
             Ok(unsafe { slot.assume_filled() })
         }
 
-        fn needs(self) -> Needs {
+        fn needs(&self) -> Needs {
             if let Code::Read(code) = self.code() { code.needs } else { Needs::Call }
         }
 
         #[inline]
-        fn code_for(self, ty: Type) -> Option<Code> {
+        fn code_for(&self, ty: Type) -> Option<Code> {
             (ty.0.rust_type() == Some(self.subject())).then(|| self.code())
         }
     }

@@ -25,8 +25,8 @@ use crate::descriptor::pointer::PointerShape;
 use crate::descriptor::shape::Shape;
 use crate::value::build::slot::{Filled, Slot};
 use crate::value::flags::Tag;
-use crate::wire::SerdeHook;
 use crate::wire::check::Borrowing;
+use crate::wire::{Form, Model, SerdeHook};
 use crate::{Error, tokens};
 pub(in crate::codec) use collections::STACK_BUFFERS;
 
@@ -38,8 +38,8 @@ pub(in crate::codec) use collections::STACK_BUFFERS;
 pub(in crate::codec) type Routine<F> =
     unsafe fn(&mut Parser<'_, '_, F>, &Link<F>, *mut u8, usize, Depth) -> Outcome<usize>;
 
-/// The routine for links that have this op.
-pub(in crate::codec) fn routine<F: Format>(op: Op) -> Routine<F> {
+/// The routine for links to `model` that have this op.
+pub(in crate::codec) fn routine<F: Format>(model: &Model, op: Op) -> Routine<F> {
     macro_rules! by {
         ($method:ident) => {
             // SAFETY: it is a link's own routine, and the table pairs each op with what is for it.
@@ -75,6 +75,11 @@ pub(in crate::codec) fn routine<F: Format>(op: Op) -> Routine<F> {
         Op::Option => by!(option),
         Op::Pointer => by!(boxed),
         Op::Enum => by!(named_variant),
+        Op::Other
+            if matches!(model.form, Form::Serde(_)) && !model.validates && !model.is_secret =>
+        {
+            by!(own_code)
+        }
         Op::Other | Op::Special => by!(other),
     }
 }
@@ -157,6 +162,29 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         self.input.seek(at);
         // SAFETY: `dst` is as a slot needs it, and the tag is exact only if the type cannot borrow.
         unsafe { Slot::run(dst, tag, |slot| self.form(link.plan(), slot, Site::Input, depth)) }?;
+        Ok(self.input.offset())
+    }
+
+    /// A shorter way than [`other`](Self::other) to a type's own serde code.
+    ///
+    /// # Safety
+    ///
+    /// As for a [`Routine`], with any op.
+    #[inline]
+    unsafe fn own_code(
+        &mut self,
+        link: &Link<F>,
+        dst: *mut u8,
+        at: usize,
+        depth: Depth,
+    ) -> Outcome<usize> {
+        let (plan, tag) = (link.plan(), Tag::new(link.ty.0, 0));
+        let Form::Serde(hook) = &plan.model.form else { return Err(unplanned(link)) };
+        self.input.seek(at);
+        // SAFETY: `dst` is as a slot needs it, and the tag is exact only if the type cannot borrow.
+        unsafe {
+            Slot::run(dst, tag, |slot| self.next_by_serde(hook, plan.borrowing, slot, depth))
+        }?;
         Ok(self.input.offset())
     }
 
@@ -293,10 +321,10 @@ impl<'de> Input<'de> {
 
     /// Has `hook` fill `slot`. `borrowing` comes from the same root, and is that of the hook's
     /// field, variant or type.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn run<'s>(
         self,
-        hook: SerdeHook,
+        hook: &SerdeHook,
         borrowing: Borrowing,
         slot: Slot<'s>,
         input: &mut tokens::Input<'_, 'de>,

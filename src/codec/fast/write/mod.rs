@@ -36,14 +36,17 @@ pub(in crate::codec) struct Writer<'o, E> {
     pub(in crate::codec) stack: StackLimit,
     /// What the general path writes before the next part: a bracket that is still due, or a comma.
     pub(in crate::codec) separator: Ascii,
+    pub(in crate::codec) fence: Option<Ascii>,
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Limits {
+pub(crate) struct Settings {
     /// How many arrays and objects may be open at once.
     pub(crate) depth: usize,
     /// In bytes.
     pub(crate) stack: usize,
+    /// What to put on both sides of text that a later pass must leave as it is.
+    pub(crate) fence: Option<Ascii>,
 }
 
 /// Adds the text of `value` to `buffer`. A `sink` takes what is there whenever the buffer is full.
@@ -52,9 +55,9 @@ pub(crate) fn append<'o, E: Emit>(
     buffer: &'o mut Vec<u8>,
     sink: Option<Sink<'o>>,
     value: Value<'_>,
-    limits: Limits,
+    settings: Settings,
 ) -> Outcome {
-    let written = writing(buffer, sink, limits, |writer: &mut Writer<'_, E>, depth| {
+    let written = writing(buffer, sink, settings, |writer: &mut Writer<'_, E>, depth| {
         writer.whole(value, depth)
     });
     written.map_err(|error| error.hidden_if(value.flags().is_secret()))
@@ -64,20 +67,21 @@ pub(crate) fn append<'o, E: Emit>(
 fn writing<'o, E: Emit>(
     buffer: &'o mut Vec<u8>,
     sink: Option<Sink<'o>>,
-    limits: Limits,
+    settings: Settings,
     write: impl FnOnce(&mut Writer<'_, E>, Depth) -> Outcome,
 ) -> Outcome {
     let mut spill = SpillBuffer::uninit();
     let out = Output::<E>::new(buffer, &mut spill, sink.map(|sink| sink as Sink<'_>));
-    let stack = StackScope::of(limits.stack, 0);
-    let mut writer = Writer { out, stack: stack.limit(), separator: E::COMMA };
-    write(&mut writer, Depth::new(limits.depth)).map(|()| writer.out.finish())
+    let stack = StackScope::of(settings.stack, 0);
+    let mut writer =
+        Writer { out, stack: stack.limit(), separator: E::COMMA, fence: settings.fence };
+    write(&mut writer, Depth::new(settings.depth)).map(|()| writer.out.finish())
 }
 
 #[inline]
-pub(crate) fn to_string<E: Emit>(value: Value<'_>, limits: Limits) -> Outcome<String> {
+pub(crate) fn to_string<E: Emit>(value: Value<'_>, settings: Settings) -> Outcome<String> {
     let mut buffer = Vec::with_capacity(256);
-    append::<E>(&mut buffer, None, value, limits)?;
+    append::<E>(&mut buffer, None, value, settings)?;
     debug_assert!(core::str::from_utf8(&buffer).is_ok());
     // SAFETY: the buffer was empty and holds all that the output took. That is UTF-8 by the
     // output's "text": each program ran to its end, since only serde code passes over errors, and
@@ -89,10 +93,10 @@ pub(crate) fn to_string<E: Emit>(value: Value<'_>, limits: Limits) -> Outcome<St
 pub(crate) fn to_string_by<E: Emit>(
     hook: SerdeHook,
     value: Value<'_>,
-    limits: Limits,
+    settings: Settings,
 ) -> Outcome<String> {
     let mut buffer = Vec::new();
-    writing::<E>(&mut buffer, None, limits, |writer, depth| {
+    writing::<E>(&mut buffer, None, settings, |writer, depth| {
         writer.by_serde(hook, value, Position::Whole, depth)
     })?;
     String::from_utf8(buffer).map_err(|reason| Error::new(crate::ErrorKind::Invalid, reason))

@@ -241,7 +241,14 @@ impl<'o, E: Emit> Output<'o, E> {
     }
 
     /// Writes `value` in the fewest digits that read back as it, unless it is not finite.
-    pub(in crate::codec) fn float(&mut self, value: impl zmij::Float + Into<f64>) -> Option<()> {
+    pub(in crate::codec) fn f64(&mut self, value: f64) -> Option<()> {
+        // SAFETY: the output's own cursor is current, and `ready` gives it room.
+        self.cursor = unsafe { self.ready(self.cursor).f64(value) }?;
+        Some(())
+    }
+
+    /// The same for an `f32`.
+    pub(in crate::codec) fn f32(&mut self, value: f32) -> Option<()> {
         // SAFETY: the output's own cursor is current, and `ready` gives it room.
         self.cursor = unsafe { self.ready(self.cursor).any_float(value) }?;
         Some(())
