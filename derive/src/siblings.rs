@@ -93,7 +93,13 @@ impl Lists {
             .flat_map(|(_, conditions)| conditions)
             .map(ToString::to_string)
             .collect();
-        let is_unknown = self.has_gaps || named(name).any(|(path, _)| !is_serdes(path));
+        let aliases = aliases(name, source);
+        let is_unknown = self.has_gaps
+            || named(name).any(|(path, _)| !is_serdes(path))
+            || self
+                .derives
+                .iter()
+                .any(|(path, _)| path.last().is_some_and(|it| aliases.contains(it)));
         let otherwise = if is_unknown { Sibling::Unknown } else { Sibling::Absent };
         let mut alternatives = Vec::new();
         for (_, conditions) in named(name).filter(|(path, _)| is_serdes(path)) {
@@ -136,10 +142,28 @@ fn is_imported_from_elsewhere(name: &str, source: &Source) -> bool {
             UseTree::Glob(_) => false,
         }
     }
-    let declarations = source.uses().filter(|text| text.contains(name));
-    declarations.filter_map(|text| syn::parse_str::<syn::ItemUse>(text).ok()).any(|declaration| {
+    declarations(name, source).any(|declaration| {
         // What the crate passes on under this name is taken to be serde's.
         let is_own = matches!(&declaration.tree, UseTree::Path(path) if path.ident == "crate" || path.ident == "super");
         !is_own && imports(&declaration.tree, name)
     })
+}
+
+/// The other names that the file gives to `name`, as in `use serde::Serialize as Write`.
+fn aliases(name: &str, source: &Source) -> Vec<String> {
+    fn within(tree: &UseTree, name: &str) -> Vec<String> {
+        match tree {
+            UseTree::Path(path) => within(&path.tree, name),
+            UseTree::Rename(item) if item.ident == name => vec![item.rename.to_string()],
+            UseTree::Group(group) => group.items.iter().flat_map(|it| within(it, name)).collect(),
+            _ => Vec::new(),
+        }
+    }
+    declarations(name, source).flat_map(|declaration| within(&declaration.tree, name)).collect()
+}
+
+/// The file's `use` declarations that mention `name`.
+fn declarations(name: &str, source: &Source) -> impl Iterator<Item = syn::ItemUse> {
+    let texts = source.uses().filter(move |text| text.contains(name));
+    texts.filter_map(|text| syn::parse_str(text).ok())
 }

@@ -156,16 +156,16 @@ pub trait Usual:
 
 macro_rules! reachable {
     ($($name:ident, $check:ident, $message:literal, $note:literal;)*) => {$(
-        /// Holds of a mark that was probed with [`Usual`] parameters, unless the impl is one that
-        /// the descriptor's own probe, which gave `Plain`, misses.
+        /// Holds of the marks of a probe with [`Usual`] parameters and of the descriptor's own,
+        /// unless only the first finds an impl.
         #[diagnostic::on_unimplemented(message = $message, label = "this derive cannot call that code", note = $note)]
-        pub trait $name<Plain> {}
+        pub trait $name {}
 
-        impl<Plain> $name<Plain> for () {}
-        impl $name<Found> for Found {}
+        impl<Plain> $name for ((), Plain) {}
+        impl $name for (Found, Found) {}
 
         /// Compiles only if no impl would be bypassed.
-        pub fn $check<Plain>(_: impl $name<Plain>, _: Plain) {}
+        pub fn $check(_: impl $name) {}
     )*};
 }
 

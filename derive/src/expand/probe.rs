@@ -191,7 +191,7 @@ pub fn require_reached(item: &Item<'_>) -> Option<TokenStream> {
     let (plain, plain_predicates) = (copied(usual.clone()), copied(predicates));
     let check = |side: Option<()>, check: &str, mark: &str| {
         let (check, mark) = (Ident::new(check, ident.span()), Ident::new(mark, ident.span()));
-        side.map(|()| quote_spanned!(ident.span()=> __rtype::serde::#check(<__rtype::Probe<#usual>>::#mark, <__rtype::Probe<#plain>>::#mark);))
+        side.map(|()| quote_spanned!(ident.span()=> __rtype::serde::#check((<__rtype::Probe<#usual>>::#mark, <__rtype::Probe<#plain>>::#mark));))
     };
     let write = check(sides.write, "require_write_reached", "WRITE_MARK");
     let read = check(sides.read, "require_read_reached", "READ_MARK");

@@ -1,5 +1,5 @@
 use rtype::Reflect;
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serialize as Write};
 
 // The derive cannot name the bound that this impl needs.
 #[derive(Reflect, Serialize)]
@@ -15,8 +15,11 @@ impl<'de, T: Deserialize<'de> + PartialOrd + Default> Deserialize<'de> for Check
 #[reflect(by_serde, by_structure(serialize))]
 struct Undecided(u8);
 
-#[derive(Reflect)]
-#[reflect(by_serde)]
-struct WithoutCode(u8);
+// If serde's code ran, it would write the field.
+#[derive(Reflect, Write)]
+struct Login {
+    #[reflect(skip)]
+    password: String,
+}
 
 fn main() {}
