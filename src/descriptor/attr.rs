@@ -32,6 +32,9 @@ pub enum Attr {
     SkipReading,
     /// Not written if the function says so.
     SkipIf(Predicate<bool>),
+    /// That many fields in a row have a `SkipIf`, from this one on. The function takes their
+    /// struct, and gives the answers as bits.
+    SkipRun(&'static (u8, Predicate<u64>)),
     /// The field's keys stand among those of its struct.
     Flatten,
     /// Unknown keys are an error.

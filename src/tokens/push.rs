@@ -9,6 +9,11 @@ use crate::Error;
 pub(crate) trait Push {
     fn value(&mut self, leaf: Leaf<'_>) -> Result<(), Error>;
 
+    /// The same for [`Leaf::Unsigned`], which cannot fail.
+    fn unsigned(&mut self, value: u64) {
+        _ = self.value(Leaf::Unsigned(value));
+    }
+
     /// The same for [`Leaf::Text`].
     fn text(&mut self, text: &str);
 

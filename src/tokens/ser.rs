@@ -33,7 +33,11 @@ impl<'a> Output<'a> {
 
     #[inline]
     fn leaf(self, leaf: Leaf<'_>) -> Outcome {
-        self.state.position.leaf(self.sink, leaf).map_err(Fault)
+        match (self.state.position, leaf) {
+            (Position::Whole, Leaf::Unsigned(value)) => self.sink.unsigned(value),
+            (position, _) => position.leaf(self.sink, leaf)?,
+        }
+        Ok(())
     }
 
     /// Starts an array or object, unless this is flattened into one.

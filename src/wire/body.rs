@@ -3,6 +3,7 @@
 use alloc::boxed::Box;
 
 use super::clash::Check;
+use super::draft::Absentees;
 use super::go::{self, GoTag};
 use super::keys::KeySet;
 use super::variants::Tagging;
@@ -48,7 +49,9 @@ pub(crate) struct Body {
     pub(crate) refusal: Option<Error>,
     pub(super) keys: OnceRef<KeySet>,
     pub(super) check: OnceRef<Check>,
+    pub(super) absentees: OnceRef<Absentees>,
     fixed_keys: OnceRef<Box<[&'static str]>>,
+    pub(super) unnamed_parts: OnceRef<Box<[&'static Member]>>,
 }
 
 pub(crate) struct Member {
@@ -186,7 +189,9 @@ impl Body {
             refusal,
             keys: OnceRef::new(),
             check: OnceRef::new(),
+            absentees: OnceRef::new(),
             fixed_keys: OnceRef::new(),
+            unnamed_parts: OnceRef::new(),
         }
     }
 

@@ -31,21 +31,29 @@ impl Body {
         self.check.get_or_keep(|| {
             let has_keys = self.arrangement == Arrangement::Keyed
                 || self.variant_tag.is_some() && self.content().is_some();
-            let may_clash = |body: &'static Body| {
-                let keys = body.keys();
-                keys.overlaps() || keys.has_unnamed_keys()
-            };
+            let may_clash =
+                |read: Option<&'static Body>| self.keys().has_unnamed_keys() || self.overlaps(read);
             let is_replaced =
                 self.variant.is_some_and(|it| super::serde_hook(it.attrs(), Side::Write).is_some());
             let before_last = self.own().count().saturating_sub(1);
             let may_gap = self.own().take(before_last).any(|member| member.omit.is_possible());
             match has_keys.then(|| self.counterpart()) {
                 _ if is_replaced => Check::Nothing,
-                Some(read) if may_clash(self) || read.is_some_and(may_clash) => Check::Keys(read),
+                Some(read) if may_clash(read) => Check::Keys(read),
                 None if self.arrangement == Arrangement::Positional && may_gap => Check::Gaps,
                 _ => Check::Nothing,
             }
         })
+    }
+
+    fn overlaps(&'static self, read: Option<&'static Self>) -> bool {
+        [Some(self), read].into_iter().flatten().any(|body| body.keys().overlaps())
+    }
+
+    /// Whether only an unnamed key can make [`require_readable`](Self::require_readable) fail. At
+    /// most one part then has such keys.
+    pub(crate) fn clashes_only_by_unnamed_keys(&'static self) -> bool {
+        matches!(*self.check(), Check::Keys(read) if !self.overlaps(read))
     }
 
     /// Whether [`require_readable`](Self::require_readable) can fail.
@@ -259,16 +267,18 @@ impl Ledger {
         } else if write.arrangement != Arrangement::Keyed {
             return Ok(());
         }
-        if self.names.is_none() || self.is_untyped {
-            for member in &write.members {
-                let reader = reading(member).filter(|it| it.is_own()).map(Reader::Field);
-                self.place.push(member.field.index());
-                match member.is_own() && !member.is_omitted(member.of(owner)?) {
-                    true => self.named(member.key, reader),
-                    false => _ = self.reader(reader),
-                }
-                self.place.pop();
+        if self.names.is_some() && !self.is_untyped {
+            let walk = |&part| self.part(part, reading(part).filter(|it| it.is_part()), owner);
+            return write.unnamed_parts().iter().try_for_each(walk);
+        }
+        for member in &write.members {
+            let reader = reading(member).filter(|it| it.is_own()).map(Reader::Field);
+            self.place.push(member.field.index());
+            match member.is_own() && !member.is_omitted(member.of(owner)?) {
+                true => self.named(member.key, reader),
+                false => _ = self.reader(reader),
             }
+            self.place.pop();
         }
         if let Some((key, _)) = write.tag {
             self.named(key, read.map(|_| Reader::Key(key)));
@@ -277,7 +287,7 @@ impl Ledger {
             write.parts().filter(|part| reading(part).is_none_or(|it| !it.is_part()));
         for part in read.into_iter().flat_map(Body::parts_in_turn).chain(only_written) {
             let index = part.field.index();
-            self.place.extend(self.names.is_none().then_some(index));
+            self.place.push(index);
             self.part(&write.members[index], reading(part).filter(|it| it.is_part()), owner)?;
             self.place.pop();
         }

@@ -1,17 +1,59 @@
 //! A struct or variant that outside data is building, and what its absent members become.
 
+use alloc::boxed::Box;
+
 use super::body::{Absence, Arrangement, Body, Member};
 use super::{Form, Model, Side, go};
+use crate::descriptor::attr::find_attr;
 use crate::value::build::assemble::{Partial, RecordBuilder};
+use crate::value::build::defaults::Defaults;
 use crate::value::build::slot::{Fill, Filled, Slot};
 use crate::{Any, Error, ErrorKind, Kind, Segment, Value};
 
+/// The members of a body by what their absence means, where that saves a look at each.
+pub(super) struct Absentees {
+    /// Their indexes.
+    required: Box<[usize]>,
+    /// Of those that need nothing more than the call.
+    defaults: Defaults,
+}
+
 impl Body {
+    #[inline]
+    fn absentees(&self) -> &'static Absentees {
+        self.absentees.get_or_keep(|| {
+            let is_plain = |member: &&Member| match self.absence(member) {
+                _ if find_attr!(member.field.attrs(), Validate(_)).is_some() => false,
+                Absence::FieldDefault => true,
+                Absence::Null => {
+                    let model = member.node.model();
+                    member.serde.is_none()
+                        && matches!(model.form, Form::Option(_))
+                        && !model.validates
+                }
+                _ => false,
+            };
+            let is_required = |member: &&Member| self.absence(member) == Absence::Required;
+            let index = |member: &Member| member.field.index();
+            Absentees {
+                required: self.members.iter().filter(is_required).map(index).collect(),
+                defaults: Defaults::new(
+                    self.record,
+                    self.members.iter().filter(is_plain).map(index),
+                ),
+            }
+        })
+    }
+
+    /// The members that the input must have.
+    #[inline]
+    pub(crate) fn required(&self) -> impl Iterator<Item = &Member> {
+        self.absentees().required.iter().map(|&index| &self.members[index])
+    }
+
     /// The first member that has no value in `fields`, and can get none.
     pub(crate) fn missing(&'static self, fields: &RecordBuilder<'_>) -> Option<&'static Member> {
-        let mut absent =
-            self.members.iter().filter(|member| !fields.is_filled(member.field.index()));
-        absent.find(|member| self.absence(member) == Absence::Required)
+        self.required().find(|member| !fields.is_filled(member.field.index()))
     }
 
     /// Gives every vacant field what its absence means. Then `fields` is whole.
@@ -21,6 +63,10 @@ impl Body {
     }
 
     fn fill_absent(&self, fields: &mut RecordBuilder<'_>) -> Result<(), Error> {
+        self.absentees().defaults.fill(fields);
+        if fields.is_whole() {
+            return Ok(());
+        }
         let mut needs_struct_default = false;
         for (index, def) in self.record.all.iter().enumerate() {
             if fields.is_filled(index) {

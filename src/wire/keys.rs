@@ -22,7 +22,8 @@ pub(crate) struct KeySet {
 /// What a set has beside its names.
 #[derive(Clone, Copy, Default)]
 struct Traits {
-    /// How many parts at once can have keys that their type does not tell.
+    /// How many parts at once can have keys that their type does not tell. Those of serde code
+    /// are its author's affair, and do not count.
     unnamed_parts: u8,
     is_open: bool,
     /// Whether that is so in every variant.
@@ -106,6 +107,12 @@ impl Body {
     pub(crate) fn parts_in_turn(&'static self) -> impl Iterator<Item = &'static Member> {
         (0..4).flat_map(move |turn| self.parts().filter(move |part| part.keys().turn() == turn))
     }
+
+    /// The parts that have keys which their types do not tell.
+    pub(crate) fn unnamed_parts(&'static self) -> &'static [&'static Member] {
+        let is_unnamed = |part: &&'static Member| part.keys().has_unnamed_keys();
+        self.unnamed_parts.get_or_keep(|| self.parts().filter(is_unnamed).collect())
+    }
 }
 
 impl Member {
@@ -137,13 +144,13 @@ impl Collected {
         Self::one_of(Vec::from_iter(names.into_iter().map(one)))
     }
 
-    fn unnamed(is_open: bool, picks: bool) -> Self {
+    fn unnamed(is_open: bool, is_serde_code: bool) -> Self {
         let traits = Traits {
-            unnamed_parts: 1,
+            unnamed_parts: (!is_serde_code).into(),
             is_open,
             is_always_open: is_open,
             any_key_is_sign: true,
-            picks,
+            picks: is_serde_code,
             ..Traits::default()
         };
         Self { traits, ..Self::default() }
@@ -218,11 +225,16 @@ impl Search {
         let keys = match &model.form {
             Form::Struct(body) => self.body(body),
             Form::Enum(variants) => self.variants(variants),
-            Form::Option(inner)
-            | Form::Pointer(inner)
-            | Form::Weak(inner)
-            | Form::Cell(inner)
-            | Form::Proxy(inner) => self.model(inner.model()),
+            Form::Option(inner) => {
+                // Any key makes it `Some`, also where serde code reads it.
+                let mut keys = self.model(inner.model());
+                let least = keys.traits.any_key_is_sign.into();
+                keys.traits.unnamed_parts = keys.traits.unnamed_parts.max(least);
+                keys
+            }
+            Form::Pointer(inner) | Form::Weak(inner) | Form::Cell(inner) | Form::Proxy(inner) => {
+                self.model(inner.model())
+            }
             Form::Map { .. } | Form::Untyped | Form::Raw => Collected::unnamed(true, false),
             Form::Serde(_) => Collected::unnamed(true, true),
             Form::Interface => Collected::unnamed(false, false),

@@ -6,6 +6,7 @@ mod borrowing;
 mod engine;
 mod fields;
 mod generics;
+mod omitted;
 mod own;
 mod siblings;
 #[path = "../support/mod.rs"]

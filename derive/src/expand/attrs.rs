@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::{Subject, probe, serde_hooks};
-use crate::ast::{Field, Half, Item, Variant};
+use crate::ast::{Body, Field, Half, Item, Record, Variant};
 use crate::attr::{Attrs, Key, Payload, Setting, Sides};
 use crate::case::Case;
 use crate::{bounds, spelling};
@@ -93,6 +93,39 @@ pub fn of_field(subject: &Subject<'_>, field: &Field<'_>, cases: Sides<Case>) ->
     attrs.extend(field.attrs.has(Key::Rename).then(|| quote!(__rtype::Attr::Renamed)));
     attrs.extend(serde_hooks::of_field(subject, field));
     attrs
+}
+
+/// For each row of a struct's fields that may be left out, the position of its first and the
+/// attribute that tests them all in one call.
+pub fn skip_runs(subject: &Subject<'_>, record: &Record<'_>) -> Vec<(usize, TokenStream)> {
+    if subject.item.packed.is_some() || !matches!(subject.item.body, Body::Struct(_)) {
+        return Vec::new();
+    }
+    let test = |field: &Field<'_>| {
+        let is_own = [Key::Flatten, Key::Embed, Key::SkipWire, Key::SkipWriting]
+            .iter()
+            .all(|&key| !field.attrs.has(key));
+        field.attrs.settings.iter().find_map(|Setting { key, payload, .. }| match (key, payload) {
+            (Key::SkipIf, Payload::Function(test)) if is_own => {
+                let member = &field.member;
+                Some((field.position, quote!(#test(&__rtype_value.#member))))
+            }
+            _ => None,
+        })
+    };
+    let (ty, tests) = (&subject.ty, Vec::from_iter(record.reflected().map(test)));
+    let runs =
+        tests.split(Option::is_none).flat_map(|row| row.chunks(64)).filter(|run| run.len() > 1);
+    runs.filter_map(|run| {
+        let (len, bits) = (run.len() as u8, 0..run.len() as u32);
+        let tests = run.iter().flatten().map(|(_, test)| test);
+        let answers = quote!(|__rtype_value| #((if #tests { 1 << #bits } else { 0 }))|*);
+        Some((
+            run[0].as_ref()?.0,
+            quote!(__rtype::Attr::SkipRun(&(#len, __rtype::Predicate::new::<#ty>(#answers)))),
+        ))
+    })
+    .collect()
 }
 
 fn restyled(cases: Sides<Case>, name: &str, restyle: fn(Case, &str) -> String) -> Sides<String> {

@@ -112,7 +112,11 @@ fn record(
         Style::Unit => quote!(Unit),
     };
     let cases = if record.style == Style::Named { cases } else { Sides::NONE };
-    let fields = record.described().map(|each| field(subject, each, cases, &offset(each)));
+    let runs = attrs::skip_runs(subject, record);
+    let fields = record.described().map(|each| {
+        let run = runs.iter().find(|(first, _)| *first == each.position);
+        field(subject, each, cases, &offset(each), run.map(|(_, attr)| attr))
+    });
     let names: Vec<String> = record.reflected().map(Field::name).collect();
     let (skipped, slots) =
         (record.fields.len() - names.len(), (names.len() * 2).next_power_of_two());
@@ -134,6 +138,7 @@ fn field(
     field: &Field<'_>,
     cases: Sides<Case>,
     offset: &TokenStream,
+    skip_run: Option<&TokenStream>,
 ) -> TokenStream {
     let (item, name, ty) = (subject.item, field.name(), field.ty);
     let (probe, is_probed) = (FieldProbe::new(item, field), field.is_probed(item));
@@ -156,7 +161,8 @@ fn field(
     def.extend((!field.is_exported).then(|| quote!(.private())));
     def.extend(field.attrs.has(Key::Secret).then(|| quote!(.secret())));
     def.extend(bounds::lends(subject.item, field).then(|| quote!(.borrowing())));
-    let attrs = attrs::of_field(subject, field, cases);
+    let mut attrs = attrs::of_field(subject, field, cases);
+    attrs.extend(skip_run.cloned());
     let late = (is_probed && !field.attrs.has(Key::Serde)).then(|| probe.late_code());
     let longer = late
         .filter(|late| !late.is_empty())

@@ -409,12 +409,11 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         if is_last && self.denies_unknown(plan.body) {
             self.collect_unused(plan.body, first, faults)?;
         }
-        for step in plan.steps.iter().filter(|step| !is_given(step.index)) {
-            if plan.body.absence(step.member) == Absence::Required {
+        for member in plan.body.required() {
+            if member.is_own() && !is_given(member.field.index()) {
                 let unused = if self.is_quiet() { Vec::new() } else { self.unused_keys(first) };
-                let failure = self.fail(self.input.offset(), || {
-                    self.missing_among(plan.body, step.member, &unused)
-                });
+                let failure = self
+                    .fail(self.input.offset(), || self.missing_among(plan.body, member, &unused));
                 self.collect(faults, failure)?;
             }
         }

@@ -11,7 +11,7 @@ use super::plan::{Target, WriteLink, WritePlan, WriteStep};
 use crate::codec::emit::{Ascii, Emit};
 use crate::codec::fast::write::quoted;
 use crate::codec::op::Op;
-use crate::descriptor::attr::Predicate;
+use crate::descriptor::attr::{Predicate, find_attr};
 use crate::descriptor::collection::{PartsFn, PayloadFn};
 use crate::descriptor::shape::{OptionShape, Shape};
 use crate::descriptor::table::OnceRef;
@@ -38,9 +38,11 @@ impl<E: Emit> WritePlans<E> {
 /// What a format keeps for a link. Only this file fills it, with the program of the link's type.
 pub(crate) struct LinkNote<E: Emit>(OnceRef<Bytecode<E>>);
 
-/// What a format keeps for a variant.
+/// What a format keeps for a struct or variant.
 pub(crate) struct CaseNote<E: Emit> {
     pub(in crate::codec) program: OnceRef<Bytecode<E>>,
+    /// See [`Bytecode::of_members`].
+    pub(in crate::codec) members: OnceRef<Bytecode<E>>,
 }
 
 impl<E: Emit> Target for E {
@@ -57,7 +59,7 @@ impl<E: Emit> Target for E {
     }
 
     fn body_note(_: &Body) -> CaseNote<E> {
-        CaseNote { program: OnceRef::new() }
+        CaseNote { program: OnceRef::new(), members: OnceRef::new() }
     }
 }
 
@@ -143,6 +145,15 @@ pub(in crate::codec) enum Action {
     Check,
     /// Skips the instructions of a member that is left out.
     Omit,
+    /// Skips instructions that have nothing to do for an empty map.
+    OmitEmpty,
+    /// Asks which members of a [`Run`] are left out, and goes to the first that is not.
+    Survey,
+    /// Goes to the next such member, or past the run.
+    Pick,
+    /// Takes over the separator of an object that the general path has open, and gives it back.
+    Resume,
+    Suspend,
     /// Starts an object whose first member is not known in advance, without writing its brace.
     Open,
     /// Writes that brace if it is still due, or else a comma.
@@ -161,6 +172,18 @@ pub(in crate::codec) enum Operand<E: Emit> {
     Member(&'static WriteStep<E>),
     Check(&'static Body),
     Omit { test: Predicate<bool>, skipped: u32 },
+    OmitEmpty { len: unsafe fn(*const u8) -> usize, skipped: u32 },
+    Run(&'static Run),
+}
+
+/// Members in a row that may each be left out. A member's bit is its place in the row.
+pub(in crate::codec) struct Run {
+    /// Takes the struct, and gives the bits of those that are left out.
+    pub(in crate::codec) test: Predicate<u64>,
+    /// The bits of the members that are laid out.
+    pub(in crate::codec) members: u64,
+    /// The index of each member's first instruction. The last is of the one after the run.
+    pub(in crate::codec) starts: [u32; 65],
 }
 
 #[derive(Clone, Copy)]
@@ -194,6 +217,20 @@ impl<E: Emit> Bytecode<E> {
             compiler = Compiler::default();
             compiler.emit(Action::Other, &plan.own, 0);
         }
+        compiler.finish(&plan.own)
+    }
+
+    /// The program that adds the members of the body at `index` to an object that is open. Its
+    /// offsets are trusted in the same way.
+    pub(in crate::codec) fn of_members(
+        plan: &'static WritePlan<E>,
+        index: usize,
+        offsets: Offsets<'_, E>,
+    ) -> Self {
+        let mut compiler = Compiler::default();
+        compiler.emit(Action::Resume, &plan.own, 0);
+        compiler.members(&plan.bodies[index].steps, offsets, &mut After::Unknown);
+        compiler.emit(Action::Suspend, &plan.own, 0);
         compiler.finish(&plan.own)
     }
 
@@ -360,9 +397,30 @@ impl<E: Emit> Compiler<E> {
 
     /// `link` is for the struct or enum at `offset` that has this body.
     fn check(&mut self, body: &'static Body, link: &'static WriteLink<E>, offset: usize) {
-        if body.may_be_unreadable() {
-            self.emit(Action::Check, link, offset).operand = Operand::Check(body);
+        let check = |this: &mut Self| {
+            this.emit(Action::Check, link, offset).operand = Operand::Check(body);
+        };
+        let is_by_map = body.variant.is_none() && body.clashes_only_by_unnamed_keys();
+        match is_by_map.then(|| flattened_map(link.plan().steps(), offset)).flatten() {
+            Some((map, offset)) => self.unless_empty(map, offset, check),
+            None if body.may_be_unreadable() => check(self),
+            None => {}
         }
+    }
+
+    /// Has `compile` lay out instructions that are skipped if the value is an empty map.
+    fn unless_empty(
+        &mut self,
+        link: &'static WriteLink<E>,
+        offset: usize,
+        compile: impl FnOnce(&mut Self),
+    ) {
+        let (Op::Map, Shape::Map(map)) = (link.op, link.ty.shape()) else { return compile(self) };
+        self.emit(Action::OmitEmpty, link, offset);
+        let start = self.instructions.len();
+        compile(self);
+        let skipped = (self.instructions.len() - start) as u32;
+        self.instructions[start - 1].operand = Operand::OmitEmpty { len: map.len, skipped };
     }
 
     /// Writes a value with one instruction.
@@ -466,7 +524,13 @@ impl<E: Emit> Compiler<E> {
         offsets: Offsets<'_, E>,
         after: &mut After,
     ) {
-        for step in steps {
+        let mut rest = steps;
+        while let [step, later @ ..] = rest {
+            if let Some(len) = self.run(rest, offsets, after) {
+                rest = &rest[len..];
+                continue;
+            }
+            rest = later;
             let (link, offset, member) = (&step.link, offsets(step), step.member);
             let crumb = Some(Crumb::Member(step));
             if step.op != Op::Special {
@@ -480,10 +544,7 @@ impl<E: Emit> Compiler<E> {
                 self.depth -= 1;
                 continue;
             }
-            if *after == After::Nothing {
-                self.emit(Action::Open, link, 0);
-                *after = After::Unknown;
-            }
+            self.open(link, after);
             match member.omit.only_test().filter(|_| member.is_own() && step.has_own_form()) {
                 Some(test) => {
                     self.emit(Action::Omit, link, offset);
@@ -493,9 +554,62 @@ impl<E: Emit> Compiler<E> {
                     let skipped = (self.instructions.len() - start) as u32;
                     self.instructions[start - 1].operand = Operand::Omit { test, skipped };
                 }
-                None => self.emit(Action::Member, link, offset).operand = Operand::Member(step),
+                None if step.is_flattened_map() => {
+                    self.unless_empty(link, offset, |this| this.member(step, offset));
+                }
+                None => self.member(step, offset),
             }
         }
+    }
+
+    fn member(&mut self, step: &'static WriteStep<E>, offset: usize) {
+        self.emit(Action::Member, &step.link, offset).operand = Operand::Member(step);
+    }
+
+    /// Comes before a member that may write nothing.
+    fn open(&mut self, link: &'static WriteLink<E>, after: &mut After) {
+        if *after == After::Nothing {
+            self.emit(Action::Open, link, 0);
+            *after = After::Unknown;
+        }
+    }
+
+    /// Lays out the [`Run`] that starts with the first of `steps`, if one does, and gives how many
+    /// steps it has.
+    fn run(
+        &mut self,
+        steps: &'static [WriteStep<E>],
+        offsets: Offsets<'_, E>,
+        after: &mut After,
+    ) -> Option<usize> {
+        let first = steps.first().filter(|first| first.member.is_own())?;
+        let &(len, test) = find_attr!(first.member.field.attrs(), SkipRun(_))?;
+        let bit = |step: &WriteStep<E>| step.member.field.index() - first.member.field.index();
+        let is_in_run = |step: &&WriteStep<E>| bit(step) < len.into() && step.member.is_own();
+        let steps = &steps[..steps.iter().take_while(is_in_run).count()];
+        let mut run = Run { test, members: 0, starts: [0; 65] };
+        self.open(&first.link, after);
+        // Only the fields of a struct have the attribute, and they lie at their own offsets in it.
+        self.emit(Action::Survey, &first.link, offsets(first) - first.offset);
+        let mut jumps = alloc::vec![self.instructions.len() - 1];
+        for step in steps {
+            run.members |= 1 << bit(step);
+            run.starts[bit(step)] = self.instructions.len() as u32;
+            if step.has_own_form() {
+                self.key(step.member.key, &mut { *after }, Some(&step.link));
+                self.within(Some(Crumb::Member(step)), |this| {
+                    this.single(&step.link, offsets(step))
+                });
+            } else {
+                self.member(step, offsets(step));
+            }
+            self.emit(Action::Pick, &step.link, 0);
+            jumps.push(self.instructions.len() - 1);
+        }
+        run.starts[64] = self.instructions.len() as u32;
+        let run = &*Box::leak(Box::new(run));
+        jumps.into_iter().for_each(|at| self.instructions[at].operand = Operand::Run(run));
+        Some(steps.len())
     }
 
     fn variant(
@@ -540,7 +654,24 @@ fn secret<E: Emit>(step: &WriteStep<E>) -> Option<Crumb<E>> {
     (step.member.field.is_secret() || step.link.ty.is_secret()).then_some(Crumb::Secret)
 }
 
+/// The map that is flattened into the struct at `offset`, also through other structs.
+fn flattened_map<E: Emit>(
+    steps: &'static [WriteStep<E>],
+    offset: usize,
+) -> Option<(&'static WriteLink<E>, usize)> {
+    steps.iter().find_map(|step| match step.is_flattened_map() {
+        true => Some((&step.link, offset + step.offset)),
+        false => flattened_map(step.spread()?, offset + step.offset),
+    })
+}
+
 impl<E: Emit> WriteStep<E> {
+    fn is_flattened_map(&self) -> bool {
+        matches!(self.member.role, Role::Flattened)
+            && self.has_own_form()
+            && self.link.op == Op::Map
+    }
+
     /// Whether the value is written as its type says.
     fn has_own_form(&self) -> bool {
         !self.member.is_quoted && self.member.serde.is_none()

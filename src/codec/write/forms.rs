@@ -14,7 +14,7 @@ use crate::{Error, Kind, Segment, Value};
 type Outcome = Result<(), Error>;
 type Steps<W> = [WriteStep<<W as GeneralWriter>::Target>];
 
-/// Writes values to whatever takes their tokens. Only the first three methods are its own.
+/// Writes values to whatever takes their tokens. Only the `write` methods are its own.
 pub(crate) trait GeneralWriter: Push + Sized {
     type Target: Target;
 
@@ -31,6 +31,11 @@ pub(crate) trait GeneralWriter: Push + Sized {
 
     /// Writes the JSON of `leaf` as a string.
     fn write_quoted(&mut self, leaf: Leaf<'_>) -> Outcome;
+
+    /// Adds the members of `owner`, which has these `steps`, to the object that is open.
+    fn write_members(&mut self, steps: &Steps<Self>, owner: Value<'_>, depth: Depth) -> Outcome {
+        self.members(steps, owner, depth)
+    }
 
     fn at(&mut self, value: Value<'_>, position: Position, depth: Depth) -> Outcome {
         match position {
@@ -102,7 +107,7 @@ pub(crate) trait GeneralWriter: Push + Sized {
         }
     }
 
-    #[inline(never)]
+    #[inline]
     fn by_serde(
         &mut self,
         hook: SerdeHook,
@@ -201,7 +206,7 @@ pub(crate) trait GeneralWriter: Push + Sized {
             (Arrangement::Keyed, _) => {
                 self.enclosed(Bracket::Object, owner, position, depth, |this, depth| {
                     this.tag(body.tag);
-                    this.members(steps, owner, depth)
+                    this.write_members(steps, owner, depth)
                 })
             }
             (Arrangement::Newtype | Arrangement::Transparent(_), [only, ..]) => {

@@ -4,13 +4,14 @@ use core::fmt::Write;
 use core::mem;
 
 use super::forms::GeneralWriter;
-use super::plan::WriteLink;
+use super::plan::{WriteLink, WriteStep};
 use crate::Value;
 use crate::codec::depth::Depth;
 use crate::codec::emit::{Ascii, Emit, Fragment};
 use crate::codec::fast::write::{Outcome, Writer, quoted};
 use crate::error::error;
 use crate::tokens::{Bracket, Leaf, Position, Push};
+use crate::wire::Form;
 
 impl<E: Emit> GeneralWriter for Writer<'_, E> {
     type Target = E;
@@ -25,6 +26,13 @@ impl<E: Emit> GeneralWriter for Writer<'_, E> {
         self.whole(value, depth)
     }
 
+    fn write_members(&mut self, steps: &[WriteStep<E>], owner: Value<'_>, depth: Depth) -> Outcome {
+        match self.flattened(owner, depth) {
+            Some(written) => written,
+            None => self.members(steps, owner, depth),
+        }
+    }
+
     fn write_quoted(&mut self, leaf: Leaf<'_>) -> Outcome {
         match leaf {
             Leaf::Text(text) => self.value(Leaf::Text(&quoted::<E>(text))),
@@ -34,6 +42,21 @@ impl<E: Emit> GeneralWriter for Writer<'_, E> {
 }
 
 impl<E: Emit> Writer<'_, E> {
+    /// A short cut past [`form`](GeneralWriter::form) for the commonest leaves that have no action.
+    #[inline]
+    pub(in crate::codec) fn usual_leaf(
+        &mut self,
+        form: &Form,
+        value: Value<'_>,
+        depth: Depth,
+    ) -> Option<Outcome> {
+        match form {
+            Form::Serde(hook) => Some(self.by_serde(*hook, value, Position::Whole, depth)),
+            Form::Text => Some(self.value(Leaf::Text(value.deref().ok()?.0.text()?))),
+            _ => None,
+        }
+    }
+
     #[inline]
     fn separate(&mut self) {
         self.out.byte(mem::replace(&mut self.separator, E::COMMA));
@@ -67,6 +90,10 @@ impl<E: Emit> Push for Writer<'_, E> {
             Leaf::Json(json) => self.out.text(json),
         }
         Ok(())
+    }
+
+    fn unsigned(&mut self, value: u64) {
+        self.out.integer(false, value);
     }
 
     #[inline]

@@ -229,11 +229,17 @@ impl RecordBuilder<'_> {
 
 #[cfg(feature = "json")]
 impl RecordBuilder<'_> {
+    /// Whether it builds `record`, with all the rights that a decoder has to that.
+    #[inline]
+    pub(super) fn decodes(&self, record: &Record) -> bool {
+        core::ptr::eq(self.written.list, record) && self.is_privileged == record.is_decodable
+    }
+
     /// The guard, for code that writes the fields by their addresses.
     ///
     /// # Safety
     ///
-    /// It must not be replaced, and only exported fields may be written.
+    /// It must not be replaced, and only fields that count as exported may be written.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) unsafe fn written(&mut self) -> &mut Written<'static, Record> {
         &mut self.written

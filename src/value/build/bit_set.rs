@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 pub(crate) struct BitSet {
     first: u64,
     #[expect(clippy::box_collection, reason = "it keeps the common case small")]
-    rest: Option<Box<Vec<bool>>>,
+    rest: Option<Box<Vec<u64>>>,
 }
 
 impl BitSet {
@@ -16,7 +16,9 @@ impl BitSet {
     pub(crate) fn contains(&self, index: usize) -> bool {
         match index.checked_sub(64) {
             None => self.first >> index & 1 != 0,
-            Some(later) => self.rest.as_ref().is_some_and(|rest| rest.get(later) == Some(&true)),
+            Some(later) => {
+                self.rest().get(later / 64).is_some_and(|word| word >> (later % 64) & 1 != 0)
+            }
         }
     }
 
@@ -28,11 +30,18 @@ impl BitSet {
         }
     }
 
+    #[inline]
+    fn rest(&self) -> &[u64] {
+        self.rest.as_ref().map_or(&[], |rest| rest)
+    }
+
     #[cold]
     fn insert_later(&mut self, later: usize) {
         let rest = self.rest.get_or_insert_default();
-        rest.resize(rest.len().max(later + 1), false);
-        rest[later] = true;
+        if rest.len() <= later / 64 {
+            rest.resize(later / 64 + 1, 0);
+        }
+        rest[later / 64] |= 1 << (later % 64);
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -43,12 +52,23 @@ impl BitSet {
     /// Whether it has all of `0..len`. It must have nothing else.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn is_all(&self, len: usize) -> bool {
-        if len < 64 { self.first == (1 << len) - 1 } else { self.iter().count() == len }
+        if len < 64 { self.first == (1 << len) - 1 } else { self.count() == len }
+    }
+
+    fn count(&self) -> usize {
+        self.rest().iter().chain([&self.first]).map(|word| word.count_ones() as usize).sum()
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = usize> {
-        let end = 64 + self.rest.as_ref().map_or(0, |rest| rest.len());
-        (0..end).filter(|&index| self.contains(index))
+        let (mut word, mut base, mut later) = (self.first, 0, self.rest().iter());
+        core::iter::from_fn(move || {
+            while word == 0 {
+                (word, base) = (*later.next()?, base + 64);
+            }
+            let index = base + word.trailing_zeros() as usize;
+            word &= word - 1;
+            Some(index)
+        })
     }
 }
 

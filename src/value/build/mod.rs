@@ -2,5 +2,7 @@
 
 pub(crate) mod assemble;
 pub(crate) mod bit_set;
+#[cfg(feature = "json")]
+pub(crate) mod defaults;
 mod fill;
 pub(crate) mod slot;

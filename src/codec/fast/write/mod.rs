@@ -156,6 +156,39 @@ impl<E: Emit> Writer<'_, E> {
         Ok(())
     }
 
+    /// Adds the members of a struct, or of an enum's current variant, to the object that is open.
+    /// It gives `None` for any other value.
+    pub(in crate::codec) fn flattened(
+        &mut self,
+        owner: Value<'_>,
+        depth: Depth,
+    ) -> Option<Outcome> {
+        let (plan, src) = (WritePlan::<E>::of(owner.ty()), owner.0.address().data.cast_const());
+        let program = match (plan.own.op, owner.ty().shape()) {
+            (Op::Object, _) => {
+                let compile = || Bytecode::of_members(plan, 0, &|step| step.offset);
+                plan.bodies[0].note.members.get_or_keep(compile)
+            }
+            (Op::Enum, Shape::Enum(shape)) => {
+                // SAFETY: the shape is that of the enum at `src`.
+                let index = unsafe { shape.variant_index(src) };
+                // SAFETY: each step is for a field of the current variant.
+                let offsets = |step: &WriteStep<E>| unsafe {
+                    shape.field_offset(src, step.member.field.index())
+                };
+                let compile = || Bytecode::of_members(plan, index, &offsets);
+                plan.bodies[index].note.members.get_or_keep(compile)
+            }
+            _ => return None,
+        };
+        // SAFETY: the program is for the body that the value has. The output's own cursor is
+        // current, and so is the one that `run` gives.
+        Some(unsafe {
+            self.run(program, src, None, self.out.cursor(), depth)
+                .map(|end| self.out.set_cursor(end))
+        })
+    }
+
     #[inline(never)]
     fn by_form(&mut self, value: Value<'_>, depth: Depth) -> Outcome {
         self.form(WritePlan::of(value.ty()), value, Position::Whole, depth)
@@ -179,7 +212,8 @@ impl<E: Emit> Writer<'_, E> {
         self.stack.check()?;
         depth.inside(program.levels)?;
         let (first, mut left) = (program.instructions().as_ptr(), count.map_or(1, NonZero::get));
-        let (mut next, mut separator) = (first, E::COMMA);
+        // `due` has the bits of the members of the current run that are still to be written.
+        let (mut next, mut separator, mut due) = (first, E::COMMA, 0u64);
         let error = loop {
             // SAFETY: `next` stays among the instructions, by "ended".
             let instruction = unsafe { &*next };
@@ -266,6 +300,40 @@ impl<E: Emit> Writer<'_, E> {
                         }
                         Ok(cursor)
                     },
+                    // SAFETY: the operand has the length of the map at `src`.
+                    Action::OmitEmpty => unsafe {
+                        let Operand::OmitEmpty { len, skipped } = *operand else {
+                            unreachable_unchecked()
+                        };
+                        if len(src) == 0 {
+                            next = next.wrapping_add(skipped as usize);
+                        }
+                        Ok(cursor)
+                    },
+                    // SAFETY: the operand is a run, of the struct at `src`.
+                    Action::Survey => unsafe {
+                        let Operand::Run(run) = *operand else { unreachable_unchecked() };
+                        (due, action) = (run.members & !run.test.call(src), Action::Pick);
+                        continue;
+                    },
+                    Action::Pick => {
+                        // SAFETY: the operand is a run. Runs do not nest, so `due` is this one's.
+                        let Operand::Run(run) = *operand else {
+                            unsafe { unreachable_unchecked() }
+                        };
+                        next =
+                            first.wrapping_add(run.starts[due.trailing_zeros() as usize] as usize);
+                        due &= due.wrapping_sub(1);
+                        Ok(cursor)
+                    }
+                    Action::Resume => {
+                        separator = self.separator;
+                        Ok(cursor)
+                    }
+                    Action::Suspend => {
+                        self.separator = separator;
+                        Ok(cursor)
+                    }
                     Action::Open => {
                         separator = E::OPEN_OBJECT;
                         Ok(cursor)
@@ -548,10 +616,15 @@ impl<E: Emit> Writer<'_, E> {
         depth: Depth,
     ) -> Outcome<Cursor> {
         // SAFETY: `src` shares the link's type throughout this call, and the cursor is current.
-        unsafe {
-            let value = value_at(src, link.ty);
-            self.safely(cursor, |this| this.form(link.plan(), value, Position::Whole, depth))
+        let value = unsafe {
+            self.out.set_cursor(cursor);
+            value_at(src, link.ty)
+        };
+        match self.usual_leaf(&link.plan().model.form, value, depth) {
+            Some(written) => written,
+            None => self.form(link.plan(), value, Position::Whole, depth),
         }
+        .map(|()| self.out.cursor())
     }
 
     /// # Safety
