@@ -236,12 +236,39 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
 
     #[inline]
     fn whole_body<'s>(&mut self, plan: &BodyPlan<F>, slot: Slot<'s>, depth: Depth) -> Read<'s> {
-        if !self.reads_in_one_pass(plan) {
-            return self.with_entries(depth, |this, first, depth| {
+        if self.reads_in_one_pass(plan) {
+            self.flat_body(plan, slot, depth)
+        } else if self.is_fast() {
+            self.body_with_parts(plan, slot, depth)
+        } else {
+            self.with_entries(depth, |this, first, depth| {
                 this.new_shared_body(plan, slot, first, true, depth)
-            });
+            })
         }
-        self.flat_body(plan, slot, depth)
+    }
+
+    /// Reads the body's own members as they come, so that only the other entries are passed twice.
+    #[inline(never)]
+    fn body_with_parts<'s>(
+        &mut self,
+        plan: &BodyPlan<F>,
+        slot: Slot<'s>,
+        depth: Depth,
+    ) -> Read<'s> {
+        let (depth, start, first) = (self.nested(depth)?, self.input.offset(), self.entries.len);
+        let mut draft = Draft::new(slot, plan.body)?;
+        let mut read = self.list_entries(depth, |this, entry| {
+            let found = entry.plain_key.and_then(|key| plan.names.find_exactly(key.as_bytes()));
+            match found.map(|at| &plan.steps[at]).filter(|step| !draft.is_filled(step.index)) {
+                Some(step) => this.fill(&mut draft, step, depth).map(|()| true),
+                None => Ok(false),
+            }
+        });
+        if read.is_ok() {
+            read = self.at(start, |this| this.shared_body(plan, &mut draft, first, true, depth));
+        }
+        self.entries.len = first;
+        read.and_then(|()| Ok(draft.finish()?))
     }
 
     fn reads_plainly(&self, step: &Step<F>) -> bool {
@@ -324,7 +351,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         for index in first..self.entries.len {
             if let Some(step) = self.entry_step(plan, index, is_last) {
                 let Entry { key_start, value_start, .. } = self.entries.take(index);
-                let read = match given.contains(step.index) {
+                let read = match given.contains(step.index) || draft.is_filled(step.index) {
                     true => Err(self.repeated_member(step.member.key, key_start)),
                     false => self.at(value_start, |this| this.fill(draft, step, depth)),
                 };

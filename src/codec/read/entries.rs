@@ -20,7 +20,7 @@ const INLINE: usize = 32;
 #[derive(Clone, Copy, Default)]
 pub(in crate::codec) struct Entry<'i> {
     /// The key, if the input holds it as it is.
-    plain_key: Option<&'i str>,
+    pub(super) plain_key: Option<&'i str>,
     pub(in crate::codec) key_start: usize,
     pub(in crate::codec) value_start: usize,
     /// The clock when a reader used it, or 0.
@@ -129,7 +129,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         read: impl FnOnce(&mut Self, usize, Depth) -> Read<'s>,
     ) -> Read<'s> {
         let (depth, start, first) = (self.nested(depth)?, self.input.offset(), self.entries.len);
-        let read = match self.list_entries(depth) {
+        let read = match self.list_entries(depth, |_, _| Ok(false)) {
             Ok(()) => self.at(start, |this| read(this, first, depth)),
             Err(failure) => Err(failure),
         };
@@ -137,8 +137,14 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         read
     }
 
+    /// Passes the object that starts here, and notes its entries. `take` may instead pass the value
+    /// of an entry at once, and then gives true.
     #[inline(never)]
-    fn list_entries(&mut self, depth: Depth) -> Outcome {
+    pub(super) fn list_entries(
+        &mut self,
+        depth: Depth,
+        mut take: impl FnMut(&mut Self, Entry<'i>) -> Outcome<bool>,
+    ) -> Outcome {
         let mut more = self.input.open(Bracket::Object);
         while more {
             let key_start = self.input.offset();
@@ -148,8 +154,11 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
             };
             self.input.peek();
             let value_start = self.input.offset();
-            self.skip(depth).map_err(|failure| self.under_unread_key(failure, key_start))?;
-            self.entries.push(Entry { plain_key, key_start, value_start, ..Entry::default() });
+            let entry = Entry { plain_key, key_start, value_start, ..Entry::default() };
+            if !take(self, entry)? {
+                self.skip(depth).map_err(|failure| self.under_unread_key(failure, key_start))?;
+                self.entries.push(entry);
+            }
             more = self.input.more(Bracket::Object)?;
         }
         Ok(())

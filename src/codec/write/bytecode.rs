@@ -38,11 +38,10 @@ impl<E: Emit> WritePlans<E> {
 /// What a format keeps for a link. Only this file fills it, with the program of the link's type.
 pub(crate) struct LinkNote<E: Emit>(OnceRef<Bytecode<E>>);
 
-/// What a format keeps for a struct or variant.
+/// What a format keeps for a variant.
 pub(crate) struct CaseNote<E: Emit> {
     pub(in crate::codec) program: OnceRef<Bytecode<E>>,
-    /// See [`Bytecode::of_members`].
-    pub(in crate::codec) members: OnceRef<Bytecode<E>>,
+    pub(in crate::codec) flattened: OnceRef<Option<Bytecode<E>>>,
 }
 
 impl<E: Emit> Target for E {
@@ -59,7 +58,7 @@ impl<E: Emit> Target for E {
     }
 
     fn body_note(_: &Body) -> CaseNote<E> {
-        CaseNote { program: OnceRef::new(), members: OnceRef::new() }
+        CaseNote { program: OnceRef::new(), flattened: OnceRef::new() }
     }
 }
 
@@ -149,9 +148,11 @@ pub(in crate::codec) enum Action {
     OmitEmpty,
     /// Asks which members of a [`Run`] are left out, and goes to the first that is not.
     Survey,
-    /// Goes to the next such member, or past the run.
+    /// Goes to the next such member and writes the separator before it, or goes past the run.
     Pick,
-    /// Takes over the separator of an object that the general path has open, and gives it back.
+    /// Adds the keys of an enum's current variant to the object that is open.
+    Spread,
+    /// Takes over the separator of that object, and gives it back.
     Resume,
     Suspend,
     /// Starts an object whose first member is not known in advance, without writing its brace.
@@ -182,6 +183,8 @@ pub(in crate::codec) struct Run {
     pub(in crate::codec) test: Predicate<u64>,
     /// The bits of the members that are laid out.
     pub(in crate::codec) members: u64,
+    /// The bits of those that do not write their separator themselves.
+    pub(in crate::codec) separated: u64,
     /// The index of each member's first instruction. The last is of the one after the run.
     pub(in crate::codec) starts: [u32; 65],
 }
@@ -220,18 +223,17 @@ impl<E: Emit> Bytecode<E> {
         compiler.finish(&plan.own)
     }
 
-    /// The program that adds the members of the body at `index` to an object that is open. Its
-    /// offsets are trusted in the same way.
-    pub(in crate::codec) fn of_members(
+    /// The same for a variant that is flattened, unless it is one for the general path.
+    pub(in crate::codec) fn of_flattened(
         plan: &'static WritePlan<E>,
         index: usize,
         offsets: Offsets<'_, E>,
-    ) -> Self {
+    ) -> Option<Self> {
         let mut compiler = Compiler::default();
         compiler.emit(Action::Resume, &plan.own, 0);
-        compiler.members(&plan.bodies[index].steps, offsets, &mut After::Unknown);
+        compiler.flattened_variant(plan, index, offsets)?;
         compiler.emit(Action::Suspend, &plan.own, 0);
-        compiler.finish(&plan.own)
+        Some(compiler.finish(&plan.own))
     }
 
     #[inline(always)]
@@ -514,6 +516,11 @@ impl<E: Emit> Compiler<E> {
             (After::Unknown, Some(link)) => _ = self.emit(Action::Separate, link, 0),
             _ => self.text.push(E::COMMA.char()),
         }
+        self.name(key);
+    }
+
+    /// A key without the separator before it.
+    fn name(&mut self, key: &str) {
         self.text.push_str(&quoted::<E>(key));
         self.text.push(E::COLON.char());
     }
@@ -557,6 +564,9 @@ impl<E: Emit> Compiler<E> {
                 None if step.is_flattened_map() => {
                     self.unless_empty(link, offset, |this| this.member(step, offset));
                 }
+                None if step.is_flattened_enum() => {
+                    self.within(crumb, |this| _ = this.emit(Action::Spread, link, offset));
+                }
                 None => self.member(step, offset),
             }
         }
@@ -587,7 +597,7 @@ impl<E: Emit> Compiler<E> {
         let bit = |step: &WriteStep<E>| step.member.field.index() - first.member.field.index();
         let is_in_run = |step: &&WriteStep<E>| bit(step) < len.into() && step.member.is_own();
         let steps = &steps[..steps.iter().take_while(is_in_run).count()];
-        let mut run = Run { test, members: 0, starts: [0; 65] };
+        let mut run = Run { test, members: 0, separated: 0, starts: [0; 65] };
         self.open(&first.link, after);
         // Only the fields of a struct have the attribute, and they lie at their own offsets in it.
         self.emit(Action::Survey, &first.link, offsets(first) - first.offset);
@@ -596,7 +606,8 @@ impl<E: Emit> Compiler<E> {
             run.members |= 1 << bit(step);
             run.starts[bit(step)] = self.instructions.len() as u32;
             if step.has_own_form() {
-                self.key(step.member.key, &mut { *after }, Some(&step.link));
+                run.separated |= 1 << bit(step);
+                self.name(step.member.key);
                 self.within(Some(Crumb::Member(step)), |this| {
                     this.single(&step.link, offsets(step))
                 });
@@ -648,6 +659,42 @@ impl<E: Emit> Compiler<E> {
         }
         Some(())
     }
+
+    fn flattened_variant(
+        &mut self,
+        plan: &'static WritePlan<E>,
+        index: usize,
+        offsets: Offsets<'_, E>,
+    ) -> Option<()> {
+        let Form::Enum(variants) = &plan.model.form else { return None };
+        let (case, steps) = (&variants.cases[index], &*plan.bodies[index].steps);
+        let mut after = After::Unknown;
+        self.trail.extend(plan.own.ty.is_secret().then_some(Crumb::Secret));
+        match (case.placement, case.tag) {
+            _ if !case.is_writable() || case.serde.is_some() => return None,
+            (Placement::Alone, _) => {}
+            (Placement::BesideTag, Some(tag)) => {
+                self.key(tag, &mut after, Some(&plan.own));
+                self.text.push_str(&quoted::<E>(case.name));
+            }
+            _ => return None,
+        }
+        if case.body.arrangement == Arrangement::Keyed {
+            self.members(steps, offsets, &mut after);
+            return Some(());
+        }
+        let ([only], Some(_)) = (steps, case.body.content()) else { return None };
+        let (inner, offset) = (only.link.plan(), offsets(only));
+        self.trail.extend(secret(only));
+        match (only.op, &inner.model.form) {
+            (Op::Object, Form::Struct(Body { tag: None, .. })) => {
+                self.members(inner.steps(), &|step| offset + step.offset, &mut after);
+            }
+            (Op::Enum, _) => _ = self.emit(Action::Spread, &only.link, offset),
+            _ => return None,
+        }
+        Some(())
+    }
 }
 
 fn secret<E: Emit>(step: &WriteStep<E>) -> Option<Crumb<E>> {
@@ -670,6 +717,11 @@ impl<E: Emit> WriteStep<E> {
         matches!(self.member.role, Role::Flattened)
             && self.has_own_form()
             && self.link.op == Op::Map
+    }
+
+    fn is_flattened_enum(&self) -> bool {
+        let is_plain = self.has_own_form() && !self.member.omit.is_possible();
+        matches!(self.member.role, Role::Flattened) && is_plain && self.link.op == Op::Enum
     }
 
     /// Whether the value is written as its type says.

@@ -32,11 +32,6 @@ pub(crate) trait GeneralWriter: Push + Sized {
     /// Writes the JSON of `leaf` as a string.
     fn write_quoted(&mut self, leaf: Leaf<'_>) -> Outcome;
 
-    /// Adds the members of `owner`, which has these `steps`, to the object that is open.
-    fn write_members(&mut self, steps: &Steps<Self>, owner: Value<'_>, depth: Depth) -> Outcome {
-        self.members(steps, owner, depth)
-    }
-
     fn at(&mut self, value: Value<'_>, position: Position, depth: Depth) -> Outcome {
         match position {
             Position::Whole => self.write_whole(value, depth),
@@ -206,7 +201,7 @@ pub(crate) trait GeneralWriter: Push + Sized {
             (Arrangement::Keyed, _) => {
                 self.enclosed(Bracket::Object, owner, position, depth, |this, depth| {
                     this.tag(body.tag);
-                    this.write_members(steps, owner, depth)
+                    this.members(steps, owner, depth)
                 })
             }
             (Arrangement::Newtype | Arrangement::Transparent(_), [only, ..]) => {

@@ -4,7 +4,7 @@ use core::fmt::Write;
 use core::mem;
 
 use super::forms::GeneralWriter;
-use super::plan::{WriteLink, WriteStep};
+use super::plan::WriteLink;
 use crate::Value;
 use crate::codec::depth::Depth;
 use crate::codec::emit::{Ascii, Emit, Fragment};
@@ -24,13 +24,6 @@ impl<E: Emit> GeneralWriter for Writer<'_, E> {
     #[inline]
     fn write_whole(&mut self, value: Value<'_>, depth: Depth) -> Outcome {
         self.whole(value, depth)
-    }
-
-    fn write_members(&mut self, steps: &[WriteStep<E>], owner: Value<'_>, depth: Depth) -> Outcome {
-        match self.flattened(owner, depth) {
-            Some(written) => written,
-            None => self.members(steps, owner, depth),
-        }
     }
 
     fn write_quoted(&mut self, leaf: Leaf<'_>) -> Outcome {
@@ -53,6 +46,10 @@ impl<E: Emit> Writer<'_, E> {
         match form {
             Form::Serde(hook) => Some(self.by_serde(*hook, value, Position::Whole, depth)),
             Form::Text => Some(self.value(Leaf::Text(value.deref().ok()?.0.text()?))),
+            #[cfg(feature = "std")]
+            Form::Proxy(_) => {
+                Some(self.value(Leaf::Text(value.0.stored::<std::path::PathBuf>()?.to_str()?)))
+            }
             _ => None,
         }
     }

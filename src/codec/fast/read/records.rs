@@ -274,7 +274,7 @@ impl<F: Format> Parser<'_, '_, F> {
         depth: Depth,
     ) -> Outcome<Option<usize>> {
         if let Some((name, end)) = self.scanner.name(start)
-            && let Some(value) = self.scanner.colon(end)
+            && let Some(value) = self.scanner.colon(self.scanner.space(end))
             && let found @ Some(_) = plan.names.find_exactly(name)
         {
             self.input.seek(value);

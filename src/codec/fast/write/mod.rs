@@ -156,39 +156,6 @@ impl<E: Emit> Writer<'_, E> {
         Ok(())
     }
 
-    /// Adds the members of a struct, or of an enum's current variant, to the object that is open.
-    /// It gives `None` for any other value.
-    pub(in crate::codec) fn flattened(
-        &mut self,
-        owner: Value<'_>,
-        depth: Depth,
-    ) -> Option<Outcome> {
-        let (plan, src) = (WritePlan::<E>::of(owner.ty()), owner.0.address().data.cast_const());
-        let program = match (plan.own.op, owner.ty().shape()) {
-            (Op::Object, _) => {
-                let compile = || Bytecode::of_members(plan, 0, &|step| step.offset);
-                plan.bodies[0].note.members.get_or_keep(compile)
-            }
-            (Op::Enum, Shape::Enum(shape)) => {
-                // SAFETY: the shape is that of the enum at `src`.
-                let index = unsafe { shape.variant_index(src) };
-                // SAFETY: each step is for a field of the current variant.
-                let offsets = |step: &WriteStep<E>| unsafe {
-                    shape.field_offset(src, step.member.field.index())
-                };
-                let compile = || Bytecode::of_members(plan, index, &offsets);
-                plan.bodies[index].note.members.get_or_keep(compile)
-            }
-            _ => return None,
-        };
-        // SAFETY: the program is for the body that the value has. The output's own cursor is
-        // current, and so is the one that `run` gives.
-        Some(unsafe {
-            self.run(program, src, None, self.out.cursor(), depth)
-                .map(|end| self.out.set_cursor(end))
-        })
-    }
-
     #[inline(never)]
     fn by_form(&mut self, value: Value<'_>, depth: Depth) -> Outcome {
         self.form(WritePlan::of(value.ty()), value, Position::Whole, depth)
@@ -316,16 +283,23 @@ impl<E: Emit> Writer<'_, E> {
                         (due, action) = (run.members & !run.test.call(src), Action::Pick);
                         continue;
                     },
-                    Action::Pick => {
-                        // SAFETY: the operand is a run. Runs do not nest, so `due` is this one's.
-                        let Operand::Run(run) = *operand else {
-                            unsafe { unreachable_unchecked() }
-                        };
+                    // SAFETY: the operand is a run, and the room holds a byte. Runs do not nest,
+                    // so `due` is this one's.
+                    Action::Pick => unsafe {
+                        let Operand::Run(run) = *operand else { unreachable_unchecked() };
+                        let (before, bit) = (separator, due & due.wrapping_neg());
                         next =
                             first.wrapping_add(run.starts[due.trailing_zeros() as usize] as usize);
-                        due &= due.wrapping_sub(1);
-                        Ok(cursor)
-                    }
+                        due ^= bit;
+                        if bit & run.separated != 0 {
+                            separator = E::COMMA;
+                        }
+                        Ok(cursor.byte_if(bit & run.separated != 0, before))
+                    },
+                    // SAFETY: the link is for the enum at `src`.
+                    Action::Spread => unsafe {
+                        self.flattened_variant(link, src, &mut separator, cursor, inside())
+                    },
                     Action::Resume => {
                         separator = self.separator;
                         Ok(cursor)
@@ -534,6 +508,39 @@ impl<E: Emit> Writer<'_, E> {
         let depth = if program.levels == 0 { depth.wrapped()? } else { depth };
         // SAFETY: it is the program of the variant that `src` holds.
         unsafe { self.run(program, src, None, cursor, depth) }
+    }
+
+    /// # Safety
+    ///
+    /// `src` must share a value of the link's type, and `cursor` must be current.
+    #[inline(never)]
+    unsafe fn flattened_variant(
+        &mut self,
+        link: &WriteLink<E>,
+        src: *const u8,
+        separator: &mut Ascii,
+        cursor: Cursor,
+        depth: Depth,
+    ) -> Outcome<Cursor> {
+        let Shape::Enum(shape) = link.ty.shape() else { return Err(link.ty.is_not("an enum")) };
+        // SAFETY: the shape is that of the enum at `src`.
+        let (plan, index) = (link.plan(), unsafe { shape.variant_index(src) });
+        // SAFETY: each step is for a field of the current variant.
+        let offsets =
+            |step: &WriteStep<E>| unsafe { shape.field_offset(src, step.member.field.index()) };
+        let compile = || Bytecode::of_flattened(plan, index, &offsets);
+        self.separator = *separator;
+        let written = match plan.bodies[index].note.flattened.get_or_keep(compile) {
+            // SAFETY: it is a program of the variant that `src` holds.
+            Some(program) => unsafe { self.run(program, src, None, cursor, depth.wrapped()?) },
+            // SAFETY: `src` shares the link's type throughout this call, and the cursor is current.
+            None => unsafe {
+                let value = value_at(src, link.ty);
+                self.safely(cursor, |this| this.form(plan, value, Position::Flattened, depth))
+            },
+        };
+        *separator = mem::replace(&mut self.separator, E::COMMA);
+        written
     }
 
     /// # Safety
