@@ -127,26 +127,34 @@ fn is_serde(module: &str) -> bool {
     module == "serde" || module == "serde_derive"
 }
 
-/// Whether the file gives `name` to another crate's derive, as in `use rkyv::Serialize`.
+/// Whether the file may give `name` to another crate's derive, as `use rkyv::Serialize` does, or
+/// `use rkyv::*` where nothing imports that very name.
 fn is_imported_from_elsewhere(name: &str, source: &Source) -> bool {
-    fn imports(tree: &UseTree, name: &str) -> bool {
+    fn imports(tree: &UseTree, name: Option<&str>) -> bool {
         match tree {
-            UseTree::Path(path) => {
-                let root = path.ident.to_string();
-                let is_trusted = is_serde(&root) || root == "serde_core";
-                !is_trusted && imports(&path.tree, name)
-            }
-            UseTree::Name(item) => item.ident == name,
-            UseTree::Rename(item) => item.rename == name,
+            UseTree::Path(path) => imports(&path.tree, name),
+            UseTree::Name(item) => name.is_some_and(|name| item.ident == name),
+            UseTree::Rename(item) => name.is_some_and(|name| item.rename == name),
             UseTree::Group(group) => group.items.iter().any(|tree| imports(tree, name)),
-            UseTree::Glob(_) => false,
+            UseTree::Glob(_) => name.is_none(),
         }
     }
-    declarations(name, source).any(|declaration| {
-        // What the crate passes on under this name is taken to be serde's.
-        let is_own = matches!(&declaration.tree, UseTree::Path(path) if path.ident == "crate" || path.ident == "super");
-        !is_own && imports(&declaration.tree, name)
-    })
+    // What the crate itself passes on under this name is taken to be serde's.
+    let is_foreign = |tree: &UseTree| {
+        let UseTree::Path(path) = tree else { return true };
+        let root = path.ident.to_string();
+        let is_known = ["crate", "self", "super", "serde_core", "std", "core"].contains(&&*root);
+        !is_known && !is_serde(&root) && !root.starts_with(char::is_uppercase)
+    };
+    let trees = |text, name| {
+        let roots = declarations(text, source).flat_map(|declaration| match declaration.tree {
+            UseTree::Group(group) => Vec::from_iter(group.items),
+            tree => vec![tree],
+        });
+        Vec::from_iter(roots.filter(|tree| imports(tree, name)))
+    };
+    let named = trees(name, Some(name));
+    if named.is_empty() { trees("*", None) } else { named }.iter().any(is_foreign)
 }
 
 /// The other names that the file gives to `name`, as in `use serde::Serialize as Write`.

@@ -54,6 +54,12 @@ impl FieldDef {
         Self { name, descriptor, offset, attrs: &[], flags, is_embedded: false, lends: false }
     }
 
+    /// Moves the field to `offset`.
+    pub const fn at(mut self, offset: usize) -> Self {
+        self.offset = offset;
+        self
+    }
+
     /// An exported field whose type is `fallback` unless it is `reflected`.
     pub const fn lenient(
         name: &'static str,

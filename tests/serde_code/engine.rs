@@ -236,3 +236,35 @@ fn a_raw_value_keeps_its_layout_in_pretty_text() {
     assert_eq!(streamed, expected.as_bytes());
     crate::writes_as_serde(&extras);
 }
+
+#[test]
+fn text_stays_text_after_a_failed_display_is_passed_over() {
+    struct Failing;
+
+    impl Serialize for Failing {
+        fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
+            output.collect_str(self)
+        }
+    }
+
+    impl fmt::Display for Failing {
+        fn fmt(&self, _: &mut fmt::Formatter<'_>) -> fmt::Result {
+            Err(fmt::Error)
+        }
+    }
+
+    struct Careless;
+
+    impl Serialize for Careless {
+        fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
+            use serde::ser::SerializeSeq;
+            let mut elements = output.serialize_seq(None)?;
+            assert!(elements.serialize_element(&Failing).is_err());
+            elements.serialize_element("]]]")?;
+            elements.end()
+        }
+    }
+
+    let pretty = json::to_string_pretty(&json::Serialized(Careless)).unwrap();
+    assert_eq!(pretty, "[\n  \"\",\n  \"]]]\"\n]");
+}

@@ -224,3 +224,22 @@ fn a_secret_inside_an_opaque_container_stays_one() {
     assert!(!format!("{:?}", Value::of(&users)).contains("1815"));
     assert!(!json::from_str::<Users>(r#"{"1": 181500}"#).unwrap_err().to_string().contains("1815"));
 }
+
+#[test]
+fn the_derives_own_constants_move_no_field() {
+    const __RTYPE_GATE: u8 = 0;
+
+    #[derive(Reflect, Debug, PartialEq)]
+    struct Count(pub u64);
+
+    #[derive(Reflect, Debug, PartialEq)]
+    struct Limit(pub u64);
+
+    #[derive(Reflect, Debug, PartialEq)]
+    enum Padded {
+        Only(#[reflect(skip)] [u64; __RTYPE_GATE as usize], Count, Limit),
+    }
+
+    let read: Padded = json::from_str(r#"{"Only":[7,8]}"#).unwrap();
+    assert_eq!(read, Padded::Only([], Count(7), Limit(8)));
+}

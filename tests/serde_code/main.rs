@@ -6,6 +6,7 @@ mod borrowing;
 mod engine;
 mod fields;
 mod generics;
+mod globs;
 mod omitted;
 mod own;
 mod siblings;
@@ -19,6 +20,11 @@ use std::fmt::Debug;
 use rtype::{Reflect, json};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+
+/// Stands for a crate that has a derive of this name.
+mod other {
+    pub use core::clone::Clone as Deserialize;
+}
 
 /// A type of another crate, which has only serde's traits.
 #[derive(Serialize, Deserialize, Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]

@@ -98,7 +98,10 @@ pub fn of_field(subject: &Subject<'_>, field: &Field<'_>, cases: Sides<Case>) ->
 /// For each row of a struct's fields that may be left out, the position of its first and the
 /// attribute that tests them all in one call.
 pub fn skip_runs(subject: &Subject<'_>, record: &Record<'_>) -> Vec<(usize, TokenStream)> {
-    if subject.item.packed.is_some() || !matches!(subject.item.body, Body::Struct(_)) {
+    // The function takes `Self`, the one name of the struct that nothing can hide.
+    let item = subject.item;
+    if item.packed.is_some() || item.attrs.has(Key::Remote) || !matches!(item.body, Body::Struct(_))
+    {
         return Vec::new();
     }
     let test = |field: &Field<'_>| {
@@ -113,7 +116,7 @@ pub fn skip_runs(subject: &Subject<'_>, record: &Record<'_>) -> Vec<(usize, Toke
             _ => None,
         })
     };
-    let (ty, tests) = (&subject.ty, Vec::from_iter(record.reflected().map(test)));
+    let tests = Vec::from_iter(record.reflected().map(test));
     let runs =
         tests.split(Option::is_none).flat_map(|row| row.chunks(64)).filter(|run| run.len() > 1);
     runs.filter_map(|run| {
@@ -122,7 +125,7 @@ pub fn skip_runs(subject: &Subject<'_>, record: &Record<'_>) -> Vec<(usize, Toke
         let answers = quote!(|__rtype_value| #((if #tests { 1 << #bits } else { 0 }))|*);
         Some((
             run[0].as_ref()?.0,
-            quote!(__rtype::Attr::SkipRun(&(#len, __rtype::Predicate::new::<#ty>(#answers)))),
+            quote!(__rtype::Attr::SkipRun(&(#len, __rtype::Predicate::new::<Self>(#answers)))),
         ))
     })
     .collect()

@@ -145,16 +145,16 @@ fn field(
     let is_seen = matches!(field.view, View::Reflected | View::Lenient);
     let mut def = match field.attrs.ty(Key::DescribedBy).filter(|_| field.view == View::Described) {
         Some(describer) => {
-            quote!(__rtype::FieldDef::new(#name, #offset, <#describer as __rtype::Describes<#ty>>::DESCRIPTOR))
+            quote!(__rtype::FieldDef::new(#name, 0, <#describer as __rtype::Describes<#ty>>::DESCRIPTOR))
         }
         None if is_probed => {
             let fallback = opaque(item, field, &probe);
-            quote!(__rtype::FieldDef::lenient(#name, #offset, <__rtype::Probe<#ty>>::DESCRIPTOR, &#fallback))
+            quote!(__rtype::FieldDef::lenient(#name, 0, <__rtype::Probe<#ty>>::DESCRIPTOR, &#fallback))
         }
-        None if is_seen => quote!(__rtype::FieldDef::of::<#ty>(#name, #offset)),
+        None if is_seen => quote!(__rtype::FieldDef::of::<#ty>(#name, 0)),
         None => {
             let descriptor = opaque(item, field, &probe);
-            quote!(__rtype::FieldDef::new(#name, #offset, &#descriptor))
+            quote!(__rtype::FieldDef::new(#name, 0, &#descriptor))
         }
     };
     def.extend(field.attrs.has(Key::Embed).then(|| quote!(.embedded())));
@@ -169,7 +169,9 @@ fn field(
         .map(|late| quote!(.or_attrs(&[#(#attrs,)* #(#late),*])));
     def.extend(attrs::attach(attrs).into_iter().chain(longer));
     let prelude = is_probed.then(|| probe.prelude());
-    quote!({ #prelude #def })
+    // The prelude's constants could hide the user's. In the field's own type that is a cycle, which
+    // does not compile. The offset names other types too, so it stands outside.
+    quote!(__rtype::FieldDef::at({ #prelude #def }, #offset))
 }
 
 /// A descriptor of the field's type that shows nothing inside it.

@@ -602,6 +602,7 @@ impl<E: Emit> Compiler<E> {
         // Only the fields of a struct have the attribute, and they lie at their own offsets in it.
         self.emit(Action::Survey, &first.link, offsets(first) - first.offset);
         let mut jumps = alloc::vec![self.instructions.len() - 1];
+        // The derive allows no Go option that omits beside a test, so the test alone decides.
         for step in steps {
             run.members |= 1 << bit(step);
             run.starts[bit(step)] = self.instructions.len() as u32;

@@ -80,9 +80,10 @@ impl<E: Emit> Push for Writer<'_, E> {
             Leaf::Text(text) => self.out.string(text),
             Leaf::Shown(value) => {
                 self.out.byte(Ascii::QUOTE);
-                write!(self.out, "{value}")
-                    .map_err(|_| error!(Invalid, "a `Display` has failed"))?;
+                let shown = write!(self.out, "{value}");
+                // Serde code may pass over the error, and what follows must stay outside the string.
                 self.out.byte(Ascii::QUOTE);
+                shown.map_err(|_| error!(Invalid, "a `Display` has failed"))?;
             }
             Leaf::Json(json) => self.out.text(json),
         }

@@ -59,7 +59,8 @@ impl Indenter {
             return;
         }
         let closes = matches!(byte, b']' | b'}');
-        self.depth -= usize::from(closes);
+        // Serde code can write brackets that do not match.
+        self.depth = self.depth.saturating_sub(closes.into());
         if closes != (self.state == State::Opened) {
             self.break_line(out);
         }

@@ -53,6 +53,7 @@ impl Reader<'_> {
             b'[' => "an array",
             b'{' => "an object",
             b'-' | b'0'..=b'9' => match self.number() {
+                Ok(number) if number.text == "-0" => "`-0`, which is a float",
                 Ok(number) if number.is_integer => "an integer",
                 _ => "a number with a fraction or exponent",
             },
