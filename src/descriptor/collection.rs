@@ -301,7 +301,7 @@ impl VecShape {
 pub(crate) struct ListShape {
     pub(crate) element: Edge,
     pub(crate) new: unsafe fn(dst: *mut u8),
-    pub(crate) len: unsafe fn(*const u8) -> usize,
+    pub(crate) len: LenFn,
     pub(crate) capacity: unsafe fn(*const u8) -> usize,
     pub(crate) get: unsafe fn(*const u8, usize) -> Option<NonNull<u8>>,
     pub(crate) get_mut: unsafe fn(*mut u8, usize) -> Option<NonNull<u8>>,
@@ -320,7 +320,7 @@ pub(crate) struct MapShape {
     pub(crate) value: Edge,
     /// Takes the map's own descriptor, which a run-time map remembers.
     pub(crate) new: unsafe fn(dst: *mut u8, &'static Descriptor),
-    pub(crate) len: unsafe fn(*const u8) -> usize,
+    pub(crate) len: LenFn,
     pub(crate) get: unsafe fn(*const u8, key: *const u8) -> Option<NonNull<u8>>,
     pub(crate) get_mut: unsafe fn(*mut u8, key: *const u8) -> Option<NonNull<u8>>,
     /// Looks up without making a `String`. Only for maps whose keys are `String`s.
@@ -341,6 +341,7 @@ pub(crate) struct MapShape {
     pub(crate) try_reserve: unsafe fn(*mut u8, usize) -> bool,
 }
 
+pub(crate) type LenFn = unsafe fn(*const u8) -> usize;
 pub(crate) type PartsFn = unsafe fn(*const u8) -> Parts;
 /// Finds the payload of an option, given the payload's size. It is null for `None`.
 pub(crate) type PayloadFn = unsafe fn(*const u8, usize) -> *mut u8;

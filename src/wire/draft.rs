@@ -5,8 +5,7 @@ use alloc::boxed::Box;
 use super::body::{Absence, Arrangement, Body, Member};
 use super::{Form, Model, Side, go};
 use crate::descriptor::attr::find_attr;
-use crate::value::build::assemble::{Partial, RecordBuilder};
-use crate::value::build::defaults::Defaults;
+use crate::value::build::assemble::{Defaults, Partial, RecordBuilder};
 use crate::value::build::slot::{Fill, Filled, Slot};
 use crate::{Any, Error, ErrorKind, Kind, Segment, Value};
 

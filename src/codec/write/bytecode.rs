@@ -12,7 +12,7 @@ use crate::codec::emit::{Ascii, Emit};
 use crate::codec::fast::write::quoted;
 use crate::codec::op::Op;
 use crate::descriptor::attr::{Predicate, find_attr};
-use crate::descriptor::collection::{PartsFn, PayloadFn};
+use crate::descriptor::collection::{LenFn, PartsFn, PayloadFn};
 use crate::descriptor::shape::{OptionShape, Shape};
 use crate::descriptor::table::OnceRef;
 use crate::types::cache::TypeCache;
@@ -173,7 +173,7 @@ pub(in crate::codec) enum Operand<E: Emit> {
     Member(&'static WriteStep<E>),
     Check(&'static Body),
     Omit { test: Predicate<bool>, skipped: u32 },
-    OmitEmpty { len: unsafe fn(*const u8) -> usize, skipped: u32 },
+    OmitEmpty { len: LenFn, skipped: u32 },
     Run(&'static Run),
 }
 

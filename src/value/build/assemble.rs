@@ -14,6 +14,8 @@ use crate::descriptor::memory::Allocation;
 use crate::descriptor::record::{FieldDef, Record, VariantDef};
 use crate::descriptor::shape::Shape;
 use crate::descriptor::{Descriptor, drop_each, drop_run};
+#[cfg(feature = "json")]
+use crate::descriptor::{attr::Hook, record::OptionShape};
 use crate::error::error;
 use crate::value::flags::Tag;
 use crate::{Error, Field, Kind, Segment, Type, Value};
@@ -229,12 +231,6 @@ impl RecordBuilder<'_> {
 
 #[cfg(feature = "json")]
 impl RecordBuilder<'_> {
-    /// Whether it builds `record`, with all the rights that a decoder has to that.
-    #[inline]
-    pub(super) fn decodes(&self, record: &Record) -> bool {
-        core::ptr::eq(self.written.list, record) && self.is_privileged == record.is_decodable
-    }
-
     /// The guard, for code that writes the fields by their addresses.
     ///
     /// # Safety
@@ -275,6 +271,79 @@ impl RecordBuilder<'_> {
                 Ok(())
             },
         )
+    }
+}
+
+/// What some fields of a record become without a value, where one call makes that.
+///
+/// Invariant: each entry is for the field of `record` at its index, which a decoder may write.
+#[cfg(feature = "json")]
+pub(crate) struct Defaults {
+    record: &'static Record,
+    entries: alloc::boxed::Box<[Absentee]>,
+}
+
+#[cfg(feature = "json")]
+struct Absentee {
+    index: usize,
+    offset: usize,
+    maker: Maker,
+}
+
+#[cfg(feature = "json")]
+enum Maker {
+    Hook(Hook),
+    None(&'static OptionShape),
+}
+
+#[cfg(feature = "json")]
+impl Defaults {
+    /// For the fields at `indexes`: what the field's `default` makes, or else `None`. Those that
+    /// have neither are left out.
+    pub(crate) fn new(record: &'static Record, indexes: impl Iterator<Item = usize>) -> Self {
+        let entry = |index| {
+            let def = record
+                .all
+                .get(index)
+                .filter(|def: &&FieldDef| def.is_exported() || record.is_decodable)?;
+            let maker = match (find_attr!(def.attrs, Default(_)), &def.descriptor.shape) {
+                (Some(hook), _) => Maker::Hook(hook),
+                (_, Shape::Option(option)) => Maker::None(option),
+                _ => return None,
+            };
+            Some(Absentee { index, offset: def.offset, maker })
+        };
+        Self { record, entries: indexes.filter_map(entry).collect() }
+    }
+
+    /// Fills those of its fields that are vacant, if `fields` decodes this record.
+    pub(crate) fn fill(&self, fields: &mut RecordBuilder<'_>) {
+        let is_decoder = fields.is_privileged == self.record.is_decodable;
+        if !core::ptr::eq(fields.written.list, self.record) || !is_decoder {
+            return;
+        }
+        for Absentee { index, offset, maker } in &self.entries {
+            if fields.is_filled(*index) {
+                continue;
+            }
+            // SAFETY: by the invariant a decoder may write this field, and `fields` is a decoder's.
+            let written = unsafe { fields.written() };
+            let dst = written.base().wrapping_add(*offset);
+            let is_made = match maker {
+                // SAFETY: the field is vacant, and its hook takes `()` and gives its type at all
+                // lifetimes of its owner.
+                Maker::Hook(hook) => unsafe { hook.call(core::ptr::dangling_mut(), dst) }.is_ok(),
+                Maker::None(option) => {
+                    // SAFETY: the field is vacant, and is this option.
+                    unsafe { option.write(dst, core::ptr::null_mut()) };
+                    true
+                }
+            };
+            if is_made {
+                // SAFETY: that wrote it.
+                unsafe { written.insert(*index) };
+            }
+        }
     }
 }
 

@@ -2,7 +2,5 @@
 
 pub(crate) mod assemble;
 pub(crate) mod bit_set;
-#[cfg(feature = "json")]
-pub(crate) mod defaults;
 mod fill;
 pub(crate) mod slot;
