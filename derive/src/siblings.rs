@@ -93,16 +93,17 @@ impl Lists {
             .flat_map(|(_, conditions)| conditions)
             .map(ToString::to_string)
             .collect();
+        let (serdes, others): (Vec<_>, Vec<_>) = named(name).partition(|(path, _)| is_serdes(path));
         let aliases = aliases(name, source);
         let is_unknown = self.has_gaps
-            || named(name).any(|(path, _)| !is_serdes(path))
+            || !others.is_empty()
             || self
                 .derives
                 .iter()
                 .any(|(path, _)| path.last().is_some_and(|it| aliases.contains(it)));
         let otherwise = if is_unknown { Sibling::Unknown } else { Sibling::Absent };
         let mut alternatives = Vec::new();
-        for (_, conditions) in named(name).filter(|(path, _)| is_serdes(path)) {
+        for (_, conditions) in serdes {
             let open =
                 Vec::from_iter(conditions.iter().filter(|it| !given.contains(&it.to_string())));
             match open.iter().any(|it| it.to_string().contains('$')) {

@@ -721,8 +721,12 @@ impl<E: Emit> WriteStep<E> {
     }
 
     fn is_flattened_enum(&self) -> bool {
-        let is_plain = self.has_own_form() && !self.member.omit.is_possible();
-        matches!(self.member.role, Role::Flattened) && is_plain && self.link.op == Op::Enum
+        matches!(self.member.role, Role::Flattened) && self.is_plain() && self.link.op == Op::Enum
+    }
+
+    /// Whether the value is always written, and as its type says.
+    fn is_plain(&self) -> bool {
+        self.has_own_form() && !self.member.omit.is_possible()
     }
 
     /// Whether the value is written as its type says.
@@ -732,8 +736,7 @@ impl<E: Emit> WriteStep<E> {
 
     /// The members of a struct that is flattened or embedded in place, and always written.
     fn spread(&'static self) -> Option<&'static [WriteStep<E>]> {
-        let is_plain = self.has_own_form() && !self.member.omit.is_possible();
-        if !is_plain || self.link.ty.is_secret() || self.link.ty.record().is_none() {
+        if !self.is_plain() || self.link.ty.is_secret() || self.link.ty.record().is_none() {
             return None;
         }
         match (&self.member.role, &self.link.plan().model.form) {

@@ -1,15 +1,15 @@
 //! Writing a value to a [`Tape`].
 
-use alloc::string::ToString;
 use alloc::vec::Vec;
 use core::fmt::Write;
 
 use super::{Node, Span, Tape};
 use crate::codec::depth::Depth;
-use crate::codec::emit::Emit;
+use crate::codec::emit::{Emit, Fragment};
 use crate::codec::format::{Bracket, Class, Number, Source};
 use crate::codec::write::forms::GeneralWriter;
 use crate::codec::write::plan::{WriteLink, WritePlan};
+use crate::codec::write::quoted;
 use crate::depth::{DEFAULT_STACK, StackLimit, StackScope};
 use crate::error::error;
 use crate::json::DEFAULT_DEPTH;
@@ -66,11 +66,12 @@ impl Recorder {
         match leaf {
             Leaf::F32(float) => self.digits(float),
             Leaf::F64(float) => self.digits(float),
-            Leaf::Json(json) if json.starts_with('"') => Ok(self.keep(&Reader::new(json).text()?)),
-            Leaf::Null | Leaf::Json("null") => Err(Position::Key.refusal(&"value")),
-            Leaf::Json(json) if json.starts_with(['[', '{']) => {
-                Err(Position::Key.refusal(&"value"))
-            }
+            Leaf::Json(json) => match Tokens::classify(json) {
+                Fragment::String => Ok(self.keep(&Reader::new(json).text()?)),
+                Fragment::Scalar => Ok(self.keep(json)),
+                _ => Err(Position::Key.refusal(&"value")),
+            },
+            Leaf::Null => Err(Position::Key.refusal(&"value")),
             _ => self.show(leaf),
         }
     }
@@ -136,7 +137,7 @@ impl GeneralWriter for Recorder {
 
     fn write_quoted(&mut self, leaf: Leaf<'_>) -> Outcome {
         let span = match leaf {
-            Leaf::Text(text) => self.keep(&crate::json::to_string(&text.to_string())?),
+            Leaf::Text(text) => self.keep(&quoted::<Tokens>(text)),
             scalar => self.spelling(scalar)?,
         };
         self.tape.nodes.push(Node::Text(span));
@@ -195,9 +196,9 @@ impl Push for Recorder {
     }
 
     fn entries(&mut self, json: &str) -> Outcome {
-        match json {
-            "null" => Ok(()),
-            _ if json.starts_with('{') => self.raw_parts(&mut Reader::new(json), Bracket::Object),
+        match Tokens::classify(json) {
+            Fragment::Null => Ok(()),
+            Fragment::Object(_) => self.raw_parts(&mut Reader::new(json), Bracket::Object),
             _ => Err(Position::Flattened.refusal(&"value")),
         }
     }

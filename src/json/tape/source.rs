@@ -8,7 +8,9 @@ use crate::Error;
 use crate::codec::format::{Bracket, Class, Format, Number, Source};
 use crate::codec::op::Op;
 use crate::codec::plan::Plans;
+use crate::codec::write::quoted;
 use crate::error::error;
+use crate::json::encode::Tokens;
 use crate::json::lex::{Json, bytes_of};
 use crate::value::scalar::Scalar;
 use crate::wire::Model;
@@ -167,7 +169,7 @@ impl<'i, 'de: 'i> Source<'i, 'de> for Cursor<'de> {
                     json += self.tape.string(digits)
                 }
                 Node::Text(text) | Node::Key(text) => {
-                    json += &crate::json::to_string(&self.tape.string(text).to_string()).ok()?;
+                    json += &quoted::<Tokens>(self.tape.string(text));
                 }
                 Node::Open(bracket, _) => json.push(bytes_of(bracket)[0].into()),
                 Node::Close(bracket) => json.push(bytes_of(bracket)[1].into()),

@@ -25,9 +25,8 @@ use crate::value::flags::Tag;
 use crate::value::place::Place;
 use crate::wire::SerdeHook;
 use crate::{Error, Segment, Type, Value};
-pub(crate) use output::Sink;
-pub(in crate::codec) use output::quoted;
 use output::{Cursor, Output, SpillBuffer};
+pub(crate) use output::{Sink, quoted};
 
 pub(in crate::codec) type Outcome<T = ()> = Result<T, Error>;
 

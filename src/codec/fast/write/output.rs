@@ -275,7 +275,7 @@ impl<E: Emit> fmt::Write for Output<'_, E> {
 }
 
 /// `text` as a string of the format.
-pub(in crate::codec) fn quoted<E: Emit>(text: &str) -> String {
+pub(crate) fn quoted<E: Emit>(text: &str) -> String {
     let (mut quoted, mut spill) = (Vec::with_capacity(text.len() + 2), SpillBuffer::uninit());
     let mut output = Output::<E>::new(&mut quoted, &mut spill, None);
     output.string(text);
