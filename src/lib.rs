@@ -44,13 +44,14 @@
 //! | Find a type by name | [`Registry`] |
 //! | Work on whole values | [`deep_eq`], [`deep_hash`], [`deep_clone`], [`diff`], [`Value::walk`] |
 //! | Read and write | The modules `json`, `schema` and `serde` |
+//! | Add a format | The module `format` |
 //!
 //! # Features
 //!
 //! | Feature | Adds |
 //! | --- | --- |
 //! | `std` (default) | Hash maps, locks, channels, paths, readers and writers. Without it the crate needs only `alloc` |
-//! | `json` (default) | The modules `json` and `schema`. They run a type's serde code with no other feature |
+//! | `json` (default) | The modules `json`, `format` and `schema`. They run a type's serde code with no other feature |
 //! | `serde` | The module `serde`, for every serde format, and `#[reflect(serde)]` on a type |
 //! | `docs` | Doc comments at run time, for [`Type::docs`] and schemas |
 //! | `inventory` | `#[reflect(register)]` and `Registry::linked` |
@@ -98,6 +99,10 @@ mod codec;
 
 #[cfg(feature = "json")]
 pub mod json;
+
+#[cfg(feature = "json")]
+pub mod format;
+
 #[cfg(feature = "json")]
 pub mod schema;
 #[cfg(feature = "serde")]

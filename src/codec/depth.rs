@@ -5,6 +5,9 @@ use crate::Error;
 use crate::depth::require_stack;
 pub(crate) use crate::tokens::too_deep;
 
+/// The nesting that is allowed unless the caller says otherwise.
+pub(crate) const DEFAULT_DEPTH: usize = 512;
+
 /// How much deeper a reader or writer may still go, in one register.
 ///
 /// The low half counts arrays and objects. The high half counts options, pointers, newtypes and

@@ -1,13 +1,17 @@
 //! The engine: what reads and writes any type in a format that supplies only tokens.
 
+pub(crate) mod decoder;
 pub(crate) mod depth;
-pub(crate) mod emit;
+pub(crate) mod dialect;
+pub(crate) mod encoder;
 mod fast;
-pub(crate) mod format;
 pub(crate) mod op;
 pub(crate) mod plan;
 pub(crate) mod read;
 pub(crate) mod root;
+#[cfg(feature = "std")]
+pub(crate) mod stream;
+pub(crate) mod text_syntax;
 pub(crate) mod write;
 
-pub(crate) use fast::block;
+pub(crate) use fast::{block, part};

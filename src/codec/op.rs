@@ -1,11 +1,12 @@
 //! The classes of layout that the fast path knows.
 
-use crate::Kind;
 use crate::descriptor::Role;
 use crate::descriptor::attr::find_attr;
 use crate::descriptor::shape::Shape;
+use crate::tokens::Width;
 use crate::wire::body::{Arrangement, Member};
 use crate::wire::{Form, Model};
+use crate::{Kind, Type};
 
 /// How a value is written or read. Each but the last two is a promise about its Rust type.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -88,4 +89,31 @@ impl Op {
 pub(crate) fn is_plain(member: &Member) -> bool {
     let is_validated = find_attr!(member.field.attrs(), Validate(_)).is_some();
     !is_validated && !member.is_quoted && member.serde.is_none()
+}
+
+/// What a format is told of an integer type.
+#[inline]
+pub(crate) fn width(ty: Type) -> Width {
+    if is_word(ty) { Width::Bits64 } else { width_of_size(ty.size()) }
+}
+
+#[inline(always)]
+pub(crate) const fn width_of_size(size: usize) -> Width {
+    match size {
+        1 => Width::Bits8,
+        2 => Width::Bits16,
+        4 => Width::Bits32,
+        8 => Width::Bits64,
+        _ => Width::Bits128,
+    }
+}
+
+/// Whether the op of an integer type tells another [`width`] than the type's.
+pub(crate) fn misleads(ty: Type) -> bool {
+    is_word(ty) && size_of::<usize>() != 8
+}
+
+#[inline]
+fn is_word(ty: Type) -> bool {
+    matches!(ty.kind(), Kind::Usize | Kind::Isize)
 }

@@ -4,11 +4,12 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 
 use super::fast::read::{Routine, routine};
-use crate::codec::format::Format;
-use crate::codec::op::{Op, is_plain};
+use crate::codec::dialect::Dialect;
+use crate::codec::op::{Op, is_plain, misleads};
 use crate::descriptor::memory::fits;
 use crate::descriptor::table::OnceRef;
 use crate::types::cache::TypeCache;
+use crate::untyped::Binary;
 use crate::wire::body::{Absence, Arrangement, Body, Member, Role};
 use crate::wire::check::{Borrowing, readable};
 use crate::wire::names::{Names, same_letters};
@@ -20,21 +21,21 @@ use crate::{Error, Kind, Type};
 type RootLink<F> = Result<(Link<F>, usize), Error>;
 
 /// The plans of one format.
-pub(crate) struct Plans<F: Format> {
+pub(crate) struct Plans<F: Dialect> {
     /// For each [`Borrowing`].
     roots: [TypeCache<RootLink<F>>; 2],
     /// For each [`Borrowing`], without Go's tag and under it.
     plans: [TypeCache<Plan<F>>; 4],
 }
 
-impl<F: Format> Plans<F> {
+impl<F: Dialect> Plans<F> {
     pub(crate) const fn new() -> Self {
         Self { roots: [const { TypeCache::new() }; 2], plans: [const { TypeCache::new() }; 4] }
     }
 }
 
 /// How to read a value of type `ty`. Its plan is found on first use, so types can be recursive.
-pub(crate) struct Link<F: Format> {
+pub(crate) struct Link<F: Dialect> {
     pub(crate) op: Op,
     pub(crate) borrowing: Borrowing,
     is_under_go_tag: bool,
@@ -46,7 +47,7 @@ pub(crate) struct Link<F: Format> {
     plan: OnceRef<Plan<F>>,
 }
 
-impl<F: Format> Link<F> {
+impl<F: Dialect> Link<F> {
     pub(super) fn new(model: &'static Model, borrowing: Borrowing) -> Self {
         let needs_care = match &model.form {
             Form::Struct(body) => {
@@ -58,7 +59,11 @@ impl<F: Format> Link<F> {
             Form::Enum(variants) => variants.is_identifier || variants.untagged().next().is_some(),
             _ => false,
         };
-        let needs_care = needs_care || model.validates || model.is_secret;
+        let needs_care = needs_care
+            || model.validates
+            || model.is_secret
+            || F::IS_TOKENIZED && misleads(model.ty)
+            || binary::<F>(model).is_some();
         let op = if needs_care { Op::Other } else { Op::of(model) };
         Self {
             op,
@@ -95,14 +100,14 @@ impl<F: Format> Link<F> {
     }
 }
 
-pub(crate) struct Plan<F: Format> {
+pub(crate) struct Plan<F: Dialect> {
     pub(crate) program: Program<F>,
     pub(crate) model: &'static Model,
     pub(crate) borrowing: Borrowing,
 }
 
 #[repr(u8)] // A plain tag is quicker to test than a niche.
-pub(crate) enum Program<F: Format> {
+pub(crate) enum Program<F: Dialect> {
     /// A form without parts.
     Leaf,
     Option(Link<F>),
@@ -117,11 +122,20 @@ pub(crate) enum Program<F: Format> {
     },
     Body(BodyPlan<F>),
     Enum(Box<EnumPlan<F>>),
+    /// A type that the format has a token for.
+    Binary(Binary),
 }
 
-impl<F: Format> Plan<F> {
+fn binary<F: Dialect>(model: &Model) -> Option<Binary> {
+    if F::IS_TOKENIZED && F::SELF_DESCRIBING { Binary::of(model.ty) } else { None }
+}
+
+impl<F: Dialect> Plan<F> {
     fn compile(model: &'static Model, borrowing: Borrowing) -> Self {
         let link = |node: &Node| Link::new(node.model(), borrowing);
+        if let Some(binary) = binary::<F>(model) {
+            return Self { program: Program::Binary(binary), model, borrowing };
+        }
         let program = match &model.form {
             Form::Option(inner) => Program::Option(link(inner)),
             Form::Pointer(target)
@@ -145,7 +159,7 @@ impl<F: Format> Plan<F> {
 }
 
 /// The members of a struct, tuple or variant.
-pub(crate) struct BodyPlan<F: Format> {
+pub(crate) struct BodyPlan<F: Dialect> {
     /// Those that stand under their own key or position, in order.
     pub(crate) steps: Box<[Step<F>]>,
     pub(crate) body: &'static Body,
@@ -222,7 +236,7 @@ fn plain_part(member: &'static Member) -> Option<&'static Body> {
     (is_plain(member) && !is_secret && !is_checked && body.parts().next().is_none()).then_some(body)
 }
 
-pub(crate) struct Step<F: Format> {
+pub(crate) struct Step<F: Dialect> {
     pub(crate) key: F::Key,
     /// The link's, or [`Op::Special`] if the member has a validator or a form of its own.
     pub(crate) op: Op,
@@ -235,13 +249,13 @@ pub(crate) struct Step<F: Format> {
     pub(crate) member: &'static Member,
 }
 
-pub(crate) struct Part<F: Format> {
+pub(crate) struct Part<F: Dialect> {
     pub(crate) step: Step<F>,
     /// The members of an embedded struct.
     pub(crate) inlined: Option<BodyPlan<F>>,
 }
 
-impl<F: Format> Step<F> {
+impl<F: Dialect> Step<F> {
     fn new(member: &'static Member, borrowing: Borrowing) -> Self {
         let field = member.field;
         let link = Link::new(member.node.model(), borrowing.to(field.ty(), field.def.lends));
@@ -257,7 +271,7 @@ impl<F: Format> Step<F> {
     }
 }
 
-impl<F: Format> BodyPlan<F> {
+impl<F: Dialect> BodyPlan<F> {
     fn new(body: &'static Body, borrowing: Borrowing) -> Self {
         let part = |member: &'static Member| {
             let step = Step::new(member, borrowing);
@@ -331,7 +345,7 @@ impl<F: Format> BodyPlan<F> {
     }
 }
 
-pub(crate) struct EnumPlan<F: Format> {
+pub(crate) struct EnumPlan<F: Dialect> {
     pub(crate) variants: &'static Variants,
     /// One for each variant, at that variant's index.
     pub(crate) bodies: Box<[BodyPlan<F>]>,
@@ -361,7 +375,7 @@ pub(crate) enum Content {
 }
 
 impl Content {
-    fn of<F: Format>(case: &Case, plan: &BodyPlan<F>, tagging: Tagging) -> Self {
+    fn of<F: Dialect>(case: &Case, plan: &BodyPlan<F>, tagging: Tagging) -> Self {
         let (body, payload) = (plan.body, case.variant.def.payload);
         let takes_tag = matches!(tagging, Tagging::Internal(tag) if has_member(plan, tag));
         let is_plain = case.serde.is_none() && body.refusal.is_none() && !takes_tag;
@@ -381,7 +395,7 @@ impl Content {
 }
 
 /// Whether a member of the variant, or of the struct that is its one field, could take `key`.
-fn has_member<F: Format>(plan: &BodyPlan<F>, key: &str) -> bool {
+fn has_member<F: Dialect>(plan: &BodyPlan<F>, key: &str) -> bool {
     let body = match (plan.body.arrangement, &*plan.steps) {
         (Arrangement::Newtype, [only]) => match &only.member.node.model().form {
             Form::Struct(inner) => inner,
@@ -392,7 +406,7 @@ fn has_member<F: Format>(plan: &BodyPlan<F>, key: &str) -> bool {
     Group::all(body).is_some_and(|groups| Group::names(&groups).any(|name| same_letters(name, key)))
 }
 
-impl<F: Format> EnumPlan<F> {
+impl<F: Dialect> EnumPlan<F> {
     fn new(model: &'static Model, variants: &'static Variants, borrowing: Borrowing) -> Self {
         let [tag, content] = variants.keys;
         let settings = [Setting::Alone, Setting::AmongOtherKeys, Setting::AmongOwnKeys];

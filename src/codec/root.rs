@@ -2,7 +2,7 @@
 
 use core::marker::PhantomData;
 
-use super::format::Format;
+use super::dialect::Dialect;
 use super::plan::Link;
 use crate::value::build::slot::{Filled, Slot};
 use crate::wire::check::Borrowing;
@@ -54,14 +54,14 @@ impl<'s, 'de> Root<'s, 'de> {
     /// The slot, the link that reads it, and the size of the largest value on the way. It fails
     /// unless outside data can build all of those.
     #[inline]
-    pub(crate) fn open<F: Format>(self) -> Result<(Slot<'s>, &'static Link<F>, usize), Error> {
+    pub(crate) fn open<F: Dialect>(self) -> Result<(Slot<'s>, &'static Link<F>, usize), Error> {
         let (link, largest) = Link::root(self.ty(), self.borrowing)?;
         Ok((self.slot, link, largest))
     }
 
     /// The same by another description of the slot's type.
     #[cfg(feature = "serde")]
-    pub(crate) fn open_as<F: Format>(
+    pub(crate) fn open_as<F: Dialect>(
         self,
         ty: Type,
     ) -> Result<(Slot<'s>, &'static Link<F>, usize), Error> {

@@ -112,7 +112,7 @@ pub struct Position {
 }
 
 impl Position {
-    /// The line, counted from 1.
+    /// The line, counted from 1. It is 0 in a format other than JSON, which has only offsets.
     ///
     /// ```
     /// # #[cfg(feature = "json")] {
@@ -156,10 +156,13 @@ impl Position {
     }
 }
 
-/// As `line 2, column 7`.
+/// As `line 2, column 7`, or `byte 12` where there are no lines.
 impl fmt::Display for Position {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "line {}, column {}", self.line, self.column)
+        match self.line {
+            0 => write!(f, "byte {}", self.offset),
+            line => write!(f, "line {line}, column {}", self.column),
+        }
     }
 }
 
@@ -319,6 +322,16 @@ impl Error {
     pub(crate) fn located(mut self, offset: usize) -> Self {
         self.0.position.get_or_insert(Position { line: 0, column: 0, offset });
         self
+    }
+
+    /// Puts it and the errors that are related to it in the order of the input.
+    pub(crate) fn in_input_order(mut self) -> Self {
+        let mut all = core::mem::take(&mut self.0.related);
+        all.insert(0, self);
+        all.sort_by_key(|error| error.position().map_or(0, Position::offset));
+        let mut first = all.remove(0);
+        first.0.related = all;
+        first
     }
 
     /// Applies `change` to it, and to each error that is related to it.

@@ -37,20 +37,40 @@ mod tape;
 use alloc::string::String;
 use alloc::vec::Vec;
 
+use crate::codec::depth::DEFAULT_DEPTH;
 pub use crate::untyped::{Object, Raw};
 use crate::value::build::slot::Slot;
 use crate::{Any, BorrowFrom, Error, Reflect, Type, Value};
-pub use decode::Decoder;
-#[cfg(feature = "std")]
-pub use decode::Stream;
-pub use encode::Encoder;
-#[cfg(feature = "serde")]
-pub(crate) use lex::Json;
+pub(crate) use encode::Tokens;
+pub use lex::Json;
 pub use patch::{diff, merge, patch};
 pub use serde_root::{Deserialized, Serialized};
 
-/// The nesting that is allowed unless the caller says otherwise.
-const DEFAULT_DEPTH: usize = 512;
+/// Reads JSON, with options. The functions of this module use the default ones.
+///
+/// ```
+/// assert_eq!(rtype::json::Decoder::new().max_size(8).decode::<u8>("7")?, 7);
+/// # Ok::<(), rtype::Error>(())
+/// ```
+pub type Decoder<'r> = crate::codec::decoder::Decoder<'r, Json>;
+
+/// Writes JSON, with options. The functions of this module use the default ones.
+///
+/// ```
+/// assert_eq!(rtype::json::Encoder::new().pretty(true).to_string(&[1])?, "[\n  1\n]");
+/// # Ok::<(), rtype::Error>(())
+/// ```
+pub type Encoder = crate::codec::encoder::Encoder<Json>;
+
+/// The JSON values of a reader, one at a time.
+///
+/// ```
+/// let mut values: rtype::json::Stream<u8, _> = rtype::json::Decoder::new().stream(&b"1 2"[..]);
+/// assert_eq!(values.nth(1).unwrap()?, 2);
+/// # Ok::<(), rtype::Error>(())
+/// ```
+#[cfg(feature = "std")]
+pub type Stream<'r, T, R> = crate::codec::stream::Stream<'r, T, R, Json>;
 
 const DECODER: &Decoder<'static> = &Decoder::new();
 

@@ -33,17 +33,10 @@ pub(super) fn after(position: Position, bytes: &[u8]) -> Position {
 
 /// Puts the errors of one `input` in order, and gives each its line and column.
 #[cold]
-pub(super) fn finish(mut error: Error, input: &[u8], has_secrets: bool) -> Error {
-    let mut later = mem::take(error.related_mut());
+pub(super) fn finish(error: Error, input: &[u8], has_secrets: bool) -> Error {
     let offset = |error: &Error| error.position().map_or(0, Position::offset).min(input.len());
-    if !later.is_empty() {
-        later.insert(0, error);
-        later.sort_by_key(offset);
-        error = later.remove(0);
-        *error.related_mut() = later;
-    }
     let mut position = START;
-    error.map_all(|mut error| {
+    error.in_input_order().map_all(|mut error| {
         position = after(position, &input[position.offset..offset(&error)]);
         *error.position_mut() = Some(position);
         if has_secrets {

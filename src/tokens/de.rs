@@ -10,8 +10,9 @@ use serde_core::de::{
     Visitor,
 };
 
+use super::Expected::{F64, Signed, Unsigned};
 use super::pull::{Copying, Single};
-use super::{Bracket, Fault, Frame, Key, NUMBER, Pull, RAW_VALUE, Token, Want};
+use super::{Bracket, Fault, Frame, Key, NUMBER, Pull, RAW_VALUE, Token, Want, Width};
 use crate::error::error;
 
 /// The value that comes next. `&mut Input` is a `Deserializer`.
@@ -62,10 +63,10 @@ impl<'a, 'de> Input<'a, 'de> {
             Want::Ignored => Some(Token::Null),
             Want::Bool => key.parse().ok().map(Token::Bool),
             Want::F32 => key.parse::<f32>().ok().map(|it| Token::Float(it.into())),
-            Want::Number => (key.parse().ok().map(Token::Unsigned))
+            Want::Number(_) => (key.parse().ok().map(Token::Unsigned))
                 .or_else(|| key.parse().ok().map(Token::Signed))
                 .or_else(float),
-            Want::WideInteger => (key.parse().ok().map(Box::new).map(Token::WideUnsigned))
+            Want::WideInteger(_) => (key.parse().ok().map(Box::new).map(Token::WideUnsigned))
                 .or_else(|| key.parse().ok().map(Box::new).map(Token::WideSigned)),
             _ => None,
         };
@@ -145,10 +146,15 @@ impl<'a, 'de> Input<'a, 'de> {
 
     /// Fails unless `bracket` opens next.
     #[inline]
-    fn require(&mut self, bracket: Bracket, expected: &dyn Expected) -> Result<(), Fault> {
+    fn require(
+        &mut self,
+        want: Want<'_>,
+        bracket: Bracket,
+        expected: &dyn Expected,
+    ) -> Result<(), Fault> {
         match self.plain(|source| source.plain_opening()) == Some(bracket) {
             true => Ok(()),
-            false => self.opening(Want::Any, Some(bracket), expected).map(drop),
+            false => self.opening(want, Some(bracket), expected).map(drop),
         }
     }
 
@@ -164,6 +170,19 @@ impl<'a, 'de> Input<'a, 'de> {
             Token::Open(bracket) if only.is_none_or(|only| only == bracket) => Ok(bracket),
             other => Err(mismatch(other, expected)),
         }
+    }
+
+    fn wide<V: Visitor<'de>>(&mut self, want: Want<'_>, visitor: V) -> Result<V::Value, Fault> {
+        match self.token(want)? {
+            Token::WideUnsigned(value) => visitor.visit_u128(*value),
+            Token::WideSigned(value) => visitor.visit_i128(*value),
+            other => Err(mismatch(other, &visitor)),
+        }
+    }
+
+    fn array<V: Visitor<'de>>(&mut self, want: Want<'_>, visitor: V) -> Result<V::Value, Fault> {
+        self.require(want, Bracket::Array, &visitor)?;
+        self.elements(visitor)
     }
 
     fn elements<V: Visitor<'de>>(&mut self, visitor: V) -> Result<V::Value, Fault> {
@@ -231,16 +250,22 @@ impl<'de> Deserializer<'de> for &mut Input<'_, 'de> {
     }
 
     forward! {
-        deserialize_i8, deserialize_i16, deserialize_i32, deserialize_i64, deserialize_u8,
-        deserialize_u16, deserialize_u32, deserialize_u64, deserialize_f64
-            => |this, visitor| this.number(Want::Number, visitor);
+        deserialize_i8 => |this, visitor| this.number(Want::Number(Signed(Width::Bits8)), visitor);
+        deserialize_i16 => |this, visitor| this.number(Want::Number(Signed(Width::Bits16)), visitor);
+        deserialize_i32 => |this, visitor| this.number(Want::Number(Signed(Width::Bits32)), visitor);
+        deserialize_i64 => |this, visitor| this.number(Want::Number(Signed(Width::Bits64)), visitor);
+        deserialize_u8 => |this, visitor| this.number(Want::Number(Unsigned(Width::Bits8)), visitor);
+        deserialize_u16 => |this, visitor| this.number(Want::Number(Unsigned(Width::Bits16)), visitor);
+        deserialize_u32 => |this, visitor| this.number(Want::Number(Unsigned(Width::Bits32)), visitor);
+        deserialize_u64 => |this, visitor| this.number(Want::Number(Unsigned(Width::Bits64)), visitor);
+        deserialize_f64 => |this, visitor| this.number(Want::Number(F64), visitor);
         deserialize_f32 => |this, visitor| this.number(Want::F32, visitor);
-        deserialize_u128 => |this, visitor| this.deserialize_i128(visitor);
+        deserialize_i128 => |this, visitor| this.wide(Want::WideInteger(Signed(Width::Bits128)), visitor);
+        deserialize_u128 => |this, visitor| this.wide(Want::WideInteger(Unsigned(Width::Bits128)), visitor);
         deserialize_char, deserialize_string => |this, visitor| this.deserialize_str(visitor);
         deserialize_byte_buf => |this, visitor| this.deserialize_bytes(visitor);
         deserialize_unit_struct(&'static str) => |this, visitor| this.deserialize_unit(visitor);
-        deserialize_tuple(usize), deserialize_tuple_struct(&'static str, usize)
-            => |this, visitor| this.deserialize_seq(visitor);
+        deserialize_seq => |this, visitor| this.array(Want::List, visitor);
     }
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
@@ -258,7 +283,8 @@ impl<'de> Deserializer<'de> for &mut Input<'_, 'de> {
             Token::Float(value) => visitor.visit_f64(value),
             Token::Text(Cow::Borrowed(text)) => visitor.visit_borrowed_str(text),
             Token::Text(Cow::Owned(text)) => visitor.visit_string(text),
-            Token::Bytes(bytes) => visitor.visit_byte_buf(bytes),
+            Token::Bytes(Cow::Borrowed(bytes)) => visitor.visit_borrowed_bytes(bytes),
+            Token::Bytes(Cow::Owned(bytes)) => visitor.visit_byte_buf(bytes),
             Token::Open(Bracket::Array) => self.elements(visitor),
             Token::Open(Bracket::Object) => self.entries(None, visitor),
             Token::Digits(digits) => {
@@ -270,14 +296,6 @@ impl<'de> Deserializer<'de> for &mut Input<'_, 'de> {
     fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
         let value = self.boolean(&visitor)?;
         visitor.visit_bool(value)
-    }
-
-    fn deserialize_i128<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
-        match self.token(Want::WideInteger)? {
-            Token::WideUnsigned(value) => visitor.visit_u128(*value),
-            Token::WideSigned(value) => visitor.visit_i128(*value),
-            other => Err(mismatch(other, &visitor)),
-        }
     }
 
     #[inline]
@@ -296,10 +314,10 @@ impl<'de> Deserializer<'de> for &mut Input<'_, 'de> {
     fn deserialize_identifier<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
         let borrowed = match self.plain_text() {
             Some(name) => name,
-            None => match self.token(Want::Text)? {
+            None => match self.token(Want::Name)? {
                 Token::Text(Cow::Borrowed(name)) => name,
                 Token::Text(Cow::Owned(name)) => return visitor.visit_string(name),
-                Token::Unsigned(index) if !self.source.is_human_readable() => {
+                Token::Unsigned(index) if self.source.has_indexes() => {
                     return visitor.visit_u64(index);
                 }
                 other => return Err(mismatch(other, &visitor)),
@@ -312,7 +330,8 @@ impl<'de> Deserializer<'de> for &mut Input<'_, 'de> {
         match self.token(Want::Bytes)? {
             Token::Text(Cow::Borrowed(text)) => visitor.visit_borrowed_bytes(text.as_bytes()),
             Token::Text(Cow::Owned(text)) => visitor.visit_byte_buf(text.into()),
-            Token::Bytes(bytes) => visitor.visit_byte_buf(bytes),
+            Token::Bytes(Cow::Borrowed(bytes)) => visitor.visit_borrowed_bytes(bytes),
+            Token::Bytes(Cow::Owned(bytes)) => visitor.visit_byte_buf(bytes),
             Token::Open(Bracket::Array) => self.elements(visitor),
             other => Err(mismatch(other, &visitor)),
         }
@@ -347,13 +366,21 @@ impl<'de> Deserializer<'de> for &mut Input<'_, 'de> {
         }
     }
 
-    fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
-        self.require(Bracket::Array, &visitor)?;
-        self.elements(visitor)
+    fn deserialize_tuple<V: Visitor<'de>>(self, len: usize, visitor: V) -> Result<V::Value, Fault> {
+        self.array(Want::Tuple(len), visitor)
+    }
+
+    fn deserialize_tuple_struct<V: Visitor<'de>>(
+        self,
+        _: &'static str,
+        len: usize,
+        visitor: V,
+    ) -> Result<V::Value, Fault> {
+        self.array(Want::Tuple(len), visitor)
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
-        self.require(Bracket::Object, &visitor)?;
+        self.require(Want::Map, Bracket::Object, &visitor)?;
         self.entries(None, visitor)
     }
 
@@ -414,6 +441,9 @@ impl<'p, 'a, 'de> Parts<'p, 'a, 'de> {
     #[inline(never)]
     fn end_early(&mut self, bracket: Bracket) -> Result<(), Fault> {
         let (count, source) = (self.frame.count, &mut *self.input.source);
+        if source.leave(&self.frame) {
+            return Ok(());
+        }
         let has_more = match bracket {
             Bracket::Array => source.element(&mut self.frame)?,
             Bracket::Object => !matches!(source.key(&mut self.frame)?, Key::End),
@@ -547,8 +577,8 @@ impl<'de> VariantAccess<'de> for &mut Parts<'_, '_, 'de> {
         self.content(|input| seed.deserialize(input))
     }
 
-    fn tuple_variant<V: Visitor<'de>>(self, _: usize, visitor: V) -> Result<V::Value, Fault> {
-        self.content(|input| input.deserialize_seq(visitor))
+    fn tuple_variant<V: Visitor<'de>>(self, len: usize, visitor: V) -> Result<V::Value, Fault> {
+        self.content(|input| input.deserialize_tuple(len, visitor))
     }
 
     fn struct_variant<V: Visitor<'de>>(self, fields: Names, visitor: V) -> Result<V::Value, Fault> {

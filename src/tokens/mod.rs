@@ -7,6 +7,7 @@
 #![cfg_attr(not(feature = "json"), allow(dead_code, reason = "only formats have tokens"))]
 
 mod de;
+mod expected;
 mod pull;
 mod push;
 mod ser;
@@ -16,10 +17,11 @@ use core::fmt;
 use crate::error::{error, excerpt, suggest};
 use crate::{Error, ErrorKind};
 pub use de::Input;
+pub use expected::{Expected, Width};
 #[cfg_attr(not(feature = "json"), allow(unused_imports))]
 pub(crate) use pull::{Frame, Key, Pull, Token, Want};
 #[cfg_attr(not(feature = "json"), allow(unused_imports))]
-pub(crate) use push::{Leaf, Position, Push};
+pub(crate) use push::{Leaf, Null, Opening, Position, Push};
 pub use ser::Output;
 
 /// The names under which serde_json's `RawValue`, and its `Number` with `arbitrary_precision`,
@@ -27,10 +29,46 @@ pub use ser::Output;
 const RAW_VALUE: &str = "$serde_json::private::RawValue";
 pub(crate) const NUMBER: &str = "$serde_json::private::Number";
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Bracket {
+/// The two kinds of value that have parts.
+///
+/// ```
+/// # #[cfg(feature = "json")] {
+/// use rtype::format::Bracket;
+///
+/// let opening = |bracket| if bracket == Bracket::Array { b'[' } else { b'{' };
+/// assert_eq!(opening(Bracket::Object), b'{');
+/// # }
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Bracket {
+    /// A list, set, array or tuple.
     Array,
+    /// A map, or a struct with its keys.
     Object,
+}
+
+/// How many parts of an array or object have not begun yet, in a format that counts them.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Left(pub(crate) usize);
+
+impl Left {
+    /// Where a closing tells the end.
+    pub(crate) const UNKNOWN: Self = Self(usize::MAX);
+
+    /// Begins a part, if one is left.
+    #[inline(always)]
+    pub(crate) fn take(&mut self) -> bool {
+        let is_left = self.0 > 0;
+        self.0 -= usize::from(is_left);
+        is_left
+    }
+}
+
+impl Default for Left {
+    #[inline(always)]
+    fn default() -> Self {
+        Self::UNKNOWN
+    }
 }
 
 /// Whether a crate in the build has serde_json keep all the digits of a number.
@@ -43,6 +81,11 @@ pub(crate) fn serde_json_keeps_digits() -> bool {
 #[cold]
 pub(crate) fn too_deep() -> Error {
     error!(TooDeep, "the nesting goes past the limit; raise `max_depth` if that is meant")
+}
+
+#[cold]
+pub(crate) fn display_failed() -> Error {
+    error!(Invalid, "a `Display` has failed")
 }
 
 /// An [`Error`] on its way through serde code.

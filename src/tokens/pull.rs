@@ -6,7 +6,7 @@ use alloc::collections::BTreeSet;
 use alloc::string::String;
 use alloc::vec;
 
-use super::Bracket;
+use super::{Bracket, Expected, Left};
 use crate::Error;
 
 /// The tokens of one value, which may borrow for `'de`.
@@ -19,6 +19,11 @@ use crate::Error;
 pub(crate) trait Pull<'de> {
     fn is_human_readable(&self) -> bool {
         true
+    }
+
+    /// Whether a field or variant may go by its index.
+    fn has_indexes(&self) -> bool {
+        false
     }
 
     /// Passes the next value, unless it has parts.
@@ -65,6 +70,11 @@ pub(crate) trait Pull<'de> {
         None
     }
 
+    /// Ends a frame whose visitor wants no more, if only the visitor knows where that ends.
+    fn leave(&mut self, _: &Frame) -> bool {
+        false
+    }
+
     /// Moves from a [`Key::Other`] to its value.
     fn value(&mut self, _: &Frame) {}
 
@@ -82,12 +92,17 @@ pub(crate) enum Want<'a> {
     #[cfg_attr(not(feature = "serde_json"), expect(dead_code))]
     Exact,
     Bool,
-    Number,
-    WideInteger,
+    Number(Expected),
+    WideInteger(Expected),
     F32,
     Text,
+    /// That of a field or variant, or else its index.
+    Name,
     Bytes,
     Unit,
+    List,
+    Tuple(usize),
+    Map,
     /// `Null`, or else `Some`, which passes nothing.
     Option,
     /// Always `Some`.
@@ -111,7 +126,7 @@ pub(crate) enum Token<'de> {
     Float(f64),
     Digits(String),
     Text(Cow<'de, str>),
-    Bytes(vec::Vec<u8>),
+    Bytes(Cow<'de, [u8]>),
     Open(Bracket),
 }
 
@@ -128,6 +143,7 @@ pub(crate) enum Key<'de> {
 pub(crate) struct Frame {
     /// How many parts have begun.
     pub(crate) count: usize,
+    pub(crate) left: Left,
     pub(crate) is_over: bool,
     /// How much deeper the parts may nest.
     pub(crate) levels: u32,
@@ -157,6 +173,10 @@ impl Pull<'static> for Copying<'_, '_> {
         self.0.is_human_readable()
     }
 
+    fn has_indexes(&self) -> bool {
+        self.0.has_indexes()
+    }
+
     fn token(&mut self, want: Want<'_>) -> Result<Token<'static>, Error> {
         Ok(match self.0.token(want)? {
             Token::Text(text) => Token::Text(text.into_owned().into()),
@@ -169,7 +189,7 @@ impl Pull<'static> for Copying<'_, '_> {
             Token::WideSigned(value) => Token::WideSigned(value),
             Token::Float(value) => Token::Float(value),
             Token::Digits(digits) => Token::Digits(digits),
-            Token::Bytes(bytes) => Token::Bytes(bytes),
+            Token::Bytes(bytes) => Token::Bytes(bytes.into_owned().into()),
             Token::Open(bracket) => Token::Open(bracket),
         })
     }
@@ -184,6 +204,10 @@ impl Pull<'static> for Copying<'_, '_> {
             Key::Other => Key::Other,
             Key::End => Key::End,
         })
+    }
+
+    fn leave(&mut self, frame: &Frame) -> bool {
+        self.0.leave(frame)
     }
 
     fn value(&mut self, frame: &Frame) {

@@ -5,7 +5,9 @@ use core::fmt;
 
 use serde_core::ser::{self, Serialize, Serializer};
 
-use super::{Bracket, Fault, Leaf, NUMBER, Position, Push, RAW_VALUE, too_deep};
+use super::{
+    Bracket, Fault, Leaf, NUMBER, Null, Opening, Position, Push, RAW_VALUE, Width, too_deep,
+};
 use crate::{Error, Segment};
 
 /// The place of one value.
@@ -20,6 +22,8 @@ struct State {
     levels: u32,
     position: Position,
     /// Whether a string is JSON, from one of serde_json's own types.
+    is_raw: bool,
+    /// The sink's answer.
     is_json: bool,
 }
 
@@ -27,45 +31,50 @@ type Outcome<T = ()> = Result<T, Fault>;
 
 impl<'a> Output<'a> {
     #[inline]
-    pub(crate) fn new(sink: &'a mut dyn Push, position: Position, levels: u32) -> Self {
-        Self { sink, state: State { levels, position, is_json: false } }
+    pub(crate) fn new(sink: &'a mut impl Push, position: Position, levels: u32) -> Self {
+        Self { state: State { levels, position, is_raw: false, is_json: sink.is_json() }, sink }
     }
 
     #[inline]
     fn leaf(self, leaf: Leaf<'_>) -> Outcome {
         match (self.state.position, leaf) {
-            (Position::Whole, Leaf::Unsigned(value)) => self.sink.unsigned(value),
+            (Position::Whole, Leaf::Unsigned(value, _)) if self.state.is_json => {
+                self.sink.unsigned(value)
+            }
             (position, _) => position.leaf(self.sink, leaf)?,
         }
         Ok(())
     }
 
     /// Starts an array or object, unless this is flattened into one.
-    fn open(self, bracket: Bracket) -> Outcome<Parts<'a>> {
-        let Self { sink, state: State { levels, position, .. } } = self;
+    fn open(self, opening: Opening) -> Outcome<Parts<'a>> {
+        let Self { sink, state: State { levels, position, is_json, .. } } = self;
         sink.check_stack()?;
-        let (levels, closings) = match (position, bracket) {
+        let (levels, closings) = match (position, opening) {
             (Position::Whole, _) => {
                 let levels = levels.checked_sub(1).ok_or_else(too_deep)?;
-                sink.open(bracket);
-                (levels, [Some(bracket), None])
+                sink.open(opening);
+                (levels, [Some(opening.bracket()), None])
             }
-            (Position::Flattened, Bracket::Object) => (levels, [None, None]),
+            (Position::Flattened, Opening::Map(None)) => {
+                sink.forget_length();
+                (levels, [None, None])
+            }
+            (Position::Flattened, _) if opening.bracket() == Bracket::Object => {
+                (levels, [None, None])
+            }
             _ => return Err(position.refusal(&"value").into()),
         };
-        Ok(Parts {
-            inner: Self::new(sink, Position::Whole, levels),
-            closings,
-            variant: None,
-            count: 0,
-        })
+        let state = State { levels, position: Position::Whole, is_raw: false, is_json };
+        Ok(Parts { inner: Self { sink, state }, closings, variant: None, count: 0 })
     }
 
     /// Starts an array or object under the name of a variant.
-    fn open_variant(self, name: &'static str, bracket: Bracket) -> Outcome<Parts<'a>> {
-        let Parts { inner, closings: [outer, _], .. } = self.open(Bracket::Object)?;
+    fn open_variant(self, index: u32, name: &'static str, opening: Opening) -> Outcome<Parts<'a>> {
+        let Parts { inner, closings: [outer, _], .. } = self.open(Opening::Variant(index))?;
         inner.sink.field(name);
-        Ok(Parts { closings: [Some(bracket), outer], variant: Some(name), ..inner.open(bracket)? })
+        let closings = [Some(opening.bracket()), outer];
+        Ok(Parts { closings, variant: Some(name), ..inner.open(opening)? })
     }
 
     fn wrapping<T: ?Sized + Serialize>(self, inner: &T) -> Outcome {
@@ -94,20 +103,24 @@ impl<'a> Serializer for Output<'a> {
     type SerializeStruct = Parts<'a>;
     type SerializeStructVariant = Parts<'a>;
 
+    fn is_human_readable(&self) -> bool {
+        self.sink.is_human_readable()
+    }
+
     leaves! {
-        serialize_unit() => Leaf::Null;
-        serialize_none() => Leaf::Null;
-        serialize_unit_struct(_: &'static str) => Leaf::Null;
+        serialize_unit() => Leaf::Null(Null::Unit);
+        serialize_none() => Leaf::Null(Null::None);
+        serialize_unit_struct(_: &'static str) => Leaf::Null(Null::UnitStruct);
         serialize_bool(value: bool) => Leaf::Bool(value);
-        serialize_i8(value: i8) => Leaf::Signed(value.into());
-        serialize_i16(value: i16) => Leaf::Signed(value.into());
-        serialize_i32(value: i32) => Leaf::Signed(value.into());
-        serialize_i64(value: i64) => Leaf::Signed(value);
+        serialize_i8(value: i8) => Leaf::Signed(value.into(), Width::Bits8);
+        serialize_i16(value: i16) => Leaf::Signed(value.into(), Width::Bits16);
+        serialize_i32(value: i32) => Leaf::Signed(value.into(), Width::Bits32);
+        serialize_i64(value: i64) => Leaf::Signed(value, Width::Bits64);
         serialize_i128(value: i128) => Leaf::WideSigned(&value);
-        serialize_u8(value: u8) => Leaf::Unsigned(value.into());
-        serialize_u16(value: u16) => Leaf::Unsigned(value.into());
-        serialize_u32(value: u32) => Leaf::Unsigned(value.into());
-        serialize_u64(value: u64) => Leaf::Unsigned(value);
+        serialize_u8(value: u8) => Leaf::Unsigned(value.into(), Width::Bits8);
+        serialize_u16(value: u16) => Leaf::Unsigned(value.into(), Width::Bits16);
+        serialize_u32(value: u32) => Leaf::Unsigned(value.into(), Width::Bits32);
+        serialize_u64(value: u64) => Leaf::Unsigned(value, Width::Bits64);
         serialize_u128(value: u128) => Leaf::WideUnsigned(&value);
         serialize_f32(value: f32) => Leaf::F32(value);
         serialize_f64(value: f64) => Leaf::F64(value);
@@ -117,10 +130,10 @@ impl<'a> Serializer for Output<'a> {
     #[inline]
     fn serialize_str(self, text: &str) -> Outcome {
         match self.state {
-            State { is_json: true, position: Position::Whole, .. } => {
+            State { is_raw: true, position: Position::Whole, .. } => {
                 Ok(self.sink.verbatim(text)?)
             }
-            State { is_json: true, .. } => self.leaf(Leaf::Json(text)),
+            State { is_raw: true, .. } => self.leaf(Leaf::Json(text)),
             State { position: Position::Whole, .. } => {
                 self.sink.text(text);
                 Ok(())
@@ -134,11 +147,14 @@ impl<'a> Serializer for Output<'a> {
     }
 
     fn serialize_bytes(self, bytes: &[u8]) -> Outcome {
-        self.collect_seq(bytes)
+        if self.state.is_json { self.collect_seq(bytes) } else { self.leaf(Leaf::Bytes(bytes)) }
     }
 
     #[inline]
     fn serialize_some<T: ?Sized + Serialize>(self, inner: &T) -> Outcome {
+        if !self.state.is_json && self.state.position == Position::Whole {
+            self.sink.some();
+        }
         self.wrapping(inner)
     }
 
@@ -151,72 +167,73 @@ impl<'a> Serializer for Output<'a> {
         self.wrapping(inner)
     }
 
-    fn serialize_unit_variant(self, _: &'static str, _: u32, name: &'static str) -> Outcome {
+    fn serialize_unit_variant(self, _: &'static str, index: u32, name: &'static str) -> Outcome {
         match self.state.position {
-            Position::Flattened => self.serialize_newtype_variant("", 0, name, &()),
-            _ => self.serialize_str(name),
+            Position::Flattened => self.serialize_newtype_variant("", index, name, &()),
+            _ if self.state.is_json => self.serialize_str(name),
+            _ => self.leaf(Leaf::Variant(index, name)),
         }
     }
 
     fn serialize_newtype_variant<T: ?Sized + Serialize>(
         self,
         _: &'static str,
-        _: u32,
+        index: u32,
         name: &'static str,
         content: &T,
     ) -> Outcome {
-        let mut object = self.open(Bracket::Object)?;
+        let mut object = self.open(Opening::Variant(index))?;
         object.field(name, content)?;
         object.close()
     }
 
     #[inline]
-    fn serialize_seq(self, _: Option<usize>) -> Outcome<Parts<'a>> {
-        self.open(Bracket::Array)
+    fn serialize_seq(self, len: Option<usize>) -> Outcome<Parts<'a>> {
+        self.open(Opening::List(len))
     }
 
     #[inline]
-    fn serialize_tuple(self, _: usize) -> Outcome<Parts<'a>> {
-        self.open(Bracket::Array)
+    fn serialize_tuple(self, len: usize) -> Outcome<Parts<'a>> {
+        self.open(Opening::Tuple(len))
     }
 
     #[inline]
-    fn serialize_tuple_struct(self, _: &'static str, _: usize) -> Outcome<Parts<'a>> {
-        self.open(Bracket::Array)
+    fn serialize_tuple_struct(self, _: &'static str, len: usize) -> Outcome<Parts<'a>> {
+        self.open(Opening::Tuple(len))
     }
 
     #[inline]
-    fn serialize_map(self, _: Option<usize>) -> Outcome<Parts<'a>> {
-        self.open(Bracket::Object)
+    fn serialize_map(self, len: Option<usize>) -> Outcome<Parts<'a>> {
+        self.open(Opening::Map(len))
     }
 
     #[inline]
-    fn serialize_struct(mut self, name: &'static str, _: usize) -> Outcome<Parts<'a>> {
-        self.state.is_json = name == RAW_VALUE || name == NUMBER;
-        match self.state.is_json {
+    fn serialize_struct(mut self, name: &'static str, len: usize) -> Outcome<Parts<'a>> {
+        self.state.is_raw = name == RAW_VALUE || name == NUMBER;
+        match self.state.is_raw {
             true => Ok(Parts { inner: self, closings: [None; 2], variant: None, count: 0 }),
-            false => self.open(Bracket::Object),
+            false => self.open(Opening::Record(len)),
         }
     }
 
     fn serialize_tuple_variant(
         self,
         _: &'static str,
-        _: u32,
+        index: u32,
         name: &'static str,
-        _: usize,
+        len: usize,
     ) -> Outcome<Parts<'a>> {
-        self.open_variant(name, Bracket::Array)
+        self.open_variant(index, name, Opening::Tuple(len))
     }
 
     fn serialize_struct_variant(
         self,
         _: &'static str,
-        _: u32,
+        index: u32,
         name: &'static str,
-        _: usize,
+        len: usize,
     ) -> Outcome<Parts<'a>> {
-        self.open_variant(name, Bracket::Object)
+        self.open_variant(index, name, Opening::Record(len))
     }
 }
 
@@ -245,7 +262,7 @@ impl Parts<'_> {
 
     #[inline]
     fn field<T: ?Sized + Serialize>(&mut self, key: &'static str, value: &T) -> Outcome {
-        if !self.inner.state.is_json {
+        if !self.inner.state.is_raw {
             self.inner.sink.field(key);
         }
         value.serialize(self.part()).map_err(|fault| self.blame(fault, Some(key)))
@@ -276,6 +293,16 @@ macro_rules! collections {
                 self.$by($($key,)? value)
             }
 
+            $(
+                #[inline]
+                fn skip_field(&mut self, $key: &'static str) -> Outcome {
+                    if !self.inner.state.is_json {
+                        self.inner.sink.skip_field($key);
+                    }
+                    Ok(())
+                }
+            )?
+
             #[inline]
             fn end(self) -> Outcome {
                 self.close()
@@ -299,7 +326,17 @@ impl ser::SerializeMap for Parts<'_> {
 
     #[inline]
     fn serialize_key<T: ?Sized + Serialize>(&mut self, key: &T) -> Outcome {
-        key.serialize(Output::new(self.inner.sink, Position::Key, 0))
+        let mut place = self.part();
+        let is_json = place.state.is_json;
+        match is_json {
+            true => place.state.position = Position::Key,
+            false => place.sink.start_key(),
+        }
+        key.serialize(place)?;
+        if !is_json {
+            self.inner.sink.end_key();
+        }
+        Ok(())
     }
 
     #[inline]
@@ -355,7 +392,7 @@ impl Push for KeyText {
     }
 
     fn text(&mut self, _: &str) {}
-    fn open(&mut self, _: Bracket) {}
+    fn open(&mut self, _: Opening) {}
     fn close(&mut self, _: Bracket) {}
     fn element(&mut self) {}
     fn field(&mut self, _: &str) {}

@@ -1,8 +1,12 @@
-//! The containers of data that has no particular type. Their public paths are in `json`.
+//! The containers of data that has no particular type. Their public paths are in `json` and
+//! `format`.
 
+mod binary;
 mod object;
 mod raw;
 
+pub(crate) use binary::Binary;
+pub use binary::{Bytes, Extension, Pairs, Simple, Tagged};
 pub(crate) use object::Gathering;
 pub use object::Object;
 pub use raw::Raw;

@@ -129,6 +129,16 @@ impl<'t> Excerpt<'t> {
     }
 }
 
+/// `bytes` as text, if they are UTF-8. Most are short and ASCII, which is quicker to check.
+#[inline(always)]
+pub(crate) fn utf8(bytes: &[u8]) -> Option<&str> {
+    match bytes.is_ascii() {
+        // SAFETY: ASCII is UTF-8.
+        true => Some(unsafe { str::from_utf8_unchecked(bytes) }),
+        false => simdutf8::basic::from_utf8(bytes).ok(),
+    }
+}
+
 /// The value of eight digits, each from 0 to 9, with the first in the lowest byte.
 #[inline(always)]
 pub(crate) fn from_eight_digits(digits: u64) -> u64 {

@@ -3,5 +3,6 @@
 #![allow(unsafe_code)]
 
 pub(crate) mod block;
+pub(crate) mod part;
 pub(super) mod read;
 pub(super) mod write;

@@ -7,7 +7,7 @@ use super::entries::Entry;
 use super::failure::{Failure, Faults, Outcome, Read};
 use super::{Parser, Site};
 use crate::codec::depth::Depth;
-use crate::codec::format::{Bracket, Class, Format, Source};
+use crate::codec::dialect::{Bracket, Class, Dialect, FastScan, Left, Source};
 use crate::codec::op::Op;
 use crate::codec::plan::{BodyPlan, Part, Step};
 use crate::descriptor::attr::find_attr;
@@ -21,7 +21,7 @@ use crate::{Error, Kind};
 /// A hint is looked for among this many unknown keys.
 const MOST_COMPARED_KEYS: usize = 256;
 
-impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
+impl<'de, 'i, F: Dialect> Parser<'de, 'i, F> {
     #[inline]
     pub(in crate::codec) fn body<'s>(
         &mut self,
@@ -30,6 +30,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         site: Site,
         depth: Depth,
     ) -> Read<'s> {
+        self.hint_at_body(plan.body);
         match (plan.body.arrangement, &*plan.steps) {
             (Arrangement::Keyed, _) => self.keyed(plan, slot, site, depth),
             (Arrangement::Newtype, [only])
@@ -55,11 +56,14 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
                 self.deny_unused(body, first)?;
             }
             Site::Entries { .. } => {}
-            Site::Tail if body.ty.kind() == Kind::Tuple => {
+            Site::Tail(_) if body.ty.kind() == Kind::Tuple => {
                 return Err(self.mismatch("an object", body.ty));
             }
-            Site::Tail if self.input.more(Bracket::Array)? => return Err(self.too_many(body.ty, 1)),
-            Site::Tail => {}
+            Site::Tail(mut left) => {
+                if self.input.more(Bracket::Array, &mut left)? {
+                    return Err(self.too_many(body.ty, 1));
+                }
+            }
             _ if self.input.null() || self.empty_unit(body) => {}
             _ => return Err(self.mismatch("`null`", body.ty)),
         }
@@ -98,7 +102,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         site: Site,
         depth: Depth,
     ) -> Read<'s> {
-        self.input.peek();
+        self.input.pad();
         let start = self.input.offset();
         self.content(step, slot, site, depth)
             .and_then(|filled| Ok(step.member.checked(filled)?))
@@ -141,14 +145,15 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         depth: Depth,
     ) -> Read<'s> {
         let start = self.input.offset();
-        let (mut more, depth) = self.open_array(plan.body.ty, site, depth)?;
+        let mut left = Left::default();
+        let (mut more, depth) = self.open_array(plan.body.ty, site, &mut left, depth)?;
         let mut faults = Faults::default();
         // A binary format has written a struct's own tag first.
-        if more && plan.body.tag.is_some() && !self.input.is_human_readable() {
+        if more && plan.body.tag.is_some() && (F::IS_TOKENIZED || !self.input.is_human_readable()) {
             self.skip(depth)?;
-            more = self.input.more(Bracket::Array)?;
+            more = self.input.more(Bracket::Array, &mut left)?;
         }
-        let draft = self.in_order(plan, slot, (start, &mut more), &mut faults, depth)?;
+        let draft = self.in_order(plan, slot, (start, &mut more, &mut left), &mut faults, depth)?;
         if more {
             self.collect(&mut faults, self.too_many(plan.body.ty, plan.steps.len()))?;
         }
@@ -162,7 +167,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         &mut self,
         plan: &BodyPlan<F>,
         slot: Slot<'s>,
-        (start, more): (usize, &mut bool),
+        (start, more, left): (usize, &mut bool, &mut Left),
         faults: &mut Faults,
         depth: Depth,
     ) -> Outcome<Draft<'s>> {
@@ -173,7 +178,8 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
             while let Some(Part { step, inlined: Some(inner) }) = parts.next_if(is_due) {
                 draft.fill(step.index, |slot| {
                     let filled = embed(inner.body, true, slot, |slot| -> Read<'_> {
-                        let draft = self.in_order(inner, slot, (start, more), faults, depth)?;
+                        let draft =
+                            self.in_order(inner, slot, (start, more, left), faults, depth)?;
                         Ok(draft.finish()?)
                     });
                     filled.and_then(|filled| Ok(step.member.checked(filled)?))
@@ -188,7 +194,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
             let value_start = self.input.offset();
             self.fill(&mut draft, step, depth)
                 .or_else(|failure| self.recover(faults, failure, value_start, depth))?;
-            *more = self.more(Bracket::Array, faults)?;
+            *more = self.more(Bracket::Array, left, faults)?;
         }
         Ok(draft)
     }
@@ -223,9 +229,10 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
                 self.new_shared_body(plan, slot, first, is_last, depth)
             }
             // As in serde, a struct is also read from an array of its members.
-            (Site::Tail, _) | (_, Class::Array)
+            (Site::Tail(_), _) | (_, Class::Array)
                 if plan.parts.is_empty()
-                    || !self.input.is_human_readable() && plan.body.has_fixed_keys() =>
+                    || (F::IS_TOKENIZED || !self.input.is_human_readable())
+                        && plan.body.has_fixed_keys() =>
             {
                 self.positional(plan, slot, site, depth)
             }
@@ -276,10 +283,15 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
     }
 
     fn reads_in_one_pass(&self, plan: &BodyPlan<F>) -> bool {
-        plan.body.arrangement == Arrangement::Keyed && plan.is_flat() && self.is_fast()
+        // Only the interpreter knows the members of parts, and it needs a length.
+        let is_usual = || self.scanner.open(self.input.offset(), Bracket::Object).is_some();
+        plan.body.arrangement == Arrangement::Keyed
+            && plan.is_flat()
+            && self.is_fast()
+            && (!F::IS_TOKENIZED || plan.parts.is_empty() || is_usual())
     }
 
-    /// Reads an object for a body with more fields than the interpreter can count.
+    /// Reads an object that the interpreter cannot, as for a body with more fields than it can count.
     #[inline(never)]
     pub(in crate::codec) fn wide_body(
         &mut self,
@@ -287,7 +299,8 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         draft: &mut Draft<'_>,
         depth: Depth,
     ) -> Outcome {
-        let (start, mut more) = (self.input.offset(), self.input.open(Bracket::Object));
+        let (start, mut left) = (self.input.offset(), Left::default());
+        let mut more = self.input.open(Bracket::Object, &mut left);
         while more {
             let key_start = self.input.offset();
             if let Some(step) = self.find_step(plan, None, depth)?.map(|at| &plan.steps[at]) {
@@ -296,7 +309,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
                 }
                 self.fill(draft, step, depth)?;
             }
-            more = self.input.more(Bracket::Object)?;
+            more = self.input.more(Bracket::Object, &mut left)?;
         }
         match draft.missing() {
             Some(member) => Err(self.missing(plan, plan.body, member, start)),
@@ -496,8 +509,14 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         depth: Depth,
     ) -> Outcome<Option<usize>> {
         let start = self.input.offset();
-        let key = self.input.key()?.unwrap_or_default();
-        match (plan.names.find(&key, self.options.ignores_case), tag) {
+        let (found, key) = match self.input.key()? {
+            Some(key) => (plan.names.find(&key, self.options.ignores_case), key),
+            None => {
+                let is_own = |&index: &usize| index < plan.steps.len() && plan.groups.len() <= 1;
+                (self.input.index_at(start).filter(is_own), Cow::Borrowed("?"))
+            }
+        };
+        match (found, tag) {
             (Some(found), _) => Ok(Some(found)),
             (_, Some(tag)) if self.is_key(&key, tag) => Err(self.repeated(tag, start)),
             _ if self.denies_unknown(plan.body) => {
@@ -521,7 +540,8 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
     ) -> Failure {
         self.fail(start, || {
             let (mut scout, mut unused) = (self.input.at(start), Vec::new());
-            let mut more = scout.open(Bracket::Object);
+            let mut left = Left::default();
+            let mut more = scout.open(Bracket::Object, &mut left);
             while let (true, Ok(Some(key))) =
                 (more && unused.len() < MOST_COMPARED_KEYS, scout.key())
             {
@@ -530,7 +550,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
                 );
                 more = scout
                     .skip(u32::MAX)
-                    .and_then(|()| scout.more(Bracket::Object))
+                    .and_then(|()| scout.more(Bracket::Object, &mut left))
                     .unwrap_or(false);
             }
             self.missing_among(owner, member, &unused)

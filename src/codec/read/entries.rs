@@ -9,7 +9,7 @@ use alloc::vec::Vec;
 use super::failure::{Failure, Faults, Outcome, Read};
 use super::{Parser, Site};
 use crate::codec::depth::Depth;
-use crate::codec::format::{Bracket, Format, Source};
+use crate::codec::dialect::{Bracket, Dialect, Left, Source};
 use crate::codec::plan::Link;
 use crate::value::build::slot::Slot;
 use crate::wire::keys::KeySet;
@@ -119,7 +119,7 @@ impl<'i> Entries<'i> {
     }
 }
 
-impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
+impl<'de, 'i, F: Dialect> Parser<'de, 'i, F> {
     /// Has `read` take from the object that starts here. It gets the index of the first entry.
     /// Meanwhile the input stays at the start of the object.
     #[inline]
@@ -145,21 +145,22 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         depth: Depth,
         mut take: impl FnMut(&mut Self, Entry<'i>) -> Outcome<bool>,
     ) -> Outcome {
-        let mut more = self.input.open(Bracket::Object);
+        let mut left = Left::default();
+        let mut more = self.input.open(Bracket::Object, &mut left);
         while more {
             let key_start = self.input.offset();
             let plain_key = match self.input.key()? {
                 Some(Cow::Borrowed(key)) => Some(key),
                 _ => None,
             };
-            self.input.peek();
+            self.input.pad();
             let value_start = self.input.offset();
             let entry = Entry { plain_key, key_start, value_start, ..Entry::default() };
             if !take(self, entry)? {
                 self.skip(depth).map_err(|failure| self.under_unread_key(failure, key_start))?;
                 self.entries.push(entry);
             }
-            more = self.input.more(Bracket::Object)?;
+            more = self.input.more(Bracket::Object, &mut left)?;
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use super::Parser;
 use crate::codec::depth::Depth;
-use crate::codec::format::{Bracket, Format, Source};
+use crate::codec::dialect::{Bracket, Dialect, Left, Source};
 use crate::codec::plan::Step;
 use crate::descriptor::attr::find_attr;
 use crate::error::error;
@@ -55,7 +55,7 @@ impl Failure {
 
     /// Says that it arose in the member of `step`.
     #[cold]
-    pub(in crate::codec) fn in_member<F: Format>(self, step: &Step<F>) -> Self {
+    pub(in crate::codec) fn in_member<F: Dialect>(self, step: &Step<F>) -> Self {
         let failure = self.hidden_if(step.member.field.is_secret());
         match step.member.is_own() {
             true => failure.within(|| Segment::field(step.member.key)),
@@ -87,7 +87,7 @@ impl Faults {
     }
 }
 
-impl<F: Format> Parser<'_, '_, F> {
+impl<F: Dialect> Parser<'_, '_, F> {
     /// Whether a failure here would be dropped unread.
     #[inline]
     pub(in crate::codec) fn is_quiet(&self) -> bool {
@@ -104,7 +104,7 @@ impl<F: Format> Parser<'_, '_, F> {
     #[cold]
     #[inline(never)]
     pub(in crate::codec) fn mismatch(&mut self, expected: &str, ty: Type) -> Failure {
-        self.input.peek();
+        self.input.pad();
         self.fail(self.input.offset(), || {
             let expected = match find_attr!(ty.attrs(), Expecting(_)) {
                 Some(expected) => expected.into(),
@@ -148,8 +148,15 @@ impl<F: Format> Parser<'_, '_, F> {
 
     /// Passes a comma and gives true, or passes `close`. A syntax error joins the `faults`.
     #[inline]
-    pub(in crate::codec) fn more(&mut self, close: Bracket, faults: &mut Faults) -> Outcome<bool> {
-        self.input.more(close).or_else(|error| self.collect(faults, error.into()).map(|()| false))
+    pub(in crate::codec) fn more(
+        &mut self,
+        close: Bracket,
+        left: &mut Left,
+        faults: &mut Faults,
+    ) -> Outcome<bool> {
+        self.input
+            .more(close, left)
+            .or_else(|error| self.collect(faults, error.into()).map(|()| false))
     }
 
     /// The depth left inside the array or object that starts here.

@@ -5,7 +5,7 @@ use core::cell::RefCell;
 use super::failure::{Failure, Faults, Outcome, Read};
 use super::{Parser, Site};
 use crate::codec::depth::Depth;
-use crate::codec::format::{Bracket, Class, Format, Source};
+use crate::codec::dialect::{Bracket, Class, Dialect, Left, Source};
 use crate::codec::op::Op;
 use crate::codec::plan::{Link, Plan, Program};
 use crate::error::{Reason, error, excerpt};
@@ -15,9 +15,9 @@ use crate::value::build::slot::{Filled, Slot};
 use crate::wire::check::Borrowing;
 use crate::wire::draft::wrap;
 use crate::wire::{Form, Model};
-use crate::{Error, Segment, Type};
+use crate::{Error, Kind, Segment, Type};
 
-impl<F: Format> Parser<'_, '_, F> {
+impl<F: Dialect> Parser<'_, '_, F> {
     /// Fills `slot`, which `plan` is for, from `site`.
     #[inline(never)]
     pub(in crate::codec) fn form<'s>(
@@ -27,17 +27,19 @@ impl<F: Format> Parser<'_, '_, F> {
         site: Site,
         depth: Depth,
     ) -> Read<'s> {
-        self.input.peek();
+        self.hint_at(plan.model, site);
+        self.input.pad();
         let start = self.input.offset();
         let read = match &plan.program {
             Program::Leaf => self.leaf(plan, slot, site, depth),
             Program::Option(inner) => self.optional(inner, slot, site, depth),
             Program::Wrapper(inner) => self.wrapper(plan.model, inner, slot, site, depth),
             Program::Interface => self.interface(slot, site, depth),
+            Program::Binary(binary) => self.binary(*binary, slot, site, depth),
             _ if matches!(site, Site::Input) && self.null_as_empty(plan.model) => {
                 empty(plan.model, slot)
             }
-            Program::Sequence(_) if plan.model.is_bytes && self.input.peek() != Class::Array => {
+            Program::Sequence(element) if self.is_byte_string(plan.model, element, site) => {
                 self.byte_string(slot)
             }
             Program::Sequence(element) => self.sequence(plan.model, element, slot, site, depth),
@@ -46,6 +48,17 @@ impl<F: Format> Parser<'_, '_, F> {
             Program::Enum(variants) => self.variant(variants, slot, site, depth),
         };
         checked(plan.model, read, start)
+    }
+
+    /// Whether a sequence stands as bytes, which any sequence of `u8` takes from a public format.
+    #[inline]
+    fn is_byte_string(&mut self, model: &Model, element: &Link<F>, site: Site) -> bool {
+        let takes_bytes = F::IS_TOKENIZED
+            && element.op == Op::U8
+            && element.ty.kind() == Kind::U8
+            && !site.is_tail();
+        model.is_bytes && self.input.peek() != Class::Array
+            || takes_bytes && { self.input }.bytes().is_some()
     }
 
     /// Passes a `null` that stands for an empty list or map.
@@ -64,10 +77,12 @@ impl<F: Format> Parser<'_, '_, F> {
     ) -> Read<'s> {
         match site {
             Site::Entries { .. } => self.flattened_option(inner, slot, site, depth),
-            Site::Input | Site::Quoted if self.input.none() => {
-                slot.default().map_err(Failure::from)
-            }
-            _ => slot.some(|slot| self.inner(inner, slot, site, depth)),
+            Site::Key | Site::Tail(_) => slot.some(|slot| self.inner(inner, slot, site, depth)),
+            Site::Input | Site::Quoted => match self.input.none() {
+                Ok(true) => slot.default().map_err(Failure::from),
+                Ok(false) => slot.some(|slot| self.inner(inner, slot, site, depth)),
+                Err(error) => Err(error.into()),
+            },
         }
     }
 
@@ -122,12 +137,13 @@ impl<F: Format> Parser<'_, '_, F> {
             };
             return self.at(value_start, |this| this.concrete(concrete, slot, depth));
         }
-        let (name, key_start, depth) = self.open_single(ty, site, depth)?;
+        let mut left = Left::default();
+        let (name, key_start, depth) = self.open_single(ty, site, &mut left, depth)?;
         let concrete = registry
             .get(&name.unwrap_or_default())
             .map_err(|error| Failure::from(error).at(key_start))?;
         let filled = self.concrete(concrete, slot, depth)?;
-        self.close_single(ty).map(|()| filled)
+        self.close_single(ty, left).map(|()| filled)
     }
 
     fn concrete<'s>(&mut self, concrete: Type, slot: Slot<'s>, depth: Depth) -> Read<'s> {
@@ -141,13 +157,17 @@ impl<F: Format> Parser<'_, '_, F> {
         &mut self,
         ty: Type,
         site: Site,
+        left: &mut Left,
         depth: Depth,
     ) -> Outcome<(bool, Depth)> {
         match site {
-            Site::Tail => Ok((self.input.more(Bracket::Array)?, depth)),
+            Site::Tail(rest) => {
+                *left = rest;
+                Ok((self.input.more(Bracket::Array, left)?, depth))
+            }
             Site::Entries { .. } => Err(self.has_no_keys(ty)),
             _ if self.input.peek() != Class::Array => Err(self.mismatch("an array", ty)),
-            _ => self.nested(depth).map(|depth| (self.input.open(Bracket::Array), depth)),
+            _ => self.nested(depth).map(|depth| (self.input.open(Bracket::Array, left), depth)),
         }
     }
 
@@ -160,7 +180,8 @@ impl<F: Format> Parser<'_, '_, F> {
         site: Site,
         depth: Depth,
     ) -> Read<'s> {
-        let (mut more, depth) = self.open_array(model.ty, site, depth)?;
+        let mut left = Left::default();
+        let (mut more, depth) = self.open_array(model.ty, site, &mut left, depth)?;
         let (mut sequence, mut faults, mut index) = (slot.sequence()?, Faults::default(), 0);
         while more {
             let start = self.input.offset();
@@ -173,7 +194,7 @@ impl<F: Format> Parser<'_, '_, F> {
             {
                 self.recover(&mut faults, failure.within(|| Segment::Index(index)), start, depth)?;
             }
-            (more, index) = (self.more(Bracket::Array, &mut faults)?, index + 1);
+            (more, index) = (self.more(Bracket::Array, &mut left, &mut faults)?, index + 1);
         }
         faults.finish()?;
         Ok(sequence.finish()?)
@@ -189,7 +210,7 @@ impl<F: Format> Parser<'_, '_, F> {
     ) -> Read<'s> {
         match site {
             Site::Entries { first, .. } => self.flattened_map(links, slot, first, depth),
-            _ if site == Site::Tail || self.input.peek() != Class::Object => {
+            _ if site.is_tail() || self.input.peek() != Class::Object => {
                 Err(self.mismatch("an object", slot.ty()))
             }
             _ => self.whole_map(links, slot, depth),
@@ -199,13 +220,14 @@ impl<F: Format> Parser<'_, '_, F> {
     fn whole_map<'s>(&mut self, links: [&Link<F>; 2], slot: Slot<'s>, depth: Depth) -> Read<'s> {
         let (depth, mut map, mut faults) =
             (self.nested(depth)?, slot.default()?, Faults::default());
-        let mut more = self.input.open(Bracket::Object);
+        let mut left = Left::default();
+        let mut more = self.input.open(Bracket::Object, &mut left);
         while more {
             let start = self.input.offset();
             if let Err(failure) = self.map_entry(links, &mut map, depth) {
                 self.pass_entry(&mut faults, failure, start, depth)?;
             }
-            more = self.more(Bracket::Object, &mut faults)?;
+            more = self.more(Bracket::Object, &mut left, &mut faults)?;
         }
         faults.finish().map(|()| map)
     }
@@ -233,7 +255,7 @@ impl<F: Format> Parser<'_, '_, F> {
     ) -> Outcome {
         let start = self.input.offset();
         self.input.start_key()?;
-        let site = if key.op == Op::String { Site::Input } else { Site::Key };
+        let site = if key.op == Op::String { Site::Input } else { self.key_site() };
         let this = RefCell::new(&mut *self);
         let inserted = map.value_mut().0.insert_entry_with(
             |slot| this.borrow_mut().read(key, slot, site, depth),
@@ -250,6 +272,13 @@ impl<F: Format> Parser<'_, '_, F> {
         }
     }
 
+    /// How to read the key that is next. In a public format any value can be one.
+    #[inline]
+    pub(in crate::codec) fn key_site(&mut self) -> Site {
+        let is_value = F::IS_TOKENIZED && !(F::SELF_DESCRIBING && self.input.peek() == Class::Text);
+        if is_value { Site::Input } else { Site::Key }
+    }
+
     /// Fails if the options deny that the key at `start`, which `link` reads, came before.
     pub(in crate::codec) fn allow_repeated_key(&self, start: usize, link: &Link<F>) -> Outcome {
         match self.options.denies_repeated_keys {
@@ -261,11 +290,12 @@ impl<F: Format> Parser<'_, '_, F> {
     /// Says that `failure` arose in the entry at `start`, whose key `link` reads.
     #[cold]
     pub(in crate::codec) fn in_entry(
-        &self,
+        &mut self,
         failure: Failure,
         start: usize,
         link: &Link<F>,
     ) -> Failure {
+        self.hint_at(link.plan().model, Site::Input);
         self.under_key(failure, start, link.ty.kind().is_integer())
             .hidden_if(link.ty.reaches_secret())
     }
@@ -278,7 +308,7 @@ impl<F: Format> Parser<'_, '_, F> {
         start: usize,
         may_be: bool,
     ) -> Failure {
-        let Some(key) = failure.0.as_ref().and_then(|_| self.input.name_at(start)) else {
+        let Some(key) = failure.0.as_ref().and_then(|_| self.input.spelling_at(start)) else {
             return failure;
         };
         failure.within(|| match key.parse() {
@@ -300,7 +330,7 @@ impl<F: Format> Parser<'_, '_, F> {
 
     #[cold]
     pub(in crate::codec) fn repeated_map_key(&self, start: usize) -> Failure {
-        self.repeated(&self.input.name_at(start).unwrap_or_default(), start)
+        self.repeated(&self.input.spelling_at(start).unwrap_or_default(), start)
     }
 
     #[cold]

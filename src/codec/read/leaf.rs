@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use super::failure::{Outcome, Read};
 use super::{Parser, Site};
 use crate::codec::depth::Depth;
-use crate::codec::format::{Bracket, Class, Format, Number, Scan, Source};
+use crate::codec::dialect::{Bracket, Class, Dialect, FastScan, Number, Source};
 use crate::codec::plan::Plan;
 use crate::descriptor::shape::Shape;
 use crate::error::error;
@@ -16,7 +16,7 @@ use crate::value::scalar::Scalar;
 use crate::wire::Form;
 use crate::{Error, Kind, Type};
 
-impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
+impl<'de, 'i, F: Dialect> Parser<'de, 'i, F> {
     #[inline(never)]
     pub(super) fn leaf<'s>(
         &mut self,
@@ -32,7 +32,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         match (&plan.model.form, site) {
             (Form::Refused(error), _) => Err(error.clone().into()),
             (Form::Serde(hook), _) => self.by_serde(hook, plan.borrowing, slot, site, depth),
-            (_, Site::Tail) => Err(self.mismatch("no further elements", ty)),
+            (_, Site::Tail(_)) => Err(self.mismatch("no further elements", ty)),
             (Form::Untyped, _) => Ok(slot.write(self.untyped_from(site, depth)?)?),
             (Form::Raw, _) => self.raw(slot, site, depth),
             // As in serde: nothing would keep the target alive.
@@ -60,7 +60,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
 
     fn displayed<'s>(&mut self, plan: &Plan<F>, slot: Slot<'s>) -> Read<'s> {
         if let Some(bytes) = self.input.bytes() {
-            return Ok(plan.model.parse_bytes(slot, bytes)?);
+            return Ok(plan.model.parse_bytes(slot, &bytes)?);
         }
         let ty = slot.ty();
         let text = self.input.date().map_or_else(|| self.string(ty), |text| Ok(text.into()))?;
@@ -92,7 +92,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
     #[inline(never)]
     pub(super) fn byte_string<'s>(&mut self, slot: Slot<'s>) -> Read<'s> {
         match self.input.bytes() {
-            Some(bytes) => Ok(slot.bytes(bytes)?),
+            Some(bytes) => Ok(slot.bytes(&bytes)?),
             None if self.input.peek() == Class::Text => {
                 Ok(slot.bytes(self.input.name()?.as_bytes())?)
             }
@@ -148,7 +148,8 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
             let value = self.input.boolean().ok_or_else(|| self.mismatch("a boolean", ty))?;
             return Ok(slot.scalar(Scalar::Bool(value))?);
         }
-        let short = ty.kind().is_integer().then(|| self.scanner.unsigned::<u64>(start));
+        let short = (ty.kind().is_integer() && !F::IS_TOKENIZED)
+            .then(|| self.scanner.unsigned::<u64>(start));
         if let Some((short, end)) = short.flatten() {
             self.input.seek(end);
             return Ok(slot.scalar(Scalar::Unsigned(short.into()))?);
@@ -189,8 +190,8 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
     pub(super) fn pass(&mut self, site: Site, depth: Depth) -> Outcome {
         match site {
             Site::Entries { first, .. } => self.share_entries(first, |_| Ok(())),
-            Site::Tail => {
-                while self.input.more(Bracket::Array)? {
+            Site::Tail(mut left) => {
+                while self.input.more(Bracket::Array, &mut left)? {
                     self.skip(depth)?;
                 }
                 Ok(())

@@ -1,11 +1,13 @@
-//! The general reader: every form, from any [`Format`], in safe code.
+//! The general reader: every form, from any [`Dialect`], in safe code.
 //!
 //! It hands what is usual to the fast path, which hands back all that it cannot finish.
 
+mod binary;
 mod body;
 mod entries;
 pub(super) mod failure;
 mod forms;
+mod hint;
 mod leaf;
 mod search;
 mod serde_code;
@@ -13,7 +15,7 @@ mod untyped;
 mod variant;
 
 use super::depth::Depth;
-use super::format::{Format, Source};
+use super::dialect::{Dialect, Left, Source};
 use super::plan::Link;
 use super::root::Input;
 use crate::depth::StackLimit;
@@ -26,7 +28,7 @@ use entries::{Entries, FirstEntries};
 use failure::Read;
 use search::Search;
 
-#[derive(Clone, Copy, Default, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Options<'r> {
     pub(crate) denies_unknown: bool,
     pub(crate) denies_repeated_keys: bool,
@@ -37,8 +39,19 @@ pub(crate) struct Options<'r> {
     pub(crate) registry: Option<&'r Registry>,
 }
 
+impl Options<'_> {
+    pub(crate) const DEFAULT: Self = Self {
+        denies_unknown: false,
+        denies_repeated_keys: false,
+        ignores_case: false,
+        collects_errors: false,
+        has_exact_integers: false,
+        registry: None,
+    };
+}
+
 /// The state of reading one document.
-pub(crate) struct Parser<'de: 'i, 'i, F: Format> {
+pub(crate) struct Parser<'de: 'i, 'i, F: Dialect> {
     pub(crate) input: F::Source<'i, 'de>,
     lender: Input<'de>,
     pub(super) options: Options<'i>,
@@ -61,16 +74,23 @@ pub(super) enum Site {
     /// The next value under Go's `string` option, which quotes strings too.
     Quoted,
     /// The rest of an array whose first element is a tag.
-    Tail,
+    Tail(Left),
     /// What is left of the entries from `first` on. The last reader answers for unknown keys.
     Entries { first: usize, is_last: bool },
+}
+
+impl Site {
+    #[inline]
+    fn is_tail(self) -> bool {
+        matches!(self, Self::Tail(_))
+    }
 }
 
 /// Memory on the caller's stack, which a parser touches only when it needs it.
 #[derive(Default)]
 pub(crate) struct Scratch<'i>(FirstEntries<'i>);
 
-impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
+impl<'de, 'i, F: Dialect> Parser<'de, 'i, F> {
     #[inline]
     pub(crate) fn new(
         input: F::Source<'i, 'de>,
@@ -129,7 +149,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
 
 /// For a reader that cannot rewind, and has buffered the rest of a value that it began.
 #[cfg(feature = "serde")]
-impl<F: Format> Parser<'_, '_, F> {
+impl<F: Dialect> Parser<'_, '_, F> {
     /// Finishes a `draft` that has its own keys, from the next object.
     pub(crate) fn rest_of_draft<'s>(
         &mut self,

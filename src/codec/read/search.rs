@@ -14,7 +14,7 @@ use core::{mem, ptr};
 use super::failure::{Failure, Outcome, Read};
 use super::{Parser, Site};
 use crate::codec::depth::Depth;
-use crate::codec::format::{Class, Format, Source};
+use crate::codec::dialect::{Class, Dialect, Source};
 use crate::codec::plan::EnumPlan;
 use crate::descriptor::attr::find_attr;
 use crate::error::error;
@@ -62,7 +62,7 @@ struct Question {
     available: Vec<usize>,
 }
 
-impl<F: Format> Parser<'_, '_, F> {
+impl<F: Dialect> Parser<'_, '_, F> {
     /// Passes one value, and checks its syntax.
     #[inline]
     pub(in crate::codec) fn skip(&mut self, depth: Depth) -> Outcome {

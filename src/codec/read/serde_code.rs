@@ -5,9 +5,10 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 
 use super::failure::{Failure, Outcome, Read};
+use super::hint::of_want;
 use super::{Parser, Site};
 use crate::codec::depth::Depth;
-use crate::codec::format::{Bracket, Class, Format, Number, Scan, Source};
+use crate::codec::dialect::{Bracket, Class, Dialect, FastScan, Left, Number, Source};
 use crate::error::error;
 use crate::tokens::{Fault, Frame, Input, Key, Pull, Token, Want, too_deep};
 use crate::value::build::slot::Slot;
@@ -16,7 +17,7 @@ use crate::wire::SerdeHook;
 use crate::wire::check::Borrowing;
 use crate::{Error, Segment};
 
-impl<'de, F: Format> Parser<'de, '_, F> {
+impl<'de, F: Dialect> Parser<'de, '_, F> {
     /// `hook` and `borrowing` must be those of the field, variant or type that `slot` is for.
     #[inline(never)]
     pub(in crate::codec) fn by_serde<'s>(
@@ -60,9 +61,13 @@ impl<'de, F: Format> Parser<'de, '_, F> {
         site: Site,
         depth: Depth,
     ) -> Read<'s> {
-        let is_text = site != Site::Tail && self.input.peek() == Class::Text;
+        if !site.is_tail() {
+            self.input.pad();
+        }
         let (start, lender) = (self.input.offset(), self.lender);
-        let key = (site == Site::Key && is_text).then(|| self.input.text()).transpose()?;
+        let key = (site == Site::Key && self.input.peek() == Class::Text)
+            .then(|| self.input.text())
+            .transpose()?;
         let mut tokens = Tokens::new(self, site, depth);
         let filled = lender.run(hook, borrowing, slot, &mut Input::new(&mut tokens, key))?;
         if !tokens.has_passed(start, depth.levels()) {
@@ -103,7 +108,7 @@ impl<'de, F: Format> Parser<'de, '_, F> {
 }
 
 /// The input as serde code sees it.
-struct Tokens<'p, 'de, 'i, F: Format> {
+struct Tokens<'p, 'de, 'i, F: Dialect> {
     parser: &'p mut Parser<'de, 'i, F>,
     /// It is `Input` from the first part on.
     site: Site,
@@ -116,7 +121,7 @@ struct Tokens<'p, 'de, 'i, F: Format> {
     has_keys: bool,
 }
 
-impl<'p, 'de, 'i, F: Format> Tokens<'p, 'de, 'i, F> {
+impl<'p, 'de, 'i, F: Dialect> Tokens<'p, 'de, 'i, F> {
     #[inline]
     fn new(parser: &'p mut Parser<'de, 'i, F>, site: Site, depth: Depth) -> Self {
         let site = if matches!(site, Site::Key | Site::Quoted) { Site::Input } else { site };
@@ -133,7 +138,7 @@ impl<'p, 'de, 'i, F: Format> Tokens<'p, 'de, 'i, F> {
     /// Whether all of the value at `start` is read, which had so many `levels` left.
     #[inline]
     fn has_passed(&self, start: usize, levels: u32) -> bool {
-        self.levels == levels && self.parser.input.offset() != start
+        self.levels == levels && (!F::SELF_DESCRIBING || self.parser.input.offset() != start)
     }
 
     fn skip(&mut self) -> Result<(), Error> {
@@ -143,8 +148,12 @@ impl<'p, 'de, 'i, F: Format> Tokens<'p, 'de, 'i, F> {
     #[inline]
     fn next_token(&mut self, want: Want<'_>) -> Result<Token<'de>, Error> {
         let input = &mut self.parser.input;
+        if F::IS_TOKENIZED {
+            input.hint(of_want(want, F::SELF_DESCRIBING));
+        }
         match want {
-            Want::Option if input.none() => return Ok(Token::Null),
+            Want::Enum(_) if !F::SELF_DESCRIBING => return Ok(Token::Open(Bracket::Object)),
+            Want::Option if input.none()? => return Ok(Token::Null),
             Want::Option | Want::Newtype => return self.parser.stack.check().map(|()| Token::Some),
             Want::Ignored => return self.skip().map(|()| Token::Null),
             Want::Raw => return self.raw(),
@@ -152,8 +161,8 @@ impl<'p, 'de, 'i, F: Format> Tokens<'p, 'de, 'i, F> {
                 return Ok(Token::Null);
             }
             Want::Any | Want::Exact | Want::Bytes => {
-                if let Some(bytes) = input.bytes() {
-                    return Ok(Token::Bytes(bytes.into()));
+                if let Some(bytes) = input.lent_bytes() {
+                    return Ok(Token::Bytes(bytes));
                 }
             }
             _ => {}
@@ -179,8 +188,8 @@ impl<'p, 'de, 'i, F: Format> Tokens<'p, 'de, 'i, F> {
     #[inline]
     fn number(&mut self, want: Want<'_>) -> Result<Token<'de>, Error> {
         let Parser { input, scanner, .. } = self.parser;
-        match scanner.unsigned(input.offset()) {
-            Some((integer, end)) if !matches!(want, Want::WideInteger) => {
+        match F::SELF_DESCRIBING.then(|| scanner.unsigned(input.offset())).flatten() {
+            Some((integer, end)) if !matches!(want, Want::WideInteger(_)) => {
                 input.seek(end);
                 Ok(Token::Unsigned(integer))
             }
@@ -190,7 +199,7 @@ impl<'p, 'de, 'i, F: Format> Tokens<'p, 'de, 'i, F> {
 
     #[cold]
     fn raw(&mut self) -> Result<Token<'de>, Error> {
-        self.parser.input.peek();
+        self.parser.input.pad();
         let start = self.parser.input.offset();
         self.skip()?;
         let json = self.parser.input.json(start, self.parser.input.offset());
@@ -253,7 +262,7 @@ impl<'p, 'de, 'i, F: Format> Tokens<'p, 'de, 'i, F> {
         let more = if frame.count == 0 {
             self.enter(frame, bracket)?
         } else if frame.rest.is_none() && self.has_passed(frame.start, frame.levels) {
-            self.parser.input.more(bracket)?
+            self.parser.input.more(bracket, &mut frame.left)?
         } else {
             self.resume(frame, bracket)?
         };
@@ -267,19 +276,24 @@ impl<'p, 'de, 'i, F: Format> Tokens<'p, 'de, 'i, F> {
     fn enter(&mut self, frame: &mut Frame, bracket: Bracket) -> Result<bool, Error> {
         let located = |error: Error| error.located(self.parser.input.offset());
         self.parser.stack.check().map_err(located)?;
-        if self.picked.is_some() || self.site == Site::Tail {
+        if self.picked.is_some() || self.site.is_tail() {
             return self.enter_shared(frame, bracket);
         }
         frame.levels = self.levels.checked_sub(1).ok_or_else(|| located(too_deep()))?;
         self.levels = frame.levels;
-        Ok(self.parser.input.open(bracket))
+        Ok(self.parser.input.open(bracket, &mut frame.left))
     }
 
     /// The same for an array or object that the engine has entered already.
     #[inline(never)]
     fn enter_shared(&mut self, frame: &mut Frame, bracket: Bracket) -> Result<bool, Error> {
+        if let Site::Tail(left) = self.site {
+            frame.left = left;
+        }
         (frame.levels, self.site) = (self.levels, Site::Input);
-        let Some(picked) = self.picked.take() else { return self.parser.input.more(bracket) };
+        let Some(picked) = self.picked.take() else {
+            return self.parser.input.more(bracket, &mut frame.left);
+        };
         frame.rest.get_or_insert_default().picked = Some(picked.into_iter());
         self.resume(frame, bracket)
     }
@@ -296,14 +310,14 @@ impl<'p, 'de, 'i, F: Format> Tokens<'p, 'de, 'i, F> {
             self.parser.input.seek(frame.start);
             self.skip()?;
         }
-        self.parser.input.more(bracket)
+        self.parser.input.more(bracket, &mut frame.left)
     }
 
     /// Where the next value starts, if it stands in the input by itself.
     #[inline(always)]
     fn plain_start(&self) -> Option<usize> {
         let Parser { input, scanner, .. } = &*self.parser;
-        (F::HAS_FAST_PATH && matches!(self.site, Site::Input))
+        (F::HAS_FAST_PATH && F::SELF_DESCRIBING && matches!(self.site, Site::Input))
             .then(|| scanner.space(input.offset()))
     }
 
@@ -326,26 +340,26 @@ impl<'p, 'de, 'i, F: Format> Tokens<'p, 'de, 'i, F> {
     #[inline(always)]
     fn plain_advance(&mut self, frame: &mut Frame, bracket: Bracket) -> Option<usize> {
         let Parser { input, scanner, stack, .. } = &*self.parser;
-        if !F::HAS_FAST_PATH || frame.is_over || frame.rest.is_some() {
+        if !F::HAS_FAST_PATH || F::IS_TOKENIZED || frame.is_over || frame.rest.is_some() {
             return None;
         }
         let at = if frame.count == 0 {
             let is_plain = matches!(self.site, Site::Input) && self.picked.is_none();
             frame.levels =
                 self.levels.checked_sub(1).filter(|_| is_plain && !stack.is_reached())?;
-            let inside = scanner.gap(scanner.open(input.offset(), bracket)?);
-            if scanner.close(inside, bracket).is_none() {
+            let inside = scanner.gap(scanner.open(input.offset(), bracket)?.0);
+            if scanner.close(inside, bracket, Left::UNKNOWN).is_none() {
                 return Some(inside);
             }
             inside
         } else if !self.has_passed(frame.start, frame.levels) {
             return None;
-        } else if let Some(next) = scanner.comma(input.offset()) {
+        } else if let Some(next) = scanner.comma(input.offset(), &mut Left::default()) {
             return Some(scanner.gap(next));
         } else {
             scanner.gap(input.offset())
         };
-        let end = scanner.close(at, bracket)?;
+        let end = scanner.close(at, bracket, Left::UNKNOWN)?;
         self.parser.input.seek(end);
         (frame.is_over, self.levels) = (true, frame.levels + 1);
         None
@@ -370,6 +384,9 @@ impl<'p, 'de, 'i, F: Format> Tokens<'p, 'de, 'i, F> {
         let start = input.offset();
         frame.key_start = Some(start);
         input.start_key()?;
+        if !F::SELF_DESCRIBING {
+            return Ok(Key::Other);
+        }
         if input.peek() != Class::Text {
             let mut scout = *input;
             scout.key()?;
@@ -378,7 +395,7 @@ impl<'p, 'de, 'i, F: Format> Tokens<'p, 'de, 'i, F> {
         }
         let key = input.text()?;
         input.end_key()?;
-        input.peek();
+        input.pad();
         frame.start = input.offset();
         match self.checks_keys() {
             true => {
@@ -413,9 +430,13 @@ impl<'p, 'de, 'i, F: Format> Tokens<'p, 'de, 'i, F> {
     }
 }
 
-impl<'de, F: Format> Pull<'de> for Tokens<'_, 'de, '_, F> {
+impl<'de, F: Dialect> Pull<'de> for Tokens<'_, 'de, '_, F> {
     fn is_human_readable(&self) -> bool {
         self.parser.input.is_human_readable()
+    }
+
+    fn has_indexes(&self) -> bool {
+        !F::SELF_DESCRIBING || !self.is_human_readable()
     }
 
     fn token(&mut self, want: Want<'_>) -> Result<Token<'de>, Error> {
@@ -453,9 +474,11 @@ impl<'de, F: Format> Pull<'de> for Tokens<'_, 'de, '_, F> {
     }
 
     fn plain_none(&mut self) -> Option<bool> {
-        self.plain(|this, at| match this.parser.scanner.null(at) {
-            Some(end) => Some((true, end)),
-            None => (!this.parser.stack.is_reached()).then(|| (false, this.parser.input.offset())),
+        self.plain(|this, at| {
+            this.parser
+                .scanner
+                .none(at)
+                .filter(|&(is_none, _)| is_none || !this.parser.stack.is_reached())
         })
     }
 
@@ -482,13 +505,26 @@ impl<'de, F: Format> Pull<'de> for Tokens<'_, 'de, '_, F> {
         Some(key)
     }
 
+    /// The names of a struct count its aliases too, so its visitor may want fewer parts.
+    fn leave(&mut self, frame: &Frame) -> bool {
+        let is_over = !F::SELF_DESCRIBING
+            && frame.names.is_some()
+            && (frame.count == 0 || self.levels == frame.levels);
+        self.levels += u32::from(is_over && frame.count > 0);
+        is_over
+    }
+
     fn value(&mut self, frame: &Frame) {
-        self.levels = frame.levels;
-        self.parser.input.seek(frame.start);
+        if F::SELF_DESCRIBING {
+            self.levels = frame.levels;
+            self.parser.input.seek(frame.start);
+        }
     }
 
     fn blame(&self, frame: &Frame, error: Error, is_in_key: bool) -> Error {
-        let name = |start| self.parser.input.name_at(start).map(Cow::into_owned);
+        let name = |start| {
+            self.parser.input.spelling_at(start).filter(|_| F::SELF_DESCRIBING).map(Cow::into_owned)
+        };
         let segment = match (frame.key_start, frame.names) {
             _ if frame.count == 0 || self.parser.is_quiet() => return error,
             (Some(start), _) if is_in_key => return error.located(start),
@@ -496,7 +532,7 @@ impl<'de, F: Format> Pull<'de> for Tokens<'_, 'de, '_, F> {
             (Some(start), None) => name(start).map(Segment::key),
             (None, _) => Some(Segment::Index(frame.count - 1)),
         };
-        error.located(frame.start).within_all(segment.into_iter())
+        error.located(frame.start.max(frame.key_start.unwrap_or(0))).within_all(segment.into_iter())
     }
 }
 
@@ -508,8 +544,8 @@ fn number(number: Number<'_>, want: Want<'_>) -> Result<Token<'static>, Error> {
         false => Err(error!(Overflow, "the number is too large for a float")),
     };
     let integer = |scalar: Scalar| match (scalar.integer(), scalar.integer(), scalar.integer()) {
-        (Some(value), ..) if !matches!(want, Want::WideInteger) => Token::Unsigned(value),
-        (_, Some(value), _) if !matches!(want, Want::WideInteger) => Token::Signed(value),
+        (Some(value), ..) if !matches!(want, Want::WideInteger(_)) => Token::Unsigned(value),
+        (_, Some(value), _) if !matches!(want, Want::WideInteger(_)) => Token::Signed(value),
         (.., Some(value)) => Token::WideUnsigned(Box::new(value)),
         _ => Token::WideSigned(Box::new(scalar.integer().unwrap_or_default())),
     };
@@ -528,7 +564,7 @@ fn number(number: Number<'_>, want: Want<'_>) -> Result<Token<'static>, Error> {
             let scalar = (digits.parse().map(Scalar::Signed))
                 .or_else(|_| digits.parse().map(Scalar::Unsigned));
             match (scalar.map(integer), want) {
-                (Ok(token), Want::WideInteger)
+                (Ok(token), Want::WideInteger(_))
                 | (Ok(token @ (Token::Unsigned(_) | Token::Signed(_))), _) => Ok(token),
                 _ => float(digits.parse().unwrap_or(f64::NAN)),
             }

@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use super::failure::{Failure, Outcome};
 use super::{Parser, Site};
 use crate::codec::depth::Depth;
-use crate::codec::format::{Bracket, Class, Format, Number, Scan, Source};
+use crate::codec::dialect::{Bracket, Class, Dialect, FastScan, Left, Number, Source};
 use crate::error::error;
 use crate::untyped::{Gathering, Raw};
 use crate::value::scalar::Scalar;
@@ -120,8 +120,11 @@ impl Data for serde_json::Value {
     }
 }
 
-impl<F: Format> Parser<'_, '_, F> {
+impl<F: Dialect> Parser<'_, '_, F> {
     pub(in crate::codec) fn untyped_from(&mut self, site: Site, depth: Depth) -> Outcome<Any> {
+        if F::IS_TOKENIZED {
+            return self.data_from(site, depth);
+        }
         let Site::Entries { first, .. } = site else { return self.untyped(depth) };
         let mut object = Gathering::default();
         self.share_entries(first, |this| this.untyped_entry::<Any>(&mut object, depth))?;
@@ -148,7 +151,7 @@ impl<F: Format> Parser<'_, '_, F> {
     }
 
     #[inline]
-    fn untyped_scalar<D: Data>(&mut self, class: Class) -> Outcome<D> {
+    pub(super) fn untyped_scalar<D: Data>(&mut self, class: Class) -> Outcome<D> {
         if let Some(bytes) = self.input.bytes() {
             return Ok(D::array(bytes.iter().map(|&byte| D::integer(byte.into())).collect()));
         }
@@ -200,12 +203,13 @@ impl<F: Format> Parser<'_, '_, F> {
     #[inline(never)]
     fn untyped_array<D: Data>(&mut self, depth: Depth) -> Outcome<D> {
         let (depth, mut elements) = (self.nested(depth)?, Vec::new());
-        let mut more = self.input.open(Bracket::Array);
+        let mut left = Left::default();
+        let mut more = self.input.open(Bracket::Array, &mut left);
         while more {
             let within = |failure: Failure| failure.within(|| Segment::Index(elements.len()));
             let element = self.untyped(depth).map_err(within)?;
             elements.push(element);
-            more = self.input.more(Bracket::Array)?;
+            more = self.input.more(Bracket::Array, &mut left)?;
         }
         Ok(D::array(elements))
     }
@@ -213,10 +217,11 @@ impl<F: Format> Parser<'_, '_, F> {
     #[inline(never)]
     fn untyped_object<D: Data>(&mut self, depth: Depth) -> Outcome<D> {
         let (depth, mut object) = (self.nested(depth)?, D::Object::default());
-        let mut more = self.input.open(Bracket::Object);
+        let mut left = Left::default();
+        let mut more = self.input.open(Bracket::Object, &mut left);
         while more {
             self.untyped_entry::<D>(&mut object, depth)?;
-            more = self.input.more(Bracket::Object)?;
+            more = self.input.more(Bracket::Object, &mut left)?;
         }
         Ok(D::object(object))
     }

@@ -6,16 +6,17 @@ use alloc::string::String;
 use super::failure::{Outcome, Read};
 use super::{Parser, Site};
 use crate::codec::depth::Depth;
-use crate::codec::format::{Bracket, Class, Format, Source};
+use crate::codec::dialect::{Bracket, Class, Dialect, Hint, Left, Source};
 use crate::codec::plan::EnumPlan;
 use crate::error::{Reason, error};
+use crate::tokens::{Expected, Width};
 use crate::value::build::slot::Slot;
 use crate::wire::body::Arrangement;
 use crate::wire::draft::Draft;
 use crate::wire::variants::{Case, Tagging};
 use crate::{Segment, Type};
 
-impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
+impl<'de, 'i, F: Dialect> Parser<'de, 'i, F> {
     #[inline]
     pub(in crate::codec) fn variant<'s>(
         &mut self,
@@ -42,6 +43,9 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         site: Site,
         depth: Depth,
     ) -> Read<'s> {
+        if !F::SELF_DESCRIBING {
+            return self.indexed(plan, slot, depth);
+        }
         match (plan.variants.tagging, site, self.input.peek()) {
             (Tagging::External, Site::Entries { first, is_last }, _) => {
                 self.external_entry(plan, slot, first, is_last, depth)
@@ -52,7 +56,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
             (Tagging::Adjacent { tag, content }, Site::Entries { first, is_last }, _) => {
                 self.adjacent_entries(plan, [tag, content], slot, first, is_last, depth)
             }
-            (Tagging::External, Site::Tail, _) => {
+            (Tagging::External, Site::Tail(_), _) => {
                 Err(self.mismatch("no further elements", slot.ty()))
             }
             (Tagging::External, _, Class::Text) => self.bare_name(plan, slot, site, depth),
@@ -63,11 +67,25 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
             }
             _ if plan.variants.is_identifier => Err(self.mismatch("a string", slot.ty())),
             (Tagging::External, ..) => self.external(plan, slot, site, depth),
-            (_, Site::Tail, _) | (_, _, Class::Array) => self.tagged_array(plan, slot, site, depth),
+            (_, Site::Tail(_), _) | (_, _, Class::Array) => {
+                self.tagged_array(plan, slot, site, depth)
+            }
             (_, _, Class::Object) => self.with_entries(depth, |this, first, depth| {
                 this.tagged(plan, slot, Site::Entries { first, is_last: true }, depth)
             }),
             _ => Err(self.mismatch("an object", slot.ty())),
+        }
+    }
+
+    /// Reads the index of a variant and then its content, with nothing around them.
+    fn indexed<'s>(&mut self, plan: &EnumPlan<F>, slot: Slot<'s>, depth: Depth) -> Read<'s> {
+        let start = self.input.offset();
+        self.input.hint(Hint::Token(Expected::Unsigned(Width::Bits32)));
+        self.input.number()?;
+        let index = self.named(plan, slot.ty(), None, start)?;
+        match &plan.variants.cases[index] {
+            case if case.is_unit() => Ok(Draft::new(slot, &case.body)?.finish()?),
+            case => self.case_under(case.name, plan, index, slot, self.nested(depth)?),
         }
     }
 
@@ -85,13 +103,14 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         // As in serde, these struct variants are not read from arrays.
         let needs_object = case.is_untagged
             || matches!(plan.variants.tagging, Tagging::Adjacent { .. })
-                && self.input.is_human_readable();
+                && self.input.is_human_readable()
+                && !F::IS_TOKENIZED;
         match &case.serde {
             Some(hook) => self.by_serde(hook, plan.borrowing, slot, site, depth),
             None if plan.variants.other == Some(index) => self.other_case(case, slot, site, depth),
             None if needs_object
                 && body.body.arrangement == Arrangement::Keyed
-                && (site == Site::Tail || self.input.peek() == Class::Array) =>
+                && (site.is_tail() || self.input.peek() == Class::Array) =>
             {
                 Err(self.mismatch("an object", slot.ty()))
             }
@@ -122,7 +141,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         slot: Slot<'s>,
         depth: Depth,
     ) -> Read<'s> {
-        self.input.peek();
+        self.input.pad();
         let start = self.input.offset();
         (self.case(plan, index, slot, Site::Input, depth))
             .map_err(|failure| failure.at(start).within(|| Segment::field(key)))
@@ -150,7 +169,8 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
                 variants.tagged().map(|case| case.variant.index()).find(|&it| it == index)
             }
         };
-        let unknown = || variants.unknown_name(ty, name.unwrap_or("?"));
+        let spelling = || name.map(Cow::Borrowed).or_else(|| self.input.spelling_at(start));
+        let unknown = || variants.unknown_name(ty, &spelling().unwrap_or(Cow::Borrowed("?")));
         found.or(variants.other).ok_or_else(|| self.fail(start, unknown))
     }
 
@@ -160,7 +180,7 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         let is_index = self.input.peek() == Class::Number && !self.input.is_human_readable();
         let start = self.input.offset();
         let name = match self.input.bytes() {
-            Some(bytes) => Some(String::from_utf8_lossy(bytes)),
+            Some(bytes) => Some(String::from_utf8_lossy(&bytes).into_owned().into()),
             None if is_index => self.input.skip(0).map(|()| None)?,
             None => Some(self.string(ty)?),
         };
@@ -181,13 +201,14 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
     /// As in serde, an adjacent tag is a unit variant, and so may be `{"Name": null}`.
     #[cold]
     fn name_as_key(&mut self, plan: &EnumPlan<F>, ty: Type) -> Outcome<usize> {
-        let (name, start, _) = self.open_single(ty, Site::Input, Depth::new(1))?;
+        let mut left = Left::default();
+        let (name, start, _) = self.open_single(ty, Site::Input, &mut left, Depth::new(1))?;
         let index = self.named(plan, ty, name.as_deref(), start)?;
-        self.input.peek();
+        self.input.pad();
         if !self.input.null() {
             return Err(self.mismatch("`null`", ty));
         }
-        self.close_single(ty).map(|()| index)
+        self.close_single(ty, left).map(|()| index)
     }
 
     #[inline(never)]
@@ -220,13 +241,14 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         &mut self,
         ty: Type,
         site: Site,
+        left: &mut Left,
         depth: Depth,
     ) -> Outcome<(Option<Cow<'i, str>>, usize, Depth)> {
-        if site == Site::Tail || self.input.peek() != Class::Object {
+        if site.is_tail() || self.input.peek() != Class::Object {
             return Err(self.mismatch("a name, or an object with a name as its one key,", ty));
         }
         let (depth, start) = (self.nested(depth)?, self.input.offset());
-        if !self.input.open(Bracket::Object) {
+        if !self.input.open(Bracket::Object, left) {
             return Err(self.fail(start, || {
                 error!(TypeMismatch, "expected an object with one key for `{ty}`, found none")
             }));
@@ -235,8 +257,8 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         Ok((self.input.key()?, key_start, depth))
     }
 
-    pub(in crate::codec) fn close_single(&mut self, ty: Type) -> Outcome {
-        if self.input.more(Bracket::Object)? {
+    pub(in crate::codec) fn close_single(&mut self, ty: Type, mut left: Left) -> Outcome {
+        if self.input.more(Bracket::Object, &mut left)? {
             self.input.start_key()?;
             return Err(self.fail(self.input.offset(), || {
                 error!(TypeMismatch, "expected an object with one key for `{ty}`, found more")
@@ -253,11 +275,11 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         site: Site,
         depth: Depth,
     ) -> Read<'s> {
-        let ty = slot.ty();
-        let (name, start, depth) = self.open_single(ty, site, depth)?;
+        let (ty, mut left) = (slot.ty(), Left::default());
+        let (name, start, depth) = self.open_single(ty, site, &mut left, depth)?;
         let index = self.named(plan, ty, name.as_deref(), start)?;
         let filled = self.case_under(plan.variants.cases[index].name, plan, index, slot, depth)?;
-        self.close_single(ty).map(|()| filled)
+        self.close_single(ty, left).map(|()| filled)
     }
 
     #[inline(never)]
@@ -299,9 +321,10 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         plan: &EnumPlan<F>,
         keys: [&'static str; 2],
         index: usize,
+        mut left: Left,
         depth: Depth,
     ) -> Outcome {
-        while self.input.more(Bracket::Object)? {
+        while self.input.more(Bracket::Object, &mut left)? {
             let (start, key) = (self.input.offset(), self.input.key()?.unwrap_or_default());
             if keys.iter().any(|known| self.is_key(&key, known)) {
                 return Err(self.repeated(&key, start));
@@ -398,21 +421,21 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         site: Site,
         depth: Depth,
     ) -> Read<'s> {
-        let (ty, start) = (slot.ty(), self.input.offset());
-        let (true, depth) = self.open_array(ty, site, depth)? else {
+        let (ty, start, mut left) = (slot.ty(), self.input.offset(), Left::default());
+        let (true, depth) = self.open_array(ty, site, &mut left, depth)? else {
             return Err(self.fail(start, || {
                 error!(TypeMismatch, "expected an object for `{ty}`, found an empty array")
             }));
         };
-        let is_binary = !self.input.is_human_readable();
+        let is_binary = F::IS_TOKENIZED || !self.input.is_human_readable();
         let index = match plan.variants.tagging {
             Tagging::Adjacent { tag, .. } if is_binary => self.tag_value(plan, ty, tag),
             _ => self.name(plan, ty),
         }?;
         let Tagging::Adjacent { content, .. } = plan.variants.tagging else {
-            return self.case(plan, index, slot, Site::Tail, depth);
+            return self.case(plan, index, slot, Site::Tail(left), depth);
         };
-        if !self.input.more(Bracket::Array)? {
+        if !self.input.more(Bracket::Array, &mut left)? {
             // A binary format has written nothing after the tag of a unit.
             return match is_binary && plan.variants.cases[index].is_unit() {
                 true => self.without_content(plan, index, content, slot),
@@ -420,6 +443,10 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
             };
         }
         let filled = self.case_under(content, plan, index, slot, depth)?;
-        if self.input.more(Bracket::Array)? { Err(self.too_many(ty, 2)) } else { Ok(filled) }
+        if self.input.more(Bracket::Array, &mut left)? {
+            Err(self.too_many(ty, 2))
+        } else {
+            Ok(filled)
+        }
     }
 }

@@ -8,9 +8,9 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::plan::{Target, WriteLink, WritePlan, WriteStep};
-use crate::codec::emit::{Ascii, Emit};
 use crate::codec::fast::write::quoted;
 use crate::codec::op::Op;
+use crate::codec::text_syntax::{Ascii, TextSyntax};
 use crate::descriptor::attr::{Predicate, find_attr};
 use crate::descriptor::collection::{LenFn, PartsFn, PayloadFn};
 use crate::descriptor::shape::{OptionShape, Shape};
@@ -24,27 +24,27 @@ use crate::wire::variants::Placement;
 use crate::{Error, Segment, Type};
 
 /// The plans and programs of one format.
-pub(crate) struct WritePlans<E: Emit> {
+pub(crate) struct WritePlans<E: TextSyntax> {
     plans: TypeCache<WritePlan<E>>,
     programs: TypeCache<Bytecode<E>>,
 }
 
-impl<E: Emit> WritePlans<E> {
+impl<E: TextSyntax> WritePlans<E> {
     pub(crate) const fn new() -> Self {
         Self { plans: TypeCache::new(), programs: TypeCache::new() }
     }
 }
 
 /// What a format keeps for a link. Only this file fills it, with the program of the link's type.
-pub(crate) struct LinkNote<E: Emit>(OnceRef<Bytecode<E>>);
+pub(crate) struct LinkNote<E: TextSyntax>(OnceRef<Bytecode<E>>);
 
 /// What a format keeps for a variant.
-pub(crate) struct CaseNote<E: Emit> {
+pub(crate) struct CaseNote<E: TextSyntax> {
     pub(in crate::codec) program: OnceRef<Bytecode<E>>,
     pub(in crate::codec) flattened: OnceRef<Option<Bytecode<E>>>,
 }
 
-impl<E: Emit> Target for E {
+impl<E: TextSyntax> Target for E {
     type LinkNote = LinkNote<E>;
     type BodyNote = CaseNote<E>;
 
@@ -62,7 +62,7 @@ impl<E: Emit> Target for E {
     }
 }
 
-impl<E: Emit> WriteLink<E> {
+impl<E: TextSyntax> WriteLink<E> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(in crate::codec) fn program(&self) -> &'static Bytecode<E> {
         self.note.0.get_or_init(|| Bytecode::of(self.ty))
@@ -79,7 +79,7 @@ const LONGEST_INLINE_ARRAY: usize = 4;
 /// Invariant (ended): the instructions end with [`Action::End`], and none skips that.
 /// Invariant (typed): each action, with its link and operand, fits the type at its offset.
 /// Invariant (text): the texts are UTF-8, and a character is cut only at an [`Action::Nothing`].
-pub(crate) struct Bytecode<E: Emit> {
+pub(crate) struct Bytecode<E: TextSyntax> {
     instructions: Box<[Instruction<E>]>,
     /// How many brackets it opens at once.
     pub(in crate::codec) levels: u32,
@@ -92,7 +92,7 @@ pub(crate) struct Bytecode<E: Emit> {
 }
 
 /// Writes its text, and then acts on the value at `offset`.
-pub(in crate::codec) struct Instruction<E: Emit> {
+pub(in crate::codec) struct Instruction<E: TextSyntax> {
     pub(in crate::codec) head: Head,
     pub(in crate::codec) offset: usize,
     /// For the payload of an option, the element of a `Vec`, or else the value itself.
@@ -166,7 +166,7 @@ pub(in crate::codec) enum Action {
 }
 
 #[derive(Clone, Copy)]
-pub(in crate::codec) enum Operand<E: Emit> {
+pub(in crate::codec) enum Operand<E: TextSyntax> {
     None,
     Option { get: PayloadFn, size: u32 },
     Vec(PartsFn),
@@ -190,14 +190,14 @@ pub(in crate::codec) struct Run {
 }
 
 #[derive(Clone, Copy)]
-enum Crumb<E: Emit> {
+enum Crumb<E: TextSyntax> {
     Member(&'static WriteStep<E>),
     Key(&'static str),
     Index(usize),
     Secret,
 }
 
-impl<E: Emit> Bytecode<E> {
+impl<E: TextSyntax> Bytecode<E> {
     #[inline]
     pub(in crate::codec) fn of(ty: Type) -> &'static Self {
         E::plans().programs.get_or_insert(ty, || {
@@ -261,7 +261,7 @@ impl<E: Emit> Bytecode<E> {
 
 impl Action {
     /// The action that needs nothing but the link.
-    fn of<E: Emit>(link: &WriteLink<E>) -> Self {
+    fn of<E: TextSyntax>(link: &WriteLink<E>) -> Self {
         match link.op {
             Op::Bool => Self::Bool,
             Op::U8 => Self::U8,
@@ -298,7 +298,7 @@ enum After {
 }
 
 #[derive(Default)]
-struct Compiler<E: Emit> {
+struct Compiler<E: TextSyntax> {
     instructions: Vec<Instruction<E>>,
     trails: Vec<Box<[Crumb<E>]>>,
     /// What the next instruction starts with.
@@ -310,7 +310,7 @@ struct Compiler<E: Emit> {
     depth: usize,
 }
 
-impl<E: Emit> Compiler<E> {
+impl<E: TextSyntax> Compiler<E> {
     fn finish(mut self, link: &'static WriteLink<E>) -> Bytecode<E> {
         self.emit(Action::End, link, 0);
         Bytecode {
@@ -698,12 +698,12 @@ impl<E: Emit> Compiler<E> {
     }
 }
 
-fn secret<E: Emit>(step: &WriteStep<E>) -> Option<Crumb<E>> {
+fn secret<E: TextSyntax>(step: &WriteStep<E>) -> Option<Crumb<E>> {
     (step.member.field.is_secret() || step.link.ty.is_secret()).then_some(Crumb::Secret)
 }
 
 /// The map that is flattened into the struct at `offset`, also through other structs.
-fn flattened_map<E: Emit>(
+fn flattened_map<E: TextSyntax>(
     steps: &'static [WriteStep<E>],
     offset: usize,
 ) -> Option<(&'static WriteLink<E>, usize)> {
@@ -713,7 +713,7 @@ fn flattened_map<E: Emit>(
     })
 }
 
-impl<E: Emit> WriteStep<E> {
+impl<E: TextSyntax> WriteStep<E> {
     fn is_flattened_map(&self) -> bool {
         matches!(self.member.role, Role::Flattened)
             && self.has_own_form()

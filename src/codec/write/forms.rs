@@ -2,8 +2,8 @@
 
 use super::plan::{Target, WriteLink, WritePlan, WriteStep};
 use crate::codec::depth::Depth;
-use crate::codec::op::Op;
-use crate::tokens::{Bracket, Leaf, Output, Position, Push};
+use crate::codec::op::{Op, width};
+use crate::tokens::{Bracket, Leaf, Null, Opening, Output, Position, Push};
 use crate::untyped::Raw;
 use crate::value::scalar::Scalar;
 use crate::wire::body::{Arrangement, Body, Role};
@@ -14,9 +14,16 @@ use crate::{Error, Kind, Segment, Value};
 type Outcome = Result<(), Error>;
 type Steps<W> = [WriteStep<<W as GeneralWriter>::Target>];
 
-/// Writes values to whatever takes their tokens. Only the `write` methods are its own.
+/// What stands in place of a secret that is masked.
+const MASK: &str = "<secret>";
+
+/// Writes values to whatever takes their tokens. Only the methods before [`at`](Self::at) are its
+/// own, and their defaults are JSON's.
 pub(crate) trait GeneralWriter: Push + Sized {
     type Target: Target;
+
+    /// If not, a variant goes by its index, and nothing is left out.
+    const SELF_DESCRIBING: bool = true;
 
     /// Writes `value` by itself, on a fast path if there is one. `link` is likely for its type.
     fn write_linked(
@@ -31,6 +38,34 @@ pub(crate) trait GeneralWriter: Push + Sized {
 
     /// Writes the JSON of `leaf` as a string.
     fn write_quoted(&mut self, leaf: Leaf<'_>) -> Outcome;
+
+    #[inline]
+    fn masks_secrets(&self) -> bool {
+        false
+    }
+
+    /// Whether a member of the array or object that is open can be left out.
+    #[inline]
+    fn may_omit(&self) -> bool {
+        true
+    }
+
+    /// Whether the format has a form of its own for the type, which [`write_own`](Self::write_own)
+    /// writes.
+    #[inline]
+    fn has_own_form(_: &WritePlan<Self::Target>) -> bool {
+        false
+    }
+
+    fn write_own(
+        &mut self,
+        _: &WritePlan<Self::Target>,
+        value: Value<'_>,
+        position: Position,
+        _: Depth,
+    ) -> Outcome {
+        Err(misplaced(value, position))
+    }
 
     fn at(&mut self, value: Value<'_>, position: Position, depth: Depth) -> Outcome {
         match position {
@@ -49,6 +84,8 @@ pub(crate) trait GeneralWriter: Push + Sized {
     ) -> Outcome {
         self.check_stack()?;
         let written = match &plan.model.form {
+            _ if self.masks_secrets() && is_secret(value, plan.model) => self.mask(position),
+            _ if Self::has_own_form(plan) => self.write_own(plan, value, position, depth),
             Form::Pointer(_) | Form::Untyped => self.target(value, position, depth),
             Form::Struct(body) => self.body(body, plan.steps(), value, position, depth),
             Form::Enum(variants) => self.variant(plan, variants, value, position, depth),
@@ -61,7 +98,16 @@ pub(crate) trait GeneralWriter: Push + Sized {
             Form::Serde(hook) => self.by_serde(*hook, value, position, depth),
             form => self.leaf(form, value, position),
         };
-        written.map_err(|error| error.hidden_if(value.flags().is_secret() || plan.model.is_secret))
+        written.map_err(|error| error.hidden_if(is_secret(value, plan.model)))
+    }
+
+    #[cold]
+    fn mask(&mut self, mut position: Position) -> Outcome {
+        if position == Position::Flattened {
+            self.field(MASK);
+            position = Position::Whole;
+        }
+        position.leaf(self, Leaf::Text(MASK))
     }
 
     fn target(&mut self, pointer: Value<'_>, position: Position, depth: Depth) -> Outcome {
@@ -78,15 +124,22 @@ pub(crate) trait GeneralWriter: Push + Sized {
     ) -> Outcome {
         let depth = depth.wrapped()?;
         model.with_inner(value, |inner| match inner {
-            Some(inner) => self.at(inner, position, depth),
-            None => self.null(value, position),
+            Some(inner) => {
+                if position == Position::Whole
+                    && matches!(model.form, Form::Option(_) | Form::Weak(_))
+                {
+                    self.some();
+                }
+                self.at(inner, position, depth)
+            }
+            None => self.null(Null::None, value, position),
         })?
     }
 
-    fn null(&mut self, value: Value<'_>, position: Position) -> Outcome {
+    fn null(&mut self, null: Null, value: Value<'_>, position: Position) -> Outcome {
         match position {
             Position::Key => Err(misplaced(value, position)),
-            _ => position.leaf(self, Leaf::Null),
+            _ => position.leaf(self, Leaf::Null(null)),
         }
     }
 
@@ -110,6 +163,9 @@ pub(crate) trait GeneralWriter: Push + Sized {
         position: Position,
         depth: Depth,
     ) -> Outcome {
+        if self.masks_secrets() && (value.flags().is_secret() || value.ty().reaches_secret()) {
+            return self.mask(position);
+        }
         hook.write(value, Output::new(self, position, depth.levels()))
             .map_err(|error| error.hidden_if(value.ty().reaches_secret()))
     }
@@ -122,7 +178,11 @@ pub(crate) trait GeneralWriter: Push + Sized {
         position: Position,
         depth: Depth,
     ) -> Outcome {
-        self.enclosed(Bracket::Array, value, position, depth, |this, depth| {
+        let opening = match plan.model.form {
+            Form::Array(_, len) => Opening::Tuple(len),
+            _ => Opening::List(Some(self.likely_len(value))),
+        };
+        self.enclosed(opening, value, position, depth, |this, depth| {
             value.elements()?.enumerate().try_for_each(|(index, element)| {
                 this.element();
                 this.write_linked(&plan.inner, element, depth)
@@ -131,27 +191,57 @@ pub(crate) trait GeneralWriter: Push + Sized {
         })
     }
 
+    /// JSON has no use for it.
+    #[inline]
+    fn likely_len(&self, collection: Value<'_>) -> usize {
+        let len = || collection.0.len().or_else(|| collection.deref().ok()?.0.len());
+        if self.is_json() { 0 } else { len().unwrap_or(0) }
+    }
+
+    /// The opening of an object that has `tags` entries, and then those of `body`.
+    #[inline]
+    fn opening(&self, body: &Body, tags: usize) -> Opening {
+        match self.is_json() || !body.has_fixed_keys() {
+            true => Opening::Map(None),
+            false => Opening::Record(tags + usize::from(body.tag.is_some()) + body.own().count()),
+        }
+    }
+
     /// Has `write` add parts to an array or object: a new one, or the one that `value` is
     /// flattened into.
     #[inline]
     fn enclosed(
         &mut self,
-        bracket: Bracket,
+        opening: Opening,
         value: Value<'_>,
         position: Position,
         depth: Depth,
         write: impl FnOnce(&mut Self, Depth) -> Outcome,
     ) -> Outcome {
-        let depth = match (position, bracket) {
-            (Position::Whole, _) => depth.nested().inspect(|_| self.open(bracket))?,
-            (Position::Flattened, Bracket::Object) => depth.wrapped()?,
-            _ => return Err(misplaced(value, position)),
-        };
+        let depth = self.enter(opening, value, position, depth)?;
         write(self, depth)?;
         if position == Position::Whole {
-            self.close(bracket);
+            self.close(opening.bracket());
         }
         Ok(())
+    }
+
+    #[inline]
+    fn enter(
+        &mut self,
+        opening: Opening,
+        value: Value<'_>,
+        position: Position,
+        depth: Depth,
+    ) -> Result<Depth, Error> {
+        match (position, opening) {
+            (Position::Whole, _) => depth.nested().inspect(|_| self.open(opening)),
+            (Position::Flattened, Opening::Map(None)) => {
+                depth.wrapped().inspect(|_| self.forget_length())
+            }
+            (Position::Flattened, _) if opening.bracket() == Bracket::Object => depth.wrapped(),
+            _ => Err(misplaced(value, position)),
+        }
     }
 
     #[inline(never)]
@@ -162,24 +252,39 @@ pub(crate) trait GeneralWriter: Push + Sized {
         position: Position,
         depth: Depth,
     ) -> Outcome {
-        self.enclosed(Bracket::Object, map, position, depth, |this, depth| {
-            for (key, value) in map.entries()? {
-                match key.0.string().filter(|_| plan.key.op == Op::String) {
-                    Some(text) => this.field(text),
-                    None => this.form(plan.key.plan(), key, Position::Key, depth)?,
+        self.enclosed(
+            Opening::Map(Some(self.likely_len(map))),
+            map,
+            position,
+            depth,
+            |this, depth| {
+                for (key, value) in map.entries()? {
+                    match key.0.string().filter(|_| plan.key.op == Op::String) {
+                        Some(text) => this.field(text),
+                        None => this.map_key(&plan.key, key, depth)?,
+                    }
+                    this.write_linked(&plan.inner, value, depth)
+                        .map_err(|error| error.within(key.0.as_segment()))?;
                 }
-                this.write_linked(&plan.inner, value, depth)
-                    .map_err(|error| error.within(key.0.as_segment()))?;
-            }
-            Ok(())
-        })
+                Ok(())
+            },
+        )
+    }
+
+    /// Writes a key, up to its value. Only JSON turns it into text.
+    fn map_key(&mut self, link: &WriteLink<Self::Target>, key: Value<'_>, depth: Depth) -> Outcome {
+        if self.is_json() {
+            return self.form(link.plan(), key, Position::Key, depth);
+        }
+        self.start_key();
+        self.write_linked(link, key, depth).map(|()| self.end_key())
     }
 
     #[inline(never)]
     fn interface(&mut self, object: Value<'_>, position: Position, depth: Depth) -> Outcome {
         let concrete = object.deref()?;
         let name = concrete.ty().full_name();
-        self.enclosed(Bracket::Object, object, position, depth, |this, depth| {
+        self.enclosed(Opening::Map(Some(1)), object, position, depth, |this, depth| {
             this.field(name);
             this.write_whole(concrete, depth).map_err(|error| error.within(Segment::key(name)))
         })
@@ -199,7 +304,7 @@ pub(crate) trait GeneralWriter: Push + Sized {
         }
         match (body.arrangement, steps) {
             (Arrangement::Keyed, _) => {
-                self.enclosed(Bracket::Object, owner, position, depth, |this, depth| {
+                self.enclosed(self.opening(body, 0), owner, position, depth, |this, depth| {
                     this.tag(body.tag);
                     this.members(steps, owner, depth)
                 })
@@ -208,7 +313,8 @@ pub(crate) trait GeneralWriter: Push + Sized {
                 self.newtype(only, owner, position, depth)
             }
             (Arrangement::Positional, _) => self.positionals(steps, owner, position, depth),
-            _ => self.null(owner, position),
+            _ if owner.kind() == Kind::Struct => self.null(Null::UnitStruct, owner, position),
+            _ => self.null(Null::Unit, owner, position),
         }
     }
 
@@ -238,10 +344,10 @@ pub(crate) trait GeneralWriter: Push + Sized {
         position: Position,
         depth: Depth,
     ) -> Outcome {
-        self.enclosed(Bracket::Array, owner, position, depth, |this, depth| {
+        self.enclosed(Opening::Tuple(steps.len()), owner, position, depth, |this, depth| {
             for step in steps {
                 let value = step.member.of(owner)?;
-                if !step.member.is_omitted(value) {
+                if !(this.may_omit() && step.member.is_omitted(value)) {
                     this.element();
                     this.content(step, value, Position::Whole, depth)
                         .map_err(|it| step.blame(it))?;
@@ -267,7 +373,9 @@ pub(crate) trait GeneralWriter: Push + Sized {
     ) -> Outcome {
         let written = match &step.member.role {
             Role::Inlined(_) => self.inlined(step, value, depth),
-            _ if step.op == Op::Special && step.member.is_omitted(value) => Ok(()),
+            _ if step.op == Op::Special && self.may_omit() && step.member.is_omitted(value) => {
+                Ok(())
+            }
             Role::Flattened => self.content(step, value, Position::Flattened, depth),
             _ => {
                 self.field(step.member.key);
@@ -309,13 +417,19 @@ pub(crate) trait GeneralWriter: Push + Sized {
     /// Go's `string` option. A `char` is a string already.
     #[inline(never)]
     fn quoted(&mut self, value: Value<'_>) -> Outcome {
-        match behind_options(value)?.map(|value| (value, value.as_str())) {
-            None => self.value(Leaf::Null),
-            Some((_, Ok(text))) => self.write_quoted(Leaf::Text(text)),
-            Some((value, _)) if value.kind() == Kind::Char => {
-                scalar(value, |leaf| self.value(leaf))
-            }
-            Some((value, _)) => scalar(value, |leaf| self.write_quoted(leaf)),
+        match (value.kind(), value.as_str()) {
+            _ if self.masks_secrets() && value.flags().is_secret() => self.mask(Position::Whole),
+            (Kind::Pointer, _) => self.quoted(value.deref()?),
+            (Kind::Option, _) => match value.option()? {
+                Some(payload) => {
+                    self.some();
+                    self.quoted(payload)
+                }
+                None => self.value(Leaf::Null(Null::None)),
+            },
+            (_, Ok(text)) => self.write_quoted(Leaf::Text(text)),
+            (Kind::Char, _) => scalar(value, |leaf| self.value(leaf)),
+            _ => scalar(value, |leaf| self.write_quoted(leaf)),
         }
     }
 
@@ -339,12 +453,16 @@ pub(crate) trait GeneralWriter: Push + Sized {
         }
         match (case.placement, position) {
             (Placement::Alone, _) => self.case(case, steps, value, position, depth),
-            (_, Position::Whole | Position::Key) if case.is_bare_name() => {
-                position.leaf(self, Leaf::Text(case.name))
+            (_, Position::Whole | Position::Key)
+                if case.is_bare_name() || !Self::SELF_DESCRIBING && case.is_unit() =>
+            {
+                position.leaf(self, Leaf::Variant(case.variant.index() as u32, case.name))
             }
             (placement, _) => {
-                self.enclosed(Bracket::Object, value, position, depth, |this, depth| {
-                    this.tag(case.tag.map(|key| (key, case.name)));
+                self.enclosed(self.case_opening(case), value, position, depth, |this, depth| {
+                    this.tag(
+                        case.tag.filter(|_| Self::SELF_DESCRIBING).map(|key| (key, case.name)),
+                    );
                     let Placement::Under(key) = placement else {
                         return this.case(case, steps, value, Position::Flattened, depth);
                     };
@@ -353,6 +471,23 @@ pub(crate) trait GeneralWriter: Push + Sized {
                         .map_err(|error| error.within(Segment::field(key)))
                 })
             }
+        }
+    }
+
+    /// The opening of the object that holds the name of a variant, as serde's derive makes it.
+    #[inline]
+    fn case_opening(&self, case: &'static Case) -> Opening {
+        match case.placement {
+            _ if self.is_json() => Opening::Map(None),
+            _ if case.tag.is_none() || !Self::SELF_DESCRIBING => {
+                Opening::Variant(case.variant.index() as u32)
+            }
+            Placement::Under(_) => Opening::Record(2),
+            Placement::Alone | Placement::Omitted => Opening::Record(1),
+            Placement::BesideTag => match keyed_content(case) {
+                Some(body) => self.opening(body, 1),
+                None => Opening::Map(Some(1)),
+            },
         }
     }
 
@@ -373,17 +508,36 @@ pub(crate) trait GeneralWriter: Push + Sized {
     }
 }
 
+fn is_secret(value: Value<'_>, model: &Model) -> bool {
+    value.flags().is_secret() || model.is_secret
+}
+
+/// The body that has the keys of a variant: its own, or that of the struct which it wraps.
+fn keyed_content(case: &'static Case) -> Option<&'static Body> {
+    let body = match case.body.content() {
+        None => &case.body,
+        Some(only) => match &only.node.model().layers().last()?.form {
+            Form::Struct(body) if only.serde.is_none() => body,
+            _ => return None,
+        },
+    };
+    (case.serde.is_none() && body.arrangement == Arrangement::Keyed).then_some(body)
+}
+
 /// Passes a number, `bool` or `char` on as a leaf.
 fn scalar(value: Value<'_>, write: impl FnOnce(Leaf<'_>) -> Outcome) -> Outcome {
     let (scalar, mut letter) = (value.0.scalar(), [0; 4]);
+    let width = width(value.ty());
     write(match scalar.as_ref().ok_or_else(|| value.ty().is_not("a scalar"))? {
         &Scalar::Bool(value) => Leaf::Bool(value),
         Scalar::Char(value) => Leaf::Text(value.encode_utf8(&mut letter)),
         &Scalar::F32(value) => Leaf::F32(value),
         &Scalar::F64(value) => Leaf::F64(value),
-        Scalar::Signed(wide) => (*wide).try_into().map_or(Leaf::WideSigned(wide), Leaf::Signed),
+        Scalar::Signed(wide) => {
+            (*wide).try_into().map_or(Leaf::WideSigned(wide), |it| Leaf::Signed(it, width))
+        }
         Scalar::Unsigned(wide) => {
-            (*wide).try_into().map_or(Leaf::WideUnsigned(wide), Leaf::Unsigned)
+            (*wide).try_into().map_or(Leaf::WideUnsigned(wide), |it| Leaf::Unsigned(it, width))
         }
     })
 }

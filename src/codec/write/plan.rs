@@ -3,6 +3,7 @@
 use alloc::boxed::Box;
 
 use crate::codec::op::Op;
+use crate::codec::part::Omissions;
 use crate::descriptor::table::OnceRef;
 use crate::types::cache::TypeCache;
 use crate::wire::body::{Body, Member, Role};
@@ -19,7 +20,7 @@ pub(crate) trait Target: Sized + 'static {
     /// `member` is the one that the link is for, if any.
     fn link_note(model: &'static Model, member: Option<&Member>) -> Self::LinkNote;
 
-    fn body_note(body: &Body) -> Self::BodyNote;
+    fn body_note(body: &'static Body) -> Self::BodyNote;
 }
 
 /// How to write a value of type `ty`. Its plan is found on first use, so types can be recursive.
@@ -58,8 +59,8 @@ pub(crate) struct WritePlan<T: Target> {
 pub(crate) struct WriteBody<T: Target> {
     pub(crate) steps: Box<[WriteStep<T>]>,
     pub(crate) note: T::BodyNote,
-    #[cfg_attr(not(feature = "serde"), allow(dead_code))]
     pub(crate) body: &'static Body,
+    pub(in crate::codec) omissions: OnceRef<Omissions>,
 }
 
 /// One member that is not skipped.
@@ -77,7 +78,7 @@ pub(crate) struct WriteStep<T: Target> {
 impl<T: Target> WriteStep<T> {
     /// Says that `error` arose in this member.
     #[cold]
-    pub(in crate::codec) fn blame(&self, error: Error) -> Error {
+    pub(crate) fn blame(&self, error: Error) -> Error {
         let error = error.hidden_if(self.member.field.is_secret());
         if self.member.is_own() { error.within(Segment::field(self.member.key)) } else { error }
     }
@@ -107,7 +108,12 @@ impl<T: Target> WritePlan<T> {
             Form::Map { key, value } => (Some(key), Some(value)),
             _ => (None, None),
         };
-        let body = |body| WriteBody { steps: steps(body), note: T::body_note(body), body };
+        let body = |body| WriteBody {
+            steps: steps(body),
+            note: T::body_note(body),
+            body,
+            omissions: OnceRef::new(),
+        };
         let bodies: Box<[_]> = match &model.form {
             Form::Struct(only) => Box::new([body(only)]),
             Form::Enum(variants) => variants.cases.iter().map(|it| body(&it.body)).collect(),

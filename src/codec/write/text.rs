@@ -7,14 +7,18 @@ use super::forms::GeneralWriter;
 use super::plan::WriteLink;
 use crate::Value;
 use crate::codec::depth::Depth;
-use crate::codec::emit::{Ascii, Emit, Fragment};
 use crate::codec::fast::write::{Outcome, Writer, quoted};
-use crate::error::error;
-use crate::tokens::{Bracket, Leaf, Position, Push};
+use crate::codec::text_syntax::{Ascii, Fragment, TextSyntax};
+use crate::tokens::{Bracket, Leaf, Opening, Position, Push, display_failed};
 use crate::wire::Form;
 
-impl<E: Emit> GeneralWriter for Writer<'_, E> {
+impl<E: TextSyntax> GeneralWriter for Writer<'_, E> {
     type Target = E;
+
+    #[inline]
+    fn masks_secrets(&self) -> bool {
+        self.masks_secrets
+    }
 
     #[inline]
     fn write_linked(&mut self, link: &WriteLink<E>, value: Value<'_>, depth: Depth) -> Outcome {
@@ -34,7 +38,7 @@ impl<E: Emit> GeneralWriter for Writer<'_, E> {
     }
 }
 
-impl<E: Emit> Writer<'_, E> {
+impl<E: TextSyntax> Writer<'_, E> {
     /// A short cut past [`form`](GeneralWriter::form) for the commonest leaves that have no action.
     #[inline]
     pub(in crate::codec) fn usual_leaf(
@@ -65,25 +69,26 @@ impl<E: Emit> Writer<'_, E> {
     }
 }
 
-impl<E: Emit> Push for Writer<'_, E> {
+impl<E: TextSyntax> Push for Writer<'_, E> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn value(&mut self, leaf: Leaf<'_>) -> Outcome {
         match leaf {
-            Leaf::Null => self.out.token(E::NULL),
+            Leaf::Null(_) => self.out.token(E::NULL),
             Leaf::Bool(value) => self.out.token(if value { E::TRUE } else { E::FALSE }),
-            Leaf::Unsigned(value) => self.out.integer(false, value),
-            Leaf::Signed(value) => self.out.integer(value < 0, value.unsigned_abs()),
+            Leaf::Unsigned(value, _) => self.out.integer(false, value),
+            Leaf::Signed(value, _) => self.out.integer(value < 0, value.unsigned_abs()),
             // Digits need no escapes, and writing to the buffer cannot fail.
             Leaf::WideUnsigned(_) | Leaf::WideSigned(_) => _ = write!(self.out, "{leaf}"),
             Leaf::F32(value) => self.out.f32(value).ok_or_else(E::not_finite)?,
             Leaf::F64(value) => self.out.f64(value).ok_or_else(E::not_finite)?,
-            Leaf::Text(text) => self.out.string(text),
+            Leaf::Text(text) | Leaf::Variant(_, text) => self.out.string(text),
+            Leaf::Bytes(_) => return Err(Position::Whole.refusal(&"string of bytes")),
             Leaf::Shown(value) => {
                 self.out.byte(Ascii::QUOTE);
                 let shown = write!(self.out, "{value}");
                 // Serde code may pass over the error, and what follows must stay outside the string.
                 self.out.byte(Ascii::QUOTE);
-                shown.map_err(|_| error!(Invalid, "a `Display` has failed"))?;
+                shown.map_err(|_| display_failed())?;
             }
             Leaf::Json(json) => self.out.text(json),
         }
@@ -107,8 +112,9 @@ impl<E: Emit> Push for Writer<'_, E> {
     }
 
     #[inline]
-    fn open(&mut self, bracket: Bracket) {
-        self.separator = if bracket == Bracket::Array { E::OPEN_ARRAY } else { E::OPEN_OBJECT };
+    fn open(&mut self, opening: Opening) {
+        self.separator =
+            if opening.bracket() == Bracket::Array { E::OPEN_ARRAY } else { E::OPEN_OBJECT };
     }
 
     #[inline]
@@ -126,10 +132,10 @@ impl<E: Emit> Push for Writer<'_, E> {
 
     fn key(&mut self, leaf: Leaf<'_>) -> Outcome {
         let is_string = match leaf {
-            Leaf::Text(_) | Leaf::Shown(_) => true,
+            Leaf::Text(_) | Leaf::Variant(..) | Leaf::Shown(_) => true,
             Leaf::Json(json) if matches!(E::classify(json), Fragment::String) => true,
             Leaf::Json(json) if matches!(E::classify(json), Fragment::Scalar) => false,
-            Leaf::Json(_) | Leaf::Null => return Err(Position::Key.refusal(&"value")),
+            Leaf::Json(_) | Leaf::Null(_) => return Err(Position::Key.refusal(&"value")),
             _ => false,
         };
         self.separate();

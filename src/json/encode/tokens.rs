@@ -1,14 +1,14 @@
 //! JSON as a format of the writer.
 
 use crate::Error;
-use crate::codec::emit::{Ascii, Emit, Fragment, Token};
+use crate::codec::text_syntax::{Ascii, Fragment, TextSyntax, Token};
 use crate::codec::write::WritePlans;
 use crate::error::error;
 
 #[derive(Clone, Copy, Default)]
-pub(in crate::json) struct Tokens;
+pub(crate) struct Tokens;
 
-impl Emit for Tokens {
+impl TextSyntax for Tokens {
     const OPEN_ARRAY: Ascii = Ascii::new(b'[');
     const CLOSE_ARRAY: Ascii = Ascii::new(b']');
     const OPEN_OBJECT: Ascii = Ascii::new(b'{');

@@ -11,7 +11,7 @@ use super::block::{self, block_at};
 use crate::Error;
 use crate::codec::depth::too_deep;
 pub(super) use scanner::{KeyPattern, Scanner, Tail};
-pub(crate) use source::Json;
+pub use source::Json;
 pub(super) use source::bytes_of;
 
 /// A position in a text.

@@ -10,7 +10,7 @@ use core::num::NonZero;
 use super::source::bytes_of;
 use super::{Reader, float};
 pub(in crate::json) use crate::codec::block::Tail;
-use crate::codec::format::{Bracket, Scan};
+use crate::codec::dialect::{Bracket, FastScan, Left};
 use crate::json::block::{self, PaddedText, WINDOW, Window};
 
 #[derive(Clone, Copy)]
@@ -115,7 +115,7 @@ impl<'t> Scanner<'t> {
     }
 }
 
-impl Scan<KeyPattern> for Scanner<'_> {
+impl FastScan<KeyPattern> for Scanner<'_> {
     /// Passes whitespace that is most likely nothing, or one space.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn space(&self, at: usize) -> usize {
@@ -139,17 +139,17 @@ impl Scan<KeyPattern> for Scanner<'_> {
     }
 
     #[inline(always)]
-    fn open(&self, at: usize, bracket: Bracket) -> Option<usize> {
-        self.eat(at, bytes_of(bracket)[0])
+    fn open(&self, at: usize, bracket: Bracket) -> Option<(usize, Left)> {
+        Some((self.eat(at, bytes_of(bracket)[0])?, Left::UNKNOWN))
     }
 
     #[inline(always)]
-    fn close(&self, at: usize, bracket: Bracket) -> Option<usize> {
+    fn close(&self, at: usize, bracket: Bracket, _: Left) -> Option<usize> {
         self.eat(at, bytes_of(bracket)[1])
     }
 
     #[inline(always)]
-    fn comma(&self, at: usize) -> Option<usize> {
+    fn comma(&self, at: usize, _: &mut Left) -> Option<usize> {
         self.eat(at, b',')
     }
 
@@ -171,8 +171,8 @@ impl Scan<KeyPattern> for Scanner<'_> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn null(&self, at: usize) -> Option<usize> {
-        self.bytes(at).starts_with(b"null").then_some(at + 4)
+    fn none(&self, at: usize) -> Option<(bool, usize)> {
+        Some(if self.bytes(at).starts_with(b"null") { (true, at + 4) } else { (false, at) })
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -5,14 +5,29 @@ use alloc::string::String;
 
 use super::{KeyPattern, Reader, Scanner};
 use crate::Error;
-use crate::codec::format::{Bracket, Class, Format, Number, Source};
+use crate::codec::dialect::{Bracket, Class, Dialect, Left, Number, Source};
 use crate::codec::op::Op;
 use crate::codec::plan::Plans;
 use crate::wire::Model;
 
-pub(crate) struct Json;
+/// JSON as the format of a [`Decoder`](crate::format::Decoder) or an
+/// [`Encoder`](crate::format::Encoder).
+///
+/// ```
+/// use rtype::format::{Decoder, Readable};
+/// use rtype::json::Json;
+///
+/// fn port<F: Readable>(input: &[u8]) -> Result<u16, rtype::Error> {
+///     Decoder::<F>::new().decode(input)
+/// }
+///
+/// assert_eq!(port::<Json>(b"80")?, 80);
+/// # Ok::<(), rtype::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Json;
 
-impl Format for Json {
+impl Dialect for Json {
     const HAS_FAST_PATH: bool = true;
 
     type Key = KeyPattern;
@@ -115,12 +130,12 @@ impl<'i, 'de: 'i> Source<'i, 'de> for Reader<'de> {
     }
 
     #[inline(always)]
-    fn open(&mut self, bracket: Bracket) -> bool {
+    fn open(&mut self, bracket: Bracket, _: &mut Left) -> bool {
         Reader::open(self, bytes_of(bracket)[1])
     }
 
     #[inline(always)]
-    fn more(&mut self, bracket: Bracket) -> Result<bool, Error> {
+    fn more(&mut self, bracket: Bracket, _: &mut Left) -> Result<bool, Error> {
         Reader::more(self, bytes_of(bracket)[1])
     }
 

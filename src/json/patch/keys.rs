@@ -170,7 +170,7 @@ impl<'h> Update<'h, '_> {
         if !self.keys(&None, part, &mut pool)? {
             return Ok(false);
         }
-        pool.require_known(part, self.context.decoder.denies_unknown).map(|()| true)
+        pool.require_known(part, self.context.decoder.options.denies_unknown).map(|()| true)
     }
 
     /// Lets `part`, which `step` leads to, take its entries from `pool`.
@@ -255,7 +255,7 @@ impl<'h> Update<'h, '_> {
         for item in pool.items_for(self.context, option)? {
             let (key, entry) = item?;
             if entry.visible().is_some()
-                && keys_of(option).is_sign(Some(&key), self.context.decoder.ignores_case)
+                && keys_of(option).is_sign(Some(&key), self.context.decoder.options.ignores_case)
             {
                 return Ok(false);
             }

@@ -154,7 +154,8 @@ fn reads_back(key: Type) -> bool {
 impl<'h> Object<'h> {
     /// The keys of a part that is written as an object, or among the keys of one.
     pub(super) fn of(context: Context<'h, '_>, part: Part<'h>) -> Result<Self, Error> {
-        let mut object = Self { ignores_case: context.decoder.ignores_case, ..Self::default() };
+        let mut object =
+            Self { ignores_case: context.decoder.options.ignores_case, ..Self::default() };
         object.gather(context, part, Presence::Written, 0).map(|()| object)
     }
 

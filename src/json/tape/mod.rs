@@ -11,7 +11,7 @@ use alloc::vec::Vec;
 
 use super::{DEFAULT_DEPTH, secrets};
 use crate::codec::depth::Depth;
-use crate::codec::format::{Bracket, Source};
+use crate::codec::dialect::{Bracket, Source};
 use crate::codec::read::{Options, Parser, Scratch};
 use crate::codec::root::Root;
 use crate::depth::{DEFAULT_STACK, StackScope};
@@ -65,7 +65,7 @@ impl Tape {
         let lender = root.input();
         let (slot, link, largest) = root.open::<Self>()?;
         let stack = StackScope::of(DEFAULT_STACK, largest);
-        let options = Options { has_exact_integers: true, ..Options::default() };
+        let options = Options { has_exact_integers: true, ..Options::DEFAULT };
         let (input, mut scratch) = (Cursor::new(self), Scratch::default());
         let mut parser = Parser::new(input, lender, (), options, ty, stack.limit(), &mut scratch);
         let filled = parser.value(link, slot, Depth::new(DEFAULT_DEPTH))?;

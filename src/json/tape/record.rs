@@ -5,8 +5,8 @@ use core::fmt::Write;
 
 use super::{Node, Span, Tape};
 use crate::codec::depth::Depth;
-use crate::codec::emit::{Emit, Fragment};
-use crate::codec::format::{Bracket, Class, Number, Source};
+use crate::codec::dialect::{Bracket, Class, Left, Number, Source};
+use crate::codec::text_syntax::{Fragment, TextSyntax};
 use crate::codec::write::forms::GeneralWriter;
 use crate::codec::write::plan::{WriteLink, WritePlan};
 use crate::codec::write::quoted;
@@ -15,7 +15,7 @@ use crate::error::error;
 use crate::json::DEFAULT_DEPTH;
 use crate::json::encode::Tokens;
 use crate::json::lex::Reader;
-use crate::tokens::{Leaf, Position, Push};
+use crate::tokens::{Leaf, Opening, Position, Push, display_failed};
 use crate::{Error, Value};
 
 type Outcome = Result<(), Error>;
@@ -49,8 +49,7 @@ impl Recorder {
 
     fn show(&mut self, leaf: Leaf<'_>) -> Result<Span, Error> {
         let start = self.tape.strings.len();
-        write!(self.tape.strings, "{leaf}")
-            .map_err(|_| error!(Invalid, "a `Display` has failed"))?;
+        write!(self.tape.strings, "{leaf}").map_err(|_| display_failed())?;
         Ok(Span { start, end: self.tape.strings.len() })
     }
 
@@ -71,7 +70,7 @@ impl Recorder {
                 Fragment::Scalar => Ok(self.keep(json)),
                 _ => Err(Position::Key.refusal(&"value")),
             },
-            Leaf::Null => Err(Position::Key.refusal(&"value")),
+            Leaf::Null(_) => Err(Position::Key.refusal(&"value")),
             _ => self.show(leaf),
         }
     }
@@ -97,19 +96,19 @@ impl Recorder {
     }
 
     fn raw_enclosed(&mut self, json: &mut Reader<'_>, bracket: Bracket) -> Outcome {
-        self.open(bracket);
+        self.open(if bracket == Bracket::Array { Opening::List(None) } else { Opening::Map(None) });
         self.raw_parts(json, bracket).map(|()| self.close(bracket))
     }
 
     fn raw_parts(&mut self, json: &mut Reader<'_>, bracket: Bracket) -> Outcome {
         self.stack.check()?;
-        let mut more = Source::open(json, bracket);
+        let mut more = Source::open(json, bracket, &mut Left::default());
         while more {
             if bracket == Bracket::Object {
                 self.field(&Source::key(json)?.unwrap_or_default());
             }
             self.raw(json)?;
-            more = Source::more(json, bracket)?;
+            more = Source::more(json, bracket, &mut Left::default())?;
         }
         Ok(())
     }
@@ -148,10 +147,10 @@ impl GeneralWriter for Recorder {
 impl Push for Recorder {
     fn value(&mut self, leaf: Leaf<'_>) -> Outcome {
         let node = match leaf {
-            Leaf::Null => Node::Null,
+            Leaf::Null(_) => Node::Null,
             Leaf::Bool(value) => Node::Bool(value),
-            Leaf::Unsigned(value) => Node::Unsigned(value),
-            Leaf::Signed(value) => Node::Signed(value),
+            Leaf::Unsigned(value, _) => Node::Unsigned(value),
+            Leaf::Signed(value, _) => Node::Signed(value),
             Leaf::WideUnsigned(_) | Leaf::WideSigned(_) => Node::Digits(self.show(leaf)?),
             Leaf::F64(float) => Node::Fraction(self.digits(float)?, float),
             // It widens by its shortest digits: 0.1 stays 0.1.
@@ -159,7 +158,8 @@ impl Push for Recorder {
                 let digits = self.digits(float)?;
                 Node::Fraction(digits, self.tape.string(digits).parse().unwrap_or(float.into()))
             }
-            Leaf::Text(text) => Node::Text(self.keep(text)),
+            Leaf::Text(text) | Leaf::Variant(_, text) => Node::Text(self.keep(text)),
+            Leaf::Bytes(_) => return Err(Position::Whole.refusal(&"string of bytes")),
             Leaf::Shown(_) => Node::Text(self.show(leaf)?),
             Leaf::Json(json) => return self.raw(&mut Reader::new(json)),
         };
@@ -172,9 +172,9 @@ impl Push for Recorder {
         self.tape.nodes.push(Node::Text(text));
     }
 
-    fn open(&mut self, bracket: Bracket) {
+    fn open(&mut self, opening: Opening) {
         self.open.push(self.tape.nodes.len());
-        self.tape.nodes.push(Node::Open(bracket, usize::MAX));
+        self.tape.nodes.push(Node::Open(opening.bracket(), usize::MAX));
     }
 
     fn close(&mut self, bracket: Bracket) {

@@ -5,7 +5,7 @@ use alloc::string::{String, ToString};
 
 use super::{Node, Tape};
 use crate::Error;
-use crate::codec::format::{Bracket, Class, Format, Number, Source};
+use crate::codec::dialect::{Bracket, Class, Dialect, Left, Number, Source};
 use crate::codec::op::Op;
 use crate::codec::plan::Plans;
 use crate::codec::write::quoted;
@@ -15,7 +15,7 @@ use crate::json::lex::{Json, bytes_of};
 use crate::value::scalar::Scalar;
 use crate::wire::Model;
 
-impl Format for Tape {
+impl Dialect for Tape {
     const HAS_FAST_PATH: bool = false;
 
     type Key = ();
@@ -116,12 +116,12 @@ impl<'i, 'de: 'i> Source<'i, 'de> for Cursor<'de> {
         self.text()
     }
 
-    fn open(&mut self, bracket: Bracket) -> bool {
+    fn open(&mut self, bracket: Bracket, left: &mut Left) -> bool {
         self.at += 1;
-        self.more(bracket).unwrap_or(true)
+        self.more(bracket, left).unwrap_or(true)
     }
 
-    fn more(&mut self, _: Bracket) -> Result<bool, Error> {
+    fn more(&mut self, _: Bracket, _: &mut Left) -> Result<bool, Error> {
         let is_over = matches!(self.node().ok_or_else(|| self.unexpected("more"))?, Node::Close(_));
         self.at += usize::from(is_over);
         Ok(!is_over)

@@ -12,7 +12,7 @@ use alloc::vec::Vec;
 
 use super::read::Note;
 use crate::Error;
-use crate::codec::format::{Bracket, Class, Format, Number, Source};
+use crate::codec::dialect::{Bracket, Class, Dialect, Left, Number, Source};
 use crate::codec::op::Op;
 use crate::codec::plan::Plans;
 use crate::error::error;
@@ -98,7 +98,7 @@ impl<'de> Buffer<'de> {
 /// The format of a [`Buffer`].
 pub(super) struct Buffered;
 
-impl Format for Buffered {
+impl Dialect for Buffered {
     const HAS_FAST_PATH: bool = false;
 
     /// Whether the step's own name leads to it.
@@ -189,10 +189,10 @@ impl<'i, 'de> Source<'i, 'de> for Cursor<'i, 'de> {
         self.next_if(|node| matches!(node, Node::Unit | Node::None).then_some(())).is_some()
     }
 
-    fn none(&mut self) -> bool {
+    fn none(&mut self) -> Result<bool, Error> {
         let is_some = matches!(self.node(), Node::Some);
         self.at += usize::from(is_some);
-        !is_some && self.null()
+        Ok(!is_some && self.null())
     }
 
     /// TOML has no unit, and MessagePack writes a unit struct as an empty array.
@@ -229,8 +229,10 @@ impl<'i, 'de> Source<'i, 'de> for Cursor<'i, 'de> {
         self.next().text().map(Cow::Borrowed).ok_or_else(|| self.unexpected("a string"))
     }
 
-    fn bytes(&mut self) -> Option<&'i [u8]> {
-        self.next_if(|node| if let Node::Bytes(bytes) = node { Some(&**bytes) } else { None })
+    fn bytes(&mut self) -> Option<Cow<'i, [u8]>> {
+        self.next_if(
+            |node| if let Node::Bytes(bytes) = node { Some((**bytes).into()) } else { None },
+        )
     }
 
     fn date(&mut self) -> Option<&'i str> {
@@ -245,12 +247,12 @@ impl<'i, 'de> Source<'i, 'de> for Cursor<'i, 'de> {
         }
     }
 
-    fn open(&mut self, bracket: Bracket) -> bool {
+    fn open(&mut self, bracket: Bracket, left: &mut Left) -> bool {
         self.next();
-        self.more(bracket).unwrap_or(false)
+        self.more(bracket, left).unwrap_or(false)
     }
 
-    fn more(&mut self, _: Bracket) -> Result<bool, Error> {
+    fn more(&mut self, _: Bracket, _: &mut Left) -> Result<bool, Error> {
         let is_over = matches!(self.node(), Node::Close);
         self.at += usize::from(is_over);
         Ok(!is_over)

@@ -14,7 +14,7 @@ use super::request::Request;
 use super::{Buffer, Node};
 use crate::Error;
 use crate::codec::depth::Depth;
-use crate::codec::format::Bracket;
+use crate::codec::dialect::Bracket;
 use crate::serde::read::fail;
 use crate::value::scalar::Scalar;
 

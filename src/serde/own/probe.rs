@@ -56,11 +56,11 @@ impl Pull<'static> for Probe {
             _ if self.tokens > MOST_TOKENS => None,
             Want::Option | Want::Newtype => Some(Token::Some),
             Want::Struct(_) | Want::Enum(_) => Some(Token::Open(Bracket::Object)),
-            Want::Any | Want::Exact => {
+            Want::Any | Want::Exact | Want::List | Want::Tuple(_) | Want::Map => {
                 self.choose(&[Bracket::Object, Bracket::Array]).map(Token::Open)
             }
-            Want::Number if self.is_in_array => Some(Token::Unsigned(1)),
-            Want::Text if self.is_in_array => Some(Token::Text("".into())),
+            Want::Number(_) if self.is_in_array => Some(Token::Unsigned(1)),
+            Want::Text | Want::Name if self.is_in_array => Some(Token::Text("".into())),
             _ => None,
         };
         token.ok_or_else(end)

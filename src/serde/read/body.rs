@@ -10,7 +10,7 @@ use super::ignored::Ignored;
 use super::plan::{BodyPlan, Step};
 use super::{Failure, Reader, fail, redacting};
 use crate::Kind;
-use crate::codec::format::Bracket;
+use crate::codec::dialect::Bracket;
 use crate::codec::op::Op;
 use crate::codec::plan::Part;
 use crate::serde::buffer::{Buffer, Buffered, Request};

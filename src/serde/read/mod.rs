@@ -280,7 +280,7 @@ impl<'c, 'de> Reader<'c, 'de> {
         // The general reader keeps secrets by itself.
         self.context.is_accepted.set(true);
         let (stack, mut scratch) = (StackScope::enter(), Scratch::default());
-        let options = Options { registry: self.context.settings.registry, ..Options::default() };
+        let options = Options { registry: self.context.settings.registry, ..Options::DEFAULT };
         read(&mut Parser::new(
             buffer.start(),
             self.input,

@@ -3,14 +3,14 @@
 use core::mem::{self, ManuallyDrop, MaybeUninit};
 use core::ptr;
 
-use super::{Next, put};
+use super::{Next, put, unplanned};
 use crate::Segment;
 use crate::codec::depth::Depth;
-use crate::codec::format::{Bracket, Format, Scan, Source};
+use crate::codec::dialect::{Bracket, Dialect, FastScan, Left, Source};
 use crate::codec::op::Op;
 use crate::codec::plan::{Link, Program};
+use crate::codec::read::Parser;
 use crate::codec::read::failure::Outcome;
-use crate::codec::read::{Parser, Site};
 use crate::descriptor::collection::{Parts, VecShape};
 use crate::descriptor::memory::Scratch;
 use crate::descriptor::shape::Shape;
@@ -25,6 +25,13 @@ struct StackBuffer(#[expect(dead_code, reason = "it is only room")] [u8; 1024]);
 /// How many lists inside one another get a stack buffer.
 pub(in crate::codec) const STACK_BUFFERS: u8 = 8;
 
+/// How many of the elements that are `left` get room before they are read. The input may only claim them.
+#[inline(always)]
+fn trusted(left: Left, size: usize) -> usize {
+    const MOST_BYTES: usize = 16 << 10;
+    if left.0.saturating_mul(size) <= MOST_BYTES { left.0 } else { MOST_BYTES / size }
+}
+
 /// Room for elements, of which the first `len` are owned.
 struct Run<'r> {
     data: *mut u8,
@@ -32,7 +39,7 @@ struct Run<'r> {
     capacity: usize,
 }
 
-impl<F: Format> Parser<'_, '_, F> {
+impl<F: Dialect> Parser<'_, '_, F> {
     /// # Safety
     ///
     /// As for a [`Routine`](super::Routine), and the link's op must be `Array`.
@@ -44,9 +51,12 @@ impl<F: Format> Parser<'_, '_, F> {
         start: usize,
         depth: Depth,
     ) -> Outcome<usize> {
-        let (&Shape::Array { len, .. }, Program::Sequence(element), Some((at, depth))) =
-            (link.ty.shape(), &link.plan().program, self.enter(Bracket::Array, start, depth))
+        let (&Shape::Array { len, .. }, Program::Sequence(element)) =
+            (link.ty.shape(), &link.plan().program)
         else {
+            return Err(unplanned(link));
+        };
+        let Some((at, mut left, depth)) = self.enter_tuple(len, start, depth) else {
             // SAFETY: `dst` is still vacant memory for the link's type.
             return unsafe { self.other(link, dst, start, depth) };
         };
@@ -55,8 +65,8 @@ impl<F: Format> Parser<'_, '_, F> {
         let run = Run { data: dst, len: unsafe { written.len_mut() }, capacity: len };
         // SAFETY: the array has room for `len` elements, and `written` owns those that are read.
         let next = unsafe {
-            match self.first(Bracket::Array, at) {
-                Next::Value(at) => self.elements(element, run, at, depth),
+            match self.first(Bracket::Array, at, &mut left) {
+                Next::Value(at) => self.elements(element, run, at, &mut left, depth),
                 end => Ok(end),
             }
         }?;
@@ -79,7 +89,7 @@ impl<F: Format> Parser<'_, '_, F> {
         start: usize,
         depth: Depth,
     ) -> Outcome<usize> {
-        let (Shape::Vec(vec), Program::Sequence(element), Some((at, depth))) = (
+        let (Shape::Vec(vec), Program::Sequence(element), Some((at, mut left, depth))) = (
             link.ty.shape(),
             &link.plan().program,
             self.enter_collection(Bracket::Array, start, depth),
@@ -93,25 +103,27 @@ impl<F: Format> Parser<'_, '_, F> {
         // SAFETY: `dst` is vacant memory for this `vec`, whose elements the inner link is for. The
         // stack buffer is used only where it suits them.
         unsafe {
-            match self.first(Bracket::Array, at) {
+            match self.first(Bracket::Array, at, &mut left) {
                 Next::End(end) => {
                     vec.write(dst, Parts::empty(layout));
                     Ok(end)
                 }
-                _ if suits_stack && self.free_stack_buffers > 0 => {
+                _ if !F::IS_TOKENIZED && suits_stack && self.free_stack_buffers > 0 => {
                     self.list_from_stack((vec, element), dst, at, depth)
                 }
                 next => self.rest_of_list(
                     (vec, element),
                     Buffer::new(Tag::new(element.ty.0, 0)),
                     dst,
-                    next,
+                    (next, left),
                     depth,
                 ),
             }
         }
     }
 
+    /// For a list that does not tell its length.
+    ///
     /// # Safety
     ///
     /// As for [`rest_of_list`](Self::rest_of_list). The elements must have a size, and one must fit
@@ -133,7 +145,13 @@ impl<F: Format> Parser<'_, '_, F> {
         self.free_stack_buffers -= 1;
         // SAFETY: the stack buffer has this capacity, and `written` owns the elements that are read.
         let next = unsafe {
-            self.elements(element, Run { data, len: written.len_mut(), capacity }, at, depth)
+            self.elements(
+                element,
+                Run { data, len: written.len_mut(), capacity },
+                at,
+                &mut Left::default(),
+                depth,
+            )
         };
         self.free_stack_buffers += 1;
         let (next, mut buffer) = (next?, Buffer::new(Tag::new(element.ty.0, 0)));
@@ -148,7 +166,9 @@ impl<F: Format> Parser<'_, '_, F> {
         *unsafe { buffer.len_mut() } = ManuallyDrop::new(written).len();
         let Next::End(end) = next else {
             // SAFETY: `dst` is still vacant, and the buffer is of this list's elements.
-            return unsafe { self.rest_of_list((vec, element), buffer, dst, next, depth) };
+            return unsafe {
+                self.rest_of_list((vec, element), buffer, dst, (next, Left::UNKNOWN), depth)
+            };
         };
         // SAFETY: the parts own a buffer of this list's elements.
         unsafe { vec.write(dst, buffer.into_parts()) };
@@ -165,7 +185,7 @@ impl<F: Format> Parser<'_, '_, F> {
         (vec, element): (&VecShape, &Link<F>),
         mut buffer: Buffer,
         dst: *mut u8,
-        mut next: Next,
+        (mut next, mut left): (Next, Left),
         depth: Depth,
     ) -> Outcome<usize> {
         loop {
@@ -177,11 +197,21 @@ impl<F: Format> Parser<'_, '_, F> {
                     return Ok(end);
                 }
             };
-            buffer.reserve(if element.ty.size() <= size_of::<StackBuffer>() { 4 } else { 1 })?;
+            buffer.reserve(match element.ty.size() {
+                size if F::IS_TOKENIZED => 1 + trusted(left, size),
+                size if size <= size_of::<StackBuffer>() => 4,
+                _ => 1,
+            })?;
             let Parts { data, capacity, .. } = buffer.parts();
             // SAFETY: the buffer has this capacity, and owns the elements that are read.
             next = unsafe {
-                self.elements(element, Run { data, len: buffer.len_mut(), capacity }, at, depth)
+                self.elements(
+                    element,
+                    Run { data, len: buffer.len_mut(), capacity },
+                    at,
+                    &mut left,
+                    depth,
+                )
             }?;
         }
     }
@@ -197,6 +227,7 @@ impl<F: Format> Parser<'_, '_, F> {
         link: &Link<F>,
         run: Run<'_>,
         mut at: usize,
+        left: &mut Left,
         depth: Depth,
     ) -> Outcome<Next> {
         let stride = link.ty.size();
@@ -205,7 +236,7 @@ impl<F: Format> Parser<'_, '_, F> {
             let end = unsafe { self.any(link, run.data.wrapping_add(index * stride), at, depth) }
                 .map_err(|failure| failure.within(move || Segment::Index(index)))?;
             *run.len = index + 1;
-            match self.after_value(Bracket::Array, end)? {
+            match self.after_value(Bracket::Array, end, left)? {
                 Next::Value(next) => at = next,
                 end => return Ok(end),
             }
@@ -226,7 +257,7 @@ impl<F: Format> Parser<'_, '_, F> {
         start: usize,
         depth: Depth,
     ) -> Outcome<usize> {
-        let (Shape::Map(shape), Program::Map { key, value }, Some((at, depth))) = (
+        let (Shape::Map(shape), Program::Map { key, value }, Some((at, mut left, depth))) = (
             link.ty.shape(),
             &link.plan().program,
             self.enter_collection(Bracket::Object, start, depth),
@@ -236,7 +267,7 @@ impl<F: Format> Parser<'_, '_, F> {
         };
         // SAFETY: `dst` is vacant memory for this map.
         unsafe { (shape.new)(dst, link.ty.0) };
-        let mut next = self.first(Bracket::Object, at);
+        let mut next = self.first(Bracket::Object, at, &mut left);
         if let Next::End(end) = next {
             return Ok(end);
         }
@@ -261,7 +292,7 @@ impl<F: Format> Parser<'_, '_, F> {
                 unsafe { value.ty.0.drop_value(places[1]) };
                 self.allow_repeated_key(start, key)?;
             }
-            next = self.after_value(Bracket::Object, end)?;
+            next = self.after_value(Bracket::Object, end, &mut left)?;
         }
     }
 
@@ -321,8 +352,8 @@ impl<F: Format> Parser<'_, '_, F> {
             if let Some(end) = end.and_then(|end| self.scanner.quote(end)) {
                 return Ok(end);
             }
-            let tag = Tag::new(link.ty.0, 0);
-            Slot::run(dst, tag, |slot| self.form(link.plan(), slot, Site::Key, depth))?;
+            let (tag, site) = (Tag::new(link.ty.0, 0), self.key_site());
+            Slot::run(dst, tag, |slot| self.read(link, slot, site, depth))?;
         }
         Ok(self.input.offset())
     }

@@ -12,7 +12,7 @@ use alloc::string::String;
 use core::ptr;
 
 use crate::codec::depth::Depth;
-use crate::codec::format::{Bracket, Format, Scan, Source};
+use crate::codec::dialect::{Bracket, Dialect, FastScan, Left, Source};
 use crate::codec::op::Op;
 use crate::codec::plan::{Link, Plan, Program};
 use crate::codec::read::failure::{Failure, Outcome, Read};
@@ -39,7 +39,7 @@ pub(in crate::codec) type Routine<F> =
     unsafe fn(&mut Parser<'_, '_, F>, &Link<F>, *mut u8, usize, Depth) -> Outcome<usize>;
 
 /// The routine for links to `model` that have this op.
-pub(in crate::codec) fn routine<F: Format>(model: &Model, op: Op) -> Routine<F> {
+pub(in crate::codec) fn routine<F: Dialect>(model: &Model, op: Op) -> Routine<F> {
     macro_rules! by {
         ($method:ident) => {
             // SAFETY: it is a link's own routine, and the table pairs each op with what is for it.
@@ -84,7 +84,7 @@ pub(in crate::codec) fn routine<F: Format>(model: &Model, op: Op) -> Routine<F> 
     }
 }
 
-impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
+impl<'de, 'i, F: Dialect> Parser<'de, 'i, F> {
     /// Fills `slot`, which `link` is for, from `site`.
     #[inline]
     pub(in crate::codec) fn read<'s>(
@@ -200,9 +200,11 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         depth: Depth,
     ) -> Outcome<usize> {
         let Shape::Option(option) = link.ty.shape() else { return Err(unplanned(link)) };
-        let (payload, end) = match self.scanner.null(at) {
-            Some(end) => (ptr::null_mut(), end),
-            None => {
+        let (payload, end) = match self.scanner.none(at) {
+            Some((true, end)) => (ptr::null_mut(), end),
+            // SAFETY: `dst` is still vacant memory for the link's type.
+            None => return unsafe { self.other(link, dst, at, depth) },
+            Some((false, at)) => {
                 let Program::Option(inner) = &link.plan().program else {
                     return Err(unplanned(link));
                 };
@@ -259,44 +261,53 @@ impl<'de, 'i, F: Format> Parser<'de, 'i, F> {
         Ok(end)
     }
 
-    /// Passes `bracket` if it stands at `at`, and gives where its content starts and the room
-    /// inside. Past the limit it gives nothing either, and the general path says why.
+    /// Passes `bracket` if it stands at `at`. Past the limit it gives nothing either, and the
+    /// general path says why.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn enter(&self, bracket: Bracket, at: usize, depth: Depth) -> Option<(usize, Depth)> {
-        let inside = self.scanner.open(at, bracket)?;
-        (depth.levels() > 0).then(|| (self.scanner.gap(inside), depth.without(1)))
+    fn enter(&self, bracket: Bracket, at: usize, depth: Depth) -> Option<Inside> {
+        self.inside(self.scanner.open(at, bracket)?, depth)
+    }
+
+    /// The same for an array whose type has `len` parts.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn enter_tuple(&self, len: usize, at: usize, depth: Depth) -> Option<Inside> {
+        self.inside(self.scanner.open_tuple(at, len)?, depth)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn inside(&self, (at, left): (usize, Left), depth: Depth) -> Option<Inside> {
+        (depth.levels() > 0).then(|| (self.scanner.gap(at), left, depth.without(1)))
     }
 
     /// The same for a list or map. A type holds itself only through those and through pointers, so
     /// only there is the stack measured.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn enter_collection(
-        &self,
-        bracket: Bracket,
-        at: usize,
-        depth: Depth,
-    ) -> Option<(usize, Depth)> {
-        self.enter(bracket, at, depth).filter(|_| !self.stack.is_reached())
+    fn enter_collection(&mut self, bracket: Bracket, at: usize, depth: Depth) -> Option<Inside> {
+        self.enter(bracket, at, depth)
+            .filter(|&(_, left, _)| !self.stack.is_reached() && self.input.claim(left))
     }
 
-    /// Passes `close` if the array or object is empty.
+    /// Passes `close` if the array or object is empty, and otherwise begins its first part.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn first(&self, close: Bracket, at: usize) -> Next {
-        self.scanner.close(at, close).map_or(Next::Value(at), Next::End)
+    fn first(&self, close: Bracket, at: usize, left: &mut Left) -> Next {
+        let next = self.scanner.close(at, close, *left).map_or(Next::Value(at), Next::End);
+        left.take();
+        next
     }
 
     /// Passes what follows a value: a comma and the whitespace after it, or else `close`.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn after_value(&mut self, close: Bracket, at: usize) -> Outcome<Next> {
-        if let Some(next) = self.scanner.comma(at) {
+    fn after_value(&mut self, close: Bracket, at: usize, left: &mut Left) -> Outcome<Next> {
+        if let Some(next) = self.scanner.comma(at, left) {
             return Ok(Next::Value(self.scanner.gap(next)));
         }
         let at = self.scanner.gap(at);
         self.input.seek(at);
-        if let Some(end) = self.scanner.close(at, close) {
+        if let Some(end) = self.scanner.close(at, close, *left) {
             return Ok(Next::End(end));
         }
-        out_of_line(|| self.input.more(close).map(drop))?;
+        // Only padding before a comma, or a fault, leads here, so nothing is counted.
+        out_of_line(|| self.input.more(close, &mut Left::default()).map(drop))?;
         Ok(Next::Value(self.input.offset()))
     }
 }
@@ -305,7 +316,7 @@ impl<'de> Input<'de> {
     /// Writes a pointer to `text` if `plan`, which comes from the same root, allows it. Otherwise it
     /// gives the slot back.
     #[inline]
-    pub(crate) fn lend<'s, F: Format>(
+    pub(crate) fn lend<'s, F: Dialect>(
         self,
         plan: &Plan<F>,
         slot: Slot<'s>,
@@ -353,6 +364,9 @@ impl<'de> Input<'de> {
     }
 }
 
+/// Where the content of an array or object starts, its parts, and the depth left inside.
+type Inside = (usize, Left, Depth);
+
 /// Where an array or object goes on.
 #[derive(Clone, Copy)]
 enum Next {
@@ -376,6 +390,6 @@ unsafe fn put<T>(dst: *mut u8, read: Option<(T, usize)>) -> Option<usize> {
 
 /// A link's op and its plan come from one model, so this is never reached.
 #[cold]
-fn unplanned<F: Format>(link: &Link<F>) -> Failure {
+fn unplanned<F: Dialect>(link: &Link<F>) -> Failure {
     link.ty.is_not("what its plan says").into()
 }

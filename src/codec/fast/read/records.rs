@@ -2,10 +2,10 @@
 
 use core::{mem, ptr};
 
-use super::{Next, unplanned};
+use super::{Inside, Next, unplanned};
 use crate::Type;
 use crate::codec::depth::Depth;
-use crate::codec::format::{Bracket, Format, Scan, Source};
+use crate::codec::dialect::{Bracket, Dialect, FastScan, Left, Source};
 use crate::codec::op::Op;
 use crate::codec::plan::{BodyPlan, Group, Link, Program, Step};
 use crate::codec::read::failure::{Failure, Outcome, Read};
@@ -28,7 +28,7 @@ pub(super) struct SeenTag {
 
 /// The fields of all the plan's groups, by their bits.
 // SAFETY: a plan's groups never change.
-unsafe impl<F: Format> PartList for BodyPlan<F> {
+unsafe impl<F: Dialect> PartList for BodyPlan<F> {
     fn part(&self, bit: usize) -> (usize, &'static Descriptor) {
         let group =
             &self.groups[self.groups.iter().take_while(|it| it.bits >> bit & 1 == 0).count()];
@@ -37,7 +37,7 @@ unsafe impl<F: Format> PartList for BodyPlan<F> {
     }
 }
 
-impl<F: Format> Parser<'_, '_, F> {
+impl<F: Dialect> Parser<'_, '_, F> {
     /// Reads the value of `step` into the struct or payload at `base`.
     ///
     /// # Safety
@@ -135,15 +135,72 @@ impl<F: Format> Parser<'_, '_, F> {
         start: usize,
         depth: Depth,
     ) -> Outcome<usize> {
-        let (Program::Body(plan), Some((at, depth))) =
-            (&link.plan().program, self.enter(Bracket::Object, start, depth))
-        else {
-            // SAFETY: `dst` is still vacant memory for the link's type.
-            return unsafe { self.other(link, dst, start, depth) };
-        };
-        let next = self.first(Bracket::Object, at);
-        // SAFETY: a link has this op only if its body has groups, and no refusal.
-        unsafe { self.fill_object(plan, dst, start, next, None, depth) }
+        let Program::Body(plan) = &link.plan().program else { return Err(unplanned(link)) };
+        // SAFETY: a link has this op only if its body has groups, and no refusal. Where
+        // `record_in_order` gives nothing, `dst` is still vacant.
+        unsafe {
+            let Some((at, mut left, depth)) = self.enter_record(start, depth) else {
+                let read = self.record_in_order(plan, dst, start, depth);
+                return read.unwrap_or_else(|| self.other(link, dst, start, depth));
+            };
+            let next = self.first(Bracket::Object, at, &mut left);
+            self.fill_object(plan, dst, start, (next, left), None, depth)
+        }
+    }
+
+    /// Passes the opening of a struct that has keys.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn enter_record(&self, start: usize, depth: Depth) -> Option<Inside> {
+        if F::SELF_DESCRIBING { self.enter(Bracket::Object, start, depth) } else { None }
+    }
+
+    /// Reads a struct from an array that has one element for each step, if that is what is next.
+    ///
+    /// # Safety
+    ///
+    /// As for [`rest_of_object`](Self::rest_of_object).
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) unsafe fn record_in_order(
+        &mut self,
+        plan: &BodyPlan<F>,
+        base: *mut u8,
+        start: usize,
+        depth: Depth,
+    ) -> Option<Outcome<usize>> {
+        if !F::IS_TOKENIZED || !plan.parts.is_empty() {
+            return None;
+        }
+        let (at, left, depth) = self.enter_tuple(plan.steps.len(), start, depth)?;
+        // SAFETY: the obligations are the same, and without parts the groups are the plan's own.
+        (left.0 == plan.steps.len())
+            .then(|| unsafe { self.every_step(plan, base, start, at, depth) })
+    }
+
+    /// # Safety
+    ///
+    /// As for [`rest_of_object`](Self::rest_of_object), and the plan must have no parts.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    unsafe fn every_step(
+        &mut self,
+        plan: &BodyPlan<F>,
+        base: *mut u8,
+        start: usize,
+        mut at: usize,
+        depth: Depth,
+    ) -> Outcome<usize> {
+        let mut written = Written::new(plan, base);
+        for step in &plan.steps {
+            // SAFETY: each step has a field of its own, which is exported since there is no refusal.
+            at = unsafe { self.field(step, base, at, depth) }?;
+            // SAFETY: that wrote it.
+            unsafe { written.insert_bits(step.bit) };
+        }
+        if written.bits() != plan.whole {
+            // SAFETY: `written` is for `plan` at `base`.
+            unsafe { self.absent_members(plan, &mut written, start, at) }?;
+        }
+        mem::forget(written);
+        Ok(at)
     }
 
     /// Reads the rest of the object at `start` into the struct or payload of `plan`.
@@ -158,7 +215,7 @@ impl<F: Format> Parser<'_, '_, F> {
         plan: &BodyPlan<F>,
         base: *mut u8,
         start: usize,
-        next: Next,
+        next: (Next, Left),
         tag: Option<&SeenTag>,
         depth: Depth,
     ) -> Outcome<usize> {
@@ -175,7 +232,7 @@ impl<F: Format> Parser<'_, '_, F> {
         plan: &BodyPlan<F>,
         base: *mut u8,
         start: usize,
-        next: Next,
+        next: (Next, Left),
         tag: Option<&SeenTag>,
         depth: Depth,
     ) -> Outcome<usize> {
@@ -200,10 +257,10 @@ impl<F: Format> Parser<'_, '_, F> {
     ) -> Read<'s> {
         let (depth, start) = (self.nested(depth)?, self.input.offset());
         let mut draft = Draft::new(slot, plan.body)?;
-        if let (Some(own), Some(inside)) =
+        if let (Some(own), Some((inside, mut left))) =
             (plan.flat().groups.last(), self.scanner.open(start, Bracket::Object))
         {
-            let next = self.first(Bracket::Object, self.scanner.gap(inside));
+            let next = (self.first(Bracket::Object, self.scanner.gap(inside), &mut left), left);
             // SAFETY: a draft has no refusal, so the steps are for exported fields.
             let written = unsafe { draft.fields().written() };
             // SAFETY: the draft is vacant memory for the plan's body, which has groups.
@@ -229,7 +286,7 @@ impl<F: Format> Parser<'_, '_, F> {
         &mut self,
         plan: &BodyPlan<F>,
         written: &mut Written<'_, BodyPlan<F>>,
-        mut next: Next,
+        (mut next, mut left): (Next, Left),
         tag: Option<&SeenTag>,
         depth: Depth,
     ) -> Outcome<usize> {
@@ -260,7 +317,7 @@ impl<F: Format> Parser<'_, '_, F> {
                 // SAFETY: that wrote it.
                 unsafe { written.insert_bits(step.bit) };
             }
-            next = self.after_value(Bracket::Object, end)?;
+            next = self.after_value(Bracket::Object, end, &mut left)?;
         }
     }
 
@@ -344,14 +401,13 @@ impl<F: Format> Parser<'_, '_, F> {
         start: usize,
         depth: Depth,
     ) -> Outcome<usize> {
-        let (Program::Body(plan), Some((at, depth))) =
-            (&link.plan().program, self.enter(Bracket::Array, start, depth))
-        else {
+        let Program::Body(plan) = &link.plan().program else { return Err(unplanned(link)) };
+        let Some(inside) = self.enter_tuple(plan.steps.len(), start, depth) else {
             // SAFETY: `dst` is still vacant memory for the link's type.
             return unsafe { self.other(link, dst, start, depth) };
         };
         // SAFETY: a link has this op only if its body has no refusal.
-        unsafe { self.rest_of_tuple(plan, dst, start, at, depth) }
+        unsafe { self.rest_of_tuple(plan, dst, start, inside) }
     }
 
     /// Reads the rest of the array at `start` into the struct or payload of `plan`.
@@ -364,12 +420,11 @@ impl<F: Format> Parser<'_, '_, F> {
         plan: &BodyPlan<F>,
         dst: *mut u8,
         start: usize,
-        at: usize,
-        depth: Depth,
+        (at, mut left, depth): Inside,
     ) -> Outcome<usize> {
         // SAFETY: `dst` is vacant memory for the body, which has no refusal.
         let mut fields = unsafe { builder(plan.body, dst) };
-        let mut next = self.first(Bracket::Array, at);
+        let mut next = self.first(Bracket::Array, at, &mut left);
         for (given, step) in plan.steps.iter().enumerate() {
             let Next::Value(at) = next else {
                 self.require_no_more_steps(plan, given, start)?;
@@ -379,7 +434,7 @@ impl<F: Format> Parser<'_, '_, F> {
             let end = unsafe { self.field(step, dst, at, depth) }?;
             // SAFETY: that wrote it.
             unsafe { fields.written().insert(step.index) };
-            next = self.after_value(Bracket::Array, end)?;
+            next = self.after_value(Bracket::Array, end, &mut left)?;
         }
         let end = self.require_end(next, plan.body.ty, plan.steps.len())?;
         finish(plan.body, &mut fields, start).map(|()| end)

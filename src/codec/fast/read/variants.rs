@@ -6,7 +6,7 @@ use super::records::SeenTag;
 use super::{Next, unplanned};
 use crate::Segment;
 use crate::codec::depth::Depth;
-use crate::codec::format::{Bracket, Format, Scan, Source};
+use crate::codec::dialect::{Bracket, Dialect, FastScan, Left, Source};
 use crate::codec::op::Op;
 use crate::codec::plan::{BodyPlan, Content, EnumPlan, Link, Program};
 use crate::codec::read::Parser;
@@ -19,12 +19,12 @@ enum Place {
     /// There is none, and the value ends here.
     Absent(usize),
     /// From here on, as the value of a key.
-    Under(&'static str, usize),
+    Under(&'static str, usize, Left),
     /// Among the keys of the object, whose first starts here.
-    Beside(SeenTag, usize),
+    Beside(SeenTag, usize, Left),
 }
 
-impl<F: Format> Parser<'_, '_, F> {
+impl<F: Dialect> Parser<'_, '_, F> {
     /// # Safety
     ///
     /// As for a [`Routine`](super::Routine), and the link's op must be `Enum`.
@@ -48,13 +48,11 @@ impl<F: Format> Parser<'_, '_, F> {
         let end = read?;
         // SAFETY: the payload is written, and the constructor takes it.
         unsafe { plan.variants.cases[index].variant.def.construct.call(dst, dst) }?;
-        match (place, self.scanner.close(end, Bracket::Object)) {
-            (Place::Under(..), Some(end)) => Ok(end),
+        let Place::Under(.., left) = place else { return Ok(end) };
+        match self.scanner.close(end, Bracket::Object, left) {
+            Some(end) => Ok(end),
             // SAFETY: the enum is written.
-            (Place::Under(..), None) => unsafe {
-                self.close_variant(link, index, dst, end, depth.without(1))
-            },
-            _ => Ok(end),
+            None => unsafe { self.close_variant(link, index, dst, end, left, depth.without(1)) },
         }
     }
 
@@ -71,10 +69,20 @@ impl<F: Format> Parser<'_, '_, F> {
             let (name, end) = scanner.name(at)?;
             Some((plan.variants.names.find_exactly(name)?, end))
         };
-        let Some((first, inside)) = self.enter(Bracket::Object, start, depth) else {
+        if !F::SELF_DESCRIBING {
+            let (index, end) = scanner.unsigned::<u32>(start)?;
+            let case = plan.variants.cases.get(index as usize).filter(|case| !case.is_skipped)?;
+            return match plan.contents[index as usize] {
+                Content::Nothing => Some((index as usize, Place::Absent(end))),
+                _ => (depth.levels() > 0)
+                    .then_some((index as usize, Place::Under(case.name, end, Left(0)))),
+            };
+        }
+        let Some((first, mut left, inside)) = self.enter(Bracket::Object, start, depth) else {
             let (index, end) = name(start).filter(|_| matches!(tagging, Tagging::External))?;
             return Some((index, Place::Absent(end)));
         };
+        left.take().then_some(())?;
         match tagging {
             Tagging::External => {
                 let (index, end) = name(first)?;
@@ -83,17 +91,18 @@ impl<F: Format> Parser<'_, '_, F> {
                     Place::Under(
                         plan.variants.cases[index].name,
                         scanner.space(scanner.colon(end)?),
+                        left,
                     ),
                 ))
             }
             Tagging::Adjacent { content, .. } => {
                 let (index, end) = name(scanner.space(scanner.key(first, &plan.tag)?))?;
                 let after = scanner.gap(end);
-                let place = match scanner.close(after, Bracket::Object) {
+                let place = match scanner.close(after, Bracket::Object, left) {
                     Some(end) => Place::Absent(end),
                     None => {
-                        let key = scanner.gap(scanner.comma(after)?);
-                        Place::Under(content, scanner.space(scanner.key(key, &plan.content)?))
+                        let key = scanner.gap(scanner.comma(after, &mut left)?);
+                        Place::Under(content, scanner.space(scanner.key(key, &plan.content)?), left)
                     }
                 };
                 Some((index, place))
@@ -101,14 +110,14 @@ impl<F: Format> Parser<'_, '_, F> {
             Tagging::Internal(key) => {
                 let (start, value) = match scanner.key(first, &plan.tag) {
                     Some(value) => (first, value),
-                    None => self.later_tag(plan, first, inside)?,
+                    None => self.later_tag(plan, first, left, inside)?,
                 };
                 let (index, end) = name(scanner.space(value))?;
-                let close =
-                    (start == first).then(|| scanner.close(scanner.gap(end), Bracket::Object));
+                let close = (start == first)
+                    .then(|| scanner.close(scanner.gap(end), Bracket::Object, left));
                 Some(match (plan.contents[index], close.flatten()) {
                     (Content::Nothing, Some(end)) => (index, Place::Absent(end)),
-                    _ => (index, Place::Beside(SeenTag { key, start, end }, first)),
+                    _ => (index, Place::Beside(SeenTag { key, start, end }, first, left)),
                 })
             }
         }
@@ -120,6 +129,7 @@ impl<F: Format> Parser<'_, '_, F> {
         &mut self,
         plan: &EnumPlan<F>,
         mut at: usize,
+        mut left: Left,
         depth: Depth,
     ) -> Option<(usize, usize)> {
         loop {
@@ -130,7 +140,7 @@ impl<F: Format> Parser<'_, '_, F> {
                 Some((_, end)) => end,
                 None => self.skip(depth).map(|()| self.input.offset()).ok()?,
             };
-            at = self.scanner.gap(self.scanner.comma(end)?);
+            at = self.scanner.gap(self.scanner.comma(end, &mut left)?);
             if let Some(end) = self.scanner.key(at, &plan.tag) {
                 return Some((at, end));
             }
@@ -159,21 +169,21 @@ impl<F: Format> Parser<'_, '_, F> {
         unsafe {
             match (place, plan.contents[index]) {
                 (&Place::Absent(end), Content::Nothing) => Some(Ok(end)),
-                (&Place::Under(key, at), content) => {
+                (&Place::Under(key, at, _), content) => {
                     let read = self.keyed_content(body, content, dst, at, depth.without(1))?;
                     Some(read.map_err(|failure| under(failure, key, at)))
                 }
-                (Place::Beside(tag, first), Content::Object) => {
-                    Some(self.beside_tag(body, dst, start, *first, tag, depth.without(1)))
+                (Place::Beside(tag, first, left), Content::Object) => {
+                    Some(self.beside_tag(body, dst, start, (*first, *left), tag, depth.without(1)))
                 }
-                (Place::Beside(tag, first), Content::Value) => {
+                (Place::Beside(tag, first, left), Content::Value) => {
                     let only = &body.steps[0];
                     let (Op::Object, Program::Body(inner)) = (only.op, &only.link.plan().program)
                     else {
                         return None;
                     };
                     let dst = dst.wrapping_add(only.offset);
-                    Some(self.beside_tag(inner, dst, start, *first, tag, depth.without(1)))
+                    Some(self.beside_tag(inner, dst, start, (*first, *left), tag, depth.without(1)))
                 }
                 _ => None,
             }
@@ -203,19 +213,15 @@ impl<F: Format> Parser<'_, '_, F> {
                     depth,
                 ),
                 Content::Object => {
-                    let (at, depth) = self.enter(Bracket::Object, start, depth)?;
-                    self.rest_of_object(
-                        body,
-                        dst,
-                        start,
-                        self.first(Bracket::Object, at),
-                        None,
-                        depth,
-                    )
+                    let Some((at, mut left, depth)) = self.enter_record(start, depth) else {
+                        return self.record_in_order(body, dst, start, depth);
+                    };
+                    let next = self.first(Bracket::Object, at, &mut left);
+                    self.rest_of_object(body, dst, start, (next, left), None, depth)
                 }
                 Content::Tuple => {
-                    let (at, depth) = self.enter(Bracket::Array, start, depth)?;
-                    self.rest_of_tuple(body, dst, start, at, depth)
+                    let inside = self.enter_tuple(body.steps.len(), start, depth)?;
+                    self.rest_of_tuple(body, dst, start, inside)
                 }
                 Content::Nothing | Content::Other => return None,
             })
@@ -231,16 +237,16 @@ impl<F: Format> Parser<'_, '_, F> {
         body: &BodyPlan<F>,
         dst: *mut u8,
         start: usize,
-        first: usize,
+        (first, mut left): (usize, Left),
         tag: &SeenTag,
         depth: Depth,
     ) -> Outcome<usize> {
         let next = match tag.start == first {
-            true => self.after_value(Bracket::Object, tag.end)?,
+            true => self.after_value(Bracket::Object, tag.end, &mut left)?,
             false => Next::Value(first),
         };
         // SAFETY: the obligations are the same.
-        unsafe { self.rest_of_object(body, dst, start, next, Some(tag), depth) }
+        unsafe { self.rest_of_object(body, dst, start, (next, left), Some(tag), depth) }
     }
 
     /// Reads what follows the content at `at`.
@@ -255,6 +261,7 @@ impl<F: Format> Parser<'_, '_, F> {
         index: usize,
         dst: *mut u8,
         at: usize,
+        left: Left,
         depth: Depth,
     ) -> Outcome<usize> {
         // SAFETY: the enum is written, and the caller owns it only after an `Ok`.
@@ -263,9 +270,9 @@ impl<F: Format> Parser<'_, '_, F> {
         match &link.plan().program {
             Program::Enum(plan) => match plan.variants.tagging {
                 Tagging::Adjacent { tag, content } => {
-                    self.after_content(plan, [tag, content], index, depth)
+                    self.after_content(plan, [tag, content], index, left, depth)
                 }
-                _ => self.close_single(link.ty),
+                _ => self.close_single(link.ty, left),
             },
             _ => Err(unplanned(link)),
         }?;

@@ -12,8 +12,8 @@ use core::num::NonZero;
 use core::{mem, ptr};
 
 use crate::codec::depth::Depth;
-use crate::codec::emit::{Ascii, Emit, Token};
 use crate::codec::op::Op;
+use crate::codec::text_syntax::{Ascii, TextSyntax, Token};
 use crate::codec::write::bytecode::{Action, Bytecode, Instruction, Operand};
 use crate::codec::write::forms::GeneralWriter;
 use crate::codec::write::plan::{WriteLink, WritePlan, WriteStep};
@@ -36,6 +36,8 @@ pub(in crate::codec) struct Writer<'o, E> {
     /// What the general path writes before the next part: a bracket that is still due, or a comma.
     pub(in crate::codec) separator: Ascii,
     pub(in crate::codec) fence: Option<Ascii>,
+    /// Then all goes by the general path, which knows where secrets are.
+    pub(in crate::codec) masks_secrets: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -46,11 +48,12 @@ pub(crate) struct Settings {
     pub(crate) stack: usize,
     /// What to put on both sides of text that a later pass must leave as it is.
     pub(crate) fence: Option<Ascii>,
+    pub(crate) masks_secrets: bool,
 }
 
 /// Adds the text of `value` to `buffer`. A `sink` takes what is there whenever the buffer is full.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(crate) fn append<'o, E: Emit>(
+pub(crate) fn append<'o, E: TextSyntax>(
     buffer: &'o mut Vec<u8>,
     sink: Option<Sink<'o>>,
     value: Value<'_>,
@@ -63,7 +66,7 @@ pub(crate) fn append<'o, E: Emit>(
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn writing<'o, E: Emit>(
+fn writing<'o, E: TextSyntax>(
     buffer: &'o mut Vec<u8>,
     sink: Option<Sink<'o>>,
     settings: Settings,
@@ -72,13 +75,14 @@ fn writing<'o, E: Emit>(
     let mut spill = SpillBuffer::uninit();
     let out = Output::<E>::new(buffer, &mut spill, sink.map(|sink| sink as Sink<'_>));
     let stack = StackScope::of(settings.stack, 0);
+    let Settings { fence, masks_secrets, .. } = settings;
     let mut writer =
-        Writer { out, stack: stack.limit(), separator: E::COMMA, fence: settings.fence };
+        Writer { out, stack: stack.limit(), separator: E::COMMA, fence, masks_secrets };
     write(&mut writer, Depth::new(settings.depth)).map(|()| writer.out.finish())
 }
 
 #[inline]
-pub(crate) fn to_string<E: Emit>(value: Value<'_>, settings: Settings) -> Outcome<String> {
+pub(crate) fn to_string<E: TextSyntax>(value: Value<'_>, settings: Settings) -> Outcome<String> {
     let mut buffer = Vec::with_capacity(256);
     append::<E>(&mut buffer, None, value, settings)?;
     debug_assert!(core::str::from_utf8(&buffer).is_ok());
@@ -89,7 +93,7 @@ pub(crate) fn to_string<E: Emit>(value: Value<'_>, settings: Settings) -> Outcom
 }
 
 /// The text that `hook` writes for `value`.
-pub(crate) fn to_string_by<E: Emit>(
+pub(crate) fn to_string_by<E: TextSyntax>(
     hook: SerdeHook,
     value: Value<'_>,
     settings: Settings,
@@ -110,7 +114,7 @@ unsafe fn value_at<'a>(src: *const u8, ty: Type) -> Value<'a> {
     Value(unsafe { Place::new(Address::thin(src), Tag::new(ty.0, 0)) })
 }
 
-impl<E: Emit> Writer<'_, E> {
+impl<E: TextSyntax> Writer<'_, E> {
     /// Writes `value`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(in crate::codec) fn whole(&mut self, value: Value<'_>, depth: Depth) -> Outcome {
@@ -142,7 +146,7 @@ impl<E: Emit> Writer<'_, E> {
         value: Value<'_>,
         depth: Depth,
     ) -> Outcome {
-        if program.is_other {
+        if program.is_other | self.masks_secrets {
             return self.by_form(value, depth);
         }
         // SAFETY: a type with a direct op is sized, so its address is all of the value. The
@@ -673,12 +677,12 @@ impl<E: Emit> Writer<'_, E> {
 }
 
 #[inline(always)]
-fn boolean<E: Emit>(value: bool) -> Token {
+fn boolean<E: TextSyntax>(value: bool) -> Token {
     if value { E::TRUE } else { E::FALSE }
 }
 
 #[cold]
-fn blame<E: Emit>(
+fn blame<E: TextSyntax>(
     program: &Bytecode<E>,
     error: Error,
     at: *const Instruction<E>,

@@ -9,8 +9,8 @@ use core::fmt;
 use core::marker::PhantomData;
 use core::mem::MaybeUninit;
 
-use crate::codec::emit::{Ascii, Emit, Token};
 use crate::codec::fast::block::{self, Block};
+use crate::codec::text_syntax::{Ascii, TextSyntax, Token};
 use crate::codec::write::digits::{
     Decimal, EIGHT_DIGITS, SIXTEEN_DIGITS, eight_digits, four_digits,
 };
@@ -41,7 +41,7 @@ pub(in crate::codec) struct Output<'o, E> {
     borrows: PhantomData<(&'o mut SpillBuffer, E)>,
 }
 
-impl<'o, E: Emit> Output<'o, E> {
+impl<'o, E: TextSyntax> Output<'o, E> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn new(
         buffer: &'o mut Vec<u8>,
@@ -266,7 +266,7 @@ fn open(buffer: &mut Vec<u8>, spill: *mut u8) -> (Cursor, Cursor, bool) {
 }
 
 /// Writes the inside of a string.
-impl<E: Emit> fmt::Write for Output<'_, E> {
+impl<E: TextSyntax> fmt::Write for Output<'_, E> {
     fn write_str(&mut self, text: &str) -> fmt::Result {
         // SAFETY: the output's own cursor is current, and nothing of `text` is written yet.
         self.cursor = unsafe { self.escaped(self.cursor, text.as_bytes(), 0) };
@@ -275,7 +275,7 @@ impl<E: Emit> fmt::Write for Output<'_, E> {
 }
 
 /// `text` as a string of the format.
-pub(crate) fn quoted<E: Emit>(text: &str) -> String {
+pub(crate) fn quoted<E: TextSyntax>(text: &str) -> String {
     let (mut quoted, mut spill) = (Vec::with_capacity(text.len() + 2), SpillBuffer::uninit());
     let mut output = Output::<E>::new(&mut quoted, &mut spill, None);
     output.string(text);

@@ -1,5 +1,5 @@
-//! What the engine asks of a format. All of it is safe: a format that lies gives wrong data, and
-//! nothing worse.
+//! What the reader asks of its input: JSON, a recording, or the tokens of a public format. All of
+//! it is safe: an input that lies gives wrong data, and nothing worse.
 
 use alloc::borrow::Cow;
 use alloc::string::{String, ToString};
@@ -8,14 +8,20 @@ use super::op::Op;
 use super::plan::Plans;
 use crate::Error;
 use crate::impls::numeral::Numeral;
-pub(crate) use crate::tokens::Bracket;
+use crate::tokens::Expected;
+pub(crate) use crate::tokens::{Bracket, Left};
 use crate::value::scalar::Scalar;
 use crate::wire::Model;
 
-/// A format that describes itself, and whose input can be read again from any value.
-pub(crate) trait Format: Sized + 'static {
+/// A kind of input, which can be read again from any value.
+pub(crate) trait Dialect: Sized + 'static {
     /// Whether [`Scanner`](Self::Scanner) finds anything, so that the fast path is worth a try.
     const HAS_FAST_PATH: bool;
+    /// Whether it is a format on the public traits. Those count parts, take a [`Hint`], and have
+    /// what is [`Exotic`].
+    const IS_TOKENIZED: bool = false;
+    /// If not, only a hint tells what is next, and nothing can be skipped.
+    const SELF_DESCRIBING: bool = true;
 
     /// A key as the input most likely spells it, made once for each plan.
     type Key: Send + Sync;
@@ -23,7 +29,7 @@ pub(crate) trait Format: Sized + 'static {
     type Note: Send + Sync;
     /// It borrows for `'i`, and may lend text for `'de`.
     type Source<'i, 'de: 'i>: Source<'i, 'de>;
-    type Scanner<'i>: Scan<Self::Key>;
+    type Scanner<'i>: FastScan<Self::Key>;
 
     /// The key that matches `name`, or else nothing at all.
     fn key(name: Option<&str>) -> Self::Key;
@@ -38,6 +44,22 @@ pub(crate) trait Format: Sized + 'static {
 
     /// The string that all of `text` spells, under Go's `string` option.
     fn parse_string(text: &str) -> Option<String>;
+}
+
+/// What the type that is being read would like next.
+#[derive(Clone, Copy)]
+pub(crate) enum Hint {
+    Token(Expected),
+    /// An array whose type tells its length.
+    Parts(usize),
+}
+
+/// A token that JSON has nothing like.
+pub(crate) enum Exotic<'i> {
+    /// Its value follows.
+    Tag(u64),
+    Extension(i8, Cow<'i, [u8]>),
+    Simple(u8),
 }
 
 /// What kind of value comes next.
@@ -90,16 +112,26 @@ pub(crate) trait Source<'i, 'de>: Copy {
     /// its index.
     fn is_human_readable(&self) -> bool;
 
+    /// Holds until the next hint.
+    #[inline(always)]
+    fn hint(&mut self, _: Hint) {}
+
     /// Moves to the start of the next value.
     fn peek(&mut self) -> Class;
+
+    /// The same, where nobody asks what that is.
+    #[inline(always)]
+    fn pad(&mut self) {
+        self.peek();
+    }
 
     /// Passes a `null`, if one is next.
     fn null(&mut self) -> bool;
 
     /// The same where an option is read. Otherwise it moves to the option's payload.
     #[inline]
-    fn none(&mut self) -> bool {
-        self.null()
+    fn none(&mut self) -> Result<bool, Error> {
+        Ok(self.null())
     }
 
     /// Passes an empty array or object, if one is next and the format writes a unit like that.
@@ -118,14 +150,30 @@ pub(crate) trait Source<'i, 'de>: Copy {
     /// The same for text that is only looked at.
     fn name(&mut self) -> Result<Cow<'i, str>, Error>;
 
-    /// The text that [`Scan::name`] has found between two offsets.
+    /// The text that [`FastScan::name`] has found between two offsets.
     fn scanned_text(&self, _start: usize, _end: usize) -> Option<&'de str> {
         None
     }
 
     /// Passes a string of bytes, if one is next.
-    fn bytes(&mut self) -> Option<&'i [u8]> {
+    fn bytes(&mut self) -> Option<Cow<'i, [u8]>> {
         None
+    }
+
+    /// The same for serde code, which may keep them.
+    fn lent_bytes(&mut self) -> Option<Cow<'de, [u8]>> {
+        self.bytes().map(|bytes| bytes.into_owned().into())
+    }
+
+    /// Passes such a token, if one is next. All other methods pass over tags.
+    fn exotic(&mut self) -> Option<Exotic<'i>> {
+        None
+    }
+
+    /// Whether a list or map that the scanner has opened may have so many parts.
+    #[inline(always)]
+    fn claim(&mut self, _: Left) -> bool {
+        true
     }
 
     /// Passes a date or time that is no string, if one is next, and gives its text.
@@ -134,11 +182,11 @@ pub(crate) trait Source<'i, 'de>: Copy {
     }
 
     /// Passes the opening that [`peek`](Self::peek) has found, and says whether anything is inside.
-    /// If not, it passes the closing too.
-    fn open(&mut self, bracket: Bracket) -> bool;
+    /// If not, it passes the closing too. It sets `left`, which the caller keeps for `more`.
+    fn open(&mut self, bracket: Bracket, left: &mut Left) -> bool;
 
     /// Moves to the next element or key and gives true, or passes the closing.
-    fn more(&mut self, bracket: Bracket) -> Result<bool, Error>;
+    fn more(&mut self, bracket: Bracket, left: &mut Left) -> Result<bool, Error>;
 
     /// Fails unless a key is next.
     fn start_key(&mut self) -> Result<(), Error>;
@@ -168,6 +216,12 @@ pub(crate) trait Source<'i, 'de>: Copy {
         (scout.peek() == Class::Text).then(|| scout.name().ok())?
     }
 
+    /// The same, or else the digits of a binary number that stands there.
+    #[cold]
+    fn spelling_at(&self, offset: usize) -> Option<Cow<'i, str>> {
+        self.name_at(offset)
+    }
+
     /// The index of a field or variant at `offset`, if a binary number stands there.
     #[cold]
     fn index_at(&self, offset: usize) -> Option<usize> {
@@ -184,7 +238,7 @@ pub(crate) trait Source<'i, 'de>: Copy {
 /// Each method takes an offset and gives the one after its token. It gives `None` for anything
 /// unusual, which is then left to the [`Source`].
 #[allow(unused_variables, reason = "the defaults find nothing")]
-pub(crate) trait Scan<Key>: Copy {
+pub(crate) trait FastScan<Key>: Copy {
     /// Passes the padding before a value, which is most likely none or little.
     fn space(&self, at: usize) -> usize {
         at
@@ -195,16 +249,22 @@ pub(crate) trait Scan<Key>: Copy {
         at
     }
 
-    fn open(&self, at: usize, bracket: Bracket) -> Option<usize> {
+    fn open(&self, at: usize, bracket: Bracket) -> Option<(usize, Left)> {
         None
     }
 
-    fn close(&self, at: usize, bracket: Bracket) -> Option<usize> {
+    /// Passes the opening of an array whose type has `len` parts.
+    #[inline(always)]
+    fn open_tuple(&self, at: usize, len: usize) -> Option<(usize, Left)> {
+        self.open(at, Bracket::Array)
+    }
+
+    fn close(&self, at: usize, bracket: Bracket, left: Left) -> Option<usize> {
         None
     }
 
-    /// Passes what stands between two elements or entries.
-    fn comma(&self, at: usize) -> Option<usize> {
+    /// Passes what stands between two elements or entries, and begins the second.
+    fn comma(&self, at: usize, left: &mut Left) -> Option<usize> {
         None
     }
 
@@ -228,7 +288,8 @@ pub(crate) trait Scan<Key>: Copy {
         None
     }
 
-    fn null(&self, at: usize) -> Option<usize> {
+    /// Whether an option is `None`, which this passes. Otherwise it gives the start of the payload.
+    fn none(&self, at: usize) -> Option<(bool, usize)> {
         None
     }
 
@@ -263,4 +324,4 @@ pub(crate) trait Scan<Key>: Copy {
 }
 
 /// The scanner of a format without a fast path.
-impl<Key> Scan<Key> for () {}
+impl<Key> FastScan<Key> for () {}

@@ -7,7 +7,7 @@ use super::write::WritePlans;
 use crate::Error;
 
 /// The tokens of a format.
-pub(crate) trait Emit: Copy + Default + Send + Sync + 'static {
+pub(crate) trait TextSyntax: Copy + Default + Send + Sync + 'static {
     const OPEN_ARRAY: Ascii;
     const CLOSE_ARRAY: Ascii;
     const OPEN_OBJECT: Ascii;

@@ -1,0 +1,273 @@
+//! The fast path of writing: the common forms, straight from memory to the format.
+//!
+//! It writes whole values, with lengths that it knows, and leaves all else to the general path.
+
+use super::plan::Emitted;
+use super::{Outcome, Writer};
+use crate::Segment;
+use crate::codec::depth::Depth;
+use crate::codec::op::Op;
+use crate::codec::part::{self, StepSet, View};
+use crate::codec::write::forms::GeneralWriter;
+use crate::codec::write::plan::WriteStep;
+use crate::format::Width::{Bits8, Bits16, Bits32, Bits64};
+use crate::format::{Bracket, Emit};
+use crate::tokens::Position;
+use crate::wire::Form;
+use crate::wire::body::Arrangement;
+
+type Part<'a, F> = part::Part<'a, Emitted<F>>;
+type Members<'a, F> = part::Members<'a, Emitted<F>>;
+type Step<F> = WriteStep<Emitted<F>>;
+
+impl<F: Emit> Writer<'_, F> {
+    /// Writes a part whose link is plain.
+    #[inline(never)]
+    pub(super) fn plain(&mut self, part: Part<'_, F>, depth: Depth) -> Outcome {
+        self.by_op(part, depth)
+    }
+
+    /// Writes a part that is no member.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn part(&mut self, part: Part<'_, F>, depth: Depth) -> Outcome {
+        if part.link().note.is_plain { self.by_op(part, depth) } else { self.other(part, depth) }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn by_op(&mut self, part: Part<'_, F>, depth: Depth) -> Outcome {
+        let Self { format, out, .. } = self;
+        match part.view() {
+            View::Bool(value) => format.boolean(out, value),
+            View::U8(value) => format.unsigned(out, value.into(), Bits8),
+            View::U16(value) => format.unsigned(out, value.into(), Bits16),
+            View::U32(value) => format.unsigned(out, value.into(), Bits32),
+            View::U64(value) => format.unsigned(out, value, Bits64),
+            View::I8(value) => format.signed(out, value.into(), Bits8),
+            View::I16(value) => format.signed(out, value.into(), Bits16),
+            View::I32(value) => format.signed(out, value.into(), Bits32),
+            View::I64(value) => format.signed(out, value, Bits64),
+            View::F32(value) => format.f32(out, value),
+            View::F64(value) => format.f64(out, value),
+            View::String(text) => format.text(out, text),
+            View::Other(Op::Option) => match part.payload() {
+                Some(payload) => self.payload(payload, depth),
+                None => format.none(out),
+            },
+            View::Other(Op::Object) => self.record(part, depth),
+            View::Other(Op::Vec | Op::Array) => self.list(part, depth),
+            View::Other(_) => self.composite(part, depth),
+        }
+    }
+
+    #[inline(never)]
+    fn other(&mut self, part: Part<'_, F>, depth: Depth) -> Outcome {
+        self.general(part.link().plan(), part.value(false), depth)
+    }
+
+    #[inline(never)]
+    fn payload(&mut self, payload: Part<'_, F>, depth: Depth) -> Outcome {
+        self.format.some(&mut self.out)?;
+        self.part(payload, depth.wrapped()?)
+    }
+
+    #[inline(never)]
+    fn composite(&mut self, part: Part<'_, F>, depth: Depth) -> Outcome {
+        self.stack.check()?;
+        let written = match part.link().op {
+            Op::Pointer => part.target().map(|target| self.inner(target, depth)),
+            Op::Map => self.keyed_values(part, depth),
+            Op::Enum => self.current_variant(part, depth),
+            _ => part.members().and_then(|members| self.plain_body(&members, depth)),
+        };
+        written.unwrap_or_else(|| self.other(part, depth))
+    }
+
+    #[inline(never)]
+    fn inner(&mut self, part: Part<'_, F>, depth: Depth) -> Outcome {
+        self.part(part, depth.wrapped()?)
+    }
+
+    #[inline(always)]
+    fn open_counted(&mut self, bracket: Bracket, len: usize) -> Outcome {
+        self.format.open(&mut self.out, bracket, F::CONTEXT_FREE.then_some(len))
+    }
+
+    #[inline(always)]
+    fn close_counted(&mut self, bracket: Bracket, len: usize) -> Outcome {
+        self.format.close(&mut self.out, bracket, F::CONTEXT_FREE.then_some(len))
+    }
+
+    #[inline(never)]
+    fn list(&mut self, part: Part<'_, F>, depth: Depth) -> Outcome {
+        let Some(elements) = part.elements() else { return self.other(part, depth) };
+        let (len, depth) = (elements.len(), depth.nested()?);
+        let has_brackets = F::SELF_DESCRIBING || part.link().op == Op::Vec;
+        self.stack.check()?;
+        if has_brackets {
+            self.open_counted(Bracket::Array, len)?;
+        }
+        for (index, element) in elements.enumerate() {
+            if has_brackets {
+                self.format.element(&mut self.out)?;
+            }
+            self.part(element, depth).map_err(|error| error.within(Segment::Index(index)))?;
+        }
+        if has_brackets { self.close_counted(Bracket::Array, len) } else { Ok(()) }
+    }
+
+    fn keyed_values(&mut self, map: Part<'_, F>, depth: Depth) -> Option<Outcome> {
+        let (len, entries) = map.entries()?;
+        let write = || {
+            let (depth, start, mut count) = (depth.nested()?, self.out.len(), 0);
+            self.open_counted(Bracket::Object, len)?;
+            let opening = start..self.out.len();
+            for (key, value) in entries {
+                match key.view() {
+                    View::String(text) => self.format.field(&mut self.out, text)?,
+                    _ => {
+                        self.format.key(&mut self.out)?;
+                        self.inner(key, depth)?;
+                        self.format.value(&mut self.out)?;
+                    }
+                }
+                self.part(value, depth)
+                    .map_err(|error| error.within(key.value(false).0.as_segment()))?;
+                count += 1;
+            }
+            // A user's map may tell a wrong length.
+            if F::CONTEXT_FREE && count != len {
+                self.reopen(opening, Bracket::Object, Some(count))?;
+            }
+            self.close_counted(Bracket::Object, count)
+        };
+        Some(write())
+    }
+
+    /// Writes a variant that stands under its name, or is that alone.
+    fn current_variant(&mut self, part: Part<'_, F>, depth: Depth) -> Option<Outcome> {
+        let (Form::Enum(variants), (index, members)) =
+            (&part.link().plan().model.form, part.variant()?)
+        else {
+            return None;
+        };
+        let case = variants
+            .cases
+            .get(index)
+            .filter(|case| case.is_keyed_by_name() && case.is_writable())?;
+        if case.is_unit() {
+            return Some(match F::SELF_DESCRIBING {
+                true => self.format.text(&mut self.out, case.name),
+                false => self.format.unsigned(&mut self.out, index as u64, Bits32),
+            });
+        }
+        let mut write = || {
+            let depth = depth.nested()?;
+            if F::SELF_DESCRIBING {
+                self.open_counted(Bracket::Object, 1)?;
+                self.format.field(&mut self.out, case.name)?;
+            } else {
+                self.format.unsigned(&mut self.out, index as u64, Bits32)?;
+            }
+            let plain = if case.serde.is_none() { self.plain_body(&members, depth) } else { None };
+            let general = || {
+                self.case(case, &members.body().steps, part.value(false), Position::Whole, depth)?;
+                self.refused()
+            };
+            plain
+                .unwrap_or_else(general)
+                .map_err(|error| error.within(Segment::field(case.name)))?;
+            if F::SELF_DESCRIBING { self.close_counted(Bracket::Object, 1) } else { Ok(()) }
+        };
+        Some(write())
+    }
+
+    /// Writes a struct or the content of a variant, unless that is one for the general path.
+    #[inline(never)]
+    fn plain_body(&mut self, members: &Members<'_, F>, depth: Depth) -> Option<Outcome> {
+        let body = Some(members.body()).filter(|body| body.note.is_plain)?;
+        match body.body.arrangement {
+            Arrangement::Keyed if !self.is_positional() => Some(self.with_keys(members, depth)),
+            Arrangement::Keyed => Some(self.in_order(members, depth)),
+            Arrangement::Positional if !body.note.may_omit => Some(self.in_order(members, depth)),
+            Arrangement::Newtype | Arrangement::Transparent(_) => {
+                let (_, part) = members.get(0).filter(|(only, _)| only.link.note.is_plain)?;
+                Some(self.inner(part, depth))
+            }
+            Arrangement::Positional | Arrangement::Unit => None,
+        }
+    }
+
+    #[inline(never)]
+    fn record(&mut self, part: Part<'_, F>, depth: Depth) -> Outcome {
+        match part.members().filter(|members| members.body().note.is_plain) {
+            Some(members) if self.is_positional() => self.in_order(&members, depth),
+            Some(members) => self.with_keys(&members, depth),
+            None => self.other(part, depth),
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn in_order(&mut self, members: &Members<'_, F>, depth: Depth) -> Outcome {
+        let (len, depth) = (members.body().steps.len(), depth.nested()?);
+        if F::SELF_DESCRIBING {
+            self.open_counted(Bracket::Array, len)?;
+        }
+        for (step, part) in members.iter() {
+            if F::SELF_DESCRIBING {
+                self.format.element(&mut self.out)?;
+            }
+            self.value_of(step, part, depth).map_err(|error| step.blame(error))?;
+        }
+        if F::SELF_DESCRIBING { self.close_counted(Bracket::Array, len) } else { Ok(()) }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn with_keys(&mut self, members: &Members<'_, F>, depth: Depth) -> Outcome {
+        let (len, depth) = (members.body().steps.len(), depth.nested()?);
+        if members.body().note.may_omit {
+            return self.with_some_keys(members, depth);
+        }
+        self.open_counted(Bracket::Object, len)?;
+        for (step, part) in members.iter() {
+            self.entry(step, part, depth).map_err(|error| step.blame(error))?;
+        }
+        self.close_counted(Bracket::Object, len)
+    }
+
+    #[inline(never)]
+    fn with_some_keys(&mut self, members: &Members<'_, F>, depth: Depth) -> Outcome {
+        let all = !StepSet::MAX.unbounded_shl(members.body().steps.len() as u32);
+        let mut due = all & !members.omitted();
+        let len = due.count_ones() as usize;
+        self.open_counted(Bracket::Object, len)?;
+        while let Some((step, part)) = members.get(due.trailing_zeros() as usize) {
+            self.entry(step, part, depth).map_err(|error| step.blame(error))?;
+            due &= due - 1;
+        }
+        self.close_counted(Bracket::Object, len)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn entry(&mut self, step: &Step<F>, part: Part<'_, F>, depth: Depth) -> Outcome {
+        match &step.link.note.key {
+            Some(key) => self.format.spelled_field(&mut self.out, key)?,
+            None => self.format.field(&mut self.out, step.member.key)?,
+        }
+        self.value_of(step, part, depth)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn value_of(&mut self, step: &Step<F>, part: Part<'_, F>, depth: Depth) -> Outcome {
+        if step.link.note.is_plain {
+            self.by_op(part, depth)
+        } else {
+            self.special(step, part, depth)
+        }
+    }
+
+    #[inline(never)]
+    fn special(&mut self, step: &Step<F>, part: Part<'_, F>, depth: Depth) -> Outcome {
+        self.content(step, part.value(step.link.note.is_secret), Position::Whole, depth)?;
+        self.refused()
+    }
+}
