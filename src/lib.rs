@@ -52,6 +52,7 @@
 //! | --- | --- |
 //! | `std` (default) | Hash maps, locks, channels, paths, readers and writers. Without it the crate needs only `alloc` |
 //! | `json` (default) | The modules `json`, `format` and `schema`. They run a type's serde code with no other feature |
+//! | `msgpack`, `cbor` | The modules of those names, for MessagePack and CBOR |
 //! | `serde` | The module `serde`, for every serde format, and `#[reflect(serde)]` on a type |
 //! | `docs` | Doc comments at run time, for [`Type::docs`] and schemas |
 //! | `inventory` | `#[reflect(register)]` and `Registry::linked` |
@@ -103,6 +104,10 @@ pub mod json;
 #[cfg(feature = "json")]
 pub mod format;
 
+#[cfg(feature = "cbor")]
+pub mod cbor;
+#[cfg(feature = "msgpack")]
+pub mod msgpack;
 #[cfg(feature = "json")]
 pub mod schema;
 #[cfg(feature = "serde")]

@@ -1,0 +1,157 @@
+//! Writing CBOR's tokens, each in its shortest form.
+
+use alloc::vec::Vec;
+
+use super::head::*;
+use super::{Cbor, half};
+use crate::format::{Bracket, Emit, Width};
+use crate::{Error, ErrorKind};
+
+impl Emit for Cbor {
+    const CONTEXT_FREE: bool = true;
+
+    #[inline]
+    fn null(&mut self, out: &mut Vec<u8>) -> Result<(), Error> {
+        out.push(NULL);
+        Ok(())
+    }
+
+    #[inline]
+    fn boolean(&mut self, out: &mut Vec<u8>, value: bool) -> Result<(), Error> {
+        out.push(if value { TRUE } else { FALSE });
+        Ok(())
+    }
+
+    #[inline]
+    fn unsigned(&mut self, out: &mut Vec<u8>, value: u64, _: Width) -> Result<(), Error> {
+        head(out, UNSIGNED, value);
+        Ok(())
+    }
+
+    #[inline]
+    fn signed(&mut self, out: &mut Vec<u8>, value: i64, _: Width) -> Result<(), Error> {
+        let (major, argument) = if value < 0 { (NEGATIVE, !value) } else { (UNSIGNED, value) };
+        head(out, major, argument.cast_unsigned());
+        Ok(())
+    }
+
+    fn u128(&mut self, out: &mut Vec<u8>, value: u128) -> Result<(), Error> {
+        wide_integer(out, UNSIGNED, BIG_UNSIGNED, value);
+        Ok(())
+    }
+
+    fn i128(&mut self, out: &mut Vec<u8>, value: i128) -> Result<(), Error> {
+        match u128::try_from(value) {
+            Ok(value) => wide_integer(out, UNSIGNED, BIG_UNSIGNED, value),
+            Err(_) => wide_integer(out, NEGATIVE, BIG_NEGATIVE, !value.cast_unsigned()),
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn f64(&mut self, out: &mut Vec<u8>, value: f64) -> Result<(), Error> {
+        let single = value as f32;
+        if f64::from(single).to_bits() == value.to_bits() {
+            short_float(out, single);
+        } else {
+            long_head(out, SIMPLE, 3, value.to_bits());
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn text(&mut self, out: &mut Vec<u8>, text: &str) -> Result<(), Error> {
+        string(out, TEXT, text.as_bytes());
+        Ok(())
+    }
+
+    #[inline]
+    fn bytes(&mut self, out: &mut Vec<u8>, bytes: &[u8]) -> Result<(), Error> {
+        string(out, BYTES, bytes);
+        Ok(())
+    }
+
+    #[inline]
+    fn open(
+        &mut self,
+        out: &mut Vec<u8>,
+        bracket: Bracket,
+        len: Option<usize>,
+    ) -> Result<(), Error> {
+        let major = match bracket {
+            Bracket::Array => ARRAY,
+            Bracket::Object => MAP,
+        };
+        match len {
+            Some(len) => head(out, major, len as u64),
+            None => out.push(major | INDEFINITE),
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn close(&mut self, out: &mut Vec<u8>, _: Bracket, len: Option<usize>) -> Result<(), Error> {
+        if len.is_none() {
+            out.push(BREAK);
+        }
+        Ok(())
+    }
+
+    fn tag(&mut self, out: &mut Vec<u8>, tag: u64) -> Result<(), Error> {
+        head(out, TAG, tag);
+        Ok(())
+    }
+
+    fn simple(&mut self, out: &mut Vec<u8>, value: u8) -> Result<(), Error> {
+        // These would read as a boolean or a null, or not at all.
+        if matches!(value, 20..=22 | 24..=31) {
+            let message = "a simple value must be in 0..=19, 23, or in 32..=255";
+            return Err(Error::new(ErrorKind::Invalid, message));
+        }
+        head(out, SIMPLE, value.into());
+        Ok(())
+    }
+}
+
+#[inline]
+fn head(out: &mut Vec<u8>, major: u8, argument: u64) {
+    if argument < ONE_BYTE.into() {
+        return out.push(major | argument as u8);
+    }
+    let exceeds = |most: u64| u8::from(argument > most);
+    long_head(out, major, exceeds(0xff) + exceeds(0xffff) + exceeds(0xffff_ffff), argument);
+}
+
+/// Writes a head whose argument has `1 << size` bytes.
+#[inline]
+fn long_head(out: &mut Vec<u8>, major: u8, size: u8, argument: u64) {
+    // One copy of a fixed length is quicker than a branch for each size.
+    let (mut token, len) = ([major | (ONE_BYTE + size); 9], 1 << size);
+    token[1..].copy_from_slice(&(argument << (64 - 8 * len)).to_be_bytes());
+    let end = out.len() + 1 + len;
+    out.extend_from_slice(&token);
+    out.truncate(end);
+}
+
+#[inline]
+fn string(out: &mut Vec<u8>, major: u8, bytes: &[u8]) {
+    head(out, major, bytes.len() as u64);
+    out.extend_from_slice(bytes);
+}
+
+#[inline(never)]
+fn short_float(out: &mut Vec<u8>, value: f32) {
+    match half::narrow(value) {
+        Some(half) => long_head(out, SIMPLE, 1, half.into()),
+        None => long_head(out, SIMPLE, 2, value.to_bits().into()),
+    }
+}
+
+/// Writes `argument` in a head of the type `major` if it fits, and else as bytes under `tag`.
+fn wide_integer(out: &mut Vec<u8>, major: u8, tag: u64, argument: u128) {
+    if let Ok(argument) = argument.try_into() {
+        return head(out, major, argument);
+    }
+    head(out, TAG, tag);
+    string(out, BYTES, &argument.to_be_bytes()[argument.leading_zeros() as usize / 8..]);
+}
