@@ -5,6 +5,7 @@
 mod depth;
 mod errors;
 mod forms;
+mod masking;
 mod numbers;
 mod quick;
 mod streams;

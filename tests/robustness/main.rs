@@ -6,6 +6,7 @@
 mod allocator;
 mod edges;
 mod files;
+mod formats;
 mod injection;
 mod laws;
 mod limits;

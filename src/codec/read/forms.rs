@@ -31,11 +31,29 @@ impl<F: Dialect> Parser<'_, '_, F> {
         self.input.pad();
         let start = self.input.offset();
         let read = match &plan.program {
-            Program::Leaf => self.leaf(plan, slot, site, depth),
             Program::Option(inner) => self.optional(inner, slot, site, depth),
             Program::Wrapper(inner) => self.wrapper(plan.model, inner, slot, site, depth),
+            Program::Body(body) => self.body(body, slot, site, depth),
+            Program::Enum(variants) => self.variant(variants, slot, site, depth),
+            _ => self.leaf_or_collection(plan, slot, site, depth),
+        };
+        checked(plan.model, read, start)
+    }
+
+    /// These stand apart since one level can take many of the other forms, and so much stack.
+    #[inline]
+    fn leaf_or_collection<'s>(
+        &mut self,
+        plan: &Plan<F>,
+        slot: Slot<'s>,
+        site: Site,
+        depth: Depth,
+    ) -> Read<'s> {
+        match &plan.program {
             Program::Interface => self.interface(slot, site, depth),
-            Program::Binary(binary) => self.binary(*binary, slot, site, depth),
+            &Program::Binary(binary) if const { F::IS_TOKENIZED } => {
+                self.binary(binary, slot, site, depth)
+            }
             _ if matches!(site, Site::Input) && self.null_as_empty(plan.model) => {
                 empty(plan.model, slot)
             }
@@ -44,10 +62,8 @@ impl<F: Dialect> Parser<'_, '_, F> {
             }
             Program::Sequence(element) => self.sequence(plan.model, element, slot, site, depth),
             Program::Map { key, value } => self.map([key, value], slot, site, depth),
-            Program::Body(body) => self.body(body, slot, site, depth),
-            Program::Enum(variants) => self.variant(variants, slot, site, depth),
-        };
-        checked(plan.model, read, start)
+            _ => self.leaf(plan, slot, site, depth),
+        }
     }
 
     /// Whether a sequence stands as bytes, which any sequence of `u8` takes from a public format.
@@ -77,12 +93,21 @@ impl<F: Dialect> Parser<'_, '_, F> {
     ) -> Read<'s> {
         match site {
             Site::Entries { .. } => self.flattened_option(inner, slot, site, depth),
-            Site::Key | Site::Tail(_) => slot.some(|slot| self.inner(inner, slot, site, depth)),
-            Site::Input | Site::Quoted => match self.input.none() {
-                Ok(true) => slot.default().map_err(Failure::from),
-                Ok(false) => slot.some(|slot| self.inner(inner, slot, site, depth)),
-                Err(error) => Err(error.into()),
-            },
+            _ => self.whole_option(inner, slot, site, depth),
+        }
+    }
+
+    #[inline]
+    fn whole_option<'s>(
+        &mut self,
+        inner: &Link<F>,
+        slot: Slot<'s>,
+        site: Site,
+        depth: Depth,
+    ) -> Read<'s> {
+        match matches!(site, Site::Input | Site::Quoted) && self.input.none()? {
+            true => slot.default().map_err(Failure::from),
+            false => slot.some(|slot| self.inner(inner, slot, site, depth)),
         }
     }
 
