@@ -1,11 +1,11 @@
 //! Looking into a value by its writing plan, with no look at its descriptor.
 //!
-//! All of it is safe to use. A writer starts from a [`Value`], and goes on by [`Part::view`].
+//! All of it is safe to use. A writer starts from a [`Value`], and goes on by the method of
+//! [`Part`] that its [`Op`] calls for. Any other method gives `None`.
 
 use alloc::boxed::Box;
-use alloc::string::String;
 use alloc::vec::Vec;
-use core::ptr;
+use core::slice;
 
 use crate::Value;
 use crate::codec::op::Op;
@@ -33,30 +33,51 @@ impl<T: Target> Clone for Part<'_, T> {
     }
 }
 
-/// What a part is, by the [`Op`] of its link.
-pub(crate) enum View<'a> {
-    Bool(bool),
-    U8(u8),
-    U16(u16),
-    U32(u32),
-    U64(u64),
-    I8(i8),
-    I16(i16),
-    I32(i32),
-    I64(i64),
-    F32(f32),
-    F64(f64),
-    String(&'a str),
-    /// No primitive. The method of [`Part`] for this op gives what it holds.
-    Other(Op),
+/// A type that has an op of its own.
+///
+/// # Safety
+///
+/// The op must be the promise that a value is a `Self`.
+pub(crate) unsafe trait Primitive: 'static {
+    const OP: Op;
+}
+
+macro_rules! primitives {
+    ($($op:ident $ty:ty),*) => {
+        $(
+            // SAFETY: `Op::of` gives each of these ops to this type, or to a `usize` or `isize`
+            // of the same layout.
+            unsafe impl Primitive for $ty {
+                const OP: Op = Op::$op;
+            }
+        )*
+
+        /// Evaluates the first arm with `$name` as the [`Primitive`] of an op, or else the second.
+        macro_rules! match_op {
+            ($subject:expr, $name:ident => $then:expr, _ => $otherwise:expr) => {
+                match $subject {
+                    $($crate::codec::op::Op::$op => {
+                        type $name = $ty;
+                        $then
+                    })*
+                    _ => $otherwise,
+                }
+            };
+        }
+        pub(crate) use match_op;
+    };
+}
+
+primitives! {
+    Bool bool, F32 f32, F64 f64, String alloc::string::String,
+    I8 i8, I16 i16, I32 i32, I64 i64, U8 u8, U16 u16, U32 u32, U64 u64
 }
 
 impl<'a, T: Target> Part<'a, T> {
-    /// `value`, if `link` is for its type and the op of that says anything.
+    /// `value`, if it is sized and `link` is for its type.
     #[inline]
     pub(crate) fn of(value: Value<'a>, link: &'a WriteLink<T>) -> Option<Self> {
-        // Every other op is of a sized type.
-        let is_linked = link.op != Op::Other && ptr::eq(link.ty.0, value.ty().0);
+        let is_linked = link.ty.is_sized() && link.ty.same_values(value.ty());
         is_linked.then(|| Self { data: value.0.address().data, link })
     }
 
@@ -73,27 +94,10 @@ impl<'a, T: Target> Part<'a, T> {
         Value(unsafe { Place::new(Address::thin(self.data), tag) })
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn view(self) -> View<'a> {
-        let data = self.data;
-        // SAFETY: by the invariant, and each of these ops is a promise that the type is this one.
-        unsafe {
-            match self.link.op {
-                Op::Bool => View::Bool(*data.cast()),
-                Op::U8 => View::U8(*data),
-                Op::U16 => View::U16(*data.cast()),
-                Op::U32 => View::U32(*data.cast()),
-                Op::U64 => View::U64(*data.cast()),
-                Op::I8 => View::I8(*data.cast()),
-                Op::I16 => View::I16(*data.cast()),
-                Op::I32 => View::I32(*data.cast()),
-                Op::I64 => View::I64(*data.cast()),
-                Op::F32 => View::F32(*data.cast()),
-                Op::F64 => View::F64(*data.cast()),
-                Op::String => View::String(&*data.cast::<String>()),
-                op => View::Other(op),
-            }
-        }
+    #[inline(always)]
+    pub(crate) fn get<P: Primitive>(self) -> Option<&'a P> {
+        // SAFETY: by the invariant, and the op says that the type is this one.
+        (self.link.op == P::OP).then(|| unsafe { &*self.data.cast() })
     }
 
     /// The payload of an option, if it is `Some`.
@@ -178,6 +182,40 @@ pub(crate) struct Elements<'a, T: Target> {
     len: usize,
     size: usize,
     link: &'a WriteLink<T>,
+}
+
+impl<'a, T: Target> Elements<'a, T> {
+    /// Those of an array, slice or `Vec`, if `link` is for them.
+    #[cfg(feature = "serde")]
+    #[inline]
+    pub(crate) fn of(list: Value<'a>, link: &'a WriteLink<T>) -> Option<Self> {
+        let run = list.0.run().filter(|run| link.ty.same_values(crate::Type(run.element)))?;
+        Some(Self { data: run.data, len: run.len, size: link.ty.size(), link })
+    }
+
+    #[inline(always)]
+    pub(crate) fn link(&self) -> &'a WriteLink<T> {
+        self.link
+    }
+
+    #[inline(always)]
+    pub(crate) fn as_slice<P: Primitive>(&self) -> Option<&'a [P]> {
+        // SAFETY: by the invariant, and the op says that the type is this one.
+        (self.link.op == P::OP)
+            .then(|| unsafe { slice::from_raw_parts(self.data.cast(), self.len) })
+    }
+
+    /// If these are arrays that have elements, all of those, and how many each has.
+    #[inline]
+    pub(crate) fn rows(&self) -> Option<(Self, usize)> {
+        let (Op::Array, &Shape::Array { len: width @ 1.., .. }) =
+            (self.link.op, self.link.ty.shape())
+        else {
+            return None;
+        };
+        let (link, len) = (&self.link.plan().inner, self.len.checked_mul(width)?);
+        Some((Self { data: self.data, len, size: link.ty.size(), link }, width))
+    }
 }
 
 impl<'a, T: Target> Iterator for Elements<'a, T> {

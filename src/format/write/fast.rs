@@ -2,12 +2,15 @@
 //!
 //! It writes whole values, with lengths that it knows, and leaves all else to the general path.
 
+use alloc::string::String;
+use alloc::vec::Vec;
+
 use super::plan::Emitted;
 use super::{Outcome, Writer};
 use crate::Segment;
 use crate::codec::depth::Depth;
 use crate::codec::op::Op;
-use crate::codec::part::{self, StepSet, View};
+use crate::codec::part::{self, Primitive, StepSet, match_op};
 use crate::codec::write::forms::GeneralWriter;
 use crate::codec::write::plan::WriteStep;
 use crate::format::Width::{Bits8, Bits16, Bits32, Bits64};
@@ -17,8 +20,41 @@ use crate::wire::Form;
 use crate::wire::body::Arrangement;
 
 type Part<'a, F> = part::Part<'a, Emitted<F>>;
+type Elements<'a, F> = part::Elements<'a, Emitted<F>>;
 type Members<'a, F> = part::Members<'a, Emitted<F>>;
 type Step<F> = WriteStep<Emitted<F>>;
+
+/// A primitive, with the call that writes it.
+trait Token: Primitive {
+    fn write(&self, format: &mut impl Emit, out: &mut Vec<u8>) -> Outcome;
+}
+
+macro_rules! tokens {
+    ($($ty:ty => |$value:pat_param| $method:ident($($argument:expr),*);)*) => {$(
+        impl Token for $ty {
+            #[inline(always)]
+            fn write(&self, format: &mut impl Emit, out: &mut Vec<u8>) -> Outcome {
+                let $value = self;
+                format.$method(out, $($argument),*)
+            }
+        }
+    )*};
+}
+
+tokens! {
+    bool => |&value| boolean(value);
+    u8 => |&value| unsigned(value.into(), Bits8);
+    u16 => |&value| unsigned(value.into(), Bits16);
+    u32 => |&value| unsigned(value.into(), Bits32);
+    u64 => |&value| unsigned(value, Bits64);
+    i8 => |&value| signed(value.into(), Bits8);
+    i16 => |&value| signed(value.into(), Bits16);
+    i32 => |&value| signed(value.into(), Bits32);
+    i64 => |&value| signed(value, Bits64);
+    f32 => |&value| f32(value);
+    f64 => |&value| f64(value);
+    String => |text| text(text);
+}
 
 impl<F: Emit> Writer<'_, F> {
     /// Writes a part whose link is plain.
@@ -35,27 +71,17 @@ impl<F: Emit> Writer<'_, F> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn by_op(&mut self, part: Part<'_, F>, depth: Depth) -> Outcome {
-        let Self { format, out, .. } = self;
-        match part.view() {
-            View::Bool(value) => format.boolean(out, value),
-            View::U8(value) => format.unsigned(out, value.into(), Bits8),
-            View::U16(value) => format.unsigned(out, value.into(), Bits16),
-            View::U32(value) => format.unsigned(out, value.into(), Bits32),
-            View::U64(value) => format.unsigned(out, value, Bits64),
-            View::I8(value) => format.signed(out, value.into(), Bits8),
-            View::I16(value) => format.signed(out, value.into(), Bits16),
-            View::I32(value) => format.signed(out, value.into(), Bits32),
-            View::I64(value) => format.signed(out, value, Bits64),
-            View::F32(value) => format.f32(out, value),
-            View::F64(value) => format.f64(out, value),
-            View::String(text) => format.text(out, text),
-            View::Other(Op::Option) => match part.payload() {
-                Some(payload) => self.payload(payload, depth),
-                None => format.none(out),
-            },
-            View::Other(Op::Object) => self.record(part, depth),
-            View::Other(Op::Vec | Op::Array) => self.list(part, depth),
-            View::Other(_) => self.composite(part, depth),
+        match_op! { part.link().op,
+            P => part.get::<P>().map_or(Ok(()), |value| value.write(self.format, &mut self.out)),
+            _ => match part.link().op {
+                Op::Option => match part.payload() {
+                    Some(payload) => self.payload(payload, depth),
+                    None => self.format.none(&mut self.out),
+                },
+                Op::Object => self.record(part, depth),
+                Op::Vec | Op::Array => self.list(part, depth),
+                _ => self.composite(part, depth),
+            }
         }
     }
 
@@ -100,19 +126,88 @@ impl<F: Emit> Writer<'_, F> {
     #[inline(never)]
     fn list(&mut self, part: Part<'_, F>, depth: Depth) -> Outcome {
         let Some(elements) = part.elements() else { return self.other(part, depth) };
-        let (len, depth) = (elements.len(), depth.nested()?);
-        let has_brackets = F::SELF_DESCRIBING || part.link().op == Op::Vec;
-        self.stack.check()?;
-        if has_brackets {
-            self.open_counted(Bracket::Array, len)?;
+        let depth = depth.nested()?;
+        if !F::SELF_DESCRIBING && part.link().op == Op::Array {
+            return self.elements::<false>(elements, depth);
         }
+        let len = elements.len();
+        self.open_counted(Bracket::Array, len)?;
+        if len > 0 {
+            self.elements::<true>(elements, depth)?;
+        }
+        self.close_counted(Bracket::Array, len)
+    }
+
+    /// The format hears of each element if the array `IS_OPEN`. The common ones get a loop each.
+    #[inline(never)]
+    fn elements<const IS_OPEN: bool>(
+        &mut self,
+        elements: Elements<'_, F>,
+        depth: Depth,
+    ) -> Outcome {
+        let link = elements.link();
+        self.stack.check()?;
+        match link.op {
+            _ if !link.note.is_plain => {
+                self.each::<IS_OPEN, _>(elements, |this, part| this.other(part, depth))
+            }
+            Op::Object => {
+                self.each::<IS_OPEN, _>(elements, |this, part| this.inline_record(part, depth))
+            }
+            op => match_op! { op,
+                P => self.primitives::<IS_OPEN, P>(elements.as_slice().unwrap_or_default()),
+                _ => self.rows::<IS_OPEN>(&elements, depth).unwrap_or_else(|| {
+                    self.each::<IS_OPEN, _>(elements, |this, part| this.plain(part, depth))
+                })
+            },
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn each<const IS_OPEN: bool, T>(
+        &mut self,
+        elements: impl Iterator<Item = T>,
+        write: impl Fn(&mut Self, T) -> Outcome,
+    ) -> Outcome {
         for (index, element) in elements.enumerate() {
-            if has_brackets {
+            if IS_OPEN {
                 self.format.element(&mut self.out)?;
             }
-            self.part(element, depth).map_err(|error| error.within(Segment::Index(index)))?;
+            write(self, element).map_err(|error| error.within(Segment::Index(index)))?;
         }
-        if has_brackets { self.close_counted(Bracket::Array, len) } else { Ok(()) }
+        Ok(())
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn primitives<const IS_OPEN: bool, P: Token>(&mut self, all: &[P]) -> Outcome {
+        self.each::<IS_OPEN, _>(all.iter(), |this, value| value.write(this.format, &mut this.out))
+    }
+
+    /// Writes arrays of floats, such as points, if these are.
+    #[inline]
+    fn rows<const IS_OPEN: bool>(
+        &mut self,
+        rows: &Elements<'_, F>,
+        depth: Depth,
+    ) -> Option<Outcome> {
+        let (all, width) =
+            rows.rows().filter(|(all, _)| all.link().note.is_plain && depth.levels() > 0)?;
+        match all.link().op {
+            Op::F32 => Some(self.rows_of::<IS_OPEN, f32>(all.as_slice()?, width)),
+            _ => Some(self.rows_of::<IS_OPEN, f64>(all.as_slice()?, width)),
+        }
+    }
+
+    #[inline(never)]
+    fn rows_of<const IS_OPEN: bool, P: Token>(&mut self, all: &[P], width: usize) -> Outcome {
+        self.each::<IS_OPEN, _>(all.chunks_exact(width), |this, row| {
+            if !F::SELF_DESCRIBING {
+                return this.primitives::<false, P>(row);
+            }
+            this.open_counted(Bracket::Array, width)?;
+            this.primitives::<true, P>(row)?;
+            this.close_counted(Bracket::Array, width)
+        })
     }
 
     fn keyed_values(&mut self, map: Part<'_, F>, depth: Depth) -> Option<Outcome> {
@@ -122,8 +217,8 @@ impl<F: Emit> Writer<'_, F> {
             self.open_counted(Bracket::Object, len)?;
             let opening = start..self.out.len();
             for (key, value) in entries {
-                match key.view() {
-                    View::String(text) => self.format.field(&mut self.out, text)?,
+                match key.get::<String>() {
+                    Some(text) => self.format.field(&mut self.out, text)?,
                     _ => {
                         self.format.key(&mut self.out)?;
                         self.inner(key, depth)?;
@@ -199,6 +294,11 @@ impl<F: Emit> Writer<'_, F> {
 
     #[inline(never)]
     fn record(&mut self, part: Part<'_, F>, depth: Depth) -> Outcome {
+        self.inline_record(part, depth)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn inline_record(&mut self, part: Part<'_, F>, depth: Depth) -> Outcome {
         match part.members().filter(|members| members.body().note.is_plain) {
             Some(members) if self.is_positional() => self.in_order(&members, depth),
             Some(members) => self.with_keys(&members, depth),

@@ -32,7 +32,7 @@ use plan::{BodyPlan, Link, Plan, Step};
 #[derive(Clone, Copy)]
 struct Out<'a> {
     value: Value<'a>,
-    link: &'static Link,
+    link: &'a Link,
     depth: Depth,
 }
 

@@ -1,7 +1,7 @@
 //! What the bridge writes by: the engine's plans, with notes for serde's interfaces.
 
 use crate::Kind;
-use crate::codec::op::Op;
+use crate::codec::op::{Op, misleads};
 use crate::codec::write::plan::{Target, WriteBody, WriteLink, WritePlan, WriteStep};
 use crate::descriptor::shape::Shape;
 use crate::types::cache::TypeCache;
@@ -19,8 +19,8 @@ pub(super) struct Bridge;
 pub(super) struct LinkNote {
     /// The kind of a primitive that nothing stands in for, and `Opaque` for everything else.
     pub(super) primitive: Kind,
-    /// See [`plain_kind`].
-    pub(super) plain: Kind,
+    /// Whether the fast path writes it by its op.
+    pub(super) is_plain: bool,
     /// Whether the part is a secret field.
     pub(super) is_secret: bool,
     pub(super) overriding: Option<Override>,
@@ -51,8 +51,12 @@ impl Target for Bridge {
             && ty.attrs().is_empty();
         let primitive = if is_primitive { ty.kind() } else { Kind::Opaque };
         let is_special = overriding.is_some() || is_secret || ty.is_secret();
-        let plain = if is_special { Kind::Opaque } else { plain_kind(model) };
-        LinkNote { primitive, plain, is_secret, overriding }
+        LinkNote {
+            primitive,
+            is_plain: !is_special && has_plain_form(model),
+            is_secret,
+            overriding,
+        }
     }
 
     fn body_note(body: &Body) -> BodyNote {
@@ -60,25 +64,15 @@ impl Target for Bridge {
     }
 }
 
-/// The kind of a value that the fast path writes, and else `Opaque`. It is that of a primitive, or
-/// `List`, `Array`, `Option`, `Struct` or `Tuple`, with the promise of its [`Op`]. Each step of a
-/// struct is also always there.
-fn plain_kind(model: &'static Model) -> Kind {
+/// Whether it is a primitive, a list, an array, an option, or a struct or tuple whose every step is
+/// always there.
+fn has_plain_form(model: &'static Model) -> bool {
     match (Op::of(model), &model.form) {
-        _ if !model.ty.is_sized() => Kind::Opaque,
-        (_, Form::Struct(body))
-            if body.tag.is_some() || !is_plain(body) || body.may_be_unreadable() =>
-        {
-            Kind::Opaque
+        (Op::Object | Op::Tuple, Form::Struct(body)) => {
+            body.tag.is_none() && is_plain(body) && !body.may_be_unreadable()
         }
-        (Op::Object, _) => Kind::Struct,
-        (Op::Tuple, _) => Kind::Tuple,
-        (Op::Vec, _) => Kind::List,
-        (Op::Array, _) => Kind::Array,
-        (Op::Option, _) => Kind::Option,
-        (Op::String, _) => Kind::String,
-        (_, Form::Scalar) if matches!(model.ty.shape(), Shape::Scalar) => model.ty.kind(),
-        _ => Kind::Opaque,
+        (Op::Vec | Op::Array | Op::Option | Op::String, _) => true,
+        (op, form) => op != Op::Other && matches!(form, Form::Scalar) && !misleads(model.ty),
     }
 }
 
