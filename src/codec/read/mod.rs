@@ -9,6 +9,7 @@ pub(super) mod failure;
 mod forms;
 mod hint;
 mod leaf;
+pub(super) mod primitive;
 mod search;
 mod serde_code;
 mod untyped;

@@ -8,9 +8,11 @@ use crate::Segment;
 use crate::codec::depth::Depth;
 use crate::codec::dialect::{Bracket, Dialect, FastScan, Left, Source};
 use crate::codec::op::Op;
+use crate::codec::part::match_op;
 use crate::codec::plan::{Link, Program};
 use crate::codec::read::Parser;
 use crate::codec::read::failure::Outcome;
+use crate::codec::read::primitive::Scanned;
 use crate::descriptor::collection::{Parts, VecShape};
 use crate::descriptor::memory::Scratch;
 use crate::descriptor::shape::Shape;
@@ -37,6 +39,57 @@ struct Run<'r> {
     data: *mut u8,
     len: &'r mut usize,
     capacity: usize,
+}
+
+impl Run<'_> {
+    /// Has `read` write the element that has begun and those that are `left`, each of `size` bytes,
+    /// until it gives nothing or the run is full.
+    ///
+    /// # Safety
+    ///
+    /// `read` must write an element where it gives an offset, and else leave it vacant.
+    #[inline(always)]
+    unsafe fn fill(
+        &mut self,
+        size: usize,
+        mut at: usize,
+        left: &mut Left,
+        read: impl Fn(*mut u8, usize) -> Option<usize>,
+    ) -> Next {
+        let first = *self.len;
+        let most = (self.capacity - first).min(left.0.saturating_add(1));
+        while *self.len < first + most
+            && let Some(end) = read(self.data.wrapping_add(*self.len * size), at)
+        {
+            (*self.len, at) = (*self.len + 1, end);
+        }
+        match left.0.checked_sub(*self.len - first) {
+            Some(rest) => {
+                left.0 = rest;
+                Next::Value(at)
+            }
+            None => Next::End(at),
+        }
+    }
+}
+
+/// Reads a counted array of `len` numbers.
+///
+/// # Safety
+///
+/// `dst` must be exclusive, vacant memory for those.
+#[inline(always)]
+unsafe fn row<F: Dialect, P: Scanned + Copy>(
+    scanner: &F::Scanner<'_>,
+    dst: *mut u8,
+    len: usize,
+    at: usize,
+) -> Option<usize> {
+    let (at, _) = scanner.open_tuple(at, len).filter(|(_, left)| left.0 == len)?;
+    // SAFETY: each is one of the vacant numbers, which need no drop if a later one fails.
+    (0..len).try_fold(at, |at, index| unsafe {
+        put(dst.wrapping_add(index * size_of::<P>()), P::scan(scanner, at))
+    })
 }
 
 impl<F: Dialect> Parser<'_, '_, F> {
@@ -225,11 +278,18 @@ impl<F: Dialect> Parser<'_, '_, F> {
     unsafe fn elements(
         &mut self,
         link: &Link<F>,
-        run: Run<'_>,
+        mut run: Run<'_>,
         mut at: usize,
         left: &mut Left,
         depth: Depth,
     ) -> Outcome<Next> {
+        if const { F::IS_TOKENIZED } && link.op != Op::Object {
+            // SAFETY: the obligations are the same.
+            match unsafe { self.numbers(link, &mut run, at, left, depth) } {
+                Next::Value(next) => at = next,
+                end => return Ok(end),
+            }
+        }
         let stride = link.ty.size();
         for index in *run.len..run.capacity {
             // SAFETY: it is the address of a vacant element, which the link is for.
@@ -242,6 +302,37 @@ impl<F: Dialect> Parser<'_, '_, F> {
             }
         }
         Ok(Next::Value(at))
+    }
+
+    /// Reads counted elements for as long as they are usual primitives, or arrays of floats.
+    ///
+    /// # Safety
+    ///
+    /// As for [`elements`](Self::elements).
+    #[inline(never)]
+    unsafe fn numbers(
+        &self,
+        link: &Link<F>,
+        run: &mut Run<'_>,
+        at: usize,
+        left: &mut Left,
+        depth: Depth,
+    ) -> Next {
+        let scanner = self.scanner;
+        // SAFETY: each closure gets a vacant element, whose type the op tells.
+        unsafe {
+            match_op! { link.op,
+                P => run.fill(size_of::<P>(), at, left, |dst, at| put(dst, P::scan(&scanner, at))),
+                _ => match (link.op, link.ty.shape(), &link.plan().program) {
+                    (Op::Array, &Shape::Array { len, .. }, Program::Sequence(inner)) if depth.levels() > 0 => match inner.op {
+                        Op::F32 => run.fill(len * 4, at, left, |dst, at| row::<F, f32>(&scanner, dst, len, at)),
+                        Op::F64 => run.fill(len * 8, at, left, |dst, at| row::<F, f64>(&scanner, dst, len, at)),
+                        _ => Next::Value(at),
+                    },
+                    _ => Next::Value(at),
+                }
+            }
+        }
     }
 
     /// Reads a map.

@@ -8,14 +8,15 @@ mod collections;
 mod records;
 mod variants;
 
-use alloc::string::String;
 use core::ptr;
 
 use crate::codec::depth::Depth;
 use crate::codec::dialect::{Bracket, Dialect, FastScan, Left, Source};
 use crate::codec::op::Op;
+use crate::codec::part::match_op;
 use crate::codec::plan::{Link, Plan, Program};
 use crate::codec::read::failure::{Failure, Outcome, Read};
+use crate::codec::read::primitive::Scanned;
 use crate::codec::read::{Parser, Site};
 use crate::codec::root::Input;
 use crate::descriptor::address::Address;
@@ -45,27 +46,9 @@ pub(in crate::codec) fn routine<F: Dialect>(model: &Model, op: Op) -> Routine<F>
             // SAFETY: it is a link's own routine, and the table pairs each op with what is for it.
             |parser, link, dst, at, depth| unsafe { parser.$method(link, dst, at, depth) }
         };
-        (scanner.$method:ident as $ty:ty) => {
-            // SAFETY: it is a link's own routine, and the table pairs each op with what is for it.
-            |parser, link, dst, at, depth| unsafe {
-                parser.leaf_value::<$ty>(parser.scanner.$method(at), link, dst, at, depth)
-            }
-        };
     }
     match op {
         _ if const { !F::HAS_FAST_PATH } => by!(other),
-        Op::Bool => by!(scanner.boolean as bool),
-        Op::U8 => by!(scanner.unsigned as u8),
-        Op::U16 => by!(scanner.unsigned as u16),
-        Op::U32 => by!(scanner.unsigned as u32),
-        Op::U64 => by!(scanner.unsigned as u64),
-        Op::I8 => by!(scanner.signed as i8),
-        Op::I16 => by!(scanner.signed as i16),
-        Op::I32 => by!(scanner.signed as i32),
-        Op::I64 => by!(scanner.signed as i64),
-        Op::F32 => by!(scanner.f32 as f32),
-        Op::F64 => by!(scanner.f64 as f64),
-        Op::String => by!(scanner.string as String),
         Op::Object => by!(object),
         Op::Tuple => by!(tuple),
         Op::Newtype => by!(lone_field),
@@ -80,7 +63,11 @@ pub(in crate::codec) fn routine<F: Dialect>(model: &Model, op: Op) -> Routine<F>
         {
             by!(own_code)
         }
-        Op::Other | Op::Special => by!(other),
+        _ => match_op! { op,
+            // SAFETY: it is a link's own routine, and the op says that the type is this one.
+            P => |parser, link, dst, at, depth| unsafe { parser.primitive::<P>(link, dst, at, depth) },
+            _ => by!(other)
+        },
     }
 }
 
@@ -128,22 +115,47 @@ impl<'de, 'i, F: Dialect> Parser<'de, 'i, F> {
         unsafe { (link.routine)(self, link, dst, at, depth) }
     }
 
-    /// Writes what was `read`, or else has the general path try.
+    /// As [`any`](Self::any), in the loops of a format whose primitives take less than a call does.
     ///
     /// # Safety
     ///
-    /// As for a [`Routine`], and `T` must be the link's type.
+    /// As for a [`Routine`].
     #[cfg_attr(not(debug_assertions), inline(always))]
-    unsafe fn leaf_value<T>(
+    unsafe fn inline_any(
         &mut self,
-        read: Option<(T, usize)>,
         link: &Link<F>,
         dst: *mut u8,
         at: usize,
         depth: Depth,
     ) -> Outcome<usize> {
-        // SAFETY: `dst` is vacant memory for a `T`, and stays so if `put` gives nothing.
-        unsafe { put(dst, read).map_or_else(|| self.other(link, dst, at, depth), Ok) }
+        // SAFETY: `dst` is vacant memory for the link's type, which its op tells. It stays vacant if
+        // `put` gives nothing.
+        unsafe {
+            match match_op! { link.op, P => put(dst, P::scan(&self.scanner, at)), _ => None } {
+                Some(end) => Ok(end),
+                None => self.any(link, dst, at, depth),
+            }
+        }
+    }
+
+    /// Writes what the scanner finds, or else has the general path try.
+    ///
+    /// # Safety
+    ///
+    /// As for a [`Routine`], and `P` must be the link's type.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    unsafe fn primitive<P: Scanned>(
+        &mut self,
+        link: &Link<F>,
+        dst: *mut u8,
+        at: usize,
+        depth: Depth,
+    ) -> Outcome<usize> {
+        // SAFETY: `dst` is vacant memory for a `P`, and stays so if `put` gives nothing.
+        unsafe {
+            put(dst, P::scan(&self.scanner, at))
+                .map_or_else(|| self.other(link, dst, at, depth), Ok)
+        }
     }
 
     /// # Safety

@@ -57,6 +57,7 @@ impl<F: Dialect> Parser<'_, '_, F> {
         let read = unsafe {
             match step.op {
                 Op::Special => self.special(step, dst, at, depth),
+                _ if const { F::IS_TOKENIZED } => self.inline_any(&step.link, dst, at, depth),
                 _ => self.any(&step.link, dst, at, depth),
             }
         };
