@@ -143,12 +143,15 @@ def splice(page, name):
 
 
 def main():
-    if not (REPORT / "times.json").exists():
-        sys.exit("there is nothing to publish; run the whole benchmark first")
-    rows = {row["row"]: row["peers"] for row in json.loads((REPORT / "times.json").read_bytes())}
+    if not any(REPORT.glob("*.md")):
+        sys.exit("there is nothing to publish; run the benchmark first")
     page = DOCS / "performance.md"
-    page.write_text(splice(splice(page.read_text("utf-8"), "times"), "build-cost"), "utf-8")
-    (DOCS / "performance.svg").write_text(plot(rows), "utf-8")
+    for name in ["times", "formats", "build-cost"]:
+        page.write_text(splice(page.read_text("utf-8"), name), "utf-8")
+    if (REPORT / "times.json").exists():
+        times = json.loads((REPORT / "times.json").read_bytes())
+        rows = {row["row"]: row["peers"] for row in times}
+        (DOCS / "performance.svg").write_text(plot(rows), "utf-8")
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 use std::fmt::Debug;
 use std::hint::black_box;
+use std::num::NonZeroU32;
 use std::time::{Duration, Instant};
 
 /// Long enough that reading the clock does not show.
@@ -64,6 +65,10 @@ impl Case {
         // The clock's own code must not be cold.
         black_box(Instant::now().elapsed());
         self.work.time(1).as_nanos() as f64
+    }
+
+    pub(crate) fn repeat(&mut self, calls: NonZeroU32) -> f64 {
+        self.work.time(calls.get()).as_nanos() as f64
     }
 
     /// The time of one call in the fastest of several batches, since noise only adds.

@@ -4,11 +4,15 @@
 //!
 //! - `answer`: the result of the work as JSON, or `absent` if the library cannot do it.
 //! - `warm`, `cold`, `once`: the nanoseconds that one call takes.
+//! - a number: the nanoseconds of so many calls, for a profiler to watch.
 
 mod case;
 mod other_work;
 
+use std::any::Any;
+use std::cell::RefCell;
 use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hasher};
 use std::path::PathBuf;
 use std::{env, fs, io};
 
@@ -34,7 +38,7 @@ pub fn serve(find: fn(&str) -> Option<Case>) {
                 other_work.get_or_insert_with(OtherWork::new).run();
                 println!("{}", case.once());
             }
-            _ => panic!("unknown request `{request}`"),
+            _ => println!("{}", case.repeat(request.parse().expect("the request is known"))),
         }
     }
 }
@@ -49,4 +53,25 @@ pub fn document(name: &str) -> String {
 /// The text of an encoder's output.
 pub fn text(bytes: Vec<u8>) -> String {
     String::from_utf8(bytes).expect("JSON is UTF-8")
+}
+
+/// The one value of its type, which `make` gives the first time.
+pub fn shared<T: Clone + 'static>(make: impl FnOnce() -> T) -> &'static T {
+    thread_local!(static VALUES: RefCell<Vec<&'static dyn Any>> = RefCell::default());
+    VALUES.with_borrow_mut(|values| {
+        values.iter().find_map(|&value| value.downcast_ref()).unwrap_or_else(|| {
+            // Clones lie alike in memory, whichever decoder made the original.
+            let original: &T = Box::leak(Box::new(make()));
+            let value: &T = Box::leak(Box::new(original.clone()));
+            values.push(value);
+            value
+        })
+    })
+}
+
+/// An answer that stands for a long output: its length and its hash.
+pub fn digest(bytes: &[u8]) -> String {
+    let mut hasher = DefaultHasher::new();
+    hasher.write(bytes);
+    format!(r#"{{"length":{},"hash":{}}}"#, bytes.len(), hasher.finish())
 }

@@ -1,4 +1,4 @@
-//! The inputs: the three corpora, and documents that are generated from a fixed seed.
+//! The inputs: the five corpora, and documents that are generated from a fixed seed.
 
 use std::path::PathBuf;
 use std::{env, fs};
@@ -29,6 +29,11 @@ pub fn write() -> Result<PathBuf> {
         ("twitter", twitter),
         ("citm", corpus("citm_catalog.json")?),
         ("canada", corpus("canada.json")?),
+        (
+            "fhir",
+            with_plural_keys(serde_json::from_str(&corpus("synthea_fhir.json")?)?).to_string(),
+        ),
+        ("golang", corpus("golang_source.json")?),
         ("message", MESSAGE.into()),
         ("tagged", list(|random| tagged(random, true))),
         ("tagged-last", list(|random| tagged(random, false))),
@@ -54,6 +59,19 @@ fn sample(mut search: Value) -> Result<Value> {
     let has = |part| statuses.iter().find(|status| status["entities"][part].get(0).is_some());
     search["statuses"] = parts.into_iter().filter_map(has).cloned().collect();
     Ok(search)
+}
+
+/// Gives an `s` to the keys that hold a list in some places only, so that each key has one type.
+fn with_plural_keys(value: Value) -> Value {
+    let entry = |(key, item): (String, Value)| {
+        let is_plural = item.is_array() && ["name", "type", "role", "total"].contains(&&*key);
+        (if is_plural { key + "s" } else { key }, with_plural_keys(item))
+    };
+    match value {
+        Value::Array(items) => items.into_iter().map(with_plural_keys).collect(),
+        Value::Object(map) => map.into_iter().map(entry).collect(),
+        other => other,
+    }
 }
 
 fn shuffled(value: Value, random: &mut Rng) -> Value {

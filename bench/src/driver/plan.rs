@@ -11,6 +11,11 @@ pub enum Peer {
     SonicRs,
     HandWritten,
     Derived,
+    RmpSerde,
+    Zerompk,
+    Ciborium,
+    Cbor4ii,
+    Postcard,
     Facet,
     BevyReflect,
     Go,
@@ -19,8 +24,21 @@ pub enum Peer {
 use Peer::*;
 
 impl Peer {
-    pub const ALL: [Self; 8] =
-        [Rtype, SerdeJson, SonicRs, HandWritten, Derived, Facet, BevyReflect, Go];
+    pub const ALL: [Self; 13] = [
+        Rtype,
+        SerdeJson,
+        SonicRs,
+        HandWritten,
+        Derived,
+        RmpSerde,
+        Zerompk,
+        Ciborium,
+        Cbor4ii,
+        Postcard,
+        Facet,
+        BevyReflect,
+        Go,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -29,6 +47,11 @@ impl Peer {
             SonicRs => "sonic-rs",
             HandWritten => "hand-written",
             Derived => "derived",
+            RmpSerde => "rmp-serde",
+            Zerompk => "zerompk",
+            Ciborium => "ciborium",
+            Cbor4ii => "cbor4ii",
+            Postcard => "postcard",
             Facet => "facet",
             BevyReflect => "bevy_reflect",
             Go => "Go",
@@ -88,6 +111,7 @@ pub struct Section {
 pub fn select(filters: &[String], peers: &[Peer]) -> Vec<Section> {
     let is_wanted = |row: &Row| filters.iter().any(|filter| row.name().contains(filter));
     let mut sections = sections();
+    sections.extend(formats());
     for section in &mut sections {
         section.workers.retain(|worker| peers.contains(&worker.peer()));
         if !filters.is_empty() && !section.rows.iter().all(is_wanted) {
@@ -129,6 +153,50 @@ fn sections() -> Vec<Section> {
         section("Single operations", single, single_operations(), &twice_each),
         section("First use", &all_json[..2], vec![first_use], &[]),
         section("Two threads", &all_json[..2], vec![scaling], &[]),
+    ]
+}
+
+/// What the names of the rows on the format traits start with.
+pub const FORMATS: &str = "format/";
+
+/// Where two multiples name one peer, the first is required and the second is the aim.
+fn formats() -> [Section; 8] {
+    use Worker as W;
+    let section =
+        |title, work: &str, documents: &[&str], peers: &[W], targets: &[Target]| Section {
+            title,
+            workers: [&[W::RtypeFormats], peers].concat(),
+            rows: cases(&[&format!("{FORMATS}{work}")], documents)
+                .map(|case| Row::new(case, Mode::Warm, targets))
+                .collect(),
+            mean_targets: targets.into(),
+        };
+    let usual = ["twitter", "citm", "canada", "fhir", "golang", "message"];
+    let full = ["twitter-full", "citm", "canada", "fhir-full", "golang", "message"];
+    let both = [&usual[..], &["twitter-full", "fhir-full"]].concat();
+    let msgpack = |title, work, required, aim| {
+        let targets = [(RmpSerde, required), (RmpSerde, aim), (Zerompk, 1.0)];
+        section(title, work, &both, &[W::RmpSerde, W::Zerompk], &targets)
+    };
+    let cbor = |title, work, required, aim| {
+        let targets = [(Ciborium, required), (Ciborium, aim), (Cbor4ii, 1.0)];
+        section(title, work, &usual, &[W::Ciborium, W::Cbor4ii], &targets)
+    };
+    let postcard = |title, work| {
+        section(title, work, &full, &[W::Postcard], &[(Postcard, 0.8), (Postcard, 1.2)])
+    };
+    let logger = |title, work| {
+        section(title, work, &usual, &[W::HandLogger], &[(HandWritten, 0.7), (HandWritten, 1.0)])
+    };
+    [
+        msgpack("Reading MessagePack", "msgpack/read", 1.3, 1.8),
+        msgpack("Writing MessagePack", "msgpack/write", 2.0, 3.0),
+        cbor("Reading CBOR", "cbor/read", 2.5, 4.0),
+        cbor("Writing CBOR", "cbor/write", 3.0, 6.0),
+        postcard("Reading with the postcard example", "postcard/read"),
+        postcard("Writing with the postcard example", "postcard/write"),
+        logger("The logger example, as logfmt", "log/logfmt"),
+        logger("The logger example, as JSON", "log/json"),
     ]
 }
 
