@@ -210,6 +210,9 @@ mod manual {
     #[cfg(all(feature = "json", feature = "std"))]
     #[doc = include_str!("../docs/json.md")]
     struct Json;
+    #[cfg(feature = "json")]
+    #[doc = include_str!("../docs/formats.md")]
+    struct Formats;
     #[cfg(all(feature = "serde", feature = "std"))]
     #[doc = include_str!("../docs/from-serde.md")]
     struct FromSerde;
