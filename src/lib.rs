@@ -163,13 +163,13 @@ pub use value::shared::Value;
 #[doc(hidden)]
 pub mod __private {
     pub use core::clone::Clone;
-    pub use core::convert::{Into, TryInto};
+    pub use core::convert::{Into, TryInto, identity};
     pub use core::default::Default;
     pub use core::mem::offset_of;
     pub use core::option::Option::{None, Some};
     pub use core::primitive::{bool, u8, usize};
     pub use core::result::Result::Ok;
-    pub use core::{module_path, ptr};
+    pub use core::{module_path, primitive, ptr};
 
     pub use crate::call::support::*;
     pub use crate::descriptor::attr::{Attr, Hook, Predicate};

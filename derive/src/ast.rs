@@ -3,7 +3,7 @@
 use proc_macro2::Span;
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Data, DeriveInput, Generics, Ident, LitStr, Member, Result, Type, Visibility};
+use syn::{Data, DeriveInput, Expr, Generics, Ident, LitStr, Member, Result, Type, Visibility};
 
 use crate::attr::{Attrs, Key, Payload, Place, Setting, Sides};
 use crate::siblings::Sibling;
@@ -18,6 +18,8 @@ pub struct Item<'a> {
     pub foreign: Option<Foreign>,
     /// Where `#[repr(packed)]` stands.
     pub packed: Option<Span>,
+    /// The integer type in `#[repr(..)]`, or else `isize`.
+    pub discriminant_type: &'static str,
     pub halves: Halves,
 }
 
@@ -73,6 +75,7 @@ pub struct Variant<'a> {
     pub ident: &'a Ident,
     pub attrs: Attrs,
     pub record: Record<'a>,
+    pub discriminant: Option<&'a Expr>,
 }
 
 pub struct Record<'a> {
@@ -167,6 +170,7 @@ impl<'a> Item<'a> {
             body,
             foreign,
             packed,
+            discriminant_type: discriminant_type(&input.attrs),
             halves,
         })
     }
@@ -243,7 +247,8 @@ impl<'a> Variant<'a> {
             view => view,
         };
         let record = Record::parse(&variant.fields, Surroundings { is_open: true, view })?;
-        Ok(Self { ident: &variant.ident, attrs, record })
+        let discriminant = variant.discriminant.as_ref().map(|(_, expr)| expr);
+        Ok(Self { ident: &variant.ident, attrs, record, discriminant })
     }
 
     pub fn name(&self) -> String {
@@ -354,6 +359,15 @@ fn packed(attributes: &[syn::Attribute]) -> Result<Option<Span>> {
         }
     }
     Ok(None)
+}
+
+fn discriminant_type(attributes: &[syn::Attribute]) -> &'static str {
+    const INTEGERS: [&str; 11] =
+        ["i8", "i16", "i32", "i64", "i128", "u8", "u16", "u32", "u64", "u128", "usize"];
+    let reprs = attributes.iter().filter(|attribute| attribute.path().is_ident("repr"));
+    let lists = reprs.filter_map(|repr| repr.meta.require_list().ok());
+    let mut words = lists.flat_map(|list| list.tokens.clone()).map(|token| token.to_string());
+    words.find_map(|word| INTEGERS.into_iter().find(|&name| name == word)).unwrap_or("isize")
 }
 
 /// What stands before an item in `reflect_foreign!`: `"module"`, or `"module" as Role`.

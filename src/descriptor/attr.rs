@@ -77,6 +77,11 @@ pub enum Attr {
     From(Conversion),
     /// The type or field is written or read by serde code.
     Serde(super::serde_hooks::SerdeHook),
+    /// The variants whose discriminant is not one more than the last, by rising index. The flag
+    /// says that the numbers are the bits of a `u128`.
+    Discriminants(&'static [(u32, i128)], bool),
+    /// The enum is declared elsewhere, and its stand-in does not tell the discriminants.
+    UnknownDiscriminants,
     /// A probe has found nothing.
     Nothing,
 }

@@ -22,11 +22,11 @@ use crate::{__natives, Error, Reflect, Value};
 
 rtype_derive::reflect_foreign! {
     "std::result" as Result enum Result<T, E> { Ok(T), Err(E) }
-    "std::cmp" enum Ordering { Less, Equal, Greater }
+    "std::cmp" enum Ordering { Less = -1, Equal, Greater }
     "std::cmp" #[serde(transparent)] struct Reverse<T>(pub T);
     "std::num" #[serde(transparent)] struct Wrapping<T>(pub T);
     "std::num" #[serde(transparent)] struct Saturating<T>(pub T);
-    "std::ops" enum Bound<T> { Unbounded, Included(T), Excluded(T) }
+    "std::ops" enum Bound<T> { Unbounded = 2, Included(T) = 0, Excluded(T) }
     "std::ops" as Range #[serde(deny_unknown_fields)] struct Range<T> { pub start: T, pub end: T }
     "std::ops" as Range #[serde(deny_unknown_fields)] struct RangeFrom<T> { pub start: T }
     "std::ops" as Range #[serde(deny_unknown_fields)] struct RangeTo<T> { pub end: T }

@@ -5,10 +5,11 @@ use core::hash::{Hash, Hasher};
 
 use super::Type;
 use super::field::{Field, FieldKey, Fields, Selector};
+use crate::descriptor::attr::{Attr, find_attr};
 use crate::descriptor::record::VariantDef;
 use crate::descriptor::shape::Shape;
 use crate::error::{error, excerpt, suggest};
-use crate::{Error, Style};
+use crate::{Error, Reflect, Style};
 
 /// A variant of an enum.
 ///
@@ -51,6 +52,55 @@ impl Variant {
     #[inline]
     pub fn index(self) -> usize {
         self.index
+    }
+
+    /// The discriminant, as any integer type that holds it.
+    ///
+    /// As in Rust, a variant that declares none has one more than the variant before it, and the
+    /// first has 0. That is so for variants with fields too.
+    ///
+    /// ```
+    /// use rtype::{Reflect, Value};
+    ///
+    /// #[derive(Reflect)]
+    /// enum Status { Moved = 301, Found }
+    ///
+    /// assert_eq!(Value::of(&Status::Found).variant()?.discriminant::<u16>()?, 302);
+    /// assert!(Value::of(&Status::Moved).variant()?.discriminant::<u8>().is_err());
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// `Overflow` if it does not fit a `T`. An `i128` holds all but the upper half of a
+    /// `#[repr(u128)]`. `Unsupported` for a `remote` enum whose stand-in declares no discriminant.
+    pub fn discriminant<T: Reflect + TryFrom<i128> + TryFrom<u128>>(self) -> Result<T, Error> {
+        let (bits, is_u128) = self.discriminant_bits()?;
+        let number = if is_u128 { T::try_from(bits as u128).ok() } else { T::try_from(bits).ok() };
+        number.ok_or_else(|| {
+            let target = Type::of::<T>();
+            error!(Overflow, "the discriminant of `{self:?}` does not fit in `{target}`")
+        })
+    }
+
+    /// The discriminant, and whether it is a `u128`.
+    fn discriminant_bits(self) -> Result<(i128, bool), Error> {
+        let attrs = self.owner.attrs();
+        if find_attr!(attrs, UnknownDiscriminants) {
+            return Err(error!(
+                Unsupported,
+                "the discriminants of `{}` are not known; declare them in its `remote` stand-in",
+                self.owner
+            ));
+        }
+        let declared = attrs.iter().find_map(|attr| match *attr {
+            Attr::Discriminants(table, is_u128) => Some((table, is_u128)),
+            _ => None,
+        });
+        let (table, is_u128) = declared.unwrap_or_default();
+        let up_to_here = &table[..table.partition_point(|&(at, _)| at as usize <= self.index)];
+        let (start, first) = up_to_here.last().copied().unwrap_or_default();
+        Ok((first.wrapping_add((self.index - start as usize) as i128), is_u128))
     }
 
     /// How the variant writes its fields.

@@ -7,6 +7,7 @@ mod builder;
 mod cells;
 mod changing;
 mod derive;
+mod discriminants;
 mod embedding;
 mod faults;
 mod foreign;

@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::{Subject, probe, serde_hooks};
+use super::{Subject, discriminants, probe, serde_hooks};
 use crate::ast::{Body, Field, Half, Item, Record, Variant};
 use crate::attr::{Attrs, Key, Payload, Setting, Sides};
 use crate::case::Case;
@@ -25,6 +25,7 @@ pub fn of_type(subject: &Subject<'_>) -> Vec<TokenStream> {
         conversions(subject),
         stand_ins(attrs, ty),
         hidden,
+        discriminants::attr(subject.item).into_iter().collect(),
         own,
     ]
     .concat()

@@ -2,6 +2,7 @@
 
 mod attrs;
 mod behaviour;
+mod discriminants;
 pub mod probe;
 mod serde_hooks;
 mod structure;

@@ -86,7 +86,7 @@ pub fn of_remote(Subject { item, ty, .. }: &Subject<'_>) -> Sides<TokenStream> {
 
 /// The attributes for `with` and its halves on a variant, whose functions take and give its fields.
 pub fn of_variant(subject: &Subject<'_>, variant: &Variant<'_>) -> Vec<TokenStream> {
-    let (Subject { item, ty, path }, Variant { ident, attrs, record }) = (subject, variant);
+    let (Subject { item, ty, path }, Variant { ident, attrs, record, .. }) = (subject, variant);
     let Sides { write, read } = functions(item, attrs, true);
     let members = record.fields.iter().map(|field| &field.member);
     let bindings: Vec<_> =

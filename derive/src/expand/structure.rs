@@ -68,7 +68,7 @@ pub fn of_struct(subject: &Subject<'_>, fields: &Record<'_>) -> TokenStream {
 pub fn of_enum(subject: &Subject<'_>, variants: &[Variant<'_>]) -> TokenStream {
     let Subject { item, ty, path } = subject;
     let definitions = variants.iter().map(|variant| {
-        let Variant { ident, attrs, record: fields } = variant;
+        let Variant { ident, attrs, record: fields, .. } = variant;
         let (types, bindings) = (fields.fields.iter().map(|field| field.ty), fields.fields.iter().map(binding));
         let payload = quote!((#(#types,)*));
         let offset = |field: &Field<'_>| {
