@@ -44,6 +44,7 @@
 //! | Find a type by name | [`Registry`] |
 //! | Work on whole values | [`deep_eq`], [`deep_hash`], [`deep_clone`], [`diff`], [`Value::walk`] |
 //! | Read and write | The modules `json`, `schema` and `serde` |
+//! | Write a format or a tool of your own | The module `wire` |
 //! | Add a format | The module `format` |
 //!
 //! # Features
@@ -93,7 +94,7 @@ mod ops;
 #[cfg(feature = "json")]
 mod untyped;
 #[cfg(feature = "json")]
-mod wire;
+pub mod wire;
 
 #[cfg(feature = "json")]
 mod codec;
@@ -216,6 +217,9 @@ mod manual {
     #[cfg(all(feature = "serde", feature = "std"))]
     #[doc = include_str!("../docs/from-serde.md")]
     struct FromSerde;
+    #[cfg(feature = "json")]
+    #[doc = include_str!("../docs/wire-model.md")]
+    struct WireModel;
     #[doc = include_str!("../docs/architecture.md")]
     struct Architecture;
     #[doc = include_str!("../docs/calls.md")]

@@ -199,7 +199,7 @@ pub(crate) mod serde_code {
     use crate::descriptor::serde_hooks::{Reads, Writes};
     use crate::tokens::{Fault, Input, Output};
 
-    /// The serde code of a type, field or variant, for one direction.
+    /// The serde code of a type, field or variant, for one direction. Only rtype can run it.
     #[derive(Clone, Copy)]
     pub struct SerdeHook {
         /// What the functions take or give.
@@ -247,6 +247,13 @@ pub(crate) mod serde_code {
         Static,
     }
 
+    impl core::fmt::Debug for SerdeHook {
+        fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+            f.write_str("SerdeHook")
+        }
+    }
+
+    #[doc(hidden)]
     impl SerdeHook {
         /// A hook that writes.
         pub const fn writing<T, C: Writes<T, Site>, Site>() -> Self {

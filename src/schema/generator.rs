@@ -6,7 +6,6 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use crate::json::Object;
-use crate::types::TypeKey;
 use crate::wire::{Form, Model, Side};
 use crate::{Any, Error, Kind, Type};
 
@@ -21,7 +20,7 @@ pub(super) struct Generator {
     /// The types whose keys are being added to an object, outermost first.
     pub(super) flattened: Vec<Type>,
     /// A type has a second definition for where it is secret.
-    references: BTreeMap<(TypeKey, bool), String>,
+    references: BTreeMap<(Type, bool), String>,
     names: BTreeSet<String>,
     pending: VecDeque<(String, &'static Model, bool)>,
 }
@@ -32,7 +31,7 @@ pub(super) fn document(root: Type, side: Side) -> Result<Object, Error> {
         is_secret: false,
         open: Vec::new(),
         flattened: Vec::new(),
-        references: BTreeMap::from([((root.into(), root.is_secret()), "#".into())]),
+        references: BTreeMap::from([((root, root.is_secret()), "#".into())]),
         names: BTreeSet::new(),
         pending: VecDeque::new(),
     };
@@ -52,21 +51,21 @@ impl Generator {
     /// The schema of `model`, or a reference to it if it is declared by name or recursive.
     pub(super) fn schema(&mut self, model: &'static Model) -> Result<Object, Error> {
         // A newtype under Go's tag reads more than its definition says.
-        if is_declared(model) && !model.is_under_go_tag || self.open.contains(&model.ty) {
+        if is_declared(model) && !model.is_under_go_tag() || self.open.contains(&model.ty()) {
             return Ok(object! { "$ref": self.reference(model) });
         }
         self.spelled_out(model)
     }
 
     pub(super) fn spelled_out(&mut self, model: &'static Model) -> Result<Object, Error> {
-        self.inside(model.ty, |this| this.value(model))
-            .map(|schema| described(schema, model.ty.docs()))
+        self.inside(model.ty(), |this| this.value(model))
+            .map(|schema| described(schema, model.ty().docs()))
     }
 
     /// Runs `describe` on the parts of `ty`.
     pub(super) fn inside<R>(&mut self, ty: Type, describe: impl FnOnce(&mut Self) -> R) -> R {
         self.open.push(ty);
-        let described = self.secret_if(Model::of(ty, self.side).is_secret, describe);
+        let described = self.secret_if(Model::of(ty, self.side).is_secret(), describe);
         self.open.pop();
         described
     }
@@ -84,9 +83,9 @@ impl Generator {
     }
 
     fn reference(&mut self, model: &'static Model) -> String {
-        let is_secret = self.is_secret || model.ty.is_secret();
+        let is_secret = self.is_secret || model.ty().is_secret();
         let define = || {
-            let stem = identifier(model.ty.name());
+            let stem = identifier(model.ty().name());
             let (mut name, mut number) = (stem.clone(), 1);
             while !self.names.insert(name.clone()) {
                 number += 1;
@@ -96,16 +95,16 @@ impl Generator {
             self.pending.push_back((name, model, is_secret));
             reference
         };
-        self.references.entry((model.ty.into(), is_secret)).or_insert_with(define).clone()
+        self.references.entry((model.ty(), is_secret)).or_insert_with(define).clone()
     }
 }
 
 /// Whether it has a definition under its name. A type takes over that of its proxy, whose name may
 /// be private.
 pub(super) fn is_declared(model: &'static Model) -> bool {
-    let form = model.layers().find(|model| !matches!(model.form, Form::Proxy(_)));
+    let form = model.layers().find(|model| !matches!(model.form(), Form::Proxy(_)));
     form.is_some_and(|it| {
-        matches!(it.form, Form::Struct(_) | Form::Enum(_)) && it.ty.kind() != Kind::Tuple
+        matches!(it.form(), Form::Struct(_) | Form::Enum(_)) && it.ty().kind() != Kind::Tuple
     })
 }
 

@@ -1,14 +1,13 @@
 //! The schema of an object whose keys come from several parts.
 
 use alloc::collections::BTreeSet;
+use alloc::format;
 use alloc::vec::Vec;
 
 use super::generator::Generator;
-use crate::error::error;
 use crate::json::Object;
-use crate::wire::body::{Arrangement, Body, Member, Role};
-use crate::wire::{Form, Model, Side};
-use crate::{Any, Error, Segment};
+use crate::wire::{Arrangement, Body, Form, Member, Model, Role, Side};
+use crate::{Any, Error, ErrorKind, Segment};
 
 /// What some parts ask of an object. It allows other keys, so that further parts can be added.
 #[derive(Default)]
@@ -175,12 +174,12 @@ pub(super) fn choice(keyword: &str, mut alternatives: Vec<Object>) -> Object {
 
 impl Generator {
     pub(super) fn add_body(&mut self, keys: &mut Keys, body: &'static Body) -> Result<(), Error> {
-        match (body.arrangement, body.content()) {
+        match (body.arrangement(), body.content()) {
             (_, Some(only)) => return self.add_part(keys, only),
             (Arrangement::Positional, _) => return Err(has_no_keys(body.title())),
             _ => {}
         }
-        if let Some((key, name)) = body.tag {
+        if let Some((key, name)) = body.tag() {
             let is_written = self.side == Side::Write;
             let schema = || {
                 Ok(if is_written {
@@ -191,36 +190,32 @@ impl Generator {
             };
             keys.add([key].into_iter(), is_written, schema)?;
         }
-        let whole = (self.side == Side::Read).then(|| body.default_value()).flatten();
         for member in body.own() {
-            keys.add(member.names(), self.is_required(body, member), || {
+            keys.add(member.names(), member.is_required(), || {
                 let mut schema = self.member(member)?;
-                schema.extend(
-                    self.default(body, member, whole.as_ref())
-                        .map(|value| ("default", Any::new(value))),
-                );
+                schema.extend(self.default(member).map(|value| ("default", Any::new(value))));
                 Ok(schema)
             })?;
         }
         body.parts().try_for_each(|part| {
-            self.add_part(keys, part).map_err(|error| error.within(Segment::field(part.key)))
+            self.add_part(keys, part).map_err(|error| error.within(Segment::field(part.key())))
         })
     }
 
     fn add_part(&mut self, keys: &mut Keys, part: &'static Member) -> Result<(), Error> {
         let add = |this: &mut Self, keys: &mut Keys| {
-            this.secret_if(part.field.is_secret(), |this| match &part.role {
-                Role::Inlined(body) => this.inside(body.ty, |this| this.add_body(keys, body)),
-                _ if part.serde.is_none() => this.add_value(keys, part.node.model()),
+            this.secret_if(part.field().is_secret(), |this| match part.role() {
+                Role::Inlined(body) => this.inside(body.ty(), |this| this.add_body(keys, body)),
+                _ if !part.has_serde_code() => this.add_value(keys, part.model()),
                 _ => {
                     keys.allow_any();
                     Ok(())
                 }
             })
         };
-        let may_be_absent = match part.role {
-            Role::Inlined(_) => part.is_optional(),
-            _ => self.side == Side::Write && part.omit.is_possible(),
+        let may_be_absent = match part.role() {
+            Role::Inlined(_) => !part.is_required(),
+            _ => self.side == Side::Write && part.may_be_omitted(),
         };
         if !may_be_absent {
             return add(self, keys);
@@ -230,18 +225,18 @@ impl Generator {
     }
 
     fn add_value(&mut self, keys: &mut Keys, model: &'static Model) -> Result<(), Error> {
-        if self.flattened.contains(&model.ty) {
+        if self.flattened.contains(&model.ty()) {
             keys.allow_any();
             return Ok(());
         }
-        self.flattened.push(model.ty);
-        let added = self.secret_if(model.is_secret, |this| this.add_form(keys, model));
+        self.flattened.push(model.ty());
+        let added = self.secret_if(model.is_secret(), |this| this.add_form(keys, model));
         self.flattened.pop();
         added
     }
 
     fn add_form(&mut self, keys: &mut Keys, model: &'static Model) -> Result<(), Error> {
-        match &model.form {
+        match model.form() {
             Form::Struct(body) => self.add_body(keys, body)?,
             Form::Enum(variants) => self.add_variants(keys, model, variants)?,
             Form::Pointer(inner) | Form::Cell(inner) | Form::Proxy(inner) => {
@@ -258,12 +253,14 @@ impl Generator {
             }
             Form::Serde(_) | Form::Untyped | Form::Raw | Form::Interface => keys.allow_any(),
             Form::Refused(error) => return Err(error.clone()),
-            _ => return Err(has_no_keys(model.ty)),
+            _ => return Err(has_no_keys(model.ty())),
         }
         Ok(())
     }
 }
 
 fn has_no_keys(what: impl core::fmt::Display) -> Error {
-    error!(Unsupported, "`{what}` has no keys, so it cannot be flattened or stand beside a `tag`")
+    let message =
+        format!("`{what}` has no keys, so it cannot be flattened or stand beside a `tag`");
+    Error::new(ErrorKind::Unsupported, message)
 }

@@ -4,24 +4,18 @@ use alloc::vec::Vec;
 
 use super::generator::{Generator, described, is_declared};
 use super::keys::Keys;
-use crate::descriptor::attr::find_attr;
-use crate::descriptor::shape::Shape;
 use crate::json::{self, Object, Raw};
-use crate::types::promotion::behind_pointers;
-use crate::value::scalar::integer_range;
-use crate::wire::body::{Absence, Arrangement, Body, Member};
-use crate::wire::variants::{Case, Tagging};
-use crate::wire::{Form, Model, Side};
-use crate::{Any, Error, Kind, Segment, Type, Value};
+use crate::wire::{Arrangement, Body, Case, Form, Member, Model, Side, Tagging};
+use crate::{Any, Error, Kind, Segment, Type};
 
 impl Generator {
     pub(super) fn value(&mut self, model: &'static Model) -> Result<Object, Error> {
-        let mut schema = match &model.form {
-            Form::Scalar => scalar(model.ty),
+        let mut schema = match model.form() {
+            Form::Scalar => scalar(model),
             Form::Numeral => object! { "type": "number" },
             Form::Text | Form::Displayed => object! { "type": "string" },
             Form::Option(inner) | Form::Weak(inner) => nullable(self.schema(inner.model())?),
-            Form::Proxy(proxy) if is_declared(model) && !self.open.contains(&proxy.ty) => {
+            Form::Proxy(proxy) if is_declared(model) && !self.open.contains(&proxy.ty()) => {
                 self.spelled_out(proxy.model())?
             }
             Form::Pointer(inner) | Form::Cell(inner) | Form::Proxy(inner) => {
@@ -32,8 +26,8 @@ impl Generator {
                     object! { "type": "array", "items": self.schema(element.model())? };
                 // A reader takes repeats, and members that differ in skipped fields look the same.
                 let is_unique = self.side == Side::Write
-                    && model.ty.kind() == Kind::Set
-                    && matches!(element.model().form, Form::Scalar | Form::Text);
+                    && model.ty().kind() == Kind::Set
+                    && matches!(element.model().form(), Form::Scalar | Form::Text);
                 schema.extend(is_unique.then(|| ("uniqueItems", Any::new(true))));
                 schema
             }
@@ -50,23 +44,23 @@ impl Generator {
             Form::Struct(body) => self.body(body)?,
             Form::Enum(variants) => self.variants(variants)?,
             Form::Interface => object! { "type": "object", "minProperties": 1, "maxProperties": 1 },
-            Form::Serde(_) if find_attr!(model.ty.attrs(), Number) => object! { "type": "number" },
-            Form::Serde(_) | Form::Untyped | Form::Raw => Object::new(),
+            Form::Serde(_) if model.is_number() => object! { "type": "number" },
             Form::Refused(error) => return Err(error.clone()),
+            // Serde code, untyped data and raw JSON can be anything.
+            _ => Object::new(),
         };
-        let format = find_attr!(model.ty.attrs(), Format(_));
-        schema.extend(format.map(|format| ("format", Any::new(format))));
+        schema.extend(model.text_format().map(|format| ("format", Any::new(format))));
         Ok(if model.reads_null_as_empty() { nullable(schema) } else { schema })
     }
 
     /// The schema of a struct, or of the content of a variant.
     pub(super) fn body(&mut self, body: &'static Body) -> Result<Object, Error> {
-        match (body.arrangement, body.content()) {
+        match (body.arrangement(), body.content()) {
             (_, Some(only)) => self.member(only),
             (Arrangement::Keyed, _) => {
                 let mut keys = Keys::default();
                 self.add_body(&mut keys, body)?;
-                keys.denies_unknown = body.denies_unknown;
+                keys.denies_unknown = body.denies_unknown();
                 Ok(keys.into_object())
             }
             (Arrangement::Positional, _) => self.positional(body),
@@ -78,7 +72,7 @@ impl Generator {
         let members = || body.own();
         let items: Vec<Object> =
             members().map(|member| self.member(member)).collect::<Result<_, _>>()?;
-        let required = Vec::from_iter(members().map(|member| self.is_required(body, member)));
+        let required = Vec::from_iter(members().map(Member::is_required));
         let (most, least) =
             (items.len(), required.iter().rposition(|&is| is).map_or(0, |last| last + 1));
         let mut schema = object! { "type": "array" };
@@ -87,46 +81,34 @@ impl Generator {
         Ok(schema)
     }
 
-    pub(super) fn is_required(&self, body: &Body, member: &Member) -> bool {
-        match self.side {
-            Side::Write => !member.omit.is_possible(),
-            Side::Read => body.absence(member) == Absence::Required,
-        }
-    }
-
     pub(super) fn member(&mut self, member: &'static Member) -> Result<Object, Error> {
-        let (field, model) = (member.field, member.node.model());
-        let schema = match member.serde {
-            Some(_) => Object::new(),
-            None if member.is_quoted => quoted(field.ty()),
-            None => (self.secret_if(field.is_secret(), |this| this.schema(model)))
-                .map_err(|error| error.within(Segment::field(member.key)))?,
+        let (field, model) = (member.field(), member.model());
+        let schema = match member.has_serde_code() {
+            true => Object::new(),
+            false if member.is_quoted() => quoted(field.ty()),
+            false => (self.secret_if(field.is_secret(), |this| this.schema(model)))
+                .map_err(|error| error.within(Segment::field(member.key())))?,
         };
         Ok(described(schema, field.docs()))
     }
 
-    /// What an absent `member` becomes, if that may be shown. `whole` is its struct's default.
-    pub(super) fn default(&self, body: &Body, member: &Member, whole: Option<&Any>) -> Option<Raw> {
-        let (field, ty) = (member.field, member.field.ty());
-        let has_own_form = member.serde.is_some() || member.is_quoted;
-        let text = |value: Value<'_>| Raw::new(&json::to_string(value).ok()?).ok();
-        match body.absence(member) {
-            Absence::Required | Absence::Null => None,
-            _ if self.side == Side::Write || has_own_form => None,
-            _ if self.is_secret || field.is_secret() || ty.may_hold_secret() => None,
-            Absence::StructDefault => text(whole?.value().field(field.index()).ok()?),
-            Absence::FieldDefault | Absence::TypeDefault => {
-                text(Any::build(ty, |slot| slot.field_default(field)).ok()?.value())
-            }
+    /// What an absent `member` becomes, if that may be shown.
+    pub(super) fn default(&self, member: &Member) -> Option<Raw> {
+        let field = member.field();
+        let has_own_form = member.has_serde_code() || member.is_quoted();
+        let is_secret = self.is_secret || field.is_secret() || field.ty().may_hold_secret();
+        if self.side == Side::Write || has_own_form || is_secret {
+            return None;
         }
+        Raw::new(&json::to_string(member.default_value().ok()??.value()).ok()?).ok()
     }
 
     /// The schema of the keys of a map, if not every string is one.
     pub(super) fn key(&self, model: &'static Model) -> Option<Object> {
         let model = model.innermost();
-        match (&model.form, model.ty.kind()) {
+        match (model.form(), model.ty().kind()) {
             (Form::Scalar, Kind::Bool) => Some(object! { "enum": ["false", "true"] }),
-            (Form::Scalar, Kind::Char) => Some(scalar(model.ty)),
+            (Form::Scalar, Kind::Char) => Some(scalar(model)),
             (Form::Scalar, kind) if kind.is_signed() => {
                 Some(object! { "pattern": "^(0|-?[1-9][0-9]*)$" })
             }
@@ -134,7 +116,7 @@ impl Generator {
                 Some(object! { "pattern": "^(0|[1-9][0-9]*)$" })
             }
             (Form::Enum(variants), _)
-                if variants.tagging == Tagging::External && self.has_fixed_names(variants) =>
+                if variants.tagging() == Tagging::External && self.has_fixed_names(variants) =>
             {
                 let names = variants.tagged().filter(|case| case.is_unit()).flat_map(Case::names);
                 Some(object! { "enum": Vec::from_iter(names) })
@@ -144,11 +126,11 @@ impl Generator {
     }
 }
 
-fn scalar(ty: Type) -> Object {
-    match (ty.kind(), integer_range(ty)) {
+fn scalar(model: &Model) -> Object {
+    match (model.ty().kind(), model.integer_range()) {
         (kind, Some((least, most))) => {
             let mut schema = object! { "type": "integer", "minimum": least, "maximum": most };
-            let has_gap = kind.is_signed() && matches!(ty.shape(), Shape::NonZero);
+            let has_gap = kind.is_signed() && model.excludes_zero();
             schema.extend(has_gap.then(|| ("not", Any::new(object! { "const": 0 }))));
             schema
         }
@@ -160,10 +142,10 @@ fn scalar(ty: Type) -> Object {
 
 /// Go's `string` option.
 fn quoted(ty: Type) -> Object {
-    match (ty.kind(), ty.held()) {
-        _ if ty == behind_pointers(ty) => object! { "type": "string" },
-        (Kind::Pointer, Some(target)) => quoted(target),
-        _ => object! { "type": ["string", "null"] },
+    match (ty.kind(), ty.element()) {
+        (Kind::Pointer, Ok(target)) => quoted(target),
+        (Kind::Option, _) => object! { "type": ["string", "null"] },
+        _ => object! { "type": "string" },
     }
 }
 

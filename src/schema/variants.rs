@@ -7,25 +7,24 @@ use core::iter::once;
 use super::generator::{Generator, described};
 use super::keys::{Keys, choice};
 use crate::json::Object;
-use crate::wire::body::Arrangement;
-use crate::wire::variants::{Case, Placement, Tagging, Variants};
-use crate::wire::{Form, Model, Side};
+use crate::wire::{Arrangement, Case, Form, Model, Placement, Side, Tagging, Variants};
 use crate::{Any, Error};
 
 impl Generator {
     pub(super) fn variants(&mut self, variants: &'static Variants) -> Result<Object, Error> {
         let names = || variants.tagged().flat_map(Case::names);
-        let is_bare = |case: &Case| case.is_unit() && case.variant.docs().is_none();
-        if variants.tagging == Tagging::External
+        let is_bare = |case: &Case| case.is_unit() && case.variant().docs().is_none();
+        if variants.tagging() == Tagging::External
             && self.has_fixed_names(variants)
             && variants.tagged().all(is_bare)
         {
             return Ok(object! { "type": "string", "enum": Vec::from_iter(names()) });
         }
         let mut alternatives = Vec::new();
-        for case in variants.cases.iter().filter(|case| !case.is_skipped) {
+        for case in variants.cases().iter().filter(|case| !case.is_skipped()) {
             alternatives.extend(
-                self.variant(variants, case)?.map(|schema| described(schema, case.variant.docs())),
+                self.variant(variants, case)?
+                    .map(|schema| described(schema, case.variant().docs())),
             );
         }
         let are_exclusive =
@@ -42,14 +41,12 @@ impl Generator {
     fn takes_other_names(&self, variants: &Variants, case: &Case) -> bool {
         self.is_other(variants, case)
             || self.side == Side::Read
-                && variants.is_identifier
-                && (!case.is_unit() || variants.other == Some(case.variant.index()))
+                && variants.is_identifier()
+                && (!case.is_unit() || is_marked_other(variants, case))
     }
 
     fn is_other(&self, variants: &Variants, case: &Case) -> bool {
-        self.side == Side::Read
-            && variants.other == Some(case.variant.index())
-            && !variants.is_identifier
+        self.side == Side::Read && is_marked_other(variants, case) && !variants.is_identifier()
     }
 
     fn variant(
@@ -57,7 +54,7 @@ impl Generator {
         variants: &'static Variants,
         case: &'static Case,
     ) -> Result<Option<Object>, Error> {
-        if case.is_untagged {
+        if case.is_untagged() {
             return self.content(case).map(Some);
         }
         let is_external = case.is_keyed_by_name();
@@ -72,23 +69,23 @@ impl Generator {
         Ok(self.keys_of(variants, case)?.map(|mut keys| {
             keys.denies_unknown |= is_external;
             let mut schema = keys.into_object();
-            let has_aliases = is_external && !case.aliases.is_empty();
+            let has_aliases = is_external && !case.aliases().is_empty();
             schema.extend(has_aliases.then(|| ("maxProperties", Any::new(1))));
             schema
         }))
     }
 
     fn content(&mut self, case: &'static Case) -> Result<Object, Error> {
-        if case.serde.is_some() { Ok(Object::new()) } else { self.body(&case.body) }
+        if case.has_serde_code() { Ok(Object::new()) } else { self.body(case.body()) }
     }
 
     fn name(&self, variants: &Variants, case: &Case) -> Object {
         if self.takes_other_names(variants, case) {
-            let others = variants.tagged().filter(|other| other.variant != case.variant);
+            let others = variants.tagged().filter(|other| other.variant() != case.variant());
             return object! { "type": "string", "not": object! { "enum": Vec::from_iter(others.flat_map(Case::names)) } };
         }
-        match case.aliases.is_empty() {
-            true => object! { "const": case.name },
+        match case.aliases().is_empty() {
+            true => object! { "const": case.name() },
             false => object! { "enum": Vec::from_iter(case.names()) },
         }
     }
@@ -100,10 +97,10 @@ impl Generator {
         variants: &'static Variants,
     ) -> Result<(), Error> {
         let mut alternatives = Vec::new();
-        for case in variants.cases.iter().filter(|case| !case.is_skipped) {
-            let is_null = case.is_untagged && case.is_unit() && self.side == Side::Read;
+        for case in variants.cases().iter().filter(|case| !case.is_skipped()) {
+            let is_null = case.is_untagged() && case.is_unit() && self.side == Side::Read;
             match is_null {
-                true => alternatives.push(keys.without(model.keys().signs())),
+                true => alternatives.push(keys.without(model.identifying_keys())),
                 false => alternatives.extend(self.keys_of(variants, case)?),
             }
         }
@@ -118,11 +115,11 @@ impl Generator {
         case: &'static Case,
     ) -> Result<Option<Keys>, Error> {
         let mut keys = Keys::default();
-        if let Some(tag) = case.tag {
+        if let Some(tag) = case.tag() {
             keys.add(once(tag), true, || Ok(self.name(variants, case)))?;
         }
         let is_other = self.is_other(variants, case);
-        match (case.placement, variants.tagging) {
+        match (case.placement(), variants.tagging()) {
             // A reader takes the key of the content after a unit too.
             (Placement::Under(_) | Placement::Omitted, Tagging::Adjacent { content, .. }) => {
                 let is_required =
@@ -130,7 +127,7 @@ impl Generator {
                 keys.add(once(content), is_required, || {
                     if is_other { Ok(Object::new()) } else { self.content(case) }
                 })?;
-                keys.denies_unknown = case.body.denies_unknown;
+                keys.denies_unknown = case.body().denies_unknown();
             }
             (Placement::Under(_), _) if is_other => keys.allow_any(),
             (Placement::Under(_), _) => {
@@ -142,33 +139,39 @@ impl Generator {
     }
 
     fn with_content(&mut self, mut keys: Keys, case: &'static Case) -> Result<Option<Keys>, Error> {
-        let only = case.body.content().filter(|only| only.serde.is_none());
-        let has_keys = match only.map(|only| &only.node.model().innermost().form) {
-            Some(Form::Struct(body)) => body.arrangement != Arrangement::Positional,
+        let only = case.body().content().filter(|only| !only.has_serde_code());
+        let has_keys = match only.map(|only| only.model().innermost().form()) {
+            Some(Form::Struct(body)) => body.arrangement() != Arrangement::Positional,
             Some(form) => !matches!(
                 form,
                 Form::Scalar | Form::Text | Form::Displayed | Form::Sequence(_) | Form::Array(..)
             ),
-            None => case.body.arrangement != Arrangement::Positional,
+            None => case.body().arrangement() != Arrangement::Positional,
         };
         keys.denies_unknown = denies_beside_tag(case);
-        match case.serde {
-            Some(_) => keys.allow_any(),
-            None if has_keys => self.add_body(&mut keys, &case.body)?,
-            None => return Ok(None),
+        match case.has_serde_code() {
+            true => keys.allow_any(),
+            false if has_keys => self.add_body(&mut keys, case.body())?,
+            false => return Ok(None),
         }
         Ok(Some(keys))
     }
 }
 
+fn is_marked_other(variants: &Variants, case: &Case) -> bool {
+    variants.other().is_some_and(|other| other.variant() == case.variant())
+}
+
 /// As in serde, it is up to the type inside a newtype variant, and a unit variant denies nothing.
 fn denies_beside_tag(case: &'static Case) -> bool {
-    match case.body.content().map(|only| &only.node.model().innermost().form) {
-        Some(Form::Struct(body)) => body.denies_unknown || body.arrangement == Arrangement::Unit,
+    match case.body().content().map(|only| only.model().innermost().form()) {
+        Some(Form::Struct(body)) => {
+            body.denies_unknown() || body.arrangement() == Arrangement::Unit
+        }
         Some(Form::Enum(inner)) => {
-            inner.tagging == Tagging::External && inner.untagged().next().is_none()
+            inner.tagging() == Tagging::External && inner.untagged().next().is_none()
         }
         Some(_) => false,
-        None => case.body.denies_unknown && !case.is_unit(),
+        None => case.body().denies_unknown() && !case.is_unit(),
     }
 }

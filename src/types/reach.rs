@@ -88,7 +88,14 @@ impl Type {
     }
 
     /// Whether a value can hold a secret, also in a part whose type is not known from this one.
-    pub(crate) fn may_hold_secret(self) -> bool {
+    ///
+    /// ```
+    /// use rtype::{Any, Type};
+    ///
+    /// let list = Type::of::<Vec<Any>>();
+    /// assert!(list.may_hold_secret() && !list.reaches_secret());
+    /// ```
+    pub fn may_hold_secret(self) -> bool {
         static ANSWERS: TypeCache<bool> = TypeCache::new();
         let is_unknown = |ty: Type| {
             ty.kind() == Kind::Interface

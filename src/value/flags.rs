@@ -47,6 +47,11 @@ impl Tag {
         Self::with_only(self.ty().0, self.bits() | if is_secret { flag::SECRET } else { 0 })
     }
 
+    #[cfg(feature = "json")]
+    pub(crate) fn read_only(self) -> Self {
+        Self::with_only(self.ty().0, self.bits() | flag::STICKY)
+    }
+
     /// The flags for a part that does not escape a private embedded field.
     #[inline(always)]
     fn stuck(self) -> u8 {

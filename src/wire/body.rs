@@ -17,8 +17,16 @@ use crate::value::build::assemble::{closed, private_field};
 use crate::{Error, Field, Fields, Kind, Style, Type, Value, Variant};
 
 /// How the members of a [`Body`] are arranged.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Arrangement {
+///
+/// ```
+/// use rtype::wire::{Arrangement, Form, Model, Side};
+///
+/// let pair = Model::of(rtype::Type::of::<(u8, bool)>(), Side::Write).form();
+/// assert!(matches!(pair, Form::Struct(body) if body.arrangement() == Arrangement::Positional));
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Arrangement {
     /// Under their keys.
     Keyed,
     /// One after another.
@@ -31,8 +39,23 @@ pub(crate) enum Arrangement {
     Unit,
 }
 
-pub(crate) struct Body {
+/// The fields of a struct, tuple or variant, as they stand outside the program.
+///
+/// ```
+/// use rtype::wire::{Form, Member, Model, Side};
+///
+/// #[derive(rtype::Reflect)]
+/// #[serde(tag = "type", rename_all = "UPPERCASE")]
+/// struct Point { x: i32, y: i32 }
+///
+/// let model = Model::of(rtype::Type::of::<Point>(), Side::Write);
+/// let Form::Struct(body) = model.form() else { panic!() };
+/// assert_eq!(body.tag(), Some(("type", "Point")));
+/// assert!(body.own().map(Member::key).eq(["X", "Y"]));
+/// ```
+pub struct Body {
     pub(crate) ty: Type,
+    pub(super) side: Side,
     pub(crate) variant: Option<Variant>,
     pub(crate) record: &'static Record,
     pub(crate) arrangement: Arrangement,
@@ -54,8 +77,27 @@ pub(crate) struct Body {
     pub(super) unnamed_parts: OnceRef<Box<[&'static Member]>>,
 }
 
-pub(crate) struct Member {
+/// One field of a [`Body`].
+///
+/// ```
+/// use rtype::wire::{Form, Model, Side};
+///
+/// #[derive(rtype::Reflect)]
+/// struct Query {
+///     #[serde(rename = "q", alias = "search")]
+///     #[tag(help = "what to find")]
+///     pub text: String,
+/// }
+///
+/// let model = Model::of(rtype::Type::of::<Query>(), Side::Read);
+/// let Form::Struct(body) = model.form() else { panic!() };
+/// let text = &body.members()[0];
+/// assert!(text.names().eq(["q", "search"]) && text.is_required());
+/// assert_eq!(text.field().tag("help"), Some("what to find"));
+/// ```
+pub struct Member {
     pub(crate) field: Field,
+    pub(super) owner: Owner,
     pub(crate) node: Node,
     pub(crate) role: Role,
     pub(crate) key: &'static str,
@@ -71,13 +113,36 @@ pub(crate) struct Member {
     absence: OnceRef<Absence>,
 }
 
-pub(crate) enum Role {
+/// What a member knows of its body.
+#[derive(Clone, Copy)]
+pub(super) struct Owner {
+    pub(super) ty: Type,
+    is_keyed: bool,
+    has_default: bool,
+}
+
+/// Where a [`Member`] stands in its body.
+///
+/// ```
+/// use rtype::wire::{Form, Model, Role, Side};
+///
+/// #[derive(rtype::Reflect)]
+/// struct Login { #[serde(skip_serializing)] pub password: String }
+///
+/// let model = Model::of(rtype::Type::of::<Login>(), Side::Write);
+/// let Form::Struct(body) = model.form() else { panic!() };
+/// assert!(matches!(body.members()[0].role(), Role::Skipped));
+/// ```
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Role {
     /// Under its key, or at its position.
     Own,
     /// Its own keys stand among those of the body.
     Flattened,
     /// An embedded struct, behind any pointers and options, without the keys that others hide.
     Inlined(Box<Body>),
+    /// Nowhere: an attribute says so, or another member hides its key.
     Skipped,
 }
 
@@ -110,8 +175,20 @@ impl Omit {
 }
 
 /// What a member becomes when the input does not have it.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Absence {
+///
+/// ```
+/// use rtype::wire::{Absence, Form, Member, Model, Side};
+///
+/// #[derive(rtype::Reflect)]
+/// struct Page { pub size: u8, pub after: Option<u64> }
+///
+/// let model = Model::of(rtype::Type::of::<Page>(), Side::Read);
+/// let Form::Struct(body) = model.form() else { panic!() };
+/// assert!(body.own().map(Member::absence).eq([Absence::Required, Absence::Null]));
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Absence {
     /// An error.
     Required,
     /// What the field's own `default` makes.
@@ -147,6 +224,9 @@ impl Body {
             let only = body.members.iter().position(Member::is_own);
             body.arrangement = only.map_or(Arrangement::Unit, Arrangement::Transparent);
         }
+        let is_keyed = body.arrangement == Arrangement::Keyed;
+        let owner = Owner { ty, is_keyed, has_default: body.has_default };
+        body.members.iter_mut().for_each(|member| member.owner = owner);
         body
     }
 
@@ -157,8 +237,9 @@ impl Body {
     }
 
     fn new(ty: Type, variant: Option<Variant>, record: &'static Record, side: Side) -> Self {
+        let owner = Owner { ty, is_keyed: record.style == Style::Named, has_default: false };
         let members: Box<[Member]> =
-            Fields::new(record.fields()).map(|field| Member::new(field, side)).collect();
+            Fields::new(record.fields()).map(|field| Member::new(field, owner, side)).collect();
         let arrangement = match (record.style, record.all.len(), members.first()) {
             (Style::Named, ..) => Arrangement::Keyed,
             (Style::Tuple, 0, _) if ty.kind() == Kind::Tuple => Arrangement::Unit,
@@ -178,6 +259,7 @@ impl Body {
         let denies_unknown = find_attr!(ty.attrs(), DenyUnknown);
         Self {
             ty,
+            side,
             variant,
             record,
             arrangement,
@@ -196,7 +278,7 @@ impl Body {
     }
 
     /// The one member of a newtype or a transparent struct.
-    pub(crate) fn content(&self) -> Option<&Member> {
+    pub fn content(&self) -> Option<&Member> {
         match self.arrangement {
             Arrangement::Newtype => self.members.first(),
             Arrangement::Transparent(index) => self.members.get(index),
@@ -205,17 +287,17 @@ impl Body {
     }
 
     /// The members that stand under their own key or position.
-    pub(crate) fn own(&self) -> impl Iterator<Item = &Member> + Clone {
+    pub fn own(&self) -> impl Iterator<Item = &Member> + Clone {
         self.members.iter().filter(|member| member.is_own())
     }
 
     /// The members whose keys stand among this body's.
-    pub(crate) fn parts(&self) -> impl Iterator<Item = &Member> + Clone {
+    pub fn parts(&self) -> impl Iterator<Item = &Member> + Clone {
         self.members.iter().filter(|member| member.is_part())
     }
 
     /// Whether the type alone tells the keys, so that a format can leave them out.
-    pub(crate) fn has_fixed_keys(&self) -> bool {
+    pub fn has_fixed_keys(&self) -> bool {
         self.parts().all(|part| {
             let Role::Inlined(body) = &part.role else { return false };
             let target = |ty: &Type| ty.held().filter(|_| ty.kind() == Kind::Pointer);
@@ -243,37 +325,16 @@ impl Body {
     /// What `member` becomes when the input does not have it.
     #[inline]
     pub(crate) fn absence(&self, member: &Member) -> Absence {
-        *member.absence.get_or_init(|| match self.find_absence(member) {
-            Absence::Required => &Absence::Required,
-            Absence::FieldDefault => &Absence::FieldDefault,
-            Absence::StructDefault => &Absence::StructDefault,
-            Absence::TypeDefault => &Absence::TypeDefault,
-            Absence::Null => &Absence::Null,
-        })
-    }
-
-    fn find_absence(&self, member: &Member) -> Absence {
-        let may_be_omitted = member.omit.if_empty || member.omit.if_zero;
-        match self.absence_of_skipped(member.field.def) {
-            Absence::TypeDefault if !matches!(member.role, Role::Skipped) && !may_be_omitted => {
-                let is_null = self.arrangement == Arrangement::Keyed && member.is_optional();
-                if is_null { Absence::Null } else { Absence::Required }
-            }
-            absence => absence,
-        }
+        member.absence()
     }
 
     /// What a field becomes that no input has.
     pub(super) fn absence_of_skipped(&self, def: &FieldDef) -> Absence {
-        match find_attr!(def.attrs, Default(_)) {
-            Some(_) => Absence::FieldDefault,
-            None if self.has_default => Absence::StructDefault,
-            None => Absence::TypeDefault,
-        }
+        source_of_default(def, self.has_default)
     }
 
     /// The struct's name, or the enum's and the variant's.
-    pub(crate) fn title(&self) -> alloc::string::String {
+    pub fn title(&self) -> alloc::string::String {
         self.variant.map_or_else(|| self.ty.name().into(), |variant| alloc::format!("{variant:?}"))
     }
 
@@ -319,7 +380,7 @@ impl Body {
 }
 
 impl Member {
-    fn new(field: Field, side: Side) -> Self {
+    fn new(field: Field, owner: Owner, side: Side) -> Self {
         let attrs = field.attrs();
         let tag = GoTag::parse(field.tag("json").unwrap_or_default());
         let role = match find_attr!(attrs, Flatten) {
@@ -329,6 +390,7 @@ impl Member {
         };
         Self {
             field,
+            owner,
             node: Node {
                 is_under_go_tag: field.tag("json").is_some(),
                 ..Node::new(field.ty(), side)
@@ -346,6 +408,29 @@ impl Member {
             serde: serde_hook(attrs, side),
             absence: OnceRef::new(),
             keys: OnceRef::new(),
+        }
+    }
+
+    /// What it becomes when the input does not have it. Ask a model for [`Side::Read`].
+    #[inline]
+    pub fn absence(&self) -> Absence {
+        *self.absence.get_or_init(|| match self.find_absence() {
+            Absence::Required => &Absence::Required,
+            Absence::FieldDefault => &Absence::FieldDefault,
+            Absence::StructDefault => &Absence::StructDefault,
+            Absence::TypeDefault => &Absence::TypeDefault,
+            Absence::Null => &Absence::Null,
+        })
+    }
+
+    fn find_absence(&self) -> Absence {
+        let may_be_omitted = self.omit.if_empty || self.omit.if_zero;
+        match source_of_default(self.field.def, self.owner.has_default) {
+            Absence::TypeDefault if !matches!(self.role, Role::Skipped) && !may_be_omitted => {
+                let is_null = self.owner.is_keyed && self.is_optional();
+                if is_null { Absence::Null } else { Absence::Required }
+            }
+            absence => absence,
         }
     }
 
@@ -383,7 +468,7 @@ impl Member {
     }
 
     /// The key, and then the aliases.
-    pub(crate) fn names(&self) -> impl Iterator<Item = &'static str> + Clone {
+    pub fn names(&self) -> impl Iterator<Item = &'static str> + Clone {
         core::iter::once(self.key).chain(self.aliases.iter().copied())
     }
 
@@ -416,13 +501,21 @@ impl Model {
         })
     }
 
-    /// The model inside all wrappers and options.
-    pub(crate) fn innermost(&'static self) -> &'static Model {
+    /// The model inside all wrappers and options: that of `u8` for an `Option<Box<u8>>`.
+    pub fn innermost(&'static self) -> &'static Model {
         let inner = |model: &&'static Model| match &model.form {
             Form::Option(inner) => Some(inner.model()),
             _ => model.wrapped(),
         };
         core::iter::successors(Some(self), inner).take(super::MOST_LAYERS).last().unwrap_or(self)
+    }
+}
+
+fn source_of_default(def: &FieldDef, owner_has_default: bool) -> Absence {
+    match find_attr!(def.attrs, Default(_)) {
+        Some(_) => Absence::FieldDefault,
+        None if owner_has_default => Absence::StructDefault,
+        None => Absence::TypeDefault,
     }
 }
 

@@ -1,7 +1,32 @@
-//! What a type looks like outside the program.
+//! What a type looks like outside the program: keys, skips, defaults, flattening and tagging.
 //!
-//! JSON, the serde bridge, merging and schemas all read this one model, so they cannot disagree.
-//! serde's attributes and Go's `json` tag both end up here.
+//! JSON, the serde bridge, merging and schemas all read this one model, so they cannot disagree,
+//! and nor can a tool of yours. serde's attributes and Go's `json` tag both end up here. Start at
+//! [`Model::of`] and match on its [`Form`]. A model is built on first use, never changes, and lives
+//! as long as the program. `wire-model.md` in the manual has the rules for a whole encoder.
+//!
+//! ```
+//! use rtype::wire::{Form, Model, Side};
+//! use rtype::{Reflect, Value};
+//!
+//! #[derive(Reflect)]
+//! #[serde(rename_all = "camelCase")]
+//! struct User {
+//!     user_name: &'static str,
+//!     #[serde(skip)]
+//!     password: &'static str,
+//! }
+//!
+//! let user = Value::of(&User { user_name: "ada", password: "1815" });
+//! let Form::Struct(body) = Model::of(user.ty(), Side::Write).form() else { panic!() };
+//! let mut line = String::new();
+//! for entry in body.written(user) {
+//!     let (member, value) = entry?;
+//!     line += &format!("{}={}", member.key(), value.as_str()?);
+//! }
+//! assert_eq!(line, "userName=ada");
+//! # Ok::<(), rtype::Error>(())
+//! ```
 
 pub(crate) mod body;
 pub(crate) mod check;
@@ -12,31 +37,55 @@ pub(crate) mod keys;
 pub(crate) mod names;
 mod serde_code;
 pub(crate) mod variants;
+mod view;
 
 use crate::descriptor::attr::{Attr, find_attr};
 use crate::descriptor::serde_hooks::Code;
-pub(crate) use crate::descriptor::serde_hooks::SerdeHook;
+pub use crate::descriptor::serde_hooks::SerdeHook;
 use crate::descriptor::shape::Shape;
 use crate::descriptor::table::OnceRef;
 use crate::error::error;
 use crate::types::cache::TypeCache;
 use crate::{Error, Guard, Kind, Owned, Type, Value};
-use body::{Arrangement, Body};
+pub use body::{Absence, Arrangement, Body, Member, Role};
 use keys::KeySet;
-use variants::Variants;
+pub use variants::{Case, Placement, Tagging, Variants};
+pub use view::Holder;
 
-/// Names, skips and proxies can differ between the two directions.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Side {
+/// A direction. Names, skips and proxies can differ between the two.
+///
+/// ```
+/// use rtype::wire::{Model, Side};
+///
+/// #[derive(rtype::Reflect)]
+/// #[serde(rename(serialize = "Reply"))]
+/// struct Message;
+///
+/// let name = |side| Model::of(rtype::Type::of::<Message>(), side).name();
+/// assert_eq!((name(Side::Write), name(Side::Read)), ("Reply", "Message"));
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Side {
+    /// From a value to outside data.
     Write,
+    /// From outside data to a value.
     Read,
 }
 
 /// The wire form of one type, in one direction.
-pub(crate) struct Model {
+///
+/// ```
+/// use rtype::Type;
+/// use rtype::wire::{Form, Model, Side};
+///
+/// let address = Model::of(Type::of::<std::net::Ipv4Addr>(), Side::Write);
+/// assert!(matches!(address.form(), Form::Displayed));
+/// assert_eq!(address.text_format(), Some("ipv4"));
+/// ```
+pub struct Model {
     pub(crate) ty: Type,
+    side: Side,
     /// The name that formats know the type by, without generic arguments.
-    #[cfg_attr(not(feature = "serde"), allow(dead_code))]
     pub(crate) name: &'static str,
     pub(crate) form: Form,
     /// What a format that is not text uses in place of a text form.
@@ -54,28 +103,46 @@ pub(crate) struct Model {
     keys: OnceRef<KeySet>,
 }
 
-pub(crate) enum Form {
+/// Which kind of description a [`Model`] is, with the links to its parts.
+///
+/// ```
+/// use rtype::Type;
+/// use rtype::wire::{Form, Model, Side};
+///
+/// let form = Model::of(Type::of::<Box<[u8]>>(), Side::Read).form();
+/// assert!(matches!(form, Form::Sequence(element) if element.ty() == Type::of::<u8>()));
+/// ```
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Form {
     /// A number, `bool` or `char`, as the type's kind says.
     Scalar,
     /// `String`, `str` or `Path`, or a pointer to one of the last two.
     Text,
     /// A string, through the type's `Display` and `FromStr`.
     Displayed,
+    /// Null, or else the payload.
     Option(Node),
     /// A pointer to something other than `str` or a slice.
     Pointer(Node),
     /// Written as an option of its target, and read as a pointer to nothing.
     Weak(Node),
+    /// A cell, lock or atomic, which looks like what it holds.
     Cell(Node),
     /// A slice, list or set, or a pointer to a slice.
     Sequence(Node),
+    /// That many elements.
     Array(Node, usize),
+    /// Entries whose keys are data.
     Map {
+        /// The keys.
         key: Node,
+        /// The values.
         value: Node,
     },
     /// A struct or tuple.
     Struct(Body),
+    /// One of several variants.
     Enum(Variants),
     /// Stands for the type of the node, by conversion.
     Proxy(Node),
@@ -94,7 +161,15 @@ pub(crate) enum Form {
 }
 
 /// A link to another type's model, followed on first use so that types can be recursive.
-pub(crate) struct Node {
+///
+/// ```
+/// use rtype::wire::{Form, Model, Side};
+///
+/// let list = Model::of(rtype::Type::of::<Vec<String>>(), Side::Write);
+/// let Form::Sequence(element) = list.form() else { panic!() };
+/// assert!(matches!(element.model().form(), Form::Text));
+/// ```
+pub struct Node {
     pub(crate) ty: Type,
     side: Side,
     is_under_go_tag: bool,
@@ -106,15 +181,17 @@ impl Node {
         Self { ty, side, is_under_go_tag: false, model: OnceRef::new() }
     }
 
+    /// The model of the linked type, in the same direction.
     #[inline]
-    pub(crate) fn model(&self) -> &'static Model {
+    pub fn model(&self) -> &'static Model {
         self.model.get_or_init(|| Model::find(self.ty, self.side, self.is_under_go_tag))
     }
 }
 
 impl Model {
+    /// The model of `ty`. Every type has one, which may be [`Form::Refused`].
     #[inline]
-    pub(crate) fn of(ty: Type, side: Side) -> &'static Self {
+    pub fn of(ty: Type, side: Side) -> &'static Self {
         static MODELS: [TypeCache<Model>; 2] = [const { TypeCache::new() }; 2];
         MODELS[side as usize].get_or_insert(ty, || Self::new(ty, side))
     }
@@ -136,6 +213,7 @@ impl Model {
         let form = stand_in(ty, side).unwrap_or_else(|| structural(ty, side));
         Self {
             ty,
+            side,
             name: renamed(ty.attrs(), side).unwrap_or(ty.0.name.text),
             compact: serde_hook(ty.attrs(), side).filter(|_| matches!(form, Form::Displayed)),
             is_bytes: find_attr!(ty.attrs(), Bytes),
@@ -171,7 +249,7 @@ impl Model {
     }
 
     /// Whether `null` reads as an empty list or map, as Go writes those.
-    pub(crate) fn reads_null_as_empty(&self) -> bool {
+    pub fn reads_null_as_empty(&self) -> bool {
         self.is_under_go_tag && matches!(self.form, Form::Sequence(_) | Form::Map { .. })
     }
 
@@ -183,13 +261,13 @@ impl Model {
         value: Value<'_>,
         then: impl FnOnce(Option<Value<'_>>) -> R,
     ) -> Result<R, Error> {
-        match self.inner(value) {
+        match self.find_inner(value) {
             Ok(ref inner) => Ok(then(inner.as_ref().map(Inner::value))),
             Err(error) => Err(error),
         }
     }
 
-    fn inner<'a>(&self, value: Value<'a>) -> Result<Option<Inner<'a>>, Error> {
+    fn find_inner<'a>(&self, value: Value<'a>) -> Result<Option<Inner<'a>>, Error> {
         Ok(match self.form {
             Form::Pointer(_) | Form::Untyped => Some(Inner::Part(value.deref()?)),
             Form::Option(_) => value.0.payload().map(Value).map(Inner::Part),
@@ -212,7 +290,7 @@ impl Model {
     }
 
     /// This model, and then each that it wraps. A type that wraps only itself is cut short.
-    pub(crate) fn layers(&'static self) -> impl Iterator<Item = &'static Model> {
+    pub fn layers(&'static self) -> impl Iterator<Item = &'static Model> {
         core::iter::successors(Some(self), |model| model.wrapped()).take(MOST_LAYERS)
     }
 }

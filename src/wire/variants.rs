@@ -10,7 +10,21 @@ use crate::descriptor::attr::find_attr;
 use crate::error::{Reason, error, excerpt, suggest};
 use crate::{Error, Type, Value, Variant};
 
-pub(crate) struct Variants {
+/// The variants of an enum, as they stand outside the program.
+///
+/// ```
+/// use rtype::wire::{Case, Form, Model, Side};
+///
+/// #[derive(rtype::Reflect)]
+/// #[serde(rename_all = "lowercase")]
+/// enum Level { Low, High, #[serde(untagged)] Exact(u8) }
+///
+/// let model = Model::of(rtype::Type::of::<Level>(), Side::Read);
+/// let Form::Enum(variants) = model.form() else { panic!() };
+/// assert!(variants.tagged().map(Case::name).eq(["low", "high"]));
+/// assert_eq!(variants.untagged().count(), 1);
+/// ```
+pub struct Variants {
     pub(crate) tagging: Tagging,
     /// One for each variant, at that variant's index.
     pub(crate) cases: Box<[Case]>,
@@ -28,17 +42,44 @@ pub(crate) struct Variants {
 }
 
 /// Where the name of a variant stands, unless the variant is untagged.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Tagging {
+///
+/// ```
+/// use rtype::wire::{Form, Model, Side, Tagging};
+///
+/// #[derive(rtype::Reflect)]
+/// #[serde(tag = "op")]
+/// enum Edit { Undo }
+///
+/// let form = Model::of(rtype::Type::of::<Edit>(), Side::Write).form();
+/// assert!(matches!(form, Form::Enum(it) if it.tagging() == Tagging::Internal("op")));
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Tagging {
     /// As the only key, or alone for a unit variant.
     External,
     /// Under this key, among the variant's own.
     Internal(&'static str),
     /// Under one key, with the content under another.
-    Adjacent { tag: &'static str, content: &'static str },
+    Adjacent {
+        /// The key of the name.
+        tag: &'static str,
+        /// The key of the content.
+        content: &'static str,
+    },
 }
 
-pub(crate) struct Case {
+/// One of the [`Variants`].
+///
+/// ```
+/// use rtype::wire::{Form, Model, Side};
+///
+/// let model = Model::of(rtype::Type::of::<Result<u8, String>>(), Side::Write);
+/// let Form::Enum(variants) = model.form() else { panic!() };
+/// let ok = &variants.cases()[0];
+/// assert_eq!((ok.name(), ok.tag(), ok.body().members().len()), ("Ok", None, 1));
+/// ```
+pub struct Case {
     pub(crate) variant: Variant,
     pub(crate) name: &'static str,
     pub(crate) aliases: Box<[&'static str]>,
@@ -55,8 +96,21 @@ pub(crate) struct Case {
 }
 
 /// Where the content of a variant is written. With [`Case::tag`] it is all that a writer needs.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Placement {
+///
+/// ```
+/// use rtype::wire::{Case, Form, Model, Placement, Side};
+///
+/// #[derive(rtype::Reflect)]
+/// #[serde(tag = "t", content = "c")]
+/// enum Order { Move(i8), Stop }
+///
+/// let model = Model::of(rtype::Type::of::<Order>(), Side::Write);
+/// let Form::Enum(variants) = model.form() else { panic!() };
+/// assert!(variants.tagged().map(Case::placement).eq([Placement::Under("c"), Placement::Omitted]));
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Placement {
     /// By itself: `1`.
     Alone,
     /// Under this key: `{"Move": 1}`, or with a tag `{"t": "Move", "c": 1}`.
@@ -179,12 +233,12 @@ impl Variants {
     }
 
     /// The variants that go by a name.
-    pub(crate) fn tagged(&self) -> impl Iterator<Item = &Case> + Clone {
+    pub fn tagged(&self) -> impl Iterator<Item = &Case> + Clone {
         self.cases.iter().filter(|case| !case.is_skipped && !case.is_untagged)
     }
 
     /// The variants that are tried in turn when no name fits.
-    pub(crate) fn untagged(&self) -> impl Iterator<Item = &Case> + Clone {
+    pub fn untagged(&self) -> impl Iterator<Item = &Case> + Clone {
         self.cases.iter().filter(|case| !case.is_skipped && case.is_untagged)
     }
 
@@ -202,27 +256,27 @@ impl Variants {
 
 impl Case {
     /// The name, and then the aliases.
-    pub(crate) fn names(&self) -> impl Iterator<Item = &'static str> + Clone {
+    pub fn names(&self) -> impl Iterator<Item = &'static str> + Clone {
         core::iter::once(self.name).chain(self.aliases.iter().copied())
     }
 
     /// Whether the variant has no content outside the program.
-    pub(crate) fn is_unit(&self) -> bool {
+    pub fn is_unit(&self) -> bool {
         self.serde.is_none() && self.body.arrangement == Arrangement::Unit
     }
 
     /// Whether the name is the key of the content.
-    pub(crate) fn is_keyed_by_name(&self) -> bool {
+    pub fn is_keyed_by_name(&self) -> bool {
         self.tag.is_none() && !self.is_untagged
     }
 
     /// Whether it is written as its name alone, unless it stands among other keys.
-    pub(crate) fn is_bare_name(&self) -> bool {
+    pub fn is_bare_name(&self) -> bool {
         self.is_keyed_by_name() && self.is_unit()
     }
 
     /// The keys that the content is read from, where it stands under one.
-    pub(crate) fn content_keys(&self) -> impl Iterator<Item = &'static str> + Clone {
+    pub fn content_keys(&self) -> impl Iterator<Item = &'static str> + Clone {
         let own = if let Placement::Under(key) = self.placement { Some(key) } else { None };
         own.into_iter().chain(self.aliases.iter().copied().filter(|_| self.is_keyed_by_name()))
     }
@@ -239,7 +293,7 @@ impl Case {
     }
 
     /// Whether it is a newtype of an option, which is `None` if a tag stands without content.
-    pub(crate) fn may_lack_content(&self) -> bool {
+    pub fn may_lack_content(&self) -> bool {
         self.serde.is_none() && self.body.content().is_some_and(Member::is_optional)
     }
 

@@ -12,6 +12,7 @@ mod streams;
 #[path = "../support/mod.rs"]
 mod support;
 mod untyped;
+mod wire;
 
 use std::fmt::Debug;
 

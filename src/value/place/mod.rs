@@ -349,6 +349,12 @@ impl<'a, R: Rights> Place<'a, R> {
         Self { tag: self.tag.secret_if(is_secret), ..self }
     }
 
+    /// The same value, as if it lay in a private field.
+    #[cfg(feature = "json")]
+    pub(crate) fn read_only(self) -> Self {
+        Self { tag: self.tag.read_only(), ..self }
+    }
+
     /// Whether steps go through `&mut` accessors. Those may change a value's representation, as
     /// `Cow::to_mut` does, so private values are stepped into by their shared accessors. Only a
     /// pointer can lead out of a private embedded field.

@@ -1,0 +1,8 @@
+//! What code outside the crate sees of a model's private fields, and of the values that it is for.
+
+mod body;
+mod model;
+mod values;
+mod variants;
+
+pub use values::Holder;
