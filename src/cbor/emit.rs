@@ -10,25 +10,25 @@ use crate::{Error, ErrorKind};
 impl Emit for Cbor {
     const CONTEXT_FREE: bool = true;
 
-    #[inline]
+    #[inline(always)]
     fn null(&mut self, out: &mut Vec<u8>) -> Result<(), Error> {
         out.push(NULL);
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn boolean(&mut self, out: &mut Vec<u8>, value: bool) -> Result<(), Error> {
         out.push(if value { TRUE } else { FALSE });
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn unsigned(&mut self, out: &mut Vec<u8>, value: u64, _: Width) -> Result<(), Error> {
         head(out, UNSIGNED, value);
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn signed(&mut self, out: &mut Vec<u8>, value: i64, _: Width) -> Result<(), Error> {
         let (major, argument) = if value < 0 { (NEGATIVE, !value) } else { (UNSIGNED, value) };
         head(out, major, argument.cast_unsigned());
@@ -48,30 +48,30 @@ impl Emit for Cbor {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn f64(&mut self, out: &mut Vec<u8>, value: f64) -> Result<(), Error> {
         let single = value as f32;
         if f64::from(single).to_bits() == value.to_bits() {
             short_float(out, single);
         } else {
-            long_head(out, SIMPLE, 3, value.to_bits());
+            long_head::<8>(out, SIMPLE, value.to_bits());
         }
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn text(&mut self, out: &mut Vec<u8>, text: &str) -> Result<(), Error> {
         string(out, TEXT, text.as_bytes());
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn bytes(&mut self, out: &mut Vec<u8>, bytes: &[u8]) -> Result<(), Error> {
         string(out, BYTES, bytes);
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn open(
         &mut self,
         out: &mut Vec<u8>,
@@ -89,7 +89,7 @@ impl Emit for Cbor {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn close(&mut self, out: &mut Vec<u8>, _: Bracket, len: Option<usize>) -> Result<(), Error> {
         if len.is_none() {
             out.push(BREAK);
@@ -113,27 +113,27 @@ impl Emit for Cbor {
     }
 }
 
-#[inline]
+/// Writes the shortest head that holds `argument`.
+#[inline(always)]
 fn head(out: &mut Vec<u8>, major: u8, argument: u64) {
-    if argument < ONE_BYTE.into() {
-        return out.push(major | argument as u8);
+    match argument {
+        _ if argument < ONE_BYTE.into() => out.push(major | argument as u8),
+        ..=0xff => long_head::<1>(out, major, argument),
+        0x100..=0xffff => long_head::<2>(out, major, argument),
+        0x1_0000..=0xffff_ffff => long_head::<4>(out, major, argument),
+        _ => long_head::<8>(out, major, argument),
     }
-    let exceeds = |most: u64| u8::from(argument > most);
-    long_head(out, major, exceeds(0xff) + exceeds(0xffff) + exceeds(0xffff_ffff), argument);
 }
 
-/// Writes a head whose argument has `1 << size` bytes.
-#[inline]
-fn long_head(out: &mut Vec<u8>, major: u8, size: u8, argument: u64) {
-    // One copy of a fixed length is quicker than a branch for each size.
-    let (mut token, len) = ([major | (ONE_BYTE + size); 9], 1 << size);
-    token[1..].copy_from_slice(&(argument << (64 - 8 * len)).to_be_bytes());
-    let end = out.len() + 1 + len;
-    out.extend_from_slice(&token);
-    out.truncate(end);
+/// Writes a head whose argument follows in `LEN` bytes.
+#[inline(always)]
+fn long_head<const LEN: usize>(out: &mut Vec<u8>, major: u8, argument: u64) {
+    let mut token = [major | (ONE_BYTE + LEN.ilog2() as u8); 9];
+    token[1..=LEN].copy_from_slice(&argument.to_be_bytes()[8 - LEN..]);
+    out.extend_from_slice(&token[..=LEN]);
 }
 
-#[inline]
+#[inline(always)]
 fn string(out: &mut Vec<u8>, major: u8, bytes: &[u8]) {
     head(out, major, bytes.len() as u64);
     out.extend_from_slice(bytes);
@@ -142,8 +142,8 @@ fn string(out: &mut Vec<u8>, major: u8, bytes: &[u8]) {
 #[inline(never)]
 fn short_float(out: &mut Vec<u8>, value: f32) {
     match half::narrow(value) {
-        Some(half) => long_head(out, SIMPLE, 1, half.into()),
-        None => long_head(out, SIMPLE, 2, value.to_bits().into()),
+        Some(half) => long_head::<2>(out, SIMPLE, half.into()),
+        None => long_head::<4>(out, SIMPLE, value.to_bits().into()),
     }
 }
 

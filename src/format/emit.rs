@@ -1,11 +1,13 @@
 //! What a format supplies to be written.
 
+use alloc::boxed::Box;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt::{self, Write};
 
-use super::{Bracket, Format, Width};
+use super::{Bracket, Format, Width, push_prefix};
 use crate::Error;
+use crate::descriptor::hint::out_of_line;
 use crate::error::error;
 
 /// Spells the tokens of a format. The engine decides which to write.
@@ -186,35 +188,38 @@ pub trait Emit: Format + Default {
 /// }
 ///
 /// let mut out = Vec::new();
-/// write_key(&mut out, &Spelled::new(b"port=").unwrap());
+/// write_key(&mut out, &Spelled::new(b"port="));
 /// assert_eq!(out, b" port=");
 /// ```
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Spelled {
-    padded: [u8; 48],
-    len: u8,
+    /// The first of the bytes, padded so that they are copied at once.
+    start: [u8; 32],
+    bytes: Box<[u8]>,
 }
 
 impl Spelled {
-    /// It holds up to 48 bytes. A longer key goes to [`Emit::field`].
-    pub fn new(bytes: &[u8]) -> Option<Self> {
-        let mut padded = [0; 48];
-        padded.get_mut(..bytes.len())?.copy_from_slice(bytes);
-        Some(Self { padded, len: bytes.len() as u8 })
+    /// A key that has these bytes.
+    pub fn new(bytes: &[u8]) -> Self {
+        Self {
+            start: core::array::from_fn(|at| bytes.get(at).map_or(0, |&it| it)),
+            bytes: bytes.into(),
+        }
     }
 
     /// The bytes.
     #[inline]
     pub fn as_bytes(&self) -> &[u8] {
-        &self.padded[..self.len.into()]
+        &self.bytes
     }
 
     /// Adds the bytes to `out`, in a few instructions.
     #[inline(always)]
     pub fn append_to(&self, out: &mut Vec<u8>) {
-        let end = out.len() + usize::from(self.len);
-        out.extend_from_slice(&self.padded);
-        out.truncate(end);
+        match self.bytes.len() {
+            len @ ..=32 => push_prefix(out, &self.start, len),
+            _ => out_of_line(|| out.extend_from_slice(&self.bytes)),
+        }
     }
 }
 

@@ -4,51 +4,50 @@ use alloc::vec::Vec;
 
 use super::MessagePack;
 use super::marker::*;
-use crate::format::{Bracket, Emit, Width};
+use crate::format::{Bracket, Emit, Width, push_prefix};
 use crate::{Error, ErrorKind};
 
 impl Emit for MessagePack {
     const CONTEXT_FREE: bool = true;
     const NEEDS_LENGTHS: bool = true;
 
-    #[inline]
+    #[inline(always)]
     fn null(&mut self, out: &mut Vec<u8>) -> Result<(), Error> {
         out.push(NIL);
         Ok(())
     }
 
     /// rmp-serde writes it as a struct without fields, by position.
-    #[inline]
+    #[inline(always)]
     fn unit_struct(&mut self, out: &mut Vec<u8>) -> Result<(), Error> {
         out.push(FIXARRAY);
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn boolean(&mut self, out: &mut Vec<u8>, value: bool) -> Result<(), Error> {
         out.push(if value { TRUE } else { FALSE });
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn unsigned(&mut self, out: &mut Vec<u8>, value: u64, _: Width) -> Result<(), Error> {
         if value <= FIXINT_LAST.into() {
             out.push(value as u8);
         } else {
-            number(out, UINT8, size_of_number(value), value);
+            number(out, UINT8, value, value);
         }
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn signed(&mut self, out: &mut Vec<u8>, value: i64, _: Width) -> Result<(), Error> {
         let bits = value.cast_unsigned();
-        if (-32..=FIXINT_LAST.into()).contains(&value) {
-            out.push(bits as u8);
-        } else {
+        match value {
+            -32..=127 => out.push(bits as u8),
+            128.. => number(out, UINT8, bits, bits),
             // A negative number takes one bit more than its complement, for the sign.
-            let (first, used) = if value < 0 { (INT8, !bits << 1) } else { (UINT8, bits) };
-            number(out, first, size_of_number(used), bits);
+            ..-32 => number(out, INT8, !bits << 1, bits),
         }
         Ok(())
     }
@@ -61,7 +60,7 @@ impl Emit for MessagePack {
         self.bytes(out, &value.to_be_bytes())
     }
 
-    #[inline]
+    #[inline(always)]
     fn f32(&mut self, out: &mut Vec<u8>, value: f32) -> Result<(), Error> {
         let mut token = [FLOAT32; 5];
         token[1..].copy_from_slice(&value.to_be_bytes());
@@ -69,32 +68,33 @@ impl Emit for MessagePack {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn f64(&mut self, out: &mut Vec<u8>, value: f64) -> Result<(), Error> {
         let mut token = [FLOAT64; 9];
         token[1..].copy_from_slice(&value.to_be_bytes());
-        out.extend_from_slice(&token);
+        push_prefix(out, &token, 9);
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn text(&mut self, out: &mut Vec<u8>, text: &str) -> Result<(), Error> {
         match text.len() {
             len @ ..32 => out.push(FIXSTR + len as u8),
+            len @ ..256 => push_prefix(out, &[STR8, len as u8], 2),
             len => length(out, STR8, 0, len)?,
         }
         out.extend_from_slice(text.as_bytes());
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn bytes(&mut self, out: &mut Vec<u8>, bytes: &[u8]) -> Result<(), Error> {
         length(out, BIN8, 0, bytes.len())?;
         out.extend_from_slice(bytes);
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn open(
         &mut self,
         out: &mut Vec<u8>,
@@ -123,28 +123,29 @@ impl Emit for MessagePack {
     }
 }
 
-/// The least `size` for which `value` fits in `1 << size` bytes.
-#[inline]
-fn size_of_number(value: u64) -> u8 {
-    u8::from(value > 0xff) + u8::from(value > 0xffff) + u8::from(value > 0xffff_ffff)
+/// Writes the low bytes of `value`, as many as `used` needs, after the marker for that size.
+#[inline(always)]
+fn number(out: &mut Vec<u8>, first: u8, used: u64, value: u64) {
+    match used {
+        ..=0xff => sized::<1>(out, first, value),
+        0x100..=0xffff => sized::<2>(out, first + 1, value),
+        0x1_0000..=0xffff_ffff => sized::<4>(out, first + 2, value),
+        _ => sized::<8>(out, first + 3, value),
+    }
 }
 
-/// Writes the marker `first + size`, and the low `1 << size` bytes of `value`.
-#[inline]
-fn number(out: &mut Vec<u8>, first: u8, size: u8, value: u64) {
-    // One copy of a fixed length is quicker than a branch for each size.
-    let (mut token, len) = ([first + size; 9], 1 << size);
-    token[1..].copy_from_slice(&(value << (64 - 8 * len)).to_be_bytes());
-    let end = out.len() + 1 + len;
-    out.extend_from_slice(&token);
-    out.truncate(end);
+#[inline(always)]
+fn sized<const LEN: usize>(out: &mut Vec<u8>, marker: u8, value: u64) {
+    let mut token = [marker; 9];
+    token[1..=LEN].copy_from_slice(&value.to_be_bytes()[8 - LEN..]);
+    out.extend_from_slice(&token[..=LEN]);
 }
 
 /// Writes a length whose shortest form has the marker `first` and `1 << least` bytes.
 #[inline(never)]
 fn length(out: &mut Vec<u8>, first: u8, least: u8, len: usize) -> Result<(), Error> {
     let len = u32::try_from(len).map_err(|_| too_long())?.into();
-    number(out, first - least, size_of_number(len).max(least), len);
+    number(out, first - least, len | u64::from(least) << 8, len);
     Ok(())
 }
 

@@ -3,7 +3,7 @@
 //! Each byte holds seven bits, the lowest first, and its top bit says that more follow. So 300,
 //! or `10_0101100`, is `1_0101100 0_0000010`. Up to eight bytes are handled as one word.
 
-use rtype::format::{Input, Malformed, Width};
+use rtype::format::{Input, Malformed, Width, push_prefix};
 
 /// The top bit of each byte.
 const MORE: u64 = 0x8080_8080_8080_8080;
@@ -15,9 +15,7 @@ pub fn write(out: &mut Vec<u8>, value: u64) {
         0x80..0x100_0000_0000_0000 => {
             let more = value.ilog2() / 7;
             let word = spread(value) | MORE & ((1 << (8 * more)) - 1);
-            let end = out.len() + more as usize + 1;
-            out.extend_from_slice(&word.to_le_bytes());
-            out.truncate(end);
+            push_prefix(out, &word.to_le_bytes(), more as usize + 1);
         }
         _ => write_wide(out, value.into()),
     }

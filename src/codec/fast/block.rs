@@ -4,6 +4,7 @@
 
 use alloc::boxed::Box;
 use alloc::string::String;
+use alloc::vec::Vec;
 
 use crate::descriptor::hint::{out_of_line, unlikely};
 #[cfg(not(all(target_arch = "x86_64", target_feature = "sse2", not(rtype_portable))))]
@@ -126,6 +127,26 @@ impl<'t> Excerpt<'t> {
         bytes.truncate(len);
         // SAFETY: by the invariant they are part of a text, and ASCII borders only on boundaries.
         Some(unsafe { String::from_utf8_unchecked(bytes) })
+    }
+}
+
+/// Adds the first `len` of `bytes` to `out`, by one copy of them all. A `len` past `N` counts as `N`.
+///
+/// For a token that has one of several sizes, this is quicker than `extend_from_slice`.
+///
+/// ```
+/// let mut out = vec![1];
+/// rtype::format::push_prefix(&mut out, &[2, 3, 0, 0], 2);
+/// assert_eq!(out, [1, 2, 3]);
+/// ```
+#[inline(always)]
+pub fn push_prefix<const N: usize>(out: &mut Vec<u8>, bytes: &[u8; N], len: usize) {
+    let end = out.len();
+    out.reserve(N);
+    // SAFETY: there is room for `N` bytes after the end, of which no more are kept than are written.
+    unsafe {
+        out.as_mut_ptr().add(end).copy_from_nonoverlapping(bytes.as_ptr(), N);
+        out.set_len(end + len.min(N));
     }
 }
 

@@ -5,6 +5,7 @@
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
+use core::hint::assert_unchecked;
 use core::slice;
 
 use crate::Value;
@@ -97,7 +98,10 @@ impl<'a, T: Target> Part<'a, T> {
     #[inline(always)]
     pub(crate) fn get<P: Primitive>(self) -> Option<&'a P> {
         // SAFETY: by the invariant, and the op says that the type is this one.
-        (self.link.op == P::OP).then(|| unsafe { &*self.data.cast() })
+        (self.link.op == P::OP).then(|| unsafe {
+            assert_unchecked(!self.data.is_null());
+            &*self.data.cast()
+        })
     }
 
     /// The payload of an option, if it is `Some`.
@@ -120,6 +124,12 @@ impl<'a, T: Target> Part<'a, T> {
         // SAFETY: the shape is that of the pointer at `data`. By the op, the inner link is for its
         // target, which is sized.
         Some(Self { data: unsafe { (pointer.get)(self.data) }.data, link: &self.link.plan().inner })
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn is_empty_vec(self) -> bool {
+        // SAFETY: the shape is that of the `Vec` at `data`.
+        matches!(self.link.ty.shape(), Shape::Vec(vec) if unsafe { (vec.parts)(self.data) }.len == 0)
     }
 
     /// The elements of a `Vec` or an array.
@@ -205,6 +215,15 @@ impl<'a, T: Target> Elements<'a, T> {
             .then(|| unsafe { slice::from_raw_parts(self.data.cast(), self.len) })
     }
 
+    /// The members of each, if these are structs with keys.
+    #[inline(always)]
+    pub(crate) fn records(self) -> Result<Records<'a, T>, Self> {
+        match self.link.plan().bodies.first().filter(|_| self.link.op == Op::Object) {
+            Some(body) => Ok(Records { body, elements: self }),
+            None => Err(self),
+        }
+    }
+
     /// If these are arrays that have elements, all of those, and how many each has.
     #[inline]
     pub(crate) fn rows(&self) -> Option<(Self, usize)> {
@@ -235,6 +254,28 @@ impl<'a, T: Target> Iterator for Elements<'a, T> {
 }
 
 impl<T: Target> ExactSizeIterator for Elements<'_, T> {}
+
+/// Invariant: the elements are structs that have this body.
+pub(crate) struct Records<'a, T: Target> {
+    body: &'a WriteBody<T>,
+    elements: Elements<'a, T>,
+}
+
+impl<'a, T: Target> Records<'a, T> {
+    #[inline(always)]
+    pub(crate) fn body(&self) -> &'a WriteBody<T> {
+        self.body
+    }
+}
+
+impl<'a, T: Target> Iterator for Records<'a, T> {
+    type Item = Members<'a, T>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Members<'a, T>> {
+        Some(Members { data: self.elements.next()?.data, body: self.body, shape: None })
+    }
+}
 
 /// The members of a struct or variant that are not skipped.
 ///
@@ -281,14 +322,15 @@ impl<'a, T: Target> Members<'a, T> {
     }
 
     /// The steps that are left out. The body must have no more steps than the set has bits.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn omitted(&self) -> StepSet {
         let Omissions { runs, others } =
             self.body.omissions.get_or_keep(|| Omissions::of(self.body));
         let mut omitted = 0;
         for &(first, test) in runs {
             // SAFETY: the test of a run takes the struct that has its fields, which is at `data`.
-            omitted |= StepSet::from(unsafe { test.call(self.data) }) << first;
+            let bits = unsafe { test.call(self.data) };
+            omitted |= StepSet::from(bits) * first;
         }
         for (&index, (step, part)) in others.iter().filter_map(|it| Some((it, self.get(*it)?))) {
             let is_omitted = match step.member.omit.only_test() {
@@ -304,8 +346,8 @@ impl<'a, T: Target> Members<'a, T> {
 
 /// How to find the members of a body that are left out.
 pub(in crate::codec) struct Omissions {
-    /// The derive's tests for several fields in a row, each with the step of the first.
-    runs: Box<[(usize, Predicate<u64>)]>,
+    /// The derive's tests for several fields in a row, each with the bit of the first.
+    runs: Box<[(StepSet, Predicate<u64>)]>,
     /// The other steps that may be left out.
     others: Box<[usize]>,
 }
@@ -321,7 +363,7 @@ impl Omissions {
             };
             match find_attr!(step.member.field.attrs(), SkipRun(_)) {
                 Some(&(len, test)) if has_all_steps(len.into()) => {
-                    runs.push((at, test));
+                    runs.push((1 << at, test));
                     at += usize::from(len);
                 }
                 _ => {

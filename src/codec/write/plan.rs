@@ -20,6 +20,11 @@ pub(crate) trait Target: Sized + 'static {
     /// `member` is the one that the link is for, if any.
     fn link_note(model: &'static Model, member: Option<&Member>) -> Self::LinkNote;
 
+    /// Whether a fast path may go by the op of the link that has this note. If not, that is `Other`.
+    fn is_plain(_: &Self::LinkNote) -> bool {
+        true
+    }
+
     fn body_note(body: &'static Body) -> Self::BodyNote;
 }
 
@@ -34,7 +39,8 @@ pub(crate) struct WriteLink<T: Target> {
 impl<T: Target> WriteLink<T> {
     fn new(model: &'static Model, member: Option<&Member>) -> Self {
         let note = T::link_note(model, member);
-        Self { op: Op::of(model), ty: model.ty, plan: OnceRef::new(), note }
+        let op = if T::is_plain(&note) { Op::of(model) } else { Op::Other };
+        Self { op, ty: model.ty, plan: OnceRef::new(), note }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -4,13 +4,15 @@
 
 use alloc::string::String;
 use alloc::vec::Vec;
+use core::num::NonZero;
+use core::{mem, ptr};
 
 use super::plan::Emitted;
 use super::{Outcome, Writer};
 use crate::Segment;
 use crate::codec::depth::Depth;
 use crate::codec::op::Op;
-use crate::codec::part::{self, Primitive, StepSet, match_op};
+use crate::codec::part::{self, Primitive, match_op};
 use crate::codec::write::forms::GeneralWriter;
 use crate::codec::write::plan::WriteStep;
 use crate::format::Width::{Bits8, Bits16, Bits32, Bits64};
@@ -57,43 +59,52 @@ tokens! {
 }
 
 impl<F: Emit> Writer<'_, F> {
-    /// Writes a part whose link is plain.
+    /// Writes a part that is no member.
     #[inline(never)]
     pub(super) fn plain(&mut self, part: Part<'_, F>, depth: Depth) -> Outcome {
-        self.by_op(part, depth)
+        self.by_op(part, None, depth)
     }
 
-    /// Writes a part that is no member.
+    /// Writes a part, which is the member of `step` if there is one.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn part(&mut self, part: Part<'_, F>, depth: Depth) -> Outcome {
-        if part.link().note.is_plain { self.by_op(part, depth) } else { self.other(part, depth) }
+    fn by_op(&mut self, mut part: Part<'_, F>, step: Option<&Step<F>>, depth: Depth) -> Outcome {
+        loop {
+            return match_op! { part.link().op,
+                P => part.get::<P>().map_or(Ok(()), |value| value.write(self.format, &mut self.out)),
+                _ => match part.link().op {
+                    Op::Option => {
+                        let Some(payload) = part.payload() else { return self.format.none(&mut self.out) };
+                        self.format.some(&mut self.out)?;
+                        part = payload;
+                        continue;
+                    }
+                    Op::Object => self.record(part, depth),
+                    Op::Vec if depth.levels() > 0 && part.is_empty_vec() => {
+                        self.open_counted(Bracket::Array, 0)?;
+                        self.close_counted(Bracket::Array, 0)
+                    }
+                    Op::Vec | Op::Array => self.list(part, depth),
+                    Op::Other => self.special(part, step, depth),
+                    _ => self.composite(part, depth),
+                }
+            };
+        }
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn by_op(&mut self, part: Part<'_, F>, depth: Depth) -> Outcome {
-        match_op! { part.link().op,
-            P => part.get::<P>().map_or(Ok(()), |value| value.write(self.format, &mut self.out)),
-            _ => match part.link().op {
-                Op::Option => match part.payload() {
-                    Some(payload) => self.payload(payload, depth),
-                    None => self.format.none(&mut self.out),
-                },
-                Op::Object => self.record(part, depth),
-                Op::Vec | Op::Array => self.list(part, depth),
-                _ => self.composite(part, depth),
+    #[inline(never)]
+    fn special(&mut self, part: Part<'_, F>, step: Option<&Step<F>>, depth: Depth) -> Outcome {
+        match step.filter(|step| ptr::eq(&step.link, part.link())) {
+            Some(step) => {
+                self.content(step, part.value(step.link.note.is_secret), Position::Whole, depth)?;
+                self.refused()
             }
+            None => self.other(part, depth),
         }
     }
 
     #[inline(never)]
     fn other(&mut self, part: Part<'_, F>, depth: Depth) -> Outcome {
         self.general(part.link().plan(), part.value(false), depth)
-    }
-
-    #[inline(never)]
-    fn payload(&mut self, payload: Part<'_, F>, depth: Depth) -> Outcome {
-        self.format.some(&mut self.out)?;
-        self.part(payload, depth.wrapped()?)
     }
 
     #[inline(never)]
@@ -108,9 +119,9 @@ impl<F: Emit> Writer<'_, F> {
         written.unwrap_or_else(|| self.other(part, depth))
     }
 
-    #[inline(never)]
+    #[inline]
     fn inner(&mut self, part: Part<'_, F>, depth: Depth) -> Outcome {
-        self.part(part, depth.wrapped()?)
+        self.plain(part, depth.wrapped()?)
     }
 
     #[inline(always)]
@@ -132,34 +143,55 @@ impl<F: Emit> Writer<'_, F> {
         }
         let len = elements.len();
         self.open_counted(Bracket::Array, len)?;
-        if len > 0 {
-            self.elements::<true>(elements, depth)?;
-        }
+        self.elements::<true>(elements, depth)?;
         self.close_counted(Bracket::Array, len)
     }
 
     /// The format hears of each element if the array `IS_OPEN`. The common ones get a loop each.
-    #[inline(never)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn elements<const IS_OPEN: bool>(
         &mut self,
         elements: Elements<'_, F>,
         depth: Depth,
     ) -> Outcome {
-        let link = elements.link();
         self.stack.check()?;
-        match link.op {
-            _ if !link.note.is_plain => {
-                self.each::<IS_OPEN, _>(elements, |this, part| this.other(part, depth))
-            }
-            Op::Object => {
-                self.each::<IS_OPEN, _>(elements, |this, part| this.inline_record(part, depth))
-            }
-            op => match_op! { op,
-                P => self.primitives::<IS_OPEN, P>(elements.as_slice().unwrap_or_default()),
-                _ => self.rows::<IS_OPEN>(&elements, depth).unwrap_or_else(|| {
-                    self.each::<IS_OPEN, _>(elements, |this, part| this.plain(part, depth))
-                })
-            },
+        match elements.link().op {
+            Op::Object => self.records::<IS_OPEN>(elements, depth),
+            _ => self.other_elements::<IS_OPEN>(elements, depth),
+        }
+    }
+
+    #[inline(never)]
+    fn records<const IS_OPEN: bool>(&mut self, elements: Elements<'_, F>, depth: Depth) -> Outcome {
+        let is_usual = IS_OPEN
+            && depth.levels() > 0
+            && elements.link().plan().bodies.first().is_some_and(|body| body.note.is_plain);
+        let records = if is_usual { elements.records() } else { Err(elements) };
+        match records {
+            Err(elements) => self.other_elements::<IS_OPEN>(elements, depth),
+            Ok(all) if !F::SELF_DESCRIBING => self
+                .each::<IS_OPEN, _>(all, |this, members| this.in_order(&members, depth.without(1))),
+            Ok(all) if all.body().note.may_omit || self.is_positional => self
+                .each::<IS_OPEN, _>(all, |this, members| {
+                    this.rarer_record(members, depth.without(1))
+                }),
+            Ok(all) => self.each::<IS_OPEN, _>(all, |this, members| {
+                this.with_keys(&members, depth.without(1))
+            }),
+        }
+    }
+
+    #[inline(never)]
+    fn other_elements<const IS_OPEN: bool>(
+        &mut self,
+        elements: Elements<'_, F>,
+        depth: Depth,
+    ) -> Outcome {
+        match_op! { elements.link().op,
+            P => self.primitives::<IS_OPEN, P>(elements.as_slice().unwrap_or_default()),
+            _ => self.rows::<IS_OPEN>(&elements, depth).unwrap_or_else(|| {
+                self.each::<IS_OPEN, _>(elements, |this, part| this.plain(part, depth))
+            })
         }
     }
 
@@ -190,8 +222,7 @@ impl<F: Emit> Writer<'_, F> {
         rows: &Elements<'_, F>,
         depth: Depth,
     ) -> Option<Outcome> {
-        let (all, width) =
-            rows.rows().filter(|(all, _)| all.link().note.is_plain && depth.levels() > 0)?;
+        let (all, width) = rows.rows().filter(|_| depth.levels() > 0)?;
         match all.link().op {
             Op::F32 => Some(self.rows_of::<IS_OPEN, f32>(all.as_slice()?, width)),
             _ => Some(self.rows_of::<IS_OPEN, f64>(all.as_slice()?, width)),
@@ -225,7 +256,7 @@ impl<F: Emit> Writer<'_, F> {
                         self.format.value(&mut self.out)?;
                     }
                 }
-                self.part(value, depth)
+                self.plain(value, depth)
                     .map_err(|error| error.within(key.value(false).0.as_segment()))?;
                 count += 1;
             }
@@ -280,35 +311,49 @@ impl<F: Emit> Writer<'_, F> {
     #[inline(never)]
     fn plain_body(&mut self, members: &Members<'_, F>, depth: Depth) -> Option<Outcome> {
         let body = Some(members.body()).filter(|body| body.note.is_plain)?;
+        let inside = || depth.nested();
         match body.body.arrangement {
-            Arrangement::Keyed if !self.is_positional() => Some(self.with_keys(members, depth)),
-            Arrangement::Keyed => Some(self.in_order(members, depth)),
-            Arrangement::Positional if !body.note.may_omit => Some(self.in_order(members, depth)),
+            Arrangement::Keyed if !self.is_positional() => {
+                Some(inside().and_then(|depth| self.with_some_keys(members, depth)))
+            }
+            Arrangement::Positional if body.note.may_omit => None,
+            Arrangement::Keyed | Arrangement::Positional => {
+                Some(inside().and_then(|depth| self.in_order(members, depth)))
+            }
             Arrangement::Newtype | Arrangement::Transparent(_) => {
-                let (_, part) = members.get(0).filter(|(only, _)| only.link.note.is_plain)?;
+                let (_, part) = members.get(0).filter(|(only, _)| only.link.op != Op::Other)?;
                 Some(self.inner(part, depth))
             }
-            Arrangement::Positional | Arrangement::Unit => None,
+            Arrangement::Unit => None,
         }
     }
 
     #[inline(never)]
     fn record(&mut self, part: Part<'_, F>, depth: Depth) -> Outcome {
-        self.inline_record(part, depth)
+        let Some(members) = part.members().filter(|members| members.body().note.is_plain) else {
+            return self.other(part, depth);
+        };
+        match depth.nested()? {
+            depth if !F::SELF_DESCRIBING => self.in_order(&members, depth),
+            depth if self.is_positional => self.rarer_record(members, depth),
+            depth if members.body().note.may_omit => self.with_some_keys(&members, depth),
+            depth => self.with_keys(&members, depth),
+        }
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn inline_record(&mut self, part: Part<'_, F>, depth: Depth) -> Outcome {
-        match part.members().filter(|members| members.body().note.is_plain) {
-            Some(members) if self.is_positional() => self.in_order(&members, depth),
-            Some(members) => self.with_keys(&members, depth),
-            None => self.other(part, depth),
+    /// A struct that is positional or may leave fields out. `depth` is what is left inside it.
+    #[inline(never)]
+    fn rarer_record(&mut self, members: Members<'_, F>, depth: Depth) -> Outcome {
+        if self.is_positional() {
+            self.in_order(&members, depth)
+        } else {
+            self.with_some_keys(&members, depth)
         }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn in_order(&mut self, members: &Members<'_, F>, depth: Depth) -> Outcome {
-        let (len, depth) = (members.body().steps.len(), depth.nested()?);
+        let len = members.body().steps.len();
         if F::SELF_DESCRIBING {
             self.open_counted(Bracket::Array, len)?;
         }
@@ -316,58 +361,56 @@ impl<F: Emit> Writer<'_, F> {
             if F::SELF_DESCRIBING {
                 self.format.element(&mut self.out)?;
             }
-            self.value_of(step, part, depth).map_err(|error| step.blame(error))?;
+            self.by_op(part, Some(step), depth).map_err(|error| step.blame(error))?;
         }
         if F::SELF_DESCRIBING { self.close_counted(Bracket::Array, len) } else { Ok(()) }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn with_keys(&mut self, members: &Members<'_, F>, depth: Depth) -> Outcome {
-        let (len, depth) = (members.body().steps.len(), depth.nested()?);
-        if members.body().note.may_omit {
-            return self.with_some_keys(members, depth);
-        }
-        self.open_counted(Bracket::Object, len)?;
+        let body = members.body();
+        self.open_counted(Bracket::Object, body.steps.len())?;
         for (step, part) in members.iter() {
-            self.entry(step, part, depth).map_err(|error| step.blame(error))?;
+            self.entry(step, part, body.note.is_spelled, depth)
+                .map_err(|error| step.blame(error))?;
         }
-        self.close_counted(Bracket::Object, len)
+        self.close_counted(Bracket::Object, body.steps.len())
     }
 
-    #[inline(never)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn with_some_keys(&mut self, members: &Members<'_, F>, depth: Depth) -> Outcome {
-        let all = !StepSet::MAX.unbounded_shl(members.body().steps.len() as u32);
-        let mut due = all & !members.omitted();
-        let len = due.count_ones() as usize;
+        let body = members.body();
+        let due = body.note.all_steps & !members.omitted();
+        let (mut bits, mut later, mut first) = (due as u64, (due >> 64) as u64, 0);
+        let len = (bits.count_ones() + if later == 0 { 0 } else { later.count_ones() }) as usize;
         self.open_counted(Bracket::Object, len)?;
-        while let Some((step, part)) = members.get(due.trailing_zeros() as usize) {
-            self.entry(step, part, depth).map_err(|error| step.blame(error))?;
-            due &= due - 1;
+        loop {
+            if bits == 0 {
+                (bits, first) = (mem::take(&mut later), 64);
+            }
+            let Some((step, part)) = NonZero::new(bits)
+                .and_then(|bits| members.get(first + bits.trailing_zeros() as usize))
+            else {
+                return self.close_counted(Bracket::Object, len);
+            };
+            bits &= bits - 1;
+            self.entry(step, part, body.note.is_spelled, depth)
+                .map_err(|error| step.blame(error))?;
         }
-        self.close_counted(Bracket::Object, len)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn entry(&mut self, step: &Step<F>, part: Part<'_, F>, depth: Depth) -> Outcome {
-        match &step.link.note.key {
-            Some(key) => self.format.spelled_field(&mut self.out, key)?,
-            None => self.format.field(&mut self.out, step.member.key)?,
-        }
-        self.value_of(step, part, depth)
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn value_of(&mut self, step: &Step<F>, part: Part<'_, F>, depth: Depth) -> Outcome {
-        if step.link.note.is_plain {
-            self.by_op(part, depth)
-        } else {
-            self.special(step, part, depth)
-        }
-    }
-
-    #[inline(never)]
-    fn special(&mut self, step: &Step<F>, part: Part<'_, F>, depth: Depth) -> Outcome {
-        self.content(step, part.value(step.link.note.is_secret), Position::Whole, depth)?;
-        self.refused()
+    fn entry(
+        &mut self,
+        step: &Step<F>,
+        part: Part<'_, F>,
+        is_spelled: bool,
+        depth: Depth,
+    ) -> Outcome {
+        match F::CONTEXT_FREE || is_spelled {
+            true => self.format.spelled_field(&mut self.out, &step.link.note.key),
+            false => self.format.field(&mut self.out, step.member.key),
+        }?;
+        self.by_op(part, Some(step), depth)
     }
 }

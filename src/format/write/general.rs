@@ -4,6 +4,7 @@ use super::plan::{Emitted, OwnForm};
 use super::{Outcome, Writer};
 use crate::codec::depth::Depth;
 use crate::codec::dialect::{Dialect, Number};
+use crate::codec::op::Op;
 use crate::codec::part::Part;
 use crate::codec::write::forms::GeneralWriter;
 use crate::codec::write::plan::{WriteLink, WritePlan};
@@ -28,7 +29,7 @@ impl<F: Emit> GeneralWriter for Writer<'_, F> {
     ) -> Outcome {
         self.refused()?;
         match Part::of(value, link) {
-            Some(part) if link.note.is_plain && !value.flags().is_secret() => {
+            Some(part) if link.op != Op::Other && !value.flags().is_secret() => {
                 self.plain(part, depth)
             }
             _ if link.ty == value.ty() => self.general(link.plan(), value, depth),

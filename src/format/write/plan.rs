@@ -2,7 +2,7 @@
 
 use core::marker::PhantomData;
 
-use crate::codec::op::{Op, misleads};
+use crate::codec::op::misleads;
 use crate::codec::part::StepSet;
 use crate::codec::write::plan::{Target, WritePlan};
 use crate::format::{Emit, Spelled, cache};
@@ -15,12 +15,12 @@ pub(super) struct Emitted<F>(PhantomData<fn() -> F>);
 
 pub(super) struct LinkNote {
     /// Whether the op tells all. A secret is never that plain, so that it can be masked.
-    pub(super) is_plain: bool,
+    is_plain: bool,
     /// Whether the link is for a secret field.
     pub(super) is_secret: bool,
     pub(super) own_form: Option<OwnForm>,
-    /// Of the member that the link is for.
-    pub(super) key: Option<Spelled>,
+    /// Of the member that the link is for, if its body `is_spelled`.
+    pub(super) key: Spelled,
 }
 
 /// A form that a type has in these formats, and not in JSON.
@@ -39,6 +39,9 @@ pub(super) struct BodyNote {
     /// Whether each step is one part of the body's array or object, or is left out.
     pub(super) is_plain: bool,
     pub(super) may_omit: bool,
+    pub(super) all_steps: StepSet,
+    /// Whether the format has prepared all the keys.
+    pub(super) is_spelled: bool,
 }
 
 impl<F: Emit> Target for Emitted<F> {
@@ -65,17 +68,31 @@ impl<F: Emit> Target for Emitted<F> {
         let is_overridden = member.is_some_and(|member| member.is_quoted || member.serde.is_some());
         let is_special = is_secret || is_overridden || model.is_secret || misleads(model.ty);
         LinkNote {
-            is_plain: Op::of(model) != Op::Other && own_form.is_none() && !is_special,
+            is_plain: own_form.is_none() && !is_special,
             is_secret,
             own_form,
-            key: member.and_then(|member| Spelled::new(&F::spell(member.key)?)),
+            key: Spelled::new(&member.and_then(|member| F::spell(member.key)).unwrap_or_default()),
         }
+    }
+
+    fn is_plain(note: &LinkNote) -> bool {
+        note.is_plain
     }
 
     fn body_note(body: &'static Body) -> BodyNote {
         let may_omit = body.own().any(|member| member.omit.is_possible());
-        let has_bits = !may_omit || body.members.len() <= StepSet::BITS as usize;
+        // Only a struct that leaves nothing out is written without them.
+        let has_bits =
+            !may_omit && body.variant.is_none() || body.members.len() <= StepSet::BITS as usize;
         let is_alone = body.parts().next().is_none() && body.tag.is_none();
-        BodyNote { is_plain: is_alone && has_bits && !body.may_be_unreadable(), may_omit }
+        let is_spelled = body.own().all(|member| F::spell(member.key).is_some());
+        let is_plain = is_alone && has_bits && !body.may_be_unreadable();
+        BodyNote {
+            is_plain: is_plain && (is_spelled || !F::CONTEXT_FREE || !F::SELF_DESCRIBING),
+            may_omit,
+            all_steps: !StepSet::MAX
+                .unbounded_shl(body.own().count().try_into().unwrap_or(u32::MAX)),
+            is_spelled,
+        }
     }
 }

@@ -22,21 +22,15 @@ pub(super) struct Plain<'a>(Part<'a>, Depth);
 impl<'a> Plain<'a> {
     #[inline]
     pub(super) fn of(&Out { value, link, depth }: &Out<'a>) -> Option<Self> {
-        let is_plain = link.note.is_plain && !value.flags().is_secret();
+        let is_plain = link.op != Op::Other && !value.flags().is_secret();
         Some(Self(is_plain.then(|| Part::of(value, link))??, depth))
     }
-}
-
-/// The op that the fast path goes by.
-#[inline(always)]
-fn op(link: &Link) -> Op {
-    if link.note.is_plain { link.op } else { Op::Other }
 }
 
 impl Serialize for Plain<'_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match_op! { op(self.0.link()),
+        match_op! { self.0.link().op,
             P => if let Some(value) = self.0.get::<P>() {
                 return value.serialize(serializer);
             },
@@ -54,7 +48,7 @@ impl Serialize for Composite<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         // Three words travel in registers, where the struct would not.
         let Plain(part, depth) = self.0;
-        match op(part.link()) {
+        match part.link().op {
             Op::Object => record(part, depth, serializer),
             Op::Vec => list(part, depth, serializer),
             Op::Tuple | Op::Array | Op::Option => other(part, depth, serializer),
@@ -79,7 +73,7 @@ impl Serialize for Record<'_> {
         let mut fields = serializer.serialize_struct(name(part), members.body().steps.len())?;
         for (step, field) in members.iter() {
             // Choosing here leaves the format a call that is small enough to inline.
-            match_op! { op(field.link()),
+            match_op! { field.link().op,
                 P => if let Some(value) = field.get::<P>() {
                     fields.serialize_field(step.member.key, value)?;
                     continue;
@@ -169,7 +163,7 @@ impl<'a> Run<'a> {
     #[inline(never)]
     pub(super) fn write<K: SerializeTuple>(self, sink: &mut K) -> Result<(), K::Error> {
         let Self(mut elements, depth) = self;
-        match op(elements.link()) {
+        match elements.link().op {
             Op::Object if elements.len() > 0 => {
                 let depth = depth.measured_nested().map_err(fail)?;
                 return elements.try_for_each(|part| sink.serialize_element(&Record(part, depth)));
@@ -198,7 +192,7 @@ fn rows<K: SerializeTuple>(
     sink: &mut K,
 ) -> Option<Result<(), K::Error>> {
     let (all, width) = rows.rows().filter(|_| depth.measured_nested().is_ok())?;
-    match_op! { op(all.link()),
+    match_op! { all.link().op,
         P => {
             let mut rows = all.as_slice::<P>()?.chunks_exact(width);
             Some(rows.try_for_each(|row| sink.serialize_element(&Row(row))))

@@ -20,7 +20,7 @@ pub(super) struct LinkNote {
     /// The kind of a primitive that nothing stands in for, and `Opaque` for everything else.
     pub(super) primitive: Kind,
     /// Whether the fast path writes it by its op.
-    pub(super) is_plain: bool,
+    is_plain: bool,
     /// Whether the part is a secret field.
     pub(super) is_secret: bool,
     pub(super) overriding: Option<Override>,
@@ -57,6 +57,10 @@ impl Target for Bridge {
             is_secret,
             overriding,
         }
+    }
+
+    fn is_plain(note: &LinkNote) -> bool {
+        note.is_plain
     }
 
     fn body_note(body: &Body) -> BodyNote {
