@@ -10,6 +10,8 @@ use crate::format::{Expected, Input, Malformed, Scan, Token, Width};
 const NO_VALUE: Malformed = Malformed::Invalid("no value starts with this byte");
 
 impl Scan for Cbor {
+    const SELF_DELIMITING: bool = true;
+
     fn token<'de>(input: &mut Input<'de>, expected: Expected) -> Result<Token<'de>, Malformed> {
         let first = input.byte()?;
         let low = first & !MAJOR;

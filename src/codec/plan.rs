@@ -15,7 +15,7 @@ use crate::wire::check::{Borrowing, readable};
 use crate::wire::names::{Names, same_letters};
 use crate::wire::variants::{Attempt, Case, Setting, Tagging, Variants};
 use crate::wire::{Form, Model, Node, Side};
-use crate::{Error, Kind, Type};
+use crate::{Any, Error, Kind, Type};
 
 /// See [`Link::root`].
 type RootLink<F> = Result<(Link<F>, usize), Error>;
@@ -55,7 +55,9 @@ impl<F: Dialect> Link<F> {
                     || body.arrangement == Arrangement::Keyed && Group::all(body).is_none()
             }
             // An option of a type without values has no room to build one in.
-            Form::Option(inner) => !fits(inner.ty.layout(), model.ty.layout()),
+            Form::Option(inner) => {
+                !fits(inner.ty.layout(), model.ty.layout()) || keeps_exotic::<F>(inner.ty)
+            }
             Form::Enum(variants) => variants.is_identifier || variants.untagged().next().is_some(),
             _ => false,
         };
@@ -124,6 +126,14 @@ pub(crate) enum Program<F: Dialect> {
     Enum(Box<EnumPlan<F>>),
     /// A type that the format has a token for.
     Binary(Binary),
+}
+
+/// Whether the type keeps what others pass over, such as the tag of a `null`.
+pub(crate) fn keeps_exotic<F: Dialect>(ty: Type) -> bool {
+    let keeps = || {
+        matches!(Binary::of(ty), Some(Binary::Tagged | Binary::Simple)) || ty == Type::of::<Any>()
+    };
+    F::IS_TOKENIZED && F::SELF_DESCRIBING && keeps()
 }
 
 fn binary<F: Dialect>(model: &Model) -> Option<Binary> {

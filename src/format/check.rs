@@ -8,7 +8,7 @@ use crate::descriptor::attr::find_attr;
 use crate::error::error;
 use crate::types::TypeKey;
 use crate::types::cache::TypeCache;
-use crate::wire::body::{Body, Role};
+use crate::wire::body::{Body, Member, Role};
 use crate::wire::variants::Tagging;
 use crate::wire::{Form, Model, Side};
 use crate::{Error, Type};
@@ -17,20 +17,40 @@ use crate::{Error, Type};
 #[inline]
 pub(super) fn require_fixed_layout(ty: Type, side: Side) -> Result<(), Error> {
     static VERDICTS: [TypeCache<Result<(), Error>>; 2] = [const { TypeCache::new() }; 2];
-    VERDICTS[side as usize].get_or_insert(ty, || walk(Model::of(ty, side))).clone()
+    VERDICTS[side as usize].get_or_insert(ty, || walk(Model::of(ty, side), side)).clone()
 }
 
-fn walk(root: &'static Model) -> Result<(), Error> {
+fn walk(root: &'static Model, side: Side) -> Result<(), Error> {
     let (mut seen, mut pending) = (BTreeSet::new(), alloc::vec![root]);
     while let Some(model) = pending.pop() {
         if seen.insert(TypeKey::from(model.ty)) {
-            add_parts(model, &mut pending).map_err(|what| {
+            let is_uneven = side == Side::Read && skips_unevenly(model);
+            let added = if is_uneven {
+                Err("skips a field in one direction only")
+            } else {
+                add_parts(model, &mut pending)
+            };
+            added.map_err(|what| {
                 let ty = model.ty;
                 error!(Unsupported, "`{ty}` {what}, which needs a format that describes itself")
             })?;
         }
     }
     Ok(())
+}
+
+/// Whether reading would take the bytes that are written for one field as those of another.
+fn skips_unevenly(read: &'static Model) -> bool {
+    let differ = |a: &Body, b: &Body| {
+        !a.members.iter().map(Member::is_own).eq(b.members.iter().map(Member::is_own))
+    };
+    match (&read.form, &Model::of(read.ty, Side::Write).form) {
+        (Form::Struct(read), Form::Struct(written)) => differ(read, written),
+        (Form::Enum(read), Form::Enum(written)) => {
+            read.tagged().any(|case| differ(&case.body, &written.cases[case.variant.index()].body))
+        }
+        _ => false,
+    }
 }
 
 /// An error says what is wrong with the type.

@@ -138,18 +138,19 @@ pub trait Emit: Format + Default {
         self.null(out)
     }
 
-    /// Writes an `f32`, by default as the `f64` of the same value.
+    /// Writes an `f32`, by default as the `f64` of the same value. A reader still expects an `f32`.
     #[inline]
     fn f32(&mut self, out: &mut Vec<u8>, value: f32) -> Result<(), Error> {
         self.f64(out, value.into())
     }
 
-    /// Writes a `u128`. By default it must fit a `u64`.
+    /// Writes a `u128`. By default it must fit a `u64`, and is written as one. A reader still
+    /// expects 128 bits.
     fn u128(&mut self, out: &mut Vec<u8>, value: u128) -> Result<(), Error> {
         self.unsigned(out, value.try_into().map_err(|_| too_wide())?, Width::Bits64)
     }
 
-    /// Writes an `i128`. By default it must fit an `i64`.
+    /// Writes an `i128`. By default it must fit an `i64`, and is written as one.
     fn i128(&mut self, out: &mut Vec<u8>, value: i128) -> Result<(), Error> {
         self.signed(out, value.try_into().map_err(|_| too_wide())?, Width::Bits64)
     }

@@ -13,6 +13,10 @@ use super::{Expected, Format, Width};
 /// The engine goes back in the input to read flattened and tagged forms, so a token must not
 /// depend on those before it. The [module](super) has an example.
 pub trait Scan: Format {
+    /// Whether each token's own bytes tell where it ends, as those of `12` in text do not. A stream
+    /// can then give a value as soon as its last byte has come, and need not wait for another.
+    const SELF_DELIMITING: bool = false;
+
     /// Passes the next token, and any padding before it.
     ///
     /// A format that describes itself may ignore what is `expected`. One that does not reads

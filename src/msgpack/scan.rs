@@ -5,6 +5,8 @@ use super::marker::*;
 use crate::format::{Expected, Input, Malformed, Scan, Token, Width};
 
 impl Scan for MessagePack {
+    const SELF_DELIMITING: bool = true;
+
     fn token<'de>(input: &mut Input<'de>, expected: Expected) -> Result<Token<'de>, Malformed> {
         let marker = input.byte()?;
         Ok(match marker {

@@ -8,7 +8,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use fastrand::Rng;
 use rtype::format::{
-    Bracket, Decoder, Emit, Encoder, Expected, Format, Input, Malformed, Scan, Token, Width,
+    Bracket, Decoder, Emit, Encoder, Expected, Format, Input, Malformed, Scan, Tagged, Token, Width,
 };
 use rtype::{Any, Error, ErrorKind, Reflect};
 
@@ -277,4 +277,82 @@ fn lists_of_nothing_cannot_claim_more_than_the_input_allows() {
     assert_eq!(decoder.decode::<Vec<Vec<()>>>(claims(3)).unwrap(), [[(); 255]; 3]);
     let many = [&[b'[', 2], &*claims(255).repeat(2)].concat();
     assert_eq!(decoder.decode::<Vec<Vec<Vec<()>>>>(many).unwrap_err().kind(), ErrorKind::Syntax);
+}
+
+#[test]
+fn a_field_that_is_skipped_one_way_cannot_be_read_by_position() {
+    #[derive(Reflect, Debug)]
+    struct Uneven {
+        #[serde(skip_deserializing)]
+        pub written: u8,
+        #[serde(skip_serializing)]
+        pub read: u8,
+    }
+    let bytes =
+        Encoder::<Unreliable<false>>::new().to_vec(&Uneven { written: 1, read: 2 }).unwrap();
+    let error = Decoder::<Unreliable<false>>::new().decode::<Uneven>(bytes).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Unsupported);
+}
+
+#[test]
+fn the_limit_on_a_prefix_is_for_that_value() {
+    let decoder = Decoder::<Unreliable<true>>::new().max_size(4);
+    assert_eq!(decoder.decode_prefix::<u8>(b"u\x01u\x02u\x03").unwrap(), (1, &b"u\x02u\x03"[..]));
+    for long in [&b"t\x03abc"[..], b"t\x07abcdefg"] {
+        assert_eq!(decoder.decode_prefix::<String>(long).unwrap_err().kind(), ErrorKind::TooLarge);
+    }
+}
+
+#[test]
+fn a_key_that_is_passed_over_keeps_to_the_limit_on_depth() {
+    #[derive(Reflect, Debug)]
+    struct Nothing {}
+    let keyed = |depth| [b"{\x01".repeat(depth), b"n\0".repeat(depth + 1)].concat();
+    let decoder = Decoder::<Unreliable<true>>::new();
+    decoder.decode::<Nothing>(keyed(100)).unwrap();
+    assert_eq!(decoder.decode::<Nothing>(keyed(1000)).unwrap_err().kind(), ErrorKind::TooDeep);
+}
+
+#[test]
+fn keys_of_any_type_are_repeated_only_if_they_are_equal() {
+    let key = |last| [&*b"[\x01".repeat(70), &[b'u', last], b"n\0"].concat();
+    let map = |first, second| [b"{\x02".to_vec(), key(first), key(second)].concat();
+    let decoder = Decoder::<Unreliable<true>>::new().deny_repeated_keys(true);
+    decoder.decode::<Any>(map(1, 2)).unwrap();
+    assert_eq!(decoder.decode::<Any>(map(1, 1)).unwrap_err().kind(), ErrorKind::Duplicate);
+}
+
+#[test]
+fn the_tag_of_a_null_is_kept_inside_an_option() {
+    let decoder = Decoder::<Unreliable<true>>::new();
+    assert_eq!(decoder.decode::<Option<Tagged>>(b"#\x06n\0").unwrap().unwrap().tag, 6);
+    assert!(decoder.decode::<Option<Any>>(b"#\x06n\0").unwrap().is_some());
+    assert_eq!(decoder.decode::<Option<u8>>(b"#\x06n\0").unwrap(), None);
+}
+
+#[test]
+fn a_token_is_not_cut_where_a_reader_pauses() {
+    /// Words between spaces.
+    struct Words;
+
+    impl Format for Words {}
+
+    impl Scan for Words {
+        fn token<'de>(input: &mut Input<'de>, _: Expected) -> Result<Token<'de>, Malformed> {
+            Self::padding(input);
+            let len = input.rest().iter().take_while(|&&byte| byte != b' ').count();
+            Ok(Token::Text(input.take(len.max(1))?.into()))
+        }
+
+        fn padding(input: &mut Input<'_>) {
+            *input = Input::new(input.rest().trim_ascii_start());
+        }
+    }
+
+    let (decoder, long) = (Decoder::<Words>::new(), "a".repeat(1000));
+    assert_eq!(decoder.decode_reader::<String>(long.as_bytes()).unwrap(), long);
+    for (capacity, text) in (1..9).flat_map(|it| [(it, "one three two"), (it, "one three two ")]) {
+        let words = decoder.stream(std::io::BufReader::with_capacity(capacity, text.as_bytes()));
+        assert_eq!(words.collect::<Result<Vec<String>, _>>().unwrap(), ["one", "three", "two"]);
+    }
 }

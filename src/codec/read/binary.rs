@@ -20,11 +20,25 @@ use crate::{Any, Segment, Type};
 #[derive(Default)]
 struct Entries {
     pairs: Vec<(Any, Any)>,
-    /// The keys as they print, where none may come twice.
-    seen: BTreeSet<String>,
+    /// The hash and the index of each key, where none may come twice.
+    seen: BTreeSet<(u64, usize)>,
 }
 
 impl Entries {
+    /// Notes the key of the next pair, and says whether it came before.
+    fn repeats(&mut self, key: &Any) -> Outcome<bool> {
+        let hash = key.value().deep_hash()?;
+        for &(_, index) in self.seen.range((hash, 0)..=(hash, usize::MAX)) {
+            if let Some((earlier, _)) = self.pairs.get(index)
+                && earlier.value().deep_eq(key.value())?
+            {
+                return Ok(true);
+            }
+        }
+        self.seen.insert((hash, self.pairs.len()));
+        Ok(false)
+    }
+
     /// An `Object` if all keys are text.
     fn finish(self) -> Outcome<Any> {
         if self.pairs.iter().any(|(key, _)| key.ty() != Type::of::<String>()) {
@@ -146,7 +160,7 @@ impl<F: Dialect> Parser<'_, '_, F> {
     fn data_entry(&mut self, entries: &mut Entries, depth: Depth) -> Outcome {
         let start = self.input.offset();
         let key = self.data(depth)?;
-        if self.options.denies_repeated_keys && !entries.seen.insert(alloc::format!("{key:?}")) {
+        if self.options.denies_repeated_keys && entries.repeats(&key)? {
             return Err(match self.input.spelling_at(start) {
                 Some(key) => self.repeated(&key, start),
                 None => self.fail(start, || error!(Duplicate, "this key is given twice")),

@@ -7,7 +7,7 @@ use super::{Parser, Site};
 use crate::codec::depth::Depth;
 use crate::codec::dialect::{Bracket, Class, Dialect, Left, Source};
 use crate::codec::op::Op;
-use crate::codec::plan::{Link, Plan, Program};
+use crate::codec::plan::{Link, Plan, Program, keeps_exotic};
 use crate::error::{Reason, error, excerpt};
 use crate::tokens::Position;
 use crate::value::build::assemble::wrong_length;
@@ -105,7 +105,9 @@ impl<F: Dialect> Parser<'_, '_, F> {
         site: Site,
         depth: Depth,
     ) -> Read<'s> {
-        match matches!(site, Site::Input | Site::Quoted) && self.input.none()? {
+        let is_kept =
+            F::IS_TOKENIZED && { self.input }.exotic().is_some() && keeps_exotic::<F>(inner.ty);
+        match matches!(site, Site::Input | Site::Quoted) && !is_kept && self.input.none()? {
             true => slot.default().map_err(Failure::from),
             false => slot.some(|slot| self.inner(inner, slot, site, depth)),
         }

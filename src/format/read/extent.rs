@@ -82,6 +82,10 @@ impl Extent {
             }
             let (token, end) = token::<F>(bytes, self.at, expected).map_err(Stop::Malformed)?;
             match token {
+                // More input could make the token longer.
+                _ if !F::SELF_DELIMITING && expected == Expected::Extent && end == bytes.len() => {
+                    return Err(Stop::Malformed(Malformed::Truncated));
+                }
                 Token::Tag(_) | Token::Some => self.is_after_tag = true,
                 Token::End => self.close()?,
                 Token::Array(len) => self.enter(len.map_or(Needs::EndOfArray, Needs::Values))?,

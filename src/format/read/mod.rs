@@ -23,7 +23,7 @@ use crate::error::error;
 use crate::json::Json;
 use crate::value::build::slot::Filled;
 use crate::wire::{Model, Side};
-use crate::{BorrowFrom, Error, Reflect};
+use crate::{BorrowFrom, Error, ErrorKind, Reflect};
 use scanner::{KeyPattern, Scanner};
 use source::Cursor;
 
@@ -80,6 +80,7 @@ impl<F: Scan> Reading for F {
 
 impl<F: Scan> Decoder<'_, F> {
     /// Reads a `T` from the start of `bytes`, and gives the rest too. It may borrow from them.
+    /// The limit on size is for that one value.
     ///
     /// ```
     /// # #[cfg(feature = "msgpack")] {
@@ -95,10 +96,14 @@ impl<F: Scan> Decoder<'_, F> {
         &self,
         bytes: &'de [u8],
     ) -> Result<(T, &'de [u8]), Error> {
-        let mut end = 0;
-        self.require_size(bytes.len())?;
-        let value = Root::borrowed(|root| self.fill_prefix(bytes, root, &mut end))?;
-        Ok((value, &bytes[end..]))
+        let (mut end, start) = (0, &bytes[..bytes.len().min(self.max_size.saturating_add(1))]);
+        match Root::borrowed(|root| self.fill_prefix(start, root, &mut end)) {
+            Err(error) if error.kind() == ErrorKind::Syntax && start.len() < bytes.len() => {
+                Err(self.too_large().caused_by(error))
+            }
+            Err(error) => Err(error),
+            Ok(value) => self.require_size(end).map(|()| (value, &bytes[end..])),
+        }
     }
 
     /// Reads one value, and tells where in `bytes` that has its `end`.
@@ -117,10 +122,11 @@ impl<F: Scan> Decoder<'_, F> {
         let collects_errors = self.options.collects_errors && F::SELF_DESCRIBING;
         let options = Options { collects_errors, has_exact_integers: true, ..self.options };
         let (stack, mut scratch) = (StackScope::of(self.max_stack, largest), Scratch::default());
-        let (input, scanner) = (Cursor::new(bytes), Scanner::new(bytes));
+        let depth = Depth::new(self.max_depth);
+        let (input, scanner) = (Cursor::new(bytes, depth.levels()), Scanner::new(bytes));
         let mut parser =
             Parser::new(input, lender, scanner, options, ty, stack.limit(), &mut scratch);
-        let filled = parser.value(link, slot, Depth::new(self.max_depth));
+        let filled = parser.value(link, slot, depth);
         *end = parser.input.offset().min(bytes.len());
         filled.map_err(Error::in_input_order)
     }

@@ -21,6 +21,7 @@ pub(super) struct Cursor<'de, F> {
     hint: Hint,
     /// How many more parts the lists and maps may claim, in a format that does not describe itself.
     unclaimed: usize,
+    max_levels: u32,
     format: PhantomData<fn() -> F>,
 }
 
@@ -36,9 +37,9 @@ type Found<'de> = Result<(Token<'de>, usize), Malformed>;
 
 impl<'de, F: Scan> Cursor<'de, F> {
     #[inline]
-    pub(super) fn new(bytes: &'de [u8]) -> Self {
+    pub(super) fn new(bytes: &'de [u8], max_levels: u32) -> Self {
         let (hint, unclaimed) = (Hint::Token(Expected::Any), bytes.len() + MOST_EMPTY_PARTS);
-        Self { bytes, at: 0, hint, unclaimed, format: PhantomData }
+        Self { bytes, at: 0, hint, unclaimed, max_levels, format: PhantomData }
     }
 
     /// The first token of the next value, past its tags, and where that token ends.
@@ -62,7 +63,9 @@ impl<'de, F: Scan> Cursor<'de, F> {
                     at = end
                 }
                 (Token::Array(Some(len)) | Token::Map(Some(len)), _) if len > self.unclaimed => {
-                    return Err(Malformed::Truncated);
+                    return Err(Malformed::Invalid(
+                        "this length is more than an input of this size can hold",
+                    ));
                 }
                 (Token::End, _) => return Err(STRAY_END),
                 found => return Ok(found),
@@ -257,8 +260,8 @@ impl<'i, 'de: 'i, F: Scan> Source<'i, 'de> for Cursor<'de, F> {
         self.start_key()?;
         match self.peek() {
             Class::Text => self.text().map(Some),
-            // The depth of a key counts where it is read.
-            _ => self.skip(u32::MAX).map(|()| None),
+            // The levels around a key count only where it is read.
+            _ => self.skip(self.max_levels).map(|()| None),
         }
     }
 
