@@ -10,7 +10,7 @@ use super::{Parser, Site};
 use crate::codec::depth::Depth;
 use crate::codec::dialect::{Bracket, Class, Dialect, Exotic, Hint, Left, Number, Source};
 use crate::error::error;
-use crate::tokens::Expected;
+use crate::tokens::{Expected, Width};
 use crate::untyped::{Binary, Bytes, Extension, Gathering, Pairs, Simple, Tagged};
 use crate::value::build::slot::Slot;
 use crate::value::scalar::Scalar;
@@ -70,6 +70,7 @@ impl<F: Dialect> Parser<'_, '_, F> {
             (_, Site::Entries { .. }, _) => return Err(self.has_no_keys(ty)),
             (Binary::Bytes, ..) => match self.input.bytes() {
                 Some(bytes) => Any::new(Bytes(bytes.into())),
+                None if self.input.peek() == Class::Array => Any::new(self.listed_bytes(depth)?),
                 None => return Err(self.mismatch("bytes", ty)),
             },
             (Binary::Tagged, _, Some(Exotic::Tag(_)))
@@ -80,6 +81,31 @@ impl<F: Dialect> Parser<'_, '_, F> {
             (Binary::Simple, ..) => return Err(self.mismatch("a simple value", ty)),
         };
         Ok(slot.write_any(data)?)
+    }
+
+    /// Reads bytes from an array of numbers, which is how a `Vec<u8>` is written.
+    #[cold]
+    fn listed_bytes(&mut self, depth: Depth) -> Outcome<Bytes> {
+        self.nested(depth)?;
+        let (mut bytes, mut left) = (Vec::new(), Left::default());
+        let mut more = self.input.open(Bracket::Array, &mut left);
+        while more {
+            self.input.hint(Hint::Token(Expected::Unsigned(Width::Bits8)));
+            let mut ahead = self.input;
+            let byte = match ahead.number() {
+                Ok(Number::Binary(Scalar::Unsigned(number))) => u8::try_from(number).ok(),
+                Ok(Number::Binary(Scalar::Signed(number))) => u8::try_from(number).ok(),
+                _ => None,
+            };
+            let Some(byte) = byte else {
+                let failure = self.mismatch("an integer in 0..=255", Type::of::<Bytes>());
+                return Err(failure.within(|| Segment::Index(bytes.len())));
+            };
+            bytes.push(byte);
+            self.input = ahead;
+            more = self.input.more(Bracket::Array, &mut left)?;
+        }
+        Ok(Bytes(bytes))
     }
 
     pub(super) fn data_from(&mut self, site: Site, depth: Depth) -> Outcome<Any> {
