@@ -51,6 +51,34 @@ enum Needs {
     EndOfMap { is_after_key: bool },
 }
 
+/// An array or map, with how much deeper its parts may nest.
+type Level = (Needs, u32);
+
+/// A stack that allocates only for nesting that is unusually deep.
+#[derive(Default)]
+struct Levels {
+    len: usize,
+    first: [Option<Level>; 8],
+    further: Vec<Level>,
+}
+
+impl Levels {
+    #[inline]
+    fn push(&mut self, level: Level) {
+        match self.first.get_mut(self.len) {
+            Some(place) => *place = Some(level),
+            None => self.further.push(level),
+        }
+        self.len += 1;
+    }
+
+    #[inline]
+    fn pop(&mut self) -> Option<Level> {
+        self.len = self.len.checked_sub(1)?;
+        self.first.get(self.len).copied().unwrap_or_else(|| self.further.pop())
+    }
+}
+
 /// Why a search for the end has stopped short.
 pub(super) enum Stop {
     Malformed(Malformed),
@@ -61,16 +89,16 @@ pub(super) enum Stop {
 /// go on with more input.
 pub(super) struct Extent {
     pub(super) at: usize,
-    /// For the innermost array or map, with how much deeper its parts may nest.
-    open: (Needs, u32),
-    /// The same for those around it that need more.
-    outer: Vec<(Needs, u32)>,
+    /// The innermost array or map.
+    open: Level,
+    /// Those around it that need more.
+    outer: Levels,
     is_after_tag: bool,
 }
 
 impl Extent {
     pub(super) fn new(at: usize, levels: u32) -> Self {
-        Self { at, open: (Needs::Values(1), levels), outer: Vec::new(), is_after_tag: false }
+        Self { at, open: (Needs::Values(1), levels), outer: Levels::default(), is_after_tag: false }
     }
 
     /// Moves to the end of the value, or else to the token that is at fault.
@@ -110,7 +138,9 @@ impl Extent {
         let levels = self.open.1.checked_sub(1).ok_or(Stop::TooDeep)?;
         self.count();
         let outer = core::mem::replace(&mut self.open, (needs, levels));
-        self.outer.extend((outer.0 != Needs::Values(0)).then_some(outer));
+        if outer.0 != Needs::Values(0) {
+            self.outer.push(outer);
+        }
         Ok(())
     }
 
