@@ -214,6 +214,9 @@ mod manual {
     #[cfg(feature = "json")]
     #[doc = include_str!("../docs/formats.md")]
     struct Formats;
+    #[cfg(all(feature = "msgpack", feature = "cbor"))]
+    #[doc = include_str!("../docs/binary-formats.md")]
+    struct BinaryFormats;
     #[cfg(all(feature = "serde", feature = "std"))]
     #[doc = include_str!("../docs/from-serde.md")]
     struct FromSerde;
