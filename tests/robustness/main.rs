@@ -4,6 +4,8 @@
 
 #[path = "../support/allocator.rs"]
 mod allocator;
+#[cfg(all(feature = "msgpack", feature = "cbor"))]
+mod binary;
 mod edges;
 mod files;
 mod formats;

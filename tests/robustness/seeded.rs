@@ -25,6 +25,13 @@ fn untyped_json_agrees_with_serde_json() {
 }
 
 #[test]
+#[cfg(all(feature = "msgpack", feature = "cbor"))]
+fn binary_formats_are_read_alike_in_every_way() {
+    holds(laws::msgpack, 2000);
+    holds(laws::cbor, 2000);
+}
+
+#[test]
 fn a_path_leads_to_one_place_by_every_route() {
     holds(laws::paths, 2000);
 }

@@ -27,6 +27,7 @@ fn agree<T: Reflect + Serialize + DeserializeOwned + PartialEq + 'static>(value:
 
 #[track_caller]
 fn agree_erased(subject: &Subject, value: &Any) {
+    crate::binary::scalars::agrees(subject, value);
     for format @ Format { name, write, read, .. } in &FORMATS {
         let (ty, bytes) = (subject.ty, write((subject.derived)(value)).ok());
         assert_eq!(write(&Serde(value)).ok(), bytes, "writing `{ty}` in {name}");

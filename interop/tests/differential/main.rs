@@ -1,5 +1,6 @@
 //! Types that derive both serde's traits and `Reflect` must behave alike under either.
 
+mod binary;
 mod crates;
 mod damage;
 mod differences;

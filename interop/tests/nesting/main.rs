@@ -1,5 +1,6 @@
 //! In every nesting, what is written reads back, and all who read or describe it agree.
 
+mod binary;
 mod secrets;
 mod types;
 
@@ -59,6 +60,9 @@ fn written(ty: Type, sample: &Sample<Any>) -> Option<(String, Any)> {
     let value = &sample.value;
     let (ours, bridged) = (json::to_string(value), serde_json::to_string(&Serde(value)));
     assert_eq!(ours.as_ref().ok(), bridged.as_ref().ok(), "{ty}: {value:?}");
+    if let Err(error) = &ours {
+        binary::check_refusal(value, error.kind());
+    }
     let text = match ours {
         Ok(text) => text,
         // Content without keys cannot be flattened.
@@ -82,6 +86,7 @@ fn written(ty: Type, sample: &Sample<Any>) -> Option<(String, Any)> {
     let unpacked = Seed::new(ty).deserialize(&mut rmp_serde::Deserializer::from_read_ref(&packed));
     let unpacked = unpacked.unwrap_or_else(|error| panic!("{ty} from packed {text}: {error}"));
     assert!(differ_only_by_choice(value.value(), unpacked.value()), "{value:?}, then {unpacked:?}");
+    binary::check(ty, value, &back);
     Some((text, back))
 }
 

@@ -2,6 +2,8 @@
 //!
 //! The tests run them on seeded noise, and the crate in `fuzz/` gives them to libFuzzer.
 
+#[cfg(all(feature = "msgpack", feature = "cbor"))]
+mod binary;
 mod dice;
 mod document;
 mod operations;
@@ -11,6 +13,8 @@ mod text;
 mod typed;
 mod untyped;
 
+#[cfg(all(feature = "msgpack", feature = "cbor"))]
+pub use binary::{cbor, msgpack};
 pub use operations::operations;
 pub use patches::patches;
 pub use text::{paths, tags};
