@@ -56,6 +56,7 @@ impl Logfmt {
             Key::Literal(name) => out.extend_from_slice(name.as_bytes()),
             Key::Text(text) => escape::key(out, text),
             Key::Number(number) => integer(out, number),
+            Key::Index(index @ ..10) => out.push(b'0' + index as u8),
             Key::Index(index) => integer(out, index),
         }
     }

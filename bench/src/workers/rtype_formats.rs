@@ -46,7 +46,10 @@ fn logging<T: Reflect>(style: &str, value: &'static T) -> Option<Case> {
         let work = move |log: &mut Logger<S, _>| {
             log.info(black_box("request served")).field("body", black_box(value)).write().unwrap();
         };
-        Case::changing(Logger::new(io::sink()), work, |log| digest(log.last_line()))
+        // The first call makes the plans, which a profiler is not to see.
+        let mut log = Logger::new(io::sink());
+        work(&mut log);
+        Case::changing(log, work, |log| digest(log.last_line()))
     }
     match style {
         "logfmt" => Some(case::<Logfmt>(value)),

@@ -1,8 +1,8 @@
 //! A record as pairs of a path and a value.
 //!
-//! A key is written before its value is known. If that turns out to have parts, the key is taken
-//! back and joins the prefix of theirs. So for `user: { id: 7 }` the line has ` user=`, loses it
-//! again, and gets ` user.id=7`.
+//! A key is written before its value is known. If that turns out to have parts, the `=` becomes a
+//! dot, and the first part goes on from there. The others copy that prefix from the line itself. So
+//! ` user=` grows to ` user.id=7`, and then to ` user.id=7 user.name=ada`.
 
 use std::{fmt, mem};
 
@@ -15,25 +15,60 @@ use crate::{Style, escape};
 /// Lines such as `level=info msg="signed in" user.id=7`.
 #[derive(Default)]
 pub struct Logfmt {
-    /// What comes before each key of the innermost array or map, such as ` user.address.`.
-    prefix: Vec<u8>,
-    /// How many parts that has so far.
-    count: usize,
-    /// The length of the prefix and the count, for each array or map around it.
-    outer: Vec<(usize, usize)>,
-    /// Where the last key starts in the line, after its prefix.
+    /// The innermost array or map, or else the record.
+    parent: Parent,
+    outer: Vec<Parent>,
+    /// Where the last pair starts in the line.
+    pair_start: usize,
+    /// Where the key of a map starts in the line, after its prefix.
     key_start: usize,
     /// 1 within the key of a map, and one more for each bracket that is open in that key.
     key_depth: usize,
     scratch: String,
 }
 
+#[derive(Clone, Copy, Default)]
+struct Parent {
+    /// Where the line has the prefix of its parts, such as ` user.address.`.
+    start: usize,
+    len: usize,
+    /// How many parts it has so far.
+    count: usize,
+}
+
+impl Parent {
+    /// Copies a prefix of up to `N` bytes without a call, if the line has `N` from there on.
+    #[inline(always)]
+    fn copy_padded<const N: usize>(self, out: &mut Vec<u8>) -> Option<()> {
+        let padded: [u8; N] = *out.get(self.start..)?.first_chunk()?;
+        let end = out.len() + self.len;
+        out.extend_from_slice(&padded);
+        out.truncate(end);
+        Some(())
+    }
+
+    #[inline(never)]
+    fn copy(self, out: &mut Vec<u8>) {
+        out.extend_from_within(self.start..self.start + self.len);
+    }
+}
+
 impl Logfmt {
-    #[inline]
-    fn start_key(&mut self, out: &mut Vec<u8>) {
-        self.count += 1;
-        out.extend_from_slice(&self.prefix);
-        self.key_start = out.len();
+    #[inline(always)]
+    fn start_pair(&mut self, out: &mut Vec<u8>) {
+        let parent = self.parent;
+        self.parent.count += 1;
+        if parent.count > 0 {
+            self.pair_start = out.len();
+            let copied = match parent.len {
+                ..=16 => parent.copy_padded::<16>(out),
+                17..=64 => parent.copy_padded::<64>(out),
+                _ => None,
+            };
+            if copied.is_none() {
+                parent.copy(out);
+            }
+        }
     }
 
     #[cold]
@@ -68,11 +103,9 @@ impl Style for Logfmt {
 
     #[inline]
     fn top_field(&mut self, line: &mut Vec<u8>, key: &str) {
-        self.prefix.clear();
-        self.prefix.push(b' ');
         self.outer.clear();
+        (self.pair_start, self.key_depth) = (line.len(), 0);
         line.push(b' ');
-        (self.count, self.key_start, self.key_depth) = (1, line.len(), 0);
         escape::key(line, key);
         line.push(b'=');
     }
@@ -92,22 +125,22 @@ impl Emit for Logfmt {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn open(&mut self, out: &mut Vec<u8>, _: Bracket, _: Option<usize>) -> Result<(), Error> {
         if self.key_depth > 0 {
             self.key_depth += 1;
             out.push(b'(');
             return Ok(());
         }
-        let len = self.prefix.len();
-        self.outer.push((len, mem::take(&mut self.count)));
-        self.prefix.extend_from_slice(&out[self.key_start..out.len() - 1]);
-        self.prefix.push(b'.');
-        out.truncate(self.key_start - len);
+        if let Some(equals) = out.last_mut() {
+            *equals = b'.';
+        }
+        let inner = Parent { start: self.pair_start, len: out.len() - self.pair_start, count: 0 };
+        self.outer.push(mem::replace(&mut self.parent, inner));
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn close(
         &mut self,
         out: &mut Vec<u8>,
@@ -119,24 +152,27 @@ impl Emit for Logfmt {
             out.push(b')');
             return Ok(());
         }
-        if self.count == 0 {
-            out.extend_from_slice(&self.prefix[..self.prefix.len() - 1]);
+        if self.parent.count == 0 {
+            out.pop();
             out.extend_from_slice(if bracket == Bracket::Array { b"=[]" } else { b"={}" });
         }
-        let (len, count) = self.outer.pop().expect("what is closed was opened");
-        self.prefix.truncate(len);
-        self.count = count;
+        self.parent = self.outer.pop().unwrap_or_default();
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn element(&mut self, out: &mut Vec<u8>) -> Result<(), Error> {
         if self.key_depth > 0 {
             return comma(out);
         }
-        self.start_key(out);
-        integer(out, self.count - 1)?;
-        out.push(b'=');
+        self.start_pair(out);
+        match self.parent.count - 1 {
+            index @ ..10 => out.extend_from_slice(&[b'0' + index as u8, b'=']),
+            index => {
+                integer(out, index)?;
+                out.push(b'=');
+            }
+        }
         Ok(())
     }
 
@@ -147,7 +183,7 @@ impl Emit for Logfmt {
             escape::quoted(out, key);
             return self.value(out);
         }
-        self.start_key(out);
+        self.start_pair(out);
         escape::key(out, key);
         out.push(b'=');
         Ok(())
@@ -165,7 +201,7 @@ impl Emit for Logfmt {
         if self.key_depth > 0 {
             return self.field_in_key(out, key);
         }
-        self.start_key(out);
+        self.start_pair(out);
         key.append_to(out);
         Ok(())
     }
@@ -174,8 +210,8 @@ impl Emit for Logfmt {
         if self.key_depth > 0 {
             return comma(out);
         }
-        self.start_key(out);
-        self.key_depth = 1;
+        self.start_pair(out);
+        (self.key_start, self.key_depth) = (out.len(), 1);
         Ok(())
     }
 

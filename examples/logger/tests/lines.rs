@@ -70,6 +70,15 @@ fn nested_values_follow_their_attributes() {
 }
 
 #[test]
+fn a_prefix_of_any_length_is_repeated_whole() {
+    for len in 1..120 {
+        let key = "k".repeat(len);
+        let pairs: Vec<_> = (0..12).map(|index| format!("v.{key}.{index}=7")).collect();
+        assert_eq!(spelled(&BTreeMap::from([(key, [7; 12])]))[0], pairs.join(" "));
+    }
+}
+
+#[test]
 fn scalars() {
     assert_eq!(spelled(&0.1f32), ["v=0.1", "0.1"]);
     assert_eq!(spelled(&f64::NEG_INFINITY), ["v=-inf", r#""-inf""#]);
