@@ -5,7 +5,6 @@
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
-use core::hint::assert_unchecked;
 use core::slice;
 
 use crate::Value;
@@ -95,13 +94,16 @@ impl<'a, T: Target> Part<'a, T> {
         Value(unsafe { Place::new(Address::thin(self.data), tag) })
     }
 
+    /// Passes the value on, if it is a `P`.
+    #[inline(always)]
+    pub(crate) fn with<P: Primitive, R>(self, then: impl FnOnce(&'a P) -> R) -> Option<R> {
+        // SAFETY: by the invariant, and the op says that the type is this one.
+        if self.link.op == P::OP { Some(then(unsafe { &*self.data.cast() })) } else { None }
+    }
+
     #[inline(always)]
     pub(crate) fn get<P: Primitive>(self) -> Option<&'a P> {
-        // SAFETY: by the invariant, and the op says that the type is this one.
-        (self.link.op == P::OP).then(|| unsafe {
-            assert_unchecked(!self.data.is_null());
-            &*self.data.cast()
-        })
+        self.with(|value| value)
     }
 
     /// The payload of an option, if it is `Some`.

@@ -70,7 +70,9 @@ impl<F: Emit> Writer<'_, F> {
     fn by_op(&mut self, mut part: Part<'_, F>, step: Option<&Step<F>>, depth: Depth) -> Outcome {
         loop {
             return match_op! { part.link().op,
-                P => part.get::<P>().map_or(Ok(()), |value| value.write(self.format, &mut self.out)),
+                P => part
+                    .with(#[inline(always)] |value: &P| value.write(self.format, &mut self.out))
+                    .unwrap_or(Ok(())),
                 _ => match part.link().op {
                     Op::Option => {
                         let Some(payload) = part.payload() else { return self.format.none(&mut self.out) };
@@ -231,14 +233,27 @@ impl<F: Emit> Writer<'_, F> {
 
     #[inline(never)]
     fn rows_of<const IS_OPEN: bool, P: Token>(&mut self, all: &[P], width: usize) -> Outcome {
-        self.each::<IS_OPEN, _>(all.chunks_exact(width), |this, row| {
-            if !F::SELF_DESCRIBING {
-                return this.primitives::<false, P>(row);
-            }
-            this.open_counted(Bracket::Array, width)?;
-            this.primitives::<true, P>(row)?;
-            this.close_counted(Bracket::Array, width)
-        })
+        match width {
+            2 => self.each_row::<IS_OPEN, P>(all, 2),
+            3 => self.each_row::<IS_OPEN, P>(all, 3),
+            _ => self.each_row::<IS_OPEN, P>(all, width),
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn each_row<const IS_OPEN: bool, P: Token>(&mut self, all: &[P], width: usize) -> Outcome {
+        self.each::<IS_OPEN, _>(
+            all.chunks_exact(width),
+            #[inline(always)]
+            |this, row| {
+                if !F::SELF_DESCRIBING {
+                    return this.primitives::<false, P>(row);
+                }
+                this.open_counted(Bracket::Array, width)?;
+                this.primitives::<true, P>(row)?;
+                this.close_counted(Bracket::Array, width)
+            },
+        )
     }
 
     fn keyed_values(&mut self, map: Part<'_, F>, depth: Depth) -> Option<Outcome> {

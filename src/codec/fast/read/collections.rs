@@ -42,28 +42,32 @@ struct Run<'r> {
 }
 
 impl Run<'_> {
-    /// Has `read` write the element that has begun and those that are `left`, each of `size` bytes,
-    /// until it gives nothing or the run is full.
+    /// Has `scan` read the element that has begun and those that are `left`, until it finds nothing
+    /// or the run is full.
     ///
     /// # Safety
     ///
-    /// `read` must write an element where it gives an offset, and else leave it vacant.
+    /// The elements must be `T`s.
     #[inline(always)]
-    unsafe fn fill(
+    unsafe fn fill<T>(
         &mut self,
-        size: usize,
         mut at: usize,
         left: &mut Left,
-        read: impl Fn(*mut u8, usize) -> Option<usize>,
+        scan: impl Fn(usize) -> Option<(T, usize)>,
     ) -> Next {
-        let first = *self.len;
-        let most = (self.capacity - first).min(left.0.saturating_add(1));
-        while *self.len < first + most
-            && let Some(end) = read(self.data.wrapping_add(*self.len * size), at)
+        let (first, mut count) = (self.data.cast::<T>().wrapping_add(*self.len), 0);
+        let most = (self.capacity - *self.len).min(left.0.saturating_add(1));
+        while count < most
+            && let Some((element, end)) = scan(at)
         {
-            (*self.len, at) = (*self.len + 1, end);
+            // SAFETY: it is the first vacant element, within the capacity.
+            unsafe { first.add(count).write(element) };
+            (count, at) = (count + 1, end);
+            // The owner must know of what needs a drop before a format's code can panic.
+            *self.len += usize::from(mem::needs_drop::<T>());
         }
-        match left.0.checked_sub(*self.len - first) {
+        *self.len += if mem::needs_drop::<T>() { 0 } else { count };
+        match left.0.checked_sub(count) {
             Some(rest) => {
                 left.0 = rest;
                 Next::Value(at)
@@ -71,25 +75,29 @@ impl Run<'_> {
             None => Next::End(at),
         }
     }
-}
 
-/// Reads a counted array of `len` numbers.
-///
-/// # Safety
-///
-/// `dst` must be exclusive, vacant memory for those.
-#[inline(always)]
-unsafe fn row<F: Dialect, P: Scanned + Copy>(
-    scanner: &F::Scanner<'_>,
-    dst: *mut u8,
-    len: usize,
-    at: usize,
-) -> Option<usize> {
-    let (at, _) = scanner.open_tuple(at, len).filter(|(_, left)| left.0 == len)?;
-    // SAFETY: each is one of the vacant numbers, which need no drop if a later one fails.
-    (0..len).try_fold(at, |at, index| unsafe {
-        put(dst.wrapping_add(index * size_of::<P>()), P::scan(scanner, at))
-    })
+    /// # Safety
+    ///
+    /// The elements must be arrays of `N` times `P`.
+    #[inline(never)]
+    unsafe fn fill_rows<F: Dialect, P: Scanned + Copy + Default, const N: usize>(
+        &mut self,
+        scanner: &F::Scanner<'_>,
+        at: usize,
+        left: &mut Left,
+    ) -> Next {
+        let scanner = *scanner;
+        let row = |at| {
+            let (mut at, _) = scanner.open_tuple(at, N).filter(|(_, left)| left.0 == N)?;
+            let mut row = [P::default(); N];
+            for number in &mut row {
+                (*number, at) = P::scan(&scanner, at)?;
+            }
+            Some((row, at))
+        };
+        // SAFETY: the caller vouches for the type.
+        unsafe { self.fill(at, left, row) }
+    }
 }
 
 impl<F: Dialect> Parser<'_, '_, F> {
@@ -304,7 +312,7 @@ impl<F: Dialect> Parser<'_, '_, F> {
         Ok(Next::Value(at))
     }
 
-    /// Reads counted elements for as long as they are usual primitives, or arrays of floats.
+    /// Reads counted elements for as long as they are usual primitives, or points in a plane or space.
     ///
     /// # Safety
     ///
@@ -319,14 +327,17 @@ impl<F: Dialect> Parser<'_, '_, F> {
         depth: Depth,
     ) -> Next {
         let scanner = self.scanner;
-        // SAFETY: each closure gets a vacant element, whose type the op tells.
+        // SAFETY: the ops tell the type of the elements.
         unsafe {
             match_op! { link.op,
-                P => run.fill(size_of::<P>(), at, left, |dst, at| put(dst, P::scan(&scanner, at))),
+                P => run.fill(at, left, |at| P::scan(&scanner, at)),
                 _ => match (link.op, link.ty.shape(), &link.plan().program) {
-                    (Op::Array, &Shape::Array { len, .. }, Program::Sequence(inner)) if depth.levels() > 0 => match inner.op {
-                        Op::F32 => run.fill(len * 4, at, left, |dst, at| row::<F, f32>(&scanner, dst, len, at)),
-                        Op::F64 => run.fill(len * 8, at, left, |dst, at| row::<F, f64>(&scanner, dst, len, at)),
+                    (Op::Array, &Shape::Array { len, .. }, Program::Sequence(inner))
+                        if depth.levels() > 0 => match (inner.op, len) {
+                        (Op::F32, 2) => run.fill_rows::<F, f32, 2>(&scanner, at, left),
+                        (Op::F32, 3) => run.fill_rows::<F, f32, 3>(&scanner, at, left),
+                        (Op::F64, 2) => run.fill_rows::<F, f64, 2>(&scanner, at, left),
+                        (Op::F64, 3) => run.fill_rows::<F, f64, 3>(&scanner, at, left),
                         _ => Next::Value(at),
                     },
                     _ => Next::Value(at),
