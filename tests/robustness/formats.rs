@@ -356,3 +356,16 @@ fn a_token_is_not_cut_where_a_reader_pauses() {
         assert_eq!(words.collect::<Result<Vec<String>, _>>().unwrap(), ["one", "three", "two"]);
     }
 }
+
+#[test]
+fn a_field_goes_by_its_name_in_bytes_and_an_unknown_index_is_shown() {
+    #[derive(Reflect, Debug)]
+    #[serde(deny_unknown_fields)]
+    struct Limits {
+        pub a: Option<u8>,
+    }
+    let decoder = Decoder::<Unreliable<true>>::new();
+    assert_eq!(decoder.decode::<Limits>(b"{\x01x\x01au\x05").unwrap().a, Some(5));
+    let error = decoder.decode::<Limits>(b"{\x01u\x07u\x05").unwrap_err();
+    assert!(error.message().starts_with(r#"`Limits` has no key "7""#), "{error}");
+}

@@ -513,7 +513,10 @@ impl<'de, 'i, F: Dialect> Parser<'de, 'i, F> {
             Some(key) => (plan.names.find(&key, self.options.ignores_case), key),
             None => {
                 let is_own = |&index: &usize| index < plan.steps.len() && plan.groups.len() <= 1;
-                (self.input.index_at(start).filter(is_own), Cow::Borrowed("?"))
+                (
+                    self.input.index_at(start).filter(is_own),
+                    self.input.spelling_at(start).unwrap_or(Cow::Borrowed("?")),
+                )
             }
         };
         match (found, tag) {

@@ -258,8 +258,16 @@ impl<'i, 'de: 'i, F: Scan> Source<'i, 'de> for Cursor<'de, F> {
 
     fn key(&mut self) -> Result<Option<Cow<'i, str>>, Error> {
         self.start_key()?;
+        let name_in_bytes = |token| match token {
+            Token::Bytes(Cow::Borrowed(bytes)) => utf8(bytes).map(Cow::Borrowed),
+            _ => None,
+        };
         match self.peek() {
             Class::Text => self.text().map(Some),
+            // Python writes `{b"a": 5}` so.
+            _ if { *self }.next_if(self.hint, name_in_bytes).is_some() => {
+                Ok(self.next_if(self.hint, name_in_bytes))
+            }
             // The levels around a key count only where it is read.
             _ => self.skip(self.max_levels).map(|()| None),
         }

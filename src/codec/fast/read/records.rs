@@ -172,9 +172,11 @@ impl<F: Dialect> Parser<'_, '_, F> {
             return None;
         }
         let (at, left, depth) = self.enter_tuple(plan.steps.len(), start, depth)?;
+        if left.0 != plan.steps.len() {
+            return None;
+        }
         // SAFETY: the obligations are the same, and without parts the groups are the plan's own.
-        (left.0 == plan.steps.len())
-            .then(|| unsafe { self.every_step(plan, base, start, at, depth) })
+        Some(unsafe { self.every_step(plan, base, start, at, depth) })
     }
 
     /// # Safety
