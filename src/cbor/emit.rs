@@ -51,7 +51,9 @@ impl Emit for Cbor {
     #[inline(always)]
     fn f64(&mut self, out: &mut Vec<u8>, value: f64) -> Result<(), Error> {
         let single = value as f32;
-        if f64::from(single).to_bits() == value.to_bits() {
+        // An `f32` has 29 bits fewer, and most floats use those.
+        if value.to_bits().trailing_zeros() >= 29 && f64::from(single).to_bits() == value.to_bits()
+        {
             short_float(out, single);
         } else {
             long_head::<8>(out, SIMPLE, value.to_bits());

@@ -2,12 +2,11 @@
 //! they are kept in one list, by their types.
 
 use alloc::boxed::Box;
-use core::any::{Any, TypeId};
+use core::any::Any;
 
 use crate::descriptor::table::OnceRef;
 
 struct Entry {
-    ty: TypeId,
     value: Box<dyn Any + Send + Sync>,
     next: OnceRef<Entry>,
 }
@@ -17,15 +16,18 @@ static FIRST: OnceRef<Entry> = OnceRef::new();
 /// The one `T` of the program, which `make` makes on first use.
 #[inline]
 pub(super) fn only<T: Any + Send + Sync>(make: fn() -> T) -> &'static T {
-    let (ty, mut link) = (TypeId::of::<T>(), &FIRST);
+    let mut link = &FIRST;
     loop {
-        let entry =
-            link.get_or_keep(|| Entry { ty, value: Box::new(make()), next: OnceRef::new() });
-        if entry.ty == ty
-            && let Some(value) = entry.value.downcast_ref()
-        {
-            return value;
+        let entry = link.get().unwrap_or_else(|| add(link, make));
+        match entry.value.downcast_ref() {
+            Some(value) => return value,
+            None => link = &entry.next,
         }
-        link = &entry.next;
     }
+}
+
+/// Another thread may fill the link first, with another type.
+#[cold]
+fn add<T: Any + Send + Sync>(link: &OnceRef<Entry>, make: fn() -> T) -> &'static Entry {
+    link.get_or_keep(|| Entry { value: Box::new(make()), next: OnceRef::new() })
 }

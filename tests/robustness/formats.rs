@@ -137,7 +137,7 @@ enum Foreign {
 struct Fixed {
     pub name: String,
     pub rows: Vec<[String; 2]>,
-    pub table: BTreeMap<(u8, String), Option<Box<String>>>,
+    pub table: BTreeMap<(u8, String), Option<Box<Event>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub absent: Option<String>,
     pub events: Vec<Event>,
@@ -169,7 +169,7 @@ fn fixed() -> Fixed {
     Fixed {
         name: text(),
         rows: vec![[text(), text()], [text(), text()]],
-        table: [((1, text()), Some(text().into())), ((2, text()), None)].into(),
+        table: [((1, text()), Some(Event::Said(text()).into())), ((2, text()), None)].into(),
         absent: None,
         events: vec![
             Event::Idle,

@@ -289,8 +289,13 @@ pub(crate) struct Members<'a, T: Target> {
     shape: Option<&'static EnumShape>,
 }
 
-/// A bit for each step of a body.
-pub(crate) type StepSet = u128;
+impl<T: Target> Copy for Members<'_, T> {}
+
+impl<T: Target> Clone for Members<'_, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
 
 impl<'a, T: Target> Members<'a, T> {
     #[inline(always)]
@@ -323,33 +328,35 @@ impl<'a, T: Target> Members<'a, T> {
         Part { data: self.data.wrapping_add(offset), link: &step.link }
     }
 
-    /// The steps that are left out. The body must have no more steps than the set has bits.
+    /// Tells `omit` which steps are left out: it gets the index of one, and bits for it and those
+    /// after it.
     #[inline(always)]
-    pub(crate) fn omitted(&self) -> StepSet {
+    pub(crate) fn omitted(&self, mut omit: impl FnMut(usize, u64)) {
         let Omissions { runs, others } =
             self.body.omissions.get_or_keep(|| Omissions::of(self.body));
-        let mut omitted = 0;
         for &(first, test) in runs {
             // SAFETY: the test of a run takes the struct that has its fields, which is at `data`.
-            let bits = unsafe { test.call(self.data) };
-            omitted |= StepSet::from(bits) * first;
+            omit(first, unsafe { test.call(self.data) });
         }
-        for (&index, (step, part)) in others.iter().filter_map(|it| Some((it, self.get(*it)?))) {
-            let is_omitted = match step.member.omit.only_test() {
-                // SAFETY: it is the test of this very field.
-                Some(test) => unsafe { test.call(part.data) },
-                None => step.member.is_omitted(part.value(false)),
-            };
-            omitted |= StepSet::from(is_omitted) << index;
+        for &index in others {
+            omit(index, self.is_omitted(index).into());
         }
-        omitted
+    }
+
+    #[inline]
+    fn is_omitted(&self, index: usize) -> bool {
+        self.get(index).is_some_and(|(step, part)| match step.member.omit.only_test() {
+            // SAFETY: it is the test of this very field.
+            Some(test) => unsafe { test.call(part.data) },
+            None => step.member.is_omitted(part.value(false)),
+        })
     }
 }
 
 /// How to find the members of a body that are left out.
 pub(in crate::codec) struct Omissions {
-    /// The derive's tests for several fields in a row, each with the bit of the first.
-    runs: Box<[(StepSet, Predicate<u64>)]>,
+    /// The derive's tests for several fields in a row, each with the step of the first.
+    runs: Box<[(usize, Predicate<u64>)]>,
     /// The other steps that may be left out.
     others: Box<[usize]>,
 }
@@ -365,7 +372,7 @@ impl Omissions {
             };
             match find_attr!(step.member.field.attrs(), SkipRun(_)) {
                 Some(&(len, test)) if has_all_steps(len.into()) => {
-                    runs.push((1 << at, test));
+                    runs.push((at, test));
                     at += usize::from(len);
                 }
                 _ => {

@@ -4,8 +4,7 @@
 
 use alloc::string::String;
 use alloc::vec::Vec;
-use core::num::NonZero;
-use core::{mem, ptr};
+use core::ptr;
 
 use super::plan::Emitted;
 use super::{Outcome, Writer};
@@ -77,6 +76,10 @@ impl<F: Emit> Writer<'_, F> {
                     Op::Option => {
                         let Some(payload) = part.payload() else { return self.format.none(&mut self.out) };
                         self.format.some(&mut self.out)?;
+                        // A branch is easier to predict than a second jump.
+                        if let Some(text) = payload.get::<String>() {
+                            return text.write(self.format, &mut self.out);
+                        }
                         part = payload;
                         continue;
                     }
@@ -159,6 +162,9 @@ impl<F: Emit> Writer<'_, F> {
         self.stack.check()?;
         match elements.link().op {
             Op::Object => self.records::<IS_OPEN>(elements, depth),
+            Op::String => {
+                self.primitives::<IS_OPEN, String>(elements.as_slice().unwrap_or_default())
+            }
             _ => self.other_elements::<IS_OPEN>(elements, depth),
         }
     }
@@ -173,10 +179,12 @@ impl<F: Emit> Writer<'_, F> {
             Err(elements) => self.other_elements::<IS_OPEN>(elements, depth),
             Ok(all) if !F::SELF_DESCRIBING => self
                 .each::<IS_OPEN, _>(all, |this, members| this.in_order(&members, depth.without(1))),
-            Ok(all) if all.body().note.may_omit || self.is_positional => self
-                .each::<IS_OPEN, _>(all, |this, members| {
-                    this.rarer_record(members, depth.without(1))
-                }),
+            Ok(all) if self.is_positional => self.each::<IS_OPEN, _>(all, |this, members| {
+                this.positional_record(members, depth.without(1))
+            }),
+            Ok(all) if all.body().note.may_omit => self.each::<IS_OPEN, _>(all, |this, members| {
+                this.with_some_keys(&members, depth.without(1))
+            }),
             Ok(all) => self.each::<IS_OPEN, _>(all, |this, members| {
                 this.with_keys(&members, depth.without(1))
             }),
@@ -344,26 +352,22 @@ impl<F: Emit> Writer<'_, F> {
     }
 
     #[inline(never)]
-    fn record(&mut self, part: Part<'_, F>, depth: Depth) -> Outcome {
+    pub(super) fn record(&mut self, part: Part<'_, F>, depth: Depth) -> Outcome {
         let Some(members) = part.members().filter(|members| members.body().note.is_plain) else {
             return self.other(part, depth);
         };
         match depth.nested()? {
             depth if !F::SELF_DESCRIBING => self.in_order(&members, depth),
-            depth if self.is_positional => self.rarer_record(members, depth),
+            depth if self.is_positional => self.positional_record(members, depth),
             depth if members.body().note.may_omit => self.with_some_keys(&members, depth),
             depth => self.with_keys(&members, depth),
         }
     }
 
-    /// A struct that is positional or may leave fields out. `depth` is what is left inside it.
+    /// `depth` is what is left inside the struct.
     #[inline(never)]
-    fn rarer_record(&mut self, members: Members<'_, F>, depth: Depth) -> Outcome {
-        if self.is_positional() {
-            self.in_order(&members, depth)
-        } else {
-            self.with_some_keys(&members, depth)
-        }
+    fn positional_record(&mut self, members: Members<'_, F>, depth: Depth) -> Outcome {
+        self.in_order(&members, depth)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -395,23 +399,46 @@ impl<F: Emit> Writer<'_, F> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn with_some_keys(&mut self, members: &Members<'_, F>, depth: Depth) -> Outcome {
         let body = members.body();
-        let due = body.note.all_steps & !members.omitted();
-        let (mut bits, mut later, mut first) = (due as u64, (due >> 64) as u64, 0);
-        let len = (bits.count_ones() + if later == 0 { 0 } else { later.count_ones() }) as usize;
+        if body.steps.len() > 64 {
+            return self.with_some_of_many_keys(*members, depth);
+        }
+        let mut due = body.note.all_steps as u64;
+        members.omitted(|first, bits| due &= !(bits << first));
+        let len = due.count_ones() as usize;
         self.open_counted(Bracket::Object, len)?;
-        loop {
-            if bits == 0 {
-                (bits, first) = (mem::take(&mut later), 64);
-            }
-            let Some((step, part)) = NonZero::new(bits)
-                .and_then(|bits| members.get(first + bits.trailing_zeros() as usize))
-            else {
-                return self.close_counted(Bracket::Object, len);
-            };
-            bits &= bits - 1;
-            self.entry(step, part, body.note.is_spelled, depth)
+        self.due_entries(members, 0, due, depth)?;
+        self.close_counted(Bracket::Object, len)
+    }
+
+    #[inline(never)]
+    fn with_some_of_many_keys(&mut self, members: Members<'_, F>, depth: Depth) -> Outcome {
+        let mut due = members.body().note.all_steps;
+        members.omitted(|first, bits| due &= !(u128::from(bits) << first));
+        let len = due.count_ones() as usize;
+        self.open_counted(Bracket::Object, len)?;
+        for first in [0, 64] {
+            self.due_entries(&members, first, (due >> first) as u64, depth)?;
+        }
+        self.close_counted(Bracket::Object, len)
+    }
+
+    /// Writes the members that have a bit in `due`, which starts at the step `first`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn due_entries(
+        &mut self,
+        members: &Members<'_, F>,
+        first: usize,
+        mut due: u64,
+        depth: Depth,
+    ) -> Outcome {
+        while due != 0
+            && let Some((step, part)) = members.get(first + due.trailing_zeros() as usize)
+        {
+            due &= due - 1;
+            self.entry(step, part, members.body().note.is_spelled, depth)
                 .map_err(|error| step.blame(error))?;
         }
+        Ok(())
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -21,19 +21,18 @@ impl<F: Emit> GeneralWriter for Writer<'_, F> {
 
     const SELF_DESCRIBING: bool = F::SELF_DESCRIBING;
 
+    #[inline]
     fn write_linked(
         &mut self,
         link: &WriteLink<Emitted<F>>,
         value: Value<'_>,
         depth: Depth,
     ) -> Outcome {
-        self.refused()?;
-        match Part::of(value, link) {
-            Some(part) if link.op != Op::Other && !value.flags().is_secret() => {
-                self.plain(part, depth)
-            }
-            _ if link.ty == value.ty() => self.general(link.plan(), value, depth),
-            _ => self.write_whole(value, depth),
+        match Part::of(value, link).filter(|_| self.refusal.is_none() && !value.flags().is_secret())
+        {
+            Some(part) if link.op == Op::Object => self.record(part, depth),
+            Some(part) if link.op != Op::Other => self.plain(part, depth),
+            _ => self.unlinked(link, value, depth),
         }
     }
 
@@ -100,6 +99,21 @@ impl<F: Emit> GeneralWriter for Writer<'_, F> {
 }
 
 impl<F: Emit> Writer<'_, F> {
+    #[inline(never)]
+    fn unlinked(
+        &mut self,
+        link: &WriteLink<Emitted<F>>,
+        value: Value<'_>,
+        depth: Depth,
+    ) -> Outcome {
+        self.refused()?;
+        if link.ty == value.ty() {
+            self.general(link.plan(), value, depth)
+        } else {
+            self.write_whole(value, depth)
+        }
+    }
+
     /// Writes `value`, which `plan` is for, by the general path.
     #[inline]
     pub(super) fn general(

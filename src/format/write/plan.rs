@@ -3,7 +3,6 @@
 use core::marker::PhantomData;
 
 use crate::codec::op::misleads;
-use crate::codec::part::StepSet;
 use crate::codec::write::plan::{Target, WritePlan};
 use crate::format::{Emit, Spelled, cache};
 use crate::types::cache::TypeCache;
@@ -39,7 +38,8 @@ pub(super) struct BodyNote {
     /// Whether each step is one part of the body's array or object, or is left out.
     pub(super) is_plain: bool,
     pub(super) may_omit: bool,
-    pub(super) all_steps: StepSet,
+    /// A bit for each step.
+    pub(super) all_steps: u128,
     /// Whether the format has prepared all the keys.
     pub(super) is_spelled: bool,
 }
@@ -83,15 +83,14 @@ impl<F: Emit> Target for Emitted<F> {
         let may_omit = body.own().any(|member| member.omit.is_possible());
         // Only a struct that leaves nothing out is written without them.
         let has_bits =
-            !may_omit && body.variant.is_none() || body.members.len() <= StepSet::BITS as usize;
+            !may_omit && body.variant.is_none() || body.members.len() <= u128::BITS as usize;
         let is_alone = body.parts().next().is_none() && body.tag.is_none();
         let is_spelled = body.own().all(|member| F::spell(member.key).is_some());
         let is_plain = is_alone && has_bits && !body.may_be_unreadable();
         BodyNote {
             is_plain: is_plain && (is_spelled || !F::CONTEXT_FREE || !F::SELF_DESCRIBING),
             may_omit,
-            all_steps: !StepSet::MAX
-                .unbounded_shl(body.own().count().try_into().unwrap_or(u32::MAX)),
+            all_steps: !u128::MAX.unbounded_shl(body.own().count().try_into().unwrap_or(u32::MAX)),
             is_spelled,
         }
     }
