@@ -79,13 +79,10 @@ reflect! {
     impl<T> UnsafeCell<T> = Descriptor::opaque::<Self>(name!("std::cell", "UnsafeCell", T), Natives::NONE);
 }
 
-/// An address is text, except in binary serde formats, which get serde's compact form.
+/// An address is text, except in binary formats, which get serde's compact form.
 macro_rules! addresses {
     ($($ty:ident $($format:literal)?,)*) => {
         opaque! {$(
-            #[cfg(not(feature = "serde"))]
-            "std::net" $ty [Attr::Text, $(Attr::Format($format))?];
-            #[cfg(feature = "serde")]
             "std::net" $ty [Attr::Text, Attr::serialize::<$ty>(), Attr::deserialize::<$ty>(), $(Attr::Format($format))?];
         )*}
     };

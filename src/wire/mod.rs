@@ -261,6 +261,9 @@ impl Model {
         value: Value<'_>,
         then: impl FnOnce(Option<Value<'_>>) -> R,
     ) -> Result<R, Error> {
+        if let Form::Proxy(_) = self.form {
+            return value.with_proxy(self.is_secret, |proxy| then(Some(proxy)));
+        }
         match self.find_inner(value) {
             Ok(ref inner) => Ok(then(inner.as_ref().map(Inner::value))),
             Err(error) => Err(error),

@@ -146,3 +146,9 @@ fn untyped_data() {
     allocates_nothing(rtype::json::from_str::<Any>(r#"{"a": [1, "b", {"c": null}]}"#).unwrap());
     allocates_nothing(Any::new(Node::default()));
 }
+
+#[test]
+fn times_allocate_nothing() {
+    allocates_nothing(std::time::Duration::from_millis(1500));
+    allocates_nothing(std::time::UNIX_EPOCH);
+}

@@ -79,7 +79,7 @@ impl<F: Dialect> Parser<'_, '_, F> {
             return Ok(());
         }
         self.input.skip(depth.levels())?;
-        if self.search.open > 1 && self.input.offset() - start > WORTH_REMEMBERING {
+        if self.search.open > 1 && self.input.offset().saturating_sub(start) > WORTH_REMEMBERING {
             self.search.memory.get_or_insert_default().ends.insert(start, self.input.offset());
         }
         Ok(())
@@ -145,7 +145,7 @@ impl<F: Dialect> Parser<'_, '_, F> {
     ) {
         let is_costly = self.search.begun != begun
             || self.entries.clock != clock
-            || self.input.offset() - start > WORTH_REMEMBERING;
+            || self.input.offset().saturating_sub(start) > WORTH_REMEMBERING;
         self.rewind(start, site, clock);
         if is_costly {
             self.remember(plan, site, next);

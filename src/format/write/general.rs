@@ -87,12 +87,9 @@ impl<F: Emit> GeneralWriter for Writer<'_, F> {
             }
             (Some(OwnForm::Binary(binary)), _) => self.binary(binary, value, depth),
             (Some(OwnForm::Compact), Some(hook)) => self.by_serde(hook, value, position, depth),
-            (Some(OwnForm::Compact), None) => {
-                let proxy = value
-                    .proxy(plan.model.is_secret)
-                    .ok_or_else(|| value.ty().is_not("bytes"))??;
-                self.value(Leaf::Bytes(proxy.value().as_bytes()?))
-            }
+            (Some(OwnForm::Compact), None) => value.with_proxy(plan.model.is_secret, |proxy| {
+                self.value(Leaf::Bytes(proxy.as_bytes()?))
+            })?,
             _ => self.value(Leaf::Bytes(value.as_bytes()?)),
         }
     }

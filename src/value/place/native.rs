@@ -164,6 +164,31 @@ impl<'a> Value<'a> {
         )
     }
 
+    /// Passes on the same, which then needs no allocation if it is small.
+    #[cfg(feature = "json")]
+    #[inline(never)]
+    pub(crate) fn with_proxy<R>(
+        self,
+        is_secret: bool,
+        then: impl FnOnce(Value<'_>) -> R,
+    ) -> Result<R, Error> {
+        use crate::descriptor::{address::Address, memory::Scratch};
+        use crate::value::build::assemble::Prefix;
+        let conversion = find_attr!(self.ty().attrs(), Into(_));
+        let Conversion { proxy, hook } =
+            conversion.ok_or_else(|| self.ty().is_not("written as a proxy"))?;
+        let (own, mut reference) = (self.0.tag().secret_if(is_secret), self.0.address().data);
+        let (tag, mut scratch) = (own.derived(proxy.get()), Scratch::<64>::new());
+        let data = scratch.reserve(tag.ty().layout())?;
+        // SAFETY: the hook takes a reference to this type, and `data` has room for its result.
+        unsafe { hook.call((&raw mut reference).cast(), data) }
+            .map_err(|error| own.redact(error))?;
+        // SAFETY: that wrote the proxy, which nothing else owns.
+        let _owner = unsafe { Prefix::of_one(data, tag.ty().0) };
+        // SAFETY: the proxy borrows at most what this value does, and outlives the call.
+        Ok(then(Value(unsafe { super::Place::new(Address::thin(data), tag) })))
+    }
+
     /// Runs the validators of this value's own fields, and then those of its type.
     pub(crate) fn check_own_rules(self) -> Result<(), Error> {
         for (field, value) in self.0.fields().into_iter().flatten() {
