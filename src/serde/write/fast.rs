@@ -9,7 +9,7 @@ use super::{Listed, Out, fail};
 use crate::Kind;
 use crate::codec::depth::Depth;
 use crate::codec::op::Op;
-use crate::codec::part::{self, match_op};
+use crate::codec::part::{self, Primitive, match_op};
 
 type Part<'a> = part::Part<'a, Bridge>;
 type Members<'a> = part::Members<'a, Bridge>;
@@ -25,18 +25,27 @@ impl<'a> Plain<'a> {
         let is_plain = link.op != Op::Other && !value.flags().is_secret();
         Some(Self(is_plain.then(|| Part::of(value, link))??, depth))
     }
+
+    /// A function of its own keeps the frame of each level small in a debug build.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn primitive<P: Primitive + Serialize, S: Serializer>(
+        &self,
+        serializer: S,
+    ) -> Result<S::Ok, S::Error> {
+        match self.0.get::<P>() {
+            Some(value) => value.serialize(serializer),
+            None => general(self.0, self.1, serializer),
+        }
+    }
 }
 
 impl Serialize for Plain<'_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match_op! { self.0.link().op,
-            P => if let Some(value) = self.0.get::<P>() {
-                return value.serialize(serializer);
-            },
-            _ => {}
+            P => self.primitive::<P, S>(serializer),
+            _ => Composite(*self).serialize(serializer)
         }
-        Composite(*self).serialize(serializer)
     }
 }
 
