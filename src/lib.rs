@@ -154,6 +154,7 @@ pub use value::builder::Builder;
 pub use value::exclusive::ValueMut;
 pub use value::flags::Flags;
 pub use value::guard::{Guard, GuardMut};
+pub use value::handles::api::*;
 pub use value::iter::{Elements, ElementsMut, Entries, EntriesMut, FieldValues, FieldValuesMut};
 pub use value::navigate::AsPath;
 pub use value::place::owned::{Owned, SendAny};
@@ -227,6 +228,9 @@ mod manual {
     struct Architecture;
     #[doc = include_str!("../docs/calls.md")]
     struct Calls;
+    #[cfg(feature = "json")]
+    #[doc = include_str!("../docs/scenes.md")]
+    struct Scenes;
     #[doc = include_str!("../docs/whole-values.md")]
     struct WholeValues;
     #[doc = include_str!("../docs/run-time-types.md")]

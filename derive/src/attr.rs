@@ -119,6 +119,8 @@ settings! {
     Opaque = reflect("opaque", Word) on Struct | Enum | Field;
     Secret = reflect("secret", Word) on Struct | Enum | Field;
     Validate = reflect("validate", Function) on Struct | Enum | Field;
+    Name = reflect("name", Text) on Struct | Enum;
+    NameAlias = reflect("alias", Text) on Struct | Enum;
     Bound = reflect("bound", Bounds) on Struct | Enum;
     Crate = reflect("crate", Function) on Struct | Enum;
     Remote = reflect | serde("remote", Type) on Struct | Enum;
@@ -229,7 +231,7 @@ impl Attrs {
             return Err(meta.error(format!("{problem}; use one of {}", known.join(", "))));
         };
         let repeats = matches!(row.form, Form::Names | Form::Cases | Form::Bounds | Form::Types)
-            || matches!(row.key, Key::Alias | Key::Validate);
+            || matches!(row.key, Key::Alias | Key::NameAlias | Key::Validate);
         let (span, payload) = (meta.path.span(), payload(row.form, meta)?);
         if self.all(row.key).any(|earlier| !repeats || earlier.payload.overlaps(&payload)) {
             return Err(Error::new(span, format!("`{}` is given twice; remove one", row.name)));

@@ -27,6 +27,7 @@ macro_rules! counter {
 mod args;
 mod blocks;
 mod bound;
+mod closure;
 mod errors;
 mod fn_pointer;
 pub(crate) mod frame;

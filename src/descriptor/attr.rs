@@ -14,6 +14,10 @@ pub enum Attr {
     Tag(&'static str, &'static str),
     /// The doc comment.
     Doc(&'static str),
+    /// The key of the type's values as trait objects, in place of its full name.
+    Key(&'static str),
+    /// A further such key, when reading.
+    KeyAlias(&'static str),
     /// Makes the value that stands in for an absent one, from `()`.
     Default(Hook),
     /// Checks a finished value.

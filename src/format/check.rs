@@ -57,7 +57,7 @@ fn skips_unevenly(read: &'static Model) -> bool {
 fn add_parts(model: &'static Model, parts: &mut Vec<&'static Model>) -> Result<(), &'static str> {
     match &model.form {
         // It is written as text, which is also what it tries first.
-        Form::Proxy(_) if find_attr!(model.ty.attrs(), TextOrNumber) => {}
+        Form::Proxy(_) if find_attr!(model.ty.declared(), TextOrNumber) => {}
         Form::Option(inner)
         | Form::Pointer(inner)
         | Form::Cell(inner)

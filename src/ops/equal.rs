@@ -336,7 +336,7 @@ fn opaque(likeness: Likeness, a: Value<'_>, b: Value<'_>, depth: usize) -> Resul
 /// Whether a type's own code writes two values alike. Equal ones may differ in scale or offset.
 #[inline(never)]
 pub(super) fn are_written_alike(a: Value<'_>, b: Value<'_>, depth: usize) -> Result<bool, Error> {
-    if find_attr!(a.ty().attrs(), Text) {
+    if find_attr!(a.ty().declared(), Text) {
         return Ok(a.native_display()?.to_string() == b.native_display()?.to_string());
     }
     let (a, b) = match a.proxy(false).zip(b.proxy(false)) {

@@ -142,5 +142,5 @@ fn is_skipped_variant(value: Value<'_>) -> bool {
 #[inline]
 fn may_write_skipped(ty: Type, record: &Record) -> bool {
     record.all.len() > record.fields().len()
-        && (find_attr!(ty.attrs(), Text) || find_attr!(ty.attrs(), Into(_)).is_some())
+        && (find_attr!(ty.declared(), Text) || find_attr!(ty.declared(), Into(_)).is_some())
 }

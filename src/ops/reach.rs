@@ -72,8 +72,8 @@ impl Reach {
 
 /// Those of a type, and of its own fields and variants.
 fn attrs(ty: Type) -> impl Iterator<Item = &'static Attr> {
-    let of_variants = ty.variants().flat_map(|variant| variant.attrs());
-    ty.attrs().iter().chain(of_variants).chain(ty.all_fields().flat_map(Field::attrs))
+    let of_variants = ty.variants().flat_map(|variant| variant.declared());
+    ty.declared().iter().chain(of_variants).chain(ty.all_fields().flat_map(Field::declared))
 }
 
 fn is_writer(attr: &Attr) -> bool {
@@ -87,6 +87,7 @@ fn hides_nothing(attr: &Attr) -> bool {
             true
         }
         Attr::WriteAs(_) | Attr::ReadAs(_) | Attr::Renamed | Attr::Alias(_) => true,
+        Attr::Key(_) | Attr::KeyAlias(_) => true,
         Attr::TagKey(_) | Attr::ContentKey(_) | Attr::Flatten | Attr::Transparent => true,
         _ => false,
     }

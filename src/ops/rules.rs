@@ -138,7 +138,7 @@ impl Check {
     fn own(&mut self, value: Value<'_>) -> Result<(), Error> {
         let validates = |attrs: &[Attr]| find_attr!(attrs, Validate(_)).is_some();
         let fields = value.0.record().map_or(&[][..], |record| record.fields());
-        if !validates(value.ty().attrs()) && !fields.iter().any(|def| validates(def.attrs)) {
+        if !validates(value.ty().declared()) && !fields.iter().any(|def| validates(def.attrs)) {
             return Ok(());
         }
         let reach = Reach::of(value.ty());

@@ -39,7 +39,7 @@ impl Type {
 
     /// The same with the skipped fields, and the real types of opaque parts.
     fn all_parts(self) -> impl Iterator<Item = Type> {
-        let hidden = self.attrs().iter().filter_map(|attr| match attr {
+        let hidden = self.declared().iter().filter_map(|attr| match attr {
             Attr::Hides(Argument::Type(edge)) => Some(Type(edge.get())),
             _ => None,
         });
@@ -53,7 +53,7 @@ impl Type {
     }
 
     fn proxies(self) -> impl Iterator<Item = Type> {
-        self.attrs().iter().filter_map(|attr| match attr {
+        self.declared().iter().filter_map(|attr| match attr {
             Attr::Into(conversion) | Attr::From(conversion) => Some(Type(conversion.proxy.get())),
             _ => None,
         })
@@ -99,7 +99,7 @@ impl Type {
         static ANSWERS: TypeCache<bool> = TypeCache::new();
         let is_unknown = |ty: Type| {
             ty.kind() == Kind::Interface
-                || ty.attrs().iter().any(|attr| matches!(attr, Attr::Hides(Argument::Unknown)))
+                || ty.declared().iter().any(|attr| matches!(attr, Attr::Hides(Argument::Unknown)))
         };
         *ANSWERS.get_or_insert(self, || {
             self.reaches_secret()

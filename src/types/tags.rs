@@ -22,7 +22,7 @@ macro_rules! annotations {
             /// # Ok::<(), rtype::Error>(())
             /// ```
             pub fn tags(self) -> impl Iterator<Item = (&'static str, &'static str)> + Clone {
-                self.attrs().iter().filter_map(|attr| match *attr {
+                self.declared().iter().filter_map(|attr| match *attr {
                     Attr::Tag(key, value) => Some((key, value)),
                     _ => None,
                 })
@@ -58,11 +58,11 @@ macro_rules! annotations {
             /// assert_eq!(Type::of::<Row>().docs(), expected);
             /// ```
             pub fn docs(self) -> Option<&'static str> {
-                find_attr!(self.attrs(), Doc(_))
+                find_attr!(self.declared(), Doc(_))
             }
 
             #[inline]
-            pub(crate) fn attrs(self) -> &'static [Attr] {
+            pub(crate) fn declared(self) -> &'static [Attr] {
                 let $item = self;
                 $attrs
             }

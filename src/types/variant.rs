@@ -85,7 +85,7 @@ impl Variant {
 
     /// The discriminant, and whether it is a `u128`.
     fn discriminant_bits(self) -> Result<(i128, bool), Error> {
-        let attrs = self.owner.attrs();
+        let attrs = self.owner.declared();
         if find_attr!(attrs, UnknownDiscriminants) {
             return Err(error!(
                 Unsupported,

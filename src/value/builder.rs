@@ -471,7 +471,7 @@ fn overwrite_fields(
             builder.as_ref().is_some_and(|builder| matches!(builder.content, Content::Whole(_)));
         if left_out == LeftOut::Defaulted
             && !is_whole
-            && find_attr!(field.attrs(), Default(_)).is_some()
+            && find_attr!(field.declared(), Default(_)).is_some()
         {
             value.0.assign(|slot| slot.field_default(field))?;
         }

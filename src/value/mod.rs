@@ -6,6 +6,7 @@ pub(crate) mod builder;
 pub(crate) mod exclusive;
 pub(crate) mod flags;
 pub(crate) mod guard;
+pub(crate) mod handles;
 pub(crate) mod iter;
 pub(crate) mod locks;
 pub(crate) mod navigate;

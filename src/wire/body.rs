@@ -211,7 +211,7 @@ impl Body {
     pub(super) fn without_embedding(ty: Type, side: Side) -> Self {
         static NO_FIELDS: Record = Record::new(Style::Unit, &[], 0, &[]);
         let mut body = Self::new(ty, None, ty.record().unwrap_or(&NO_FIELDS), side);
-        let attrs = ty.attrs();
+        let attrs = ty.declared();
         body.has_default = find_attr!(attrs, Default(_)).is_some();
         body.tag = find_attr!(attrs, TagKey(_))
             .map(|key| (key, renamed(attrs, side).unwrap_or(ty.0.name.text)));
@@ -256,7 +256,7 @@ impl Body {
             _ if record.is_sealed => Some(closed(ty, record)),
             private => private.map(|member| private_field(ty, member.field.def)),
         };
-        let denies_unknown = find_attr!(ty.attrs(), DenyUnknown);
+        let denies_unknown = find_attr!(ty.declared(), DenyUnknown);
         Self {
             ty,
             side,
@@ -381,7 +381,7 @@ impl Body {
 
 impl Member {
     fn new(field: Field, owner: Owner, side: Side) -> Self {
-        let attrs = field.attrs();
+        let attrs = field.declared();
         let tag = GoTag::parse(field.tag("json").unwrap_or_default());
         let role = match find_attr!(attrs, Flatten) {
             _ if tag.is_skipped || is_skipped(attrs, side) => Role::Skipped,

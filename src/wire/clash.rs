@@ -33,8 +33,9 @@ impl Body {
                 || self.variant_tag.is_some() && self.content().is_some();
             let may_clash =
                 |read: Option<&'static Body>| self.keys().has_unnamed_keys() || self.overlaps(read);
-            let is_replaced =
-                self.variant.is_some_and(|it| super::serde_hook(it.attrs(), Side::Write).is_some());
+            let is_replaced = self
+                .variant
+                .is_some_and(|it| super::serde_hook(it.declared(), Side::Write).is_some());
             let before_last = self.own().count().saturating_sub(1);
             let may_gap = self.own().take(before_last).any(|member| member.omit.is_possible());
             match has_keys.then(|| self.counterpart()) {
@@ -445,7 +446,7 @@ impl Ledger {
 
 /// The text that the key of a map is written as, unless serde code decides that.
 fn key_text(key: Value<'_>) -> Result<Option<Cow<'_, str>>, Error> {
-    if let (Some(text), []) = (key.0.text(), key.ty().attrs()) {
+    if let (Some(text), []) = (key.0.text(), key.ty().declared()) {
         return Ok(Some(text.into()));
     }
     require_stack()?;

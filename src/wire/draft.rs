@@ -22,7 +22,7 @@ impl Body {
     fn absentees(&self) -> &'static Absentees {
         self.absentees.get_or_keep(|| {
             let is_plain = |member: &&Member| match self.absence(member) {
-                _ if find_attr!(member.field.attrs(), Validate(_)).is_some() => false,
+                _ if find_attr!(member.field.declared(), Validate(_)).is_some() => false,
                 Absence::FieldDefault => true,
                 Absence::Null => {
                     let model = member.node.model();

@@ -214,10 +214,10 @@ impl Model {
         Self {
             ty,
             side,
-            name: renamed(ty.attrs(), side).unwrap_or(ty.0.name.text),
-            compact: serde_hook(ty.attrs(), side).filter(|_| matches!(form, Form::Displayed)),
-            is_bytes: find_attr!(ty.attrs(), Bytes),
-            validates: find_attr!(ty.attrs(), Validate(_)).is_some()
+            name: renamed(ty.declared(), side).unwrap_or(ty.0.name.text),
+            compact: serde_hook(ty.declared(), side).filter(|_| matches!(form, Form::Displayed)),
+            is_bytes: find_attr!(ty.declared(), Bytes),
+            validates: find_attr!(ty.declared(), Validate(_)).is_some()
                 && !matches!(form, Form::Serde(_)),
             is_secret: match form {
                 Form::Proxy(_) => ty.contains_secret(),
@@ -332,7 +332,7 @@ pub(crate) fn behind_options(mut value: Value<'_>) -> Result<Option<Value<'_>>, 
 
 /// The form that attributes put in place of the type's structure.
 fn stand_in(ty: Type, side: Side) -> Option<Form> {
-    let attrs = ty.attrs();
+    let attrs = ty.declared();
     let conversion = match side {
         Side::Write => find_attr!(attrs, Into(_)),
         Side::Read => find_attr!(attrs, From(_)),

@@ -144,29 +144,30 @@ pub(crate) struct Attempt {
 
 impl Variants {
     pub(super) fn of(ty: Type, side: Side) -> Self {
-        let attrs = ty.attrs();
+        let attrs = ty.declared();
         let tagging = match (find_attr!(attrs, TagKey(_)), find_attr!(attrs, ContentKey(_))) {
             (Some(tag), Some(content)) => Tagging::Adjacent { tag, content },
             (Some(tag), None) => Tagging::Internal(tag),
             (None, _) => Tagging::External,
         };
-        let is_untagged =
-            |variant: Variant| find_attr!(attrs, Untagged) || find_attr!(variant.attrs(), Untagged);
+        let is_untagged = |variant: Variant| {
+            find_attr!(attrs, Untagged) || find_attr!(variant.declared(), Untagged)
+        };
         let name_of =
-            |variant: Variant, side| renamed(variant.attrs(), side).unwrap_or(variant.name());
+            |variant: Variant, side| renamed(variant.declared(), side).unwrap_or(variant.name());
         let is_named =
-            |variant: Variant, side| !is_untagged(variant) && !is_skipped(variant.attrs(), side);
+            |variant: Variant, side| !is_untagged(variant) && !is_skipped(variant.declared(), side);
         let names = |side| {
             let named = ty.variants().filter(move |&variant| is_named(variant, side));
             Names::new(named.map(|variant| {
-                let others = aliases(variant.attrs(), side);
+                let others = aliases(variant.declared(), side);
                 (variant.index(), core::iter::once(name_of(variant, side)).chain(others))
             }))
         };
         let read_names = names(Side::Read);
         let case = |variant: Variant| {
             let mut body = Body::of_variant(ty, variant, side);
-            let (name, serde) = (name_of(variant, side), serde_hook(variant.attrs(), side));
+            let (name, serde) = (name_of(variant, side), serde_hook(variant.declared(), side));
             let is_unit = serde.is_none() && body.arrangement == Arrangement::Unit;
             let (tag, placement) = match tagging {
                 _ if is_untagged(variant) => (None, Placement::Alone),
@@ -182,11 +183,11 @@ impl Variants {
             Case {
                 variant,
                 name,
-                aliases: aliases(variant.attrs(), side),
+                aliases: aliases(variant.declared(), side),
                 tag,
                 placement,
                 is_untagged: is_untagged(variant),
-                is_skipped: is_skipped(variant.attrs(), side),
+                is_skipped: is_skipped(variant.declared(), side),
                 body,
                 serde,
                 twin: read_as.and_then(|index| ty.variant(index).ok()).filter(|&it| it != variant),
@@ -196,7 +197,7 @@ impl Variants {
             tagging,
             cases: ty.variants().map(case).collect(),
             names: if side == Side::Read { read_names } else { names(side) },
-            other: ty.variants().position(|variant| find_attr!(variant.attrs(), Other)),
+            other: ty.variants().position(|variant| find_attr!(variant.declared(), Other)),
             is_identifier: find_attr!(attrs, Identifier),
             #[cfg(feature = "serde")]
             has_untagged: ty.variants().any(is_untagged),

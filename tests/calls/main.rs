@@ -7,6 +7,7 @@ mod allocations;
 mod allocator;
 #[cfg(feature = "std")]
 mod channels;
+mod closures;
 mod functions;
 mod interfaces;
 mod methods;

@@ -11,6 +11,7 @@ mod discriminants;
 mod embedding;
 mod faults;
 mod foreign;
+mod handles;
 mod hostile;
 mod lifetimes;
 mod paths;

@@ -146,6 +146,8 @@ fn common(attrs: &Attrs, names: Sides<String>) -> Vec<TokenStream> {
     let settings =
         attrs.settings.iter().flat_map(|Setting { key, payload, .. }| match (key, payload) {
             (Key::Alias, Payload::Text(name)) => vec![quote!(Alias(#name))],
+            (Key::Name, Payload::Text(name)) => vec![quote!(Key(#name))],
+            (Key::NameAlias, Payload::Text(name)) => vec![quote!(KeyAlias(#name))],
             (Key::Tag, Payload::Text(key)) => vec![quote!(TagKey(#key))],
             (Key::Content, Payload::Text(key)) => vec![quote!(ContentKey(#key))],
             (Key::Expecting, Payload::Text(text)) => vec![quote!(Expecting(#text))],

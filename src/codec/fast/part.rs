@@ -370,7 +370,7 @@ impl Omissions {
                 let last = steps.get(at + len - 1).map(|last| last.member.field.index());
                 body.variant.is_none() && last == Some(step.member.field.index() + len - 1)
             };
-            match find_attr!(step.member.field.attrs(), SkipRun(_)) {
+            match find_attr!(step.member.field.declared(), SkipRun(_)) {
                 Some(&(len, test)) if has_all_steps(len.into()) => {
                     runs.push((at, test));
                     at += usize::from(len);

@@ -73,7 +73,7 @@ impl<'de, 'i, F: Dialect> Parser<'de, 'i, F> {
     /// Passes an empty object or array that stands for a unit, unless that would choose a variant.
     fn empty_unit(&mut self, body: &Body) -> bool {
         let (is_chosen, is_struct) = (!self.search.is_open(), body.ty.kind() == Kind::Struct);
-        let is_adjacent = find_attr!(body.ty.attrs(), ContentKey(_)).is_some();
+        let is_adjacent = find_attr!(body.ty.declared(), ContentKey(_)).is_some();
         is_chosen && !is_adjacent && self.input.empty(Bracket::Object)
             || is_struct
                 && (is_chosen || !self.input.is_human_readable())

@@ -106,7 +106,7 @@ impl<F: Dialect> Parser<'_, '_, F> {
     pub(in crate::codec) fn mismatch(&mut self, expected: &str, ty: Type) -> Failure {
         self.input.pad();
         self.fail(self.input.offset(), || {
-            let expected = match find_attr!(ty.attrs(), Expecting(_)) {
+            let expected = match find_attr!(ty.declared(), Expecting(_)) {
                 Some(expected) => expected.into(),
                 None => alloc::format!("{expected} for `{ty}`"),
             };

@@ -255,7 +255,7 @@ impl<F: Dialect> Parser<'_, '_, F> {
         if site == Site::Input {
             self.at(start, |this| this.skip(depth))?;
         }
-        let mut message = match find_attr!(ty.attrs(), Expecting(_)) {
+        let mut message = match find_attr!(ty.declared(), Expecting(_)) {
             Some(expected) => expected.into(),
             None => alloc::format!("no variant of `{ty}` fits"),
         };

@@ -593,7 +593,7 @@ impl<E: TextSyntax> Compiler<E> {
         after: &mut After,
     ) -> Option<usize> {
         let first = steps.first().filter(|first| first.member.is_own())?;
-        let &(len, test) = find_attr!(first.member.field.attrs(), SkipRun(_))?;
+        let &(len, test) = find_attr!(first.member.field.declared(), SkipRun(_))?;
         let bit = |step: &WriteStep<E>| step.member.field.index() - first.member.field.index();
         let is_in_run = |step: &&WriteStep<E>| bit(step) < len.into() && step.member.is_own();
         let steps = &steps[..steps.iter().take_while(is_in_run).count()];

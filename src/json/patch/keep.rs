@@ -399,7 +399,7 @@ fn places<'n, 'e, 'h>(
 
 /// Whether `member` is neither written nor read.
 fn is_off_wire(member: &Member) -> bool {
-    let attrs = member.field.attrs();
+    let attrs = member.field.declared();
     matches!(member.role, Role::Skipped)
         && (find_attr!(attrs, SkipReading) || !find_attr!(attrs, SkipWriting))
 }

@@ -41,8 +41,8 @@ struct FlatLayout {
     strings: Vec<usize>,
     /// Each `Option<String>`, the commonest option, which then needs no call.
     maybe_strings: Vec<usize>,
-    options: Vec<Holder<OptionShape>>,
-    vecs: Vec<Holder<VecShape>>,
+    options: Vec<Container<OptionShape>>,
+    vecs: Vec<Container<VecShape>>,
     others: Vec<Piece>,
 }
 
@@ -72,14 +72,14 @@ impl Piece {
 }
 
 /// An option or `Vec`. The plan of its content is found on first use, since types can recur.
-struct Holder<S> {
+struct Container<S> {
     piece: Piece,
     shape: S,
     content: Type,
     plan: OnceRef<FlatLayout>,
 }
 
-impl<S> Holder<S> {
+impl<S> Container<S> {
     fn new(piece: Piece, shape: S, content: Type) -> Self {
         Self { piece, shape, content, plan: OnceRef::new() }
     }
@@ -152,10 +152,10 @@ impl FlatLayout {
             Shape::String => self.strings.push(offset),
             Shape::Option(_) if ty.is::<Option<String>>() => self.maybe_strings.push(offset),
             Shape::Option(shape) => {
-                self.options.push(Holder::new(piece(), shape, Type(shape.inner)));
+                self.options.push(Container::new(piece(), shape, Type(shape.inner)));
             }
             Shape::Vec(shape) => {
-                self.vecs.push(Holder::new(piece(), shape, Type(shape.element.get())));
+                self.vecs.push(Container::new(piece(), shape, Type(shape.element.get())));
             }
             Shape::Struct(record)
                 if *inlined < MOST_INLINE_FIELDS && !may_write_skipped(ty, &record) =>

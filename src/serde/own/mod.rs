@@ -50,7 +50,7 @@ pub(super) fn for_reading(ty: Type, caller: Caller) -> Option<(Type, Scope)> {
 
 #[inline]
 fn hook_of(ty: Type, side: Side) -> Option<SerdeHook> {
-    let model = find_attr!(ty.attrs(), Serde(_)).map(|_| Model::of(ty, side))?;
+    let model = find_attr!(ty.declared(), Serde(_)).map(|_| Model::of(ty, side))?;
     if let Form::Serde(hook) = model.form { Some(hook) } else { model.compact }
 }
 
@@ -58,7 +58,7 @@ fn hook_of(ty: Type, side: Side) -> Option<SerdeHook> {
 fn structure(ty: Type) -> (Type, Scope) {
     static ATTRS: TypeCache<Box<[Attr]>> = TypeCache::new();
     static TWINS: TypeCache<Descriptor> = TypeCache::new();
-    let others = || ty.attrs().iter().filter(|attr| !matches!(attr, Attr::Serde(_))).copied();
+    let others = || ty.declared().iter().filter(|attr| !matches!(attr, Attr::Serde(_))).copied();
     let twin = || Descriptor { attrs: ATTRS.get_or_insert(ty, || others().collect()), ..*ty.0 };
     (Type(TWINS.get_or_insert(ty, twin)), Scope::outside())
 }

@@ -151,7 +151,7 @@ impl<'de> Visitor<'de> for Key<'_, 'de> {
         match key {
             _ if key == tag => Ok(Some(Half::Tag)),
             _ if key == content => Ok(Some(Half::Content)),
-            _ if find_attr!(ty.attrs(), DenyUnknown) => {
+            _ if find_attr!(ty.declared(), DenyUnknown) => {
                 Err(E::unknown_field(&excerpt(key), &self.0.plan.variants.keys))
             }
             _ => Ok(None),

@@ -39,7 +39,7 @@ pub(in crate::serde) fn inside(ty: Type, mut error: Error) -> Error {
 #[cold]
 pub(super) fn too_few<E: de::Error>(body: &Body, expected: usize, found: usize) -> E {
     let title = Expecting(body.ty, Some(body));
-    if body.ty.kind() == Kind::Tuple || find_attr!(body.ty.attrs(), Expecting(_)).is_some() {
+    if body.ty.kind() == Kind::Tuple || find_attr!(body.ty.declared(), Expecting(_)).is_some() {
         return E::invalid_length(found, &title);
     }
     let (title, ending): (&dyn Expected, _) = (&title, if expected == 1 { "" } else { "s" });
@@ -57,7 +57,7 @@ pub(super) struct Expecting<'b>(pub(super) Type, pub(super) Option<&'b Body>);
 impl Expected for Expecting<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Model { ty, name, form, .. } = Model::of(self.0, Side::Read);
-        if let Some(text) = find_attr!(ty.attrs(), Expecting(_)) {
+        if let Some(text) = find_attr!(ty.declared(), Expecting(_)) {
             return f.write_str(text);
         }
         match (form, self.1) {

@@ -324,7 +324,7 @@ impl<'c, 'de> Reader<'c, 'de> {
             Program::Interface => deserializer.deserialize_map(self.concrete(slot)),
             Program::Wrapper(inner) => {
                 // A binary format may be unable to tell text from a number.
-                let is_text = find_attr!(link.ty.attrs(), TextOrNumber)
+                let is_text = find_attr!(link.ty.declared(), TextOrNumber)
                     && !self.context.settings.reads_old_forms
                     && !deserializer.is_human_readable();
                 let reader = self.wrapped()?;

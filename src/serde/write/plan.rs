@@ -48,7 +48,7 @@ impl Target for Bridge {
         let is_secret = member.is_some_and(|member| member.field.is_secret());
         let is_primitive = overriding.is_none()
             && matches!(ty.shape(), Shape::Scalar | Shape::NonZero | Shape::String)
-            && ty.attrs().is_empty();
+            && ty.declared().is_empty();
         let primitive = if is_primitive { ty.kind() } else { Kind::Opaque };
         let is_special = overriding.is_some() || is_secret || ty.is_secret();
         LinkNote {

@@ -39,7 +39,7 @@ impl<'s> Slot<'s> {
             Shape::Struct(_) => {
                 let mut partial = slot.record()?;
                 for field in ty.fields() {
-                    if !field.is_exported() || find_attr!(field.attrs(), Default(_)).is_some() {
+                    if !field.is_exported() || find_attr!(field.declared(), Default(_)).is_some() {
                         partial.fill_with_default(field.index())?;
                     } else {
                         (partial.fill(field.index(), |slot| slot.default_within(depth)))
@@ -94,7 +94,7 @@ impl<'s> Slot<'s> {
         };
         let depth = depth.checked_sub(1).ok_or_else(unsupported)?;
         match ty.shape() {
-            _ if find_attr!(ty.attrs(), From(_)).is_some() => {
+            _ if find_attr!(ty.declared(), From(_)).is_some() => {
                 match slot.by_proxy(|proxy| proxy.parse_within(text, depth)) {
                     Err(error) if error.kind() == ErrorKind::Unsupported => Err(unsupported()),
                     parsed => parsed?.validated(),

@@ -468,7 +468,7 @@ impl<'s> Slot<'s> {
         if !self.ty().same_values(field.ty()) {
             return Err(self.ty().mismatch(field.ty()));
         }
-        if find_attr!(field.attrs(), Default(_)).is_some() {
+        if find_attr!(field.declared(), Default(_)).is_some() {
             self.tag.require_exact()?;
         }
         // SAFETY: it is the field's type. Where a hook runs it is `'static`, as it is in an owner
@@ -479,7 +479,7 @@ impl<'s> Slot<'s> {
     /// Writes what the `default` attribute of the struct makes.
     #[cfg(feature = "json")]
     pub(crate) fn struct_default(self) -> Result<Filled<'s>, Error> {
-        let hook = find_attr!(self.ty().attrs(), Default(_));
+        let hook = find_attr!(self.ty().declared(), Default(_));
         let hook = hook.ok_or_else(|| self.ty().is_not("a struct with a default"))?;
         // SAFETY: a type's own hook gives that type, at every lifetime.
         unsafe { self.by_hook(hook) }
@@ -493,7 +493,7 @@ impl<'s> Slot<'s> {
 
     /// Has `fill` make the proxy that the type is read as, and writes its conversion.
     pub(crate) fn by_proxy<E: From<Error>>(self, fill: impl Fill<E>) -> Result<Filled<'s>, E> {
-        let Some(Conversion { proxy, hook }) = find_attr!(self.ty().attrs(), From(_)) else {
+        let Some(Conversion { proxy, hook }) = find_attr!(self.ty().declared(), From(_)) else {
             return Err(self.ty().is_not("a type with a proxy").into());
         };
         // The proxy may have lifetimes of its own, so it is exact only by its type.

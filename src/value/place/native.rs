@@ -153,7 +153,7 @@ impl<'a> Value<'a> {
     /// The value that this one is written as, if its type has a proxy.
     #[cfg_attr(not(feature = "json"), allow(dead_code))]
     pub(crate) fn proxy(self, is_secret: bool) -> Option<Result<Owned<'a>, Error>> {
-        let Conversion { proxy, hook } = find_attr!(self.ty().attrs(), Into(_))?;
+        let Conversion { proxy, hook } = find_attr!(self.ty().declared(), Into(_))?;
         let (tag, mut reference) = (self.0.tag().secret_if(is_secret), self.0.address().data);
         // SAFETY: the hook takes a reference to this type, and `dst` has room for its result.
         let convert = |dst| unsafe { hook.call((&raw mut reference).cast(), dst) };
@@ -174,7 +174,7 @@ impl<'a> Value<'a> {
     ) -> Result<R, Error> {
         use crate::descriptor::{address::Address, memory::Scratch};
         use crate::value::build::assemble::Prefix;
-        let conversion = find_attr!(self.ty().attrs(), Into(_));
+        let conversion = find_attr!(self.ty().declared(), Into(_));
         let Conversion { proxy, hook } =
             conversion.ok_or_else(|| self.ty().is_not("written as a proxy"))?;
         let (own, mut reference) = (self.0.tag().secret_if(is_secret), self.0.address().data);
@@ -202,17 +202,17 @@ impl<'a> Value<'a> {
     #[inline]
     pub(crate) fn check_type(self) -> Result<(), Error> {
         // SAFETY: a type's validators take that type.
-        unsafe { self.check(self.ty().attrs()) }
+        unsafe { self.check(self.ty().declared()) }
     }
 
     /// Runs the validators of `field`, if this value is of its type.
     #[inline]
     pub(crate) fn check_as(self, field: crate::Field) -> Result<(), Error> {
-        if field.attrs().is_empty() || !self.ty().same_values(field.ty()) {
+        if field.declared().is_empty() || !self.ty().same_values(field.ty()) {
             return Ok(());
         }
         // SAFETY: a field's validators take that field's type.
-        unsafe { self.check(field.attrs()) }
+        unsafe { self.check(field.declared()) }
     }
 
     /// Whether `field` has a `skip_serializing_if` that holds for this value.
@@ -220,7 +220,7 @@ impl<'a> Value<'a> {
     #[inline]
     pub(crate) fn is_skipped_as(self, field: crate::Field) -> bool {
         let test =
-            find_attr!(field.attrs(), SkipIf(_)).filter(|_| self.ty().same_values(field.ty()));
+            find_attr!(field.declared(), SkipIf(_)).filter(|_| self.ty().same_values(field.ty()));
         // SAFETY: the test takes the field's type, which is this value's.
         test.is_some_and(|test| unsafe { test.call(self.0.address().data) })
     }

@@ -73,7 +73,7 @@ impl Model {
 
     /// Whether its [serde code](Form::Serde) is known to stand for a number.
     pub fn is_number(&self) -> bool {
-        find_attr!(self.ty.attrs(), Number)
+        find_attr!(self.ty.declared(), Number)
     }
 
     /// Whether it is read for a field that has Go's `json` tag, and so may take
@@ -84,7 +84,7 @@ impl Model {
 
     /// The name that JSON Schema has for its text, such as `uuid` or `date-time`.
     pub fn text_format(&self) -> Option<&'static str> {
-        find_attr!(self.ty.attrs(), Format(_))
+        find_attr!(self.ty.declared(), Format(_))
     }
 
     /// The least and the greatest value, if the type is an integer.

@@ -1,0 +1,1 @@
+//! Any reflected value in a Rhai script.

@@ -1,0 +1,1 @@
+//! Methods with the types of anyhow and tokio.

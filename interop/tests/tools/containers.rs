@@ -1,0 +1,1 @@
+//! `with`, `text` and `proxy` inside containers.

@@ -1,0 +1,1 @@
+//! `Reflect` for closures behind pointers.
