@@ -179,8 +179,10 @@ pub mod __private {
     pub use crate::descriptor::natives::{Absent, NativeSet, Natives, Probe, verdict};
     pub use crate::descriptor::pointer::{Thin, Wide};
     pub use crate::descriptor::record::{FieldDef, Record, VariantDef};
+    pub use crate::descriptor::threads::{Instance, Sent, Shared};
     pub use crate::descriptor::{Argument, Descriptor, Name};
     pub use crate::descriptor::{BorrowFrom, Describes, Reflect};
+    pub use crate::value::attrs::keep;
     pub mod serde {
         pub use core::result::Result;
 
@@ -194,7 +196,7 @@ pub mod __private {
         #[cfg(not(feature = "serde"))]
         pub trait StandIn {}
     }
-    pub use crate::{__natives as natives, List, Map, Native, Style};
+    pub use crate::{__natives as natives, __threads as threads, List, Map, Native, Style};
 }
 
 /// The pages of the manual, whose code runs as tests.

@@ -30,6 +30,7 @@ enum Form {
     WordOrText,
     Function,
     WordOrFunction,
+    Expr,
     Type,
     Types,
     Names,
@@ -43,6 +44,7 @@ pub enum Payload {
     None,
     Text(LitStr),
     Function(ExprPath),
+    Expr(Expr),
     Types(Vec<Type>),
     Names(Sides<LitStr>),
     Cases(Sides<Case>),
@@ -119,6 +121,7 @@ settings! {
     Opaque = reflect("opaque", Word) on Struct | Enum | Field;
     Secret = reflect("secret", Word) on Struct | Enum | Field;
     Validate = reflect("validate", Function) on Struct | Enum | Field;
+    Typed = reflect("attr", Expr) on Struct | Enum | Variant | Field;
     Name = reflect("name", Text) on Struct | Enum;
     NameAlias = reflect("alias", Text) on Struct | Enum;
     Bound = reflect("bound", Bounds) on Struct | Enum;
@@ -231,7 +234,7 @@ impl Attrs {
             return Err(meta.error(format!("{problem}; use one of {}", known.join(", "))));
         };
         let repeats = matches!(row.form, Form::Names | Form::Cases | Form::Bounds | Form::Types)
-            || matches!(row.key, Key::Alias | Key::NameAlias | Key::Validate);
+            || matches!(row.key, Key::Alias | Key::NameAlias | Key::Typed | Key::Validate);
         let (span, payload) = (meta.path.span(), payload(row.form, meta)?);
         if self.all(row.key).any(|earlier| !repeats || earlier.payload.overlaps(&payload)) {
             return Err(Error::new(span, format!("`{}` is given twice; remove one", row.name)));
@@ -347,6 +350,7 @@ fn payload(form: Form, meta: &ParseNestedMeta<'_>) -> Result<Payload> {
         Form::WordOrText | Form::WordOrFunction if !has_value => Payload::None,
         Form::Text | Form::WordOrText => Payload::Text(meta.value()?.parse()?),
         Form::Function | Form::WordOrFunction => Payload::Function(maybe_quoted(meta.value()?)?),
+        Form::Expr => Payload::Expr(meta.value()?.parse()?),
         Form::Type => Payload::Types(vec![maybe_quoted(meta.value()?)?]),
         Form::Types => {
             let list;

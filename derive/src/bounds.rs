@@ -27,6 +27,11 @@ pub fn native(name: &Type) -> Option<Key> {
     NATIVES.into_iter().map(|(key, _)| key).find(|key| key.name() == name)
 }
 
+/// Whether `name` is `Send`, which `without(..)` takes beside those.
+pub fn is_send(name: &Type) -> bool {
+    spelling::text(name) == "Send"
+}
+
 /// The traits that `without(..)` keeps the derive from looking for.
 pub fn ignored(attrs: &Attrs) -> Vec<Key> {
     attrs.types(Key::Without).filter_map(native).collect()

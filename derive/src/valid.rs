@@ -59,11 +59,14 @@ fn exclusive(attrs: &Attrs) -> Result<()> {
             );
         }
     }
-    if let Some(unknown) = attrs.types(Key::Without).find(|name| bounds::native(name).is_none()) {
+    if let Some(unknown) = attrs
+        .types(Key::Without)
+        .find(|name| bounds::native(name).is_none() && !bounds::is_send(name))
+    {
         let known = bounds::NATIVES.map(|(key, _)| key.name()).join(", ");
         return fail(
             unknown.span(),
-            format!("the derive looks for no such trait; use one of {known}"),
+            format!("the derive looks for no such trait; use one of {known}, Send"),
         );
     }
     Ok(())

@@ -10,7 +10,7 @@ use crate::descriptor::{Argument, Descriptor, Edge, Name};
 use crate::error::error;
 use crate::runtime_types::intern::{Token, intern};
 use crate::value::build::slot::require_sized;
-use crate::{__natives, Any, Error, Kind, SendAny, Type};
+use crate::{__natives, Any, Error, Kind, Type};
 
 /// A bounded channel allocates all its room at once.
 const MOST_CAPACITY: usize = 1 << 24;
@@ -162,27 +162,5 @@ impl Type {
             Any::build(Self::channel_of(element, Direction::Send)?, |slot| slot.store(sender))?,
             Any::build(Self::channel_of(element, Direction::Recv)?, |slot| slot.store(receiver))?,
         ))
-    }
-}
-
-impl Any {
-    /// The value as a [`SendAny`], if its type shows that it is `Send`: it is made of scalars,
-    /// `String`, `SendAny`, tuples, arrays, `Vec`, options, channels and run-time structs.
-    ///
-    /// ```
-    /// use rtype::Type;
-    ///
-    /// let (sender, receiver) = Type::make_channel(Type::of::<u8>(), Some(0))?;
-    /// let sender = sender.into_send().unwrap();
-    /// std::thread::spawn(move || sender.value().send(7u8).is_ok());
-    /// assert_eq!(receiver.value().recv()?.take::<u8>()?, 7);
-    /// # Ok::<(), rtype::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    ///
-    /// Any other value, as it was.
-    pub fn into_send(self) -> Result<SendAny, Self> {
-        SendAny::by_parts(self)
     }
 }

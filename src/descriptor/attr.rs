@@ -1,5 +1,7 @@
 //! What attributes leave in a descriptor: tags, docs, and the user's functions, erased.
 
+use alloc::boxed::Box;
+use core::any::TypeId;
 use core::fmt::Display;
 use core::str::FromStr;
 
@@ -14,6 +16,12 @@ pub enum Attr {
     Tag(&'static str, &'static str),
     /// The doc comment.
     Doc(&'static str),
+    /// `#[reflect(attr = ..)]`: makes its value, as `value::attrs` keeps it.
+    Typed(fn() -> Box<dyn core::any::Any + Send + Sync>),
+    /// How the type of a field is written, if that is opaque unless it is `Reflect`.
+    Spelling(&'static str),
+    /// The hasher of a map or set, which its name leaves out.
+    Hasher(fn() -> TypeId),
     /// The key of the type's values as trait objects, in place of its full name.
     Key(&'static str),
     /// A further such key, when reading.

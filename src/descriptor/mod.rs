@@ -25,6 +25,8 @@ pub(crate) mod serde_hooks;
 pub(crate) mod shape;
 pub(crate) mod signature;
 pub(crate) mod table;
+#[macro_use]
+pub(crate) mod threads;
 
 use core::alloc::Layout;
 use core::any::TypeId;
@@ -38,6 +40,7 @@ use self::natives::{Native, NativeSet, Natives, Probe, destructor};
 use self::pointer::Sizing;
 use self::record::{Record, Style, VariantDef};
 use self::shape::{EnumShape, Kind, Shape};
+use self::threads::Threads;
 
 /// A type that can be inspected and changed at run time. Derive it.
 ///
@@ -126,7 +129,7 @@ macro_rules! reflect {
             $crate::Reflect for $ty $(where $($bound)*)?
         {
             const DESCRIPTOR: &'static $crate::descriptor::Descriptor =
-                &$descriptor.borrowing(Self::BORROWS);
+                &reflect!(@threads $descriptor, $ty; $($param)*; $($($fixed)*)?).borrowing(Self::BORROWS);
             const BORROWS: bool = false $(|| !stringify!($life).is_empty())? $(|| $param::BORROWS)*;
             const UNSETTLED: u8 = 0 $(| $param::UNSETTLED)*;
             type Sizing = reflect!(@sizing $($sizing)?);
@@ -141,6 +144,18 @@ macro_rules! reflect {
             $($($fixed: 'static,)* $(const $len: usize)?)?
         > $crate::BorrowFrom<'de> for $ty $(where $($bound)*)? {}
     )*};
+    (@threads $descriptor:expr, $ty:ty;;) => { $descriptor.with_threads(threads!($ty)) };
+    // The aliases hide the parameters. A `$fixed` one is a hasher, which `Type::is_send` looks at.
+    (@threads $descriptor:expr, $ty:ty; $($param:ident)*; $($fixed:ident)*) => {
+        $descriptor
+            .with_threads(threads!($ty))
+            .with_threads_if(
+                [$(stringify!($param)),*].len(),
+                { $(type $param = $crate::descriptor::threads::Sent<()>;)* $(type $fixed = ();)* threads!($ty) },
+                { $(type $param = $crate::descriptor::threads::Shared<()>;)* $(type $fixed = ();)* threads!($ty) },
+            )
+            $(.with_attrs(const { &[$crate::descriptor::attr::Attr::Hasher(typeid::of::<$fixed>)] }))*
+    };
     (@sizing) => { $crate::descriptor::pointer::Thin };
     (@sizing $sizing:ident) => { $crate::descriptor::pointer::$sizing };
 }
@@ -229,6 +244,7 @@ pub struct Descriptor {
     pub(crate) implemented: NativeSet,
     /// The operations that exist if every type argument has them.
     pub(crate) inherited: NativeSet,
+    pub(crate) threads: Threads,
     pub(crate) shape: Shape,
     pub(crate) identity: Identity,
     /// For an unsized type, no bytes at the least alignment it can have.
@@ -260,6 +276,8 @@ pub(crate) enum Role {
     Path,
     /// A list, map or set that keeps no copy of what it is given.
     Collection,
+    /// A type that format version 1 did not reflect, which fingerprints must know.
+    Added,
     /// `serde_json::Value`.
     #[cfg_attr(not(feature = "json"), allow(dead_code))]
     JsonValue,
@@ -365,6 +383,7 @@ impl Descriptor {
             role: Role::None,
             implemented: NativeSet::of(&[]),
             inherited: NativeSet::of(&[]),
+            threads: Threads::UNKNOWN,
             shape,
             identity: Identity::RunTime,
             layout,
@@ -418,6 +437,20 @@ impl Descriptor {
     /// `T`, with nothing to see inside.
     pub const fn opaque<T>(name: Name, natives: Natives) -> Self {
         Self::sized::<T>(name, Kind::Opaque, Shape::Opaque).with_natives(natives)
+    }
+
+    /// A `T` of which nothing is known but the compiler's name for it.
+    pub(crate) const fn unreflected<T: 'static>() -> Self {
+        struct TypeName<T>(PhantomData<fn() -> T>);
+
+        impl<T> Display for TypeName<T> {
+            fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+                f.write_str(core::any::type_name::<T>())
+            }
+        }
+
+        let name = Name::pattern("{}", const { &[Argument::Const(&TypeName::<T>(PhantomData))] });
+        Self::opaque::<T>(name, Natives::NONE).described_by::<()>().borrowing(false)
     }
 
     /// Keeps the code of all `natives`.

@@ -153,6 +153,10 @@ pub trait Absent {
     const DISPLAY: Option<FormatFn> = None;
     const PARSE: Option<ParseFn> = None;
     const HAS_DROP: bool = false;
+    const SEND: u8 = 0;
+    const SYNC: u8 = 0;
+    const INSTANCE_SEND: u8 = 0;
+    const INSTANCE_SYNC: u8 = 0;
     const BORROWS: bool = true;
     const ARGUMENT: Argument = Argument::Unknown;
     const DESCRIPTOR: Option<&'static Descriptor> = None;

@@ -60,3 +60,18 @@ impl<K: Eq + Send + Sync, V: Send + Sync> Table<K, V> {
         }
     }
 }
+
+impl<V: Send + Sync> Table<usize, V> {
+    /// The value for an `address`. Racing threads may each run `make`, and one result is kept.
+    #[inline]
+    pub(crate) fn by_address(&self, address: usize, make: impl FnOnce() -> V) -> &'static V {
+        let hash = (address as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        self.get(hash, &address).unwrap_or_else(|| self.insert_made(hash, address, make))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn insert_made(&self, hash: u64, address: usize, make: impl FnOnce() -> V) -> &'static V {
+        self.insert(hash, address, make())
+    }
+}

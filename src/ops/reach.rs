@@ -87,7 +87,8 @@ fn hides_nothing(attr: &Attr) -> bool {
             true
         }
         Attr::WriteAs(_) | Attr::ReadAs(_) | Attr::Renamed | Attr::Alias(_) => true,
-        Attr::Key(_) | Attr::KeyAlias(_) => true,
+        Attr::Key(_) | Attr::KeyAlias(_) | Attr::Typed(_) => true,
+        Attr::Spelling(_) | Attr::Hasher(_) => true,
         Attr::TagKey(_) | Attr::ContentKey(_) | Attr::Flatten | Attr::Transparent => true,
         _ => false,
     }

@@ -18,14 +18,6 @@ impl<V: Send + Sync> TypeCache<V> {
     /// Racing threads may each run `make`, under no lock, and one result is kept.
     #[inline]
     pub(crate) fn get_or_insert(&self, ty: Type, make: impl FnOnce() -> V) -> &'static V {
-        let key = ptr::from_ref(ty.0).addr();
-        let hash = (key as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-        self.0.get(hash, &key).unwrap_or_else(|| self.insert(hash, key, make))
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn insert(&self, hash: u64, key: usize, make: impl FnOnce() -> V) -> &'static V {
-        self.0.insert(hash, key, make())
+        self.0.by_address(ptr::from_ref(ty.0).addr(), make)
     }
 }

@@ -3,10 +3,14 @@
 use alloc::collections::BTreeMap;
 use alloc::string::ToString;
 use alloc::vec::Vec;
+use core::any::TypeId;
 
 use super::cache::TypeCache;
 use super::field::Fields;
 use super::{Type, TypeKey};
+use crate::Kind;
+use crate::descriptor::Role;
+use crate::descriptor::attr::find_attr;
 
 impl Type {
     /// A hash of the full name, kind, variants, and names and types of the fields, of this type
@@ -31,7 +35,7 @@ impl Type {
 /// FNV-1a over each reachable type in turn. A type stands for another by its turn's number.
 struct Digest {
     state: u64,
-    queue: Vec<Type>,
+    queue: Vec<(Type, Option<&'static str>)>,
     turns: BTreeMap<TypeKey, usize>,
 }
 
@@ -41,7 +45,12 @@ impl Digest {
             Self { state: 0xCBF2_9CE4_8422_2325, queue: Vec::new(), turns: BTreeMap::new() };
         digest.link(root);
         let mut turn = 0;
-        while let Some(&ty) = digest.queue.get(turn) {
+        while let Some(&(ty, spelling)) = digest.queue.get(turn) {
+            turn += 1;
+            if let Some(spelling) = spelling {
+                digest.opaque(spelling);
+                continue;
+            }
             digest.text(ty.full_name());
             digest.text(&ty.kind().to_string());
             digest.fields(ty.fields());
@@ -53,22 +62,40 @@ impl Digest {
             for part in ty.key().into_iter().chain(ty.held()).chain(ty.arguments()) {
                 digest.link(part);
             }
-            turn += 1;
         }
         digest.state
+    }
+
+    /// What any opaque type of this name adds.
+    fn opaque(&mut self, name: &str) {
+        self.text(name);
+        self.text(&Kind::Opaque.to_string());
+        [0, 0].into_iter().for_each(|count| self.number(count));
     }
 
     fn fields(&mut self, fields: Fields) {
         self.number(fields.len());
         for field in fields {
             self.text(field.name());
-            self.link(field.ty());
+            // Such a field stays as it was when its type could not be reflected.
+            match find_attr!(field.declared(), Spelling(_)).filter(|_| is_added(field.ty())) {
+                Some(spelling) => self.link_as(field.ty(), Some(spelling)),
+                None => self.link(field.ty()),
+            }
         }
     }
 
     fn link(&mut self, ty: Type) {
-        let turn = *self.turns.entry(ty.into()).or_insert_with(|| {
-            self.queue.push(ty);
+        self.link_as(ty, None);
+    }
+
+    fn link_as(&mut self, ty: Type, spelling: Option<&'static str>) {
+        let key = match (ty.into(), spelling) {
+            (TypeKey::Rust(id, _), Some(_)) => TypeKey::Rust(id, Some(TypeId::of::<()>())),
+            (key, _) => key,
+        };
+        let turn = *self.turns.entry(key).or_insert_with(|| {
+            self.queue.push((ty, spelling));
             self.queue.len() - 1
         });
         self.number(turn);
@@ -88,4 +115,8 @@ impl Digest {
             self.state = (self.state ^ u64::from(byte)).wrapping_mul(0x0100_0000_01B3);
         }
     }
+}
+
+fn is_added(ty: Type) -> bool {
+    ty.0.role == Role::Added || ty.arguments().any(is_added)
 }

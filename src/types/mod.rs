@@ -9,6 +9,7 @@ pub(crate) mod promotion;
 mod reach;
 mod slice;
 pub(crate) mod tags;
+mod threads;
 pub(crate) mod variant;
 
 use alloc::string::String;

@@ -38,6 +38,26 @@ impl Any {
         Self(Owned::new_static(value))
     }
 
+    /// Takes a value whose type need not be `Reflect`. It is opaque, and can be stored or passed
+    /// wherever its type stands, however that is described.
+    ///
+    /// ```
+    /// use rtype::{Any, Reflect, ValueMut};
+    ///
+    /// struct Socket(u16);
+    ///
+    /// #[derive(Reflect)]
+    /// struct Peer { #[reflect(opaque)] pub socket: Socket }
+    ///
+    /// let mut peer = Peer { socket: Socket(80) };
+    /// ValueMut::of(&mut peer).field("socket")?.set(Any::opaque(Socket(443)))?;
+    /// assert_eq!(peer.socket.0, 443);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    pub fn opaque<T: 'static>(value: T) -> Self {
+        Self(Owned::opaque(value))
+    }
+
     /// The empty `Any`, which holds `()`. It is JSON's `null`.
     ///
     /// ```

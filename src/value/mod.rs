@@ -1,6 +1,7 @@
 //! Values: borrowed, owned, and under construction.
 
 pub(crate) mod any;
+pub(crate) mod attrs;
 pub(crate) mod build;
 pub(crate) mod builder;
 pub(crate) mod exclusive;

@@ -1,10 +1,11 @@
 //! The attributes that a descriptor keeps: tags, docs, hooks and the wire form.
 
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
 
 use super::{Subject, discriminants, probe, serde_hooks};
-use crate::ast::{Body, Field, Half, Item, Record, Variant};
+use crate::ast::{Body, Field, Half, Item, Record, Variant, View};
 use crate::attr::{Attrs, Key, Payload, Setting, Sides};
 use crate::case::Case;
 use crate::{bounds, spelling};
@@ -92,6 +93,10 @@ pub fn of_field(subject: &Subject<'_>, field: &Field<'_>, cases: Sides<Case>) ->
     let ty = field.ty;
     let mut attrs = [common(&field.attrs, names), hooks(&field.attrs, &quote!(#ty))].concat();
     attrs.extend(field.attrs.has(Key::Rename).then(|| quote!(__rtype::Attr::Renamed)));
+    if field.view == View::Lenient && field.is_probed(subject.item) {
+        let spelling = spelling::text(ty);
+        attrs.push(quote!(__rtype::Attr::Spelling(#spelling)));
+    }
     attrs.extend(serde_hooks::of_field(subject, field));
     attrs
 }
@@ -146,6 +151,7 @@ fn common(attrs: &Attrs, names: Sides<String>) -> Vec<TokenStream> {
     let settings =
         attrs.settings.iter().flat_map(|Setting { key, payload, .. }| match (key, payload) {
             (Key::Alias, Payload::Text(name)) => vec![quote!(Alias(#name))],
+            (Key::Typed, Payload::Expr(value)) => vec![typed(value)],
             (Key::Name, Payload::Text(name)) => vec![quote!(Key(#name))],
             (Key::NameAlias, Payload::Text(name)) => vec![quote!(KeyAlias(#name))],
             (Key::Tag, Payload::Text(key)) => vec![quote!(TagKey(#key))],
@@ -168,6 +174,12 @@ fn common(attrs: &Attrs, names: Sides<String>) -> Vec<TokenStream> {
         .chain(settings)
         .map(|attr| quote!(__rtype::Attr::#attr))
         .collect()
+}
+
+/// The variant of `Attr` for `#[reflect(attr = value)]`.
+pub fn typed(value: &syn::Expr) -> TokenStream {
+    let keep = quote_spanned!(value.span()=> keep);
+    quote!(Typed(|| __rtype::#keep(#value)))
 }
 
 /// The user's functions that make or look at a `ty`.

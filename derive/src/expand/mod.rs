@@ -1,11 +1,12 @@
 //! From a valid model to the impls.
 
-mod attrs;
+pub mod attrs;
 mod behaviour;
 mod discriminants;
 pub mod probe;
 mod serde_hooks;
 mod structure;
+mod threads;
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
@@ -60,7 +61,7 @@ pub fn item(item: &Item<'_>) -> TokenStream {
         Some(remote) => describes(&remote, &descriptor(&remote)),
     };
     let (registration, serde_impls) = (behaviour::items(item), serde_hooks::items(item));
-    let reached = probe::require_reached(item);
+    let (reached, instance) = (probe::require_reached(item), threads::instance(item));
     quote! {
         #[allow(deprecated, non_upper_case_globals, unreachable_code, unused_qualifications, clippy::all, clippy::pedantic)]
         const _: () = {
@@ -69,6 +70,7 @@ pub fn item(item: &Item<'_>) -> TokenStream {
             #registration
             #serde_impls
             #reached
+            #instance
         };
     }
 }
@@ -157,7 +159,8 @@ fn through_getters(remote: &Subject<'_>) -> TokenStream {
 fn opaque_remote(remote: &Subject<'_>, Sides { write, read }: Sides<TokenStream>) -> TokenStream {
     let (name, ty) = (name(remote), &remote.ty);
     let (natives, attrs) = (natives(&remote.item.attrs, ty), write.into_iter().chain(read));
-    quote!(__rtype::Descriptor::opaque::<#ty>(#name, #natives).with_attrs(&[#(#attrs),*]))
+    let threads = threads::of_type(remote);
+    quote!(__rtype::Descriptor::opaque::<#ty>(#name, #natives) #threads.with_attrs(&[#(#attrs),*]))
 }
 
 fn descriptor(subject: &Subject<'_>) -> TokenStream {
@@ -184,6 +187,7 @@ fn descriptor(subject: &Subject<'_>) -> TokenStream {
         }
         _ => quote!(__rtype::Descriptor::opaque::<#ty>(#name, #natives)),
     };
+    descriptor.extend(threads::of_type(subject));
     descriptor.extend(attrs::attach(attrs::of_type(subject)));
     descriptor.extend(item.attrs.has(Key::Secret).then(|| quote!(.secret())));
     descriptor.extend(item.foreign.as_ref().map(|_| quote!(.inheriting(crate::impls::DERIVABLE))));

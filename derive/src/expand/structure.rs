@@ -5,7 +5,7 @@ use quote::{format_ident, quote};
 use syn::{Ident, Index};
 
 use super::probe::FieldProbe;
-use super::{Subject, attrs};
+use super::{Subject, attrs, threads};
 use crate::ast::{Body, Field, Half, Item, Record, Style, Variant, View};
 use crate::attr::{Attrs, Key, Sides};
 use crate::case::Case;
@@ -194,6 +194,9 @@ fn opaque(item: &Item<'_>, field: &Field<'_>, probe: &FieldProbe<'_>) -> TokenSt
     let stand_ins = attrs::attach(
         [attrs::stand_ins(&field.attrs, &quote!(#ty)), code, attrs::hides(item, ty)].concat(),
     );
+    let threads = threads::probed(&field.attrs, &probe.arguments()).filter(|_| {
+        field.view != View::Skipped && !item.attrs.types(Key::Without).any(bounds::is_send)
+    });
     // Each wire form makes another type of it.
     let describer = match field.attrs.ty(Key::Proxy) {
         Some(proxy) => quote!((#proxy,)),
@@ -203,6 +206,7 @@ fn opaque(item: &Item<'_>, field: &Field<'_>, probe: &FieldProbe<'_>) -> TokenSt
     quote! {
         __rtype::Descriptor::opaque::<#ty>(__rtype::Name::new("", #name, &[]), #natives)
             .described_by::<#describer>()
+            #threads
             #stand_ins
     }
 }

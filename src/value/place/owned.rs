@@ -10,8 +10,8 @@ use core::mem::{ManuallyDrop, MaybeUninit};
 
 use super::Place;
 use crate::descriptor::address::Address;
-use crate::descriptor::flag;
 use crate::descriptor::memory::{Allocation, fits};
+use crate::descriptor::{Descriptor, flag};
 use crate::value::build::slot::{Filled, Slot};
 use crate::value::flags::Tag;
 use crate::{Any, Error, Reflect, Type, Value, ValueMut};
@@ -58,28 +58,35 @@ impl<'a> Owned<'a> {
     #[inline]
     pub fn new<T: Reflect + 'a>(value: T) -> Self {
         // SAFETY: `T` outlives `'a`, and its descriptor is exact only if it cannot borrow.
-        unsafe { Self::with_flags(value, 0) }
+        unsafe { Self::with_tag(value, Tag::new(T::DESCRIPTOR, 0)) }
     }
 
     #[inline]
     pub(crate) fn new_static<T: Reflect + 'static>(value: T) -> Self {
         // SAFETY: `T` is `'static`.
-        unsafe { Self::with_flags(value, flag::EXACT) }
+        unsafe { Self::with_tag(value, Tag::new(T::DESCRIPTOR, flag::EXACT)) }
+    }
+
+    /// Takes a value of any type, with nothing to see inside.
+    pub(crate) fn opaque<T: 'static>(value: T) -> Self {
+        let descriptor = const { &Descriptor::unreflected::<T>() };
+        // SAFETY: the descriptor is made for `T`, which is `'static`.
+        unsafe { Self::with_tag(value, Tag::new(descriptor, flag::EXACT)) }
     }
 
     /// # Safety
     ///
-    /// `flags` may have `EXACT` only if `T` is `'static`.
+    /// `tag` must describe `T`, and may have `EXACT` only if that is `'static`.
     #[inline]
-    unsafe fn with_flags<T: Reflect + 'a>(value: T, flags: u8) -> Self {
+    unsafe fn with_tag<T: 'a>(value: T, tag: Tag) -> Self {
         let mut word = Word::uninit();
-        if is_inline(Type::of::<T>()) {
+        if fits(Layout::new::<T>(), Layout::new::<Word>()) {
             // SAFETY: a `T` fits the word.
             unsafe { word.as_mut_ptr().cast::<T>().write(value) }
         } else {
             word.write(Box::into_raw(Box::new(value)).cast());
         }
-        Self { tag: Tag::new(T::DESCRIPTOR, flags), word: word.into(), borrows: PhantomData }
+        Self { tag, word: word.into(), borrows: PhantomData }
     }
 
     /// Makes a value of the tag's type by calling `write` on the place for it.
@@ -387,21 +394,26 @@ impl SendAny {
     }
 }
 
-#[cfg(feature = "std")]
-impl SendAny {
-    /// `any`, if its type shows that it is `Send`, or else `any` again.
-    pub(crate) fn by_parts(any: Any) -> Result<Self, Any> {
-        use crate::descriptor::shape::Shape;
-
-        // A Rust struct may not be `Send`, whatever its fields.
-        let is_send_if_its_parts_are = |ty: Type| match ty.shape() {
-            Shape::Scalar | Shape::NonZero | Shape::String | Shape::SendAny => true,
-            Shape::Array { .. } | Shape::Vec(_) | Shape::Option(_) | Shape::Chan(_) => true,
-            Shape::Struct(_) => ty.kind() == crate::Kind::Tuple || ty.0.is_run_time(),
-            _ => false,
-        };
-        let is_send = any.ty().reachable().into_iter().all(is_send_if_its_parts_are);
-        if is_send { Ok(Self(any)) } else { Err(any) }
+impl Any {
+    /// The value as a [`SendAny`], if its type [is known to be `Send`](Type::is_send).
+    ///
+    /// ```
+    /// use rtype::{Any, Reflect};
+    ///
+    /// #[derive(Reflect)]
+    /// struct Job { retries: u8 }
+    ///
+    /// let job = Any::new(Job { retries: 3 }).into_send().unwrap();
+    /// assert_eq!(std::thread::spawn(move || job.value().field(0)?.to_u64()).join().unwrap()?, 3);
+    /// assert!(Any::new(std::rc::Rc::new(3)).into_send().is_err());
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Any other value, as it was. Where the compiler knows better, use [`SendAny::new`].
+    pub fn into_send(self) -> Result<SendAny, Self> {
+        if self.ty().is_send() { Ok(SendAny(self)) } else { Err(self) }
     }
 }
 
