@@ -4,13 +4,14 @@
 #![allow(coherence_leak_check)]
 
 use super::args::Arguments;
+use super::closure::Table;
 use super::frame::{ByMut, ByRef, ByValue, invoke_pointer};
 use super::signature::{Passing, Signature, parameter, signature};
 use crate::descriptor::behaviour::FuncShape;
 use crate::descriptor::shape::Shape;
 use crate::descriptor::{Descriptor, flag};
 use crate::value::place::{Place, Shared};
-use crate::{__natives, Error, Func, Kind, Owned, Value};
+use crate::{__natives, Error, Func, Kind, Owned, Value, ValueMut};
 
 /// Reflects one form of function pointer. Each input is its type parameter, a name for the
 /// argument, its `Passing`, its marker, and the tokens before its type.
@@ -73,7 +74,7 @@ fn_pointer!([A R] borrowed true [&mut] "&mut {}" (A a Mut ByMut [&mut] "&mut {}"
 impl<'a> Place<'a, Shared> {
     /// The value, if it is a [`Func`] or of a function type that was made at run time.
     #[inline]
-    fn func(self) -> Option<&'a Func> {
+    pub(super) fn func(self) -> Option<&'a Func> {
         matches!(self.shape(), Shape::Func(FuncShape { body: None, .. })).then(|| self.stored())?
     }
 }
@@ -91,7 +92,7 @@ impl<'a> Place<'a, Shared> {
 /// # Ok::<(), rtype::Error>(())
 /// ```
 impl Value<'_> {
-    /// The inputs and output of a function pointer or [`Func`].
+    /// The inputs and output of a function pointer, closure or [`Func`].
     ///
     /// ```
     /// # use rtype::{Func, Value};
@@ -108,7 +109,7 @@ impl Value<'_> {
         place.func().map_or_else(|| place.ty().signature(), |func| Ok(func.signature()))
     }
 
-    /// Calls a function pointer or [`Func`].
+    /// Calls a function pointer, a `dyn Fn` or a [`Func`].
     ///
     /// ```
     /// # use rtype::Value;
@@ -119,14 +120,42 @@ impl Value<'_> {
     ///
     /// # Errors
     ///
-    /// `TypeMismatch` for other kinds, and as for [`Method::call`](crate::Method::call).
+    /// `TypeMismatch` for other kinds, `ReadOnly` for a `dyn FnMut`, and as for
+    /// [`Method::call`](crate::Method::call).
     #[inline]
     pub fn invoke<'r>(self, arguments: impl Arguments<'r>) -> Result<Owned<'r>, Error> {
         let place = self.0.peeled()?;
         let result = match place.func() {
             Some(func) => place.tag().require_usable().and_then(|()| func.call(arguments)),
-            None => invoke_pointer(place, arguments),
+            None if place.ty().is_sized() => invoke_pointer(place, arguments),
+            None => place.invoke_closure(arguments),
         };
         result.map(|result| result.secret_if(place.tag().has(flag::SECRET)))
+    }
+}
+
+impl ValueMut<'_> {
+    /// Calls a `dyn FnMut`, or anything that [`Value::invoke`] calls.
+    ///
+    /// ```
+    /// let mut total = 0;
+    /// let mut add: Box<dyn FnMut(u8)> = Box::new(|step| total += step);
+    /// rtype::ValueMut::of(&mut add).invoke((2u8,))?;
+    /// drop(add);
+    /// assert_eq!(total, 2);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`Value::invoke`], and `ReadOnly` for a `dyn FnMut` behind a shared pointer.
+    pub fn invoke<'r>(&mut self, arguments: impl Arguments<'r>) -> Result<Owned<'r>, Error> {
+        let table = Table::of(self.0.shared().peeled()?.ty());
+        if table.is_none_or(|(table, _)| table.passing != Passing::Mut) {
+            return self.value().invoke(arguments);
+        }
+        let place = self.0.reborrow().peeled()?;
+        let is_secret = place.tag().has(flag::SECRET);
+        place.invoke_closure(arguments).map(|result| result.secret_if(is_secret))
     }
 }
