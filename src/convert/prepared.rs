@@ -5,14 +5,16 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use crate::error::error;
-use crate::value::navigate::Way;
+use crate::value::handles::keys::parses_every_key;
+use crate::value::navigate::{Way, needs_guard};
 use crate::value::place::{Jump, Place, Rights};
 use crate::{AsPath, Error, Field, Kind, Path, Segment, Type, Value, ValueMut};
 
 /// A path that is checked against one type, to follow in many values of it.
 ///
 /// It finds what [`Value::at`] finds. A run of fields and array elements costs one addition, and
-/// nothing is allocated unless a map has keys that own memory and are not `String`s.
+/// nothing is allocated unless it goes into a set, or a map has keys that cannot be parsed, or that
+/// own memory and are not `String`s.
 ///
 /// ```
 /// use rtype::{Reflect, Type, Value, ValueMut};
@@ -59,12 +61,10 @@ impl Type {
     /// # Errors
     ///
     /// `Syntax` for the path's text. `NotFound`, `Ambiguous` or `TypeMismatch` for a step that no
-    /// value of this type has, with the path up to it.
+    /// value of this type has, with the path up to it. Like [`Value::at`], it does not go into a
+    /// cell, lock or weak pointer.
     pub fn prepare(self, path: impl AsPath) -> Result<PreparedPath, Error> {
-        let path = match path.route() {
-            Way::Text(text) => text.parse()?,
-            Way::Parsed(path) => path.clone(),
-        };
+        let path = path.route().parsed()?;
         let mut prepared = PreparedPath {
             first: Jump::stay(self),
             rest: Vec::new(),
@@ -182,7 +182,8 @@ impl PreparedPath {
             return Ok(());
         };
         match (segment, ty.kind()) {
-            (_, Kind::Map) => self.add_entry(ty, segment),
+            (_, Kind::Cell | Kind::Weak) => Err(needs_guard(ty)),
+            (_, Kind::Map | Kind::Set) => self.add_entry(ty, segment),
             (&Segment::Index(index), Kind::Tuple) => self.add_field(ty, ty.field(index)?),
             (&Segment::Index(index), Kind::Array) => self.jump(ty, |jump| jump.into_element(index)),
             (&Segment::Index(index), Kind::Slice | Kind::List) => {
@@ -227,10 +228,11 @@ impl PreparedPath {
             Segment::Index(index) => index.to_string(),
         };
         let key = map.key()?;
-        if matches!(key.kind(), Kind::Bool | Kind::Char | Kind::Enum) || key.kind().is_integer() {
+        if parses_every_key(key) {
             key.parse(&text)?;
         }
-        let hop = if key.is::<String>() { Hop::Entry(text) } else { Hop::Open(segment.clone()) };
+        let is_by_string = key.is::<String>() && map.kind() == Kind::Map;
+        let hop = if is_by_string { Hop::Entry(text) } else { Hop::Open(segment.clone()) };
         self.hop(hop, map.held());
         Ok(())
     }

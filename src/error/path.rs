@@ -43,7 +43,7 @@ pub enum Segment {
     Field(Cow<'static, str>),
     /// `[3]`: an element, or the entry of a map under that integer.
     Index(usize),
-    /// `["env"]` or `[-3]`: the entry of a map, under the key that this text parses to.
+    /// `["env"]` or `[-3]`: the entry of a map or the member of a set whose key has this text.
     Key(Cow<'static, str>),
 }
 

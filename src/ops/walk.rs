@@ -2,15 +2,16 @@
 
 use alloc::collections::BTreeSet;
 use alloc::vec::Vec;
-use core::iter::Enumerate;
 
 use super::guard_cache::GuardCache;
 use super::reach::Reach;
 use super::{Identity, deeper, is_link};
 use crate::depth::StackScope;
 use crate::descriptor::shape::Shape;
-use crate::value::place::{ElementPlaces, EntryPlaces, Exclusive, FieldPlaces, Place, Rights};
-use crate::{Error, Kind, Path, Segment, Value, ValueMut};
+use crate::value::handles::children::{Children, Via};
+use crate::value::handles::keys::Spelling;
+use crate::value::place::{Exclusive, Place, Rights};
+use crate::{Error, Field, Kind, Path, Segment, Value, ValueMut};
 
 /// Where a walk goes after a visit.
 ///
@@ -34,28 +35,24 @@ pub enum Walk {
 }
 
 /// The parts that can be reached without a guard, each with its step if it takes one.
-pub(super) enum Parts<'a, R> {
-    Inner(Option<Place<'a, R>>),
-    Fields(FieldPlaces<'a, R>),
-    Elements(Enumerate<ElementPlaces<'a, R>>),
-    Members(ElementPlaces<'a, R>),
-    Entries(EntryPlaces<'a, R>),
+pub(super) struct Parts<'a, R> {
+    children: Children<'a, R>,
+    spelling: Spelling,
+    /// The field that the last part is, or that holds it without a step.
+    field: Option<Field>,
 }
 
 impl<'a, R: Rights> Parts<'a, R> {
     pub(super) fn of(place: Place<'a, R>) -> Self {
-        let parts = match place.ty().kind() {
-            Kind::Struct | Kind::Tuple | Kind::Enum => place.fields().map(Self::Fields),
-            Kind::Array | Kind::Slice | Kind::List => {
-                place.elements().map(|elements| Self::Elements(elements.enumerate()))
-            }
-            Kind::Set => place.elements().map(Self::Members),
-            Kind::Map => place.entries().map(Self::Entries),
-            Kind::Option => Some(Self::Inner(place.payload())),
-            Kind::Pointer | Kind::Interface => Some(Self::Inner(place.target().ok())),
-            _ => None,
-        };
-        parts.unwrap_or(Self::Inner(None))
+        Self { spelling: Spelling::of(place.shared()), children: Children::of(place), field: None }
+    }
+
+    fn only(inner: Option<Place<'a, R>>) -> Self {
+        Self { children: Children::Inner(inner), spelling: Spelling::default(), field: None }
+    }
+
+    fn in_field(self, field: Option<Field>) -> Self {
+        Self { field, ..self }
     }
 }
 
@@ -63,14 +60,13 @@ impl<'a, R: Rights> Iterator for Parts<'a, R> {
     type Item = (Option<Segment>, Place<'a, R>);
 
     fn next(&mut self) -> Option<Self::Item> {
-        let (segment, part) = match self {
-            Self::Inner(inner) => return Some((None, inner.take()?)),
-            Self::Fields(all) => all.next().map(|(it, part)| (Segment::field(it.name()), part)),
-            Self::Elements(all) => all.next().map(|(index, part)| (Segment::Index(index), part)),
-            Self::Members(all) => all.next().map(|part| (part.shared().as_segment(), part)),
-            Self::Entries(all) => all.next().map(|(key, part)| (key.as_segment(), part)),
-        }?;
-        Some((Some(segment), part))
+        let (via, part) = self.children.next()?;
+        self.field = match via {
+            Via::Inner => self.field,
+            Via::Field(field) => Some(field),
+            _ => None,
+        };
+        Some((via.segment(part.shared(), &self.spelling), part))
     }
 }
 
@@ -123,6 +119,36 @@ impl Value<'_> {
     ///
     /// `Busy`, with its path, for a cell or lock that is in use and was not skipped.
     pub fn walk(self, mut visit: impl FnMut(&Path, Value<'_>) -> Walk) -> Result<(), Error> {
+        self.walk_fields(|path, _, part| visit(path, part))
+    }
+
+    /// As [`walk`](Self::walk), with the field that each path ends in, for its attributes and tags.
+    ///
+    /// What an option, pointer or cell in a field holds has that field too. The root, an element
+    /// and an entry have none.
+    ///
+    /// ```
+    /// use rtype::{Reflect, Value, Walk};
+    ///
+    /// #[derive(Reflect)]
+    /// struct Job { #[tag(unit = "s")] timeout: Option<u32> }
+    ///
+    /// let mut found = Vec::new();
+    /// Value::of(&Job { timeout: Some(30) }).walk_fields(|_, field, value| {
+    ///     found.extend(value.to_u64().ok().zip(field.and_then(|field| field.tag("unit"))));
+    ///     Walk::Continue
+    /// })?;
+    /// assert_eq!(found, [(30, "s")]);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`walk`](Self::walk).
+    pub fn walk_fields(
+        self,
+        mut visit: impl FnMut(&Path, Option<Field>, Value<'_>) -> Walk,
+    ) -> Result<(), Error> {
         GuardCache::scope(|guards| walk(guards, self, &mut visit))
     }
 }
@@ -132,7 +158,7 @@ impl<'h> GuardCache<'h, '_> {
     /// Whether the type of `value`, or of anything in an interface within it, reaches a secret.
     pub(crate) fn finds_secret(self, value: Value<'h>) -> bool {
         let mut is_found = false;
-        let walked = walk(self, value, &mut |_, part| {
+        let walked = walk(self, value, &mut |_, _, part| {
             is_found = part.flags().is_secret() || part.ty().reaches_secret();
             match part.ty().may_hold_secret() {
                 _ if is_found => Walk::Stop,
@@ -147,10 +173,10 @@ impl<'h> GuardCache<'h, '_> {
 fn walk<'h>(
     guards: GuardCache<'h, '_>,
     root: Value<'h>,
-    visit: &mut dyn FnMut(&Path, Value<'_>) -> Walk,
+    visit: &mut dyn FnMut(&Path, Option<Field>, Value<'_>) -> Walk,
 ) -> Result<(), Error> {
     let (mut path, mut seen) = (Path::new(), BTreeSet::from([Identity::of(root)]));
-    let mut stack = Vec::from([(0, Parts::Inner(Some(root.0)))]);
+    let mut stack = Vec::from([(0, Parts::only(Some(root.0)))]);
     while let Some((len, parts)) = stack.last_mut() {
         while path.len() > *len {
             path.pop();
@@ -159,18 +185,19 @@ fn walk<'h>(
             stack.pop();
             continue;
         };
+        let field = parts.field;
         match segment {
             Some(segment) => path.push(segment),
             None => drop(stack.pop()),
         }
-        match visit(&path, Value(part)) {
+        match visit(&path, field, Value(part)) {
             Walk::Stop => break,
             Walk::Continue if part.ty().kind() == Kind::Cell => {
                 let content = guards.inner(Value(part)).map_err(|error| located(error, &path))?;
-                stack.push((path.len(), Parts::Inner(content.map(|content| content.0))));
+                stack.push((path.len(), Parts::only(content.map(|it| it.0)).in_field(field)));
             }
             Walk::Continue if !is_repeat(&mut seen, Value(part)) => {
-                stack.push((path.len(), Parts::of(part)));
+                stack.push((path.len(), Parts::of(part).in_field(field)));
             }
             _ => {}
         }
@@ -205,8 +232,35 @@ impl ValueMut<'_> {
         &mut self,
         mut visit: impl FnMut(&Path, ValueMut<'_>) -> Walk,
     ) -> Result<(), Error> {
+        self.walk_fields(|path, _, part| visit(path, part))
+    }
+
+    /// As [`walk`](Self::walk), with the field that each path ends in. See [`Value::walk_fields`].
+    ///
+    /// ```
+    /// use rtype::{ValueMut, Walk};
+    ///
+    /// let mut shifts = [9..17, 10..18];
+    /// ValueMut::of(&mut shifts).walk_fields(|_, field, mut value| {
+    ///     if field.is_some_and(|field| field.name() == "end") {
+    ///         value.set(15).unwrap();
+    ///     }
+    ///     Walk::Continue
+    /// })?;
+    /// assert_eq!(shifts, [9..15, 10..15]);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`walk`](Self::walk).
+    pub fn walk_fields(
+        &mut self,
+        mut visit: impl FnMut(&Path, Option<Field>, ValueMut<'_>) -> Walk,
+    ) -> Result<(), Error> {
         let _stack = StackScope::enter();
-        let mut editing = Editing { visit: &mut visit, path: Path::new(), seen: BTreeSet::new() };
+        let mut editing =
+            Editing { visit: &mut visit, path: Path::new(), field: None, seen: BTreeSet::new() };
         let walked = editing.exclusive(self.0.reborrow(), 0);
         walked.map(drop).map_err(|error| located(error, &editing.path))
     }
@@ -214,14 +268,15 @@ impl ValueMut<'_> {
 
 /// A mutable walk. Each method says whether to go on, and on an error leaves `path` at its place.
 struct Editing<'v> {
-    visit: &'v mut dyn FnMut(&Path, ValueMut<'_>) -> Walk,
+    visit: &'v mut dyn FnMut(&Path, Option<Field>, ValueMut<'_>) -> Walk,
     path: Path,
+    field: Option<Field>,
     seen: BTreeSet<Identity>,
 }
 
 impl Editing<'_> {
     fn exclusive(&mut self, mut place: Place<'_, Exclusive>, depth: usize) -> Result<bool, Error> {
-        match (self.visit)(&self.path, ValueMut(place.reborrow())) {
+        match (self.visit)(&self.path, self.field, ValueMut(place.reborrow())) {
             Walk::Continue => {}
             other => return Ok(other == Walk::Skip),
         }
@@ -252,7 +307,9 @@ impl Editing<'_> {
         place: Place<'a, R>,
         mut enter: impl FnMut(&mut Self, Place<'a, R>) -> Result<bool, Error>,
     ) -> Result<bool, Error> {
-        for (segment, part) in Parts::of(place) {
+        let mut parts = Parts::of(place).in_field(self.field);
+        while let Some((segment, part)) = parts.next() {
+            self.field = parts.field;
             let is_step = segment.is_some();
             self.path.extend(segment);
             if !enter(self, part)? {

@@ -1,16 +1,18 @@
 //! Finding a part by name, key or path, written once for shared and exclusive values.
 
+use alloc::borrow::Cow;
 use alloc::string::ToString;
 use alloc::vec::Vec;
 
 use super::build::slot::Slot;
 use super::flags::Tag;
+use super::handles::keys::no_key;
 use super::place::edit::out_of_range;
 use super::place::{Place, Rights, Shared};
 use crate::descriptor::flag;
 use crate::descriptor::shape::Shape;
+use crate::error::error;
 use crate::error::path::{Course, SegmentRef, Segments, Steps};
-use crate::error::{error, excerpt};
 use crate::types::field::{Selector, empty_index_path};
 use crate::{Error, Field, Kind, Path, Segment, Type};
 
@@ -39,6 +41,15 @@ pub trait Route {
 pub enum Way<'p> {
     Text(&'p str),
     Parsed(&'p Path),
+}
+
+impl<'p> Way<'p> {
+    pub(crate) fn parsed(self) -> Result<Cow<'p, Path>, Error> {
+        match self {
+            Self::Text(text) => text.parse().map(Cow::Owned),
+            Self::Parsed(path) => Ok(Cow::Borrowed(path)),
+        }
+    }
 }
 
 impl Route for str {
@@ -247,25 +258,23 @@ impl<'a, R: Rights> Place<'a, R> {
         Ok(self)
     }
 
-    #[inline]
-    fn has_secret_keys(&self) -> bool {
-        let Shape::Map(map) = self.shape() else { return false };
-        self.tag().has(flag::SECRET) || Type(map.key.get()).is_secret()
-    }
-
     /// One step of a path, through whatever pointers and options stand before it.
     #[inline]
     pub(crate) fn step(self, step: &SegmentRef<'_>) -> Result<Self, Error> {
         let this = self.unwrapped()?;
         match (step, this.ty().kind()) {
-            (SegmentRef::Field(text) | SegmentRef::Key(text), Kind::Map) => this.entry(text),
+            (_, Kind::Cell | Kind::Weak) => Err(needs_guard(this.ty())),
+            (SegmentRef::Field(text) | SegmentRef::Key(text), Kind::Map | Kind::Set) => {
+                this.entry(text)
+            }
+            (SegmentRef::Index(index), Kind::Set) => this.entry(&index.to_string()),
             (SegmentRef::Index(index), Kind::Map) => {
                 let (wanted, index) = (this.tag().element(this.ty().key()?.0), *index);
                 match wanted.ty().kind().is_integer() {
                     true => {
-                        let is_secret = this.has_secret_keys();
+                        let (ty, is_secret) = (this.ty(), this.has_secret_keys());
                         this.get(Place::of(&index))?
-                            .ok_or_else(|| no_key(is_secret, &index.to_string()))
+                            .ok_or_else(|| no_key(ty, is_secret, &index.to_string()))
                     }
                     false => this.entry(&index.to_string()),
                 }
@@ -275,36 +284,6 @@ impl<'a, R: Rights> Place<'a, R> {
             (SegmentRef::Field(name) | SegmentRef::Key(name), _) => {
                 this.field(Selector::Name(name))
             }
-        }
-    }
-
-    fn entry(self, text: &str) -> Result<Self, Error> {
-        let is_secret = self.has_secret_keys();
-        self.get_text(text)?.ok_or_else(|| no_key(is_secret, text))
-    }
-}
-
-impl Place<'_, Shared> {
-    /// The step of a path that leads to the entry under this key.
-    pub(crate) fn as_segment(self) -> Segment {
-        let Ok(key) = self.unwrapped() else { return Segment::key("None") };
-        let value = crate::Value(key);
-        if key.tag().has(flag::SECRET) || key.ty().reaches_secret() {
-            Segment::SECRET_KEY
-        } else if let Some(index) = key.scalar().and_then(|scalar| scalar.integer()) {
-            Segment::Index(index)
-        } else if let Ok(text) = value.native_display() {
-            Segment::key(text.to_string())
-        } else if let Some(variant) =
-            value.variant().ok().filter(|variant| variant.fields().len() == 0)
-        {
-            Segment::key(variant.name())
-        } else if let (Some(crate::Style::Tuple), 1, Some(inner)) =
-            (key.ty().style(), key.ty().fields().len(), key.field_at(0))
-        {
-            inner.as_segment()
-        } else {
-            Segment::key(alloc::format!("{value:?}"))
         }
     }
 }
@@ -367,17 +346,17 @@ pub(super) fn with_key<T>(
 }
 
 #[cold]
-fn no_key(is_secret: bool, text: &str) -> Error {
-    match is_secret {
-        true => error!(NotFound, "the map has no such key"),
-        false => error!(NotFound, "the map has no key {:?}", excerpt(text)),
-    }
+pub(crate) fn needs_guard(holder: Type) -> Error {
+    error!(
+        TypeMismatch,
+        "the path goes into a `{holder}`, which needs a guard; follow it with `with_at` or `with_at_mut`"
+    )
 }
 
 /// Puts the steps that succeeded, up to the first that spells a secret key, before the path of
 /// `error`.
 #[cold]
-fn after<'t>(
+pub(super) fn after<'t>(
     taken: impl Iterator<Item = Result<SegmentRef<'t>, Error>>,
     first_secret: usize,
     error: Error,

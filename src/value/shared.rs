@@ -580,7 +580,7 @@ impl<'a> Value<'a> {
     }
 
     /// The part at a path such as `servers[0].port`, through options, pointers and the current
-    /// variant.
+    /// variant. [`with_at`](Self::with_at) goes through cells and locks too.
     ///
     /// ```
     /// use rtype::Value;

@@ -222,6 +222,21 @@ impl<'a, R: Rights> Place<'a, R> {
         Ok(found.map(|value| unsafe { self.map_value(value, map.value.get()) }))
     }
 
+    /// The map's own key that equals `key`, if there is one and the map can tell. Keys are never
+    /// exclusive.
+    pub(crate) fn stored_key(self, key: Place<'_, Shared>) -> Option<Self> {
+        let Shape::Map(map) = self.shape() else { return None };
+        if R::EXCLUSIVE {
+            return None;
+        }
+        let tag = self.tag.element(map.key.get());
+        tag.require_comparable(key.tag).ok()?;
+        // SAFETY: by "typed"; the key has the very type of the map's keys.
+        let found = unsafe { (map.stored_key)(self.address.data, key.address.data) }?;
+        // SAFETY: the key is borrowed from its map, and is shared.
+        Some(unsafe { Self::new(Address::thin(found.as_ptr()), tag) })
+    }
+
     /// The value under `key` of a map that can find `String` keys without making one, or else
     /// `self` again.
     #[inline]
@@ -257,17 +272,6 @@ impl Place<'_, Shared> {
         };
         // SAFETY: the field is borrowed from its owner.
         Some(unsafe { Self::new(self.address.part(offset), self.tag.field(def)) })
-    }
-
-    /// The map's own key that equals `key`, if there is one and the map can tell.
-    pub(crate) fn stored_key(self, key: Place<'_, Shared>) -> Option<Self> {
-        let Shape::Map(map) = self.shape() else { return None };
-        let tag = self.tag.element(map.key.get());
-        tag.require_comparable(key.tag).ok()?;
-        // SAFETY: by "typed"; the key has the very type of the map's keys.
-        let found = unsafe { (map.stored_key)(self.address.data, key.address.data) }?;
-        // SAFETY: the key is borrowed from its map.
-        Some(unsafe { Self::new(Address::thin(found.as_ptr()), tag) })
     }
 
     /// How many entries come before that of `key`, if there is one and the map can tell.
