@@ -1,11 +1,14 @@
 //! Finding a type by its name.
 
-use alloc::collections::BTreeMap;
+mod key;
+
+use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::vec::Vec;
 use core::fmt;
 
+use crate::descriptor::Identity;
 use crate::error::{error, excerpt, suggest};
-use crate::{Error, Reflect, Type};
+use crate::{Error, Kind, Reflect, Type};
 
 /// A set of types that can be found by name. It is an ordinary value: nothing is global.
 ///
@@ -29,6 +32,11 @@ pub struct Registry {
     /// Even a full name can have several types: two versions of a crate, or two local items.
     by_full_name: BTreeMap<&'static str, Vec<Type>>,
     by_name: BTreeMap<&'static str, Vec<Type>>,
+    /// The types with a `name` or `alias` in them, under all that their keys can start with.
+    by_stem: BTreeMap<&'static str, Vec<Type>>,
+    /// The traits whose objects are kept if their type is unknown.
+    #[cfg(feature = "json")]
+    pub(crate) keeps_unknown: Vec<Type>,
 }
 
 impl Registry {
@@ -39,7 +47,13 @@ impl Registry {
     /// assert_eq!(Registry::new().iter().count(), 0);
     /// ```
     pub const fn new() -> Self {
-        Self { by_full_name: BTreeMap::new(), by_name: BTreeMap::new() }
+        Self {
+            by_full_name: BTreeMap::new(),
+            by_name: BTreeMap::new(),
+            by_stem: BTreeMap::new(),
+            #[cfg(feature = "json")]
+            keeps_unknown: Vec::new(),
+        }
     }
 
     /// The types marked `#[reflect(register)]` anywhere in the program, and those they reach.
@@ -80,6 +94,9 @@ impl Registry {
                 if !self.contains(ty) {
                     self.by_full_name.entry(ty.full_name()).or_default().push(ty);
                     self.by_name.entry(ty.name()).or_default().push(ty);
+                    for stem in key::stems(ty) {
+                        self.by_stem.entry(stem).or_default().push(ty);
+                    }
                 }
             }
         }
@@ -97,7 +114,11 @@ impl Registry {
         self.by_full_name.get(ty.full_name()).is_some_and(|types| types.contains(&ty))
     }
 
-    /// The type with this [full name](Type::full_name), or else with this [name](Type::name).
+    /// The type with this [full name](Type::full_name), `#[reflect(name)]` or `alias`, or else with
+    /// this [name](Type::name).
+    ///
+    /// The stand-in that `opaque`, `text`, `proxy` or `with` makes for a field's type is found only
+    /// where the registry has neither that type itself nor a real type of the name.
     ///
     /// ```
     /// # use rtype::{Registry, Type};
@@ -110,18 +131,42 @@ impl Registry {
     ///
     /// `NotFound`, or `Ambiguous` if several types have the name.
     pub fn get(&self, name: &str) -> Result<Type, Error> {
-        match self.by_full_name.get(name).or_else(|| self.by_name.get(name)).map(Vec::as_slice) {
-            Some(&[ty]) => Ok(ty),
-            Some(types) => {
-                let names: Vec<&str> = types.iter().map(|ty| ty.full_name()).collect();
-                Err(error!(Ambiguous, "`{name}` could be `{}`", names.join("` or `")))
-            }
-            None => {
-                let names = if name.contains("::") { &self.by_full_name } else { &self.by_name };
-                let hint = suggest::hint(name, names.keys().copied());
-                Err(error!(NotFound, "the registry has no type `{}`{hint}", excerpt(name)))
-            }
+        self.find(name, |_| true)?.ok_or_else(|| self.lacks(name))
+    }
+
+    /// As [`get`](Self::get). Of several types with the name, only those count that `suit`.
+    pub(crate) fn find(
+        &self,
+        name: &str,
+        suit: impl Fn(Type) -> bool,
+    ) -> Result<Option<Type>, Error> {
+        let keyed = under(&self.by_stem, key::stem(name)).filter(|&ty| key::is_of(ty, name));
+        let (exact, short) =
+            (under(&self.by_full_name, name).chain(keyed), under(&self.by_name, name));
+        // The least rank wins, and of the stand-ins for one type, one that shows its parts.
+        let ranked = (exact.map(|ty| (false, ty)).chain(short.map(|ty| (true, ty))))
+            .map(|(is_short, ty)| ((is_stand_in(ty), is_short, !suit(ty)), ty));
+        let best = ranked.clone().min_by_key(|&(rank, ty)| (rank, ty.kind() == Kind::Opaque, ty));
+        let Some((least, best)) = best else { return Ok(None) };
+        let tied = ranked.filter_map(|(rank, ty)| (rank == least).then_some(ty));
+        if tied.clone().any(|ty| !ty.same_values(best)) {
+            let names = Vec::from_iter(BTreeSet::from_iter(tied).into_iter().map(Type::full_name));
+            let (name, names) = (excerpt(name), names.join("` or `"));
+            return Err(error!(
+                Ambiguous,
+                "`{name}` could be `{names}`; name the type by a key that no other has, which `#[reflect(name = \"..\")]` can give it"
+            ));
         }
+        let real = || self.iter().find(|&ty| !is_stand_in(ty) && ty.same_values(best));
+        Ok(is_stand_in(best).then(real).flatten().or(Some(best)))
+    }
+
+    #[cold]
+    pub(crate) fn lacks(&self, name: &str) -> Error {
+        let names = if name.contains("::") { &self.by_full_name } else { &self.by_name };
+        let keys = self.by_stem.values().flatten().map(|ty| ty.object_key());
+        let hint = suggest::hint(name, BTreeSet::from_iter(names.keys().copied().chain(keys)));
+        error!(NotFound, "the registry has no type `{}`{hint}", excerpt(name))
     }
 
     /// The types, sorted by full name.
@@ -134,6 +179,17 @@ impl Registry {
     pub fn iter(&self) -> impl Iterator<Item = Type> + Clone {
         self.by_full_name.values().flatten().copied()
     }
+}
+
+fn under<'r>(
+    index: &'r BTreeMap<&'static str, Vec<Type>>,
+    name: &str,
+) -> impl Iterator<Item = Type> + Clone + use<'r> {
+    index.get(name).into_iter().flatten().copied()
+}
+
+fn is_stand_in(ty: Type) -> bool {
+    matches!(ty.0.identity, Identity::Described(..))
 }
 
 impl Extend<Type> for Registry {

@@ -12,7 +12,7 @@ use crate::{Error, Field, Kind, Type};
 /// The outermost step of a conversion.
 #[derive(Clone, Copy)]
 pub(super) enum Rule {
-    /// The type stays, or goes into an `Any`.
+    /// The type stays, or goes into an `Any` or behind a pointer to a `dyn Trait`.
     Clone,
     Scalar,
     /// From text or bytes to text.
@@ -48,6 +48,9 @@ impl Rule {
             (Kind::Option, Kind::Option) => Self::Payload(from.element()?, to.element()?),
             (Kind::Option, _) => Self::Unwrap(from.element()?),
             (_, Kind::Option) => Self::Wrap(to.element()?),
+            _ if to.owned_interface().is_some() => {
+                return Err(from.does_not_implement(to.element()?));
+            }
             (Kind::Map, Kind::Map) => Self::Entries,
             (Kind::Struct | Kind::Tuple, Kind::Struct | Kind::Tuple) => {
                 require_matching(from, to)?;
@@ -138,7 +141,8 @@ fn require_matching(from: Type, to: Type) -> Result<(), Error> {
 
 impl Type {
     /// Whether [`set`](crate::ValueMut::set) stores every value of this type in a `target`: the
-    /// two are one Rust type, or `target` is [`Any`](crate::Any).
+    /// two are one Rust type, `target` is [`Any`](crate::Any), or it is a `Box`, `Rc` or `Arc` of a
+    /// trait that this type [implements](Self::implements).
     ///
     /// ```
     /// use rtype::{Any, Type};
@@ -147,7 +151,11 @@ impl Type {
     /// assert!(!Type::of::<u8>().is_assignable_to(Type::of::<u16>()));
     /// ```
     pub fn is_assignable_to(self, target: Type) -> bool {
-        self.is_sized() && (self.same_values(target) || matches!(target.shape(), Shape::Any))
+        let is_held = || match target.shape() {
+            Shape::Any => true,
+            _ => target.owned_interface().is_some_and(|interface| self.implements(interface)),
+        };
+        self.is_sized() && (self.same_values(target) || is_held())
     }
 
     /// Whether [`convert`](crate::Value::convert) has a rule for each part of this type.

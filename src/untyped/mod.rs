@@ -4,9 +4,11 @@
 mod binary;
 mod object;
 mod raw;
+mod unknown;
 
 pub(crate) use binary::Binary;
 pub use binary::{Bytes, Extension, Pairs, Simple, Tagged};
 pub(crate) use object::Gathering;
 pub use object::Object;
 pub use raw::Raw;
+pub use unknown::Unknown;

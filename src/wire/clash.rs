@@ -339,8 +339,8 @@ impl Ledger {
                 Ok(())
             }
             Form::Interface => {
-                let name = value.deref()?.ty().full_name();
-                let reader = self.reader(read.map(|_| Reader::Key(name)));
+                let (name, concrete) = super::interface::entry(value)?;
+                let reader = self.reader(read.map(|_| Reader::Key(concrete.ty().object_key())));
                 self.key(name, reader, false);
                 Ok(())
             }

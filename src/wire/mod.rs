@@ -33,6 +33,7 @@ pub(crate) mod check;
 mod clash;
 pub(crate) mod draft;
 mod go;
+pub(crate) mod interface;
 pub(crate) mod keys;
 pub(crate) mod names;
 mod serde_code;
@@ -150,7 +151,7 @@ pub enum Form {
     Serde(SerdeHook),
     /// An `Any`: whatever it holds, and read as untyped data.
     Untyped,
-    /// A `dyn Trait`: a map from the full name of the concrete type to the value.
+    /// A `dyn Trait`: a map with one [entry](Model::entry), from the concrete type's key to the value.
     Interface,
     /// JSON text that is kept as it is.
     Raw,

@@ -165,3 +165,54 @@ fn a_generic_type_implements_a_trait_under_bounds_of_its_own() -> Result<(), Err
     assert_eq!(Value::of(&Twice(Square { side: 3 })).cast::<dyn Shape>()?.area(), 18);
     Ok(())
 }
+
+#[test]
+fn a_value_goes_behind_any_owning_pointer_by_its_run_time_type() -> Result<(), Error> {
+    fn check<P: Reflect + std::ops::Deref<Target: Shape> + 'static>() -> Result<(), Error> {
+        let (ty, square) = (Type::of::<P>(), |side| Any::new(Square { side }));
+        assert!(Type::of::<Square>().is_assignable_to(ty));
+        let mut builder = rtype::Builder::new(ty);
+        builder.set(square(1))?;
+        let mut list: Vec<P> =
+            vec![builder.build()?.take()?, square(2).value().convert(ty)?.take()?];
+        ValueMut::of(&mut list).push(square(9))?;
+        ValueMut::of(&mut list).index(2)?.set(square(3))?;
+
+        assert!(!Type::of::<u8>().is_convertible_to(ty));
+        assert_fails(Value::of(&1u8).convert(ty), ErrorKind::TypeMismatch, "implements(..)");
+        assert_fails(ValueMut::of(&mut list).push(1u8), ErrorKind::TypeMismatch, "implements(..)");
+        let boxed = ValueMut::of(&mut list).push(Box::new(Square { side: 9 }));
+        assert_fails(boxed, ErrorKind::TypeMismatch, "a value whose own type implements");
+        assert!(list.iter().map(|shape| shape.area()).eq([1, 4, 9]));
+        Ok(())
+    }
+    check::<Box<dyn Shape>>()?;
+    check::<Box<dyn Shape + Send>>()?;
+    check::<Rc<dyn Shape>>()?;
+    check::<std::sync::Arc<dyn Shape + Send + Sync>>()
+}
+
+#[test]
+fn a_value_that_is_not_send_stays_out_of_a_box_that_is() -> Result<(), Error> {
+    #[derive(Reflect, Debug)]
+    #[reflect(implements(Debug))]
+    struct Local(pub Rc<u8>);
+
+    let (mut sent, mut kept) = (Vec::<Box<dyn Debug + Send>>::new(), Vec::<Box<dyn Debug>>::new());
+    let shared = Rc::new(1);
+    let pushed = ValueMut::of(&mut sent).push(Any::new(Local(shared.clone())));
+    assert_fails(pushed, ErrorKind::TypeMismatch, "dyn Debug + Send");
+    ValueMut::of(&mut kept).push(Any::new(Local(shared.clone())))?;
+    assert_eq!((sent.len(), kept.len(), Rc::strong_count(&shared)), (0, 1, 2));
+    Ok(())
+}
+
+#[test]
+fn pushing_a_trait_object_names_a_fix_that_works() -> Result<(), Error> {
+    let (mut scene, square) = (Vec::<Box<dyn Shape>>::new(), || Box::new(Square { side: 2 }));
+    let pushed = ValueMut::of(&mut scene).push::<Box<dyn Shape>>(square());
+    assert_fails(pushed, ErrorKind::Lifetime, "`of_static`");
+    ValueMut::of_static(&mut scene).push::<Box<dyn Shape>>(square())?;
+    assert!(scene.iter().map(|shape| shape.area()).eq([4]));
+    Ok(())
+}

@@ -38,3 +38,31 @@ fn marked_types_are_collected_at_link_time() {
     assert!(registry.contains(Type::of::<Order>()) && registry.contains(Type::of::<shop::Item>()));
     assert!(!registry.contains(Type::of::<Item>()));
 }
+
+#[test]
+fn a_stand_in_never_hides_the_real_type() -> Result<(), Error> {
+    #[derive(Reflect)]
+    struct Inner(pub u32);
+
+    #[derive(Reflect)]
+    #[allow(dead_code)]
+    struct Views {
+        #[reflect(text)]
+        serial: u64,
+        #[reflect(opaque)]
+        count: u64,
+        #[reflect(opaque)]
+        hidden: Inner,
+        #[reflect(opaque)]
+        item: shop::Item,
+    }
+
+    let (views, reals) = (Type::of::<Views>(), Type::of::<(u64, Inner, shop::Item)>());
+    for registry in [[views, reals], [reals, views]].map(Registry::from_iter) {
+        assert_eq!(registry.get("u64")?, Type::of::<u64>());
+        assert_eq!(registry.get("Inner")?, Type::of::<Inner>());
+        assert_eq!(registry.get(views.field("item")?.ty().name())?, Type::of::<shop::Item>());
+    }
+    assert!(Registry::from_iter([views]).get("u64")?.is::<u64>());
+    Ok(())
+}

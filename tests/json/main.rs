@@ -8,6 +8,7 @@ mod forms;
 mod masking;
 mod numbers;
 mod quick;
+mod scenes;
 mod streams;
 #[path = "../support/mod.rs"]
 mod support;

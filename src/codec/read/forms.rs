@@ -1,5 +1,6 @@
 //! Reading every form in safe code: the choice among them, and wrappers, sequences and maps.
 
+use alloc::string::String;
 use core::cell::RefCell;
 
 use super::failure::{Failure, Faults, Outcome, Read};
@@ -10,12 +11,13 @@ use crate::codec::op::Op;
 use crate::codec::plan::{Link, Plan, Program, keeps_exotic};
 use crate::error::{Reason, error, excerpt};
 use crate::tokens::Position;
+use crate::untyped::{Raw, Unknown};
 use crate::value::build::assemble::wrong_length;
 use crate::value::build::slot::{Filled, Slot};
 use crate::wire::check::Borrowing;
 use crate::wire::draft::wrap;
 use crate::wire::{Form, Model};
-use crate::{Error, Kind, Segment, Type};
+use crate::{Any, Error, Kind, Segment, Type};
 
 impl<F: Dialect> Parser<'_, '_, F> {
     /// Fills `slot`, which `plan` is for, from `site`.
@@ -143,7 +145,7 @@ impl<F: Dialect> Parser<'_, '_, F> {
         }
     }
 
-    /// Reads `{"full::Name": value}`.
+    /// Reads `{"key": value}`.
     #[inline(never)]
     fn interface<'s>(&mut self, slot: Slot<'s>, site: Site, depth: Depth) -> Read<'s> {
         let ty = slot.ty();
@@ -156,27 +158,41 @@ impl<F: Dialect> Parser<'_, '_, F> {
         };
         if let Site::Entries { first, .. } = site {
             let Some((concrete, value_start)) =
-                self.take_entry(first, |key| registry.get(key).ok())
+                self.take_entry(first, |key| registry.concrete(ty, key).transpose())
             else {
                 return Err(self.fail(self.input.offset(), || {
                     error!(MissingField, "`{ty}` needs a key that names a type of the registry")
                 }));
             };
+            let concrete = concrete.map_err(|error| Failure::from(error).at(value_start))?;
             return self.at(value_start, |this| this.concrete(concrete, slot, depth));
         }
         let mut left = Left::default();
         let (name, key_start, depth) = self.open_single(ty, site, &mut left, depth)?;
-        let concrete = registry
-            .get(&name.unwrap_or_default())
-            .map_err(|error| Failure::from(error).at(key_start))?;
-        let filled = self.concrete(concrete, slot, depth)?;
+        let at_key = |error| Failure::from(error).at(key_start);
+        let name = name.ok_or_else(|| at_key(registry.lacks("")))?;
+        let filled = match registry.concrete_or_unknown(ty, &name).map_err(at_key)? {
+            Some(concrete) => self.concrete(concrete, slot, depth),
+            None => self.unknown(name.into_owned(), slot, depth),
+        }?;
         self.close_single(ty, left).map(|()| filled)
     }
 
     fn concrete<'s>(&mut self, concrete: Type, slot: Slot<'s>, depth: Depth) -> Read<'s> {
         let (link, _) = Link::root(concrete, Borrowing::No)?;
         (slot.interface(concrete, |slot| self.read(link, slot, Site::Input, self.wrapped(depth)?)))
-            .map_err(|failure| failure.within(|| Segment::key(concrete.full_name())))
+            .map_err(|failure| failure.within(|| Segment::key(concrete.object_key())))
+    }
+
+    /// Keeps the value under a `key` that names no type: JSON as its text, and any other as data.
+    #[inline(never)]
+    fn unknown<'s>(&mut self, key: String, slot: Slot<'s>, depth: Depth) -> Read<'s> {
+        let ty =
+            if self.input.json(0, 0).is_some() { Type::of::<Raw>() } else { Type::of::<Any>() };
+        let (link, _) = Link::root(ty, Borrowing::No)?;
+        let data = Any::build(ty, |slot| self.inner(link, slot, Site::Input, depth))
+            .map_err(|failure| failure.within(|| Segment::key(key.clone())))?;
+        Ok(slot.write(Unknown::new(key, data)?)?)
     }
 
     /// Passes the start of an array, and gives whether an element follows and the depth left inside.

@@ -1,5 +1,7 @@
 //! The general writer: every form, as tokens, in safe code.
 
+use alloc::string::String;
+
 use super::plan::{Target, WriteLink, WritePlan, WriteStep};
 use crate::codec::depth::Depth;
 use crate::codec::op::{Op, width};
@@ -8,7 +10,7 @@ use crate::untyped::Raw;
 use crate::value::scalar::Scalar;
 use crate::wire::body::{Arrangement, Body, Role};
 use crate::wire::variants::{Case, Placement, Variants};
-use crate::wire::{Form, Model, SerdeHook, behind_options};
+use crate::wire::{Form, Model, SerdeHook, behind_options, interface};
 use crate::{Error, Kind, Segment, Value};
 
 type Outcome = Result<(), Error>;
@@ -282,11 +284,11 @@ pub(crate) trait GeneralWriter: Push + Sized {
 
     #[inline(never)]
     fn interface(&mut self, object: Value<'_>, position: Position, depth: Depth) -> Outcome {
-        let concrete = object.deref()?;
-        let name = concrete.ty().full_name();
+        let (name, concrete) = interface::entry(object)?;
         self.enclosed(Opening::Map(Some(1)), object, position, depth, |this, depth| {
             this.field(name);
-            this.write_whole(concrete, depth).map_err(|error| error.within(Segment::key(name)))
+            this.write_whole(concrete, depth)
+                .map_err(|error| error.within(Segment::key(String::from(name))))
         })
     }
 

@@ -12,9 +12,11 @@ use super::plan::{Link, Plan};
 use super::{Failure, Reader, expecting, fail};
 use crate::codec::root::Root;
 use crate::error::error;
+use crate::untyped::Unknown;
 use crate::value::build::assemble::Sequence;
 use crate::value::build::slot::{Filled, Slot};
 use crate::wire::Form;
+use crate::{Any, Type};
 
 impl<'c, 'de> Reader<'c, 'de> {
     #[inline]
@@ -216,12 +218,23 @@ impl<'s, 'de> Visitor<'de> for Concrete<'s, '_, 'de> {
         let not_single =
             || fail(error!(TypeMismatch, "a `{ty}` needs exactly one key, which names its type"));
         let name: String = access.next_key()?.ok_or_else(not_single)?;
-        let concrete = registry.get(&name).map_err(fail)?;
-        let filled = self.slot.interface(concrete, |slot| {
-            let (slot, link, _) = Root::owned(slot).open()?;
-            access.next_value_seed(reader.place(link, slot)).map_err(Failure)
-        });
+        let filled = match registry.concrete_or_unknown(ty, &name).map_err(fail)? {
+            Some(concrete) => {
+                self.slot.interface(concrete, |slot| entry_value(reader, &mut access, slot))
+            }
+            None => Any::build(Type::of::<Any>(), |slot| entry_value(reader, &mut access, slot))
+                .and_then(|data| Ok(self.slot.write(Unknown::new(name, data)?)?)),
+        };
         let filled = filled.map_err(Failure::into_inner)?;
         access.next_key::<Ignored>()?.map_or(Ok(filled), |_| Err(not_single()))
     }
+}
+
+fn entry_value<'s, 'de, A: MapAccess<'de>>(
+    reader: Reader<'_, 'de>,
+    access: &mut A,
+    slot: Slot<'s>,
+) -> Result<Filled<'s>, Failure<A::Error>> {
+    let (slot, link, _) = Root::owned(slot).open()?;
+    access.next_value_seed(reader.place(link, slot)).map_err(Failure)
 }

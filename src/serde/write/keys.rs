@@ -48,9 +48,10 @@ impl Out<'_> {
     }
 
     fn concrete<H: Host>(&self, host: H, tags: Tags<'_>) -> Result<H::Ok, H::Error> {
-        let concrete = Out::within(self.value.deref().map_err(fail)?, self.nested()?.depth);
+        let (key, concrete) = crate::wire::interface::entry(self.value).map_err(fail)?;
+        let concrete = Out::within(concrete, self.nested()?.depth);
         let mut map = host.map(Some(1), tags)?;
-        map.serialize_entry(concrete.value.ty().full_name(), &concrete)?;
+        map.serialize_entry(key, &concrete)?;
         map.end()
     }
 

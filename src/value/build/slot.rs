@@ -6,6 +6,8 @@
 
 #![allow(unsafe_code)]
 
+pub(crate) mod interface;
+
 use alloc::boxed::Box;
 use alloc::string::String;
 use core::alloc::Layout;
@@ -151,12 +153,14 @@ impl<'s> Slot<'s> {
         Ok(unsafe { self.put(value) })
     }
 
-    /// Writes exactly what `any` holds, even if that is another `Any`.
+    /// Writes exactly what `any` holds, even if that is another `Any`. An `Any` or a pointer to a
+    /// `dyn Trait` is made around it.
     pub(crate) fn write_any(self, any: Any) -> Result<Filled<'s>, Error> {
         if !self.ty().same_values(any.ty()) {
-            return match self.ty().shape() {
+            return match (self.ty().shape(), self.ty().owned_interface()) {
                 // SAFETY: by the shape.
-                Shape::Any => Ok(unsafe { self.put(any) }),
+                (Shape::Any, _) => Ok(unsafe { self.put(any) }),
+                (_, Some(interface)) => self.boxed(interface, any),
                 _ => Err(self.ty().mismatch(any.ty())),
             };
         }

@@ -90,8 +90,8 @@ fn encode(value: Value<'_>, stands: Stands) -> Result<Json, Error> {
         Form::Struct(body) => fields(body, value, stands)?,
         Form::Enum(variants) => variant(variants.written(value)?, value, stands)?,
         Form::Interface => {
-            let concrete = value.deref()?;
-            Json::Object(vec![(concrete.ty().full_name().into(), alone(concrete)?)])
+            let (key, concrete) = model.entry(value)?;
+            Json::Object(vec![(key.into(), alone(concrete)?)])
         }
         Form::Serde(_) => return Err(unsupported(NEEDS_SERDE)),
         Form::Refused(error) => return Err(error.clone()),
