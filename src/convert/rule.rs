@@ -7,6 +7,7 @@ use crate::descriptor::shape::Shape;
 use crate::error::error;
 use crate::types::TypeKey;
 use crate::value::build::assemble::{closed, wrong_length};
+use crate::value::build::slot::not_send;
 use crate::{Error, Field, Kind, Type};
 
 /// The outermost step of a conversion.
@@ -51,6 +52,7 @@ impl Rule {
             _ if to.owned_interface().is_some() => {
                 return Err(from.does_not_implement(to.element()?));
             }
+            _ if matches!(to.shape(), Shape::SendAny) => return Err(not_send(from)),
             (Kind::Map, Kind::Map) => Self::Entries,
             (Kind::Struct | Kind::Tuple, Kind::Struct | Kind::Tuple) => {
                 require_matching(from, to)?;
@@ -141,8 +143,9 @@ fn require_matching(from: Type, to: Type) -> Result<(), Error> {
 
 impl Type {
     /// Whether [`set`](crate::ValueMut::set) stores every value of this type in a `target`: the
-    /// two are one Rust type, `target` is [`Any`](crate::Any), or it is a `Box`, `Rc` or `Arc` of a
-    /// trait that this type [implements](Self::implements).
+    /// two are one Rust type, or `target` is [`Any`](crate::Any), a [`SendAny`](crate::SendAny) for
+    /// a type that [is `Send`](Self::is_send), or a `Box`, `Rc` or `Arc` of a trait that this type
+    /// [implements](Self::implements).
     ///
     /// ```
     /// use rtype::{Any, Type};
@@ -153,6 +156,7 @@ impl Type {
     pub fn is_assignable_to(self, target: Type) -> bool {
         let is_held = || match target.shape() {
             Shape::Any => true,
+            Shape::SendAny => self.is_send(),
             _ => target.owned_interface().is_some_and(|interface| self.implements(interface)),
         };
         self.is_sized() && (self.same_values(target) || is_held())

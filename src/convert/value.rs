@@ -28,7 +28,7 @@ impl Value<'_> {
     /// | an array, slice, list or set | the same kinds | the length fits, and members differ |
     /// | a map | a map | |
     /// | a struct or tuple | a struct or tuple | the fields have the same names, and are exported |
-    /// | anything | its own type, or `Any` | it has a [deep clone](Self::deep_clone) |
+    /// | anything | a type that it [is assignable to](Type::is_assignable_to) | it has a [deep clone](Self::deep_clone) |
     ///
     /// Parts convert by the same rules. Pointers, cells and options are put on and taken off as
     /// needed, and validators run. If a secret lands where nothing marks it, all of the result is

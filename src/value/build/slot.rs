@@ -54,6 +54,14 @@ pub(crate) fn require_sized(ty: Type) -> Result<(), Error> {
     if ty.is_sized() { Ok(()) } else { Err(ty.is_not("a sized type")) }
 }
 
+#[cold]
+pub(crate) fn not_send(ty: Type) -> Error {
+    error!(
+        TypeMismatch,
+        "`{ty}` is not known to be `Send`, so a `SendAny` cannot take it; give a `SendAny::new(..)` if it is, or copy untyped data with `json::from_value`"
+    )
+}
+
 impl Slot<'_> {
     /// Makes a `T`.
     #[inline]
@@ -153,15 +161,21 @@ impl<'s> Slot<'s> {
         Ok(unsafe { self.put(value) })
     }
 
-    /// Writes exactly what `any` holds, even if that is another `Any`. An `Any` or a pointer to a
-    /// `dyn Trait` is made around it.
+    /// Writes exactly what `any` holds, even if that is another `Any`. An `Any`, a `SendAny` or a
+    /// pointer to a `dyn Trait` is made around it.
     pub(crate) fn write_any(self, any: Any) -> Result<Filled<'s>, Error> {
         if !self.ty().same_values(any.ty()) {
             return match (self.ty().shape(), self.ty().owned_interface()) {
                 // SAFETY: by the shape.
                 (Shape::Any, _) => Ok(unsafe { self.put(any) }),
+                (Shape::SendAny, _) => {
+                    self.store(any.into_send().map_err(|any| not_send(any.ty()))?)
+                }
                 (_, Some(interface)) => self.boxed(interface, any),
-                _ => Err(self.ty().mismatch(any.ty())),
+                _ => match any.value().to_closure(self.ty()) {
+                    Some(closure) => self.write_any(closure?),
+                    None => Err(self.ty().mismatch(any.ty())),
+                },
             };
         }
         self.tag.require_exact()?;
@@ -481,7 +495,6 @@ impl<'s> Slot<'s> {
     }
 
     /// Writes what the `default` attribute of the struct makes.
-    #[cfg(feature = "json")]
     pub(crate) fn struct_default(self) -> Result<Filled<'s>, Error> {
         let hook = find_attr!(self.ty().declared(), Default(_));
         let hook = hook.ok_or_else(|| self.ty().is_not("a struct with a default"))?;

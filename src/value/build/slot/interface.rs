@@ -98,7 +98,8 @@ macro_rules! standard_interfaces {
                     has_markers: $has_markers,
                 }),
             )
-            .with_natives(crate::__natives!(Self));
+            .with_natives(crate::__natives!(Self))
+            .with_threads(threads!(Self));
             const BORROWS: bool = true;
             type Sizing = Wide;
         }
