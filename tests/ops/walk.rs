@@ -77,3 +77,31 @@ fn a_mutable_walk_changes_each_exported_part_once() -> Result<(), Error> {
     assert_eq!([shared.0, *shared.1.borrow(), *counts.private.borrow()], [1, 2, 1]);
     Ok(())
 }
+
+#[test]
+fn a_walk_gives_the_field_that_its_path_ends_in() -> Result<(), Error> {
+    #[derive(Reflect)]
+    struct Job {
+        pub limit: Option<Rc<RefCell<u8>>>,
+        pub steps: Vec<Result<u8, ()>>,
+    }
+    let check = |path: &rtype::Path, field: Option<rtype::Field>| {
+        let name = field.map(|field| rtype::Segment::field(field.name()));
+        let last = path.segments().last().filter(|it| matches!(it, rtype::Segment::Field(_)));
+        assert_eq!(name.as_ref(), last, "{path}");
+        usize::from(field.is_some())
+    };
+    let limit = Rc::new(RefCell::new(1));
+    let (mut job, mut counts) = (Job { limit: Some(limit.clone()), steps: vec![Ok(2)] }, [0, 0]);
+    Value::of(&job).walk_fields(|path, field, _| {
+        counts[0] += check(path, field);
+        Walk::Continue
+    })?;
+    ValueMut::of(&mut job).walk_fields(|path, field, _| {
+        counts[1] += check(path, field);
+        Walk::Continue
+    })?;
+    // The walk that changes does not visit the cell itself, which is shared.
+    assert_eq!(counts, [6, 5]);
+    Ok(())
+}

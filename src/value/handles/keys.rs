@@ -77,12 +77,20 @@ pub(crate) struct Spelling {
 
 impl Spelling {
     pub(crate) fn of(owner: Place<'_, Shared>) -> Self {
-        if !matches!(owner.shape(), Shape::Map(map) if may_clash(Type(map.key.get()))) {
-            return Self::default();
+        Self::of_all(&[owner])
+    }
+
+    /// One spelling that serves each of several maps.
+    pub(crate) fn of_all(owners: &[Place<'_, Shared>]) -> Self {
+        let mut clashes = BTreeSet::new();
+        for &owner in owners {
+            if matches!(owner.shape(), Shape::Map(map) if may_clash(Type(map.key.get()))) {
+                let mut seen = BTreeSet::new();
+                let all = Children::of(owner).filter_map(|(via, part)| key_of(via, part).spelled());
+                clashes.extend(all.filter_map(|segment| seen.replace(segment)));
+            }
         }
-        let mut seen = BTreeSet::new();
-        let all = Children::of(owner).filter_map(|(via, part)| key_of(via, part).spelled());
-        Self { clashes: all.filter_map(|segment| seen.replace(segment)).collect() }
+        Self { clashes }
     }
 
     pub(crate) fn segment(&self, key: Place<'_, Shared>) -> Segment {
