@@ -325,7 +325,7 @@ fn as_key_of<'k>(wanted: Tag, mut key: Place<'k, Shared>) -> Result<Place<'k, Sh
 }
 
 /// Runs `then` on `key` as a value of the type `wanted`, converting text or an integer.
-pub(super) fn with_key<T>(
+pub(crate) fn with_key<T>(
     wanted: Tag,
     key: Place<'_, Shared>,
     then: impl FnOnce(Place<'_, Shared>) -> Result<T, Error>,
