@@ -164,6 +164,7 @@ pub use value::shared::Value;
 /// What generated code needs. It is no part of the API, and changes without notice.
 #[doc(hidden)]
 pub mod __private {
+    pub use alloc::string::String;
     pub use core::clone::Clone;
     pub use core::convert::{Into, TryInto, identity};
     pub use core::default::Default;
@@ -177,7 +178,8 @@ pub mod __private {
     pub use crate::descriptor::attr::{Attr, Hook, Predicate};
     pub use crate::descriptor::names::table;
     pub use crate::descriptor::natives::{Absent, NativeSet, Natives, Probe, verdict};
-    pub use crate::descriptor::pointer::{Thin, Wide};
+    pub use crate::descriptor::parts::{Part, PartOf, Sees};
+    pub use crate::descriptor::pointer::{Thin, WhenSized, Wide};
     pub use crate::descriptor::record::{FieldDef, Record, VariantDef};
     pub use crate::descriptor::threads::{Instance, Sent, Shared};
     pub use crate::descriptor::{Argument, Descriptor, Name};

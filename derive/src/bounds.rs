@@ -265,9 +265,9 @@ pub fn predicates(item: &Item<'_>, this: &TokenStream) -> TokenStream {
             attrs.has(Key::Default) && attrs.function(Key::Default).is_none(),
             quote!(__rtype::Default),
         ),
-        (attrs.has(Key::List), quote!(__rtype::List)),
-        (attrs.has(Key::Map), quote!(__rtype::Map)),
-        (attrs.has(Key::Set), quote!(__rtype::Map<Value = ()>)),
+        (attrs.has(Key::List), quote!(__rtype::List<Item: __rtype::Reflect>)),
+        (attrs.has(Key::Map), quote!(__rtype::Map<Key: __rtype::Reflect, Value: __rtype::Reflect>)),
+        (attrs.has(Key::Set), quote!(__rtype::Map<Key: __rtype::Reflect, Value = ()>)),
     ];
     output.extend(
         required

@@ -108,19 +108,30 @@ pub fn path(ty: &Type) -> Option<(&PathSegment, Vec<&Type>)> {
     Some((last, types.collect()))
 }
 
-/// `ty`, and then the types that it is written with.
-pub fn parts(ty: &Type) -> Vec<&Type> {
-    let inner = match ty {
+/// `ty` without any parentheses around it.
+fn bare(ty: &Type) -> &Type {
+    match ty {
         Type::Group(syn::TypeGroup { elem, .. }) | Type::Paren(syn::TypeParen { elem, .. }) => {
-            return parts(elem);
+            bare(elem)
         }
+        _ => ty,
+    }
+}
+
+/// The types that stand directly in `ty`.
+pub fn arguments(ty: &Type) -> Vec<&Type> {
+    match bare(ty) {
         Type::Array(syn::TypeArray { elem, .. })
         | Type::Slice(syn::TypeSlice { elem, .. })
         | Type::Reference(syn::TypeReference { elem, .. }) => vec![&**elem],
         Type::Tuple(tuple) => tuple.elems.iter().collect(),
-        _ => path(ty).map(|(_, arguments)| arguments).unwrap_or_default(),
-    };
-    [ty].into_iter().chain(inner.into_iter().flat_map(parts)).collect()
+        ty => path(ty).map(|(_, arguments)| arguments).unwrap_or_default(),
+    }
+}
+
+/// `ty`, and then the types that it is written with.
+pub fn parts(ty: &Type) -> Vec<&Type> {
+    [bare(ty)].into_iter().chain(arguments(ty).into_iter().flat_map(parts)).collect()
 }
 
 pub fn has_reference(ty: &Type) -> bool {

@@ -15,7 +15,7 @@ pub(crate) enum Refusal {
 
 /// The typed form of a [`CellShape`]. Only a lock waits, and only if it is told to block.
 pub(crate) trait Cell: From<Self::Inner> {
-    type Inner: Reflect;
+    type Inner;
 
     const IS_LOCK: bool = false;
 

@@ -8,6 +8,7 @@ use core::ptr::{self, NonNull};
 use super::Reflect;
 use super::memory::{Cursor, Entry};
 use super::memory::{dangling, out_of_memory};
+use super::parts::{Own, Sees};
 use super::shape::{Kind, Shape, SliceId};
 use super::{Descriptor, Edge, Name};
 use crate::Error;
@@ -38,8 +39,8 @@ use crate::Error;
 /// # Ok::<(), rtype::Error>(())
 /// ```
 pub trait List: Default {
-    /// The type of the elements.
-    type Item: Reflect;
+    /// The type of the elements, which `#[reflect(list)]` needs to be `Reflect`.
+    type Item;
 
     /// The number of elements.
     fn len(&self) -> usize;
@@ -113,10 +114,10 @@ pub trait List: Default {
 /// # Ok::<(), rtype::Error>(())
 /// ```
 pub trait Map: Default {
-    /// The type of the keys.
-    type Key: Reflect;
+    /// The type of the keys. The derive needs it to be `Reflect`, like that of the values.
+    type Key;
     /// The type of the values.
-    type Value: Reflect;
+    type Value;
 
     /// The number of entries.
     fn len(&self) -> usize;
@@ -269,9 +270,9 @@ pub(crate) struct VecShape {
 }
 
 impl VecShape {
-    pub(crate) const fn of<T: Reflect>() -> Self {
+    pub(crate) const fn of<T, S: Sees<T>>() -> Self {
         Self {
-            element: Edge::to::<T>(),
+            element: S::EDGE,
             slice: Some(typeid::of::<[T]>),
             parts: |vec| {
                 // SAFETY: by the contract of erased functions; the copy is never dropped.
@@ -374,9 +375,9 @@ macro_rules! erased {
 }
 
 impl ListShape {
-    const fn of<L: List>() -> Self {
+    const fn of<L: List, S: Sees<L::Item>>() -> Self {
         Self {
-            element: Edge::to::<L::Item>(),
+            element: S::EDGE,
             new: erased!(|dst| dst.cast::<L>().write(L::default())),
             len: erased!(|list| (*list.cast::<L>()).len()),
             capacity: erased!(|list| (*list.cast::<L>()).capacity()),
@@ -396,10 +397,10 @@ impl ListShape {
 }
 
 impl MapShape {
-    pub(crate) const fn of<M: Map>() -> Self {
+    pub(crate) const fn of<M: Map, K: Sees<M::Key>, V: Sees<M::Value>>() -> Self {
         Self {
-            key: Edge::to::<M::Key>(),
-            value: Edge::to::<M::Value>(),
+            key: K::EDGE,
+            value: V::EDGE,
             new: erased!(|dst, _| dst.cast::<M>().write(M::default())),
             len: erased!(|map| (*map.cast::<M>()).len()),
             get: erased!(|map, key| (*map.cast::<M>()).get(&*key.cast()).map(erase)),
@@ -430,14 +431,20 @@ impl MapShape {
     }
 
     /// The shape of `M`, which is the very type `M::WithStringKeys` if its keys are `String`s.
-    pub(crate) const fn with_str_lookup<M: StrLookup>() -> Self {
+    pub(crate) const fn with_str_lookup<M: StrLookup<Key: Reflect, Value: Reflect>>() -> Self {
+        Self::seen_with_str_lookup::<M, Own, Own>()
+    }
+
+    /// The same, with its keys and values as `K` and `V` see them.
+    pub(crate) const fn seen_with_str_lookup<M: StrLookup, K: Sees<M::Key>, V: Sees<M::Value>>()
+    -> Self {
         let get_by_str: GetByStr = |map, key| {
             // Nothing is left of this call but the branch that the types choose.
             (typeid::of::<M>() == typeid::of::<M::WithStringKeys>()).then_some(())?;
             // SAFETY: the two types are one, up to lifetimes that the result does not carry.
             M::get_by_str(unsafe { &*map.cast() }, key).map(erase)
         };
-        Self { get_by_str: Some(get_by_str), ..Self::of::<M>() }
+        Self { get_by_str: Some(get_by_str), ..Self::of::<M, K, V>() }
     }
 }
 
@@ -450,17 +457,25 @@ pub(crate) trait StrLookup: Map {
 
 impl Descriptor {
     /// The list `L`.
-    pub const fn list<L: List>(name: Name) -> Self {
-        Self::sized::<L>(name, Kind::List, Shape::List(const { &ListShape::of::<L>() }))
+    pub const fn list<L: List<Item: Reflect>>(name: Name) -> Self {
+        Self::list_of::<L, Own>(name)
     }
 
     /// The map `M`.
-    pub const fn map<M: Map>(name: Name) -> Self {
-        Self::sized::<M>(name, Kind::Map, Shape::Map(const { &MapShape::of::<M>() }))
+    pub const fn map<M: Map<Key: Reflect, Value: Reflect>>(name: Name) -> Self {
+        Self::sized::<M>(name, Kind::Map, Shape::Map(const { &MapShape::of::<M, Own, Own>() }))
     }
 
     /// The set `M`.
-    pub const fn set<M: Map<Value = ()>>(name: Name) -> Self {
-        Self { kind: Kind::Set, ..Self::map::<M>(name) }
+    pub const fn set<M: Map<Key: Reflect, Value = ()>>(name: Name) -> Self {
+        Self::set_of::<M, Own>(name)
+    }
+
+    pub(crate) const fn list_of<L: List, S: Sees<L::Item>>(name: Name) -> Self {
+        Self::sized::<L>(name, Kind::List, Shape::List(const { &ListShape::of::<L, S>() }))
+    }
+
+    pub(crate) const fn set_of<M: Map<Value = ()>, S: Sees<M::Key>>(name: Name) -> Self {
+        Self::sized::<M>(name, Kind::Set, Shape::Map(const { &MapShape::of::<M, S, Own>() }))
     }
 }

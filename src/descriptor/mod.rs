@@ -19,6 +19,8 @@ mod hooks;
 pub(crate) mod memory;
 pub(crate) mod names;
 pub(crate) mod natives;
+#[macro_use]
+pub(crate) mod parts;
 pub(crate) mod pointer;
 pub(crate) mod record;
 pub(crate) mod serde_hooks;
@@ -122,6 +124,18 @@ macro_rules! reflect {
         impl<$($life:lifetime,)? $($param:ident),* $(; $($fixed:ident),* $(; $len:ident)?)?>
         $ty:ty $(as $sizing:ident)? $(where [$($bound:tt)*])? = $descriptor:expr;
     )*) => {$(
+        reflect! {
+            @unprobed
+            $(#[$cfg])*
+            impl<$($life,)? $($param),* $(; $($fixed),* $(; $len)?)?> $ty $(as $sizing)? $(where [$($bound)*])? =
+                reflect!(@threads $descriptor, $ty; $($param)*; $($($fixed)*)?);
+        }
+    )*};
+    (@unprobed $(
+        $(#[$cfg:meta])*
+        impl<$($life:lifetime,)? $($param:ident),* $(; $($fixed:ident),* $(; $len:ident)?)?>
+        $ty:ty $(as $sizing:ident)? $(where [$($bound:tt)*])? = $descriptor:expr;
+    )*) => {$(
         $(#[$cfg])*
         #[allow(unsafe_code)]
         // SAFETY: the descriptor is made for `Self`, whose lifetimes are all in the generics.
@@ -129,7 +143,7 @@ macro_rules! reflect {
             $crate::Reflect for $ty $(where $($bound)*)?
         {
             const DESCRIPTOR: &'static $crate::descriptor::Descriptor =
-                &reflect!(@threads $descriptor, $ty; $($param)*; $($($fixed)*)?).borrowing(Self::BORROWS);
+                &$descriptor.borrowing(Self::BORROWS);
             const BORROWS: bool = false $(|| !stringify!($life).is_empty())? $(|| $param::BORROWS)*;
             const UNSETTLED: u8 = 0 $(| $param::UNSETTLED)*;
             type Sizing = reflect!(@sizing $($sizing)?);

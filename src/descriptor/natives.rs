@@ -6,6 +6,7 @@ use core::marker::PhantomData;
 
 use super::attr::Attr;
 pub(crate) use super::hooks::{CloneFn, DefaultFn, EqFn, FormatFn, HashFn, ParseFn, destructor};
+use super::pointer::WhenSized;
 use super::{Argument, Descriptor};
 use super::{BorrowFrom, Reflect};
 use crate::{Error, ErrorKind};
@@ -172,6 +173,17 @@ pub trait Absent {
     const READ_MARK: () = ();
     const WRITE_AS: Attr = Attr::Nothing;
     const READ_AS: Attr = Attr::Nothing;
+    const OPAQUE: Option<Descriptor> = None;
+    const WHEN_SIZED: WhenSized = WhenSized::NONE;
+    const IS_CONTAINER: bool = false;
+    const CONTAINER: Option<Descriptor> = None;
+    const IS_DESCRIBED: bool = false;
+    const DESCRIBED: Option<Descriptor> = None;
+    const TEXT: Attr = Attr::Nothing;
+    const HAS_PROXY: bool = false;
+    const TO_PROXY: Attr = Attr::Nothing;
+    const FROM_PROXY: Attr = Attr::Nothing;
+    const IS_SAME: bool = false;
 
     // The bound lets a caller name the lifetime.
     fn lends<'de>()

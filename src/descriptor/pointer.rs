@@ -10,13 +10,16 @@ use core::pin::Pin;
 use core::ptr;
 
 use super::address::Address;
+use super::attr::Attr;
 use super::cell::{Cell, Refusal, Weak};
 use super::memory::Hold;
+use super::natives::{CloneFn, DefaultFn, Probe};
+use super::parts::Sees;
 use super::{Descriptor, Edge, Reflect};
 
 /// Who owns the target of a pointer.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Ownership {
+pub enum Ownership {
     /// The pointer alone.
     Unique,
     /// All clones of the pointer together.
@@ -29,10 +32,12 @@ pub(crate) enum Ownership {
 
 /// When a pointer that is held exclusively lets its target be changed.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Access {
+pub enum Access {
+    /// At any time.
     Always,
     /// While no other pointer, strong or weak, leads there.
     IfAlone,
+    /// At no time.
     Never,
 }
 
@@ -66,13 +71,36 @@ pub struct Counted {
 }
 
 /// What generic code can do for a pointer's target only if it is sized.
-#[allow(missing_docs, reason = "each constant is for the pointer of its name")]
-pub trait Sizing<T: ?Sized> {
-    const RC: Option<Counted> = None;
-    const ARC: Option<Counted> = None;
-    const RC_WEAK: Option<unsafe fn(dst: *mut u8)> = None;
-    const ARC_WEAK: Option<unsafe fn(dst: *mut u8)> = None;
+#[derive(Clone, Copy)]
+pub struct WhenSized {
+    pub(crate) rc: Option<Counted>,
+    pub(crate) arc: Option<Counted>,
+    /// Makes a weak pointer to nothing.
+    pub(crate) rc_weak: Option<DefaultFn>,
+    pub(crate) arc_weak: Option<DefaultFn>,
 }
+
+impl WhenSized {
+    pub(crate) const NONE: Self = Self { rc: None, arc: None, rc_weak: None, arc_weak: None };
+}
+
+/// What pointers can do for a target `T`, by the class of that.
+pub trait Sizing<T: ?Sized> {
+    /// What counted pointers can do.
+    const WHEN_SIZED: WhenSized = WhenSized::NONE;
+    /// What the pointer `P` needs where reflection cannot look into the target.
+    type Code<P: Pointer<Target = T>>: PointerCode;
+}
+
+/// See [`Sizing::Code`].
+pub trait PointerCode {
+    /// The pointer's wire form.
+    const ATTRS: &'static [Attr] = &[];
+    /// Makes a pointer to a copy of the target.
+    const CLONE: Option<CloneFn> = None;
+}
+
+impl PointerCode for () {}
 
 /// The `Sizing` of sized types.
 pub struct Thin;
@@ -83,13 +111,46 @@ pub struct Wide;
 /// The `Sizing` of references, by which a closure's borrowed arguments are told from owned ones.
 pub struct Reference;
 
-impl<T: ?Sized> Sizing<T> for Wide {}
+/// The `Sizing` of an unsized, opaque type such as `CStr`. A pointer to it is copied, written and
+/// read through its owned form.
+pub struct ViaOwned;
+
+impl<T: ?Sized> Sizing<T> for Wide {
+    type Code<P: Pointer<Target = T>> = ();
+}
 
 impl<T> Sizing<T> for Reference {
-    const RC: Option<Counted> = <Thin as Sizing<T>>::RC;
-    const ARC: Option<Counted> = <Thin as Sizing<T>>::ARC;
-    const RC_WEAK: Option<unsafe fn(dst: *mut u8)> = <Thin as Sizing<T>>::RC_WEAK;
-    const ARC_WEAK: Option<unsafe fn(dst: *mut u8)> = <Thin as Sizing<T>>::ARC_WEAK;
+    const WHEN_SIZED: WhenSized = <Thin as Sizing<T>>::WHEN_SIZED;
+    type Code<P: Pointer<Target = T>> = ();
+}
+
+impl<T: ?Sized + ToOwned<Owned: Reflect + Into<Box<T>>>> Sizing<T> for ViaOwned {
+    type Code<P: Pointer<Target = T>> = (Self, P);
+}
+
+impl<T, P> PointerCode for (ViaOwned, P)
+where
+    T: ?Sized + ToOwned<Owned: Reflect + Into<Box<T>>>,
+    P: Pointer<Target = T>,
+{
+    const ATTRS: &'static [Attr] = &[
+        Attr::write_as(|pointer: &P| Ok(T::to_owned(pointer))),
+        Attr::read_as(|owned: T::Owned| Ok(owning::<P>(owned.into())))
+            .only_if(P::FROM_BOX.is_some()),
+    ];
+    const CLONE: Option<CloneFn> = match P::FROM_BOX {
+        Some(_) => Some(|pointer, dst| {
+            // SAFETY: by the contract of erased functions.
+            let copy = T::to_owned(unsafe { &*pointer.cast::<P>() });
+            // SAFETY: likewise.
+            unsafe { dst.cast::<P>().write(owning(copy.into())) }
+        }),
+        None => None,
+    };
+}
+
+fn owning<P: Pointer>(boxed: Box<P::Target>) -> P {
+    P::FROM_BOX.expect("only a pointer that can own its target gets here")(boxed)
 }
 
 macro_rules! counted {
@@ -109,22 +170,25 @@ macro_rules! counted {
 }
 
 impl<T> Sizing<T> for Thin {
-    const RC: Option<Counted> = counted!(Rc);
-    const ARC: Option<Counted> = counted!(Arc);
-    const RC_WEAK: Option<unsafe fn(*mut u8)> = super::natives::Probe::<rc::Weak<T>>::DEFAULT;
-    const ARC_WEAK: Option<unsafe fn(*mut u8)> = super::natives::Probe::<sync::Weak<T>>::DEFAULT;
+    const WHEN_SIZED: WhenSized = WhenSized {
+        rc: counted!(Rc),
+        arc: counted!(Arc),
+        rc_weak: Probe::<rc::Weak<T>>::DEFAULT,
+        arc_weak: Probe::<sync::Weak<T>>::DEFAULT,
+    };
+    type Code<P: Pointer<Target = T>> = ();
 }
 
 type FromBox<P> = Option<fn(Box<<P as Deref>::Target>) -> P>;
 type FromRef<P> = Option<unsafe fn(*const <P as Deref>::Target) -> P>;
 
 /// The typed form of a [`PointerShape`].
-pub(crate) trait Pointer: Deref<Target: Reflect> + Sized {
+#[allow(missing_docs, reason = "the shape has each of these")]
+pub trait Pointer: Deref + Sized {
     const OWNERSHIP: Ownership;
     const ACCESS: Access = Access::Never;
     const FROM_BOX: FromBox<Self> = None;
     const FROM_REF: FromRef<Self> = None;
-    const COUNTED: Option<Counted> = None;
 
     fn get_mut(&mut self) -> Option<&mut Self::Target> {
         None
@@ -136,25 +200,23 @@ pub(crate) trait Pointer: Deref<Target: Reflect> + Sized {
 }
 
 impl PointerShape {
-    pub(crate) const fn of<P: Pointer>() -> &'static Self {
-        const {
-            &Self {
-                target: Edge::to::<P::Target>(),
-                ownership: P::OWNERSHIP,
-                access: P::ACCESS,
+    pub(crate) const fn of<P: Pointer, S: Sees<P::Target>>(counted: Option<Counted>) -> Self {
+        Self {
+            target: S::EDGE,
+            ownership: P::OWNERSHIP,
+            access: P::ACCESS,
+            // SAFETY: by the contract of erased functions.
+            counts: |pointer| unsafe { &*pointer.cast::<P>() }.counts(),
+            // SAFETY: by the contract of erased functions.
+            get: |pointer| Address::of(&**unsafe { &*pointer.cast::<P>() }),
+            get_mut: |pointer| {
                 // SAFETY: by the contract of erased functions.
-                counts: |pointer| unsafe { &*pointer.cast::<P>() }.counts(),
-                // SAFETY: by the contract of erased functions.
-                get: |pointer| Address::of(&**unsafe { &*pointer.cast::<P>() }),
-                get_mut: |pointer| {
-                    // SAFETY: by the contract of erased functions.
-                    let target = unsafe { &mut *pointer.cast::<P>() }.get_mut()?;
-                    Some(Address::of(ptr::from_mut(target)))
-                },
-                from_box: if P::FROM_BOX.is_some() { Some(from_box::<P>) } else { None },
-                from_ref: if P::FROM_REF.is_some() { Some(from_ref::<P>) } else { None },
-                counted: P::COUNTED,
-            }
+                let target = unsafe { &mut *pointer.cast::<P>() }.get_mut()?;
+                Some(Address::of(ptr::from_mut(target)))
+            },
+            from_box: if P::FROM_BOX.is_some() { Some(from_box::<P>) } else { None },
+            from_ref: if P::FROM_REF.is_some() { Some(from_ref::<P>) } else { None },
+            counted,
         }
     }
 }
@@ -177,13 +239,13 @@ unsafe fn from_ref<P: Pointer>(dst: *mut u8, target: Address) {
     unsafe { dst.cast::<P>().write(convert(target.restore())) }
 }
 
-impl<T: ?Sized + Reflect> Pointer for &T {
+impl<T: ?Sized> Pointer for &T {
     const OWNERSHIP: Ownership = Ownership::Borrowed;
     // SAFETY: by the contract of `PointerShape::from_ref`.
     const FROM_REF: FromRef<Self> = Some(|target| unsafe { &*target });
 }
 
-impl<T: ?Sized + Reflect> Pointer for &mut T {
+impl<T: ?Sized> Pointer for &mut T {
     const OWNERSHIP: Ownership = Ownership::Borrowed;
     const ACCESS: Access = Access::Always;
 
@@ -192,7 +254,7 @@ impl<T: ?Sized + Reflect> Pointer for &mut T {
     }
 }
 
-impl<T: ?Sized + Reflect> Pointer for Box<T> {
+impl<T: ?Sized> Pointer for Box<T> {
     const OWNERSHIP: Ownership = Ownership::Unique;
     const ACCESS: Access = Access::Always;
     const FROM_BOX: FromBox<Self> = Some(|boxed| boxed);
@@ -203,12 +265,11 @@ impl<T: ?Sized + Reflect> Pointer for Box<T> {
 }
 
 macro_rules! counted_pointers {
-    ($($pointer:ident $counted:ident),*) => {$(
-        impl<T: ?Sized + Reflect> Pointer for $pointer<T> {
+    ($($pointer:ident),*) => {$(
+        impl<T: ?Sized> Pointer for $pointer<T> {
             const OWNERSHIP: Ownership = Ownership::Counted;
             const ACCESS: Access = Access::IfAlone;
             const FROM_BOX: FromBox<Self> = Some(Self::from);
-            const COUNTED: Option<Counted> = <T::Sizing as Sizing<T>>::$counted;
 
             fn get_mut(&mut self) -> Option<&mut T> {
                 Self::get_mut(self)
@@ -221,7 +282,7 @@ macro_rules! counted_pointers {
     )*};
 }
 
-counted_pointers!(Rc RC, Arc ARC);
+counted_pointers!(Rc, Arc);
 
 impl<P: Pointer> Pointer for Pin<P> {
     const OWNERSHIP: Ownership = P::OWNERSHIP;
@@ -242,7 +303,7 @@ impl<P: Pointer> Pointer for Pin<P> {
 }
 
 /// A type that a reflected `Cow` can point to.
-pub(crate) trait CowTarget: ToOwned + Reflect {
+pub(crate) trait CowTarget: ToOwned {
     fn unbox(boxed: Box<Self>) -> Self::Owned;
 
     fn owned_mut<'c>(_: &'c mut Cow<'_, Self>) -> Option<&'c mut Self> {
@@ -275,10 +336,10 @@ pub(crate) struct CellShape {
 }
 
 impl CellShape {
-    pub(crate) const fn of<C: Cell>() -> &'static Self {
+    pub(crate) const fn of<C: Cell, S: Sees<C::Inner>>() -> &'static Self {
         const {
             &Self {
-                inner: C::Inner::DESCRIPTOR,
+                inner: S::DESCRIPTOR,
                 is_lock: C::IS_LOCK,
                 // SAFETY: by the contract of erased functions, and the note on this type.
                 read: |cell, blocks| unsafe { Ok(Hold::shared((*cell.cast::<C>()).read(blocks)?)) },

@@ -5,6 +5,7 @@ use core::mem::transmute;
 use core::ptr;
 
 use super::attr::{Attr, Hook};
+use super::parts::Sees;
 use super::{Descriptor, flag};
 use super::{Reflect, names};
 
@@ -93,8 +94,19 @@ impl FieldDef {
     }
 
     /// Lets a decoder put borrowed text in the field.
-    pub const fn borrowing(mut self) -> Self {
-        self.lends = true;
+    pub const fn borrowing(self) -> Self {
+        self.borrowing_if(true)
+    }
+
+    /// The same, if it `lends`.
+    pub const fn borrowing_if(mut self, lends: bool) -> Self {
+        self.lends = lends;
+        self
+    }
+
+    /// A compile error that says `why`, unless the field `is_right`.
+    pub const fn refused_unless(self, is_right: bool, why: &str) -> Self {
+        assert!(is_right, "{}", why);
         self
     }
 
@@ -273,20 +285,72 @@ pub(crate) struct OptionShape {
     pub(crate) put: unsafe fn(dst: *mut u8, src: *mut u8, usize),
 }
 
+/// The typed form of an [`OptionShape`].
+///
+/// # Safety
+///
+/// The payload must lie in the value itself, and stay as it is while that is shared.
+pub(crate) unsafe trait Optional {
+    type Payload;
+
+    fn payload(&self) -> Option<&Self::Payload>;
+    fn holding(payload: Option<Self::Payload>) -> Self;
+}
+
+// SAFETY: the payload is a field of `Some`.
+unsafe impl<T> Optional for Option<T> {
+    type Payload = T;
+
+    #[inline(always)]
+    fn payload(&self) -> Option<&T> {
+        self.as_ref()
+    }
+
+    #[inline(always)]
+    fn holding(payload: Self) -> Self {
+        payload
+    }
+}
+
+macro_rules! set_once {
+    ($($(#[$cfg:meta])* $ty:ty;)*) => {$(
+        $(#[$cfg])*
+        // SAFETY: `payload` checks where it lies, and only an exclusive borrow can take it out.
+        unsafe impl<T> Optional for $ty {
+            type Payload = T;
+
+            fn payload(&self) -> Option<&T> {
+                let offset = |payload: &T| ptr::from_ref(payload).addr().wrapping_sub(ptr::from_ref(self).addr());
+                self.get().inspect(|&payload| assert!(offset(payload) <= size_of::<Self>()))
+            }
+
+            fn holding(payload: Option<T>) -> Self {
+                payload.map_or_else(Self::new, Self::from)
+            }
+        }
+    )*};
+}
+
+set_once! {
+    core::cell::OnceCell<T>;
+    #[cfg(feature = "std")]
+    std::sync::OnceLock<T>;
+}
+
 impl OptionShape {
-    pub(crate) const fn of<T: Reflect>() -> Self {
+    pub(crate) const fn of<O: Optional, S: Sees<O::Payload>>() -> Self {
         Self {
-            inner: T::DESCRIPTOR,
+            inner: S::DESCRIPTOR,
             // SAFETY: by the contract of erased functions.
-            get: |option, _| match unsafe { &*option.cast::<Option<T>>() } {
+            get: |option, _| match unsafe { &*option.cast::<O>() }.payload() {
                 Some(value) => option.cast_mut().with_addr(ptr::from_ref(value).addr()),
                 None => ptr::null_mut(),
             },
             put: |dst, src, _| {
                 // SAFETY: by the contract of erased functions.
-                let value = (!src.is_null()).then(|| unsafe { src.cast::<T>().read() });
+                let value = (!src.is_null()).then(|| unsafe { src.cast::<O::Payload>().read() });
                 // SAFETY: likewise.
-                unsafe { dst.cast::<Option<T>>().write(value) }
+                unsafe { dst.cast::<O>().write(O::holding(value)) }
             },
         }
     }

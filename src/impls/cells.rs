@@ -5,12 +5,13 @@ use core::ops::{Deref, DerefMut};
 use core::sync::atomic::{self, Ordering};
 
 use crate::descriptor::cell::{Cell, CellShape, Refusal};
+use crate::descriptor::parts::{Own, Sees};
 use crate::descriptor::shape::Shape;
 use crate::descriptor::{Descriptor, Name, Role};
 use crate::{Kind, Native, Reflect, Value};
 
-const fn cell<C: Cell>(name: Name) -> Descriptor {
-    Descriptor::sized::<C>(name, Kind::Cell, Shape::Cell(CellShape::of::<C>()))
+const fn cell<C: Cell, S: Sees<C::Inner>>(name: Name) -> Descriptor {
+    Descriptor::sized::<C>(name, Kind::Cell, Shape::Cell(CellShape::of::<C, S>()))
         .inheriting(&[Native::Debug, Native::Default])
 }
 
@@ -78,7 +79,7 @@ fn store_in_cell<T: Reflect + Copy>(cell: &cell::Cell<T>, old: T, new: T) {
     }
 }
 
-impl<T: Reflect> Cell for RefCell<T> {
+impl<T> Cell for RefCell<T> {
     type Inner = T;
 
     fn read(&self, _: bool) -> Result<impl Deref<Target = T>, Refusal> {
@@ -97,8 +98,11 @@ impl<T: Reflect> Cell for RefCell<T> {
 const UNSYNCED: &[Native] = &[Native::Clone, Native::PartialEq];
 
 reflect! {
-    impl<T> cell::Cell<T> where [T: Copy] = cell::<Self>(name!("std::cell", "Cell", T)).inheriting(UNSYNCED);
-    impl<T> RefCell<T> = cell::<Self>(name!("std::cell", "RefCell", T)).inheriting(UNSYNCED);
+    impl<T> cell::Cell<T> where [T: Copy] = cell::<Self, Own>(name!("std::cell", "Cell", T)).inheriting(UNSYNCED);
+}
+
+container! {
+    impl<T by S> RefCell<T> = cell::<Self, S>(name!("std::cell", "RefCell", T => S)).inheriting(UNSYNCED);
 }
 
 macro_rules! atomics {
@@ -115,7 +119,7 @@ macro_rules! atomics {
 
         reflect! {
             #[cfg(target_has_atomic = $bits)]
-            impl<> atomic::$atomic = cell::<Self>(name!("std::sync::atomic", stringify!($atomic)))
+            impl<> atomic::$atomic = cell::<Self, Own>(name!("std::sync::atomic", stringify!($atomic)))
                 .with_role(Role::Atomic);
         }
     )*};
@@ -131,7 +135,7 @@ atomics! {
 mod locks {
     use std::sync::{Mutex, RwLock, TryLockError};
 
-    use super::{Cell, Deref, DerefMut, Reflect, Refusal, cell};
+    use super::{Cell, Deref, DerefMut, Refusal, cell};
 
     fn refusal<G>(error: TryLockError<G>) -> Refusal {
         match error {
@@ -142,7 +146,7 @@ mod locks {
 
     macro_rules! locks {
         ($($lock:ident $read:ident $try_read:ident $write:ident $try_write:ident;)*) => {$(
-            impl<T: Reflect> Cell for $lock<T> {
+            impl<T> Cell for $lock<T> {
                 type Inner = T;
 
                 const IS_LOCK: bool = true;
@@ -160,8 +164,8 @@ mod locks {
                 }
             }
 
-            reflect! {
-                impl<T> $lock<T> = cell::<Self>(name!("std::sync", stringify!($lock), T));
+            container! {
+                impl<T by S> $lock<T> = cell::<Self, S>(name!("std::sync", stringify!($lock), T => S));
             }
         )*};
     }

@@ -14,6 +14,7 @@ use super::DERIVABLE;
 use crate::descriptor::attr::Attr;
 use crate::descriptor::collection::{MapShape, StrLookup, VecShape};
 use crate::descriptor::natives::Compare;
+use crate::descriptor::parts::Sees;
 use crate::descriptor::shape::Shape;
 use crate::descriptor::{Descriptor, Name, Role};
 use crate::{__natives, Kind, List, Map, Native, Reflect, Value};
@@ -105,7 +106,7 @@ pub(super) fn unit<'a>() -> &'a mut () {
     alloc::boxed::Box::leak(alloc::boxed::Box::new(()))
 }
 
-impl<T: Reflect> List for VecDeque<T> {
+impl<T> List for VecDeque<T> {
     type Item = T;
 
     fn len(&self) -> usize {
@@ -145,7 +146,7 @@ impl<T: Reflect> List for VecDeque<T> {
     }
 }
 
-impl<T: Reflect> List for LinkedList<T> {
+impl<T> List for LinkedList<T> {
     type Item = T;
 
     fn len(&self) -> usize {
@@ -182,7 +183,7 @@ impl<T: Reflect> List for LinkedList<T> {
     }
 }
 
-impl<K: Reflect + Ord, V: Reflect> Map for BTreeMap<K, V> {
+impl<K: Ord, V> Map for BTreeMap<K, V> {
     type Key = K;
     type Value = V;
 
@@ -191,7 +192,7 @@ impl<K: Reflect + Ord, V: Reflect> Map for BTreeMap<K, V> {
     map_methods!(remove);
 }
 
-impl<K: Reflect + Ord, V: Reflect> StrLookup for BTreeMap<K, V> {
+impl<K: Ord, V> StrLookup for BTreeMap<K, V> {
     type WithStringKeys = BTreeMap<String, V>;
 
     fn get_by_str<'m>(map: &'m Self::WithStringKeys, key: &str) -> Option<&'m V> {
@@ -199,7 +200,7 @@ impl<K: Reflect + Ord, V: Reflect> StrLookup for BTreeMap<K, V> {
     }
 }
 
-impl<T: Reflect + Ord> Map for BTreeSet<T> {
+impl<T: Ord> Map for BTreeSet<T> {
     type Key = T;
     type Value = ();
 
@@ -209,7 +210,7 @@ impl<T: Reflect + Ord> Map for BTreeSet<T> {
 }
 
 #[cfg(feature = "std")]
-impl<K: Reflect + Eq + Hash, V: Reflect, S: BuildHasher + Default> Map for HashMap<K, V, S> {
+impl<K: Eq + Hash, V, S: BuildHasher + Default> Map for HashMap<K, V, S> {
     type Key = K;
     type Value = V;
 
@@ -223,7 +224,7 @@ impl<K: Reflect + Eq + Hash, V: Reflect, S: BuildHasher + Default> Map for HashM
 }
 
 #[cfg(feature = "std")]
-impl<K: Reflect + Eq + Hash, V: Reflect, S: BuildHasher + Default> StrLookup for HashMap<K, V, S> {
+impl<K: Eq + Hash, V, S: BuildHasher + Default> StrLookup for HashMap<K, V, S> {
     type WithStringKeys = HashMap<String, V, S>;
 
     fn get_by_str<'m>(map: &'m Self::WithStringKeys, key: &str) -> Option<&'m V> {
@@ -232,7 +233,7 @@ impl<K: Reflect + Eq + Hash, V: Reflect, S: BuildHasher + Default> StrLookup for
 }
 
 #[cfg(feature = "std")]
-impl<T: Reflect + Eq + Hash, S: BuildHasher + Default> Map for HashSet<T, S> {
+impl<T: Eq + Hash, S: BuildHasher + Default> Map for HashSet<T, S> {
     type Key = T;
     type Value = ();
 
@@ -258,8 +259,14 @@ impl<T: Reflect + Ord> Compare for BinaryHeap<T> {
     }
 }
 
-pub(super) const fn map_with_str_lookup<M: StrLookup>(name: Name) -> Descriptor {
-    Descriptor::sized::<M>(name, Kind::Map, Shape::Map(const { &MapShape::with_str_lookup::<M>() }))
+pub(super) const fn map_with_str_lookup<M: StrLookup, K: Sees<M::Key>, V: Sees<M::Value>>(
+    name: Name,
+) -> Descriptor {
+    Descriptor::sized::<M>(
+        name,
+        Kind::Map,
+        Shape::Map(const { &MapShape::seen_with_str_lookup::<M, K, V>() }),
+    )
 }
 
 pub(super) const DEFAULT: &[Native] = &[Native::Default];
@@ -267,22 +274,48 @@ pub(super) const DEFAULT: &[Native] = &[Native::Default];
 #[cfg(any(feature = "std", feature = "indexmap"))]
 pub(super) const UNORDERED: &[Native] = &[Native::Clone, Native::PartialEq, Native::Debug];
 
+container! {
+    impl<T by S> Vec<T> = Descriptor::sized::<Self>(name!("std::vec", "Vec", T => S), Kind::List, Shape::Vec(VecShape::of::<T, S>()))
+        .with_role(Role::Collection)
+        .inheriting(DERIVABLE)
+        .implementing(DEFAULT);
+
+    impl<T by S> VecDeque<T> = Descriptor::list_of::<Self, S>(name!("std::collections", "VecDeque", T => S))
+        .with_role(Role::Collection)
+        .inheriting(DERIVABLE)
+        .implementing(DEFAULT);
+
+    impl<T by S> LinkedList<T> = Descriptor::list_of::<Self, S>(name!("std::collections", "LinkedList", T => S))
+        .with_role(Role::Collection)
+        .inheriting(DERIVABLE)
+        .implementing(DEFAULT);
+
+    impl<K by SK, V by SV> BTreeMap<K, V> where [K: Ord] = map_with_str_lookup::<Self, SK, SV>(name!("std::collections", "BTreeMap", K => SK, V => SV))
+        .with_role(Role::Collection)
+        .inheriting(DERIVABLE)
+        .implementing(DEFAULT);
+
+    impl<T by S> BTreeSet<T> where [T: Ord] = Descriptor::set_of::<Self, S>(name!("std::collections", "BTreeSet", T => S))
+        .with_role(Role::Collection)
+        .inheriting(DERIVABLE)
+        .implementing(DEFAULT);
+
+    #[cfg(feature = "std")]
+    impl<K by SK, V by SV; S> HashMap<K, V, S> where [K: Eq + Hash, S: BuildHasher + Default] =
+        map_with_str_lookup::<Self, SK, SV>(name!("std::collections", "HashMap", K => SK, V => SV))
+            .with_role(Role::Collection)
+            .inheriting(UNORDERED)
+            .implementing(DEFAULT);
+
+    #[cfg(feature = "std")]
+    impl<T by ST; S> HashSet<T, S> where [T: Eq + Hash, S: BuildHasher + Default] =
+        Descriptor::set_of::<Self, ST>(name!("std::collections", "HashSet", T => ST))
+            .with_role(Role::Collection)
+            .inheriting(UNORDERED)
+            .implementing(DEFAULT);
+}
+
 reflect! {
-    impl<T> Vec<T> = Descriptor::sized::<Self>(name!("std::vec", "Vec", T), Kind::List, Shape::Vec(VecShape::of::<T>()))
-        .with_role(Role::Collection)
-        .inheriting(DERIVABLE)
-        .implementing(DEFAULT);
-
-    impl<T> VecDeque<T> = Descriptor::list::<Self>(name!("std::collections", "VecDeque", T))
-        .with_role(Role::Collection)
-        .inheriting(DERIVABLE)
-        .implementing(DEFAULT);
-
-    impl<T> LinkedList<T> = Descriptor::list::<Self>(name!("std::collections", "LinkedList", T))
-        .with_role(Role::Collection)
-        .inheriting(DERIVABLE)
-        .implementing(DEFAULT);
-
     // Its elements can neither change nor be looked up, so it is no list and no set.
     impl<T> BinaryHeap<T> where [T: Ord + Clone] =
         Descriptor::opaque::<Self>(name!("std::collections", "BinaryHeap", T), __natives!(Self)).compared_as::<Self>().with_attrs(const { &[
@@ -293,28 +326,4 @@ reflect! {
                 heap
             }))),
         ] });
-
-    impl<K, V> BTreeMap<K, V> where [K: Ord] = map_with_str_lookup::<Self>(name!("std::collections", "BTreeMap", K, V))
-        .with_role(Role::Collection)
-        .inheriting(DERIVABLE)
-        .implementing(DEFAULT);
-
-    impl<T> BTreeSet<T> where [T: Ord] = Descriptor::set::<Self>(name!("std::collections", "BTreeSet", T))
-        .with_role(Role::Collection)
-        .inheriting(DERIVABLE)
-        .implementing(DEFAULT);
-
-    #[cfg(feature = "std")]
-    impl<K, V; S> HashMap<K, V, S> where [K: Eq + Hash, S: BuildHasher + Default] =
-        map_with_str_lookup::<Self>(name!("std::collections", "HashMap", K, V))
-            .with_role(Role::Collection)
-            .inheriting(UNORDERED)
-            .implementing(DEFAULT);
-
-    #[cfg(feature = "std")]
-    impl<T; S> HashSet<T, S> where [T: Eq + Hash, S: BuildHasher + Default] =
-        Descriptor::set::<Self>(name!("std::collections", "HashSet", T))
-            .with_role(Role::Collection)
-            .inheriting(UNORDERED)
-            .implementing(DEFAULT);
 }

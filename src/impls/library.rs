@@ -2,16 +2,22 @@
 //!
 //! Each has the wire form that serde gives it.
 
+use core::alloc::Layout;
+use core::any::TypeId;
 use core::cell::UnsafeCell;
 use core::cmp::{Ordering, Reverse};
 use core::convert::Infallible;
 use core::ffi::c_void;
 use core::fmt::Debug;
 use core::hash::Hasher;
+use core::marker::PhantomPinned;
 use core::mem::{ManuallyDrop, MaybeUninit};
 use core::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, SocketAddrV4, SocketAddrV6};
 use core::num::{Saturating, Wrapping};
-use core::ops::{Bound, Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
+use core::ops::{
+    Bound, ControlFlow, Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive,
+};
+use core::task::Poll;
 use core::time::Duration;
 
 use crate::descriptor::Descriptor;
@@ -32,6 +38,8 @@ rtype_derive::reflect_foreign! {
     "std::ops" as Range #[serde(deny_unknown_fields)] struct RangeTo<T> { pub end: T }
     "std::ops" as RangeToInclusive #[serde(deny_unknown_fields)] struct RangeToInclusive<T> { pub end: T }
     "std::ops" as Range struct RangeFull;
+    "std::ops" as Added enum ControlFlow<B, C> { Continue(C), Break(B) }
+    "std::task" as Added enum Poll<T> { Ready(T), Pending }
 }
 
 #[derive(Reflect)]
@@ -93,6 +101,9 @@ addresses!(IpAddr, Ipv4Addr "ipv4", Ipv6Addr "ipv6", SocketAddr, SocketAddrV4, S
 opaque! {
     "std::convert" Infallible;
     "std::ffi" c_void;
+    "std::alloc" Layout as Added;
+    "std::any" TypeId as Added;
+    "std::marker" PhantomPinned as Added;
     "std::time" Duration [
         Attr::write_as(|time: &Self| Ok(Span { secs: time.as_secs(), nanos: time.subsec_nanos() })),
         Attr::read_as(|span: Span| duration(span.secs, span.nanos)),
@@ -102,8 +113,11 @@ opaque! {
 #[cfg(feature = "std")]
 pub(super) mod system {
     use std::ffi::OsString;
+    use std::io::ErrorKind;
     use std::path::{Path, PathBuf};
     use std::string::String;
+    use std::sync::{Barrier, Condvar, Once};
+    use std::thread::ThreadId;
     use std::time::{Instant, SystemTime, UNIX_EPOCH};
 
     use super::{__natives, Attr, Descriptor, Error, Reflect, duration, error};
@@ -175,6 +189,11 @@ pub(super) mod system {
         #[cfg(any(unix, windows))]
         "std::ffi" OsString [Attr::write_as::<Self, _>(os::units), Attr::read_as::<Self, _>(os::string)];
         "std::time" Instant;
+        "std::io" ErrorKind as Added;
+        "std::sync" Barrier as Added;
+        "std::sync" Condvar as Added;
+        "std::sync" Once as Added;
+        "std::thread" ThreadId as Added;
         "std::time" SystemTime [Attr::write_as::<Self, _>(since_epoch), Attr::read_as::<Self, _>(system_time)];
         "std::path" PathBuf [
             Attr::write_as(|path: &Self| path_text(path).map(String::from)),

@@ -1,35 +1,45 @@
 //! `Reflect` for the standard library's types and for those of optional crates.
 
-/// The name `module::ident`, with these types as its arguments.
+/// The type argument `T`, or `T => S` for that as `S` sees it.
+macro_rules! argument {
+    ($ty:ty) => {
+        $crate::descriptor::Argument::of::<$ty>()
+    };
+    ($ty:ty => $sees:ty) => {
+        $crate::descriptor::Argument::seen::<$ty, $sees>()
+    };
+}
+
+/// The name `module::ident`, with these arguments.
 macro_rules! name {
-    ($module:literal, $ident:expr $(, $argument:ty)*) => {
+    ($module:literal, $ident:expr $(, $argument:ty $(=> $sees:ty)?)*) => {
         $crate::descriptor::Name::new(
             $module,
             $ident,
-            const { &[$($crate::descriptor::Argument::of::<$argument>()),*] },
+            const { &[$(argument!($argument $(=> $sees)?)),*] },
         )
     };
 }
 
 /// A name in which each `{}` stands for one of these types.
 macro_rules! pattern {
-    ($text:expr $(, $argument:ty)*) => {
+    ($text:expr $(, $argument:ty $(=> $sees:ty)?)*) => {
         $crate::descriptor::Name::pattern(
             $text,
-            const { &[$($crate::descriptor::Argument::of::<$argument>()),*] },
+            const { &[$(argument!($argument $(=> $sees)?)),*] },
         )
     };
 }
 
 /// Reflects types that have no generics as opaque, with all their native operations.
 macro_rules! opaque {
-    ($($(#[$cfg:meta])* $module:literal $ty:ident $([$($attr:expr),* $(,)?])?;)*) => {
+    ($($(#[$cfg:meta])* $module:literal $ty:ident $(as $role:ident)? $([$($attr:expr),* $(,)?])?;)*) => {
         reflect! {$(
             $(#[$cfg])*
             impl<> $ty = $crate::descriptor::Descriptor::opaque::<Self>(
                 name!($module, stringify!($ty)),
                 $crate::__natives!(Self),
-            )$(.with_attrs(const { &[$($attr),*] }))?;
+            )$(.with_role($crate::descriptor::Role::$role))?$(.with_attrs(const { &[$($attr),*] }))?;
         )*}
     };
 }
@@ -38,6 +48,7 @@ mod cells;
 #[macro_use]
 mod collections;
 pub(crate) mod crates;
+mod ffi;
 mod library;
 #[cfg_attr(
     not(all(feature = "json", any(feature = "rust_decimal", feature = "serde_json"))),

@@ -6,55 +6,73 @@ use alloc::rc::{self, Rc};
 use alloc::string::String;
 use alloc::sync::{self, Arc};
 use alloc::vec::Vec;
+use core::ops::Deref;
 use core::pin::Pin;
 use core::ptr::NonNull;
 
 use crate::descriptor::cell::{Weak, WeakShape};
 use crate::descriptor::natives::Natives;
-use crate::descriptor::pointer::{CowTarget, Pointer, PointerShape, Sizing};
+use crate::descriptor::parts::{Own, Sees};
+use crate::descriptor::pointer::{CowTarget, Pointer, PointerCode, PointerShape, Sizing};
 use crate::descriptor::shape::Shape;
 use crate::descriptor::{Descriptor, Edge, Name, Role};
 use crate::{__natives, Kind, Native, Reflect};
 
-pub(super) const fn bare_pointer<P: Pointer>(name: Name) -> Descriptor {
-    Descriptor::sized::<P>(name, Kind::Pointer, Shape::Pointer(PointerShape::of::<P>()))
+pub(super) const fn bare_pointer<P: Pointer<Target: Reflect>>(name: Name) -> Descriptor {
+    let shape = const { &PointerShape::of::<P, Own>(None) };
+    Descriptor::sized::<P>(name, Kind::Pointer, Shape::Pointer(shape))
 }
 
+/// The code of a `P` whose target `S` sees.
+type Code<P, S> =
+    <<S as Sees<<P as Deref>::Target>>::Sizing as Sizing<<P as Deref>::Target>>::Code<P>;
+
 /// A pointer that compares, hashes and prints as its target does.
-const fn pointer<P: Pointer>(name: Name) -> Descriptor {
-    bare_pointer::<P>(name).inheriting(&[
-        Native::PartialEq,
-        Native::Hash,
-        Native::Debug,
-        Native::Display,
-    ])
+const fn pointer<P: Pointer, S: Sees<P::Target>>(name: Name) -> Descriptor {
+    let shape = const { &PointerShape::of::<P, S>(None) };
+    Descriptor::sized::<P>(name, Kind::Pointer, Shape::Pointer(shape))
+        .with_natives(Natives { clone: Code::<P, S>::CLONE, ..Natives::NONE })
+        .with_attrs(Code::<P, S>::ATTRS)
+        .inheriting(&[Native::PartialEq, Native::Hash, Native::Debug, Native::Display])
 }
 
 /// A pointer that is cloned without cloning its target.
-const fn sharing<P: Pointer + Clone>(name: Name) -> Descriptor {
-    pointer::<P>(name).with_natives(Natives { clone: __natives!(P).clone, ..Natives::NONE })
+const fn sharing<P: Pointer + Clone, S: Sees<P::Target>>(name: Name) -> Descriptor {
+    pointer::<P, S>(name).with_natives(Natives { clone: __natives!(P).clone, ..Natives::NONE })
 }
 
-const OWNING: &[Native] = &[Native::Default];
+/// The same, with a `shape` that can build the target in place.
+const fn counted<P: Pointer + Clone, S: Sees<P::Target>>(
+    name: Name,
+    shape: &'static PointerShape,
+) -> Descriptor {
+    Descriptor { shape: Shape::Pointer(shape), ..sharing::<P, S>(name) }
+        .inheriting(&[Native::Default])
+}
+
+container! {
+    impl<'a, T by S> &'a T as Reference where [T: ?Sized] =
+        sharing::<Self, S>(pattern!("&{}", T => S)).with_role(Role::Ref);
+    impl<'a, T by S> &'a mut T as Reference where [T: ?Sized] =
+        pointer::<Self, S>(pattern!("&mut {}", T => S)).with_role(Role::Mut);
+    impl<T by S> Box<T> where [T: ?Sized] =
+        pointer::<Self, S>(name!("std::boxed", "Box", T => S)).inheriting(&[Native::Clone, Native::Default]);
+    impl<T by S> Rc<T> where [T: ?Sized] =
+        counted::<Self, S>(name!("std::rc", "Rc", T => S), const { &PointerShape::of::<Self, S>(S::WHEN_SIZED.rc) });
+    impl<T by S> Arc<T> where [T: ?Sized] =
+        counted::<Self, S>(name!("std::sync", "Arc", T => S), const { &PointerShape::of::<Self, S>(S::WHEN_SIZED.arc) });
+    impl<'a, T by S> Cow<'a, T> where [T: ?Sized + CowTarget] =
+        pointer::<Self, S>(name!("std::borrow", "Cow", T => S)).implementing(&[Native::Clone]);
+}
 
 reflect! {
-    impl<'a, T> &'a T as Reference where [T: ?Sized] =
-        sharing::<Self>(pattern!("&{}", T)).with_role(Role::Ref);
-    impl<'a, T> &'a mut T as Reference where [T: ?Sized] =
-        pointer::<Self>(pattern!("&mut {}", T)).with_role(Role::Mut);
-    impl<T> Box<T> where [T: ?Sized] =
-        pointer::<Self>(name!("std::boxed", "Box", T)).inheriting(&[Native::Clone, Native::Default]);
-    impl<T> Rc<T> where [T: ?Sized] = sharing::<Self>(name!("std::rc", "Rc", T)).inheriting(OWNING);
-    impl<T> Arc<T> where [T: ?Sized] = sharing::<Self>(name!("std::sync", "Arc", T)).inheriting(OWNING);
-    impl<'a, T> Cow<'a, T> where [T: ?Sized + CowTarget] =
-        pointer::<Self>(name!("std::borrow", "Cow", T)).implementing(&[Native::Clone]);
-    impl<P> Pin<P> where [P: Pointer] = pointer::<Self>(name!("std::pin", "Pin", P))
+    impl<P> Pin<P> where [P: Pointer<Target: Reflect>] = pointer::<Self, Own>(name!("std::pin", "Pin", P))
         // A `Pin` is laid out as its pointer, and cloned by cloning that.
         .with_natives(Natives { clone: P::DESCRIPTOR.natives.clone, ..Natives::NONE })
         .inheriting(&[Native::Clone]);
 }
 
-impl<T: Clone + Reflect> CowTarget for T {
+impl<T: Clone> CowTarget for T {
     fn unbox(boxed: Box<T>) -> T {
         *boxed
     }
@@ -64,7 +82,7 @@ impl<T: Clone + Reflect> CowTarget for T {
     }
 }
 
-impl<T: Clone + Reflect> CowTarget for [T] {
+impl<T: Clone> CowTarget for [T] {
     fn unbox(boxed: Box<[T]>) -> Vec<T> {
         boxed.into_vec()
     }
@@ -108,14 +126,14 @@ macro_rules! weak_pointers {
         reflect! {
             impl<T> $module::Weak<T> where [T: ?Sized] =
                 Descriptor::sized::<Self>(name!($path, "Weak", T), Kind::Weak, Shape::Weak(WeakShape::of::<Self>()))
-                    .with_natives(Natives { default: <T::Sizing as Sizing<T>>::$dangling, ..__natives!(Self) });
+                    .with_natives(Natives { default: <Own as Sees<T>>::WHEN_SIZED.$dangling, ..__natives!(Self) });
         }
     )*};
 }
 
 weak_pointers! {
-    rc "std::rc" Rc RC_WEAK;
-    sync "std::sync" Arc ARC_WEAK;
+    rc "std::rc" Rc rc_weak;
+    sync "std::sync" Arc arc_weak;
 }
 
 macro_rules! raw_pointers {

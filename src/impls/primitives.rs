@@ -7,9 +7,10 @@ use core::num::NonZero;
 use super::DERIVABLE;
 use crate::descriptor::names;
 use crate::descriptor::natives::Native;
-use crate::descriptor::record::{FieldDef, Record, Style};
+use crate::descriptor::parts::Sees;
+use crate::descriptor::record::{FieldDef, Optional, Record, Style};
 use crate::descriptor::shape::{OptionShape, Shape};
-use crate::descriptor::{Argument, Descriptor, Edge, Name};
+use crate::descriptor::{Argument, Descriptor, Name, Role};
 use crate::{__natives, Kind};
 
 macro_rules! scalars {
@@ -43,25 +44,38 @@ reflect! {
     impl<> String = Descriptor::sized::<Self>(name!("std::string", "String"), Kind::String, Shape::String)
         .with_natives(__natives!(Self));
 
-    impl<T> [T] as Wide =
-        Descriptor::dynamically_sized::<Self, T>(pattern!("[{}]", T), Kind::Slice, Shape::Slice(Edge::to::<T>()))
+    impl<> () = Descriptor::sized::<Self>(name!("", "()"), Kind::Tuple, Shape::Struct(Record::new(Style::Tuple, &[], 0, &[])))
+        .with_natives(__natives!(Self));
+}
+
+const fn optional<O: Optional, S: Sees<O::Payload>>(name: Name) -> Descriptor {
+    Descriptor::sized::<O>(name, Kind::Option, Shape::Option(OptionShape::of::<O, S>()))
+        .implementing(&[Native::Default])
+}
+
+const ONCE: &[Native] = &[Native::Clone, Native::PartialEq, Native::Debug];
+
+container! {
+    impl<T by S> [T] as Wide =
+        Descriptor::dynamically_sized::<Self, T>(pattern!("[{}]", T => S), Kind::Slice, Shape::Slice(S::EDGE))
             .inheriting(&[Native::PartialEq, Native::Hash, Native::Debug]);
 
-    impl<T; ; N> [T; N] = Descriptor::sized::<Self>(
-        Name::pattern("[{}; {}]", const { &[Argument::of::<T>(), Argument::Const(&N)] }),
+    impl<T by S; ; N> [T; N] = Descriptor::sized::<Self>(
+        Name::pattern("[{}; {}]", const { &[argument!(T => S), Argument::Const(&N)] }),
         Kind::Array,
-        Shape::Array { element: T::DESCRIPTOR, len: N, slice: Some(typeid::of::<[T]>) },
+        Shape::Array { element: S::DESCRIPTOR, len: N, slice: Some(typeid::of::<[T]>) },
     )
     .inheriting(DERIVABLE)
     .inheriting(if N <= 32 { &[Native::Default] } else { &[] });
 
-    impl<T> Option<T> =
-        Descriptor::sized::<Self>(name!("std::option", "Option", T), Kind::Option, Shape::Option(OptionShape::of::<T>()))
-            .inheriting(DERIVABLE)
-            .implementing(&[Native::Default]);
+    impl<T by S> Option<T> = optional::<Self, S>(name!("std::option", "Option", T => S)).inheriting(DERIVABLE);
 
-    impl<> () = Descriptor::sized::<Self>(name!("", "()"), Kind::Tuple, Shape::Struct(Record::new(Style::Tuple, &[], 0, &[])))
-        .with_natives(__natives!(Self));
+    impl<T by S> core::cell::OnceCell<T> =
+        optional::<Self, S>(name!("std::cell", "OnceCell", T => S)).with_role(Role::Added).inheriting(ONCE);
+
+    #[cfg(feature = "std")]
+    impl<T by S> std::sync::OnceLock<T> =
+        optional::<Self, S>(name!("std::sync", "OnceLock", T => S)).with_role(Role::Added).inheriting(ONCE);
 }
 
 const POSITIONS: [&str; 16] =
@@ -72,17 +86,17 @@ const POSITIONS: [&str; 16] =
 const POSITION_TABLE: &[u32] = &names::table::<32>(&POSITIONS);
 
 macro_rules! tuples {
-    ($pattern:expr; [$($done:ident $at:tt)*]) => {};
-    ($pattern:expr; [$($done:ident $at:tt)*] $next:ident $next_at:tt $($rest:tt)*) => {
-        reflect! {
-            impl<$($done,)* $next> ($($done,)* $next,) = Descriptor::sized::<Self>(
-                pattern!(if $next_at == 0 { "({},)" } else { concat!($pattern, "{})") }, $($done,)* $next),
+    ($pattern:expr; [$($done:ident $sees:ident $at:tt)*]) => {};
+    ($pattern:expr; [$($done:ident $sees:ident $at:tt)*] $next:ident $next_sees:ident $next_at:tt $($rest:tt)*) => {
+        container! {
+            impl<$($done by $sees,)* $next by $next_sees> ($($done,)* $next,) = Descriptor::sized::<Self>(
+                pattern!(if $next_at == 0 { "({},)" } else { concat!($pattern, "{})") }, $($done => $sees,)* $next => $next_sees),
                 Kind::Tuple,
                 Shape::Struct(Record::new(
                     Style::Tuple,
                     const { &[
-                        $(FieldDef::of::<$done>(POSITIONS[$at], offset_of!(Self, $at)).borrowing(),)*
-                        FieldDef::of::<$next>(POSITIONS[$next_at], offset_of!(Self, $next_at)).borrowing(),
+                        $(FieldDef::new(POSITIONS[$at], offset_of!(Self, $at), $sees::DESCRIPTOR).borrowing(),)*
+                        FieldDef::new(POSITIONS[$next_at], offset_of!(Self, $next_at), $next_sees::DESCRIPTOR).borrowing(),
                     ] },
                     0,
                     POSITION_TABLE,
@@ -91,8 +105,11 @@ macro_rules! tuples {
             .inheriting(if $next_at < 12 { DERIVABLE } else { &[Native::Clone] })
             .inheriting(if $next_at < 12 { &[Native::Default] } else { &[] });
         }
-        tuples!(concat!($pattern, "{}, "); [$($done $at)* $next $next_at] $($rest)*);
+        tuples!(concat!($pattern, "{}, "); [$($done $sees $at)* $next $next_sees $next_at] $($rest)*);
     };
 }
 
-tuples!("("; [] A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9 K 10 L 11 M 12 N 13 O 14 P 15);
+tuples!("("; []
+    A SA 0 B SB 1 C SC 2 D SD 3 E SE 4 F SF 5 G SG 6 H SH 7
+    I SI 8 J SJ 9 K SK 10 L SL 11 M SM 12 N SN 13 O SO 14 P SP 15
+);

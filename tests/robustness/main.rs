@@ -14,6 +14,7 @@ mod laws;
 mod limits;
 mod memory;
 mod seeded;
+mod send;
 #[path = "../support/mod.rs"]
 mod support;
 mod threads;

@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod any;
+mod attrs;
 mod builder;
 mod cells;
 mod changing;
@@ -14,6 +15,7 @@ mod foreign;
 mod handles;
 mod hostile;
 mod lifetimes;
+mod parts;
 mod paths;
 mod privacy;
 mod reading;

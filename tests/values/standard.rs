@@ -17,7 +17,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, Mutex, RwLock};
 use std::time::{Duration, SystemTime};
 
-use rtype::{Error, ErrorKind, Kind, Type, Value, ValueMut};
+use rtype::{Error, ErrorKind, Kind, Reflect, Type, Value, ValueMut};
 
 use crate::kind;
 
@@ -174,4 +174,86 @@ fn each_has_the_wire_form_that_serde_gives_it() {
         (Wrapping<u8>, NonZeroI8, PhantomData<u8>) = "[1,-1,null]";
         (Cell<u8>, Mutex<u8>, AtomicBool, Arc<[u8]>, Cow<str>) = r#"[1,2,true,[3],"a"]"#;
     }
+}
+
+#[test]
+fn a_cell_that_is_set_once_is_an_option() -> Result<(), Error> {
+    use std::sync::atomic::{AtomicPtr, Ordering::SeqCst};
+
+    #[derive(Reflect, Default)]
+    struct Cache {
+        pub lock: std::sync::OnceLock<String>,
+        pub cell: std::cell::OnceCell<Rc<Cache>>,
+    }
+
+    let mut cache = Cache::default();
+    assert!(Value::of(&cache).field("lock")?.option()?.is_none());
+    rtype::ValueMut::of(&mut cache).field("lock")?.set_some(String::from("a"))?;
+    assert_eq!(rtype::deep_clone(&cache)?.lock.get().map(String::as_str), Some("a"));
+    rtype::ValueMut::of(&mut cache).field("lock")?.clear()?;
+    assert_eq!(cache.lock.get(), None);
+
+    // It can close a cycle, as no `Option` can. That cannot be freed, so it stays reachable.
+    static KEPT: AtomicPtr<Cache> = AtomicPtr::new(std::ptr::null_mut());
+    let cycle = Rc::new(cache);
+    cycle.cell.get_or_init(|| cycle.clone());
+    KEPT.store(Rc::as_ptr(&cycle).cast_mut(), SeqCst);
+    assert!(rtype::deep_eq(&cycle, &cycle)? && rtype::diff(&cycle, &cycle)?.is_empty());
+    assert!(format!("{:?}", Value::of(&cycle)).contains("<cycle>"));
+    assert!(rtype::deep_clone(&cycle).is_err());
+    Ok(())
+}
+
+#[cfg(all(feature = "json", any(unix, windows)))]
+#[test]
+fn foreign_strings_have_serdes_forms_behind_every_pointer() -> Result<(), Error> {
+    use std::ffi::{CStr, CString, OsStr};
+
+    macro_rules! check {
+        ($($ty:ty = $value:expr;)*) => {$(
+            let value: $ty = $value.into();
+            let text = rtype::json::to_string(&value)?;
+            assert_eq!(text, serde_json::to_string(&value).unwrap());
+            assert_eq!(rtype::json::from_str::<$ty>(&text)?, value);
+            let copy = rtype::deep_clone(&value)?;
+            assert!(copy == value && rtype::deep_eq(&copy, &value)?);
+            assert_eq!(format!("{:?}", Value::of(&value)), format!("{value:?}"));
+        )*};
+    }
+    check! {
+        CString = c"a"; Box<CStr> = c"a"; Rc<CStr> = c"a"; Arc<CStr> = c"a"; Cow<'static, CStr> = c"a";
+        Box<OsStr> = OsStr::new("a"); Arc<OsStr> = OsStr::new("a"); Cow<'static, OsStr> = OsStr::new("a");
+        Box<Path> = Path::new("a"); Arc<Path> = Path::new("a");
+    }
+    assert_eq!(rtype::json::to_string(&c"a")?, "[97]");
+    assert!(rtype::json::from_str::<Box<CStr>>("[97, 0, 98]").is_err());
+    Ok(())
+}
+
+#[test]
+fn a_type_that_has_become_reflected_changes_no_fingerprint() {
+    use std::ffi::CString;
+    use std::sync::OnceLock;
+
+    // Format version 1 held both alike, as opaque.
+    let lenient = {
+        #[derive(Reflect)]
+        struct Cache(
+            #[serde(skip)] OnceLock<u8>,
+            #[serde(skip)] Vec<CString>,
+            #[reflect(opaque)] OnceLock<u8>,
+        );
+        rtype::Type::of::<Cache>()
+    };
+    let opaque = {
+        #[derive(Reflect)]
+        #[reflect(open)]
+        struct Cache(
+            #[reflect(opaque)] OnceLock<u8>,
+            #[reflect(opaque)] Vec<CString>,
+            #[reflect(opaque)] OnceLock<u8>,
+        );
+        rtype::Type::of::<Cache>()
+    };
+    assert_eq!(lenient.fingerprint(), opaque.fingerprint());
 }

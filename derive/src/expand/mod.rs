@@ -3,6 +3,7 @@
 pub mod attrs;
 mod behaviour;
 mod discriminants;
+mod parts;
 pub mod probe;
 mod serde_hooks;
 mod structure;
@@ -44,7 +45,9 @@ impl<'a> Subject<'a> {
 
 pub fn item(item: &Item<'_>) -> TokenStream {
     let import = root::import(item.attrs.function(Key::Crate).map(|root| &root.path));
-    let impls = match item.attrs.ty(Key::Remote).map(|remote| Subject::remote(item, remote)) {
+    let remote = item.attrs.ty(Key::Remote).map(|remote| Subject::remote(item, remote));
+    let parts = parts::items(remote.as_ref().unwrap_or(&Subject::own(item)));
+    let impls = match remote {
         None => reflect(item),
         Some(remote) if item.fields().any(|field| field.attrs.has(Key::Getter)) => {
             let (own, described) = (reflect(item), describes(&remote, &through_getters(&remote)));
@@ -67,6 +70,7 @@ pub fn item(item: &Item<'_>) -> TokenStream {
         const _: () = {
             #import
             #impls
+            #parts
             #registration
             #serde_impls
             #reached

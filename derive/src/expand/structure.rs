@@ -5,7 +5,7 @@ use quote::{format_ident, quote};
 use syn::{Ident, Index};
 
 use super::probe::FieldProbe;
-use super::{Subject, attrs, threads};
+use super::{Subject, attrs, parts, threads};
 use crate::ast::{Body, Field, Half, Item, Record, Style, Variant, View};
 use crate::attr::{Attrs, Key, Sides};
 use crate::case::Case;
@@ -143,7 +143,8 @@ fn field(
     let (item, name, ty) = (subject.item, field.name(), field.ty);
     let (probe, is_probed) = (FieldProbe::new(item, field), field.is_probed(item));
     let is_seen = matches!(field.view, View::Reflected | View::Lenient);
-    let mut def = match field.attrs.ty(Key::DescribedBy).filter(|_| field.view == View::Described) {
+    let whole = || match field.attrs.ty(Key::DescribedBy).filter(|_| field.view == View::Described)
+    {
         Some(describer) => {
             quote!(__rtype::FieldDef::new(#name, 0, <#describer as __rtype::Describes<#ty>>::DESCRIPTOR))
         }
@@ -157,10 +158,13 @@ fn field(
             quote!(__rtype::FieldDef::new(#name, 0, &#descriptor))
         }
     };
+    let mut def = parts::field(item, field).unwrap_or_else(|| {
+        let (whole, lends) = (whole(), bounds::lends(item, field).then(|| quote!(.borrowing())));
+        quote!(#whole #lends)
+    });
     def.extend(field.attrs.has(Key::Embed).then(|| quote!(.embedded())));
     def.extend((!field.is_exported).then(|| quote!(.private())));
     def.extend(field.attrs.has(Key::Secret).then(|| quote!(.secret())));
-    def.extend(bounds::lends(subject.item, field).then(|| quote!(.borrowing())));
     let mut attrs = attrs::of_field(subject, field, cases);
     attrs.extend(skip_run.cloned());
     let late = (is_probed && !field.attrs.has(Key::Serde)).then(|| probe.late_code());
@@ -194,9 +198,7 @@ fn opaque(item: &Item<'_>, field: &Field<'_>, probe: &FieldProbe<'_>) -> TokenSt
     let stand_ins = attrs::attach(
         [attrs::stand_ins(&field.attrs, &quote!(#ty)), code, attrs::hides(item, ty)].concat(),
     );
-    let threads = threads::probed(&field.attrs, &probe.arguments()).filter(|_| {
-        field.view != View::Skipped && !item.attrs.types(Key::Without).any(bounds::is_send)
-    });
+    let threads = threads::of_field(item, field, &probe.arguments());
     // Each wire form makes another type of it.
     let describer = match field.attrs.ty(Key::Proxy) {
         Some(proxy) => quote!((#proxy,)),

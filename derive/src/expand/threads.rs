@@ -5,14 +5,24 @@ use quote::quote;
 use syn::Ident;
 
 use super::Subject;
-use crate::ast::Item;
+use crate::ast::{Field, Item, View};
 use crate::attr::{Attrs, Key};
 use crate::{bounds, spelling};
 
 /// The call that records what holds for the type with these `arguments` of a `Probe`.
-pub fn probed(attrs: &Attrs, arguments: &TokenStream) -> Option<TokenStream> {
+fn probed(attrs: &Attrs, arguments: &TokenStream) -> Option<TokenStream> {
     let probe = quote!(<__rtype::Probe<#arguments>>);
     is_wanted(attrs).then(|| quote!(.with_threads(#probe::SEND | #probe::SYNC)))
+}
+
+/// The same for the type of a field that is held as opaque.
+pub fn of_field(
+    item: &Item<'_>,
+    field: &Field<'_>,
+    arguments: &TokenStream,
+) -> Option<TokenStream> {
+    probed(&field.attrs, arguments)
+        .filter(|_| field.view != View::Skipped && is_wanted(&item.attrs))
 }
 
 fn is_wanted(attrs: &Attrs) -> bool {

@@ -5,12 +5,12 @@ use core::hash::{BuildHasher, Hash};
 
 use indexmap::{IndexMap, IndexSet};
 
+use crate::Map;
 use crate::descriptor::Descriptor;
 use crate::descriptor::collection::StrLookup;
 use crate::impls::collections::{DEFAULT, UNORDERED, map_with_str_lookup};
-use crate::{Map, Reflect};
 
-impl<K: Reflect + Eq + Hash, V: Reflect, S: BuildHasher + Default> Map for IndexMap<K, V, S> {
+impl<K: Eq + Hash, V, S: BuildHasher + Default> Map for IndexMap<K, V, S> {
     type Key = K;
     type Value = V;
 
@@ -27,7 +27,7 @@ impl<K: Reflect + Eq + Hash, V: Reflect, S: BuildHasher + Default> Map for Index
     }
 }
 
-impl<K: Reflect + Eq + Hash, V: Reflect, S: BuildHasher + Default> StrLookup for IndexMap<K, V, S> {
+impl<K: Eq + Hash, V, S: BuildHasher + Default> StrLookup for IndexMap<K, V, S> {
     type WithStringKeys = IndexMap<String, V, S>;
 
     fn get_by_str<'m>(map: &'m Self::WithStringKeys, key: &str) -> Option<&'m V> {
@@ -35,7 +35,7 @@ impl<K: Reflect + Eq + Hash, V: Reflect, S: BuildHasher + Default> StrLookup for
     }
 }
 
-impl<T: Reflect + Eq + Hash, S: BuildHasher + Default> Map for IndexSet<T, S> {
+impl<T: Eq + Hash, S: BuildHasher + Default> Map for IndexSet<T, S> {
     type Key = T;
     type Value = ();
 
@@ -52,14 +52,14 @@ impl<T: Reflect + Eq + Hash, S: BuildHasher + Default> Map for IndexSet<T, S> {
     }
 }
 
-reflect! {
-    impl<K, V; S> IndexMap<K, V, S> where [K: Eq + Hash, S: BuildHasher + Default] =
-        map_with_str_lookup::<Self>(name!("indexmap", "IndexMap", K, V))
+container! {
+    impl<K by SK, V by SV; S> IndexMap<K, V, S> where [K: Eq + Hash, S: BuildHasher + Default] =
+        map_with_str_lookup::<Self, SK, SV>(name!("indexmap", "IndexMap", K => SK, V => SV))
             .inheriting(UNORDERED)
             .implementing(DEFAULT);
 
-    impl<T; S> IndexSet<T, S> where [T: Eq + Hash, S: BuildHasher + Default] =
-        Descriptor::set::<Self>(name!("indexmap", "IndexSet", T))
+    impl<T by ST; S> IndexSet<T, S> where [T: Eq + Hash, S: BuildHasher + Default] =
+        Descriptor::set_of::<Self, ST>(name!("indexmap", "IndexSet", T => ST))
             .inheriting(UNORDERED)
             .implementing(DEFAULT);
 }

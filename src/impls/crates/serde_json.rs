@@ -7,6 +7,7 @@ use serde_json::{Number, Value};
 
 use crate::descriptor::attr::Attr;
 use crate::descriptor::collection::StrLookup;
+use crate::descriptor::parts::Own;
 use crate::error::error;
 use crate::impls::DERIVABLE;
 use crate::impls::collections::{DEFAULT, map_with_str_lookup};
@@ -56,7 +57,7 @@ impl StrLookup for Object {
 }
 
 reflect! {
-    impl<> Object = map_with_str_lookup::<Self>(name!("serde_json", "Map", String, Value))
+    impl<> Object = map_with_str_lookup::<Self, Own, Own>(name!("serde_json", "Map", String, Value))
         .implementing(DERIVABLE)
         .implementing(DEFAULT);
 }

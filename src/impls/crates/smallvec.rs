@@ -2,12 +2,13 @@
 
 use smallvec::SmallVec;
 
+use crate::List;
 use crate::descriptor::Descriptor;
+use crate::descriptor::parts::ElementOf;
 use crate::impls::DERIVABLE;
 use crate::impls::collections::DEFAULT;
-use crate::{List, Reflect};
 
-impl<T: Reflect, const N: usize> List for SmallVec<[T; N]> {
+impl<T, const N: usize> List for SmallVec<[T; N]> {
     type Item = T;
 
     fn len(&self) -> usize {
@@ -47,8 +48,9 @@ impl<T: Reflect, const N: usize> List for SmallVec<[T; N]> {
     }
 }
 
-reflect! {
-    impl<T; ; N> SmallVec<[T; N]> = Descriptor::list::<Self>(name!("smallvec", "SmallVec", [T; N]))
+container! {
+    impl<T by S as [T; N]; ; N> SmallVec<[T; N]> =
+        Descriptor::list_of::<Self, ElementOf<S, N>>(name!("smallvec", "SmallVec", [T; N] => S))
         .inheriting(DERIVABLE)
         .implementing(DEFAULT);
 }
