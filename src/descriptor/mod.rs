@@ -124,18 +124,6 @@ macro_rules! reflect {
         impl<$($life:lifetime,)? $($param:ident),* $(; $($fixed:ident),* $(; $len:ident)?)?>
         $ty:ty $(as $sizing:ident)? $(where [$($bound:tt)*])? = $descriptor:expr;
     )*) => {$(
-        reflect! {
-            @unprobed
-            $(#[$cfg])*
-            impl<$($life,)? $($param),* $(; $($fixed),* $(; $len)?)?> $ty $(as $sizing)? $(where [$($bound)*])? =
-                reflect!(@threads $descriptor, $ty; $($param)*; $($($fixed)*)?);
-        }
-    )*};
-    (@unprobed $(
-        $(#[$cfg:meta])*
-        impl<$($life:lifetime,)? $($param:ident),* $(; $($fixed:ident),* $(; $len:ident)?)?>
-        $ty:ty $(as $sizing:ident)? $(where [$($bound:tt)*])? = $descriptor:expr;
-    )*) => {$(
         $(#[$cfg])*
         #[allow(unsafe_code)]
         // SAFETY: the descriptor is made for `Self`, whose lifetimes are all in the generics.
@@ -143,7 +131,7 @@ macro_rules! reflect {
             $crate::Reflect for $ty $(where $($bound)*)?
         {
             const DESCRIPTOR: &'static $crate::descriptor::Descriptor =
-                &$descriptor.borrowing(Self::BORROWS);
+                &reflect!(@threads $descriptor, $ty; $($param)*; $($($fixed)*)?).borrowing(Self::BORROWS);
             const BORROWS: bool = false $(|| !stringify!($life).is_empty())? $(|| $param::BORROWS)*;
             const UNSETTLED: u8 = 0 $(| $param::UNSETTLED)*;
             type Sizing = reflect!(@sizing $($sizing)?);

@@ -3,7 +3,7 @@
 //! For `#[reflect(with = Vec3Def)] points: Vec<(u8, Vec3)>` the derive numbers the types that are
 //! written there, and gives each a [`Part`] impl. `Vec3` matches the attribute. The tuple and the
 //! `Vec` hold something that does, so each is made as a [`Container`] of its parts. `u8` stays as
-//! it is. A container's own `Reflect` is the same [`Container`], with [`Own`] for every part.
+//! it is. A container's own `Reflect` is made in the same way, with [`Own`] for every part.
 
 use core::fmt::Display;
 use core::marker::PhantomData;
@@ -53,8 +53,11 @@ pub unsafe trait Container<Parts> {
     const DESCRIPTOR: Descriptor;
 }
 
-/// Implements [`Container`], and `Reflect` by that. Each parameter stands with the name of what
+/// Implements [`Container`] and `Reflect` by one expression. Each parameter stands with the name of what
 /// [`Sees`] it, or sees the argument that follows `as`. The rest is as for `reflect!`.
+///
+/// `inline!(T => S)` is the descriptor of a part that lies in the container itself. It spares
+/// `Reflect` a step through [`Own`], since the compiler limits how deep constants may nest.
 macro_rules! container {
     ($(
         $(#[$cfg:meta])*
@@ -68,22 +71,30 @@ macro_rules! container {
             $($life,)? $($param, $sees: $crate::descriptor::parts::Sees<container!(@first $($argument,)? $param,)>,)+ Rest,
             $($($fixed: 'static,)* $(const $len: usize)?)?
         > $crate::descriptor::parts::Container<container!(@list Rest; $($sees)+)> for $ty $(where $($bound)*)? {
-            const DESCRIPTOR: $crate::descriptor::Descriptor =
-                reflect!(@threads $descriptor, $ty; $($param)+; $($($fixed)*)?);
+            const DESCRIPTOR: $crate::descriptor::Descriptor = {
+                #[allow(unused_macros)]
+                macro_rules! inline {
+                    ($part:ty => $by:ty) => { <$by as $crate::descriptor::parts::Sees<$part>>::DESCRIPTOR };
+                }
+                reflect!(@threads $descriptor, $ty; $($param)+; $($($fixed)*)?)
+            };
         }
 
         reflect! {
-            @unprobed
             $(#[$cfg])*
-            impl<$($life,)? $($param),+ $(; $($fixed),* $(; $len)?)?> $ty $(as $sizing)? $(where [$($bound)*])? =
-                <Self as $crate::descriptor::parts::Container<container!(@own $($sees)+)>>::DESCRIPTOR;
+            impl<$($life,)? $($param),+ $(; $($fixed),* $(; $len)?)?> $ty $(as $sizing)? $(where [$($bound)*])? = {
+                $(type $sees = $crate::descriptor::parts::Own;)+
+                #[allow(unused_macros)]
+                macro_rules! inline {
+                    ($part:ty => $by:ty) => { <$part as $crate::Reflect>::DESCRIPTOR };
+                }
+                $descriptor
+            };
         }
     )*};
     (@first $first:ty, $($later:ty,)?) => { $first };
     (@list $rest:ty;) => { $rest };
     (@list $rest:ty; $first:ident $($later:ident)*) => { ($first, container!(@list $rest; $($later)*)) };
-    (@own) => { () };
-    (@own $first:ident $($later:ident)*) => { ($crate::descriptor::parts::Own, container!(@own $($later)*)) };
 }
 
 /// The `N`th of the types in the fields of `Self` that have `with`, `text` or `proxy`.

@@ -336,26 +336,22 @@ pub(crate) struct CellShape {
 }
 
 impl CellShape {
-    pub(crate) const fn of<C: Cell, S: Sees<C::Inner>>() -> &'static Self {
-        const {
-            &Self {
-                inner: S::DESCRIPTOR,
-                is_lock: C::IS_LOCK,
-                // SAFETY: by the contract of erased functions, and the note on this type.
-                read: |cell, blocks| unsafe { Ok(Hold::shared((*cell.cast::<C>()).read(blocks)?)) },
-                // SAFETY: likewise.
-                write: |cell, blocks| unsafe {
-                    Ok(Hold::exclusive((*cell.cast::<C>()).write(blocks)?))
-                },
-                get_mut: |cell| {
-                    // SAFETY: by the contract of erased functions.
-                    Ok(ptr::from_mut(unsafe { &mut *cell.cast::<C>() }.get_mut()?).cast())
-                },
-                // SAFETY: likewise.
-                put: |dst, src| unsafe {
-                    dst.cast::<C>().write(src.cast::<C::Inner>().read().into())
-                },
-            }
+    pub(crate) const fn of<C: Cell>(inner: &'static Descriptor) -> Self {
+        Self {
+            inner,
+            is_lock: C::IS_LOCK,
+            // SAFETY: by the contract of erased functions, and the note on this type.
+            read: |cell, blocks| unsafe { Ok(Hold::shared((*cell.cast::<C>()).read(blocks)?)) },
+            // SAFETY: likewise.
+            write: |cell, blocks| unsafe {
+                Ok(Hold::exclusive((*cell.cast::<C>()).write(blocks)?))
+            },
+            get_mut: |cell| {
+                // SAFETY: by the contract of erased functions.
+                Ok(ptr::from_mut(unsafe { &mut *cell.cast::<C>() }.get_mut()?).cast())
+            },
+            // SAFETY: likewise.
+            put: |dst, src| unsafe { dst.cast::<C>().write(src.cast::<C::Inner>().read().into()) },
         }
     }
 }

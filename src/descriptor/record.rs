@@ -5,7 +5,6 @@ use core::mem::transmute;
 use core::ptr;
 
 use super::attr::{Attr, Hook};
-use super::parts::Sees;
 use super::{Descriptor, flag};
 use super::{Reflect, names};
 
@@ -338,9 +337,9 @@ set_once! {
 }
 
 impl OptionShape {
-    pub(crate) const fn of<O: Optional, S: Sees<O::Payload>>() -> Self {
+    pub(crate) const fn of<O: Optional>(inner: &'static Descriptor) -> Self {
         Self {
-            inner: S::DESCRIPTOR,
+            inner,
             // SAFETY: by the contract of erased functions.
             get: |option, _| match unsafe { &*option.cast::<O>() }.payload() {
                 Some(value) => option.cast_mut().with_addr(ptr::from_ref(value).addr()),

@@ -5,13 +5,12 @@ use core::ops::{Deref, DerefMut};
 use core::sync::atomic::{self, Ordering};
 
 use crate::descriptor::cell::{Cell, CellShape, Refusal};
-use crate::descriptor::parts::{Own, Sees};
 use crate::descriptor::shape::Shape;
 use crate::descriptor::{Descriptor, Name, Role};
 use crate::{Kind, Native, Reflect, Value};
 
-const fn cell<C: Cell, S: Sees<C::Inner>>(name: Name) -> Descriptor {
-    Descriptor::sized::<C>(name, Kind::Cell, Shape::Cell(CellShape::of::<C, S>()))
+const fn cell<C: Cell>(name: Name, shape: &'static CellShape) -> Descriptor {
+    Descriptor::sized::<C>(name, Kind::Cell, Shape::Cell(shape))
         .inheriting(&[Native::Debug, Native::Default])
 }
 
@@ -98,11 +97,11 @@ impl<T> Cell for RefCell<T> {
 const UNSYNCED: &[Native] = &[Native::Clone, Native::PartialEq];
 
 reflect! {
-    impl<T> cell::Cell<T> where [T: Copy] = cell::<Self, Own>(name!("std::cell", "Cell", T)).inheriting(UNSYNCED);
+    impl<T> cell::Cell<T> where [T: Copy] = cell::<Self>(name!("std::cell", "Cell", T), const { &CellShape::of::<Self>(T::DESCRIPTOR) }).inheriting(UNSYNCED);
 }
 
 container! {
-    impl<T by S> RefCell<T> = cell::<Self, S>(name!("std::cell", "RefCell", T => S)).inheriting(UNSYNCED);
+    impl<T by S> RefCell<T> = cell::<Self>(name!("std::cell", "RefCell", T => S), const { &CellShape::of::<Self>(inline!(T => S)) }).inheriting(UNSYNCED);
 }
 
 macro_rules! atomics {
@@ -119,7 +118,7 @@ macro_rules! atomics {
 
         reflect! {
             #[cfg(target_has_atomic = $bits)]
-            impl<> atomic::$atomic = cell::<Self, Own>(name!("std::sync::atomic", stringify!($atomic)))
+            impl<> atomic::$atomic = cell::<Self>(name!("std::sync::atomic", stringify!($atomic)), const { &CellShape::of::<Self>(<$inner>::DESCRIPTOR) })
                 .with_role(Role::Atomic);
         }
     )*};
@@ -135,7 +134,7 @@ atomics! {
 mod locks {
     use std::sync::{Mutex, RwLock, TryLockError};
 
-    use super::{Cell, Deref, DerefMut, Refusal, cell};
+    use super::{Cell, CellShape, Deref, DerefMut, Refusal, cell};
 
     fn refusal<G>(error: TryLockError<G>) -> Refusal {
         match error {
@@ -165,7 +164,7 @@ mod locks {
             }
 
             container! {
-                impl<T by S> $lock<T> = cell::<Self, S>(name!("std::sync", stringify!($lock), T => S));
+                impl<T by S> $lock<T> = cell::<Self>(name!("std::sync", stringify!($lock), T => S), const { &CellShape::of::<Self>(inline!(T => S)) });
             }
         )*};
     }

@@ -18,11 +18,6 @@ use crate::descriptor::shape::Shape;
 use crate::descriptor::{Descriptor, Edge, Name, Role};
 use crate::{__natives, Kind, Native, Reflect};
 
-pub(super) const fn bare_pointer<P: Pointer<Target: Reflect>>(name: Name) -> Descriptor {
-    let shape = const { &PointerShape::of::<P, Own>(None) };
-    Descriptor::sized::<P>(name, Kind::Pointer, Shape::Pointer(shape))
-}
-
 /// The code of a `P` whose target `S` sees.
 type Code<P, S> =
     <<S as Sees<<P as Deref>::Target>>::Sizing as Sizing<<P as Deref>::Target>>::Code<P>;
@@ -58,9 +53,9 @@ container! {
     impl<T by S> Box<T> where [T: ?Sized] =
         pointer::<Self, S>(name!("std::boxed", "Box", T => S)).inheriting(&[Native::Clone, Native::Default]);
     impl<T by S> Rc<T> where [T: ?Sized] =
-        counted::<Self, S>(name!("std::rc", "Rc", T => S), const { &PointerShape::of::<Self, S>(S::WHEN_SIZED.rc) });
+        counted::<Self, S>(name!("std::rc", "Rc", T => S), const { &PointerShape::of::<Self, S>(<S as Sees<T>>::WHEN_SIZED.rc) });
     impl<T by S> Arc<T> where [T: ?Sized] =
-        counted::<Self, S>(name!("std::sync", "Arc", T => S), const { &PointerShape::of::<Self, S>(S::WHEN_SIZED.arc) });
+        counted::<Self, S>(name!("std::sync", "Arc", T => S), const { &PointerShape::of::<Self, S>(<S as Sees<T>>::WHEN_SIZED.arc) });
     impl<'a, T by S> Cow<'a, T> where [T: ?Sized + CowTarget] =
         pointer::<Self, S>(name!("std::borrow", "Cow", T => S)).implementing(&[Native::Clone]);
 }

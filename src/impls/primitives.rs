@@ -48,8 +48,8 @@ reflect! {
         .with_natives(__natives!(Self));
 }
 
-const fn optional<O: Optional, S: Sees<O::Payload>>(name: Name) -> Descriptor {
-    Descriptor::sized::<O>(name, Kind::Option, Shape::Option(OptionShape::of::<O, S>()))
+const fn optional<O: Optional>(name: Name, payload: &'static Descriptor) -> Descriptor {
+    Descriptor::sized::<O>(name, Kind::Option, Shape::Option(OptionShape::of::<O>(payload)))
         .implementing(&[Native::Default])
 }
 
@@ -57,25 +57,25 @@ const ONCE: &[Native] = &[Native::Clone, Native::PartialEq, Native::Debug];
 
 container! {
     impl<T by S> [T] as Wide =
-        Descriptor::dynamically_sized::<Self, T>(pattern!("[{}]", T => S), Kind::Slice, Shape::Slice(S::EDGE))
+        Descriptor::dynamically_sized::<Self, T>(pattern!("[{}]", T => S), Kind::Slice, Shape::Slice(<S as Sees<T>>::EDGE))
             .inheriting(&[Native::PartialEq, Native::Hash, Native::Debug]);
 
     impl<T by S; ; N> [T; N] = Descriptor::sized::<Self>(
         Name::pattern("[{}; {}]", const { &[argument!(T => S), Argument::Const(&N)] }),
         Kind::Array,
-        Shape::Array { element: S::DESCRIPTOR, len: N, slice: Some(typeid::of::<[T]>) },
+        Shape::Array { element: inline!(T => S), len: N, slice: Some(typeid::of::<[T]>) },
     )
     .inheriting(DERIVABLE)
     .inheriting(if N <= 32 { &[Native::Default] } else { &[] });
 
-    impl<T by S> Option<T> = optional::<Self, S>(name!("std::option", "Option", T => S)).inheriting(DERIVABLE);
+    impl<T by S> Option<T> = optional::<Self>(name!("std::option", "Option", T => S), inline!(T => S)).inheriting(DERIVABLE);
 
     impl<T by S> core::cell::OnceCell<T> =
-        optional::<Self, S>(name!("std::cell", "OnceCell", T => S)).with_role(Role::Added).inheriting(ONCE);
+        optional::<Self>(name!("std::cell", "OnceCell", T => S), inline!(T => S)).with_role(Role::Added).inheriting(ONCE);
 
     #[cfg(feature = "std")]
     impl<T by S> std::sync::OnceLock<T> =
-        optional::<Self, S>(name!("std::sync", "OnceLock", T => S)).with_role(Role::Added).inheriting(ONCE);
+        optional::<Self>(name!("std::sync", "OnceLock", T => S), inline!(T => S)).with_role(Role::Added).inheriting(ONCE);
 }
 
 const POSITIONS: [&str; 16] =
@@ -95,8 +95,8 @@ macro_rules! tuples {
                 Shape::Struct(Record::new(
                     Style::Tuple,
                     const { &[
-                        $(FieldDef::new(POSITIONS[$at], offset_of!(Self, $at), $sees::DESCRIPTOR).borrowing(),)*
-                        FieldDef::new(POSITIONS[$next_at], offset_of!(Self, $next_at), $next_sees::DESCRIPTOR).borrowing(),
+                        $(FieldDef::new(POSITIONS[$at], offset_of!(Self, $at), inline!($done => $sees)).borrowing(),)*
+                        FieldDef::new(POSITIONS[$next_at], offset_of!(Self, $next_at), inline!($next => $next_sees)).borrowing(),
                     ] },
                     0,
                     POSITION_TABLE,

@@ -212,6 +212,7 @@ impl Type {
     /// # Errors
     ///
     /// `TypeMismatch` for other kinds.
+    #[inline]
     pub fn element(self) -> Result<Type, Error> {
         self.held().ok_or_else(|| self.is_not("a container or pointer"))
     }
@@ -229,6 +230,7 @@ impl Type {
     /// # Errors
     ///
     /// `TypeMismatch` for other kinds.
+    #[inline]
     pub fn key(self) -> Result<Type, Error> {
         match self.shape() {
             Shape::Map(map) => Ok(Self(map.key.get())),
@@ -248,6 +250,7 @@ impl Type {
     /// # Errors
     ///
     /// `TypeMismatch` for other kinds.
+    #[inline]
     pub fn array_len(self) -> Result<usize, Error> {
         match *self.shape() {
             Shape::Array { len, .. } => Ok(len),

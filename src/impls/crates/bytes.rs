@@ -6,8 +6,10 @@ use bytes::{Bytes, BytesMut};
 
 use crate::__natives;
 use crate::descriptor::attr::Attr;
-use crate::descriptor::pointer::{Access, Ownership, Pointer};
-use crate::impls::pointers::bare_pointer;
+use crate::descriptor::parts::Own;
+use crate::descriptor::pointer::{Access, Ownership, Pointer, PointerShape};
+use crate::descriptor::shape::{Kind, Shape};
+use crate::descriptor::{Descriptor, Name};
 
 impl Pointer for Bytes {
     // Not `Counted`, which would take two parts of one buffer with the same start for one target.
@@ -25,9 +27,12 @@ impl Pointer for BytesMut {
     }
 }
 
+const fn bytes<P: Pointer<Target = [u8]>>(name: Name) -> Descriptor {
+    let shape = const { &PointerShape::of::<P, Own>(None) };
+    Descriptor::sized::<P>(name, Kind::Pointer, Shape::Pointer(shape)).with_attrs(&[Attr::Bytes])
+}
+
 reflect! {
-    impl<> Bytes = bare_pointer::<Self>(name!("bytes", "Bytes")).with_natives(__natives!(Self))
-        .with_attrs(&[Attr::Bytes]);
-    impl<> BytesMut = bare_pointer::<Self>(name!("bytes", "BytesMut")).with_natives(__natives!(Self))
-        .with_attrs(&[Attr::Bytes]);
+    impl<> Bytes = bytes::<Self>(name!("bytes", "Bytes")).with_natives(__natives!(Self));
+    impl<> BytesMut = bytes::<Self>(name!("bytes", "BytesMut")).with_natives(__natives!(Self));
 }
