@@ -39,20 +39,22 @@ use siblings::Sibling;
 /// | `skip` | variant, field | Hides a field, or the fields of a variant |
 /// | `opaque` | type, field | Shows the value, but nothing inside it. Its serde code, if any, writes and reads it |
 /// | `secret` | type, field | Keeps the value out of prints, displayed diffs and errors |
+/// | `attr = value` | type, variant, field | Attaches a value, which `attr::<T>()` finds |
 /// | `embed` | field | Promotes the field's own fields and methods |
 /// | `validate = path` | type, field | Checks each value that is built, decoded or patched |
 /// | `text` | type, field | Writes and reads it by `Display` and `FromStr` |
 /// | `proxy = Type` | type, field | Writes and reads it as another type |
 /// | `remote = Type` | type | Describes a type of another crate |
-/// | `with = Type` | field | Sees the field through such a description |
+/// | `with = Type` | field | Sees the field through such a description. Like `text` and `proxy`, it reaches into containers |
 /// | `list`, `map`, `set` | type | Reflects a collection by the trait `List` or `Map` |
 /// | `serde` | type, field | Gives a type serde's traits, or uses those of a field |
 /// | `by_serde`, `by_structure` | type | Settles whether its own serde code is run; `(serialize)` or `(deserialize)` names one direction |
 /// | `implements(Trait, ..)` | type | Allows casts to these interfaces |
+/// | `name = ".."`, `alias = ".."` | type | Fixes the key of its values as trait objects |
 /// | `methods` | type | Finds the methods of a generic type |
 /// | `register` | type | Adds the type to `Registry::linked` |
 /// | `Clone`, `Debug`, `Default`, `Display`, `FromStr`, `Hash`, `PartialEq` | type | Keeps that trait's code for reflection to call |
-/// | `without(Trait, ..)` | type, field | Does not look for these traits |
+/// | `without(Trait, ..)` | type, field | Does not look for these traits, or for `Send` |
 /// | `bound = "T: Trait"` | type | Replaces the inferred bounds |
 /// | `crate = path` | type | Names a re-export of `rtype` |
 #[proc_macro_derive(Reflect, attributes(reflect, tag, serde))]

@@ -176,7 +176,7 @@ mod wire {
         ($rule:tt $ty:ty, $text:expr) => {
             check!($rule Box<[VecDeque<[$ty; 1]>]>, format!("[[[{}]]]", $text));
             check!($rule Arc<Mutex<Box<RefCell<OnceLock<$ty>>>>>, $text);
-            check!($rule BTreeMap<u8, Cow<'static, [$ty]>>, format!(r#"{{"1":[{}]}}"#, $text));
+            check!($rule BTreeMap<String, Cow<'static, [$ty]>>, format!(r#"{{"1":[{}]}}"#, $text));
         };
     }
 

@@ -194,13 +194,16 @@ fn a_cell_that_is_set_once_is_an_option() -> Result<(), Error> {
     assert_eq!(cache.lock.get(), None);
 
     // It can close a cycle, as no `Option` can. That cannot be freed, so it stays reachable.
-    static KEPT: AtomicPtr<Cache> = AtomicPtr::new(std::ptr::null_mut());
+    static KEPT: [AtomicPtr<Cache>; 2] = [const { AtomicPtr::new(std::ptr::null_mut()) }; 2];
     let cycle = Rc::new(cache);
     cycle.cell.get_or_init(|| cycle.clone());
-    KEPT.store(Rc::as_ptr(&cycle).cast_mut(), SeqCst);
     assert!(rtype::deep_eq(&cycle, &cycle)? && rtype::diff(&cycle, &cycle)?.is_empty());
     assert!(format!("{:?}", Value::of(&cycle)).contains("<cycle>"));
-    assert!(rtype::deep_clone(&cycle).is_err());
+    let copy = rtype::deep_clone(&cycle)?;
+    assert!(Rc::ptr_eq(copy.cell.get().unwrap(), &copy) && !Rc::ptr_eq(&copy, &cycle));
+    KEPT.iter()
+        .zip([cycle, copy])
+        .for_each(|(kept, it)| kept.store(Rc::into_raw(it).cast_mut(), SeqCst));
     Ok(())
 }
 
