@@ -185,22 +185,22 @@ fn a_secret_key_never_shows() -> Result<(), Error> {
     #[derive(Reflect)]
     struct Vault {
         #[reflect(secret)]
-        pub pins: BTreeMap<Option<(u16, u16)>, RefCell<(u8, u8)>>,
+        pub pins: BTreeMap<Option<u16>, RefCell<(u8, u8)>>,
     }
-    let pins = [None, Some((1815, 1))].map(|key| (key, RefCell::new((1, 2))));
+    let pins = [None, Some(1815)].map(|key| (key, RefCell::new((1, 2))));
     let mut vault = Vault { pins: pins.into() };
     Value::of(&vault).walk(|path, _| {
         assert!(!path.to_string().contains("1815") && !path.to_string().contains("None"));
         Walk::Continue
     })?;
     let root = Value::of(&vault);
-    let part = root.with_at(r#"pins["None"].1"#, |part| part.location())?;
+    let part = root.with_at("pins[1815].1", |part| part.location())?;
     let errors = [
         error(root.path_to(part)),
         error(root.at(r#"pins["<secret>"]"#)),
-        error(root.with_at(r#"pins["(1815, 1)"].9"#, |_| ())),
-        error(root.with_at_mut(r#"pins["None"].9"#, |_| ())),
-        error(ValueMut::of(&mut vault).at_disjoint([r#"pins["None"]"#; 2])),
+        error(root.with_at("pins[1815].9", |_| ())),
+        error(root.with_at_mut("pins[1815].9", |_| ())),
+        error(ValueMut::of(&mut vault).at_disjoint(["pins[1815]"; 2])),
     ];
     for text in errors.map(|error| error.to_string()) {
         assert!(!text.contains("1815") && !text.contains("None"), "{text}");

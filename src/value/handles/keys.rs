@@ -119,8 +119,9 @@ impl<R: Rights> Place<'_, R> {
         if R::EXCLUSIVE && self.ty().kind() == Kind::Set {
             return Err(is_member(self.ty()));
         }
+        let is_doubtful = reads_as_option(text) && !is_plain(self.ty().key()?);
         self.either(
-            |map| if reads_as_option(text) { None } else { map.parsed_entry(text).ok()? },
+            |map| if is_doubtful { None } else { map.parsed_entry(text).ok()? },
             |map| map.searched_entry(text),
         )
     }
@@ -173,13 +174,16 @@ pub(crate) fn parses_every_key(key: Type) -> bool {
                 && !key.has(Native::FromStr)
                 && key.variants().all(|variant| variant.fields().len() == 0)
         }
-        kind => kind != Kind::String && is_plain(key),
+        kind => is_plain(key) && !matches!(kind, Kind::String | Kind::Pointer),
     }
 }
 
 /// Whether each value has a text of its own, which parses to it.
 fn is_plain(key: Type) -> bool {
-    matches!(key.kind(), Kind::Bool | Kind::Char | Kind::String) || key.kind().is_integer()
+    match key.kind() {
+        Kind::Pointer => key.held().is_some_and(|target| target.is::<str>()),
+        kind => matches!(kind, Kind::Bool | Kind::Char | Kind::String) || kind.is_integer(),
+    }
 }
 
 fn is_newtype(ty: Type) -> bool {
