@@ -174,6 +174,15 @@ impl Func {
     /// # Ok::<(), rtype::Error>(())
     /// ```
     ///
+    /// The function cannot keep what the closure only lends it:
+    ///
+    /// ```compile_fail,E0521
+    /// # use rtype::{Args, Func, Owned, Type};
+    /// let (ty, kept) = (Type::of::<dyn Fn(&str)>(), std::cell::Cell::new(Args::new()));
+    /// Func::dynamic(ty, move |args| Ok(Owned::new(kept.set(args))))?.into_closure(ty)?;
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// `TypeMismatch` for another type or signature, and for a closure that must be `Send`.
@@ -308,7 +317,7 @@ macro_rules! closure {
                     closure!(@wrap [$($marker)*] dyn $trait($($($prefix)* $param),*) -> R + '_, wrap::<$($param,)* R>),
                 ) }) }),
             )
-            .with_role(Role::None);
+            .with_role(Role::Added);
         }
     };
 }

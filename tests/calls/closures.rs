@@ -188,3 +188,24 @@ fn a_value_with_closures_prints_and_is_not_cloned() {
     assert!(format!("{:?}", Value::of(&button)).contains("on_click"));
     assert!(Value::of(&button).field("on_click").unwrap().deep_clone().is_err());
 }
+
+#[test]
+fn a_func_is_set_into_a_field_unless_that_is_send() -> Result<(), Error> {
+    let mut button = button();
+    ValueMut::of(&mut button).field("on_click")?.set(Func::new(i64::abs))?;
+    assert_eq!((button.on_click)(-3), 3);
+
+    let error = ValueMut::of(&mut button).field("on_key")?.set(Func::new(|_: &str| 9usize));
+    assert!(error.unwrap_err().to_string().contains("not `Send`"));
+    assert_eq!((button.on_key)("a"), 1);
+    Ok(())
+}
+
+#[test]
+fn a_closure_is_send_only_by_its_bounds() {
+    assert!(Type::of::<Box<dyn FnMut(Rc<u8>) + Send>>().is_send());
+    assert!(Type::of::<Arc<dyn Fn(&str) + Send + Sync>>().is_send());
+    assert!(!Type::of::<Box<dyn Fn(u8) -> u8>>().is_send());
+    assert!(!Type::of::<Arc<dyn Fn() + Send>>().is_send());
+    assert!(!Type::of::<Rc<dyn Fn() + Send + Sync>>().is_send());
+}
