@@ -15,7 +15,7 @@ use crate::wire::check::{Borrowing, readable};
 use crate::wire::names::{Names, same_letters};
 use crate::wire::variants::{Attempt, Case, Setting, Tagging, Variants};
 use crate::wire::{Form, Model, Node, Side};
-use crate::{Any, Error, Kind, Type};
+use crate::{Any, Error, Kind, SendAny, Type};
 
 /// See [`Link::root`].
 type RootLink<F> = Result<(Link<F>, usize), Error>;
@@ -131,7 +131,8 @@ pub(crate) enum Program<F: Dialect> {
 /// Whether the type keeps what others pass over, such as the tag of a `null`.
 pub(crate) fn keeps_exotic<F: Dialect>(ty: Type) -> bool {
     let keeps = || {
-        matches!(Binary::of(ty), Some(Binary::Tagged | Binary::Simple)) || ty == Type::of::<Any>()
+        matches!(Binary::of(ty), Some(Binary::Tagged | Binary::Simple))
+            || [Type::of::<Any>(), Type::of::<SendAny>()].contains(&ty)
     };
     F::IS_TOKENIZED && F::SELF_DESCRIBING && keeps()
 }

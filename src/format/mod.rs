@@ -53,7 +53,7 @@ pub use crate::codec::encoder::{Encoder, Writable};
 #[cfg(feature = "std")]
 pub use crate::codec::stream::Stream;
 pub use crate::tokens::{Bracket, Expected, Width};
-pub use crate::untyped::{Bytes, Extension, Pairs, Simple, Tagged, Unknown};
+pub use crate::untyped::{Bytes, Extension, Pairs, SendPairs, SendTagged, Simple, Tagged, Unknown};
 pub use emit::{Emit, Spelled};
 pub use scan::{Input, Malformed, Scan, Token};
 

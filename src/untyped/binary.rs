@@ -5,7 +5,7 @@
 
 use alloc::vec::Vec;
 
-use crate::{Any, Reflect, Type};
+use crate::{Any, Reflect, SendAny, Type};
 
 /// A string of bytes in untyped data. In JSON it is an array of numbers.
 ///
@@ -30,6 +30,18 @@ pub struct Bytes(pub Vec<u8>);
 #[derive(Debug, Default, Reflect)]
 pub struct Pairs(pub Vec<(Any, Any)>);
 
+/// The [`Pairs`] inside a [`SendAny`].
+///
+/// ```
+/// use rtype::{SendAny, format::SendPairs, json};
+///
+/// let pairs = SendPairs(vec![(SendAny::new(1), SendAny::new(true))]);
+/// assert_eq!(json::to_string(&pairs)?, "[[1,true]]");
+/// # Ok::<(), rtype::Error>(())
+/// ```
+#[derive(Debug, Default, Reflect)]
+pub struct SendPairs(pub Vec<(SendAny, SendAny)>);
+
 /// A value under a tag, as in CBOR.
 ///
 /// ```
@@ -45,6 +57,23 @@ pub struct Tagged {
     pub tag: u64,
     /// Untyped data, once it is read.
     pub value: Any,
+}
+
+/// The [`Tagged`] inside a [`SendAny`].
+///
+/// ```
+/// use rtype::{SendAny, format::SendTagged, json};
+///
+/// let epoch = SendTagged { tag: 1, value: SendAny::new(0) };
+/// assert_eq!(json::to_string(&epoch)?, r#"{"tag":1,"value":0}"#);
+/// # Ok::<(), rtype::Error>(())
+/// ```
+#[derive(Debug, Reflect)]
+pub struct SendTagged {
+    /// What the value means, by the format's register.
+    pub tag: u64,
+    /// Untyped data, once it is read.
+    pub value: SendAny,
 }
 
 /// A value of an extension type, as in MessagePack.
@@ -89,7 +118,9 @@ impl Binary {
         let all = [
             (Type::of::<Bytes>(), Self::Bytes),
             (Type::of::<Pairs>(), Self::Pairs),
+            (Type::of::<SendPairs>(), Self::Pairs),
             (Type::of::<Tagged>(), Self::Tagged),
+            (Type::of::<SendTagged>(), Self::Tagged),
             (Type::of::<Extension>(), Self::Extension),
             (Type::of::<Simple>(), Self::Simple),
         ];

@@ -2,12 +2,14 @@
 //! `format`.
 
 mod binary;
+mod holder;
 mod object;
 mod raw;
 mod unknown;
 
 pub(crate) use binary::Binary;
-pub use binary::{Bytes, Extension, Pairs, Simple, Tagged};
+pub use binary::{Bytes, Extension, Pairs, SendPairs, SendTagged, Simple, Tagged};
+pub(crate) use holder::{Untyped, is_sent};
 pub(crate) use object::Gathering;
 pub use object::Object;
 pub use raw::Raw;

@@ -10,7 +10,7 @@ use core::fmt;
 use crate::descriptor::Descriptor;
 use crate::descriptor::collection::StrLookup;
 use crate::descriptor::{collection::MapShape, names, shape::Shape};
-use crate::{Any, Kind, Map};
+use crate::{Any, Kind, Map, Reflect, SendAny};
 
 /// Up to this many keys are searched one by one.
 const MOST_SCANNED: usize = 48;
@@ -20,7 +20,8 @@ const BLOCK: usize = 1024;
 
 /// A JSON object: a map from text to [`Any`] that keeps its keys in the order they came.
 ///
-/// Finding or removing a key takes logarithmic time, whatever the keys.
+/// Finding or removing a key takes logarithmic time, whatever the keys. The objects inside a
+/// [`SendAny`] are `Object<SendAny>`, which starts from `default()`.
 ///
 /// ```
 /// use rtype::{Any, json};
@@ -31,10 +32,16 @@ const BLOCK: usize = 1024;
 /// assert_eq!(json::to_string(&object)?, r#"{"b":1,"a":null,"c":true}"#);
 /// # Ok::<(), rtype::Error>(())
 /// ```
-#[derive(Default)]
-pub struct Object {
+///
+/// An `Object<SendAny>` takes nothing that must stay on its thread:
+///
+/// ```compile_fail,E0308
+/// let mut object = rtype::json::Object::<rtype::SendAny>::default();
+/// object.insert("a", rtype::Any::new(std::rc::Rc::new(1)));
+/// ```
+pub struct Object<V = Any> {
     /// A removal leaves a hole where there is an index, so that no position changes.
-    entries: Vec<Option<(String, Any)>>,
+    entries: Vec<Option<(String, V)>>,
     /// Made when a large object is first searched.
     index: OnceCell<Box<Index>>,
 }
@@ -56,8 +63,19 @@ impl Object {
     /// # Ok::<(), rtype::Error>(())
     /// ```
     pub const fn new() -> Self {
-        Self { entries: Vec::new(), index: OnceCell::new() }
+        Self::EMPTY
     }
+}
+
+impl<V> Default for Object<V> {
+    fn default() -> Self {
+        Self::EMPTY
+    }
+}
+
+impl<V> Object<V> {
+    #[allow(clippy::declare_interior_mutable_const, reason = "each use is a new object")]
+    const EMPTY: Self = Self { entries: Vec::new(), index: OnceCell::new() };
 
     /// The number of keys.
     ///
@@ -93,7 +111,7 @@ impl Object {
     /// assert_eq!(object.get("a").unwrap().value().to_i64()?, 1);
     /// # Ok::<(), rtype::Error>(())
     /// ```
-    pub fn get(&self, key: &str) -> Option<&Any> {
+    pub fn get(&self, key: &str) -> Option<&V> {
         Some(&self.entries[self.position(key)?].as_ref()?.1)
     }
 
@@ -108,7 +126,7 @@ impl Object {
     /// assert_eq!(json::to_string(&object)?, r#"{"a":true}"#);
     /// # Ok::<(), rtype::Error>(())
     /// ```
-    pub fn get_mut(&mut self, key: &str) -> Option<&mut Any> {
+    pub fn get_mut(&mut self, key: &str) -> Option<&mut V> {
         let at = self.position(key)?;
         Some(&mut self.entries[at].as_mut()?.1)
     }
@@ -124,7 +142,7 @@ impl Object {
     /// assert_eq!(json::to_string(&object)?, r#"{"b":1,"a":null}"#);
     /// # Ok::<(), rtype::Error>(())
     /// ```
-    pub fn insert(&mut self, key: impl Into<String>, value: Any) -> Option<Any> {
+    pub fn insert(&mut self, key: impl Into<String>, value: V) -> Option<V> {
         let key = key.into();
         if let Some(old) = self.get_mut(&key) {
             return Some(core::mem::replace(old, value));
@@ -147,7 +165,7 @@ impl Object {
     /// assert_eq!(json::to_string(&object)?, r#"{"b":2}"#);
     /// # Ok::<(), rtype::Error>(())
     /// ```
-    pub fn remove(&mut self, key: &str) -> Option<Any> {
+    pub fn remove(&mut self, key: &str) -> Option<V> {
         let at = self.position(key)?;
         let (_, value) = self.entries[at].take()?;
         if let Some(Index { positions, holes }) = self.index.get_mut().map(Box::as_mut) {
@@ -172,9 +190,7 @@ impl Object {
     /// assert!(object.iter().map(|(key, _)| key).eq(["b", "a"]));
     /// # Ok::<(), rtype::Error>(())
     /// ```
-    pub fn iter(
-        &self,
-    ) -> impl DoubleEndedIterator<Item = (&str, &Any)> + ExactSizeIterator + Clone {
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = (&str, &V)> + ExactSizeIterator + Clone {
         Present { entries: self.entries.iter(), len: self.len() }
             .map(|(key, value)| (key.as_str(), value))
     }
@@ -193,15 +209,15 @@ impl Object {
 
 /// An object that is being read. A filter spares most of its keys the search for an equal one.
 #[derive(Default)]
-pub(crate) struct Gathering {
-    object: Object,
+pub(crate) struct Gathering<V> {
+    object: Object<V>,
     seen: [u64; 8],
 }
 
-impl Gathering {
+impl<V> Gathering<V> {
     /// As [`Object::insert`].
     #[inline]
-    pub(crate) fn add(&mut self, key: String, value: Any) -> Option<Any> {
+    pub(crate) fn add(&mut self, key: String, value: V) -> Option<V> {
         let hash = names::hash(key.as_bytes());
         let (word, bit) = (&mut self.seen[hash / 64 % 8], 1 << (hash % 64));
         let may_repeat = *word & bit != 0;
@@ -214,20 +230,25 @@ impl Gathering {
     }
 
     #[inline]
-    pub(crate) fn finish(self) -> Object {
+    pub(crate) fn finish(self) -> Object<V> {
         self.object
     }
 }
 
 /// The `len` entries that are no holes.
-#[derive(Clone)]
-struct Present<'o> {
-    entries: core::slice::Iter<'o, Option<(String, Any)>>,
+struct Present<'o, V> {
+    entries: core::slice::Iter<'o, Option<(String, V)>>,
     len: usize,
 }
 
-impl<'o> Iterator for Present<'o> {
-    type Item = &'o (String, Any);
+impl<V> Clone for Present<'_, V> {
+    fn clone(&self) -> Self {
+        Self { entries: self.entries.clone(), len: self.len }
+    }
+}
+
+impl<'o, V> Iterator for Present<'o, V> {
+    type Item = &'o (String, V);
 
     fn next(&mut self) -> Option<Self::Item> {
         self.entries.find_map(Option::as_ref).inspect(|_| self.len -= 1)
@@ -238,47 +259,50 @@ impl<'o> Iterator for Present<'o> {
     }
 }
 
-impl DoubleEndedIterator for Present<'_> {
+impl<V> DoubleEndedIterator for Present<'_, V> {
     fn next_back(&mut self) -> Option<Self::Item> {
         self.entries.by_ref().rev().find_map(Option::as_ref).inspect(|_| self.len -= 1)
     }
 }
 
-impl ExactSizeIterator for Present<'_> {}
+impl<V> ExactSizeIterator for Present<'_, V> {}
 
 /// The last value of a repeated key counts, at the place of the first.
-impl<K: Into<String>> FromIterator<(K, Any)> for Object {
-    fn from_iter<I: IntoIterator<Item = (K, Any)>>(entries: I) -> Self {
-        let mut object = Self::new();
+impl<K: Into<String>, V> FromIterator<(K, V)> for Object<V> {
+    fn from_iter<I: IntoIterator<Item = (K, V)>>(entries: I) -> Self {
+        let mut object = Self::EMPTY;
         object.extend(entries);
         object
     }
 }
 
-impl<K: Into<String>> Extend<(K, Any)> for Object {
-    fn extend<I: IntoIterator<Item = (K, Any)>>(&mut self, entries: I) {
+impl<K: Into<String>, V> Extend<(K, V)> for Object<V> {
+    fn extend<I: IntoIterator<Item = (K, V)>>(&mut self, entries: I) {
         entries.into_iter().for_each(|(key, value)| drop(self.insert(key, value)));
     }
 }
 
-impl IntoIterator for Object {
-    type Item = (String, Any);
-    type IntoIter = alloc::vec::IntoIter<(String, Any)>;
+impl<V> IntoIterator for Object<V> {
+    type Item = (String, V);
+    type IntoIter = alloc::vec::IntoIter<(String, V)>;
 
     fn into_iter(self) -> Self::IntoIter {
         Vec::from_iter(self.entries.into_iter().flatten()).into_iter()
     }
 }
 
-impl fmt::Debug for Object {
+impl<V> fmt::Debug for Object<V>
+where
+    Self: Reflect,
+{
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         crate::Value::of(self).fmt(f)
     }
 }
 
-impl Map for Object {
+impl<V: Reflect> Map for Object<V> {
     type Key = String;
-    type Value = Any;
+    type Value = V;
 
     const __KEEPS_ORDER: Option<bool> = Some(true);
 
@@ -293,27 +317,27 @@ impl Map for Object {
         self.len()
     }
 
-    fn get(&self, key: &String) -> Option<&Any> {
+    fn get(&self, key: &String) -> Option<&V> {
         self.get(key)
     }
 
-    fn get_mut(&mut self, key: &String) -> Option<&mut Any> {
+    fn get_mut(&mut self, key: &String) -> Option<&mut V> {
         self.get_mut(key)
     }
 
-    fn iter(&self) -> impl Iterator<Item = (&String, &Any)> {
+    fn iter(&self) -> impl Iterator<Item = (&String, &V)> {
         self.entries.iter().flatten().map(|(key, value)| (key, value))
     }
 
-    fn iter_mut(&mut self) -> impl Iterator<Item = (&String, &mut Any)> {
+    fn iter_mut(&mut self) -> impl Iterator<Item = (&String, &mut V)> {
         self.entries.iter_mut().flatten().map(|(key, value)| (&*key, value))
     }
 
-    fn insert(&mut self, key: String, value: Any) -> Option<Any> {
+    fn insert(&mut self, key: String, value: V) -> Option<V> {
         self.insert(key, value)
     }
 
-    fn remove(&mut self, key: &String) -> Option<Any> {
+    fn remove(&mut self, key: &String) -> Option<V> {
         self.remove(key)
     }
 
@@ -322,10 +346,10 @@ impl Map for Object {
     }
 }
 
-impl StrLookup for Object {
+impl<V: Reflect> StrLookup for Object<V> {
     type WithStringKeys = Self;
 
-    fn get_by_str<'m>(object: &'m Self, key: &str) -> Option<&'m Any> {
+    fn get_by_str<'m>(object: &'m Self, key: &str) -> Option<&'m V> {
         object.get(key)
     }
 }
@@ -333,6 +357,12 @@ impl StrLookup for Object {
 reflect! {
     impl<> Object = Descriptor::sized::<Self>(
         name!("rtype::json", "Object"),
+        Kind::Map,
+        Shape::Map(const { &MapShape::with_str_lookup::<Self>() }),
+    )
+    .with_natives(crate::descriptor::natives::Natives { debug: None, ..crate::__natives!(Self) });
+    impl<> Object<SendAny> = Descriptor::sized::<Self>(
+        name!("rtype::json", "Object", SendAny),
         Kind::Map,
         Shape::Map(const { &MapShape::with_str_lookup::<Self>() }),
     )

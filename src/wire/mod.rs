@@ -149,7 +149,7 @@ pub enum Form {
     Proxy(Node),
     /// Only serde code knows.
     Serde(SerdeHook),
-    /// An `Any`: whatever it holds, and read as untyped data.
+    /// An `Any` or `SendAny`: whatever it holds, and read as untyped data.
     Untyped,
     /// A `dyn Trait`: a map with one [entry](Model::entry), from the concrete type's key to the value.
     Interface,
@@ -370,8 +370,7 @@ fn structural(ty: Type, side: Side) -> Form {
         (Shape::Slice(_) | Shape::Vec(_) | Shape::List(_) | Shape::Map(_), Some(element)) => {
             Form::Sequence(node(element))
         }
-        (Shape::Any, _) => Form::Untyped,
-        (Shape::SendAny, _) if side == Side::Write => Form::Untyped,
+        (Shape::Any | Shape::SendAny, _) => Form::Untyped,
         (Shape::Interface(_), _) => Form::Interface,
         _ => Form::Refused(error!(
             Unsupported,

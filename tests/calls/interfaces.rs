@@ -216,3 +216,14 @@ fn pushing_a_trait_object_names_a_fix_that_works() -> Result<(), Error> {
     assert!(scene.iter().map(|shape| shape.area()).eq([4]));
     Ok(())
 }
+
+#[test]
+fn a_boxed_trait_object_is_send_only_if_its_type_says_so() {
+    let square = || Box::new(Square { side: 2 });
+    assert!(Any::new(square() as Box<dyn Shape + Send>).into_send().is_ok());
+    assert!(Any::new(square() as Box<dyn Debug + Send + Sync>).into_send().is_ok());
+    assert!(Type::of::<std::sync::Arc<dyn Shape + Send + Sync>>().is_send());
+    assert!(Any::new(square() as Box<dyn Shape>).into_send().is_err());
+    assert!(Any::new(square() as Box<dyn Debug>).into_send().is_err());
+    assert!(!Type::of::<std::sync::Arc<dyn Shape + Send>>().is_send());
+}

@@ -9,6 +9,7 @@ mod masking;
 mod numbers;
 mod quick;
 mod scenes;
+mod sent;
 mod streams;
 #[path = "../support/mod.rs"]
 mod support;

@@ -184,3 +184,32 @@ fn the_bridge_has_the_same_keys_and_keeps_an_unknown_component() {
     let saved = serde_json::to_string(&Serde(&scene.take::<Scene>().unwrap())).unwrap();
     assert_eq!(saved, text.replace("old::Light", "Lamp"));
 }
+
+#[test]
+fn a_component_reads_though_fields_have_stand_ins_for_its_type() -> Result<(), Error> {
+    #[derive(Reflect)]
+    #[reflect(remote = Light)]
+    #[allow(dead_code)]
+    struct LightDef {
+        pub power: u8,
+    }
+
+    #[derive(Reflect)]
+    #[allow(dead_code)]
+    struct Views {
+        #[reflect(opaque)]
+        hidden: Light,
+        #[reflect(with = LightDef)]
+        remote: Light,
+    }
+
+    let (views, real) = (Type::of::<Views>(), Type::of::<Light>());
+    for registry in [[views, real], [real, views]].map(Registry::from_iter) {
+        assert_eq!(
+            resaved::<Scene>(&registry, r#"[{"Light":{"power":1}}]"#)?,
+            r#"[{"Lamp":{"power":1}}]"#
+        );
+    }
+    assert_eq!(Registry::from_iter([views]).get("Light")?, views.field("remote")?.ty());
+    Ok(())
+}

@@ -11,26 +11,26 @@ use crate::codec::depth::Depth;
 use crate::codec::dialect::{Bracket, Class, Dialect, Exotic, Hint, Left, Number, Source};
 use crate::error::error;
 use crate::tokens::{Expected, Width};
-use crate::untyped::{Binary, Bytes, Extension, Gathering, Pairs, Simple, Tagged};
+use crate::untyped::{Binary, Bytes, Extension, Gathering, Pairs, Simple, Untyped, is_sent};
 use crate::value::build::slot::Slot;
 use crate::value::scalar::Scalar;
-use crate::{Any, Segment, Type};
+use crate::{Segment, SendAny, Type};
 
 /// The entries of a map so far.
 #[derive(Default)]
-struct Entries {
-    pairs: Vec<(Any, Any)>,
+struct Entries<U> {
+    pairs: Vec<(U, U)>,
     /// The hash and the index of each key, where none may come twice.
     seen: BTreeSet<(u64, usize)>,
 }
 
-impl Entries {
+impl<U: Untyped> Entries<U> {
     /// Notes the key of the next pair, and says whether it came before.
-    fn repeats(&mut self, key: &Any) -> Outcome<bool> {
-        let hash = key.value().deep_hash()?;
+    fn repeats(&mut self, key: &U) -> Outcome<bool> {
+        let hash = key.any().value().deep_hash()?;
         for &(_, index) in self.seen.range((hash, 0)..=(hash, usize::MAX)) {
             if let Some((earlier, _)) = self.pairs.get(index)
-                && earlier.value().deep_eq(key.value())?
+                && earlier.any().value().deep_eq(key.any().value())?
             {
                 return Ok(true);
             }
@@ -40,15 +40,15 @@ impl Entries {
     }
 
     /// An `Object` if all keys are text.
-    fn finish(self) -> Outcome<Any> {
-        if self.pairs.iter().any(|(key, _)| key.ty() != Type::of::<String>()) {
-            return Ok(Any::new(Pairs(self.pairs)));
+    fn finish(self) -> Outcome<U> {
+        if self.pairs.iter().any(|(key, _)| key.any().ty() != Type::of::<String>()) {
+            return Ok(U::of_pairs(self.pairs));
         }
         let mut object = Gathering::default();
         for (key, value) in self.pairs {
-            object.add(key.take()?, value);
+            object.add(key.into().take()?, value);
         }
-        Ok(Any::new(object.finish()))
+        Ok(U::of_object(object.finish()))
     }
 }
 
@@ -62,15 +62,28 @@ impl<F: Dialect> Parser<'_, '_, F> {
         site: Site,
         depth: Depth,
     ) -> Read<'s> {
-        let ty = slot.ty();
+        let data = match is_sent(slot.ty()) {
+            true => self.binary_data::<SendAny>(binary, slot.ty(), site, depth)?.into(),
+            false => self.binary_data(binary, slot.ty(), site, depth)?,
+        };
+        Ok(slot.write_any(data)?)
+    }
+
+    fn binary_data<U: Untyped>(
+        &mut self,
+        binary: Binary,
+        ty: Type,
+        site: Site,
+        depth: Depth,
+    ) -> Outcome<U> {
         let exotic = { self.input }.exotic();
-        let data = match (binary, site, exotic) {
+        Ok(match (binary, site, exotic) {
             (_, Site::Tail(_), _) => return Err(self.mismatch("no further elements", ty)),
-            (Binary::Pairs, ..) => Any::new(Pairs(self.entries_from(site, depth)?.pairs)),
+            (Binary::Pairs, ..) => U::of_pairs(self.entries_from(site, depth)?.pairs),
             (_, Site::Entries { .. }, _) => return Err(self.has_no_keys(ty)),
             (Binary::Bytes, ..) => match self.input.bytes() {
-                Some(bytes) => Any::new(Bytes(bytes.into())),
-                None if self.input.peek() == Class::Array => Any::new(self.listed_bytes(depth)?),
+                Some(bytes) => U::new(Bytes(bytes.into())),
+                None if self.input.peek() == Class::Array => U::new(self.listed_bytes(depth)?),
                 None => return Err(self.mismatch("bytes", ty)),
             },
             (Binary::Tagged, _, Some(Exotic::Tag(_)))
@@ -79,8 +92,7 @@ impl<F: Dialect> Parser<'_, '_, F> {
             (Binary::Tagged, ..) => return Err(self.mismatch("a tag", ty)),
             (Binary::Extension, ..) => return Err(self.mismatch("an extension", ty)),
             (Binary::Simple, ..) => return Err(self.mismatch("a simple value", ty)),
-        };
-        Ok(slot.write_any(data)?)
+        })
     }
 
     /// Reads bytes from an array of numbers, which is how a `Vec<u8>` is written.
@@ -108,7 +120,7 @@ impl<F: Dialect> Parser<'_, '_, F> {
         Ok(Bytes(bytes))
     }
 
-    pub(super) fn data_from(&mut self, site: Site, depth: Depth) -> Outcome<Any> {
+    pub(super) fn data_from<U: Untyped>(&mut self, site: Site, depth: Depth) -> Outcome<U> {
         self.input.hint(Hint::Token(Expected::Any));
         match site {
             Site::Entries { .. } => self.entries_from(site, depth)?.finish(),
@@ -116,13 +128,13 @@ impl<F: Dialect> Parser<'_, '_, F> {
         }
     }
 
-    fn data(&mut self, depth: Depth) -> Outcome<Any> {
+    fn data<U: Untyped>(&mut self, depth: Depth) -> Outcome<U> {
         match self.input.exotic() {
             Some(Exotic::Tag(tag)) => self.tagged_data(tag, depth),
             Some(Exotic::Extension(kind, data)) => {
-                Ok(Any::new(Extension { kind, data: data.into() }))
+                Ok(U::new(Extension { kind, data: data.into() }))
             }
-            Some(Exotic::Simple(value)) => Ok(Any::new(Simple(value))),
+            Some(Exotic::Simple(value)) => Ok(U::new(Simple(value))),
             None => match self.input.peek() {
                 Class::Array => self.data_array(depth),
                 Class::Object => self.entries_from(Site::Input, depth).and_then(Entries::finish),
@@ -133,26 +145,26 @@ impl<F: Dialect> Parser<'_, '_, F> {
 
     /// A tag is a level, since each takes stack to drop.
     #[inline(never)]
-    fn tagged_data(&mut self, tag: u64, depth: Depth) -> Outcome<Any> {
-        Ok(Any::new(Tagged { tag, value: self.data(self.nested(depth)?)? }))
+    fn tagged_data<U: Untyped>(&mut self, tag: u64, depth: Depth) -> Outcome<U> {
+        Ok(U::of_tagged(tag, self.data(self.nested(depth)?)?))
     }
 
     #[inline(never)]
-    fn data_leaf(&mut self, class: Class) -> Outcome<Any> {
+    fn data_leaf<U: Untyped>(&mut self, class: Class) -> Outcome<U> {
         let mut ahead = self.input;
         let data = match class {
             Class::Number => match ahead.number() {
-                Ok(Number::Binary(Scalar::F32(float))) => Some(Any::new(float)),
+                Ok(Number::Binary(Scalar::F32(float))) => Some(U::new(float)),
                 _ => None,
             },
-            Class::Other => ahead.bytes().map(|bytes| Any::new(Bytes(bytes.into()))),
+            Class::Other => ahead.bytes().map(|bytes| U::new(Bytes(bytes.into()))),
             _ => None,
         };
         data.inspect(|_| self.input = ahead).map_or_else(|| self.untyped_scalar(class), Ok)
     }
 
     #[inline(never)]
-    fn data_array(&mut self, depth: Depth) -> Outcome<Any> {
+    fn data_array<U: Untyped>(&mut self, depth: Depth) -> Outcome<U> {
         let (depth, mut elements, mut left) = (self.nested(depth)?, Vec::new(), Left::default());
         let mut more = self.input.open(Bracket::Array, &mut left);
         while more {
@@ -161,11 +173,11 @@ impl<F: Dialect> Parser<'_, '_, F> {
             elements.push(element);
             more = self.input.more(Bracket::Array, &mut left)?;
         }
-        Ok(Any::new(elements))
+        Ok(U::of_list(elements))
     }
 
     #[inline(never)]
-    fn entries_from(&mut self, site: Site, depth: Depth) -> Outcome<Entries> {
+    fn entries_from<U: Untyped>(&mut self, site: Site, depth: Depth) -> Outcome<Entries<U>> {
         let mut entries = Entries::default();
         if let Site::Entries { first, .. } = site {
             self.share_entries(first, |this| this.data_entry(&mut entries, depth))?;
@@ -183,9 +195,9 @@ impl<F: Dialect> Parser<'_, '_, F> {
         Ok(entries)
     }
 
-    fn data_entry(&mut self, entries: &mut Entries, depth: Depth) -> Outcome {
+    fn data_entry<U: Untyped>(&mut self, entries: &mut Entries<U>, depth: Depth) -> Outcome {
         let start = self.input.offset();
-        let key = self.data(depth)?;
+        let key: U = self.data(depth)?;
         if self.options.denies_repeated_keys && entries.repeats(&key)? {
             return Err(match self.input.spelling_at(start) {
                 Some(key) => self.repeated(&key, start),

@@ -10,11 +10,11 @@ use crate::codec::dialect::{Bracket, Class, Dialect, FastScan, Number, Source};
 use crate::codec::plan::Plan;
 use crate::descriptor::shape::Shape;
 use crate::error::error;
-use crate::untyped::Raw;
+use crate::untyped::{Raw, is_sent};
 use crate::value::build::slot::{Filled, Slot};
 use crate::value::scalar::Scalar;
 use crate::wire::Form;
-use crate::{Error, Kind, Type};
+use crate::{Any, Error, Kind, SendAny, Type};
 
 impl<'de, 'i, F: Dialect> Parser<'de, 'i, F> {
     #[inline(never)]
@@ -33,7 +33,10 @@ impl<'de, 'i, F: Dialect> Parser<'de, 'i, F> {
             (Form::Refused(error), _) => Err(error.clone().into()),
             (Form::Serde(hook), _) => self.by_serde(hook, plan.borrowing, slot, site, depth),
             (_, Site::Tail(_)) => Err(self.mismatch("no further elements", ty)),
-            (Form::Untyped, _) => Ok(slot.write(self.untyped_from(site, depth)?)?),
+            (Form::Untyped, _) if is_sent(ty) => {
+                Ok(slot.store(self.untyped_from::<SendAny>(site, depth)?)?)
+            }
+            (Form::Untyped, _) => Ok(slot.write(self.untyped_from::<Any>(site, depth)?)?),
             (Form::Raw, _) => self.raw(slot, site, depth),
             // As in serde: nothing would keep the target alive.
             (Form::Weak(_), _) => self.pass(site, depth).and_then(|()| Ok(slot.default()?)),
@@ -166,7 +169,7 @@ impl<'de, 'i, F: Dialect> Parser<'de, 'i, F> {
     /// Keeps JSON as it is, and turns any other format into JSON.
     fn raw<'s>(&mut self, slot: Slot<'s>, site: Site, depth: Depth) -> Read<'s> {
         if self.input.json(0, 0).is_none() {
-            return slot.by_proxy(|slot| Ok(slot.write(self.untyped_from(site, depth)?)?));
+            return slot.by_proxy(|slot| Ok(slot.write(self.untyped_from::<Any>(site, depth)?)?));
         }
         let mut pieces = Vec::new();
         let mut keep = |this: &mut Self| {

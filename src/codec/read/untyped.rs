@@ -1,4 +1,4 @@
-//! Reading JSON of no particular type into an [`Any`] or a `serde_json::Value`.
+//! Reading JSON of no particular type into an [`Any`], a `SendAny` or a `serde_json::Value`.
 
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
@@ -8,7 +8,7 @@ use super::{Parser, Site};
 use crate::codec::depth::Depth;
 use crate::codec::dialect::{Bracket, Class, Dialect, FastScan, Left, Number, Source};
 use crate::error::error;
-use crate::untyped::{Gathering, Raw};
+use crate::untyped::{Gathering, Raw, Untyped};
 use crate::value::scalar::Scalar;
 use crate::{Any, Error, Segment};
 
@@ -42,16 +42,16 @@ macro_rules! constructors {
     )*};
 }
 
-impl Data for Any {
-    type Object = Gathering;
+impl<U: Untyped> Data for U {
+    type Object = Gathering<U>;
 
     constructors! {
-        null() => Self::empty();
+        null() => Self::new(());
         boolean(value: bool) => Self::new(value);
         integer(value: i64) => Self::new(value);
         text(text: String) => Self::new(text);
-        array(elements: Vec<Self>) => Self::new(elements);
-        object(object: Gathering) => Self::new(object.finish());
+        array(elements: Vec<Self>) => Self::of_list(elements);
+        object(object: Gathering<U>) => Self::of_object(object.finish());
     }
 
     #[inline]
@@ -81,7 +81,7 @@ impl Data for Any {
     }
 
     #[inline]
-    fn add(object: &mut Gathering, key: String, value: Self) -> bool {
+    fn add(object: &mut Gathering<U>, key: String, value: Self) -> bool {
         object.add(key, value).is_some()
     }
 }
@@ -121,14 +121,18 @@ impl Data for serde_json::Value {
 }
 
 impl<F: Dialect> Parser<'_, '_, F> {
-    pub(in crate::codec) fn untyped_from(&mut self, site: Site, depth: Depth) -> Outcome<Any> {
+    pub(in crate::codec) fn untyped_from<U: Untyped>(
+        &mut self,
+        site: Site,
+        depth: Depth,
+    ) -> Outcome<U> {
         if F::IS_TOKENIZED {
             return self.data_from(site, depth);
         }
         let Site::Entries { first, .. } = site else { return self.untyped(depth) };
         let mut object = Gathering::default();
-        self.share_entries(first, |this| this.untyped_entry::<Any>(&mut object, depth))?;
-        Ok(Any::object(object))
+        self.share_entries(first, |this| this.untyped_entry::<U>(&mut object, depth))?;
+        Ok(U::object(object))
     }
 
     #[cfg(feature = "serde_json")]
