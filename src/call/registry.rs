@@ -143,11 +143,12 @@ impl Registry {
         let keyed = under(&self.by_stem, key::stem(name)).filter(|&ty| key::is_of(ty, name));
         let (exact, short) =
             (under(&self.by_full_name, name).chain(keyed), under(&self.by_name, name));
-        // The least rank wins, and of the stand-ins for one type, one that shows its parts.
+        // The least rank wins.
         let ranked = (exact.map(|ty| (false, ty)).chain(short.map(|ty| (true, ty))))
             .map(|(is_short, ty)| ((is_stand_in(ty), is_short, !suit(ty)), ty));
-        let best = ranked.clone().min_by_key(|&(rank, ty)| (rank, ty.kind() == Kind::Opaque, ty));
-        let Some((least, best)) = best else { return Ok(None) };
+        let Some((least, best)) = ranked.clone().min_by_key(|&(rank, _)| rank) else {
+            return Ok(None);
+        };
         let tied = ranked.filter_map(|(rank, ty)| (rank == least).then_some(ty));
         if tied.clone().any(|ty| !ty.same_values(best)) {
             let names = Vec::from_iter(BTreeSet::from_iter(tied).into_iter().map(Type::full_name));
@@ -157,8 +158,12 @@ impl Registry {
                 "`{name}` could be `{names}`; name the type by a key that no other has, which `#[reflect(name = \"..\")]` can give it"
             ));
         }
-        let real = || self.iter().find(|&ty| !is_stand_in(ty) && ty.same_values(best));
-        Ok(is_stand_in(best).then(real).flatten().or(Some(best)))
+        if !is_stand_in(best) {
+            return Ok(Some(best));
+        }
+        // The type itself if it is here, and else a stand-in that shows its parts.
+        let views = self.iter().filter(|ty| ty.same_values(best));
+        Ok(views.min_by_key(|&ty| (is_stand_in(ty), ty.kind() == Kind::Opaque, ty)))
     }
 
     #[cold]
