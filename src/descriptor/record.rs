@@ -120,6 +120,7 @@ impl FieldDef {
         if Attr::trimmed(longer).len() > self.attrs.len() { self.with_attrs(longer) } else { self }
     }
 
+    #[inline]
     pub(crate) const fn is_exported(&self) -> bool {
         self.flags & flag::READ_ONLY == 0
     }
