@@ -11,15 +11,16 @@ use super::equal::Likeness;
 use super::guard_cache::GuardCache;
 use super::hash::fingerprint;
 use super::order::entry_address;
-use super::patch::{Delta, Patch};
+use super::patch::{Delta, Patch, Stage};
 use super::reach::Reach;
-use super::transaction::{Planner, commit};
+use super::transaction::{Planner, transact};
 use super::walk::Parts;
 use super::{
     Identity, deeper, is_counted, is_shared, is_skipped_variant, may_write_skipped, skipped,
 };
 use crate::error::error;
-use crate::{Any, Error, Kind, Reflect, Segment, Value, ValueMut, Walk};
+use crate::value::locks::retrying;
+use crate::{Any, Error, ErrorKind, Kind, Reflect, Segment, Value, ValueMut, Walk};
 
 impl Patch {
     /// Makes the changes to `target`. After an error, `target` is as it was.
@@ -60,26 +61,31 @@ impl Patch {
     /// # Errors
     ///
     /// As for [`apply`](Self::apply), and `Lifetime` if a changed part may borrow.
-    pub fn apply_to(&self, target: ValueMut<'_>) -> Result<(), Error> {
+    pub fn apply_to(&self, mut target: ValueMut<'_>) -> Result<(), Error> {
         if target.ty() != self.ty {
             return Err(self.ty.mismatch(target.ty()));
         }
-        commit(target, self)
+        retrying(|| {
+            transact(target.reborrow(), self.stages.len() > 1, |transaction| {
+                self.stages.iter().try_for_each(|stage| transaction.make(stage))?;
+                transaction.keep()
+            })
+        })
     }
 }
 
-impl Planner for Patch {
+impl Planner for Stage {
     fn plan<'h>(
         &'h self,
         guards: GuardCache<'h, '_>,
         target: Value<'h>,
     ) -> Result<Option<Edit>, Error> {
         let Some(root) = &self.script.root else { return Ok(None) };
-        let (cloning, planned, wanted) =
-            (Cloning::deep(guards.open()), BTreeMap::new(), Vec::new());
+        let cloning = Cloning::deep(guards.open()).shallow_if(self.script.is_shallow);
+        let (planned, wanted) = (BTreeMap::new(), Vec::new());
         let edited = self.script.shared.values().filter(|shared| shared.delta.is_some());
         let edited = edited.flat_map(|shared| shared.anchors.iter().copied()).collect();
-        let mut applying = Applying { guards, patch: self, cloning, edited, planned, wanted };
+        let mut applying = Applying { guards, stage: self, cloning, edited, planned, wanted };
         let edit = applying.edit(Some(target), root, 0)?;
         // Only now is it known which of the target's pointers the new values are to share.
         for (parcel, value) in applying.wanted {
@@ -99,7 +105,7 @@ fn would_lose(part: &str) -> Error {
 
 struct Applying<'h, 'outer> {
     guards: GuardCache<'h, 'outer>,
-    patch: &'h Patch,
+    stage: &'h Stage,
     cloning: Cloning<'h>,
     /// The anchors of the shared targets that differ.
     edited: BTreeSet<Target>,
@@ -130,8 +136,20 @@ impl<'h> Applying<'h, '_> {
         let (Delta::Change([old, new]) | Delta::Owner([old, new])) = delta else {
             return [None; 2];
         };
-        let sides = if self.patch.is_inverted { [new, old] } else { [old, new] };
+        let sides = if self.stage.is_inverted { [new, old] } else { [old, new] };
         sides.map(|side| side.as_deref().map(Any::value))
+    }
+
+    /// Whether the target has `old`. A recording may hold what cannot be compared, which passes.
+    fn fits(&self, found: Value<'h>, old: Value<'h>) -> Result<bool, Error> {
+        match self.guards.are(Likeness::Fitting, found, old) {
+            Err(error)
+                if self.stage.script.is_shallow && error.kind() == ErrorKind::Unsupported =>
+            {
+                Ok(true)
+            }
+            verdict => verdict,
+        }
     }
 
     fn new_value(&mut self, value: Value<'h>) -> New {
@@ -153,9 +171,7 @@ impl<'h> Applying<'h, '_> {
                 ReadOnly,
                 "this part is private, shared or cannot be cloned, and nothing around it can be replaced; make it `pub`, or implement `Clone` for its owner"
             )),
-            (_, Some(found), [Some(old), Some(new)])
-                if self.guards.are(Likeness::Fitting, found, old)? =>
-            {
+            (_, Some(found), [Some(old), Some(new)]) if self.fits(found, old)? => {
                 if matches!(delta, Delta::Owner(_)) {
                     self.require_no_loss(found, Some(new), depth)?;
                 }
@@ -216,7 +232,7 @@ impl<'h> Applying<'h, '_> {
         number: usize,
         depth: usize,
     ) -> Result<Option<Edit>, Error> {
-        let shared = &self.patch.script.shared[&number];
+        let shared = &self.stage.script.shared[&number];
         let target = pointer.map(|pointer| self.guards.inner(pointer)).transpose()?.flatten();
         let key = (number, target.map(Identity::of));
         if let Some(known) = self.planned.get(&key) {
@@ -259,7 +275,7 @@ impl<'h> Applying<'h, '_> {
     }
 
     fn directed(&self, step: &Step) -> Step {
-        if self.patch.is_inverted { step.inverted() } else { step.clone() }
+        if self.stage.is_inverted { step.inverted() } else { step.clone() }
     }
 
     fn find(&self, owner: Option<Value<'h>>, step: &Step) -> Result<Option<Value<'h>>, Error> {
@@ -284,11 +300,11 @@ impl<'h> Applying<'h, '_> {
                     removals.entries.extend(entry_address(owner, key.value())?);
                 }
                 if owner.kind() != Kind::Set {
-                    self.guards
-                        .are(Likeness::Fitting, found, old)?
-                        .then_some(())
-                        .ok_or_else(conflict)?;
-                    if !Reach::of(old.ty()).is_plain_data && !self.shares_edited_cell(old) {
+                    self.fits(found, old)?.then_some(()).ok_or_else(conflict)?;
+                    if parts.len() > 1
+                        && !Reach::of(old.ty()).is_plain_data
+                        && !self.shares_edited_cell(old)
+                    {
                         let alike =
                             removals.movable.entry(fingerprint(self.guards, old)?).or_default();
                         alike.push((step, old, parcel.clone()));

@@ -96,6 +96,8 @@ pub(crate) struct Cloning<'h> {
     open: Open<'h>,
     /// Whether counted pointers keep their targets.
     is_shallow: bool,
+    /// Picks the counted pointers that keep their targets in a deep copy.
+    keeps: Option<&'h dyn Fn(Value<'_>) -> bool>,
     /// The copy of each counted pointer, or `None` while it is being made.
     copies: BTreeMap<Target, Option<Any>>,
     /// What to put for a weak pointer whose target has no copy.
@@ -104,6 +106,8 @@ pub(crate) struct Cloning<'h> {
     outside: BTreeSet<Target>,
     /// Pointers that were found under a lock. They keep their addresses from being used again.
     sources: Vec<Any>,
+    /// Whether `sources` has all the pointers.
+    notes_sources: bool,
     current: Current,
 }
 
@@ -188,7 +192,33 @@ impl<'h> Cloning<'h> {
     }
 
     fn shallow() -> Self {
-        Self { is_shallow: true, ..Self::deep(Open::BRIEFLY) }
+        Self::deep(Open::BRIEFLY).shallow_if(true)
+    }
+
+    pub(super) fn shallow_if(self, is_shallow: bool) -> Self {
+        Self { is_shallow, ..self }
+    }
+
+    /// Leaves the counted pointers that `keeps` picks as they are.
+    pub(super) fn keeping(self, keeps: &'h dyn Fn(Value<'_>) -> bool) -> Self {
+        Self { keeps: Some(keeps), ..self }
+    }
+
+    pub(super) fn noting_sources(self) -> Self {
+        Self { notes_sources: true, ..self }
+    }
+
+    /// Each target that was made, with a pointer to its [noted](Self::noting_sources) source.
+    pub(super) fn origins(&self) -> impl Iterator<Item = (Target, Value<'_>)> {
+        self.sources.iter().filter_map(|source| {
+            let copy = self.copy_of(counted(source.ty(), source.value().deref().ok()?))?;
+            Some((counted(source.ty(), copy.deref().ok()?), source.value()))
+        })
+    }
+
+    /// The pointer to the copy of `target`, if that was made.
+    pub(super) fn copy_of(&self, target: Target) -> Option<Value<'_>> {
+        self.copies.get(&target)?.as_ref().map(Any::value)
     }
 
     pub(crate) fn run(&mut self, value: Value<'_>) -> Result<Any, Error> {
@@ -424,7 +454,10 @@ impl<'h> Cloning<'h> {
         if pointer.ownership != Ownership::Counted || ty.0.natives.clone.is_none() {
             return self.owner(target, slot, depth);
         }
-        if self.is_shallow { native(value, slot) } else { self.counted(value, target, slot, depth) }
+        match self.is_shallow || self.keeps.is_some_and(|keeps| keeps(value)) {
+            true => native(value, slot),
+            false => self.counted(value, target, slot, depth),
+        }
     }
 
     /// Makes an `Rc` or `Arc` that leads to the one copy of `target`.
@@ -447,7 +480,7 @@ impl<'h> Cloning<'h> {
             None => self.copies.insert(identity, None),
         };
         self.current.started.push(identity);
-        if !locks::is_idle() {
+        if self.notes_sources || !locks::is_idle() {
             self.sources.push(value.native_clone()?);
         }
         let loose_ends = self.current.loose_ends.len();

@@ -13,6 +13,7 @@ use super::clone::{Cloning, Target, counted};
 use super::edit::{Key, Position, Step, within};
 use super::equal::{Entry, Likeness, Partners, are_written_alike, entries};
 use super::guard_cache::GuardCache;
+use super::locate::field_step;
 use super::order::keeps_order;
 use super::patch::{Change, Delta, Patch, Script, SharedDelta, Side};
 use super::plan::plain_bytes;
@@ -20,7 +21,7 @@ use super::reach::Reach;
 use super::walk::own_cell;
 use super::{Identity, deeper, is_counted, is_shared, is_skipped_variant, may_write_skipped};
 use crate::descriptor::shape::Shape;
-use crate::{Any, Error, ErrorKind, Field, Kind, Reflect, Type, Value};
+use crate::{Any, Error, ErrorKind, Kind, Reflect, Type, Value};
 
 /// The changes that turn `old` into `new`.
 ///
@@ -66,7 +67,11 @@ impl Value<'_> {
 /// How often the values are searched at most. See [`Search::needs_another_pass`].
 const MOST_PASSES: usize = 4;
 
-fn differences(old: Value<'_>, new: Value<'_>, only_displays: bool) -> Result<Patch, Error> {
+pub(super) fn differences(
+    old: Value<'_>,
+    new: Value<'_>,
+    only_displays: bool,
+) -> Result<Patch, Error> {
     if old.ty() != new.ty() {
         return Err(old.ty().mismatch(new.ty()));
     }
@@ -188,12 +193,9 @@ impl<'h> Search<'h, '_> {
         let shared = listed.map(|(at, pair)| {
             (at, SharedDelta { anchors: self.anchors(&pair), delta: pair.delta })
         });
-        Patch {
-            ty,
-            changes,
-            script: Rc::new(Script { root, shared: shared.collect() }),
-            is_inverted: false,
-        }
+        let mut patch = Patch::empty(ty);
+        patch.push(Script { root, shared: shared.collect(), is_shallow: false }, changes);
+        patch
     }
 
     /// Compares two values of one type.
@@ -453,12 +455,10 @@ impl<'h> Search<'h, '_> {
 
     #[inline(never)]
     fn field(&self, old: Value<'h>, new: Value<'h>, index: usize) -> Option<Child<'h>> {
-        let field = Field::direct(index, old.0.record()?.fields().get(index)?);
-        let variant = old.0.variant_index().and_then(|index| old.ty().variant_at(index));
-        let (old, new) = (Value(old.0.field_at(index)?), Value(new.0.field_at(index)?));
+        let ((step, old), new) = (field_step(old, index)?, Value(new.0.field_at(index)?));
         let can_change =
             if old.flags().is_sticky_read_only() { CanChange::Nothing } else { self.can_change };
-        Some(Child { step: Step::Field(field, variant), sides: [Some(old), Some(new)], can_change })
+        Some(Child { step, sides: [Some(old), Some(new)], can_change })
     }
 
     fn inner(&mut self, old: Value<'h>, new: Value<'h>) -> Outcome {

@@ -42,7 +42,6 @@ pub(super) enum Time {
 
 impl Step {
     /// The step to an element that stays where it is.
-    #[cfg(feature = "json")]
     pub(crate) fn index(index: usize) -> Self {
         Self::Index(Position { before: index, now: index })
     }
@@ -161,6 +160,36 @@ impl Edit {
     /// The edits of `parts` as one, unless there are none.
     pub(crate) fn of(parts: Vec<(Step, Edit)>) -> Option<Self> {
         (!parts.is_empty()).then(|| Self::Parts(parts.into()))
+    }
+
+    /// This edit, of the part that `steps` lead to.
+    pub(super) fn at(self, steps: &[Step]) -> Self {
+        steps.iter().rfold(self, |edit, step| Self::Parts([(step.clone(), edit)].into()))
+    }
+
+    /// Stands for any change to a value, where that is only routed or checked.
+    pub(super) fn unknown() -> Self {
+        Self::Replace(Rc::<Parcel>::default().into())
+    }
+
+    /// An unknown change to the smallest part that has all of `edits` within it.
+    pub(super) fn covering(mut edits: Vec<&Self>) -> Self {
+        let mut steps = Vec::new();
+        while let Some(inner) =
+            edits.iter().map(|edit| edit.only_part()).collect::<Option<Vec<_>>>()
+            && let Some((first, _)) = inner.first()
+            && inner.iter().all(|(step, _)| step.is(first))
+        {
+            steps.push(first.clone());
+            edits = inner.into_iter().map(|(_, edit)| edit).collect();
+        }
+        Self::unknown().at(&steps)
+    }
+
+    fn only_part(&self) -> Option<&(Step, Self)> {
+        let Self::Parts(parts) = self else { return None };
+        let [part @ (_, Self::Parts(_) | Self::Replace(_))] = &**parts else { return None };
+        Some(part)
     }
 }
 

@@ -8,6 +8,7 @@ use alloc::vec::Vec;
 
 use super::edit::{Edit, New, Parcel, Step, conflict};
 use super::order::{arrange, insert, keeps_order, positions};
+use super::{is_counted, is_shared};
 use crate::depth::require_stack;
 use crate::value::place::{Exclusive, Place};
 use crate::{Any, Error, Kind, Value};
@@ -127,6 +128,11 @@ impl Journal {
             _ = exchange.flip(place.reborrow(), true);
         }
         for (step, part) in self.parts[..core::mem::take(&mut self.started)].iter_mut().rev() {
+            // A later edit of the transaction has cloned what was the only pointer to its target.
+            if is_counted(place.ty()) && is_shared(Value(place.shared())) {
+                let copy = Value(place.shared()).unshared();
+                _ = copy.and_then(|copy| place.assign(|slot| slot.write_any(copy)));
+            }
             _ = step.enter(place.reborrow()).map(|inner| part.undo(inner));
         }
     }

@@ -9,14 +9,18 @@ pub(crate) mod equal;
 pub(crate) mod guard_cache;
 mod hash;
 mod journal;
+mod locate;
 mod nesting;
 pub(crate) mod order;
 mod patch;
 mod plan;
 mod print;
 pub(crate) mod reach;
+mod record;
 mod route;
 mod rules;
+mod scratch;
+mod send;
 pub(crate) mod transaction;
 mod walk;
 
@@ -39,6 +43,8 @@ pub(crate) mod api {
     pub use super::hash::deep_hash;
     pub use super::patch::{Change, ChangeKind, ChangeStep, Patch};
     pub use super::print::Printer;
+    pub use super::record::Recorder;
+    pub use super::send::SendPatch;
     pub use super::walk::Walk;
 }
 

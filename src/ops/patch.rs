@@ -8,7 +8,8 @@ use core::{fmt, mem, slice};
 
 use super::clone::Target;
 use super::edit::Step;
-use crate::{Any, Field, Path, Type, Value, Variant};
+use crate::error::error;
+use crate::{Any, Error, Field, Path, Type, Value, Variant};
 
 /// The changes that turn one value into another. It owns the values in them.
 ///
@@ -30,15 +31,25 @@ pub struct Patch {
     pub(super) ty: Type,
     /// What people see. A change behind shared pointers is listed once.
     pub(super) changes: Vec<Change>,
-    /// What is applied.
+    /// What is applied, in turn.
+    pub(super) stages: Vec<Stage>,
+}
+
+/// One diff, or one recorded change.
+#[derive(Clone)]
+pub(super) struct Stage {
     pub(super) script: Rc<Script>,
     pub(super) is_inverted: bool,
+    /// How many of the patch's changes are this one's.
+    pub(super) len: usize,
 }
 
 /// The differences of a patch, in the shape of the values and with their sharing.
 pub(super) struct Script {
     pub(super) root: Option<Delta>,
     pub(super) shared: BTreeMap<usize, SharedDelta>,
+    /// Whether its values share their pointers with the target, as those of a recording do.
+    pub(super) is_shallow: bool,
 }
 
 /// How two values differ.
@@ -204,9 +215,58 @@ impl Patch {
     /// ```
     pub fn inverted(&self) -> Self {
         let mut inverse = self.clone();
-        inverse.is_inverted = !self.is_inverted;
         invert(&mut inverse.changes);
+        inverse.stages.reverse();
+        inverse.changes.reverse();
+        // The changes of one stage keep their order.
+        let mut start = 0;
+        for stage in &mut inverse.stages {
+            stage.is_inverted = !stage.is_inverted;
+            inverse.changes[start..][..stage.len].reverse();
+            start += stage.len;
+        }
         inverse
+    }
+
+    /// The patch that does what this one does and then what `next` does, all or nothing.
+    ///
+    /// Only the final result has to pass the `validate` rules.
+    ///
+    /// ```
+    /// let (a, b, c) = (vec![1], vec![0, 1], vec![0, 2]);
+    /// let both = rtype::diff(&a, &b)?.then(rtype::diff(&b, &c)?)?;
+    /// let mut list = a.clone();
+    /// both.apply(&mut list)?;
+    /// assert_eq!(list, c);
+    /// both.inverted().apply(&mut list)?;
+    /// assert_eq!(list, a);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// `TypeMismatch` if the patches are for different types.
+    pub fn then(mut self, next: Self) -> Result<Self, Error> {
+        if self.ty != next.ty {
+            let (first, next) = (self.ty, next.ty);
+            return Err(error!(
+                TypeMismatch,
+                "a patch of `{next}` cannot follow one of `{first}`; make both from the same root"
+            ));
+        }
+        self.changes.extend(next.changes);
+        self.stages.extend(next.stages);
+        Ok(self)
+    }
+
+    pub(super) fn empty(ty: Type) -> Self {
+        Self { ty, changes: Vec::new(), stages: Vec::new() }
+    }
+
+    /// Adds a stage, which shows as `changes`.
+    pub(super) fn push(&mut self, script: Script, changes: Vec<Change>) {
+        self.stages.push(Stage { script: Rc::new(script), is_inverted: false, len: changes.len() });
+        self.changes.extend(changes);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::{is_link, skipped};
+use super::{is_counted, is_link, skipped};
 use crate::descriptor::attr::Attr;
 use crate::descriptor::shape::Shape;
 use crate::types::TypeKey;
@@ -16,6 +16,8 @@ pub(crate) struct Reach {
     pub(crate) has_interface: bool,
     /// Whether a part can be reached in two ways.
     pub(crate) has_links: bool,
+    /// Whether there is an `Rc` or `Arc`, also of a value without parts.
+    pub(crate) has_counted: bool,
     pub(crate) has_weak: bool,
     pub(crate) has_enum: bool,
     pub(crate) has_cell: bool,
@@ -52,6 +54,7 @@ impl Reach {
         Self {
             has_interface: has(Kind::Interface),
             has_links,
+            has_counted: all.iter().any(|&ty| is_counted(ty)),
             has_weak: has(Kind::Weak),
             has_enum: has(Kind::Enum),
             has_cell: has(Kind::Cell),

@@ -21,7 +21,7 @@ use crate::descriptor::shape::Shape;
 use crate::error::error;
 use crate::types::TypeKey;
 use crate::value::locks::{LockId, Wait};
-use crate::{Any, Error, Path, Value};
+use crate::{Any, Error, Kind, Path, Type, Value};
 
 /// A cell that others can reach, and that an edit goes into.
 pub(super) struct SharedCell {
@@ -44,12 +44,16 @@ impl SharedCell {
 }
 
 /// Splits `edit` into what is done to the parts that `target` has to itself, and to shared cells.
+///
+/// With `pins_cells`, an `Rc` or `Arc` of a cell counts as shared even if it is the only one. A later
+/// edit may clone it, and this one must still be able to reach the cell to be undone.
 pub(super) fn route<'h>(
     guards: GuardCache<'h, '_>,
     target: Value<'h>,
     edit: &Edit,
+    pins_cells: bool,
 ) -> Result<(Option<Edit>, Vec<SharedCell>), Error> {
-    let mut router = Router::default();
+    let mut router = Router { pins_cells, ..Router::default() };
     let own = router.edit(guards, target, edit, None)?;
     router.targets.values().try_for_each(Target::require_no_split)?;
     Ok((own, router.cells.into_values().collect()))
@@ -112,6 +116,7 @@ impl Target {
 
 #[derive(Default)]
 struct Router {
+    pins_cells: bool,
     way: Vec<Step>,
     cells: BTreeMap<Identity, SharedCell>,
     targets: BTreeMap<TargetKey, Target>,
@@ -129,7 +134,9 @@ impl Router {
         let Edit::Parts(parts) = edit else { return self.leaf(edit) };
         match (value.ty().shape(), behind) {
             (Shape::Cell(_), Some(behind)) => self.cell(guards, value, parts, behind),
-            _ if is_shared(value) || behind.is_some() && is_counted(value.ty()) => {
+            _ if is_shared(value)
+                || is_counted(value.ty()) && (behind.is_some() || self.pins(value.ty())) =>
+            {
                 self.pointer(guards, value, parts, behind.is_some())
             }
             (Shape::Pointer(it), _) if it.access == Access::Never => {
@@ -137,6 +144,10 @@ impl Router {
             }
             _ => self.parts(guards, value, parts, behind),
         }
+    }
+
+    fn pins(&self, pointer: Type) -> bool {
+        self.pins_cells && pointer.held().is_some_and(|target| target.kind() == Kind::Cell)
     }
 
     fn parts<'h>(

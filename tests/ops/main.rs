@@ -3,6 +3,7 @@
 #[path = "../support/allocator.rs"]
 mod allocator;
 mod clone;
+mod compose;
 mod cost;
 mod depth;
 mod diff;
@@ -19,9 +20,11 @@ mod order;
 mod print;
 mod sample;
 mod secrets;
+mod send;
 mod sharing;
 #[path = "../support/mod.rs"]
 mod support;
+mod undo;
 mod walk;
 
 use rtype::{Error, ErrorKind};
