@@ -21,6 +21,7 @@ use super::reach::Reach;
 use super::walk::own_cell;
 use super::{Identity, deeper, is_counted, is_shared, is_skipped_variant, may_write_skipped};
 use crate::descriptor::shape::Shape;
+use crate::value::handles::keys::Spelling;
 use crate::{Any, Error, ErrorKind, Kind, Reflect, Type, Value};
 
 /// The changes that turn `old` into `new`.
@@ -519,13 +520,14 @@ impl<'h> Search<'h, '_> {
 
     #[inline(never)]
     fn lined_up(&mut self, old: Value<'h>, new: Value<'h>, alignment: Alignment) -> Outcome {
+        let spelling = Spelling::of_all(&[old.0, new.0]);
         let mut parts = Vec::new();
         for (position, a, b) in entry_pairs(old, new, alignment) {
             if a.zip(b).is_some_and(|(a, b)| self.guards.are_same(a.0, b.0).unwrap_or(false)) {
-                self.entry(&mut parts, old, [a, b], None)?;
+                self.entry(&mut parts, (old, &spelling), [a, b], None)?;
             } else {
-                self.entry(&mut parts, old, [a, None], Some(position))?;
-                self.entry(&mut parts, old, [None, b], Some(position))?;
+                self.entry(&mut parts, (old, &spelling), [a, None], Some(position))?;
+                self.entry(&mut parts, (old, &spelling), [None, b], Some(position))?;
             }
         }
         Ok(of(parts))
@@ -533,21 +535,24 @@ impl<'h> Search<'h, '_> {
 
     #[inline(never)]
     fn unordered(&mut self, old: Value<'h>, new: Value<'h>) -> Outcome {
+        let spelling = Spelling::of_all(&[old.0, new.0]);
         let (mut parts, mut removed) = (Vec::new(), Vec::new());
         let mut partners = Partners::new(self.guards, Likeness::Same, new, self.steps.len())?;
         for entry in entries(old) {
             match partners.exact(entry.0)? {
-                Some(other) => self.entry(&mut parts, old, [Some(entry), Some(other)], None)?,
+                Some(other) => {
+                    self.entry(&mut parts, (old, &spelling), [Some(entry), Some(other)], None)?
+                }
                 None => removed.push(entry),
             }
         }
-        removed
-            .into_iter()
-            .try_for_each(|entry| self.entry(&mut parts, old, [Some(entry), None], None))?;
+        removed.into_iter().try_for_each(|entry| {
+            self.entry(&mut parts, (old, &spelling), [Some(entry), None], None)
+        })?;
         partners = Partners::new(self.guards, Likeness::Same, old, self.steps.len())?;
         for entry in entries(new) {
             if partners.exact(entry.0)?.is_none() {
-                self.entry(&mut parts, old, [None, Some(entry)], None)?;
+                self.entry(&mut parts, (old, &spelling), [None, Some(entry)], None)?;
             }
         }
         Ok(of(parts))
@@ -557,7 +562,7 @@ impl<'h> Search<'h, '_> {
     fn entry(
         &mut self,
         parts: &mut Vec<(Step, Delta)>,
-        map: Value<'h>,
+        (map, spelling): (Value<'h>, &Spelling),
         entries: [Option<Entry<'h>>; 2],
         position: Option<Position>,
     ) -> Result<(), Error> {
@@ -569,7 +574,8 @@ impl<'h> Search<'h, '_> {
         // The key of a map that only leads to cells is needed too.
         let value = if self.can_change == CanChange::Nothing { None } else { self.clone_of(key)? };
         let can_change = if value.is_some() { self.can_change } else { CanChange::Nothing };
-        let step = Step::Key(Rc::new(Key { value, segment: key.0.as_segment().into() }), position);
+        let step =
+            Step::Key(Rc::new(Key { value, segment: spelling.segment(key.0).into() }), position);
         let shown = |(key, value)| if map.kind() == Kind::Set { key } else { value };
         self.step(parts, Child { step, sides: entries.map(|entry| entry.map(shown)), can_change })
     }

@@ -162,7 +162,7 @@ impl fmt::Display for Side {
 }
 
 impl Patch {
-    /// The type of the values that were compared.
+    /// The type of the values that it applies to.
     ///
     /// ```
     /// use rtype::Type;
@@ -296,7 +296,7 @@ impl Change {
         }
     }
 
-    /// Where it happens, for people to read.
+    /// Where it happens. [`Value::with_at`] follows it, unless it has a secret key.
     ///
     /// ```
     /// let patch = rtype::diff(&[9..17], &[9..15])?;

@@ -133,6 +133,7 @@ impl Router {
     ) -> Result<Option<Edit>, Error> {
         let Edit::Parts(parts) = edit else { return self.leaf(edit) };
         match (value.ty().shape(), behind) {
+            _ if parts.is_empty() => Ok(None),
             (Shape::Cell(_), Some(behind)) => self.cell(guards, value, parts, behind),
             _ if is_shared(value)
                 || is_counted(value.ty()) && (behind.is_some() || self.pins(value.ty())) =>

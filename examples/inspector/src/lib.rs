@@ -1,44 +1,56 @@
 //! An inspector in the terminal for a live value.
 
+pub mod scene;
+
+use std::fs;
 use std::io::{self, BufRead, Write};
 
-use rtype::json::{self, Raw};
-use rtype::{Any, Args, Flags, Kind, Patch, Path, Segment, Value, ValueMut};
+use rtype::json::{self, Decoder, Raw};
+use rtype::{Any, Args, Error, ErrorKind, Kind, Patch, Path, Recorder, Reflect, Registry};
+use rtype::{Segment, Type, Value, ValueMut, Walk};
 
 const HELP: &str = "\
 list [PATH]                   show the parts and methods of a value
 get [PATH]                    show it whole
 set [PATH] = JSON             replace it, or add it to a map
+add [PATH] = TYPE             add the default of a registered type to a list
+remove PATH[INDEX]            take an element out of a list
 call [PATH.]METHOD(JSON, ..)  call one of its methods
 layout [PATH]                 show the bytes of its type
 diff                          show all changes so far
-undo                          take back the last change
+undo, redo                    take back the last change, or make it again
+save FILE, load FILE          write or read the whole value as JSON
 quit";
 
-type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+/// The least and the greatest value of a number, as in `#[reflect(attr = Limits(0.0, 1.0))]`.
+#[derive(Reflect)]
+pub struct Limits(pub f64, pub f64);
 
-/// Runs the commands in `input` on `value`, until `quit` or the end.
+type Result<T, E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
+
+/// Runs the commands in `input` on `value`, until `quit` or the end. The `registry` has the types
+/// that can be added or loaded.
 ///
 /// ```
 /// let mut pair = (1, 2);
+/// let (value, registry) = (rtype::ValueMut::of(&mut pair), rtype::Registry::new());
 /// let mut output = Vec::new();
-/// rtype_inspector::inspect(rtype::ValueMut::of(&mut pair), "", &b"set 1 = 5"[..], &mut output)?;
+/// rtype_inspector::inspect(value, &registry, "", &b"set 1 = 5"[..], &mut output)?;
 /// assert_eq!((pair, &output[..]), ((1, 5), &b"~ 1: 2 -> 5\n"[..]));
 /// # Ok::<(), std::io::Error>(())
 /// ```
 ///
 /// # Errors
 ///
-/// If reading or writing fails, or the value cannot be cloned to tell its changes. A command that
-/// fails prints its error.
+/// If reading or writing fails. A command that fails prints its error.
 pub fn inspect(
     value: ValueMut<'_>,
+    registry: &Registry,
     prompt: &str,
     input: impl BufRead,
     mut output: impl Write,
 ) -> io::Result<()> {
-    let start = value.value().deep_clone().map_err(io::Error::other)?;
-    let mut inspector = Inspector { value, start, history: Vec::new() };
+    let mut inspector = Inspector { value, registry, done: Vec::new(), undone: Vec::new() };
     let mut lines = input.split(b'\n');
     loop {
         write!(output, "{prompt}")?;
@@ -61,47 +73,134 @@ pub fn inspect(
 
 struct Inspector<'a> {
     value: ValueMut<'a>,
-    start: Any,
-    /// What takes back each command that changed something, the latest last.
-    history: Vec<Patch>,
+    registry: &'a Registry,
+    /// What each command changed, the latest last.
+    done: Vec<Patch>,
+    undone: Vec<Patch>,
 }
 
 impl Inspector<'_> {
     fn run(&mut self, line: &str) -> Result<String> {
         let (command, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
-        let value = self.value.value();
+        let (value, registry) = (self.value.value(), self.registry);
         match (command, rest.trim()) {
             ("help", "") => Ok(HELP.into()),
-            ("list", path) => list(value.at(path)?),
-            ("get", path) => Ok(format!("{:#?}", value.at(path)?)),
-            ("layout", path) => Ok(value.at(path)?.ty().layout_picture().to_string()),
-            ("diff", "") => Ok(show(&self.start.value().diff(value)?)),
-            ("set", rest) => self.record(|value| set(value, rest)),
-            ("call", rest) => self.record(|value| call(value, rest)),
-            ("undo", "") => {
-                let patch = self.history.last().ok_or("there is nothing to undo")?;
-                patch.apply_to(self.value.reborrow())?;
-                Ok(self.history.pop().iter().map(show).collect())
+            ("list", path) => value.with_at(path, list)?,
+            ("get", path) => Ok(value.with_at(path, |part| format!("{part:#?}"))?),
+            ("layout", path) => Ok(value.with_at(path, |it| it.ty().layout_picture().to_string())?),
+            ("set", rest) => {
+                let (path, text) = split_after_path(rest, '=', "set PATH = JSON")?;
+                self.record(&path, |root| set(root, &path, text, registry))
+            }
+            ("add", rest) => {
+                let (path, name) = split_after_path(rest, '=', "add PATH = TYPE")?;
+                let new = registry.get(name)?.default_value()?;
+                self.record(&path, |root| root.at(&path)?.push(new))
+            }
+            ("remove", path) => {
+                let mut list: Path = path.parse()?;
+                let Some(Segment::Index(index)) = list.pop() else {
+                    return Err("expected `remove PATH[INDEX]`".into());
+                };
+                self.record(&path.parse()?, |root| root.at(&list)?.remove(index))
+            }
+            ("call", rest) => self.call(rest),
+            ("diff", "") => {
+                let mut done = self.done.iter().cloned();
+                let Some(first) = done.next() else { return Ok("no changes".into()) };
+                Ok(show(&done.try_fold(first, Patch::then)?))
+            }
+            ("undo", "") => take_back(&mut self.value, &mut self.done, &mut self.undone, command),
+            ("redo", "") => take_back(&mut self.value, &mut self.undone, &mut self.done, command),
+            ("save", file) => {
+                Ok(fs::write(file, json::to_string(value)?).map(|()| "saved")?.into())
+            }
+            ("load", file) => {
+                let (root, text) = (Path::new(), fs::read_to_string(file)?);
+                self.record(&root, |it| set(it, &root, &text, registry)).map(|_| "loaded".into())
             }
             _ => Err(format!("unknown command `{line}`; try `help`").into()),
         }
     }
 
-    /// Runs `command`, and gives what it has to say and then what it changed. A change that
-    /// makes a valid value invalid is taken back.
-    fn record(&mut self, command: impl FnOnce(ValueMut<'_>) -> Result<String>) -> Result<String> {
-        let before = self.value.value().deep_clone()?;
-        let answer = command(self.value.reborrow())?;
-        let patch = before.value().diff(self.value.value())?;
-        if let (Err(error), Ok(())) = (self.value.value().validate(), before.value().validate()) {
-            patch.inverted().apply_to(self.value.reborrow())?;
-            return Err(error.into());
-        }
+    /// Lets `edit` change the part at `path`, given the root, and shows what it changed.
+    fn record(
+        &mut self,
+        path: &Path,
+        edit: impl FnOnce(&mut Recorder<'_>) -> Result<(), Error>,
+    ) -> Result<String> {
+        let patch = self.value.record("", |mut root| {
+            edit(&mut root)?;
+            root.read(|root| check_limits(root, path))
+        })?;
+        let shown = show(&patch);
         if !patch.is_empty() {
-            self.history.push(patch.inverted());
+            self.done.push(patch);
+            self.undone.clear();
         }
-        Ok(if patch.is_empty() && !answer.is_empty() { answer } else { answer + &show(&patch) })
+        Ok(shown)
     }
+
+    fn call(&mut self, expression: &str) -> Result<String> {
+        const USAGE: &str = "call PATH.METHOD(JSON, ..)";
+        let (mut path, rest) = split_after_path(expression, '(', USAGE)?;
+        let (Some(Segment::Field(name)), Some(given)) = (path.pop(), rest.strip_suffix(')')) else {
+            return Err(format!("expected `{USAGE}`").into());
+        };
+        let (mut answer, before) = (String::new(), self.done.len());
+        let changes = self.record(&path, |root| {
+            root.at(&path)?.change(|part| call(part, &name, given)).map(|it| answer = it)
+        })?;
+        Ok(if self.done.len() == before { answer } else { answer + &changes })
+    }
+}
+
+/// Applies the inverse of the last patch in `from`, and moves that inverse to `to`.
+fn take_back(
+    value: &mut ValueMut<'_>,
+    from: &mut Vec<Patch>,
+    to: &mut Vec<Patch>,
+    command: &str,
+) -> Result<String> {
+    let inverse = from.last().ok_or_else(|| format!("there is nothing to {command}"))?.inverted();
+    inverse.apply_to(value.reborrow())?;
+    let shown = show(&inverse);
+    from.pop();
+    to.push(inverse);
+    Ok(shown)
+}
+
+/// Checks the [`Limits`] of the fields on the way to `edited`, and within it.
+fn check_limits(root: Value<'_>, edited: &Path) -> Result<(), Error> {
+    let mut verdict = Ok(());
+    root.walk_fields(|path, field, part| {
+        if path.segments().zip(edited.segments()).any(|(a, b)| text_of(a) != text_of(b)) {
+            return Walk::Skip;
+        }
+        if let Some(Limits(least, most)) = field.and_then(|field| field.attr())
+            && let Ok(number) = part.to_f64()
+            && !(least..=most).contains(&&number)
+        {
+            let error = invalid(format!("{part:?} is out of its limits; use {least} to {most}"));
+            verdict = Err(path.segments().rev().cloned().fold(error, Error::within));
+            return Walk::Stop;
+        }
+        Walk::Continue
+    })?;
+    verdict
+}
+
+/// What a step names, whether it is written as a field, a key or an index.
+fn text_of(segment: &Segment) -> Option<String> {
+    match segment {
+        Segment::Key(text) | Segment::Field(text) => Some(text.to_string()),
+        Segment::Index(index) => Some(index.to_string()),
+        _ => None,
+    }
+}
+
+fn invalid(message: String) -> Error {
+    Error::new(ErrorKind::Invalid, message)
 }
 
 fn show(patch: &Patch) -> String {
@@ -133,49 +232,44 @@ fn list(value: Value<'_>) -> Result<String> {
     Ok(rows)
 }
 
-fn set(mut value: ValueMut<'_>, assignment: &str) -> Result<String> {
-    let (mut path, text) = split_after_path(assignment, '=', "set PATH = JSON")?;
-    let decode = |ty, place: Flags| {
-        json::from_str_as(ty, text).map_err(|error| match place.is_secret() {
-            true => format!("expected the JSON of a secret `{ty}`"),
-            false => format!("in the JSON: {error}"),
+fn set(root: &mut Recorder<'_>, path: &Path, text: &str, registry: &Registry) -> Result<(), Error> {
+    let decode = |ty: Type, place: Value<'_>| -> Result<Any, Error> {
+        Decoder::new().registry(registry).decode_as(ty, text).map_err(|error| {
+            invalid(match place.flags().is_secret() {
+                true => format!("expected the JSON of a secret `{ty}`"),
+                false => format!("in the JSON: {error}"),
+            })
         })
     };
-    let absent = match value.reborrow().at(&path) {
-        Ok(mut part) => {
-            return Ok(part.set(decode(part.ty(), part.flags())?).map(|()| String::new())?);
-        }
+    let mut part = root.at(path)?;
+    let absent = match part.read(|part| Ok(decode(part.ty(), part))) {
+        Ok(new) => return part.set(new?),
         Err(error) => error,
     };
-    let key = match path.pop() {
-        Some(Segment::Key(key) | Segment::Field(key)) => key.into_owned(),
-        Some(Segment::Index(key)) => key.to_string(),
-        _ => return Err(absent.into()),
-    };
-    let mut map = value.at(&path).ok().filter(|it| it.kind() == Kind::Map).ok_or(absent)?;
-    map.insert_entry(map.ty().key()?.parse(&key)?, decode(map.ty().element()?, map.flags())?)?;
-    Ok(String::new())
+    let mut path = path.clone();
+    let Some(key) = path.pop().as_ref().and_then(text_of) else { return Err(absent) };
+    let mut map = root.at(&path)?;
+    let (key, new) = map.read(|map| match map.kind() {
+        Kind::Map => Ok((map.ty().key()?.parse(&key)?, decode(map.ty().element()?, map)?)),
+        _ => Err(absent),
+    })?;
+    map.insert_entry(key, new)
 }
 
-fn call(value: ValueMut<'_>, expression: &str) -> Result<String> {
-    const USAGE: &str = "call PATH.METHOD(JSON, ..)";
-    let (mut path, rest) = split_after_path(expression, '(', USAGE)?;
-    let (Some(Segment::Field(name)), Some(given)) = (path.pop(), rest.strip_suffix(')')) else {
-        return Err(format!("expected `{USAGE}`").into());
-    };
-    let mut bound = value.at(&path)?.method(&name)?;
+fn call(receiver: ValueMut<'_>, name: &str, given: &str) -> Result<String, Error> {
+    let mut bound = receiver.method(name)?;
     let method = bound.method();
-    let given: Vec<Raw> =
-        json::from_str(&format!("[{given}]")).map_err(|error| format!("in the JSON: {error}"))?;
+    let given: Vec<Raw> = json::from_str(&format!("[{given}]"))
+        .map_err(|error| invalid(format!("in the JSON: {error}")))?;
     if method.signature().is_async() {
-        return Err(format!("`{method}` cannot be awaited here").into());
+        return Err(invalid(format!("`{method}` cannot be awaited here")));
     } else if given.len() != method.parameters().len() {
-        return Err(format!("wrong number of arguments for `{method}`").into());
+        return Err(invalid(format!("wrong number of arguments for `{method}`")));
     }
     let mut args = Args::new();
     for (parameter, text) in method.parameters().iter().zip(given) {
         let argument = json::from_str_as(parameter.owned_type()?, text.as_str());
-        args.push(argument.map_err(|error| format!("`{parameter}`: {error}"))?);
+        args.push(argument.map_err(|error| invalid(format!("`{parameter}`: {error}")))?);
     }
     Ok(format!("{:?}\n", bound.call(&mut args)?.value()))
 }

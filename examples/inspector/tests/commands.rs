@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::io::Write;
 use std::process::{Command, Stdio};
 
-use rtype::{Reflect, ValueMut};
+use rtype::{Reflect, Registry, ValueMut, assert_deep_eq};
+use rtype_inspector::scene::{self, Scene};
 
 #[derive(Reflect, Clone, Debug, PartialEq)]
 struct Desk {
@@ -42,8 +43,14 @@ fn desk() -> Desk {
 
 fn run(commands: &str) -> (Desk, String) {
     let (mut desk, mut output) = (desk(), Vec::new());
-    rtype_inspector::inspect(ValueMut::of(&mut desk), "", commands.as_bytes(), &mut output)
-        .unwrap();
+    rtype_inspector::inspect(
+        ValueMut::of(&mut desk),
+        &Registry::new(),
+        "",
+        commands.as_bytes(),
+        &mut output,
+    )
+    .unwrap();
     (desk, String::from_utf8(output).unwrap())
 }
 
@@ -123,11 +130,76 @@ fn a_mistake_is_named_and_changes_nothing() {
 #[test]
 fn a_line_that_is_not_utf8_does_not_end_the_run() {
     let (input, mut output) = (&b"get caf\xe9\nget"[..], Vec::new());
-    rtype_inspector::inspect(ValueMut::of(&mut 7), "", input, &mut output).unwrap();
+    rtype_inspector::inspect(ValueMut::of(&mut 7), &Registry::new(), "", input, &mut output)
+        .unwrap();
     assert_eq!(output, b"error: the line is not UTF-8\n7\n");
 }
 
 #[test]
 fn nothing_runs_after_quit() {
     assert_eq!(run("\u{feff}quit\r\nset drawer = null"), (desk(), String::new()));
+}
+
+fn edit(scene: &mut Scene, commands: &str) -> String {
+    let (value, mut output) = (ValueMut::of_static(scene), Vec::new());
+    rtype_inspector::inspect(value, &scene::registry(), "", commands.as_bytes(), &mut output)
+        .unwrap();
+    String::from_utf8(output).unwrap()
+}
+
+const EDITS: &str = r#"set entities[0].components[0].points[1] = {"x": 4, "y": 5, "z": 6}
+set entities[0].components[0].material.roughness = 1
+remove entities[1]
+add entities[0].components = Light
+call entities[0].components[0].scale(2)
+load old-scene.json
+"#;
+
+#[test]
+fn edits_of_a_scene_are_undone_and_redone() {
+    let [mut edited, mut undone, mut redone] = [(); 3].map(|()| scene::sample());
+    let undo = "undo\n".repeat(6);
+    let output = edit(&mut edited, EDITS)
+        + &edit(&mut undone, &format!("{EDITS}{undo}"))
+        + &edit(&mut redone, &format!("{EDITS}{undo}{}", "redo\n".repeat(6)));
+    assert!(!output.contains("error") && !output.contains("no changes"), "{output}");
+    assert_deep_eq!(undone, scene::sample());
+    assert_deep_eq!(redone, edited);
+
+    // The two meshes still share their material.
+    let commands = "set entities[0].components[0].material.roughness = 0
+        get entities[1].components[0].material.roughness";
+    assert!(edit(&mut undone, commands).ends_with("\n0.0\n"));
+}
+
+#[test]
+fn a_new_change_leaves_nothing_to_redo() {
+    assert!(run("set pin = 3\nundo\nset pin = 5\nredo").1.ends_with("there is nothing to redo\n"));
+}
+
+#[test]
+fn no_command_gets_past_the_limits() {
+    for command in [
+        "set entities[2].components[0].power = 101",
+        r#"set entities[2]["components"][0]["power"] = -1"#,
+        r#"set entities[0].components[0].material = {"roughness": 2}"#,
+        "call entities[2].components[0].brighten(10)",
+    ] {
+        let mut scene = scene::sample();
+        let output = edit(&mut scene, command);
+        assert!(output.contains("is out of its limits"), "{command}: {output}");
+        assert_deep_eq!(scene, scene::sample());
+    }
+}
+
+#[test]
+fn an_old_file_is_saved_with_new_names_and_its_unknown_component() {
+    let file = format!("{}/scene.json", env!("CARGO_TARGET_TMPDIR"));
+    let (mut scene, mut again) = (scene::sample(), scene::sample());
+    assert_eq!(edit(&mut scene, &format!("load old-scene.json\nsave {file}")), "loaded\nsaved\n");
+    let saved = std::fs::read_to_string(&file).unwrap();
+    assert!(saved.contains(r#"{"Light":"#) && !saved.contains("Lamp"), "{saved}");
+    assert!(saved.contains(r#"{"Fog":{"density":0.25}}"#), "{saved}");
+    assert_eq!(edit(&mut again, &format!("load {file}")), "loaded\n");
+    assert_deep_eq!(again, scene);
 }
