@@ -26,7 +26,8 @@ pub trait Argument<'a>: Pass<'a> {}
 impl<'a, T: Pass<'a>> Argument<'a> for T {}
 
 /// The arguments of a call whose result may borrow for `'a`: a tuple of up to twelve
-/// [`Argument`]s, an [`Args`], or a `&mut Args`.
+/// [`Argument`]s, an [`Args`], or a `&mut Args`. A `&mut` slice or `Vec` of
+/// [`SendAny`](crate::SendAny) is like a `&mut Args` that can live across an `.await` in any task.
 ///
 /// ```
 /// use rtype::{Args, Value};

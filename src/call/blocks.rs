@@ -25,12 +25,16 @@ no_methods!(
 
 impl<T: ?Sized> NoMethods for T {}
 
-/// A type with a block that has no number.
+pub use self::OneBlockWithoutANumber_NumberTheOthersFrom1To15 as HasMethods;
+
+/// A type with a block that has no number. A second such block is a conflicting impl, and the
+/// name is all of that error that this crate can write.
+#[allow(non_camel_case_types)]
 #[diagnostic::on_unimplemented(
     message = "`{Self}` has no `#[rtype::methods]` block without a number",
     note = "the first block has no number; further ones are `#[rtype::methods(1)]` to `(15)`"
 )]
-pub trait HasMethods {
+pub trait OneBlockWithoutANumber_NumberTheOthersFrom1To15 {
     /// All its blocks, for a derive that does not know their bounds.
     const BLOCKS: &'static [&'static [MethodDef]];
 }

@@ -13,8 +13,11 @@ use core::mem::{ManuallyDrop, transmute};
 use core::pin::Pin;
 
 use super::args::Arguments;
+use super::bind::BindAll;
+use super::described::{Described, Exactly};
 use super::operand::{Operand, outlived};
 use super::signature::{Declaration, InSignature, Passing, Signature};
+use crate::descriptor::attr::Attr;
 use crate::descriptor::behaviour::{Body, FuncShape, MethodDef, Thunk};
 use crate::descriptor::natives::Natives;
 use crate::descriptor::shape::Shape;
@@ -58,7 +61,12 @@ impl MethodDef {
         let thunk = unsafe { transmute::<TypedThunk<Scope>, TypedThunk<()>>(thunk) };
         // SAFETY: function pointers are laid out alike, and it has the type that `Thunk` asks for.
         let thunk = unsafe { Thunk::new(transmute::<TypedThunk<()>, unsafe fn()>(thunk)) };
-        Self { name, docs, signature, thunk }
+        Self { name, docs, signature, attrs: &[], thunk }
+    }
+
+    /// Adds typed attributes.
+    pub const fn with_attrs(self, attrs: &'static [Attr]) -> Self {
+        Self { attrs, ..self }
     }
 
     #[inline(always)]
@@ -89,6 +97,26 @@ impl<'a, 's, Scope: ?Sized> Call<'_, 'a, 's, Scope> {
         unsafe { L::claim(self.operands, result_borrows) }?;
         // SAFETY: they are claimed.
         Ok((self.exit, unsafe { L::take(self.operands) }))
+    }
+
+    /// As [`arguments`](Self::arguments), for parameters whose types need not be `Reflect`.
+    #[inline(always)]
+    pub fn bind<L: BindAll<'a, 's>>(
+        self,
+        mut parameters: L,
+        result_borrows: bool,
+    ) -> Result<(Exit<'a, 's>, L::Items), Error> {
+        // SAFETY: by the invariant.
+        unsafe { parameters.claim(self.operands, result_borrows) }?;
+        // SAFETY: they are claimed.
+        Ok((self.exit, unsafe { parameters.take(self.operands) }))
+    }
+
+    /// Whether the argument at `index` can be passed as it is, for a `T` or else a `&T`.
+    pub fn has<T: ?Sized, How>(&self, index: usize, by_value: bool, ty: Described<T, How>) -> bool {
+        let passing = if by_value { Passing::Value } else { Passing::Ref };
+        // SAFETY: by the invariant.
+        self.operands.get(index).is_some_and(|operand| unsafe { operand.fits(passing, ty.ty()) })
     }
 
     /// As [`arguments`](Self::arguments), for a signature that is known only at run time.
@@ -149,7 +177,8 @@ pub(super) fn invoke_pointer<'a>(
     place: Place<'_, Shared>,
     arguments: impl Arguments<'a>,
 ) -> Result<Owned<'a>, Error> {
-    let Shape::Func(&FuncShape { signature: Some(signature), body: Some(body) }) = *place.shape()
+    let (Shape::Func(&FuncShape { signature: Some(signature), body: Some(body) }), true) =
+        (*place.shape(), place.ty().is_sized())
     else {
         return Err(place.ty().is_not("a function"));
     };
@@ -213,7 +242,7 @@ fn wrong_count(declaration: Declaration<'_>, given: usize, bound: usize) -> Erro
 }
 
 #[cold]
-fn too_few() -> Error {
+pub(super) fn too_few() -> Error {
     error!(TypeMismatch, "the call has too few arguments")
 }
 
@@ -233,7 +262,7 @@ fn blame(mut error: Error, declaration: Declaration<'_>, all: &[Operand], bound:
 
 /// Makes the result of a call.
 #[derive(Clone, Copy)]
-pub struct Exit<'a, 's>(PhantomData<*mut (&'a (), &'s ())>);
+pub struct Exit<'a, 's>(Exactly<(&'a (), &'s ())>);
 
 impl<'a, 's> Exit<'a, 's> {
     /// A result that may borrow from the arguments.
@@ -245,19 +274,44 @@ impl<'a, 's> Exit<'a, 's> {
     /// A result that borrows from none of them, and so is exact.
     #[inline(always)]
     pub fn exact<R: InSignature + 's>(self, result: R) -> Owned<'a> {
+        self.exact_as(result, super::described::reflected())
+    }
+
+    /// As [`borrowed`](Self::borrowed), for a type that need not be `Reflect`.
+    #[inline(always)]
+    pub fn borrowed_as<R: 'a, How>(self, result: R, ty: Described<R, How>) -> Owned<'a> {
         let mut result = ManuallyDrop::new(result);
-        // SAFETY: the value is moved. It outlives `'s`, which is `'static` in every call.
-        unsafe { Owned::relocate(Tag::new(R::DESCRIPTOR, flag::EXACT), (&raw mut result).cast()) }
+        // SAFETY: the value is moved, outlives `'a`, and is what `ty` describes.
+        unsafe { Owned::relocate(Tag::new(ty.descriptor(), 0), (&raw mut result).cast()) }
+    }
+
+    /// As [`exact`](Self::exact), for a type that need not be `Reflect`.
+    #[inline(always)]
+    pub fn exact_as<R: 's, How>(self, result: R, ty: Described<R, How>) -> Owned<'a> {
+        let mut result = ManuallyDrop::new(result);
+        // SAFETY: the value is moved, and is what `ty` describes. It outlives `'s`, which is
+        // `'static` in every call.
+        unsafe { Owned::relocate(Tag::new(ty.descriptor(), flag::EXACT), (&raw mut result).cast()) }
     }
 
     /// The result of an `async` method.
     pub fn future(self, future: impl Future<Output = Owned<'a>> + 'a) -> Owned<'a> {
-        Owned::new(BoxFuture(Box::pin(future)))
+        Owned::new(BoxFuture { future: Box::pin(future), is_send: false })
+    }
+
+    /// The result of an `async` method that is marked `send`.
+    pub fn send_future(self, future: impl Future<Output = Owned<'a>> + Send + 'a) -> Owned<'a> {
+        Owned::new(BoxFuture { future: Box::pin(future), is_send: true })
     }
 }
 
 /// What a call to an `async` method gives.
-pub(crate) struct BoxFuture<'a>(pub(crate) Pin<Box<dyn Future<Output = Owned<'a>> + 'a>>);
+///
+/// Invariant: `is_send` is true only if `future` is `Send`.
+pub(crate) struct BoxFuture<'a> {
+    pub(super) future: Pin<Box<dyn Future<Output = Owned<'a>> + 'a>>,
+    pub(super) is_send: bool,
+}
 
 reflect! {
     impl<'a,> BoxFuture<'a> = Descriptor::opaque::<Self>(name!("rtype", "Future"), Natives::NONE);

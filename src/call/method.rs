@@ -7,7 +7,8 @@ use super::frame::{Call, Receiver, invoke};
 use super::method_set::{Member, MethodSet, unknown};
 use super::signature::{Declaration, Passing, Signature};
 use crate::error::error;
-use crate::{Error, Owned, Type};
+use crate::value::attrs;
+use crate::{Error, Owned, Type, Value};
 
 /// A method or associated function, as a plain function whose first argument is the receiver.
 ///
@@ -58,6 +59,39 @@ impl Method {
     /// ```
     pub fn docs(self) -> Option<&'static str> {
         self.0.def.docs
+    }
+
+    /// Its first `#[reflect(attr = ..)]` of type `T`.
+    ///
+    /// ```
+    /// # use rtype::{Reflect, Type};
+    /// #[derive(Reflect)]
+    /// struct Route(&'static str);
+    /// # #[derive(Reflect)]
+    /// # struct Site;
+    ///
+    /// #[rtype::methods]
+    /// impl Site {
+    ///     #[reflect(attr = Route("/"))]
+    ///     pub fn home(&self) {}
+    /// }
+    ///
+    /// assert_eq!(Type::of::<Site>().method("home")?.attr::<Route>().unwrap().0, "/");
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    pub fn attr<T: 'static>(self) -> Option<&'static T> {
+        attrs::find(self.0.def.attrs)
+    }
+
+    /// Each `#[reflect(attr = ..)]`, in order.
+    ///
+    /// ```
+    #[doc = counter!()]
+    /// assert_eq!(Type::of::<Counter>().method("get")?.attrs().count(), 0);
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    pub fn attrs(self) -> impl Iterator<Item = Value<'static>> + Clone {
+        attrs::list(self.0.def.attrs)
     }
 
     /// How it takes `self`. An associated function does not.

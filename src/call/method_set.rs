@@ -63,6 +63,8 @@ struct Meaning<'e> {
     /// Nothing for a field.
     def: Option<&'static MethodDef>,
     rival: Option<&'e [usize]>,
+    /// The way to the first deeper method of this name.
+    hidden: Option<&'e [usize]>,
 }
 
 fn receiver_of(def: &MethodDef) -> Option<Passing> {
@@ -82,13 +84,15 @@ fn meanings(sources: &[Embedded]) -> BTreeMap<&'static str, Meaning<'_>> {
         for (name, def) in names.chain(fields.map(|field| (field.name(), None))) {
             match meanings.entry(name) {
                 Entry::Vacant(entry) => {
-                    entry.insert(Meaning { source, def, rival: twin.as_deref() });
+                    entry.insert(Meaning { source, def, rival: twin.as_deref(), hidden: None });
                 }
                 Entry::Occupied(entry) => {
                     let first = entry.into_mut();
                     if first.source.via.len() == via.len() && first.source.via != *via {
                         first.def = first.def.or(def);
                         first.rival.get_or_insert(via);
+                    } else if def.is_some() {
+                        first.hidden.get_or_insert(via);
                     }
                 }
             }
@@ -108,7 +112,12 @@ impl MethodSet {
         let sources: Vec<Embedded> = levels(owner).into_iter().flatten().collect();
         let (mut members, mut unpromoted) = (Vec::new(), BTreeMap::new());
         for (name, meaning) in meanings(&sources) {
-            let (Some(def), via) = (meaning.def, &meaning.source.via) else { continue };
+            let (Some(def), via) = (meaning.def, &meaning.source.via) else {
+                let field = spell(owner, &meaning.source.via, name);
+                unpromoted
+                    .extend(meaning.hidden.map(|via| (name, hidden(owner, &field, via, name))));
+                continue;
+            };
             if let Some(reason) = obstacle(owner, def, &meaning) {
                 unpromoted.insert(name, reason);
                 continue;
@@ -149,6 +158,16 @@ impl MethodSet {
     pub(crate) fn unpromoted(&self, name: &str) -> Option<Error> {
         self.unpromoted.get(name).cloned()
     }
+}
+
+/// The error for the method `name` of the type at `via`, which `field` hides.
+fn hidden(owner: Type, field: &str, via: &[usize], name: &str) -> Error {
+    let method = spell(owner, via, name);
+    let receiver = method.rsplit_once('.').map_or("", |(receiver, _)| receiver);
+    error!(
+        NotFound,
+        "the field `{field}` of `{owner}` hides the method `{method}`; step to `{receiver}`, and call it there"
+    )
 }
 
 /// Why a method of an embedded type is not promoted.

@@ -25,13 +25,16 @@ macro_rules! counter {
 }
 
 mod args;
+mod bind;
 mod blocks;
 mod bound;
 mod closure;
+mod described;
 mod errors;
 mod fn_pointer;
 pub(crate) mod frame;
 mod func;
+mod future;
 mod interface;
 mod method;
 mod method_set;
@@ -80,17 +83,20 @@ pub(crate) mod api {
 
 /// What the generated code of this floor needs.
 pub(crate) mod support {
+    pub use alloc::vec::Vec;
     pub use core::marker::{Send, Sync};
 
     #[cfg(feature = "inventory")]
     pub use inventory;
 
+    pub use super::bind::{Gathered, Listed, Optional, Unowned};
     pub use super::blocks::{HasMethods, NoMethods, WantsMethods, has_methods, wants_methods};
-    pub use super::frame::{ByMut, ByRef, ByValue};
+    pub use super::described::{Ask, HasParts, Unfound, Unreflected, reflected};
+    pub use super::frame::ByValue;
     pub use super::interface::{Casts, Concrete, ImplementedBy, Interface, Lacking};
     #[cfg(feature = "inventory")]
     pub use super::registry::Linked;
-    pub use super::signature::{Passing, parameter, signature, slice_parameter};
+    pub use super::signature::{Passing, method_parameter, method_signature, parameter, signature};
     pub use crate::__register as register;
     pub use crate::descriptor::behaviour::{Behaviour, Implementation, InterfaceKey, MethodDef};
 }

@@ -3,6 +3,7 @@
 
 #![allow(unsafe_code)]
 
+use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::marker::PhantomData;
 use core::mem::{self, ManuallyDrop};
@@ -18,7 +19,7 @@ use crate::error::error;
 use crate::types::promotion::behind_pointers;
 use crate::value::flags::Tag;
 use crate::value::place::{Exclusive, Place, Rights, Shared};
-use crate::{Any, Error, Kind, Owned, Reflect, Segment, Type, Value, ValueMut};
+use crate::{Any, Error, Kind, Owned, Reflect, Segment, SendAny, Type, Value, ValueMut};
 
 /// What a call may do with an operand, and later what it did.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -47,6 +48,9 @@ pub struct Operand {
     mode: Mode,
     is_transient: bool,
     is_refused: bool,
+    /// Null, or the raw form of a `Box` of the closure that stands in for a `Func`. The operand
+    /// then leads into it, and [`Settled`] frees it.
+    made: *mut Any,
 }
 
 impl Operand {
@@ -60,7 +64,12 @@ impl Operand {
     pub(crate) fn borrowed<R: Rights>(place: Place<'_, R>) -> Self {
         let mode = if R::EXCLUSIVE { Mode::Exclusive } else { Mode::Shared };
         let (address, tag) = (place.address(), place.tag());
-        Self { address, tag, mode, is_transient: false, is_refused: false }
+        Self { address, tag, mode, is_transient: false, is_refused: false, made: ptr::null_mut() }
+    }
+
+    /// As [`within`](Self::within). A claim may empty `any`, but cannot change its type.
+    fn within_sent(any: &mut SendAny) -> Self {
+        Self { mode: Mode::Within, ..Self::borrowed(Place::of_mut(any)) }
     }
 
     /// The operand is valid for as long as `any` is borrowed.
@@ -85,7 +94,14 @@ impl Operand {
                     None => (unsafe { (pointer.get)(data) }, Mode::Shared),
                 };
                 let tag = tag.target(pointer.target.get());
-                Self { address, tag, mode, is_transient: false, is_refused: false }
+                Self {
+                    address,
+                    tag,
+                    mode,
+                    is_transient: false,
+                    is_refused: false,
+                    made: ptr::null_mut(),
+                }
             }
             _ => whole,
         }
@@ -165,7 +181,35 @@ impl Operand {
             // SAFETY: by the invariant; the other modes are exclusive.
             Passing::Mut => self.lend(unsafe { self.place::<Exclusive>() }, wanted, result_borrows),
         };
+        let adapted = adapted.or_else(|error| {
+            let closure = Value(shared).to_closure(wanted).unwrap_or(Err(error))?;
+            self.stand_in(closure, passing, wanted, result_borrows)
+        });
         adapted.inspect_err(|_| self.is_refused = true)
+    }
+
+    /// Claims `closure` in place of the `Func` that it was made of, which stays with its list.
+    #[cold]
+    fn stand_in(
+        &mut self,
+        closure: Any,
+        passing: Passing,
+        wanted: Type,
+        result_borrows: bool,
+    ) -> Result<(), Error> {
+        if result_borrows && passing != Passing::Value {
+            return Err(error!(
+                Lifetime,
+                "the result may borrow from this `{wanted}`; make one with `Func::into_closure`, and pass a reference to it"
+            ));
+        }
+        let made = Box::into_raw(Box::new(closure));
+        // SAFETY: the box is new, and lives until the call is over.
+        *self = Self { is_transient: true, ..Self::within(unsafe { &mut *made }) };
+        // SAFETY: the operand is new, and a closure is no `Func`, so this does not come here again.
+        let claimed = unsafe { self.adapt(passing, wanted, false) };
+        self.made = made;
+        claimed
     }
 
     fn give(&mut self, place: Place<'_, Shared>, wanted: Type) -> Result<(), Error> {
@@ -203,7 +247,41 @@ impl Operand {
         }
     }
 
-    fn lend<R: Rights>(
+    /// Whether a claim by value or by shared reference would take it without a conversion.
+    ///
+    /// # Safety
+    ///
+    /// As for [`claim`](Self::claim).
+    pub(super) unsafe fn fits(mut self, passing: Passing, wanted: Type) -> bool {
+        // SAFETY: by the invariant.
+        let place = unsafe { self.place::<Shared>() };
+        match passing {
+            Passing::Value => self.give(place, wanted).is_ok(),
+            _ => self.lend(place, wanted, false).is_ok(),
+        }
+    }
+
+    /// Claims it for `gather`, which borrows from it and says whether it met a secret.
+    ///
+    /// # Safety
+    ///
+    /// As for [`claim`](Self::claim), and the operand must be that of a `Call` for `'a`.
+    pub(super) unsafe fn lend_parts<'a, T>(
+        &mut self,
+        result_borrows: bool,
+        gather: impl FnOnce(Value<'a>, &mut bool) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        // SAFETY: by the invariant. If it is transient, the mode below tells `invoke` of the loan.
+        let (value, mut is_secret) = (Value(unsafe { self.place() }), false);
+        let parts = gather(value, &mut is_secret).and_then(|parts| {
+            if result_borrows && self.is_transient { Err(outlived(value.ty())) } else { Ok(parts) }
+        });
+        (self.mode, self.is_refused) = (Mode::Shared, parts.is_err());
+        self.tag = self.tag.secret_if(is_secret);
+        parts
+    }
+
+    pub(super) fn lend<R: Rights>(
         &mut self,
         mut place: Place<'_, R>,
         wanted: Type,
@@ -218,7 +296,10 @@ impl Operand {
             }
             place = place.target()?;
         };
-        place.shared().require_static()?;
+        match wanted.kind() {
+            Kind::Func => place.require_callable()?,
+            _ => place.shared().require_static()?,
+        }
         if result_borrows && self.is_transient {
             return Err(outlived(wanted));
         }
@@ -269,7 +350,7 @@ impl Operand {
     /// The operand must have been claimed by value as a `T`, at lifetimes that may all be
     /// `'static`, and not been taken since.
     #[inline(always)]
-    pub(crate) unsafe fn take<T: Reflect>(&mut self) -> T {
+    pub(crate) unsafe fn take<T>(&mut self) -> T {
         if self.mode == Mode::Held {
             self.mode = Mode::Moved;
             // SAFETY: the list no longer drops it.
@@ -460,6 +541,20 @@ impl<F: FnMut(&[Operand])> Drop for Settled<'_, F> {
     #[inline(always)]
     fn drop(&mut self) {
         (self.settle)(self.operands);
+        if self.operands.iter().any(|operand| !operand.made.is_null()) {
+            self.free_stand_ins();
+        }
+    }
+}
+
+impl<F: FnMut(&[Operand])> Settled<'_, F> {
+    #[cold]
+    fn free_stand_ins(&mut self) {
+        for operand in self.operands.iter_mut().filter(|operand| !operand.made.is_null()) {
+            // SAFETY: by the note on `made`. A result that borrows it has been dropped, since the
+            // operand is transient.
+            drop(unsafe { Box::from_raw(mem::replace(&mut operand.made, ptr::null_mut())) });
+        }
     }
 }
 
@@ -551,5 +646,19 @@ impl<'a, 'v: 'a> PassAll<'a> for Args<'v> {
 impl<'a, 'list: 'a> PassAll<'a> for &'list mut Args<'_> {
     fn with_operands<R>(self, call: impl FnOnce(&mut [Operand]) -> R) -> R {
         self.lend(false, call)
+    }
+}
+
+impl<'a, 'list: 'a> PassAll<'a> for &'list mut [SendAny] {
+    fn with_operands<R>(self, call: impl FnOnce(&mut [Operand]) -> R) -> R {
+        let arguments = self.iter_mut().map(Operand::within_sent);
+        let mut operands: Vec<_> = [Operand::vacant()].into_iter().chain(arguments).collect();
+        call(Settled { operands: &mut operands, settle: |_: &[Operand]| () }.operands)
+    }
+}
+
+impl<'a, 'list: 'a> PassAll<'a> for &'list mut Vec<SendAny> {
+    fn with_operands<R>(self, call: impl FnOnce(&mut [Operand]) -> R) -> R {
+        self.as_mut_slice().with_operands(call)
     }
 }

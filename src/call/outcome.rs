@@ -1,10 +1,6 @@
 //! Taking the result of a call apart.
 
-use alloc::boxed::Box;
-use core::pin::Pin;
-
-use super::frame::BoxFuture;
-use crate::descriptor::{Role, flag};
+use crate::descriptor::Role;
 use crate::{Owned, Type};
 
 impl Type {
@@ -23,7 +19,7 @@ impl Type {
     }
 }
 
-impl<'a> Owned<'a> {
+impl Owned<'_> {
     /// The content of a `Result`. Any other value is `Ok` as it is.
     ///
     /// ```
@@ -42,38 +38,5 @@ impl<'a> Owned<'a> {
         let is_ok = self.value().0.variant_index() == Some(0);
         let content = self.into_only_field()?;
         if is_ok { Ok(content) } else { Err(content) }
-    }
-
-    /// The boxed future that a call to an `async` method gave. Any other value is ready at once,
-    /// so every result can be awaited.
-    ///
-    /// ```
-    /// use std::task::{Context, Poll, Waker};
-    ///
-    /// let mut future = rtype::Owned::new(7u8).into_future();
-    /// let Poll::Ready(seven) = future.as_mut().poll(&mut Context::from_waker(Waker::noop())) else {
-    ///     unreachable!()
-    /// };
-    /// assert_eq!(seven.take::<u8>()?, 7);
-    /// # Ok::<(), rtype::Error>(())
-    /// ```
-    #[allow(clippy::should_implement_trait, reason = "`IntoFuture` leads here")]
-    pub fn into_future(self) -> Pin<Box<dyn Future<Output = Self> + 'a>> {
-        let is_secret = self.tag().has(flag::SECRET);
-        match BoxFuture::out_of(self) {
-            Ok(future) if is_secret => Box::pin(async { future.0.await.secret_if(true) }),
-            Ok(future) => future.0,
-            Err(ready) => Box::pin(core::future::ready(ready)),
-        }
-    }
-}
-
-/// See [`Owned::into_future`].
-impl<'a> IntoFuture for Owned<'a> {
-    type Output = Self;
-    type IntoFuture = Pin<Box<dyn Future<Output = Self> + 'a>>;
-
-    fn into_future(self) -> Self::IntoFuture {
-        self.into_future()
     }
 }

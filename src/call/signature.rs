@@ -1,11 +1,10 @@
 //! Making, reading and printing signatures.
 
 use alloc::string::String;
-use alloc::vec::Vec;
 use core::fmt;
 
-use crate::descriptor::Edge;
 pub use crate::descriptor::signature::{Parameter, Passing, Signature};
+use crate::descriptor::{Descriptor, Edge};
 use crate::error::error;
 use crate::{Error, Kind, Reflect, Type};
 
@@ -23,17 +22,31 @@ impl<T: ?Sized + Reflect> InSignature for T {}
 
 /// The parameter `name`, which is empty if there is none.
 pub const fn parameter<T: ?Sized + InSignature>(name: &'static str, passing: Passing) -> Parameter {
-    Parameter { name, passing, ty: Edge::to::<T>(), vec: None }
+    Parameter { name, passing, ty: Edge::to::<T>(), owned: None }
 }
 
-/// The parameter `name`, a borrowed `[T]`.
-pub const fn slice_parameter<T: InSignature>(name: &'static str, passing: Passing) -> Parameter {
-    Parameter { vec: Some(Edge::to::<Vec<T>>()), ..parameter::<[T]>(name, passing) }
+/// A method's parameter, whose type need not be `Reflect`.
+pub const fn method_parameter(
+    name: &'static str,
+    passing: Passing,
+    ty: fn() -> &'static Descriptor,
+    owned: Option<Edge>,
+) -> Parameter {
+    Parameter { name, passing, ty: Edge::Lazy(ty), owned }
+}
+
+/// A method's signature, whose output need not be `Reflect`.
+pub const fn method_signature(
+    inputs: &'static [Parameter],
+    output: fn() -> &'static Descriptor,
+    is_async: bool,
+) -> Signature {
+    Signature { inputs, output: Edge::Lazy(output), is_async }
 }
 
 impl Parameter {
     pub(crate) const fn new(name: &'static str, passing: Passing, ty: Type) -> Self {
-        Self { name, passing, ty: Edge::Direct(ty.0), vec: None }
+        Self { name, passing, ty: Edge::Direct(ty.0), owned: None }
     }
 
     /// Its name in a method, where a receiver's is `self`. A pattern has none.
@@ -73,7 +86,8 @@ impl Parameter {
     }
 
     /// The type of an owned value that can be passed for it, which is what a decoder should
-    /// make: `String` for `&str`, `Vec<T>` for a method's `&[T]`, and otherwise [`ty`](Self::ty).
+    /// make: `String` for `&str`, and otherwise [`ty`](Self::ty). For a method it is also `Vec<T>`
+    /// for `&[T]`, `Option<String>` for `Option<&str>`, `Vec<String>` for `&[&str]`, and so on.
     ///
     /// ```
     /// # use rtype::Type;
@@ -86,8 +100,8 @@ impl Parameter {
     ///
     /// `Unsupported` for other unsized types.
     pub fn owned_type(self) -> Result<Type, Error> {
-        match (self.ty(), self.vec) {
-            (_, Some(vec)) => Ok(Type(vec.get())),
+        match (self.ty(), self.owned) {
+            (_, Some(owned)) => Ok(Type(owned.get())),
             (ty, _) if ty.is_sized() => Ok(ty),
             (ty, _) if ty.kind() == Kind::Str && self.passing == Passing::Ref => {
                 Ok(Type::of::<String>())

@@ -1,6 +1,9 @@
 //! What a type can do: its methods and interfaces, and the shapes of functions and channels.
 
+use core::task::{Context, Poll};
+
 use super::address::Address;
+use super::attr::Attr;
 use super::signature::Signature;
 use super::{Descriptor, Edge};
 
@@ -12,7 +15,18 @@ pub struct Behaviour {
     /// One list for each `#[rtype::methods]` block.
     pub(crate) blocks: &'static [&'static [MethodDef]],
     pub(crate) implementations: &'static [Option<Implementation>],
+    pub(crate) future: Option<FutureShape>,
 }
+
+/// A boxed future.
+#[derive(Clone, Copy)]
+pub(crate) struct FutureShape {
+    pub(crate) output: Edge,
+    pub(crate) poll: PollFn,
+}
+
+/// Polls a future. If it is ready, `take` becomes the owner of the output at that address.
+type PollFn = unsafe fn(*mut u8, &mut Context<'_>, take: &mut dyn FnMut(*const u8)) -> Poll<()>;
 
 impl Behaviour {
     /// No methods and no interfaces.
@@ -23,7 +37,7 @@ impl Behaviour {
         blocks: &'static [&'static [MethodDef]],
         implementations: &'static [Option<Implementation>],
     ) -> Self {
-        Self { blocks, implementations }
+        Self { blocks, implementations, future: None }
     }
 }
 
@@ -32,6 +46,7 @@ pub struct MethodDef {
     pub(crate) name: &'static str,
     pub(crate) docs: Option<&'static str>,
     pub(crate) signature: Signature,
+    pub(crate) attrs: &'static [Attr],
     pub(crate) thunk: Thunk,
 }
 
@@ -43,7 +58,8 @@ pub(crate) struct Thunk(unsafe fn());
 
 /// The code that calls a function pointer, erased as a [`Thunk`] is.
 ///
-/// Invariant: it is a `call::frame::BodyByPointer`.
+/// Invariant: it is a `call::frame::BodyByPointer`, or for an unsized type a
+/// `fn() -> &'static call::closure::Table`.
 #[derive(Clone, Copy)]
 pub(crate) struct Body(unsafe fn());
 

@@ -46,8 +46,8 @@ pub struct Parameter {
     pub(crate) name: &'static str,
     pub(crate) passing: Passing,
     pub(crate) ty: Edge,
-    /// The `Vec` of a slice's elements, where a macro could name it.
-    pub(crate) vec: Option<Edge>,
+    /// The type that owns what this one borrows, where a macro could name it.
+    pub(crate) owned: Option<Edge>,
 }
 
 /// The inputs and output of a function or method.

@@ -8,7 +8,10 @@ mod allocator;
 #[cfg(feature = "std")]
 mod channels;
 mod closures;
+mod foreign;
 mod functions;
+mod futures;
+mod gathered;
 mod interfaces;
 mod methods;
 mod misuse;

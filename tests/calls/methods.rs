@@ -291,3 +291,82 @@ fn eight_threads_make_the_first_call_at_once() {
         }
     });
 }
+
+#[test]
+fn methods_have_typed_attributes() -> Result<(), Error> {
+    #[derive(Reflect, Debug, PartialEq)]
+    struct Route(&'static str);
+
+    #[rtype::interface]
+    trait Page {
+        #[reflect(attr = Route("/"), attr = 7u8)]
+        #[reflect(attr = Route("/index"))]
+        fn home(&self) {}
+    }
+
+    #[derive(Reflect)]
+    struct Site(#[reflect(embed)] pub Box<dyn Page>);
+
+    #[rtype::methods]
+    impl Site {
+        #[reflect(attr = String::from("admin"))]
+        pub fn close(&self) {}
+    }
+
+    let home = Type::of::<Site>().method("home")?;
+    assert_eq!(
+        (home.attr(), home.attr(), home.attr::<u16>()),
+        (Some(&Route("/")), Some(&7u8), None)
+    );
+    assert!(home.attrs().map(|it| it.ty().name()).eq(["Route", "u8", "Route"]));
+    assert_eq!(Type::of::<Site>().method("close")?.attr::<String>().unwrap(), "admin");
+    Ok(())
+}
+
+#[derive(Reflect)]
+pub struct Events(u8);
+
+#[rtype::methods]
+impl Events {
+    pub fn each(&self, visit: &dyn Fn(i64)) {
+        visit(1);
+        visit(2);
+    }
+
+    pub fn fold(&self, step: &mut dyn FnMut(i64) -> i64, times: u8) -> i64 {
+        (0..times).fold(1, |sum, _| step(sum))
+    }
+
+    pub fn apply(&self, step: Box<dyn Fn(i64) -> i64>) -> i64 {
+        step(4)
+    }
+
+    pub fn find(&self, is_wanted: &dyn Fn(u8) -> bool) -> Option<&u8> {
+        Some(&self.0).filter(|it| is_wanted(**it))
+    }
+}
+
+#[test]
+fn a_func_or_a_closure_is_taken_for_a_callback() -> Result<(), Error> {
+    let (events, sum) = (Value::of(&Events(3)), std::rc::Rc::new(std::cell::Cell::new(0)));
+    let kept = sum.clone();
+    let add = rtype::Func::new(move |n: i64| kept.set(kept.get() + n));
+    events.call("each", (&add,))?;
+    events.call("each", Args::from_iter([add]))?;
+    events.call("each", (&(|n| sum.set(sum.get() + n)) as &dyn Fn(i64),))?;
+    assert_eq!((sum.get(), std::rc::Rc::strong_count(&sum)), (9, 1));
+
+    let kept = sum.clone();
+    let times = rtype::Func::new(move |n: i64| n * kept.get());
+    assert_eq!(events.call("fold", (&times, 2u8))?.take::<i64>()?, 81);
+    assert_fails(events.call("fold", (&times, 'x')), ErrorKind::TypeMismatch, "argument 2");
+    assert_fails(events.call("each", (&times,)), ErrorKind::TypeMismatch, "expected a `fn(i64)`");
+    assert_eq!(events.call("apply", (times,))?.take::<i64>()?, 36);
+    assert_eq!(std::rc::Rc::strong_count(&sum), 1);
+
+    let is_odd = rtype::Func::new(|n: u8| n % 2 == 1);
+    assert_fails(events.call("find", (&is_odd,)), ErrorKind::Lifetime, "`Func::into_closure`");
+    let closure = is_odd.into_closure(events.ty().method("find")?.parameters()[0].ty())?;
+    assert_eq!(events.call("find", (&closure,))?.value().option()?.unwrap().to_u64()?, 3);
+    Ok(())
+}

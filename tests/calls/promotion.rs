@@ -44,7 +44,7 @@ struct Car {
 fn fields_hide_deeper_methods_and_ties_are_ambiguous() {
     let ty = Type::of::<Car>();
     assert_eq!(names(ty.methods()), ["louder"]);
-    assert_fails(ty.method("power"), ErrorKind::NotFound, "no method `power`");
+    assert_fails(ty.method("power"), ErrorKind::NotFound, "hides the method `engine.power`");
     assert_fails(ty.method("run"), ErrorKind::Ambiguous, "`engine.run` or `radio.run`");
     assert_fails(ty.method("scrap"), ErrorKind::Unsupported, "cannot be moved out");
 }
@@ -71,4 +71,30 @@ fn a_private_embedded_field_promotes_no_method() {
 
     assert_eq!(Type::of::<Sealed>().methods().count(), 0);
     assert_fails(Value::of(&Sealed::default()).call("run", ()), ErrorKind::ReadOnly, "engine.run");
+}
+
+#[test]
+fn a_field_that_hides_a_method_is_named() -> Result<(), rtype::Error> {
+    #[derive(Reflect)]
+    struct Report;
+
+    #[rtype::methods]
+    impl Report {
+        pub fn report(&self) -> u8 {
+            1
+        }
+    }
+
+    #[derive(Reflect)]
+    struct Outer {
+        #[reflect(embed)]
+        pub report: Report,
+    }
+
+    let outer = Value::of(&Outer { report: Report });
+    let text = "field `report` of `Outer` hides the method `report.report`; step to `report`";
+    assert_fails(outer.method("report"), ErrorKind::NotFound, text);
+    assert_fails(outer.ty().method("report"), ErrorKind::NotFound, text);
+    assert_eq!(outer.at("report")?.call("report", ())?.take::<u8>()?, 1);
+    Ok(())
 }

@@ -5,7 +5,7 @@ use quote::quote;
 use syn::ext::IdentExt;
 use syn::{Error, ItemTrait, Result, Signature, TraitItem, TypeParamBound, WherePredicate};
 
-use super::method::{Method, take_skip};
+use super::method::{Marks, Method};
 use super::{Options, allowances};
 use crate::root;
 
@@ -31,9 +31,9 @@ fn parse(item: &mut ItemTrait) -> Result<Vec<Method>> {
     }
     for member in &mut item.items {
         match member {
-            TraitItem::Fn(function) => match take_skip(&mut function.attrs) {
-                Ok(false) if !needs_sized_self(&function.sig) => {
-                    methods.push(Method::parse(&function.attrs, &function.sig, None, &[]));
+            TraitItem::Fn(function) => match Marks::take(&mut function.attrs) {
+                Ok(marks) if !marks.is_skipped && !needs_sized_self(&function.sig) => {
+                    methods.push(Method::parse(&function.attrs, marks, &function.sig, None, &[]));
                 }
                 Ok(_) => {}
                 Err(error) => methods.push(Err(error)),
@@ -61,10 +61,12 @@ fn needs_sized_self(signature: &Signature) -> bool {
 }
 
 fn impls(item: &ItemTrait, methods: &[Method], options: &Options) -> TokenStream {
-    let (import, allowances) = (root::import(options.root.as_ref()), allowances());
+    let (import, allowances) = (super::import(options), allowances());
     let ident = &item.ident;
-    let defs: Vec<_> =
-        methods.iter().map(|method| method.expand(&quote!(Self as #ident))).collect();
+    let defs: Vec<_> = methods
+        .iter()
+        .map(|method| method.expand(&quote!(Self as #ident), options.is_send))
+        .collect();
     let docs = crate::attr::docs(&item.attrs).into_iter();
     let attrs = quote!(&[#(__rtype::Attr::Doc(#docs)),*]);
     let forms = [
@@ -82,6 +84,7 @@ fn impls(item: &ItemTrait, methods: &[Method], options: &Options) -> TokenStream
                         __rtype::Name::new(__rtype::module_path!(), #name, &[]),
                     )
                     .with_natives(__rtype::natives!(Self))
+                    .with_threads(__rtype::threads!(Self))
                     .with_attrs(#attrs)
                     .with_behaviour(&__rtype::Behaviour::new(&[&[#(#defs),*]], &[]));
                 const BORROWS: __rtype::bool = true;

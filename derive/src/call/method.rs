@@ -1,25 +1,44 @@
 //! One method: what its signature says, and the table entry that calls it.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::visit_mut::{self, VisitMut};
 use syn::{
-    Attribute, Error, FnArg, Ident, Lifetime, Pat, Path, ReceiverKind, Result, ReturnType, Safety,
-    Signature, Type, parse_quote,
+    Attribute, Error, Expr, FnArg, Ident, Lifetime, Pat, Path, ReceiverKind, Result, ReturnType,
+    Safety, Signature, Type, parse_quote,
 };
 
-/// Removes the `#[reflect(..)]` attributes, and says whether the method is skipped.
-pub fn take_skip(attributes: &mut Vec<Attribute>) -> Result<bool> {
-    let ours: Vec<Attribute> =
-        attributes.extract_if(.., |attribute| attribute.path().is_ident("reflect")).collect();
-    for attribute in &ours {
-        attribute.parse_nested_meta(|meta| match meta.path.is_ident("skip") {
-            true => Ok(()),
-            false => Err(meta.error("a method takes only `#[reflect(skip)]`")),
-        })?;
+use super::describe::{self, bare, local};
+use super::gather::{self, Gather};
+
+/// What the `#[reflect(..)]` attributes of a method say.
+#[derive(Default)]
+pub struct Marks {
+    pub is_skipped: bool,
+    send: Option<Path>,
+    attrs: Vec<Expr>,
+}
+
+impl Marks {
+    /// Removes those attributes.
+    pub fn take(attributes: &mut Vec<Attribute>) -> Result<Self> {
+        let ours: Vec<Attribute> =
+            attributes.extract_if(.., |attribute| attribute.path().is_ident("reflect")).collect();
+        let mut marks = Self::default();
+        for attribute in &ours {
+            attribute.parse_nested_meta(|meta| {
+                match meta.path.get_ident().map(Ident::to_string).as_deref() {
+                    Some("skip") => marks.is_skipped = true,
+                    Some("send") => marks.send = Some(meta.path),
+                    Some("attr") => marks.attrs.push(meta.value()?.parse()?),
+                    _ => return Err(meta.error("a method takes `skip`, `send` and `attr = ..`")),
+                }
+                Ok(())
+            })?;
+        }
+        Ok(marks)
     }
-    Ok(!ours.is_empty())
 }
 
 fn refuse(tokens: impl ToTokens, what: &str) -> Error {
@@ -36,11 +55,24 @@ enum Passing {
     Value,
 }
 
+impl Passing {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Ref => "Ref",
+            Self::Mut => "Mut",
+            Self::Value => "Value",
+        }
+    }
+}
+
 struct Input {
     name: String,
     passing: Passing,
     /// Without the reference that `passing` stands for.
     ty: Type,
+    gather: Option<Gather>,
+    /// Whether `ty` was written with a lifetime that the method declares.
+    names_lifetime: bool,
 }
 
 /// A method that can be reflected.
@@ -48,11 +80,12 @@ pub struct Method {
     ident: Ident,
     conditions: Vec<Attribute>,
     docs: Option<String>,
+    marks: Marks,
     inputs: Vec<Input>,
     output: Type,
     is_async: bool,
     /// Whether the result borrows from no argument. The compiler checks that.
-    is_exact: bool,
+    borrows_no_argument: bool,
 }
 
 /// Rewrites the types of a signature so that they can stand outside it, and notes what they mention.
@@ -84,15 +117,25 @@ impl Lifter<'_> {
     }
 
     fn input(&mut self, name: String, ty: &Type) -> Input {
-        match ty {
-            Type::Group(group) => self.input(name, &group.elem),
-            Type::Paren(paren) => self.input(name, &paren.elem),
+        let (passing, written, is_named) = match bare(ty) {
             Type::Reference(reference) if self.is_per_call(reference.lifetime.as_ref()) => {
                 let passing = reference.mutability.map_or(Passing::Ref, |_| Passing::Mut);
-                Input { name, passing, ty: self.lift(&reference.elem) }
+                let is_named = reference.lifetime.as_ref().is_some_and(|it| it.ident != "_");
+                (passing, &*reference.elem, is_named)
             }
-            _ => Input { name, passing: Passing::Value, ty: self.lift(ty) },
-        }
+            ty => (Passing::Value, ty, false),
+        };
+        let ty = self.lift(written);
+        // What is gathered behind a reference ends with the call, so the result must not name that.
+        let gather = Gather::of(&ty).filter(|_| passing != Passing::Mut && !is_named);
+        // Only the gathered references themselves can be as short as the call.
+        let gather = gather.filter(|gather| {
+            self.borrows = false;
+            self.lift(gather.target());
+            !self.borrows
+        });
+        let names_lifetime = gather::names_own_lifetime(self.signature, written);
+        Input { name, passing, ty, gather, names_lifetime }
     }
 
     fn argument(&mut self, argument: &FnArg) -> Result<Input> {
@@ -174,12 +217,17 @@ impl VisitMut for Lifter<'_> {
 impl Method {
     pub fn parse(
         attributes: &[Attribute],
+        marks: Marks,
         signature: &Signature,
         of_trait: Option<&Path>,
         type_params: &[Ident],
     ) -> Result<Self> {
         if let Safety::Unsafe(token) = &signature.safety {
             return Err(refuse(token, "an `unsafe` method"));
+        }
+        if let Some(send) = marks.send.as_ref().filter(|_| signature.asyncness.is_none()) {
+            let message = "`send` is for an `async` method; a boxed future says `+ Send` itself";
+            return Err(Error::new_spanned(send, message));
         }
         let mut generics = signature.generics.params.iter();
         if let Some(param) = generics.find(|it| !matches!(it, syn::GenericParam::Lifetime(_))) {
@@ -200,69 +248,138 @@ impl Method {
         };
         let (borrows, may_be_static) = (lifter.borrows, lifter.may_be_static);
         let inputs = signature.inputs.iter().map(|argument| lifter.argument(argument));
-        let inputs = inputs.collect::<Result<Vec<Input>>>()?;
-        // A path can hide an elided lifetime, as `Cow<str>` does; then its descriptor decides.
-        let lends = inputs.iter().any(|input| input.passing != Passing::Value);
+        let mut inputs = inputs.collect::<Result<Vec<Input>>>()?;
+        // A named lifetime may be tied to one that is longer than the call.
+        if gather::has_outer_bounds(signature)
+            || inputs.iter().any(|input| input.names_lifetime && input.gather.is_none())
+        {
+            inputs.iter_mut().filter(|it| it.names_lifetime).for_each(|it| it.gather = None);
+        }
         lifter.error.map_or(Ok(()), Err)?;
         Ok(Self {
             ident: signature.ident.clone(),
             conditions: attributes.iter().filter(|it| it.path().is_ident("cfg")).cloned().collect(),
             docs: crate::attr::docs(attributes),
+            marks,
             inputs,
             output,
             is_async: signature.asyncness.is_some(),
-            is_exact: !lends || !borrows && may_be_static,
+            borrows_no_argument: !borrows && may_be_static,
         })
     }
 
     /// The `MethodDef`, for a function that is reached as `<#owner>::name`.
-    pub fn expand(&self, owner: &TokenStream) -> TokenStream {
-        let Self { ident, conditions, output, is_async, .. } = self;
+    pub fn expand(&self, owner: &TokenStream, all_are_send: bool) -> TokenStream {
+        let Self { ident, conditions, is_async, .. } = self;
         let name = ident.unraw().to_string();
         let docs = self.docs.as_ref().map_or(quote!(None), |docs| quote!(Some(#docs)));
-        let local = |name: &str| Ident::new(&format!("__rtype_{name}"), Span::mixed_site());
-        let (call, exit, future) = (local("call"), local("exit"), local("future"));
+        let attrs = self.marks.attrs.iter().map(crate::expand::attrs::typed);
+        let parameters = self.inputs.iter().map(Input::parameter);
+        let (call, output, described) =
+            (local("call"), local("output"), describe::output(&self.output));
 
-        let (mut parameters, mut bindings) = (Vec::new(), Vec::new());
-        let (mut list, mut pattern) = (quote!(()), quote!(()));
-        for (position, Input { name, passing, ty }) in self.inputs.iter().enumerate().rev() {
-            let passing = match passing {
-                Passing::Ref => format_ident!("Ref"),
-                Passing::Mut => format_ident!("Mut"),
-                Passing::Value => format_ident!("Value"),
-            };
-            let (marker, binding) = (format_ident!("By{passing}"), local(&position.to_string()));
-            let describe = match ty {
-                Type::Slice(syn::TypeSlice { elem, .. }) => quote!(slice_parameter::<#elem>),
-                _ => quote!(parameter::<#ty>),
-            };
-            parameters.insert(0, quote!(__rtype::#describe(#name, __rtype::Passing::#passing)));
-            list = quote!((__rtype::#marker<#ty>, #list));
-            pattern = quote!((#binding, #pattern));
-            bindings.insert(0, binding);
-        }
-
-        let invocation = quote_spanned!(ident.span()=> <#owner>::#ident(#(#bindings),*));
-        let wrap = if self.is_exact { quote!(exact) } else { quote!(borrowed) };
-        let (result_borrows, result) = match is_async {
-            true => (
-                quote!(true),
-                quote!({ let #future = #invocation; #exit.future(async move { #exit.#wrap(#future.await) }) }),
-            ),
-            false if self.is_exact => (quote!(false), quote!(#exit.#wrap(#invocation))),
-            false => (quote!(<__rtype::Probe<#output>>::BORROWS), quote!(#exit.#wrap(#invocation))),
+        // An argument that has the very type of its parameter is passed as it is.
+        let fits = self.inputs.iter().enumerate().filter(|(_, input)| input.gather.is_some());
+        let fits = fits.map(|(index, input)| {
+            let (by_value, ty) = (input.passing == Passing::Value, describe::input(&input.ty));
+            quote!(#call.has(#index, #by_value, #ty))
+        });
+        let is_send = all_are_send || self.marks.send.is_some();
+        let body = |gathers| {
+            let body = self.body(owner, gathers, is_send);
+            quote!({ let #output = #described; #body })
+        };
+        let body = match &fits.collect::<Vec<_>>()[..] {
+            [] => body(false),
+            fits => {
+                let (plain, gathering) = (body(false), body(true));
+                quote!(if #(#fits)&&* #plain else #gathering)
+            }
         };
         quote! {
             #(#conditions)*
             __rtype::MethodDef::new::<Self>(
                 #name,
                 __rtype::#docs,
-                __rtype::signature::<#output>(const { &[#(#parameters),*] }, #is_async),
-                |#call| {
-                    let (#exit, #pattern) = #call.arguments::<#list>(#result_borrows)?;
-                    __rtype::Ok(#result)
-                },
+                __rtype::method_signature(
+                    const { &[#(#parameters),*] },
+                    || (#described).descriptor(),
+                    #is_async,
+                ),
+                |#call| #body,
             )
+            .with_attrs(&[#(__rtype::Attr::#attrs),*])
         }
+    }
+
+    /// The statements that take the arguments, call the method and wrap its result.
+    fn body(&self, owner: &TokenStream, gathers: bool, is_send: bool) -> TokenStream {
+        let (call, exit, output) = (local("call"), local("exit"), local("output"));
+        let (mut list, mut pattern, mut arguments) = (quote!(()), quote!(()), Vec::new());
+        // A gathered slice is a local `Vec`.
+        let mut lends_a_local = false;
+        for (position, input) in self.inputs.iter().enumerate().rev() {
+            let binding = local(&position.to_string());
+            let gather = input.gather.as_ref().filter(|_| gathers).map(Gather::expand);
+            let borrow = (gather.is_some() && input.passing == Passing::Ref).then(|| quote!(&));
+            let parameter =
+                gather.map_or_else(|| input.passed(), |it| quote!(__rtype::Gathered::new(#it)));
+            lends_a_local |= borrow.is_some();
+            list = quote!((#parameter, #list));
+            pattern = quote!((#binding, #pattern));
+            arguments.insert(0, quote!(#borrow #binding));
+        }
+
+        let ident = &self.ident;
+        let invocation = quote_spanned!(ident.span()=> <#owner>::#ident(#(#arguments),*));
+        // A path can hide an elided lifetime, as `Cow<str>` does; then its descriptor decides.
+        let lends = gathers || self.inputs.iter().any(|input| input.passing != Passing::Value);
+        let is_exact = !lends || self.borrows_no_argument;
+        let wrap = if is_exact { quote!(exact_as) } else { quote!(borrowed_as) };
+        let (result_borrows, result) = match self.is_async {
+            true => {
+                let future = local("future");
+                let (before, future) = match lends_a_local {
+                    true => (quote!(), invocation),
+                    false => (quote!(let #future = #invocation;), quote!(#future)),
+                };
+                let boxed = if is_send { "send_future" } else { "future" };
+                let boxed = Ident::new(boxed, ident.span());
+                let awaited = quote!(async move { #exit.#wrap(#future.await, #output) });
+                (quote!(true), quote!({ #before #exit.#boxed(#awaited) }))
+            }
+            false => (
+                if is_exact { quote!(false) } else { quote!(#output.borrows()) },
+                quote!(#exit.#wrap(#invocation, #output)),
+            ),
+        };
+        quote! {
+            let (#exit, #pattern) = #call.bind(#list, #result_borrows)?;
+            __rtype::Ok(#result)
+        }
+    }
+}
+
+impl Input {
+    /// The `Parameter` that describes it.
+    fn parameter(&self) -> TokenStream {
+        let (name, ty, described) = (&self.name, &self.ty, describe::input(&self.ty));
+        let passing = format_ident!("{}", self.passing.name());
+        let borrower = match (bare(ty), self.gather.is_some()) {
+            (Type::Slice(syn::TypeSlice { elem, .. }), true) => Some(quote!(__rtype::Vec<#elem>)),
+            (Type::Slice(_), false) => Some(quote!(&#ty)),
+            (_, gathers) => gathers.then(|| quote!(#ty)),
+        };
+        let owner = borrower.map_or(quote!(__rtype::None), |ty| quote!(<__rtype::Ask<#ty>>::OWNER));
+        quote! {
+            __rtype::method_parameter(#name, __rtype::Passing::#passing, || (#described).descriptor(), #owner)
+        }
+    }
+
+    /// The value that takes its argument as it is.
+    fn passed(&self) -> TokenStream {
+        let described = describe::input(&self.ty);
+        let by = format_ident!("by_{}", self.passing.name().to_lowercase());
+        quote!((#described).#by())
     }
 }

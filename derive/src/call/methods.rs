@@ -5,9 +5,8 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Error, Ident, ImplItem, ItemImpl, LitInt, Result, Visibility, parse_quote};
 
-use super::method::{Method, take_skip};
+use super::method::{Marks, Method};
 use super::{Options, allowances};
-use crate::root;
 
 /// The highest number that a block can have.
 const LAST_BLOCK: usize = 15;
@@ -31,9 +30,10 @@ fn parse(block: &mut ItemImpl) -> Result<Vec<Method>> {
     for item in &mut block.items {
         let ImplItem::Fn(function) = item else { continue };
         let is_exported = of_trait.is_some() || matches!(function.vis, Visibility::Public(_));
-        match take_skip(&mut function.attrs) {
-            Ok(false) if is_exported => {
-                methods.push(Method::parse(&function.attrs, &function.sig, of_trait, &type_params));
+        match Marks::take(&mut function.attrs) {
+            Ok(marks) if is_exported && !marks.is_skipped => {
+                let (attributes, signature) = (&function.attrs, &function.sig);
+                methods.push(Method::parse(attributes, marks, signature, of_trait, &type_params));
             }
             Ok(_) => {}
             Err(error) => methods.push(Err(error)),
@@ -50,7 +50,7 @@ fn block_name(number: &LitInt) -> Result<Ident> {
 }
 
 fn table(block: &ItemImpl, methods: &[Method], options: Options) -> Result<TokenStream> {
-    let (import, allowances) = (root::import(options.root.as_ref()), allowances());
+    let (import, allowances) = (super::import(&options), allowances());
     let ty = &block.self_ty;
     let mut generics = block.generics.clone();
     for param in type_params(block) {
@@ -62,7 +62,7 @@ fn table(block: &ItemImpl, methods: &[Method], options: Options) -> Result<Token
         Some((path, _)) => quote!(Self as #path),
         None => quote!(Self),
     };
-    let defs = methods.iter().map(|method| method.expand(&owner));
+    let defs = methods.iter().map(|method| method.expand(&owner, options.is_send));
     let defs = quote!(&[#(#defs),*]);
     // Without the request, bounds that the derive does not know would hide the block in silence.
     let request = is_generic(ty).then(|| quote_spanned!(ty.span()=> wants_methods::<#ty>()));

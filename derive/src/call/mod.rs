@@ -1,5 +1,7 @@
 //! The attribute macros: `#[methods]` and `#[interface]`.
 
+mod describe;
+mod gather;
 pub mod interface;
 mod method;
 pub mod methods;
@@ -8,11 +10,17 @@ use proc_macro2::TokenStream;
 use syn::parse::{ParseStream, Parser};
 use syn::{LitInt, Path, Token};
 
+mod keyword {
+    syn::custom_keyword!(send);
+}
+
 /// What stands in the attribute's parentheses.
 #[derive(Default)]
 struct Options {
     number: Option<LitInt>,
     root: Option<Path>,
+    /// Whether the future of each `async` method is `Send`.
+    is_send: bool,
 }
 
 impl Options {
@@ -25,14 +33,25 @@ impl Options {
                 } else if input.parse::<Option<Token![crate]>>()?.is_some() {
                     input.parse::<Token![=]>()?;
                     options.root = Some(input.parse()?);
+                } else if input.parse::<Option<keyword::send>>()?.is_some() {
+                    options.is_send = true;
                 } else {
-                    return Err(input.error("expected a block's number, or `crate = path`"));
+                    return Err(input.error("expected a block's number, `send`, or `crate = path`"));
                 }
                 input.parse::<Option<Token![,]>>()?;
             }
             Ok(options)
         };
         parser.parse2(tokens)
+    }
+}
+
+/// Brings the support module into scope, with the traits that answer questions about signatures.
+fn import(options: &Options) -> TokenStream {
+    let import = crate::root::import(options.root.as_ref());
+    quote::quote! {
+        #import
+        use __rtype::{HasParts as _, Unfound as _, Unowned as _, Unreflected as _};
     }
 }
 

@@ -13,6 +13,8 @@ impl Service {
     pub fn conditional(&self, #[cfg(any())] _: u8) {}
     #[reflect(open)]
     pub fn marked(&self) {}
+    #[reflect(send)]
+    pub fn at_once(&self) {}
 }
 
 #[rtype::methods(16)]

@@ -1,0 +1,10 @@
+#[derive(rtype::Reflect)]
+struct Twice;
+
+#[rtype::methods]
+impl Twice {}
+
+#[rtype::methods]
+impl Twice {}
+
+fn main() {}
