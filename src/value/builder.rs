@@ -1,18 +1,21 @@
 //! Making a value of a type that is known only at run time.
 
+mod finish;
+mod in_order;
+mod location;
+
 use alloc::boxed::Box;
-use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
-use super::build::assemble::{closed, private_field};
-use super::build::slot::{Filled, Slot};
+use self::finish::Mode;
+pub use self::in_order::{Blank, Built};
+use self::location::Location;
+use super::build::assemble::private_field;
 use super::flags::Tag;
-use crate::descriptor::attr::find_attr;
 use crate::descriptor::flag;
-use crate::descriptor::record::Record;
 use crate::error::error;
 use crate::types::field::{Selector, empty_index_path};
-use crate::{Any, Error, Field, FieldKey, Kind, Reflect, Segment, Type, ValueMut, Variant};
+use crate::{Any, Error, Field, FieldKey, Kind, Reflect, Segment, Type, Variant};
 
 /// Building and dropping recurse once for each level.
 const DEEPEST: usize = 256;
@@ -22,6 +25,10 @@ const DEEPEST: usize = 256;
 /// What is left out takes its default: the field's `default` attribute, else its value in the
 /// struct's own `Default`, else its type's default. Validators run on what is built. The parts of
 /// a collection, option or pointer take the place of a whole value that was set before.
+///
+/// [`build_strict`](Self::build_strict) refuses a missing field. Every error has the path from the
+/// outermost builder. A decoder that has the parts in order is quicker with
+/// [`in_order`](Self::in_order).
 ///
 /// ```
 /// use rtype::{Builder, Reflect, Type};
@@ -39,17 +46,21 @@ const DEEPEST: usize = 256;
 pub struct Builder {
     tag: Tag,
     depth: usize,
+    location: Location,
     content: Content,
 }
 
 enum Content {
     Unset,
     Whole(Any),
-    Fields(Base, BTreeMap<usize, Builder>),
+    Fields(Base, Given),
     Elements(Vec<Builder>),
-    Entries(Vec<(Any, Builder)>),
+    Entries(Vec<(Any, Segment, Builder)>),
     Inner(Box<Builder>),
 }
+
+/// The builders of the fields that were asked for, by index.
+type Given = Vec<Option<Builder>>;
 
 /// What a builder's fields are put into.
 enum Base {
@@ -92,13 +103,12 @@ impl Outline<'_> {
         self.ty.select(record, key)
     }
 
-    fn enter(&mut self, index: usize) -> Result<Field, Error> {
-        let field = self.choose(Selector::Index(index))?;
+    fn enter(&mut self, field: Field) -> Result<Field, Error> {
         if !field.is_exported() {
             return Err(private_field(self.ty, field.def));
         }
         let given = self.given.and_then(|builder| match &builder.content {
-            Content::Fields(_, fields) => fields.get(&index),
+            Content::Fields(_, fields) => fields.get(field.index())?.as_ref(),
             _ => None,
         });
         *self = Self { ty: field.ty(), depth: deeper(self.depth)?, given }.unwrapped();
@@ -106,9 +116,14 @@ impl Outline<'_> {
     }
 }
 
+#[inline(always)]
 fn deeper(depth: usize) -> Result<usize, Error> {
-    let too_deep = || error!(TooDeep, "a builder nests at most {DEEPEST} levels deep");
-    (depth < DEEPEST).then_some(depth + 1).ok_or_else(too_deep)
+    if depth < DEEPEST { Ok(depth + 1) } else { Err(too_deep()) }
+}
+
+#[cold]
+fn too_deep() -> Error {
+    error!(TooDeep, "a builder nests at most {DEEPEST} levels deep")
 }
 
 /// Switches a builder's content to `$variant` if it is anything else, and gives its parts.
@@ -136,7 +151,8 @@ impl Builder {
     /// # Ok::<(), rtype::Error>(())
     /// ```
     pub fn new(ty: Type) -> Self {
-        Self { tag: Tag::new(ty.0, flag::EXACT), depth: 0, content: Content::Unset }
+        let tag = Tag::new(ty.0, flag::EXACT);
+        Self { tag, depth: 0, location: Location::default(), content: Content::Unset }
     }
 
     /// The type that it makes.
@@ -164,9 +180,10 @@ impl Builder {
     ///
     /// # Errors
     ///
-    /// As for [`ValueMut::set`].
+    /// As for [`ValueMut::set`](crate::ValueMut::set).
     pub fn set<T: Reflect + 'static>(&mut self, value: T) -> Result<(), Error> {
-        self.content = Content::Whole(Any::build(self.ty(), |slot| slot.write(value))?);
+        let whole = Any::build(self.ty(), |slot| slot.write(value));
+        self.content = Content::Whole(self.located(whole)?);
         Ok(())
     }
 
@@ -183,10 +200,10 @@ impl Builder {
     ///
     /// # Errors
     ///
-    /// As for [`ValueMut::set_parsed`].
+    /// As for [`ValueMut::set_parsed`](crate::ValueMut::set_parsed).
     pub fn set_parsed(&mut self, text: &str) -> Result<(), Error> {
-        self.content =
-            Content::Whole(self.ty().parse(text).map_err(|error| self.tag.redact(error))?);
+        let whole = self.ty().parse(text).map_err(|error| self.tag.redact(error));
+        self.content = Content::Whole(self.located(whole)?);
         Ok(())
     }
 
@@ -205,9 +222,9 @@ impl Builder {
     ///
     /// As for [`Type::variant`].
     pub fn variant(&mut self, key: impl FieldKey) -> Result<&mut Self, Error> {
-        let variant = self.ty().variant(key)?;
+        let variant = self.located(self.ty().variant(key))?;
         if !matches!(self.content, Content::Fields(Base::Variant(chosen), _) if chosen == variant) {
-            self.content = Content::Fields(Base::Variant(variant), BTreeMap::new());
+            self.content = Content::Fields(Base::Variant(variant), Given::new());
         }
         Ok(self)
     }
@@ -230,18 +247,39 @@ impl Builder {
     ///
     /// As for [`Type::field`], and `ReadOnly` if it is private.
     pub fn field(&mut self, key: impl FieldKey) -> Result<&mut Self, Error> {
-        let path = match key.selector() {
-            Selector::Path(path) => path.to_vec(),
-            key => self.outline().choose(key)?.index_path(),
-        };
-        // The first walk changes nothing, so that an error leaves the builder as it was.
+        self.select(key.selector())
+    }
+
+    fn select(&mut self, key: Selector<'_>) -> Result<&mut Self, Error> {
+        if let Selector::Path(path) = key {
+            return self.follow(path);
+        }
         let mut outline = self.outline();
-        let fields =
-            path.iter().map(|&index| outline.enter(index)).collect::<Result<Vec<_>, _>>()?;
-        if fields.is_empty() {
-            return Err(empty_index_path());
+        let field = self.located(outline.choose(key))?;
+        if !field.via.is_empty() {
+            return self.follow(&field.index_path());
+        }
+        self.located(outline.enter(field))?;
+        self.own_field(field)
+    }
+
+    fn follow(&mut self, path: &[usize]) -> Result<&mut Self, Error> {
+        if path.is_empty() {
+            return self.located(Err(empty_index_path()));
+        }
+        // The first walk changes nothing, so that an error leaves the builder as it was.
+        let (mut outline, mut fields) = (self.outline(), Vec::<Field>::new());
+        for &index in path {
+            let field = outline.choose(Selector::Index(index)).and_then(|next| outline.enter(next));
+            let walked = fields.iter().map(|field| Segment::field(field.name()));
+            fields.push(self.located(field.map_err(|error| error.within_all(walked)))?);
         }
         fields.into_iter().try_fold(self, Self::own_field)
+    }
+
+    #[inline]
+    fn located<T>(&self, result: Result<T, Error>) -> Result<T, Error> {
+        result.map_err(|error| self.location.blame(error))
     }
 
     fn outline(&self) -> Outline<'_> {
@@ -252,7 +290,7 @@ impl Builder {
         while wraps(self.ty()) {
             self = self.inner()?;
         }
-        let part = self.part(self.tag.field(field.def))?;
+        let part = self.part(self.tag.field(field.def), Some(Segment::field(field.name())))?;
         let base = match core::mem::replace(&mut self.content, Content::Unset) {
             Content::Whole(value) => Base::Whole(value),
             content => {
@@ -260,8 +298,11 @@ impl Builder {
                 Base::Default
             }
         };
-        let fields = content!(self, Content::Fields(_, fields) => fields, else Content::Fields(base, BTreeMap::new()));
-        Ok(fields.entry(field.index()).or_insert(part))
+        let fields = content!(self, Content::Fields(_, fields) => fields, else Content::Fields(base, Given::new()));
+        if fields.len() <= field.index() {
+            fields.resize_with(field.index() + 1, || None);
+        }
+        Ok(fields[field.index()].get_or_insert(part))
     }
 
     /// The builder of one more element of an array, list, set or owned slice.
@@ -282,11 +323,15 @@ impl Builder {
         let ty = self.ty();
         let sequence = ty.held().filter(|target| target.kind() == Kind::Slice).unwrap_or(ty);
         if !matches!(sequence.kind(), Kind::Array | Kind::Slice | Kind::List | Kind::Set) {
-            return Err(ty.is_not("a sequence or set"));
+            return self.located(Err(ty.is_not("a sequence or set")));
         }
-        let part = self.part(self.tag.element(sequence.element()?.0))?;
+        let index = match &self.content {
+            Content::Elements(elements) => elements.len(),
+            _ => 0,
+        };
+        let part =
+            self.part(self.tag.element(sequence.element()?.0), Some(Segment::Index(index)))?;
         let elements = content!(self, Content::Elements(elements) => elements, else Content::Elements(Vec::new()));
-        let index = elements.len();
         elements.push(part);
         Ok(&mut elements[index])
     }
@@ -308,15 +353,16 @@ impl Builder {
     /// `TypeMismatch` for other kinds or another type of key, and `TooDeep` past 256 levels.
     pub fn entry<K: Reflect + 'static>(&mut self, key: K) -> Result<&mut Self, Error> {
         if self.ty().kind() != Kind::Map {
-            return Err(self.ty().is_not("a map"));
+            return self.located(Err(self.ty().is_not("a map")));
         }
-        let key = Any::build(self.ty().key()?, |slot| slot.write(key))?;
-        let part = self.part(self.tag.element(self.ty().element()?.0))?;
+        let key = self.located(Any::build(self.ty().key()?, |slot| slot.write(key)))?;
+        let step = key.value().0.secret_if(self.tag.has(flag::SECRET)).as_segment();
+        let part = self.part(self.tag.element(self.ty().element()?.0), Some(step.clone()))?;
         let entries =
             content!(self, Content::Entries(entries) => entries, else Content::Entries(Vec::new()));
         let index = entries.len();
-        entries.push((key, part));
-        Ok(&mut entries[index].1)
+        entries.push((key, step, part));
+        Ok(&mut entries[index].2)
     }
 
     /// The builder of an option's payload, a pointer's target or a cell's content.
@@ -335,14 +381,16 @@ impl Builder {
     /// `TypeMismatch` for other kinds, and `TooDeep` past 256 levels.
     pub fn inner(&mut self) -> Result<&mut Self, Error> {
         if !wraps(self.ty()) {
-            return Err(self.ty().is_not("an option, pointer or cell"));
+            return self.located(Err(self.ty().is_not("an option, pointer or cell")));
         }
-        let part = self.part(self.tag.element(self.ty().element()?.0))?;
+        let part = self.part(self.tag.element(self.ty().element()?.0), None)?;
         Ok(content!(self, Content::Inner(inner) => inner, else Content::Inner(Box::new(part))))
     }
 
-    fn part(&self, tag: Tag) -> Result<Self, Error> {
-        Ok(Self { tag, depth: deeper(self.depth)?, content: Content::Unset })
+    #[inline]
+    fn part(&mut self, tag: Tag, step: Option<Segment>) -> Result<Self, Error> {
+        let depth = self.located(deeper(self.depth))?;
+        Ok(Self { tag, depth, location: self.location.part(step), content: Content::Unset })
     }
 
     /// Makes the value.
@@ -359,126 +407,31 @@ impl Builder {
     /// With the path of the part at fault: `Unsupported` if one that is left out has no default,
     /// `ReadOnly` if a struct has private fields and no `Default`, or `Invalid` from a validator.
     pub fn build(self) -> Result<Any, Error> {
-        Any::build(self.ty(), |slot| self.fill(slot))
+        Any::build(self.ty(), |slot| self.fill(slot, Mode::new(false)))
     }
 
-    fn fill(self, slot: Slot<'_>) -> Result<Filled<'_>, Error> {
-        let ty = slot.ty();
-        match self.content {
-            Content::Unset => unset(slot),
-            Content::Whole(value) => slot.write(value),
-            Content::Inner(inner) => slot.around(|slot| inner.fill(slot)),
-            Content::Fields(Base::Variant(variant), fields) => {
-                fill_fields(slot.variant(variant.index())?, &variant.def.record, fields)
-            }
-            Content::Fields(Base::Whole(whole), fields) => {
-                let mut value = slot.write(whole)?;
-                overwrite_fields(value.value_mut(), fields, LeftOut::Kept).map(|()| value)
-            }
-            Content::Fields(Base::Default, fields) => match ty.record() {
-                Some(record) if ty.0.natives.default.is_none() => {
-                    match record.is_open() || ty.0.is_run_time() {
-                        true => fill_fields(slot.record()?, record, fields),
-                        false => Err(closed(ty, record)),
-                    }
-                }
-                _ => {
-                    let mut value = slot.default()?;
-                    overwrite_fields(value.value_mut(), fields, LeftOut::Defaulted).map(|()| value)
-                }
-            },
-            Content::Elements(elements) => {
-                let mut sequence = slot.sequence()?;
-                for (index, element) in elements.into_iter().enumerate() {
-                    let pushed = sequence.push(|slot| element.fill(slot));
-                    pushed.map_err(|error| error.within(Segment::Index(index)))?;
-                }
-                sequence.finish()
-            }
-            Content::Entries(entries) => {
-                let mut map = slot.default()?;
-                for (key, value) in entries {
-                    let segment = key.value().0.secret_if(self.tag.has(flag::SECRET)).as_segment();
-                    (map.value_mut()
-                        .0
-                        .insert_entry_with(|slot| slot.write(key), |slot| value.fill(slot)))
-                    .map_err(|error| error.within(segment))?;
-                }
-                Ok(map)
-            }
-        }?
-        .validated()
+    /// Makes the value, and refuses a missing field as a decoder does.
+    ///
+    /// A field may be left out if it is an `Option`, is never read, or it or its struct has the
+    /// `default` attribute. A collection or option that is asked for and given nothing is empty.
+    ///
+    /// ```
+    /// use rtype::{Builder, ErrorKind, Type};
+    ///
+    /// let mut builder = Builder::new(Type::of::<(Vec<u8>, Option<u8>, u8)>());
+    /// builder.field(0)?;
+    /// let error = builder.build_strict().unwrap_err();
+    /// assert_eq!((error.kind(), error.path().to_string()), (ErrorKind::MissingField, "2".into()));
+    /// # Ok::<(), rtype::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// With the path of the part at fault: `MissingField`, `ReadOnly` if a struct needs a private
+    /// field, or `Invalid` from a validator.
+    pub fn build_strict(self) -> Result<Any, Error> {
+        Any::build(self.ty(), |slot| self.fill(slot, Mode::new(true)))
     }
-
-    /// Puts this builder's parts over a part of an enclosing value.
-    fn overwrite(self, mut target: ValueMut<'_>, left_out: LeftOut) -> Result<(), Error> {
-        match self.content {
-            Content::Unset => Ok(()),
-            Content::Fields(Base::Default, fields) => {
-                overwrite_fields(target.reborrow(), fields, left_out)?;
-                target.value().check_own_rules()
-            }
-            _ => target.0.assign(|slot| self.fill(slot)),
-        }
-    }
-}
-
-/// Makes a value of which nothing was given, so that each field of a struct is left out.
-fn unset(slot: Slot<'_>) -> Result<Filled<'_>, Error> {
-    let held = |ty: &Type| ty.held().filter(|_| wraps(*ty) && ty.kind() != Kind::Option);
-    match core::iter::successors(Some(slot.ty()), held).last() {
-        Some(inner) if inner.kind() != Kind::Struct || inner.0.natives.default.is_none() => {
-            slot.default()
-        }
-        _ if wraps(slot.ty()) => slot.around(unset),
-        _ => {
-            let mut value = slot.default()?;
-            overwrite_fields(value.value_mut(), BTreeMap::new(), LeftOut::Defaulted).map(|()| value)
-        }
-    }
-}
-
-fn fill_fields<'s>(
-    mut partial: super::build::assemble::Partial<'s>,
-    record: &Record,
-    mut given: BTreeMap<usize, Builder>,
-) -> Result<Filled<'s>, Error> {
-    for (index, def) in record.fields().iter().enumerate() {
-        match given.remove(&index).filter(|field| !matches!(field.content, Content::Unset)) {
-            Some(field) => (partial.fill(index, |slot| field.fill(slot)))
-                .map_err(|error| error.within(Segment::field(def.name)))?,
-            None => partial.fill_with_default(index)?,
-        }
-    }
-    partial.finish()
-}
-
-/// Whether the `default` attribute of a field that is left out replaces the value that it has.
-#[derive(Clone, Copy, PartialEq)]
-enum LeftOut {
-    Kept,
-    Defaulted,
-}
-
-fn overwrite_fields(
-    target: ValueMut<'_>,
-    mut given: BTreeMap<usize, Builder>,
-    left_out: LeftOut,
-) -> Result<(), Error> {
-    for (field, mut value) in target.fields()?.filter(|(field, _)| field.is_exported()) {
-        let builder = given.remove(&field.index());
-        let is_whole =
-            builder.as_ref().is_some_and(|builder| matches!(builder.content, Content::Whole(_)));
-        if left_out == LeftOut::Defaulted
-            && !is_whole
-            && find_attr!(field.declared(), Default(_)).is_some()
-        {
-            value.0.assign(|slot| slot.field_default(field))?;
-        }
-        let written = builder.map_or(Ok(()), |builder| builder.overwrite(value, left_out));
-        written.map_err(|error| error.within(Segment::field(field.name())))?;
-    }
-    Ok(())
 }
 
 impl core::fmt::Debug for Builder {

@@ -160,7 +160,7 @@ fn sections() -> Vec<Section> {
 pub const FORMATS: &str = "format/";
 
 /// Where two multiples name one peer, the first is required and the second is the aim.
-fn formats() -> [Section; 8] {
+fn formats() -> [Section; 10] {
     use Worker as W;
     let section =
         |title, work: &str, documents: &[&str], peers: &[W], targets: &[Target]| Section {
@@ -185,6 +185,11 @@ fn formats() -> [Section; 8] {
     let postcard = |title, work| {
         section(title, work, &full, &[W::Postcard], &[(Postcard, 0.8), (Postcard, 1.2)])
     };
+    let builder = |title, work, targets: &[Target]| {
+        let documents = ["twitter-full", "citm", "canada", "golang", "message"];
+        let workers = vec![W::RtypeBuilder, W::Postcard];
+        Section { workers, ..section(title, work, &documents, &[], targets) }
+    };
     let logger = |title, work| {
         section(title, work, &usual, &[W::HandLogger], &[(HandWritten, 0.7), (HandWritten, 1.0)])
     };
@@ -195,6 +200,8 @@ fn formats() -> [Section; 8] {
         cbor("Writing CBOR", "cbor/write", 3.0, 6.0),
         postcard("Reading with the postcard example", "postcard/read"),
         postcard("Writing with the postcard example", "postcard/write"),
+        builder("Reading postcard with a builder, in order", "in-order/read", &[(Postcard, 0.33)]),
+        builder("Reading postcard with a builder, in any order", "any-order/read", &[]),
         logger("The logger example, as logfmt", "log/logfmt"),
         logger("The logger example, as JSON", "log/json"),
     ]

@@ -25,7 +25,11 @@ fn load<T: Document>(json: &str) -> T {
 
 fn main() {
     rtype_bench::serve(|name| {
-        let name = name.strip_prefix("format/postcard/")?;
+        let ("postcard" | "in-order" | "any-order", name) =
+            name.strip_prefix("format/")?.split_once('/')?
+        else {
+            return None;
+        };
         binary::find!(Postcard, name, twitter_full citm canada fhir_full golang message)
     });
 }

@@ -10,6 +10,7 @@ use super::slot::{Brand, Fill, Filled, Slot};
 use crate::descriptor::address::Address;
 use crate::descriptor::attr::find_attr;
 use crate::descriptor::collection::Parts;
+use crate::descriptor::hint::out_of_line;
 use crate::descriptor::memory::Allocation;
 use crate::descriptor::record::{FieldDef, Record, VariantDef};
 use crate::descriptor::shape::Shape;
@@ -18,7 +19,7 @@ use crate::descriptor::{Descriptor, drop_each, drop_run};
 use crate::descriptor::{attr::Hook, record::OptionShape};
 use crate::error::error;
 use crate::value::flags::Tag;
-use crate::{Error, Field, Kind, Segment, Type, Value};
+use crate::{Error, Field, Kind, Reflect, Segment, Type, Value};
 
 /// The parts that a value is written in, numbered from zero.
 ///
@@ -246,7 +247,9 @@ impl RecordBuilder<'_> {
     pub(crate) fn release(&mut self) {
         self.written.release();
     }
+}
 
+impl RecordBuilder<'_> {
     /// Takes all vacant fields from the struct's own `default`.
     ///
     /// That may have a destructor, so the written fields are swapped into it, and it moves here.
@@ -423,6 +426,106 @@ impl<'s> Slot<'s> {
             }
             _ => return Err(ty.is_not("a sequence")),
         }))
+    }
+}
+
+/// The most bytes that are reserved for a length that an input only claims.
+const MOST_RESERVED: usize = 1 << 20;
+
+impl<'s> Slot<'s> {
+    /// As [`write`](Self::write), without a call for a number, `bool`, `char` or `String`. Any
+    /// other value is validated.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn write_valid<T: Reflect + 'static>(self, value: T) -> Result<Filled<'s>, Error> {
+        if !self.ty().0.is_primitive::<T>() {
+            return out_of_line(move || self.write(value)?.validated());
+        }
+        // SAFETY: by the check it is room for a `T`, which has no lifetimes.
+        unsafe { self.as_ptr().cast::<T>().write(value) };
+        // SAFETY: that wrote it.
+        Ok(unsafe { self.assume_filled() })
+    }
+
+    /// Writes a [`sequence`](Self::sequence) of `len` elements, which `fill` makes in turn.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn elements(
+        self,
+        len: usize,
+        mut fill: impl for<'e> FnMut(Slot<'e>) -> Result<Filled<'e>, Error>,
+    ) -> Result<Filled<'s>, Error> {
+        let at = |index| move |error: Error| error.within(Segment::Index(index));
+        match *self.ty().shape() {
+            Shape::Array { element, len: capacity, .. } if capacity == len => {
+                let (mut data, tag) = (self.as_ptr(), self.tag().target(element));
+                let mut run = Prefix::new(data, element);
+                while run.len < len {
+                    // SAFETY: it is the array's first vacant element.
+                    unsafe {
+                        Slot::run(
+                            data,
+                            tag,
+                            #[inline(always)]
+                            |slot| fill(slot),
+                        )
+                    }
+                    .map_err(at(run.len))?;
+                    data = data.wrapping_add(element.layout.size());
+                    run.len += 1;
+                }
+                mem::forget(run);
+                // SAFETY: every element is written, and `run` let go of them.
+                Ok(unsafe { self.assume_filled() })
+            }
+            _ => self.collect(len, fill),
+        }
+    }
+
+    #[inline(never)]
+    fn collect(
+        self,
+        len: usize,
+        mut fill: impl for<'e> FnMut(Slot<'e>) -> Result<Filled<'e>, Error>,
+    ) -> Result<Filled<'s>, Error> {
+        let at = |index| move |error: Error| error.within(Segment::Index(index));
+        let Shape::Vec(vec) = self.ty().shape() else {
+            let mut sequence = self.sequence()?;
+            (0..len).try_for_each(|index| sequence.push(&mut fill).map_err(at(index)))?;
+            return sequence.finish()?.validated();
+        };
+        let tag = self.tag().element(vec.element.get());
+        let (mut buffer, size) = (Buffer::new(tag), tag.ty().size());
+        while buffer.parts.len < len {
+            buffer.reserve((len - buffer.parts.len).min((MOST_RESERVED / size.max(1)).max(1)))?;
+            let end = len.min(buffer.parts.capacity);
+            let mut data = buffer.parts.data.wrapping_add(buffer.parts.len * size);
+            for index in buffer.parts.len..end {
+                // SAFETY: it is the first vacant element, and lies within the capacity.
+                unsafe {
+                    Slot::run(
+                        data,
+                        tag,
+                        #[inline(always)]
+                        |slot| fill(slot),
+                    )
+                }
+                .map_err(at(index))?;
+                (data, buffer.parts.len) = (data.wrapping_add(size), index + 1);
+            }
+        }
+        buffer.finish(self)
+    }
+
+    /// Moves a value of the same `'static` type here.
+    pub(crate) fn take_over(self, filled: Filled<'_>) -> Result<Filled<'s>, Error> {
+        let source = filled.value().0.tag();
+        if !self.ty().same_values(source.ty()) {
+            return Err(self.ty().mismatch(source.ty()));
+        }
+        self.tag().require_exact().and(source.require_usable())?;
+        // SAFETY: the types are one up to lifetimes, both are `'static`, and `filled` gives it up.
+        unsafe { core::ptr::copy_nonoverlapping(filled.leak(), self.as_ptr(), self.ty().size()) };
+        // SAFETY: that wrote it.
+        Ok(unsafe { self.assume_filled() })
     }
 }
 
