@@ -9,6 +9,10 @@ use rtype::{Builder, Error, ErrorKind, Reflect, Type};
 
 use crate::{error, kind};
 
+mod drops;
+mod in_order;
+mod strict;
+
 fn build<T: Reflect + 'static>(
     give: impl FnOnce(&mut Builder) -> Result<(), Error>,
 ) -> Result<T, Error> {
@@ -191,5 +195,62 @@ fn a_field_takes_its_default_attribute_also_when_nothing_is_given() -> Result<()
     let mut list = Builder::new(Type::of::<Vec<Limits>>());
     list.push()?;
     assert_eq!(list.build()?.take::<Vec<Limits>>()?[0].n, 10);
+    Ok(())
+}
+
+#[test]
+fn each_step_that_fails_has_the_path_from_the_root() -> Result<(), Error> {
+    type Deep = (Vec<BTreeMap<String, Option<Box<(Pool, Result<u8, u8>)>>>>,);
+    let mut root = Builder::new(Type::of::<Deep>());
+    root.field(0)?.push()?;
+    let map = root.field(0)?.push()?;
+    assert_eq!(error(map.entry(1)).path().to_string(), "0[1]");
+    let pair = map.entry(String::from("k"))?;
+    assert_eq!(error(pair.field([0, 3])).path().to_string(), r#"0[1]["k"].0"#);
+    assert_eq!(error(pair.field(1)?.variant("No")).path().to_string(), r#"0[1]["k"].1"#);
+    let size = pair.field([0, 0])?;
+    for refusal in [
+        size.set('x'),
+        size.set_parsed("256"),
+        size.push().map(drop),
+        size.inner().map(drop),
+        size.entry(1).map(drop),
+        size.field("a").map(drop),
+        size.field([0usize; 0]).map(drop),
+    ] {
+        assert_eq!(error(refusal).path().to_string(), r#"0[1]["k"].0.size"#);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_path_shows_no_secret_key() -> Result<(), Error> {
+    #[derive(Reflect)]
+    struct Vault(#[reflect(secret)] pub BTreeMap<String, u8>);
+
+    let ty = Type::of::<Vault>();
+    let mut vault = Builder::new(ty);
+    let any_order = error(vault.field(0)?.entry(String::from("hush"))?.set_parsed("hush"));
+    let in_order = error(Builder::in_order(ty, |vault| {
+        vault.fields(|_, map| map.entries(1, |part| part.set_parsed("hush")))
+    }));
+    assert_eq!(any_order.path().segments().count(), 2);
+    assert_eq!(any_order.to_string(), in_order.to_string());
+    assert!(!in_order.to_string().contains("hush"), "{in_order}");
+    Ok(())
+}
+
+#[test]
+fn swapping_builders_does_not_lift_the_depth_limit() -> Result<(), Error> {
+    #[derive(Reflect)]
+    struct Nested(pub Vec<Nested>);
+
+    let mut deep = Builder::new(Type::of::<Nested>());
+    for _ in 0..129 {
+        let mut outer = Builder::new(Type::of::<Nested>());
+        *outer.field(0)?.push()? = deep;
+        deep = outer;
+    }
+    assert_eq!(kind(deep.build()), ErrorKind::TooDeep);
     Ok(())
 }

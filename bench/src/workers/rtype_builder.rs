@@ -77,6 +77,7 @@ impl Input<'_> {
     fn other<'b>(&mut self, blank: Blank<'b>) -> Result<Built<'b>, Error> {
         match blank.ty().kind() {
             Kind::Bool => blank.set(self.flag()?),
+            Kind::U16 => blank.set(self.unsigned::<u16>()?),
             Kind::U64 => blank.set(self.unsigned::<u64>()?),
             Kind::I32 => blank.set(self.signed::<i32>()?),
             Kind::I64 => blank.set(self.signed::<i64>()?),
@@ -95,6 +96,7 @@ impl Input<'_> {
         match ty.kind() {
             Kind::Bool => blank.set(self.flag()?),
             Kind::U32 => blank.set(self.unsigned::<u32>()?),
+            Kind::U16 => blank.set(self.unsigned::<u16>()?),
             Kind::U64 => blank.set(self.unsigned::<u64>()?),
             Kind::I32 => blank.set(self.signed::<i32>()?),
             Kind::I64 => blank.set(self.signed::<i64>()?),
@@ -114,6 +116,7 @@ impl Input<'_> {
         match ty.kind() {
             Kind::Bool => builder.set(self.flag()?),
             Kind::U32 => builder.set(self.unsigned::<u32>()?),
+            Kind::U16 => builder.set(self.unsigned::<u16>()?),
             Kind::U64 => builder.set(self.unsigned::<u64>()?),
             Kind::I32 => builder.set(self.signed::<i32>()?),
             Kind::I64 => builder.set(self.signed::<i64>()?),
@@ -155,7 +158,7 @@ fn write(value: Value<'_>, out: &mut Vec<u8>) -> Result<(), Error> {
     }
     match kind {
         Kind::Bool => out.push((*value.downcast::<bool>()?).into()),
-        Kind::U32 | Kind::U64 => varint(value.to_u64()?, out),
+        Kind::U16 | Kind::U32 | Kind::U64 => varint(value.to_u64()?, out),
         Kind::I32 | Kind::I64 => varint(value.to_i64().map(|n| n << 1 ^ n >> 63)? as u64, out),
         Kind::F64 => out.extend(value.to_f64()?.to_le_bytes()),
         Kind::String => out.extend(value.downcast::<String>()?.bytes()),
@@ -163,7 +166,7 @@ fn write(value: Value<'_>, out: &mut Vec<u8>) -> Result<(), Error> {
         Kind::Array | Kind::List => value.elements()?.try_for_each(|item| write(item, out))?,
         Kind::Map => value.entries()?.try_for_each(|(key, item)| write(key, out).and(write(item, out)))?,
         Kind::Option => {
-            let payload = value.as_option()?;
+            let payload = value.option()?;
             out.push(payload.is_some().into());
             payload.map_or(Ok(()), |payload| write(payload, out))?;
         }
