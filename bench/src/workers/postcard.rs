@@ -25,7 +25,7 @@ fn load<T: Document>(json: &str) -> T {
 
 fn main() {
     rtype_bench::serve(|name| {
-        let ("postcard" | "in-order" | "any-order", name) =
+        let ("postcard" | "in-order" | "float-loop" | "any-order", name) =
             name.strip_prefix("format/")?.split_once('/')?
         else {
             return None;

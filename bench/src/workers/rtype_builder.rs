@@ -1,4 +1,4 @@
-//! Two plain decoders of postcard, as a user would write them on `Builder`.
+//! Recursive decoders of postcard, as a user would write them on `Builder`.
 //!
 //! They know the kinds that the documents have.
 
@@ -17,6 +17,10 @@ struct Input<'i>(&'i [u8]);
 #[cold]
 fn malformed() -> Error {
     Error::new(ErrorKind::Syntax, "the input is no postcard of this type")
+}
+
+fn is_float_array(ty: Type) -> bool {
+    ty.kind() == Kind::Array && ty.element().is_ok_and(|element| element.kind() == Kind::F64)
 }
 
 impl Input<'_> {
@@ -57,58 +61,35 @@ impl Input<'_> {
         Ok(str::from_utf8(bytes).map_err(|_| malformed())?.into())
     }
 
-    /// Numbers are read in the loop of their container, without a call.
-    #[inline(always)]
-    fn in_order<'b>(&mut self, blank: Blank<'b>) -> Result<Built<'b>, Error> {
-        match blank.ty().kind() {
-            Kind::F64 => blank.set(f64::from_le_bytes(self.take()?)),
-            Kind::U32 => blank.set(self.unsigned::<u32>()?),
-            Kind::Array => self.array(blank),
-            _ => self.other(blank),
-        }
-    }
-
-    #[inline(never)]
-    fn array<'b>(&mut self, blank: Blank<'b>) -> Result<Built<'b>, Error> {
-        let len = blank.ty().array_len()?;
-        blank.elements(len, #[inline(always)] |item| self.in_order(item))
-    }
-
-    fn other<'b>(&mut self, blank: Blank<'b>) -> Result<Built<'b>, Error> {
-        match blank.ty().kind() {
-            Kind::Bool => blank.set(self.flag()?),
-            Kind::U16 => blank.set(self.unsigned::<u16>()?),
-            Kind::U64 => blank.set(self.unsigned::<u64>()?),
-            Kind::I32 => blank.set(self.signed::<i32>()?),
-            Kind::I64 => blank.set(self.signed::<i64>()?),
-            Kind::String => blank.set(self.string()?),
-            Kind::Struct | Kind::Tuple => blank.fields(|_, field| self.in_order(field)),
-            Kind::List => blank.elements(self.unsigned()?, #[inline(always)] |item| self.in_order(item)),
-            Kind::Map => blank.entries(self.unsigned()?, |part| self.in_order(part)),
-            Kind::Option if !self.flag()? => blank.set_default(),
-            _ => blank.inner(|inner| self.in_order(inner)),
-        }
-    }
-
-    /// The same as one function, with no care for what is inlined.
-    fn simply<'b>(&mut self, blank: Blank<'b>) -> Result<Built<'b>, Error> {
+    /// With `FLOATS`, a list of arrays of floats is read without a call for each value.
+    fn in_order<'b, const FLOATS: bool>(&mut self, blank: Blank<'b>) -> Result<Built<'b>, Error> {
         let ty = blank.ty();
         match ty.kind() {
             Kind::Bool => blank.set(self.flag()?),
-            Kind::U32 => blank.set(self.unsigned::<u32>()?),
             Kind::U16 => blank.set(self.unsigned::<u16>()?),
+            Kind::U32 => blank.set(self.unsigned::<u32>()?),
             Kind::U64 => blank.set(self.unsigned::<u64>()?),
             Kind::I32 => blank.set(self.signed::<i32>()?),
             Kind::I64 => blank.set(self.signed::<i64>()?),
             Kind::F64 => blank.set(f64::from_le_bytes(self.take()?)),
             Kind::String => blank.set(self.string()?),
-            Kind::Struct | Kind::Tuple => blank.fields(|_, field| self.simply(field)),
-            Kind::Array => blank.elements(ty.array_len()?, |item| self.simply(item)),
-            Kind::List => blank.elements(self.unsigned()?, |item| self.simply(item)),
-            Kind::Map => blank.entries(self.unsigned()?, |part| self.simply(part)),
+            Kind::Struct | Kind::Tuple => blank.fields(|_, field| self.in_order::<FLOATS>(field)),
+            Kind::Array => blank.elements(ty.array_len()?, |item| self.in_order::<FLOATS>(item)),
+            Kind::List => match self.unsigned()? {
+                len @ 1.. if FLOATS && is_float_array(ty.element()?) => self.floats(blank, len),
+                len => blank.elements(len, |item| self.in_order::<FLOATS>(item)),
+            },
+            Kind::Map => blank.entries(self.unsigned()?, |part| self.in_order::<FLOATS>(part)),
             Kind::Option if !self.flag()? => blank.set_default(),
-            _ => blank.inner(|inner| self.simply(inner)),
+            _ => blank.inner(|inner| self.in_order::<FLOATS>(inner)),
         }
+    }
+
+    fn floats<'b>(&mut self, list: Blank<'b>, len: usize) -> Result<Built<'b>, Error> {
+        let width = list.ty().element()?.array_len()?;
+        list.elements(len, |array| {
+            array.elements(width, |float| float.set(f64::from_le_bytes(self.take()?)))
+        })
     }
 
     fn any_order(&mut self, builder: &mut Builder) -> Result<(), Error> {
@@ -126,7 +107,9 @@ impl Input<'_> {
                 (0..ty.fields().len()).try_for_each(|at| self.any_order(builder.field(at)?))
             }
             Kind::Array => (0..ty.array_len()?).try_for_each(|_| self.any_order(builder.push()?)),
-            Kind::List => (0..self.unsigned::<usize>()?).try_for_each(|_| self.any_order(builder.push()?)),
+            Kind::List => {
+                (0..self.unsigned::<usize>()?).try_for_each(|_| self.any_order(builder.push()?))
+            }
             Kind::Map => (0..self.unsigned::<usize>()?).try_for_each(|_| {
                 let key = self.whole(ty.key()?)?;
                 self.any_order(builder.entry(key)?)
@@ -164,7 +147,9 @@ fn write(value: Value<'_>, out: &mut Vec<u8>) -> Result<(), Error> {
         Kind::String => out.extend(value.downcast::<String>()?.bytes()),
         Kind::Struct | Kind::Tuple => value.fields()?.try_for_each(|(_, part)| write(part, out))?,
         Kind::Array | Kind::List => value.elements()?.try_for_each(|item| write(item, out))?,
-        Kind::Map => value.entries()?.try_for_each(|(key, item)| write(key, out).and(write(item, out)))?,
+        Kind::Map => {
+            value.entries()?.try_for_each(|(key, item)| write(key, out).and(write(item, out)))?
+        }
         Kind::Option => {
             let payload = value.option()?;
             out.push(payload.is_some().into());
@@ -174,6 +159,10 @@ fn write(value: Value<'_>, out: &mut Vec<u8>) -> Result<(), Error> {
     }
     Ok(())
 }
+
+const IN_ORDER: u8 = 0;
+const FLOAT_LOOP: u8 = 1;
+const ANY_ORDER: u8 = 2;
 
 struct Postcard<const WAY: u8>;
 
@@ -187,8 +176,8 @@ impl<T: Reflect + 'static, const WAY: u8> binary::Codec<T> for Postcard<WAY> {
     fn read(bytes: &[u8]) -> T {
         let (ty, mut input) = (Type::of::<T>(), Input(bytes));
         let value = match WAY {
-            0 => Builder::in_order(ty, |blank| input.in_order(blank)),
-            1 => Builder::in_order(ty, |blank| input.simply(blank)),
+            IN_ORDER => Builder::in_order(ty, |blank| input.in_order::<false>(blank)),
+            FLOAT_LOOP => Builder::in_order(ty, |blank| input.in_order::<true>(blank)),
             _ => input.whole(ty),
         };
         value.and_then(Any::take).unwrap()
@@ -201,9 +190,15 @@ fn load<T: Document>(json: &str) -> T {
 
 fn main() {
     rtype_bench::serve(|name| match name.strip_prefix("format/")?.split_once('/')? {
-        ("in-order", name) => binary::find!(Postcard<0>, name, twitter_full citm canada golang message),
-        ("simply", name) => binary::find!(Postcard<1>, name, twitter_full citm canada golang message),
-        ("any-order", name) => binary::find!(Postcard<2>, name, twitter_full citm canada golang message),
+        ("in-order", name) => {
+            binary::find!(Postcard<IN_ORDER>, name, twitter_full citm canada golang message)
+        }
+        ("float-loop", name) => {
+            binary::find!(Postcard<FLOAT_LOOP>, name, twitter_full citm canada golang message)
+        }
+        ("any-order", name) => {
+            binary::find!(Postcard<ANY_ORDER>, name, twitter_full citm canada golang message)
+        }
         _ => None,
     });
 }

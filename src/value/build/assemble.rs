@@ -437,7 +437,10 @@ impl<'s> Slot<'s> {
     /// other value is validated.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn write_valid<T: Reflect + 'static>(self, value: T) -> Result<Filled<'s>, Error> {
-        if !self.ty().0.is_primitive::<T>() {
+        // The second test only narrows the first to one shape, which saves a branch.
+        let has_its_shape = mem::discriminant(self.ty().shape())
+            == const { mem::discriminant(&T::DESCRIPTOR.shape) };
+        if !(self.ty().0.is_primitive::<T>() && has_its_shape) {
             return out_of_line(move || self.write(value)?.validated());
         }
         // SAFETY: by the check it is room for a `T`, which has no lifetimes.
@@ -559,7 +562,7 @@ impl<'s> Partial<'s> {
     }
 
     /// Gives the skipped fields their defaults. Every other field must be filled by now.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn finish(mut self) -> Result<Filled<'s>, Error> {
         if !self.is_whole() {
             self.fill_skipped()?;
@@ -704,6 +707,7 @@ impl Prefix {
 }
 
 impl Drop for Prefix {
+    #[inline]
     fn drop(&mut self) {
         // SAFETY: by the invariant.
         unsafe { drop_run(self.data, self.len, self.element) }

@@ -4,3 +4,4 @@ pub(crate) mod assemble;
 pub(crate) mod bit_set;
 mod fill;
 pub(crate) mod slot;
+pub(crate) mod vacancy;

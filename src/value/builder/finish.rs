@@ -3,6 +3,7 @@
 use super::{Base, Builder, Content, Given, deeper, wraps};
 use crate::descriptor::attr::find_attr;
 use crate::descriptor::record::Record;
+use crate::descriptor::shape::Shape;
 use crate::error::error;
 use crate::value::build::assemble::{Partial, closed};
 use crate::value::build::slot::{Filled, Slot};
@@ -28,7 +29,7 @@ impl Mode {
 impl Builder {
     pub(super) fn fill(self, slot: Slot<'_>, mode: Mode) -> Result<Filled<'_>, Error> {
         let ty = slot.ty();
-        match self.content {
+        let filled = match self.content {
             Content::Unset if mode.is_strict => empty(slot, mode),
             Content::Unset => unset(slot),
             Content::Whole(value) => slot.write(value),
@@ -56,8 +57,8 @@ impl Builder {
                 }
                 Ok(map)
             }
-        }?
-        .validated()
+        };
+        validated(filled?)
     }
 
     /// Puts this builder's parts over a part of an enclosing value.
@@ -80,6 +81,15 @@ impl Builder {
     /// Whether its field counts as given.
     fn is_given(&self, mode: Mode) -> bool {
         !matches!(self.content, Content::Unset) || mode.is_strict && can_be_empty(self.ty())
+    }
+}
+
+/// [`Filled::validated`], which is quicker for a value that has no fields.
+#[inline]
+pub(super) fn validated(filled: Filled<'_>) -> Result<Filled<'_>, Error> {
+    match filled.value().ty().shape() {
+        Shape::Struct(_) | Shape::Enum(_) => filled.validated(),
+        _ => filled.value().check_type().map(|()| filled),
     }
 }
 
@@ -177,9 +187,11 @@ fn fill_fields<'s>(
 }
 
 fn may_be_absent(field: Field) -> bool {
-    pointee(field.ty()).kind() == Kind::Option
+    let is_optional = matches!(pointee(field.ty()).kind(), Kind::Option | Kind::Weak);
+    let omits = |option| matches!(option, "omitempty" | "omitzero");
+    is_optional
         || find_attr!(field.declared(), SkipReading)
-        || field.tag("json") == Some("-")
+        || field.tag("json").is_some_and(|tag| tag == "-" || tag.split(',').skip(1).any(omits))
 }
 
 #[cold]

@@ -3,13 +3,14 @@
 use core::cell::RefCell;
 use core::fmt;
 
-use super::finish::unset;
+use super::finish::{unset, validated};
 use super::{Builder, deeper};
 use crate::descriptor::attr::find_attr;
 use crate::descriptor::record::Record;
 use crate::descriptor::shape::Shape;
 use crate::value::build::assemble::Partial;
 use crate::value::build::slot::{Filled, Slot};
+use crate::value::build::vacancy::{Taken, Vacancy};
 use crate::{Any, Error, Field, FieldKey, Kind, Reflect, Segment, Type};
 
 /// Room for one value of [`Builder::in_order`], which one of its methods fills.
@@ -58,12 +59,9 @@ use crate::{Any, Error, Field, FieldKey, Kind, Reflect, Segment, Type};
 /// fn send(blank: rtype::Blank<'_>) -> impl Send { blank }
 /// ```
 #[must_use = "it has to be filled"]
-pub struct Blank<'b> {
-    slot: Slot<'b>,
-    depth: usize,
-}
+pub struct Blank<'b>(Vacancy<'b>);
 
-/// The proof that a [`Blank`] is filled. It owns the value until it is returned.
+/// The proof that a [`Blank`] is filled.
 ///
 /// ```
 /// use rtype::{Blank, Builder, Built, Error, Type};
@@ -78,17 +76,19 @@ pub struct Blank<'b> {
 /// It stands for no other blank:
 ///
 /// ```compile_fail,E0521
-/// rtype::Builder::in_order(rtype::Type::of::<Box<u8>>(), |outer| {
-///     let mut outer = Some(outer);
-///     rtype::Builder::in_order(rtype::Type::of::<u8>(), |inner| {
-///         let _ = outer.replace(inner);
+/// use rtype::{Builder, Type};
+///
+/// Builder::in_order(Type::of::<u8>(), |byte| {
+///     let mut proof = None;
+///     Builder::in_order(Type::of::<u8>(), |other| {
+///         proof = Some(other.set(1u8)?);
 ///         unimplemented!()
 ///     })?;
-///     unimplemented!()
+///     Ok(proof.unwrap())
 /// });
 /// ```
-#[must_use = "dropping it drops the value"]
-pub struct Built<'b>(Filled<'b>);
+#[must_use = "it has to be returned"]
+pub struct Built<'b>(Taken<'b>);
 
 impl Builder {
     /// Makes a value of type `ty` in place, from parts that come in order. See [`Blank`].
@@ -109,7 +109,7 @@ impl Builder {
         ty: Type,
         fill: impl for<'b> FnOnce(Blank<'b>) -> Result<Built<'b>, Error>,
     ) -> Result<Any, Error> {
-        Any::build(ty, |slot| Ok(fill(Blank { slot, depth: 0 })?.0))
+        Any::build(ty, |slot| offer(slot, 0, fill))
     }
 }
 
@@ -129,7 +129,7 @@ impl<'b> Blank<'b> {
     /// ```
     #[inline(always)]
     pub fn ty(&self) -> Type {
-        self.slot.ty()
+        self.0.ty()
     }
 
     /// Gives the whole value.
@@ -148,7 +148,12 @@ impl<'b> Blank<'b> {
     /// As for [`Builder::set`], and `Invalid` from a validator.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn set<T: Reflect + 'static>(self, value: T) -> Result<Built<'b>, Error> {
-        self.slot.write_valid(value).map(Built)
+        self.0
+            .fill(
+                #[cfg_attr(not(debug_assertions), inline(always))]
+                |slot| slot.write_valid(value),
+            )
+            .map(Built)
     }
 
     /// Gives the whole value as text.
@@ -166,7 +171,7 @@ impl<'b> Blank<'b> {
     ///
     /// As for [`Builder::set_parsed`].
     pub fn set_parsed(self, text: &str) -> Result<Built<'b>, Error> {
-        self.slot.parse(text)?.validated().map(Built)
+        self.0.fill(|slot| slot.parse(text)?.validated()).map(Built)
     }
 
     /// Gives the value that a [`Builder`] makes of nothing, such as `None`.
@@ -184,10 +189,10 @@ impl<'b> Blank<'b> {
     ///
     /// As for [`Builder::build`].
     pub fn set_default(self) -> Result<Built<'b>, Error> {
-        match self.ty().kind() {
-            Kind::Option => self.slot.default().map(Built),
-            _ => unset(self.slot)?.validated().map(Built),
-        }
+        let is_option = self.ty().kind() == Kind::Option;
+        self.0
+            .fill(|slot| if is_option { slot.default() } else { unset(slot)?.validated() })
+            .map(Built)
     }
 
     /// Has `fill` make each exported field of a struct or tuple, in declaration order.
@@ -210,9 +215,9 @@ impl<'b> Blank<'b> {
         self,
         fill: impl for<'p> FnMut(Field, Blank<'p>) -> Result<Built<'p>, Error>,
     ) -> Result<Built<'b>, Error> {
-        let ty = self.ty();
+        let (ty, depth) = (self.ty(), self.0.depth());
         let record = ty.record().ok_or_else(|| ty.is_not("a struct or tuple"))?;
-        fill_record(self.slot.record()?, record, self.depth, fill)
+        self.0.fill(|slot| fill_record(slot.record()?, record, depth, fill)).map(Built)
     }
 
     /// Chooses a variant of an enum, and has `fill` make each of its fields.
@@ -235,8 +240,11 @@ impl<'b> Blank<'b> {
         key: impl FieldKey,
         fill: impl for<'p> FnMut(Field, Blank<'p>) -> Result<Built<'p>, Error>,
     ) -> Result<Built<'b>, Error> {
-        let variant = self.ty().variant(key)?;
-        fill_record(self.slot.variant(variant.index())?, &variant.def.record, self.depth, fill)
+        let (variant, depth) = (self.ty().variant(key)?, self.0.depth());
+        let record = &variant.def.record;
+        self.0
+            .fill(|slot| fill_record(slot.variant(variant.index())?, record, depth, fill))
+            .map(Built)
     }
 
     /// Has `fill` make the `len` elements of an array, list, set or owned slice.
@@ -262,14 +270,25 @@ impl<'b> Blank<'b> {
         len: usize,
         mut fill: impl for<'p> FnMut(Blank<'p>) -> Result<Built<'p>, Error>,
     ) -> Result<Built<'b>, Error> {
-        let depth = deeper(self.depth)?;
-        self.slot
-            .elements(
-                len,
-                #[cfg_attr(not(debug_assertions), inline(always))]
-                move |slot| Ok(fill(Blank { slot, depth })?.0),
-            )
-            .map(Built)
+        let depth = deeper(self.0.depth())?;
+        let filled = self.0.fill(
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |slot| {
+                slot.elements(
+                    len,
+                    #[cfg_attr(not(debug_assertions), inline(always))]
+                    move |slot| {
+                        offer(
+                            slot,
+                            depth,
+                            #[cfg_attr(not(debug_assertions), inline(always))]
+                            |blank| fill(blank),
+                        )
+                    },
+                )
+            },
+        );
+        filled.map(Built)
     }
 
     /// Has `fill` make a key and then its value, for each of the `len` entries of a map.
@@ -295,30 +314,10 @@ impl<'b> Blank<'b> {
         len: usize,
         fill: impl for<'p> FnMut(Blank<'p>) -> Result<Built<'p>, Error>,
     ) -> Result<Built<'b>, Error> {
-        let (Shape::Map(shape), Kind::Map) = (self.ty().shape(), self.ty().kind()) else {
-            return Err(self.ty().is_not("a map"));
-        };
-        let [key, value] = [shape.key, shape.value].map(|ty| self.slot.tag().element(ty.get()));
-        let (depth, mut map, fill) =
-            (deeper(self.depth)?, self.slot.default()?, RefCell::new(fill));
-        let fill: &dyn Fn(Slot<'_>) -> Result<Filled<'_>, Error> =
-            &|slot| Ok(fill.borrow_mut()(Blank { slot, depth })?.0);
-        for _ in 0..len {
-            Slot::temporary(key, fill, |key| {
-                // The key waits here, so that an error in the value can name it.
-                let mut key = Some(key);
-                let inserted = Slot::temporary(value, fill, |value| {
-                    let key = key.take().expect("there is one value for a key");
-                    (map.value_mut().0)
-                        .insert_entry_with(|slot| slot.take_over(key), |slot| slot.take_over(value))
-                });
-                inserted.map_err(|error| match key.take() {
-                    Some(key) => error.within(key.value().0.as_segment()),
-                    None => error,
-                })
-            })?;
-        }
-        map.validated().map(Built)
+        let (depth, fill) = (deeper(self.0.depth())?, RefCell::new(fill));
+        self.0
+            .fill(|slot| fill_map(slot, len, &|slot| offer(slot, depth, &mut *fill.borrow_mut())))
+            .map(Built)
     }
 
     /// Has `fill` make an option's payload, a pointer's target or a cell's content.
@@ -340,19 +339,60 @@ impl<'b> Blank<'b> {
         self,
         fill: impl for<'p> FnOnce(Blank<'p>) -> Result<Built<'p>, Error>,
     ) -> Result<Built<'b>, Error> {
-        let depth = deeper(self.depth)?;
-        let filled = self.slot.around::<Error>(|slot| Ok(fill(Blank { slot, depth })?.0))?;
-        filled.value().check_type().map(|()| Built(filled))
+        let depth = deeper(self.0.depth())?;
+        self.0.fill(|slot| validated(slot.around(|slot| offer(slot, depth, fill))?)).map(Built)
     }
 }
 
-#[inline]
+/// `depth` is within the limit.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn offer<'s>(
+    slot: Slot<'s>,
+    depth: usize,
+    fill: impl for<'b> FnOnce(Blank<'b>) -> Result<Built<'b>, Error>,
+) -> Result<Filled<'s>, Error> {
+    slot.offer(
+        depth as u16,
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        |vacancy| fill(Blank(vacancy)).map(|built| built.0),
+    )
+}
+
+fn fill_map<'s>(
+    slot: Slot<'s>,
+    len: usize,
+    fill: &dyn Fn(Slot<'_>) -> Result<Filled<'_>, Error>,
+) -> Result<Filled<'s>, Error> {
+    let (Shape::Map(shape), Kind::Map) = (slot.ty().shape(), slot.ty().kind()) else {
+        return Err(slot.ty().is_not("a map"));
+    };
+    let [key, value] = [shape.key, shape.value].map(|ty| slot.tag().element(ty.get()));
+    let mut map = slot.default()?;
+    for _ in 0..len {
+        Slot::temporary(key, fill, |key| {
+            // The key waits here, so that an error in the value can name it.
+            let mut key = Some(key);
+            let inserted = Slot::temporary(value, fill, |value| {
+                let key = key.take().expect("there is one value for a key");
+                (map.value_mut().0)
+                    .insert_entry_with(|slot| slot.take_over(key), |slot| slot.take_over(value))
+            });
+            inserted.map_err(|error| match key {
+                Some(key) => error.within(key.value().0.as_segment()),
+                None => error,
+            })
+        })?;
+    }
+    validated(map)
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn fill_record<'b>(
     mut partial: Partial<'b>,
     record: &'static Record,
     depth: usize,
     mut fill: impl for<'p> FnMut(Field, Blank<'p>) -> Result<Built<'p>, Error>,
-) -> Result<Built<'b>, Error> {
+) -> Result<Filled<'b>, Error> {
     let mut has_rules = false;
     for (index, def) in record.fields().iter().enumerate() {
         has_rules |= find_attr!(def.attrs, Validate(_)).is_some();
@@ -361,12 +401,12 @@ fn fill_record<'b>(
             continue;
         }
         let (field, depth) = (Field::direct(index, def), deeper(depth)?);
-        (partial.fill(index, |slot| Ok(fill(field, Blank { slot, depth })?.0)))
+        (partial.fill(index, |slot| offer(slot, depth, |blank| fill(field, blank))))
             .map_err(|error: Error| error.within(Segment::field(def.name)))?;
     }
     let filled = partial.finish()?;
     if has_rules { filled.value().check_own_rules() } else { filled.value().check_type() }?;
-    Ok(Built(filled))
+    Ok(filled)
 }
 
 impl fmt::Debug for Blank<'_> {
@@ -377,6 +417,6 @@ impl fmt::Debug for Blank<'_> {
 
 impl fmt::Debug for Built<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Built").field("ty", &self.0.value().ty()).finish_non_exhaustive()
+        f.debug_struct("Built").finish_non_exhaustive()
     }
 }
