@@ -104,7 +104,7 @@ impl<'s> Slot<'s> {
             Shape::Option(_) | Shape::Pointer(_) | Shape::Cell(_) => {
                 slot.around(|slot| slot.parse_within(text, depth))
             }
-            Shape::Any => slot.write(alloc::string::String::from(text)),
+            Shape::Any | Shape::SendAny => slot.write(alloc::string::String::from(text)),
             Shape::Enum(_) => slot.variant(ty.variant(text)?.index())?.finish()?.validated(),
             Shape::Struct(record) if record.style == Style::Tuple && record.fields().len() == 1 => {
                 let mut newtype = slot.record()?;
