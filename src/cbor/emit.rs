@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use super::head::*;
 use super::{Cbor, half};
-use crate::format::{Bracket, Emit, Width};
+use crate::format::{Bracket, Emit, Width, push_bytes, push_prefix};
 use crate::{Error, ErrorKind};
 
 impl Emit for Cbor {
@@ -18,7 +18,7 @@ impl Emit for Cbor {
 
     #[inline(always)]
     fn boolean(&mut self, out: &mut Vec<u8>, value: bool) -> Result<(), Error> {
-        out.push(if value { TRUE } else { FALSE });
+        out.push(FALSE + (TRUE - FALSE) * u8::from(value));
         Ok(())
     }
 
@@ -131,12 +131,21 @@ fn head(out: &mut Vec<u8>, major: u8, argument: u64) {
 #[inline(always)]
 fn long_head<const LEN: usize>(out: &mut Vec<u8>, major: u8, argument: u64) {
     let mut token = [major | (ONE_BYTE + LEN.ilog2() as u8); 9];
-    token[1..=LEN].copy_from_slice(&argument.to_be_bytes()[8 - LEN..]);
-    out.extend_from_slice(&token[..=LEN]);
+    token[1..].copy_from_slice(&(argument << (64 - 8 * LEN)).to_be_bytes());
+    push_prefix(out, &token, 1 + LEN);
 }
 
 #[inline(always)]
 fn string(out: &mut Vec<u8>, major: u8, bytes: &[u8]) {
+    match bytes.len() {
+        len if len < ONE_BYTE.into() => push_bytes(out, [major | len as u8], bytes),
+        len @ ..256 => push_bytes(out, [major | ONE_BYTE, len as u8], bytes),
+        _ => long_string(out, major, bytes),
+    }
+}
+
+#[inline(never)]
+fn long_string(out: &mut Vec<u8>, major: u8, bytes: &[u8]) {
     head(out, major, bytes.len() as u64);
     out.extend_from_slice(bytes);
 }

@@ -373,3 +373,25 @@ impl Iterator for Cursor<'_> {
         unsafe { (self.next)(self.iterator.storage()) }
     }
 }
+
+/// Copies bytes that are mostly few, for which a call to `memcpy` costs more than the copy.
+///
+/// # Safety
+///
+/// As for `ptr::copy_nonoverlapping`.
+#[inline(always)]
+pub(crate) unsafe fn copy_bytes(src: *const u8, dst: *mut u8, len: usize) {
+    // SAFETY: each arm passes a range within `len`, for which both pointers are valid and apart.
+    let copy = |start, len| unsafe { src.add(start).copy_to_nonoverlapping(dst.add(start), len) };
+    let both_ends = |width| [0, len - width].into_iter().for_each(|start| copy(start, width));
+    if len > 16 {
+        if len <= 32 { both_ends(16) } else { copy(0, len) }
+    } else if len >= 8 {
+        both_ends(8);
+    } else if len >= 4 {
+        both_ends(4);
+    } else if len > 0 {
+        both_ends(1);
+        copy(len / 2, 1);
+    }
+}

@@ -47,7 +47,7 @@ mod read;
 mod scan;
 mod write;
 
-pub use crate::codec::block::push_prefix;
+pub use crate::codec::block::{push_bytes, push_prefix};
 pub use crate::codec::decoder::{Decoder, Readable};
 pub use crate::codec::encoder::{Encoder, Writable};
 #[cfg(feature = "std")]

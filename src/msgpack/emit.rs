@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use super::MessagePack;
 use super::marker::*;
-use crate::format::{Bracket, Emit, Width, push_prefix};
+use crate::format::{Bracket, Emit, Width, push_bytes, push_prefix};
 use crate::{Error, ErrorKind};
 
 impl Emit for MessagePack {
@@ -26,7 +26,7 @@ impl Emit for MessagePack {
 
     #[inline(always)]
     fn boolean(&mut self, out: &mut Vec<u8>, value: bool) -> Result<(), Error> {
-        out.push(if value { TRUE } else { FALSE });
+        out.push(FALSE + (TRUE - FALSE) * u8::from(value));
         Ok(())
     }
 
@@ -64,7 +64,7 @@ impl Emit for MessagePack {
     fn f32(&mut self, out: &mut Vec<u8>, value: f32) -> Result<(), Error> {
         let mut token = [FLOAT32; 5];
         token[1..].copy_from_slice(&value.to_be_bytes());
-        out.extend_from_slice(&token);
+        push_prefix(out, &token, 5);
         Ok(())
     }
 
@@ -79,11 +79,13 @@ impl Emit for MessagePack {
     #[inline(always)]
     fn text(&mut self, out: &mut Vec<u8>, text: &str) -> Result<(), Error> {
         match text.len() {
-            len @ ..32 => out.push(FIXSTR + len as u8),
-            len @ ..256 => push_prefix(out, &[STR8, len as u8], 2),
-            len => length(out, STR8, 0, len)?,
+            len @ ..32 => push_bytes(out, [FIXSTR + len as u8], text.as_bytes()),
+            len @ ..256 => push_bytes(out, [STR8, len as u8], text.as_bytes()),
+            len => {
+                length(out, STR8, 0, len)?;
+                out.extend_from_slice(text.as_bytes());
+            }
         }
-        out.extend_from_slice(text.as_bytes());
         Ok(())
     }
 
@@ -137,8 +139,8 @@ fn number(out: &mut Vec<u8>, first: u8, used: u64, value: u64) {
 #[inline(always)]
 fn sized<const LEN: usize>(out: &mut Vec<u8>, marker: u8, value: u64) {
     let mut token = [marker; 9];
-    token[1..=LEN].copy_from_slice(&value.to_be_bytes()[8 - LEN..]);
-    out.extend_from_slice(&token[..=LEN]);
+    token[1..].copy_from_slice(&(value << (64 - 8 * LEN)).to_be_bytes());
+    push_prefix(out, &token, 1 + LEN);
 }
 
 /// Writes a length whose shortest form has the marker `first` and `1 << least` bytes.

@@ -36,37 +36,34 @@ struct Parent {
     count: usize,
 }
 
-impl Parent {
-    /// Copies a prefix of up to `N` bytes without a call, if the line has `N` from there on.
-    #[inline(always)]
-    fn copy_padded<const N: usize>(self, out: &mut Vec<u8>) -> Option<()> {
-        let padded: [u8; N] = *out.get(self.start..)?.first_chunk()?;
-        let end = out.len() + self.len;
-        out.extend_from_slice(&padded);
-        out.truncate(end);
-        Some(())
+/// Repeats `len` bytes of the line without a call, if it has `N` from `start` on.
+#[inline(always)]
+fn repeat_padded<const N: usize>(out: &mut Vec<u8>, start: usize, len: usize) {
+    let end = out.len();
+    if end.saturating_sub(start) < N {
+        return repeat(out, start, len);
     }
+    out.extend_from_within(start..start + N);
+    out.truncate(end + len);
+}
 
-    #[inline(never)]
-    fn copy(self, out: &mut Vec<u8>) {
-        out.extend_from_within(self.start..self.start + self.len);
-    }
+#[inline(never)]
+fn repeat(out: &mut Vec<u8>, start: usize, len: usize) {
+    out.extend_from_within(start..start + len);
 }
 
 impl Logfmt {
     #[inline(always)]
     fn start_pair(&mut self, out: &mut Vec<u8>) {
-        let parent = self.parent;
         self.parent.count += 1;
-        if parent.count > 0 {
+        if self.parent.count > 1 {
             self.pair_start = out.len();
-            let copied = match parent.len {
-                ..=16 => parent.copy_padded::<16>(out),
-                17..=64 => parent.copy_padded::<64>(out),
-                _ => None,
-            };
-            if copied.is_none() {
-                parent.copy(out);
+            let Parent { start, len, .. } = self.parent;
+            match len {
+                ..=16 => repeat_padded::<16>(out, start, len),
+                17..=32 => repeat_padded::<32>(out, start, len),
+                33..=64 => repeat_padded::<64>(out, start, len),
+                _ => repeat(out, start, len),
             }
         }
     }

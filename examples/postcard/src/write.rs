@@ -1,6 +1,6 @@
 //! From tokens to bytes.
 
-use rtype::format::{Bracket, Emit, Width};
+use rtype::format::{Bracket, Emit, Width, push_bytes};
 use rtype::{Error, ErrorKind};
 
 use crate::{Postcard, varint};
@@ -30,7 +30,7 @@ impl Emit for Postcard {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn unsigned(&mut self, out: &mut Vec<u8>, value: u64, width: Width) -> Result<(), Error> {
         match width {
             Width::Bits8 => out.push(value as u8),
@@ -39,7 +39,7 @@ impl Emit for Postcard {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn signed(&mut self, out: &mut Vec<u8>, value: i64, width: Width) -> Result<(), Error> {
         match width {
             Width::Bits8 => out.push(value as u8),
@@ -57,31 +57,35 @@ impl Emit for Postcard {
         self.u128(out, varint::zigzag(value))
     }
 
-    #[inline]
+    #[inline(always)]
     fn f32(&mut self, out: &mut Vec<u8>, value: f32) -> Result<(), Error> {
-        out.extend_from_slice(&value.to_le_bytes());
+        push_bytes(out, value.to_le_bytes(), &[]);
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn f64(&mut self, out: &mut Vec<u8>, value: f64) -> Result<(), Error> {
-        out.extend_from_slice(&value.to_le_bytes());
+        push_bytes(out, value.to_le_bytes(), &[]);
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn text(&mut self, out: &mut Vec<u8>, text: &str) -> Result<(), Error> {
         self.bytes(out, text.as_bytes())
     }
 
-    #[inline]
+    #[inline(always)]
     fn bytes(&mut self, out: &mut Vec<u8>, bytes: &[u8]) -> Result<(), Error> {
-        varint::write(out, bytes.len() as u64);
-        out.extend_from_slice(bytes);
+        if bytes.len() < 0x80 {
+            push_bytes(out, [bytes.len() as u8], bytes);
+        } else {
+            varint::write_wide(out, bytes.len() as u128);
+            out.extend_from_slice(bytes);
+        }
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn open(&mut self, out: &mut Vec<u8>, _: Bracket, len: Option<usize>) -> Result<(), Error> {
         varint::write(out, len.ok_or_else(no_length)? as u64);
         Ok(())

@@ -150,6 +150,26 @@ pub fn push_prefix<const N: usize>(out: &mut Vec<u8>, bytes: &[u8; N], len: usiz
     }
 }
 
+/// Adds `head` and then `bytes` to `out`. For short text, this is quicker than `extend_from_slice`.
+///
+/// ```
+/// let mut out = Vec::new();
+/// rtype::format::push_bytes(&mut out, [2], b"hi");
+/// assert_eq!(out, b"\x02hi");
+/// ```
+#[inline(always)]
+pub fn push_bytes<const N: usize>(out: &mut Vec<u8>, head: [u8; N], bytes: &[u8]) {
+    let (end, added) = (out.len(), N + bytes.len());
+    out.reserve(added);
+    let start = out.as_mut_ptr().wrapping_add(end);
+    // SAFETY: there is room for both after the end, apart from `bytes`, and all of it is written.
+    unsafe {
+        start.cast::<[u8; N]>().write(head);
+        crate::descriptor::memory::copy_bytes(bytes.as_ptr(), start.add(N), bytes.len());
+        out.set_len(end + added);
+    }
+}
+
 /// `bytes` as text, if they are UTF-8. Most are short and ASCII, which is quicker to check.
 #[inline(always)]
 pub(crate) fn utf8(bytes: &[u8]) -> Option<&str> {

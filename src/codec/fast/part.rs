@@ -4,7 +4,9 @@
 //! [`Part`] that its [`Op`] calls for. Any other method gives `None`.
 
 use alloc::boxed::Box;
+use alloc::string::String;
 use alloc::vec::Vec;
+use core::num::NonZero;
 use core::slice;
 
 use crate::Value;
@@ -51,6 +53,11 @@ macro_rules! primitives {
                 const OP: Op = Op::$op;
             }
         )*
+
+        /// The op of `P` if `ty` is an `Option<P>` or a `Vec<P>`, which need no call to look into.
+        pub(in crate::codec) fn primitive_in(ty: crate::Type) -> Op {
+            $(if ty.is::<Option<$ty>>() || ty.is::<Vec<$ty>>() { Op::$op } else)* { Op::Other }
+        }
 
         /// Evaluates the first arm with `$name` as the [`Primitive`] of an op, or else the second.
         macro_rules! match_op {
@@ -117,6 +124,14 @@ impl<'a, T: Target> Part<'a, T> {
         Some(Self { data: unsafe { option.payload(self.data) }?, link: &self.link.plan().inner })
     }
 
+    /// The payload of an `Option<String>`, if it is `Some`.
+    #[inline(always)]
+    pub(crate) fn optional_text(self) -> Option<&'a String> {
+        (self.link.op == Op::Option && self.link.primitive == Op::String).then_some(())?;
+        // SAFETY: by the invariant, and the two ops say that the type is this one.
+        unsafe { &*self.data.cast::<Option<String>>() }.as_ref()
+    }
+
     /// The target of a pointer.
     #[inline]
     pub(crate) fn target(self) -> Option<Self> {
@@ -128,21 +143,30 @@ impl<'a, T: Target> Part<'a, T> {
         Some(Self { data: unsafe { (pointer.get)(self.data) }.data, link: &self.link.plan().inner })
     }
 
+    /// The address and the number of the elements of a `Vec`.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn is_empty_vec(self) -> bool {
-        // SAFETY: the shape is that of the `Vec` at `data`.
-        matches!(self.link.ty.shape(), Shape::Vec(vec) if unsafe { (vec.parts)(self.data) }.len == 0)
+    fn vec(self) -> Option<(*const u8, usize)> {
+        (self.link.op == Op::Vec).then_some(())?;
+        match_op! { self.link.primitive,
+            P => {
+                // SAFETY: by the two ops, it is this type.
+                let vec = unsafe { &*self.data.cast::<Vec<P>>() };
+                Some((vec.as_ptr().cast(), vec.len()))
+            },
+            _ => {
+                let Shape::Vec(vec) = self.link.ty.shape() else { return None };
+                // SAFETY: the shape is that of the `Vec` at `data`.
+                let parts = unsafe { (vec.parts)(self.data) };
+                Some((parts.data.cast_const(), parts.len))
+            }
+        }
     }
 
     /// The elements of a `Vec` or an array.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn elements(self) -> Option<Elements<'a, T>> {
         let (data, len) = match (self.link.op, self.link.ty.shape()) {
-            (Op::Vec, Shape::Vec(vec)) => {
-                // SAFETY: the shape is that of the `Vec` at `data`.
-                let parts = unsafe { (vec.parts)(self.data) };
-                (parts.data.cast_const(), parts.len)
-            }
+            (Op::Vec, _) => self.vec()?,
             (Op::Array, &Shape::Array { len, .. }) => (self.data, len),
             _ => return None,
         };
@@ -315,6 +339,25 @@ impl<'a, T: Target> Members<'a, T> {
         self.body.steps.get(index).map(|step| (step, unsafe { self.field(step) }))
     }
 
+    /// Those that have a bit in `bits`, which start at the step `first`.
+    #[inline(always)]
+    pub(crate) fn picked(
+        &self,
+        first: usize,
+        mut bits: u64,
+    ) -> impl Iterator<Item = (&'a WriteStep<T>, Part<'a, T>)> {
+        let (this, steps) = (*self, self.body.steps.get(first..).unwrap_or_default());
+        core::iter::from_fn(
+            #[inline(always)]
+            move || {
+                let step = steps.get(NonZero::new(bits)?.trailing_zeros() as usize)?;
+                bits &= bits - 1;
+                // SAFETY: the step is the body's.
+                Some((step, unsafe { this.field(step) }))
+            },
+        )
+    }
+
     /// # Safety
     ///
     /// `step` must be one of the body's.
@@ -332,24 +375,24 @@ impl<'a, T: Target> Members<'a, T> {
     /// after it.
     #[inline(always)]
     pub(crate) fn omitted(&self, mut omit: impl FnMut(usize, u64)) {
-        let Omissions { runs, others } =
+        let Omissions { runs, tests, others } =
             self.body.omissions.get_or_keep(|| Omissions::of(self.body));
         for &(first, test) in runs {
             // SAFETY: the test of a run takes the struct that has its fields, which is at `data`.
             omit(first, unsafe { test.call(self.data) });
+        }
+        for &(index, offset, test) in tests {
+            // SAFETY: it is the test of the field at this offset in the struct.
+            omit(index, unsafe { test.call(self.data.wrapping_add(offset)) }.into());
         }
         for &index in others {
             omit(index, self.is_omitted(index).into());
         }
     }
 
-    #[inline]
-    fn is_omitted(&self, index: usize) -> bool {
-        self.get(index).is_some_and(|(step, part)| match step.member.omit.only_test() {
-            // SAFETY: it is the test of this very field.
-            Some(test) => unsafe { test.call(part.data) },
-            None => step.member.is_omitted(part.value(false)),
-        })
+    #[inline(never)]
+    fn is_omitted(self, index: usize) -> bool {
+        self.get(index).is_some_and(|(step, part)| step.member.is_omitted(part.value(false)))
     }
 }
 
@@ -357,13 +400,15 @@ impl<'a, T: Target> Members<'a, T> {
 pub(in crate::codec) struct Omissions {
     /// The derive's tests for several fields in a row, each with the step of the first.
     runs: Box<[(usize, Predicate<u64>)]>,
+    /// The tests for one field of a struct, each with its step and its offset.
+    tests: Box<[(usize, usize, Predicate<bool>)]>,
     /// The other steps that may be left out.
     others: Box<[usize]>,
 }
 
 impl Omissions {
     fn of<T: Target>(WriteBody { steps, body, .. }: &WriteBody<T>) -> Self {
-        let (mut runs, mut others, mut at) = (Vec::new(), Vec::new(), 0);
+        let (mut runs, mut tests, mut others, mut at) = (Vec::new(), Vec::new(), Vec::new(), 0);
         while let Some(step) = steps.get(at) {
             // A field that is skipped has a bit in the test, and no step.
             let has_all_steps = |len: usize| {
@@ -376,11 +421,14 @@ impl Omissions {
                     at += usize::from(len);
                 }
                 _ => {
-                    others.extend(step.member.omit.is_possible().then_some(at));
+                    match step.member.omit.only_test().filter(|_| body.variant.is_none()) {
+                        Some(test) => tests.push((at, step.offset, test)),
+                        None => others.extend(step.member.omit.is_possible().then_some(at)),
+                    }
                     at += 1;
                 }
             }
         }
-        Self { runs: runs.into(), others: others.into() }
+        Self { runs: runs.into(), tests: tests.into(), others: others.into() }
     }
 }

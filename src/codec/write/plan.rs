@@ -4,6 +4,7 @@ use alloc::boxed::Box;
 
 use crate::codec::op::Op;
 use crate::codec::part::Omissions;
+use crate::codec::part::primitive_in;
 use crate::descriptor::table::OnceRef;
 use crate::types::cache::TypeCache;
 use crate::wire::body::{Body, Member, Role};
@@ -31,6 +32,8 @@ pub(crate) trait Target: Sized + 'static {
 /// How to write a value of type `ty`. Its plan is found on first use, so types can be recursive.
 pub(crate) struct WriteLink<T: Target> {
     pub(crate) op: Op,
+    /// If the Rust type is an `Option` or a `Vec` of a primitive, the op of that.
+    pub(in crate::codec) primitive: Op,
     pub(crate) ty: Type,
     plan: OnceRef<WritePlan<T>>,
     pub(crate) note: T::LinkNote,
@@ -40,7 +43,7 @@ impl<T: Target> WriteLink<T> {
     fn new(model: &'static Model, member: Option<&Member>) -> Self {
         let note = T::link_note(model, member);
         let op = if T::is_plain(&note) { Op::of(model) } else { Op::Other };
-        Self { op, ty: model.ty, plan: OnceRef::new(), note }
+        Self { op, primitive: primitive_in(model.ty), ty: model.ty, plan: OnceRef::new(), note }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -73,22 +73,29 @@ impl<F: Emit> Writer<'_, F> {
                     .with(#[inline(always)] |value: &P| value.write(self.format, &mut self.out))
                     .unwrap_or(Ok(())),
                 _ => match part.link().op {
+                    Op::Option if part.link().note.is_optional_text => match part.optional_text() {
+                        Some(text) => {
+                            self.format.some(&mut self.out)?;
+                            text.write(self.format, &mut self.out)
+                        }
+                        None => self.format.none(&mut self.out),
+                    },
                     Op::Option => {
                         let Some(payload) = part.payload() else { return self.format.none(&mut self.out) };
                         self.format.some(&mut self.out)?;
-                        // A branch is easier to predict than a second jump.
-                        if let Some(text) = payload.get::<String>() {
-                            return text.write(self.format, &mut self.out);
-                        }
                         part = payload;
                         continue;
                     }
                     Op::Object => self.record(part, depth),
-                    Op::Vec if depth.levels() > 0 && part.is_empty_vec() => {
-                        self.open_counted(Bracket::Array, 0)?;
-                        self.close_counted(Bracket::Array, 0)
-                    }
-                    Op::Vec | Op::Array => self.list(part, depth),
+                    Op::Vec => match part.elements() {
+                        Some(elements) if elements.len() > 0 || depth.levels() == 0 => self.list(elements, depth),
+                        Some(_) => {
+                            self.open_counted(Bracket::Array, 0)?;
+                            self.close_counted(Bracket::Array, 0)
+                        }
+                        None => self.other(part, depth),
+                    },
+                    Op::Array => self.array(part, depth),
                     Op::Other => self.special(part, step, depth),
                     _ => self.composite(part, depth),
                 }
@@ -140,57 +147,56 @@ impl<F: Emit> Writer<'_, F> {
     }
 
     #[inline(never)]
-    fn list(&mut self, part: Part<'_, F>, depth: Depth) -> Outcome {
-        let Some(elements) = part.elements() else { return self.other(part, depth) };
-        let depth = depth.nested()?;
-        if !F::SELF_DESCRIBING && part.link().op == Op::Array {
-            return self.elements::<false>(elements, depth);
-        }
-        let len = elements.len();
-        self.open_counted(Bracket::Array, len)?;
-        self.elements::<true>(elements, depth)?;
-        self.close_counted(Bracket::Array, len)
-    }
-
-    /// The format hears of each element if the array `IS_OPEN`. The common ones get a loop each.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn elements<const IS_OPEN: bool>(
-        &mut self,
-        elements: Elements<'_, F>,
-        depth: Depth,
-    ) -> Outcome {
+    fn array(&mut self, part: Part<'_, F>, depth: Depth) -> Outcome {
         self.stack.check()?;
-        match elements.link().op {
-            Op::Object => self.records::<IS_OPEN>(elements, depth),
-            Op::String => {
-                self.primitives::<IS_OPEN, String>(elements.as_slice().unwrap_or_default())
-            }
-            _ => self.other_elements::<IS_OPEN>(elements, depth),
+        match part.elements() {
+            Some(elements) if F::SELF_DESCRIBING => self.list(elements, depth),
+            Some(elements) => self.other_elements::<false>(elements, depth.nested()?),
+            None => self.other(part, depth),
         }
     }
 
     #[inline(never)]
-    fn records<const IS_OPEN: bool>(&mut self, elements: Elements<'_, F>, depth: Depth) -> Outcome {
-        let is_usual = IS_OPEN
-            && depth.levels() > 0
-            && elements.link().plan().bodies.first().is_some_and(|body| body.note.is_plain);
-        let records = if is_usual { elements.records() } else { Err(elements) };
-        match records {
-            Err(elements) => self.other_elements::<IS_OPEN>(elements, depth),
-            Ok(all) if !F::SELF_DESCRIBING => self
-                .each::<IS_OPEN, _>(all, |this, members| this.in_order(&members, depth.without(1))),
-            Ok(all) if self.is_positional => self.each::<IS_OPEN, _>(all, |this, members| {
-                this.positional_record(members, depth.without(1))
-            }),
-            Ok(all) if all.body().note.may_omit => self.each::<IS_OPEN, _>(all, |this, members| {
-                this.with_some_keys(&members, depth.without(1))
-            }),
-            Ok(all) => self.each::<IS_OPEN, _>(all, |this, members| {
-                this.with_keys(&members, depth.without(1))
-            }),
+    fn list(&mut self, elements: Elements<'_, F>, depth: Depth) -> Outcome {
+        let (len, depth) = (elements.len(), depth.nested()?);
+        self.open_counted(Bracket::Array, len)?;
+        self.elements(elements, depth)?;
+        self.close_counted(Bracket::Array, len)
+    }
+
+    /// The common ones get a loop each.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn elements(&mut self, elements: Elements<'_, F>, depth: Depth) -> Outcome {
+        self.stack.check()?;
+        match elements.link().op {
+            Op::Object => self.records(elements, depth),
+            Op::String => self.primitives::<true, String>(elements.as_slice().unwrap_or_default()),
+            _ => self.other_elements::<true>(elements, depth),
         }
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn records(&mut self, elements: Elements<'_, F>, depth: Depth) -> Outcome {
+        let is_usual = depth.levels() > 0
+            && elements.link().plan().bodies.first().is_some_and(|body| body.note.is_plain);
+        let records = if is_usual { elements.records() } else { Err(elements) };
+        match records {
+            Err(elements) => self.other_elements::<true>(elements, depth),
+            Ok(all) if !F::SELF_DESCRIBING => {
+                self.each::<true, _>(all, |this, members| this.in_order(&members, depth.without(1)))
+            }
+            Ok(all) if self.is_positional => self.each::<true, _>(all, |this, members| {
+                this.positional_record(members, depth.without(1))
+            }),
+            Ok(all) if all.body().note.may_omit => self.each::<true, _>(all, |this, members| {
+                this.with_some_keys(&members, depth.without(1))
+            }),
+            Ok(all) => self
+                .each::<true, _>(all, |this, members| this.with_keys(&members, depth.without(1))),
+        }
+    }
+
+    /// The format hears of each element if the array `IS_OPEN`.
     #[inline(never)]
     fn other_elements<const IS_OPEN: bool>(
         &mut self,
@@ -222,7 +228,11 @@ impl<F: Emit> Writer<'_, F> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn primitives<const IS_OPEN: bool, P: Token>(&mut self, all: &[P]) -> Outcome {
-        self.each::<IS_OPEN, _>(all.iter(), |this, value| value.write(this.format, &mut this.out))
+        self.each::<IS_OPEN, _>(
+            all.iter(),
+            #[inline(always)]
+            |this, value| value.write(this.format, &mut this.out),
+        )
     }
 
     /// Writes arrays of floats, such as points, if these are.
@@ -428,15 +438,12 @@ impl<F: Emit> Writer<'_, F> {
         &mut self,
         members: &Members<'_, F>,
         first: usize,
-        mut due: u64,
+        due: u64,
         depth: Depth,
     ) -> Outcome {
-        while due != 0
-            && let Some((step, part)) = members.get(first + due.trailing_zeros() as usize)
-        {
-            due &= due - 1;
-            self.entry(step, part, members.body().note.is_spelled, depth)
-                .map_err(|error| step.blame(error))?;
+        let is_spelled = members.body().note.is_spelled;
+        for (step, part) in members.picked(first, due) {
+            self.entry(step, part, is_spelled, depth).map_err(|error| step.blame(error))?;
         }
         Ok(())
     }

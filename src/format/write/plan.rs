@@ -1,7 +1,9 @@
 //! What a format's writing plans note: the bytes of keys, and what the fast path must leave alone.
 
+use alloc::string::String;
 use core::marker::PhantomData;
 
+use crate::Type;
 use crate::codec::op::misleads;
 use crate::codec::write::plan::{Target, WritePlan};
 use crate::format::{Emit, Spelled, cache};
@@ -15,6 +17,8 @@ pub(super) struct Emitted<F>(PhantomData<fn() -> F>);
 pub(super) struct LinkNote {
     /// Whether the op tells all. A secret is never that plain, so that it can be masked.
     is_plain: bool,
+    /// Whether it is an `Option<String>`, as that describes itself.
+    pub(super) is_optional_text: bool,
     /// Whether the link is for a secret field.
     pub(super) is_secret: bool,
     pub(super) own_form: Option<OwnForm>,
@@ -69,6 +73,7 @@ impl<F: Emit> Target for Emitted<F> {
         let is_special = is_secret || is_overridden || model.is_secret || misleads(model.ty);
         LinkNote {
             is_plain: own_form.is_none() && !is_special,
+            is_optional_text: model.ty == Type::of::<Option<String>>(),
             is_secret,
             own_form,
             key: Spelled::new(&member.and_then(|member| F::spell(member.key)).unwrap_or_default()),

@@ -8,6 +8,7 @@ use core::ptr;
 use super::{FlatLayout, Pieces, Row, Whole};
 use crate::descriptor::Descriptor;
 use crate::descriptor::collection::VecShape;
+use crate::descriptor::memory::copy_bytes;
 use crate::ops::deeper;
 use crate::value::build::assemble::{Buffer, PartList, Written};
 use crate::value::build::slot::{Filled, Slot};
@@ -222,25 +223,6 @@ impl Row<'_> {
         // SAFETY: `dst` is room for this `vec`, which takes over the buffer of its elements.
         unsafe { vec.write(dst, buffer.into_parts()) };
         Ok(())
-    }
-}
-
-/// Most runs are a field or two, for which a call to `memcpy` costs more than the copy.
-///
-/// # Safety
-///
-/// As for `ptr::copy_nonoverlapping`.
-#[inline(always)]
-unsafe fn copy_bytes(src: *const u8, dst: *mut u8, len: usize) {
-    // SAFETY: each arm passes a range within `len`, for which both pointers are valid and apart.
-    let copy =
-        |start, len| unsafe { ptr::copy_nonoverlapping(src.add(start), dst.add(start), len) };
-    match len {
-        0 => {}
-        1 => copy(0, 1),
-        4..8 => [0, len - 4].into_iter().for_each(|start| copy(start, 4)),
-        8..=16 => [0, len - 8].into_iter().for_each(|start| copy(start, 8)),
-        _ => copy(0, len),
     }
 }
 
