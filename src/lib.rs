@@ -150,7 +150,7 @@ pub use types::field::{Field, FieldKey, Fields};
 pub use types::tags::TagString;
 pub use types::variant::Variant;
 pub use value::any::Any;
-pub use value::builder::*;
+pub use value::builder::{Blank, Builder, Built};
 pub use value::exclusive::ValueMut;
 pub use value::flags::Flags;
 pub use value::guard::{Guard, GuardMut};

@@ -70,21 +70,29 @@ pub fn derive_reflect(input: TokenStream) -> TokenStream {
 }
 
 /// Reflects the `pub` methods and associated functions of an `impl` block, or all those of a
-/// trait impl. `#[reflect(skip)]` leaves one out.
+/// trait impl.
+///
+/// | Option | On | Effect |
+/// | --- | --- | --- |
+/// | `#[reflect(skip)]` | method | Leaves it out |
+/// | `#[reflect(attr = value)]` | method | Attaches a value, which `Method::attr` finds |
+/// | `#[reflect(send)]` | `async` method | Requires a `Send` future, for `Owned::into_send_future` |
+/// | `#[rtype::methods(send)]` | block | The same for each of its `async` methods |
 ///
 /// Further blocks of a type carry a number, from `#[rtype::methods(1)]` to `(15)`. A type with
 /// type or const parameters also needs `#[reflect(methods)]` on its derive, and all its blocks need
 /// the same bounds. `crate = path` in the parentheses names a re-export of `rtype`.
 ///
-/// A method that is generic or `unsafe`, has `impl Trait` or a type that is not `Reflect` in its
-/// signature, or takes a receiver such as `Rc<Self>` is a compile error unless it is skipped.
+/// A sized `'static` type that is not `Reflect` travels as an opaque value. A method that is
+/// generic or `unsafe`, has `impl Trait` in its signature, or takes a receiver such as `Rc<Self>`
+/// is a compile error unless it is skipped.
 #[proc_macro_attribute]
 pub fn methods(options: TokenStream, block: TokenStream) -> TokenStream {
     call::methods::expand(options.into(), syn::parse_macro_input!(block)).into()
 }
 
-/// Reflects `dyn Trait`, also with `Send` or `Send + Sync`, and its methods. `#[reflect(skip)]`
-/// leaves one out.
+/// Reflects `dyn Trait`, also with `Send` or `Send + Sync`, and its methods, which take the
+/// options that they take under [`macro@methods`].
 ///
 /// The trait has no generics or associated types, and every type that implements it must be
 /// `Reflect`. A value casts to the trait once its type names it in `#[reflect(implements(..))]`.

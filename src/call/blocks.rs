@@ -11,7 +11,10 @@ macro_rules! no_methods {
         /// The blocks that a type does not have.
         #[allow(missing_docs, reason = "each constant is the block of its number")]
         pub trait NoMethods {
-            const __RTYPE_BLOCKS: &'static [&'static [MethodDef]] = &[];
+            // A second block without a number defines this again. Its name is all of that error
+            // that this crate can write.
+            const __ONE_METHODS_BLOCK_HAS_NO_NUMBER__NUMBER_THE_OTHERS_FROM_1:
+                &'static [&'static [MethodDef]] = &[];
             $(const $numbered: &'static [MethodDef] = &[];)*
         }
     };
@@ -25,16 +28,12 @@ no_methods!(
 
 impl<T: ?Sized> NoMethods for T {}
 
-pub use self::OneBlockWithoutANumber_NumberTheOthersFrom1To15 as HasMethods;
-
-/// A type with a block that has no number. A second such block is a conflicting impl, and the
-/// name is all of that error that this crate can write.
-#[allow(non_camel_case_types)]
+/// A type with a block that has no number.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` has no `#[rtype::methods]` block without a number",
     note = "the first block has no number; further ones are `#[rtype::methods(1)]` to `(15)`"
 )]
-pub trait OneBlockWithoutANumber_NumberTheOthersFrom1To15 {
+pub trait HasMethods {
     /// All its blocks, for a derive that does not know their bounds.
     const BLOCKS: &'static [&'static [MethodDef]];
 }

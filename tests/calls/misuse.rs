@@ -121,7 +121,8 @@ fn a_forged_method_cannot_move_the_any_that_it_is_called_on() {
     #[derive(Reflect)]
     struct Forger(Rc<()>);
     impl Forger {
-        const __RTYPE_BLOCKS: &'static [&'static [MethodDef]] = &[&[MethodDef::new::<Self>(
+        const __ONE_METHODS_BLOCK_HAS_NO_NUMBER__NUMBER_THE_OTHERS_FROM_1:
+            &'static [&'static [MethodDef]] = &[&[MethodDef::new::<Self>(
             "steal",
             None,
             signature::<()>(&[parameter::<Self>("self", rtype::Passing::Value)], false),

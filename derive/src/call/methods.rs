@@ -73,16 +73,18 @@ fn table(block: &ItemImpl, methods: &[Method], options: Options) -> Result<Token
             let others = (1..=LAST_BLOCK).map(|number| format_ident!("__RTYPE_BLOCK_{number}"));
             quote! {
                 impl #impl_generics __rtype::HasMethods for #ty #where_clause {
-                    const BLOCKS: &'static [&'static [__rtype::MethodDef]] = Self::__RTYPE_BLOCKS;
-                }
-
-                impl #impl_generics #ty #where_clause {
-                    #[doc(hidden)]
-                    pub const __RTYPE_BLOCKS: &'static [&'static [__rtype::MethodDef]] = {
+                    const BLOCKS: &'static [&'static [__rtype::MethodDef]] = {
                         use __rtype::NoMethods as _;
                         #request
                         &[#defs, #(Self::#others),*]
                     };
+                }
+
+                impl #impl_generics #ty #where_clause {
+                    #[doc(hidden)]
+                    pub const __ONE_METHODS_BLOCK_HAS_NO_NUMBER__NUMBER_THE_OTHERS_FROM_1:
+                        &'static [&'static [__rtype::MethodDef]] =
+                        <Self as __rtype::HasMethods>::BLOCKS;
                 }
             }
         }

@@ -25,7 +25,7 @@ pub fn attach(subject: &Subject<'_>) -> TokenStream {
     });
     let blocks = match item.attrs.has(Key::Methods) {
         true => quote!(<#ty as __rtype::HasMethods>::BLOCKS),
-        false => quote!(<#ty>::__RTYPE_BLOCKS),
+        false => quote!(<#ty>::__ONE_METHODS_BLOCK_HAS_NO_NUMBER__NUMBER_THE_OTHERS_FROM_1),
     };
     quote! {
         .with_behaviour(&{

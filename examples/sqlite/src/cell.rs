@@ -46,22 +46,23 @@ pub fn write(value: Value<'_>) -> Result<Cell, Error> {
     })
 }
 
-pub fn read(cell: Cell, field: &mut Builder) -> Result<(), Error> {
-    let ty = field.ty();
+pub fn read(cell: Cell, ty: Type) -> Result<Any, Error> {
     match (cell, ty.kind()) {
-        (Cell::Null, Kind::Option | Kind::Interface) => field.set(ty.default_value()?),
+        (Cell::Null, Kind::Option | Kind::Interface) => ty.default_value(),
         (Cell::Null, _) => {
             let message = format!("expected `{ty}`, found NULL; make the field an `Option`");
             Err(Error::new(ErrorKind::TypeMismatch, message))
         }
         (cell, Kind::Option | Kind::Pointer) if ty.element()?.is_sized() => {
-            read(cell, field.inner()?)
+            let mut wrapper = Builder::new(ty);
+            wrapper.inner()?.set(read(cell, ty.element()?)?)?;
+            wrapper.build()
         }
-        (Cell::Integer(bit @ (0 | 1)), Kind::Bool) => field.set(bit == 1),
-        (Cell::Integer(number), _) => field.set(Value::of(&number).convert(ty)?),
-        (Cell::Real(number), _) => field.set(Value::of(&number).convert(ty)?),
-        (Cell::Blob(bytes), _) => field.set(Value::of(&bytes).convert(ty)?),
-        (Cell::Text(text), _) => field.set_parsed(&text),
+        (Cell::Integer(bit @ (0 | 1)), Kind::Bool) => Ok(Any::new(bit == 1)),
+        (Cell::Integer(number), _) => Value::of(&number).convert(ty),
+        (Cell::Real(number), _) => Value::of(&number).convert(ty),
+        (Cell::Blob(bytes), _) => Value::of(&bytes).convert(ty),
+        (Cell::Text(text), _) => ty.parse(&text),
     }
 }
 

@@ -83,8 +83,10 @@ impl Rows {
         for (number, cells) in self.cells.into_iter().enumerate() {
             let row = list.push()?;
             for (column, cell) in columns.iter().zip(cells) {
-                (row.field(&column.index_path).and_then(|field| cell::read(cell, field)))
+                let field = row.field(&column.index_path)?;
+                let value = cell::read(cell, field.ty())
                     .map_err(|error| column.blame(error).within(Segment::Index(number)))?;
+                field.set(value)?;
             }
         }
         list.build()

@@ -29,6 +29,10 @@ impl Mode {
 impl Builder {
     pub(super) fn fill(self, slot: Slot<'_>, mode: Mode) -> Result<Filled<'_>, Error> {
         let ty = slot.ty();
+        // A part's builder can be swapped for one of another type.
+        if self.ty() != ty {
+            return Err(ty.mismatch(self.ty()));
+        }
         let filled = match self.content {
             Content::Unset if mode.is_strict => empty(slot, mode),
             Content::Unset => unset(slot),
