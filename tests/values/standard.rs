@@ -228,7 +228,7 @@ fn foreign_strings_have_serdes_forms_behind_every_pointer() -> Result<(), Error>
         Box<OsStr> = OsStr::new("a"); Arc<OsStr> = OsStr::new("a"); Cow<'static, OsStr> = OsStr::new("a");
         Box<Path> = Path::new("a"); Arc<Path> = Path::new("a");
     }
-    assert_eq!(rtype::json::to_string(c"a")?, "[97]");
+    assert_eq!(rtype::json::to_string(&[c"a"])?, "[[97]]");
     assert!(rtype::json::from_str::<Box<CStr>>("[97, 0, 98]").is_err());
     Ok(())
 }
