@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 use std::fmt;
+use std::marker::PhantomData;
 use std::rc::Rc;
 
 use rtype::{Any, Error, ErrorKind, Kind, Reflect, Type, Value, ValueMut};
@@ -142,6 +143,46 @@ fn an_opaque_result_does_not_print_a_secret_in_it() -> Result<(), Error> {
     let pair = Type::of::<Net>().call("log_in", ())?;
     assert!(!format!("{pair:?}").contains("hunter2"));
     assert_eq!(pair.take::<(Token, Refused)>()?.0.0, "hunter2");
+    Ok(())
+}
+
+#[test]
+#[allow(clippy::upper_case_acronyms, reason = "such a name could be that of a constant")]
+fn a_secret_whose_name_is_in_capitals_is_not_printed() -> Result<(), Error> {
+    const ONE: usize = 1;
+
+    #[derive(Reflect, Debug)]
+    #[reflect(secret)]
+    struct JWT(&'static str);
+
+    #[derive(Debug)]
+    struct ROW<T, const N: usize>([T; N]);
+
+    #[derive(Reflect)]
+    #[reflect(methods)]
+    struct Issuer<T, const N: usize>(PhantomData<T>);
+
+    #[rtype::methods]
+    impl<T: fmt::Debug + 'static, const N: usize> Issuer<T, N> {
+        pub fn issue() -> ROW<JWT, ONE> {
+            ROW([JWT("hunter2")])
+        }
+
+        pub fn wrap(parts: [T; N]) -> ROW<T, N> {
+            ROW(parts)
+        }
+
+        pub fn count() -> ROW<u8, ONE> {
+            ROW([7])
+        }
+    }
+
+    let issuer = Type::of::<Issuer<Token, 1>>();
+    let wrapped = issuer.call("wrap", (Any::new([Token("hunter2")]),))?;
+    for result in [issuer.call("issue", ())?, wrapped] {
+        assert!(!format!("{result:?}").contains("hunter2"));
+    }
+    assert!(format!("{:?}", issuer.call("count", ())?).contains("ROW([7])"));
     Ok(())
 }
 

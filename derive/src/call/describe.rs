@@ -7,7 +7,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
-use syn::{GenericArgument, Ident, Lifetime, PathArguments, Type, TypeParamBound};
+use syn::{GenericArgument, Generics, Ident, Lifetime, PathArguments, Type, TypeParamBound};
 
 /// The names of types that need no question.
 const PLAIN: &[&str] = &[
@@ -20,41 +20,47 @@ const OPERATIONS: &[&str] =
     &["default", "clone", "eq", "hash", "parse", "send", "sync", "error", "debug", "display"];
 
 /// The `Described` of an input.
-pub fn input(ty: &Type) -> TokenStream {
-    root(ty, false)
+pub fn input(ty: &Type, generics: &Generics) -> TokenStream {
+    root(ty, false, generics)
 }
 
 /// The `Described` of an output, which may be an alias of a `Result` with no arguments.
-pub fn output(ty: &Type) -> TokenStream {
-    root(ty, true)
+pub fn output(ty: &Type, generics: &Generics) -> TokenStream {
+    root(ty, true, generics)
 }
 
-fn root(ty: &Type, has_parts: bool) -> TokenStream {
+fn root(ty: &Type, has_parts: bool, generics: &Generics) -> TokenStream {
     match is_plain(ty) {
         true => quote!(__rtype::reflected::<#ty>()),
-        false => node(&quote!(__rtype::Ask::<#ty>::NEW), Some(ty), has_parts),
+        false => node(&quote!(__rtype::Ask::<#ty>::NEW), Some(ty), has_parts, generics),
     }
 }
 
 /// `ask` is about a type that is probably `written`.
-fn node(ask: &TokenStream, written: Option<&Type>, has_parts: bool) -> TokenStream {
+fn node(
+    ask: &TokenStream,
+    written: Option<&Type>,
+    has_parts: bool,
+    generics: &Generics,
+) -> TokenStream {
     let span = written.map_or_else(Span::call_site, Spanned::span);
     let (form, leaf) = (local("form"), local("leaf"));
     let parts = written.map(parts).unwrap_or_default();
     let borrowing = written.filter(|ty| borrows(ty)).map(|_| quote_spanned!(span=> .borrowing()));
     let operations = OPERATIONS.iter().map(|name| format_ident!("__{name}"));
     let inner = parts.iter().flat_map(|part| within(part)).filter(|ty| !is_scalar(ty));
+    let inner = inner.filter_map(|ty| argument(ty, generics));
     let find = quote! {
         |#leaf| {
             #(#leaf.#operations();)*
-            #(#leaf.hides(<__rtype::Probe<#inner>>::ARGUMENT);)*
+            #(#leaf.hides(#inner);)*
         }
     };
     if parts.is_empty() && !has_parts {
         return quote_spanned!(span=> #ask.__whole() #borrowing .describe_whole(#find));
     }
-    let first = node(&quote!(#form.first), parts.first().copied(), false);
-    let second = node(&quote!(#form.second), parts.get(1).copied(), false);
+    let first = node(&quote!(#form.first), parts.first().copied(), false, generics);
+    let second = node(&quote!(#form.second), parts.get(1).copied(), false, generics);
     quote_spanned!(span=> {
         let #form = #ask.__form() #borrowing;
         match (#first, #second) { (__first, __second) => #form.describe(__first, __second, #find) }
@@ -127,15 +133,34 @@ fn boxed_output(ty: &Type) -> Option<&Type> {
     })
 }
 
-/// `ty`, and the types inside it at any depth. A bare name in `<..>` may be a constant, so one
-/// in capitals is left out.
+/// `ty`, and the types inside it at any depth. A bare name among them may be a constant.
 fn within(ty: &Type) -> Vec<&Type> {
-    let is_constant = |name: &Ident| !name.to_string().contains(char::is_lowercase);
-    match bare(ty) {
-        Type::Path(it) if it.path.segments.last().is_some_and(|it| is_constant(&it.ident)) => {
-            vec![]
-        }
-        _ => [ty].into_iter().chain(parts(ty).into_iter().flat_map(within)).collect(),
+    [ty].into_iter().chain(parts(ty).into_iter().flat_map(within)).collect()
+}
+
+/// The `Argument` of `ty`, unless it is a const parameter.
+fn argument(ty: &Type, generics: &Generics) -> Option<TokenStream> {
+    let name = match bare(ty) {
+        Type::Path(it) if it.qself.is_none() => it.path.get_ident(),
+        _ => None,
+    };
+    let may_be_constant = |name: &&Ident| {
+        !name.to_string().contains(char::is_lowercase)
+            && generics.type_params().all(|param| param.ident != **name)
+    };
+    match name.filter(may_be_constant) {
+        None => Some(quote!(<__rtype::Probe<#ty>>::ARGUMENT)),
+        Some(name) if generics.const_params().any(|param| param.ident == *name) => None,
+        // The import hides the outer struct only if the name is that of a type.
+        Some(name) => Some(quote!({
+            #[allow(dead_code)]
+            struct __RtypeNamed {}
+            {
+                #[allow(unused_imports)]
+                use #name as __RtypeNamed;
+                <__rtype::Probe<__RtypeNamed>>::ARGUMENT
+            }
+        })),
     }
 }
 

@@ -4,7 +4,7 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::visit::Visit;
-use syn::{GenericParam, Lifetime, Signature, Type, WherePredicate};
+use syn::{GenericParam, Generics, Lifetime, Signature, Type, WherePredicate};
 
 use super::describe::{self, bare, parts};
 
@@ -47,14 +47,14 @@ impl Gather {
     }
 
     /// The value that gathers them.
-    pub fn expand(&self) -> TokenStream {
+    pub fn expand(&self, generics: &Generics) -> TokenStream {
         let (wrapper, inner) = match self {
             Self::Ref(target) => {
-                let described = describe::input(target);
+                let described = describe::input(target, generics);
                 return quote!((#described).by_ref());
             }
-            Self::Option(inner) => (quote!(Optional), inner.expand()),
-            Self::List(inner) => (quote!(Listed), inner.expand()),
+            Self::Option(inner) => (quote!(Optional), inner.expand(generics)),
+            Self::List(inner) => (quote!(Listed), inner.expand(generics)),
         };
         quote!(__rtype::#wrapper(#inner))
     }

@@ -65,7 +65,9 @@ fn impls(item: &ItemTrait, methods: &[Method], options: &Options) -> TokenStream
     let ident = &item.ident;
     let defs: Vec<_> = methods
         .iter()
-        .map(|method| method.expand(&quote!(Self as #ident), options.is_send))
+        .map(|method| {
+            method.expand(&quote!(Self as #ident), &syn::Generics::default(), options.is_send)
+        })
         .collect();
     let docs = crate::attr::docs(&item.attrs).into_iter();
     let attrs = quote!(&[#(__rtype::Attr::Doc(#docs)),*]);

@@ -5,8 +5,8 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::visit_mut::{self, VisitMut};
 use syn::{
-    Attribute, Error, Expr, FnArg, Ident, Lifetime, Pat, Path, ReceiverKind, Result, ReturnType,
-    Safety, Signature, Type, parse_quote,
+    Attribute, Error, Expr, FnArg, Generics, Ident, Lifetime, Pat, Path, ReceiverKind, Result,
+    ReturnType, Safety, Signature, Type, parse_quote,
 };
 
 use super::describe::{self, bare, local};
@@ -269,24 +269,30 @@ impl Method {
     }
 
     /// The `MethodDef`, for a function that is reached as `<#owner>::name`.
-    pub fn expand(&self, owner: &TokenStream, all_are_send: bool) -> TokenStream {
+    pub fn expand(
+        &self,
+        owner: &TokenStream,
+        generics: &Generics,
+        all_are_send: bool,
+    ) -> TokenStream {
         let Self { ident, conditions, is_async, .. } = self;
         let name = ident.unraw().to_string();
         let docs = self.docs.as_ref().map_or(quote!(None), |docs| quote!(Some(#docs)));
         let attrs = self.marks.attrs.iter().map(crate::expand::attrs::typed);
-        let parameters = self.inputs.iter().map(Input::parameter);
+        let parameters = self.inputs.iter().map(|input| input.parameter(generics));
         let (call, output, described) =
-            (local("call"), local("output"), describe::output(&self.output));
+            (local("call"), local("output"), describe::output(&self.output, generics));
 
         // An argument that has the very type of its parameter is passed as it is.
         let fits = self.inputs.iter().enumerate().filter(|(_, input)| input.gather.is_some());
         let fits = fits.map(|(index, input)| {
-            let (by_value, ty) = (input.passing == Passing::Value, describe::input(&input.ty));
+            let (by_value, ty) =
+                (input.passing == Passing::Value, describe::input(&input.ty, generics));
             quote!(#call.has(#index, #by_value, #ty))
         });
         let is_send = all_are_send || self.marks.send.is_some();
         let body = |gathers| {
-            let body = self.body(owner, gathers, is_send);
+            let body = self.body(owner, generics, gathers, is_send);
             quote!({ let #output = #described; #body })
         };
         let body = match &fits.collect::<Vec<_>>()[..] {
@@ -313,17 +319,23 @@ impl Method {
     }
 
     /// The statements that take the arguments, call the method and wrap its result.
-    fn body(&self, owner: &TokenStream, gathers: bool, is_send: bool) -> TokenStream {
+    fn body(
+        &self,
+        owner: &TokenStream,
+        generics: &Generics,
+        gathers: bool,
+        is_send: bool,
+    ) -> TokenStream {
         let (call, exit, output) = (local("call"), local("exit"), local("output"));
         let (mut list, mut pattern, mut arguments) = (quote!(()), quote!(()), Vec::new());
         // A gathered slice is a local `Vec`.
         let mut lends_a_local = false;
         for (position, input) in self.inputs.iter().enumerate().rev() {
             let binding = local(&position.to_string());
-            let gather = input.gather.as_ref().filter(|_| gathers).map(Gather::expand);
+            let gather = input.gather.as_ref().filter(|_| gathers).map(|it| it.expand(generics));
             let borrow = (gather.is_some() && input.passing == Passing::Ref).then(|| quote!(&));
-            let parameter =
-                gather.map_or_else(|| input.passed(), |it| quote!(__rtype::Gathered::new(#it)));
+            let parameter = gather
+                .map_or_else(|| input.passed(generics), |it| quote!(__rtype::Gathered::new(#it)));
             lends_a_local |= borrow.is_some();
             list = quote!((#parameter, #list));
             pattern = quote!((#binding, #pattern));
@@ -362,8 +374,8 @@ impl Method {
 
 impl Input {
     /// The `Parameter` that describes it.
-    fn parameter(&self) -> TokenStream {
-        let (name, ty, described) = (&self.name, &self.ty, describe::input(&self.ty));
+    fn parameter(&self, generics: &Generics) -> TokenStream {
+        let (name, ty, described) = (&self.name, &self.ty, describe::input(&self.ty, generics));
         let passing = format_ident!("{}", self.passing.name());
         let borrower = match (bare(ty), self.gather.is_some()) {
             (Type::Slice(syn::TypeSlice { elem, .. }), true) => Some(quote!(__rtype::Vec<#elem>)),
@@ -377,8 +389,8 @@ impl Input {
     }
 
     /// The value that takes its argument as it is.
-    fn passed(&self) -> TokenStream {
-        let described = describe::input(&self.ty);
+    fn passed(&self, generics: &Generics) -> TokenStream {
+        let described = describe::input(&self.ty, generics);
         let by = format_ident!("by_{}", self.passing.name().to_lowercase());
         quote!((#described).#by())
     }

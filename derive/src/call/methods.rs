@@ -62,7 +62,7 @@ fn table(block: &ItemImpl, methods: &[Method], options: Options) -> Result<Token
         Some((path, _)) => quote!(Self as #path),
         None => quote!(Self),
     };
-    let defs = methods.iter().map(|method| method.expand(&owner, options.is_send));
+    let defs = methods.iter().map(|method| method.expand(&owner, &block.generics, options.is_send));
     let defs = quote!(&[#(#defs),*]);
     // Without the request, bounds that the derive does not know would hide the block in silence.
     let request = is_generic(ty).then(|| quote_spanned!(ty.span()=> wants_methods::<#ty>()));
