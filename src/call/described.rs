@@ -141,6 +141,10 @@ pub struct Form<By, T: ?Sized, A: ?Sized = (), B = (), Probed: ?Sized = Unprobed
     _by: (Exactly<By>, Exactly<T>, Exactly<Probed>),
 }
 
+/// Finds the operations of a `T`. `Hidden` lists the types that are written inside it, so that an
+/// alias, which shows none of their secrets, does not share a descriptor with the full name.
+type Find<T, Hidden> = fn(&mut Leaf<T>) -> Hidden;
+
 /// A type without operations.
 pub struct Unprobed(PhantomData<*const ()>);
 
@@ -150,11 +154,14 @@ impl<By, T: ?Sized, A: ?Sized, B, Probed: ?Sized> Form<By, T, A, B, Probed> {
 
     /// For a type whose parts are not described.
     #[inline(always)]
-    pub fn describe_whole(self, find: fn(&mut Leaf<Probed>)) -> Described<T, By::How<(), ()>>
+    pub fn describe_whole<Hidden>(
+        self,
+        find: Find<Probed, Hidden>,
+    ) -> Described<T, By::How<(), (), Hidden>>
     where
         By: Build<T, (), (), Probed>,
     {
-        Described(By::build::<()>([Type::of::<()>(); 2], find), PhantomData, PhantomData)
+        Described(By::build::<(), Hidden>([Type::of::<()>(); 2], find), PhantomData, PhantomData)
     }
 
     /// Compiles only if `T`, which is written with a lifetime, is not opaque.
@@ -168,16 +175,16 @@ impl<By, T: ?Sized, A: ?Sized, B, Probed: ?Sized> Form<By, T, A, B, Probed> {
 
     /// Puts the answers together. `find` runs only on the first use of an opaque type.
     #[inline(always)]
-    pub fn describe<HowA, HowB>(
+    pub fn describe<HowA, HowB, Hidden>(
         self,
         first: Described<A, HowA>,
         second: Described<B, HowB>,
-        find: fn(&mut Leaf<Probed>),
-    ) -> Described<T, By::How<HowA, HowB>>
+        find: Find<Probed, Hidden>,
+    ) -> Described<T, By::How<HowA, HowB, Hidden>>
     where
         By: Build<T, A, B, Probed>,
     {
-        let ty = By::build::<(HowA, HowB)>([first.0, second.0], find);
+        let ty = By::build::<(HowA, HowB), Hidden>([first.0, second.0], find);
         Described(ty, PhantomData, PhantomData)
     }
 }
@@ -217,27 +224,27 @@ impl<T: ?Sized> MayBorrow<T> for Awaited {}
 )]
 pub trait Build<T: ?Sized, A: ?Sized, B, Probed: ?Sized = Unprobed> {
     /// The `How` of `T`, given those of its parts.
-    type How<HowA, HowB>;
+    type How<HowA, HowB, Hidden>;
 
     #[doc(hidden)]
-    fn build<How>(parts: [Type; 2], find: fn(&mut Leaf<Probed>)) -> Type;
+    fn build<How, Hidden>(parts: [Type; 2], find: Find<Probed, Hidden>) -> Type;
 }
 
 impl<T: ?Sized + Reflect> Build<T, (), ()> for Reflected {
-    type How<HowA, HowB> = ();
+    type How<HowA, HowB, Hidden> = ();
 
     #[inline(always)]
-    fn build<How>(_: [Type; 2], _: fn(&mut Leaf<Unprobed>)) -> Type {
+    fn build<How, Hidden>(_: [Type; 2], _: Find<Unprobed, Hidden>) -> Type {
         Type::of::<T>()
     }
 }
 
 #[diagnostic::do_not_recommend]
 impl<T: 'static> Build<T, (), (), T> for Opaque {
-    type How<HowA, HowB> = Self;
+    type How<HowA, HowB, Hidden> = (Self, Hidden);
 
-    fn build<How>(_: [Type; 2], find: fn(&mut Leaf<T>)) -> Type {
-        once::<T, Self>(|store| {
+    fn build<How, Hidden>(_: [Type; 2], find: Find<T, Hidden>) -> Type {
+        once::<T, (Self, Hidden)>(|store| {
             let mut leaf = Leaf(Found::NOTHING, PhantomData);
             find(&mut leaf);
             let Found { natives, threads, casts, hidden } = leaf.0;
@@ -265,9 +272,9 @@ macro_rules! containers {
 
         #[diagnostic::do_not_recommend]
         impl<$($generics)*> Build<$ty, $a, $b> for $by $(where $($bound)*)? {
-            type How<HowA, HowB> = (HowA, HowB);
+            type How<HowA, HowB, Hidden> = (HowA, HowB);
 
-            fn build<How>($parts: [Type; 2], _: fn(&mut Leaf<Unprobed>)) -> Type {
+            fn build<How, Hidden>($parts: [Type; 2], _: Find<Unprobed, Hidden>) -> Type {
                 once::<$ty, How>(|$store| $descriptor)
             }
         }
@@ -419,8 +426,9 @@ impl Found {
 
 impl<T: ?Sized> Leaf<T> {
     /// Notes a type that is written inside `T`, so that a secret in it is not printed.
-    pub fn hides(&mut self, inner: Argument) {
+    pub fn hides<Inner: ?Sized>(&mut self, inner: Argument) -> Ask<Inner> {
         self.0.hidden.push(Attr::hides(inner, false));
+        Ask::NEW
     }
 }
 

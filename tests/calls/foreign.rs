@@ -186,6 +186,33 @@ fn a_secret_whose_name_is_in_capitals_is_not_printed() -> Result<(), Error> {
     Ok(())
 }
 
+#[test]
+fn an_alias_that_is_used_first_does_not_uncover_a_secret() -> Result<(), Error> {
+    #[derive(Debug)]
+    struct Session<T>(T);
+
+    type Current = Session<Token>;
+
+    #[derive(Reflect)]
+    struct Gate;
+
+    #[rtype::methods]
+    impl Gate {
+        pub fn close(_: Option<Current>) {}
+
+        pub fn open() -> Option<Session<Token>> {
+            Some(Session(Token("hunter2")))
+        }
+    }
+
+    let gate = Type::of::<Gate>();
+    gate.call("close", (Any::opaque(None::<Current>),))?;
+    let session = gate.call("open", ())?;
+    assert!(!format!("{session:?}").contains("hunter2"));
+    gate.call("close", (session,))?;
+    Ok(())
+}
+
 #[derive(Reflect)]
 #[reflect(methods)]
 pub struct Slot<T>(T);

@@ -49,11 +49,11 @@ fn node(
     let borrowing = written.filter(|ty| borrows(ty)).map(|_| quote_spanned!(span=> .borrowing()));
     let operations = OPERATIONS.iter().map(|name| format_ident!("__{name}"));
     let inner = parts.iter().flat_map(|part| within(part)).filter(|ty| !is_scalar(ty));
-    let inner = inner.filter_map(|ty| argument(ty, generics));
+    let inner = inner.filter_map(|ty| hides(ty, generics));
     let find = quote! {
         |#leaf| {
             #(#leaf.#operations();)*
-            #(#leaf.hides(#inner);)*
+            (#(#inner,)*)
         }
     };
     if parts.is_empty() && !has_parts {
@@ -138,8 +138,11 @@ fn within(ty: &Type) -> Vec<&Type> {
     [ty].into_iter().chain(parts(ty).into_iter().flat_map(within)).collect()
 }
 
-/// The `Argument` of `ty`, unless it is a const parameter.
-fn argument(ty: &Type, generics: &Generics) -> Option<TokenStream> {
+/// The call that tells the `Leaf` of `ty`, unless that is a const parameter.
+fn hides(ty: &Type, generics: &Generics) -> Option<TokenStream> {
+    let leaf = local("leaf");
+    let call = |ty| quote!(#leaf.hides::<#ty>(<__rtype::Probe<#ty>>::ARGUMENT));
+    let by_import = call(quote!(__RtypeNamed));
     let name = match bare(ty) {
         Type::Path(it) if it.qself.is_none() => it.path.get_ident(),
         _ => None,
@@ -149,16 +152,16 @@ fn argument(ty: &Type, generics: &Generics) -> Option<TokenStream> {
             && generics.type_params().all(|param| param.ident != **name)
     };
     match name.filter(may_be_constant) {
-        None => Some(quote!(<__rtype::Probe<#ty>>::ARGUMENT)),
+        None => Some(call(quote!(#ty))),
         Some(name) if generics.const_params().any(|param| param.ident == *name) => None,
-        // The import hides the outer struct only if the name is that of a type.
+        // The import hides the alias only if the name is that of a type.
         Some(name) => Some(quote!({
             #[allow(dead_code)]
-            struct __RtypeNamed {}
+            type __RtypeNamed = ();
             {
                 #[allow(unused_imports)]
                 use #name as __RtypeNamed;
-                <__rtype::Probe<__RtypeNamed>>::ARGUMENT
+                #by_import
             }
         })),
     }
