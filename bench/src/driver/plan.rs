@@ -160,7 +160,7 @@ fn sections() -> Vec<Section> {
 pub const FORMATS: &str = "format/";
 
 /// Where two multiples name one peer, the first is required and the second is the aim.
-fn formats() -> [Section; 11] {
+fn formats() -> [Section; 10] {
     use Worker as W;
     let section =
         |title, work: &str, documents: &[&str], peers: &[W], targets: &[Target]| Section {
@@ -201,7 +201,6 @@ fn formats() -> [Section; 11] {
         postcard("Reading with the postcard example", "postcard/read"),
         postcard("Writing with the postcard example", "postcard/write"),
         builder("Reading postcard with a builder, in order", "in-order/read", &[(Postcard, 0.33)]),
-        builder("The same, with a loop for floats", "float-loop/read", &[(Postcard, 0.33)]),
         builder("Reading postcard with a builder, in any order", "any-order/read", &[]),
         logger("The logger example, as logfmt", "log/logfmt"),
         logger("The logger example, as JSON", "log/json"),

@@ -19,10 +19,6 @@ fn malformed() -> Error {
     Error::new(ErrorKind::Syntax, "the input is no postcard of this type")
 }
 
-fn is_float_array(ty: Type) -> bool {
-    ty.kind() == Kind::Array && ty.element().is_ok_and(|element| element.kind() == Kind::F64)
-}
-
 impl Input<'_> {
     fn take<const N: usize>(&mut self) -> Result<[u8; N], Error> {
         let (bytes, rest) = self.0.split_first_chunk().ok_or_else(malformed)?;
@@ -61,8 +57,7 @@ impl Input<'_> {
         Ok(str::from_utf8(bytes).map_err(|_| malformed())?.into())
     }
 
-    /// With `FLOATS`, a list of arrays of floats is read without a call for each value.
-    fn in_order<'b, const FLOATS: bool>(&mut self, blank: Blank<'b>) -> Result<Built<'b>, Error> {
+    fn in_order<'b>(&mut self, blank: Blank<'b>) -> Result<Built<'b>, Error> {
         let ty = blank.ty();
         match ty.kind() {
             Kind::Bool => blank.set(self.flag()?),
@@ -73,23 +68,13 @@ impl Input<'_> {
             Kind::I64 => blank.set(self.signed::<i64>()?),
             Kind::F64 => blank.set(f64::from_le_bytes(self.take()?)),
             Kind::String => blank.set(self.string()?),
-            Kind::Struct | Kind::Tuple => blank.fields(|_, field| self.in_order::<FLOATS>(field)),
-            Kind::Array => blank.elements(ty.array_len()?, |item| self.in_order::<FLOATS>(item)),
-            Kind::List => match self.unsigned()? {
-                len @ 1.. if FLOATS && is_float_array(ty.element()?) => self.floats(blank, len),
-                len => blank.elements(len, |item| self.in_order::<FLOATS>(item)),
-            },
-            Kind::Map => blank.entries(self.unsigned()?, |part| self.in_order::<FLOATS>(part)),
+            Kind::Struct | Kind::Tuple => blank.fields(|_, field| self.in_order(field)),
+            Kind::Array => blank.elements(ty.array_len()?, |item| self.in_order(item)),
+            Kind::List => blank.elements(self.unsigned()?, |item| self.in_order(item)),
+            Kind::Map => blank.entries(self.unsigned()?, |part| self.in_order(part)),
             Kind::Option if !self.flag()? => blank.set_default(),
-            _ => blank.inner(|inner| self.in_order::<FLOATS>(inner)),
+            _ => blank.inner(|inner| self.in_order(inner)),
         }
-    }
-
-    fn floats<'b>(&mut self, list: Blank<'b>, len: usize) -> Result<Built<'b>, Error> {
-        let width = list.ty().element()?.array_len()?;
-        list.elements(len, |array| {
-            array.elements(width, |float| float.set(f64::from_le_bytes(self.take()?)))
-        })
     }
 
     fn any_order(&mut self, builder: &mut Builder) -> Result<(), Error> {
@@ -160,13 +145,9 @@ fn write(value: Value<'_>, out: &mut Vec<u8>) -> Result<(), Error> {
     Ok(())
 }
 
-const IN_ORDER: u8 = 0;
-const FLOAT_LOOP: u8 = 1;
-const ANY_ORDER: u8 = 2;
+struct Postcard<const IN_ORDER: bool>;
 
-struct Postcard<const WAY: u8>;
-
-impl<T: Reflect + 'static, const WAY: u8> binary::Codec<T> for Postcard<WAY> {
+impl<T: Reflect + 'static, const IN_ORDER: bool> binary::Codec<T> for Postcard<IN_ORDER> {
     fn write(value: &T, buffer: &mut Vec<u8>) -> usize {
         buffer.clear();
         write(Value::of_static(value), buffer).unwrap();
@@ -175,10 +156,9 @@ impl<T: Reflect + 'static, const WAY: u8> binary::Codec<T> for Postcard<WAY> {
 
     fn read(bytes: &[u8]) -> T {
         let (ty, mut input) = (Type::of::<T>(), Input(bytes));
-        let value = match WAY {
-            IN_ORDER => Builder::in_order(ty, |blank| input.in_order::<false>(blank)),
-            FLOAT_LOOP => Builder::in_order(ty, |blank| input.in_order::<true>(blank)),
-            _ => input.whole(ty),
+        let value = match IN_ORDER {
+            true => Builder::in_order(ty, |blank| input.in_order(blank)),
+            false => input.whole(ty),
         };
         value.and_then(Any::take).unwrap()
     }
@@ -191,13 +171,10 @@ fn load<T: Document>(json: &str) -> T {
 fn main() {
     rtype_bench::serve(|name| match name.strip_prefix("format/")?.split_once('/')? {
         ("in-order", name) => {
-            binary::find!(Postcard<IN_ORDER>, name, twitter_full citm canada golang message)
-        }
-        ("float-loop", name) => {
-            binary::find!(Postcard<FLOAT_LOOP>, name, twitter_full citm canada golang message)
+            binary::find!(Postcard<true>, name, twitter_full citm canada golang message)
         }
         ("any-order", name) => {
-            binary::find!(Postcard<ANY_ORDER>, name, twitter_full citm canada golang message)
+            binary::find!(Postcard<false>, name, twitter_full citm canada golang message)
         }
         _ => None,
     });
