@@ -28,6 +28,14 @@ pub(super) fn is_wrapper(value: Value<'_>) -> bool {
     matches!(value.kind(), Kind::Option | Kind::Pointer | Kind::Weak | Kind::Cell | Kind::Interface)
 }
 
+/// Whether `wanted` is what `outer` holds, within any options, pointers and cells.
+fn wraps(outer: Type, wanted: Type) -> bool {
+    let held = |ty: &Type| {
+        ty.held().filter(|_| matches!(ty.kind(), Kind::Option | Kind::Pointer | Kind::Cell))
+    };
+    core::iter::successors(Some(outer), held).any(|ty| wanted.same_values(ty))
+}
+
 /// The step to a field of `owner`, and that field.
 pub(super) fn field_step(owner: Value<'_>, index: usize) -> Option<(Step, Value<'_>)> {
     let field = Field::direct(index, owner.0.record()?.fields().get(index)?);
@@ -76,7 +84,8 @@ impl<'h, 'outer> Located<'h, 'outer> {
         let mut content = (self.value, self.steps.len());
         while !wanted.is_some_and(|ty| ty.same_values(self.value.ty())) {
             let kind = self.value.kind();
-            let stops = !is_wrapper(self.value) || kind == Kind::Option;
+            let stops = !is_wrapper(self.value)
+                || kind == Kind::Option && !wanted.is_some_and(|ty| wraps(self.value.ty(), ty));
             if stops || !self.enter()? {
                 self.value = content.0;
                 self.steps.truncate(content.1);

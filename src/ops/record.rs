@@ -14,6 +14,7 @@ use super::order::{keeps_order, positions};
 use super::patch::{Change, Delta, Patch, Script, Side};
 use super::scratch::{Scratch, Sharing, are_identical};
 use super::transaction::{Planner, Transaction, transact};
+use crate::error::error;
 use crate::value::locks::{Wait, retrying};
 use crate::value::navigate::{Way, with_key};
 use crate::value::place::edit::out_of_range;
@@ -148,7 +149,7 @@ impl Recorder<'_> {
         result.ok_or_else(conflict)?
     }
 
-    /// Replaces the part, or the content of its pointers and cells if `value` has that type.
+    /// Replaces the part, or the content of its options, pointers and cells if `value` has that type.
     ///
     /// ```
     /// let mut port = std::rc::Rc::new(std::cell::Cell::new(80));
@@ -422,6 +423,9 @@ fn new_element(owner: &Located<'_, '_>, index: Option<usize>, value: &Given) -> 
 fn new_entry(owner: &Located<'_, '_>, key: &Given, value: Option<&Given>) -> Found {
     let map = owner.value;
     let key = key.fitted(map.ty().key()?, map)?;
+    if map.kind() == Kind::Set && value.is_some_and(|value| !value.ty().is::<()>()) {
+        return Err(error!(TypeMismatch, "a `{}` has no values; `push` the member", map.ty()));
+    }
     let (step, found) = (key_step(key.value(), None)?.0, map.0.lookup(key.value().0)?.map(Value));
     let new = match (found, value.filter(|_| map.kind() == Kind::Map)) {
         (Some(_), None) => return Ok(None),

@@ -232,7 +232,8 @@ impl Builder {
     /// The builder of a field of a struct, a tuple or the chosen variant, also behind options,
     /// pointers and cells.
     ///
-    /// A struct that was [`set`](Self::set) as a whole keeps its other fields.
+    /// A struct that was [`set`](Self::set) as a whole keeps its other fields. An option, pointer or
+    /// cell that was set starts afresh, so set its [`inner`](Self::inner) struct to keep them.
     ///
     /// ```
     /// use rtype::{Builder, Type};
@@ -383,7 +384,14 @@ impl Builder {
         if !wraps(self.ty()) {
             return self.located(Err(self.ty().is_not("an option, pointer or cell")));
         }
-        let part = self.part(self.tag.element(self.ty().element()?.0), None)?;
+        let inner = self.ty().element()?;
+        if inner.kind() == Kind::Interface && !inner.is_sized() {
+            return self.located(Err(error!(
+                TypeMismatch,
+                "a `{inner}` has no parts; build a type that implements it, and `set` that here"
+            )));
+        }
+        let part = self.part(self.tag.element(inner.0), None)?;
         Ok(content!(self, Content::Inner(inner) => inner, else Content::Inner(Box::new(part))))
     }
 

@@ -373,3 +373,29 @@ fn threads_that_record_under_one_lock_lose_no_update() {
     });
     assert_eq!(*count.lock().unwrap(), 400);
 }
+
+#[test]
+fn what_an_option_holds_is_set_in_place() -> Result<(), Error> {
+    let shared = Rc::new(RefCell::new(1u32));
+    let mut parts = (Some(1u32), Some(shared.clone()), None::<u32>);
+    let patch = record(&mut parts, "", |mut parts| {
+        parts.at("0")?.set(2u32)?;
+        parts.at("1")?.set(3u32)
+    })?;
+    assert_eq!((parts.0, *shared.borrow()), (Some(2), 3));
+    patch.inverted().apply(&mut parts)?;
+    assert_eq!((parts.0, *shared.borrow()), (Some(1), 1));
+
+    let error = record(&mut parts, "2", |mut empty| empty.set(4u32)).unwrap_err();
+    assert_eq!(error.to_string(), "at `2`: expected `Option<u32>`, found `u32`");
+    Ok(())
+}
+
+#[test]
+fn a_set_takes_no_value_with_its_member() {
+    let mut set = std::collections::BTreeSet::from([1]);
+    let error = record(&mut set, "", |mut set| set.insert_entry(2, 'a')).unwrap_err();
+    assert_eq!(error.to_string(), "a `BTreeSet<i32>` has no values; `push` the member");
+    assert_eq!(record(&mut set, "", |mut set| set.insert_entry(3, ())).unwrap().len(), 1);
+    assert_eq!(Vec::from_iter(set), [1, 3]);
+}

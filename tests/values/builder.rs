@@ -254,3 +254,9 @@ fn swapping_builders_does_not_lift_the_depth_limit() -> Result<(), Error> {
     assert_eq!(kind(deep.build()), ErrorKind::TooDeep);
     Ok(())
 }
+
+#[test]
+fn a_trait_object_is_set_as_a_whole() {
+    let error = Builder::new(Type::of::<Box<dyn std::fmt::Debug>>()).inner().unwrap_err();
+    assert!(error.message().ends_with("and `set` that here"), "{error}");
+}

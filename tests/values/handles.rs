@@ -170,6 +170,58 @@ fn keys_that_display_alike_are_spelled_in_full() {
 }
 
 #[test]
+fn keys_that_display_alike_are_told_apart_in_an_option() {
+    let keys = [None, Some(Name::Number(1)), Some(Name::Text("1".into()))];
+    assert_eq!(assert_walk_leads_back(Value::of(&BTreeMap::from(keys.map(|key| (key, 1))))), 4);
+}
+
+#[test]
+fn a_key_whose_text_parses_to_another_key_leads_back() -> Result<(), Error> {
+    #[derive(Reflect, Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+    struct ShownInHex(pub u32);
+
+    impl fmt::Display for ShownInHex {
+        fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            write!(f, "{:x}", self.0)
+        }
+    }
+
+    #[derive(Reflect, Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+    struct ReadInHex(pub u32);
+
+    impl std::str::FromStr for ReadInHex {
+        type Err = std::num::ParseIntError;
+
+        fn from_str(text: &str) -> Result<Self, Self::Err> {
+            u32::from_str_radix(text, 16).map(Self)
+        }
+    }
+
+    #[derive(Reflect, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+    enum Mirrored {
+        Left,
+        Right,
+    }
+
+    impl fmt::Display for Mirrored {
+        fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str(if *self == Self::Left { "Right" } else { "Left" })
+        }
+    }
+
+    assert_keys_lead_back(&[Mirrored::Left, Mirrored::Right]);
+    assert_keys_lead_back(&[10, 16].map(ShownInHex));
+    assert_keys_lead_back(&[10, 16].map(ShownInHex).map(Some));
+    assert_keys_lead_back(&[10, 16].map(ReadInHex));
+
+    let mut map = BTreeMap::from([(ShownInHex(10), 'a'), (ShownInHex(16), 'b')]);
+    ValueMut::of(&mut map).record(r#"["10"]"#, |mut entry| entry.set('c'))?;
+    assert_eq!(String::from_iter(map.values()), "ac");
+    assert_eq!(Value::of(&map).at("[16]")?.to_char()?, 'c');
+    Ok(())
+}
+
+#[test]
 fn a_missing_key_is_not_found_and_a_member_cannot_change() {
     let mut both = (BTreeMap::from([((1, 2), 3)]), BTreeSet::from([4u8]));
     let message = |path| error(Value::of(&both).at(path)).to_string();

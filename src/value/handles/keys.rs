@@ -14,7 +14,7 @@ use crate::error::{error, excerpt};
 use crate::types::promotion::behind_pointers;
 use crate::value::build::slot::Slot;
 use crate::value::place::{Place, Rights, Shared};
-use crate::{Error, ErrorKind, Kind, Native, Segment, Style, Type, Value};
+use crate::{Error, ErrorKind, Field, Kind, Native, Segment, Style, Type, Value};
 
 impl Place<'_, Shared> {
     /// The step of a path that leads to the entry under this key.
@@ -57,15 +57,17 @@ impl Place<'_, Shared> {
         format!("{:?}", Value(self).printer().max_len(usize::MAX).max_parts(usize::MAX))
     }
 
-    /// Whether a path may have `text` for this key.
-    fn answers_to(self, text: &str) -> bool {
-        self.spelled().is_some_and(|segment| {
-            let is_usual = match segment {
-                Segment::Index(index) => text.parse() == Ok(index),
-                Segment::Field(own) | Segment::Key(own) => own == text,
-            };
-            is_usual || may_clash(self.ty()) && self.in_full() == text
+    /// Whether `text` is what a path has for this key, unless another key has the same.
+    fn is_spelled(self, text: &str) -> bool {
+        self.spelled().is_some_and(|segment| match segment {
+            Segment::Index(index) => text.parse() == Ok(index),
+            Segment::Field(own) | Segment::Key(own) => own == text,
         })
+    }
+
+    /// Whether `text` is what a path has for this key if another key is spelled the same.
+    fn is_in_full(self, text: &str) -> bool {
+        may_clash(self.ty()) && self.spelled().is_some() && self.in_full() == text
     }
 }
 
@@ -119,10 +121,28 @@ impl<R: Rights> Place<'_, R> {
         if R::EXCLUSIVE && self.ty().kind() == Kind::Set {
             return Err(is_member(self.ty()));
         }
-        let is_doubtful = reads_as_option(text) && !is_plain(self.ty().key()?);
+        let is_plain = is_plain(self.ty().key()?);
         self.either(
-            |map| if is_doubtful { None } else { map.parsed_entry(text).ok()? },
+            |map| if is_plain { map.parsed_entry(text) } else { map.spelled_entry(text) }.ok()?,
             |map| map.searched_entry(text),
+        )
+    }
+
+    /// Looks up what `text` parses to, unless that key is written otherwise: an id that displays in
+    /// hex has the text `10` for 16, which parses to 10.
+    fn spelled_entry(self, text: &str) -> Result<Option<Self>, Error> {
+        if reads_as_option(text) {
+            return Ok(None);
+        }
+        let wanted = self.tag().element(self.ty().key()?.0).for_slot();
+        Slot::temporary(
+            wanted,
+            |slot| slot.parse(text),
+            |key| match key.value().0 {
+                key if !key.is_spelled(text) && key.spelled().is_some() => Ok(None),
+                key if self.ty().kind() == Kind::Set => Ok(self.stored_key(key)),
+                key => self.lookup(key),
+            },
         )
     }
 
@@ -141,7 +161,12 @@ impl<R: Rights> Place<'_, R> {
         if is_plain(ty.key()?) && self.shared().get_text(text)?.is_none() {
             return Err(missing());
         }
-        let is_it = |via: Via<'_>, part: Place<'_, Shared>| key_of(via, part).answers_to(text);
+        let is_usual =
+            Children::of(self.shared()).any(|(via, part)| key_of(via, part).is_spelled(text));
+        let is_it = |via: Via<'_>, part: Place<'_, Shared>| match key_of(via, part) {
+            key if is_usual => key.is_spelled(text),
+            key => key.is_in_full(text),
+        };
         let found = Children::of(self.shared()).filter(|&(via, part)| is_it(via, part));
         match found.take(2).count() {
             0 => match self.parsed_entry(text) {
@@ -195,12 +220,13 @@ fn may_clash(key: Type) -> bool {
     let mut ty = behind_pointers(key);
     // A newtype may lead back to itself.
     for _ in 0..8 {
-        match ty.fields().next() {
-            Some(inner) if is_newtype(ty) && !ty.has(Native::Display) => {
-                ty = behind_pointers(inner.ty());
-            }
-            _ => break,
-        }
+        let inner = match ty.kind() {
+            Kind::Option => ty.held(),
+            _ if is_newtype(ty) && !ty.has(Native::Display) => ty.fields().next().map(Field::ty),
+            _ => None,
+        };
+        let Some(inner) = inner else { break };
+        ty = behind_pointers(inner);
     }
     matches!(ty.kind(), Kind::Struct | Kind::Enum) && ty.has(Native::Display)
 }
