@@ -35,7 +35,7 @@ impl Measured<'_> {
 }
 
 fn three_digits(number: f64) -> String {
-    let decimals = usize::from(number < 100.0) + usize::from(number < 10.0);
+    let decimals = [100.0, 10.0, 0.1, 0.01].iter().filter(|&&limit| number < limit).count();
     format!("{number:.decimals$}")
 }
 
