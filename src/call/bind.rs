@@ -122,7 +122,12 @@ impl<'a, 's, G: Gather<'a, 's>> Gather<'a, 's> for Optional<G> {
     type Item = Option<G::Item>;
 
     unsafe fn gather(&self, value: Value<'a>, is_secret: &mut bool) -> Result<Self::Item, Error> {
-        let payload = opened(value, is_secret)?.option()?;
+        // Untyped data has `()` for none, and the bare value for some.
+        let given = opened(value, is_secret)?;
+        let payload = match given.kind() {
+            Kind::Option => given.option()?,
+            _ => Some(given).filter(|given| !given.ty().is::<()>()),
+        };
         // SAFETY: the caller's obligation.
         payload.map(|payload| unsafe { self.0.gather(payload, is_secret) }).transpose()
     }

@@ -447,8 +447,17 @@ impl<'h> Cloning<'h> {
             return native(value, slot);
         };
         let target = value.deref()?;
+        if target.kind() == Kind::Func && !target.ty().is_sized() && ty.0.natives.clone.is_none() {
+            return Err(error!(
+                Unsupported,
+                "a `{ty}` cannot be cloned; keep the closure in an `Rc` or `Arc`"
+            ));
+        }
         let needs_text = target.ty().is_text() && ty.0.natives.clone.is_none();
-        if !target.ty().is_sized() && target.kind() == Kind::Opaque && !needs_text {
+        if !target.ty().is_sized()
+            && matches!(target.kind(), Kind::Opaque | Kind::Func)
+            && !needs_text
+        {
             return native(value, slot);
         }
         if pointer.ownership != Ownership::Counted || ty.0.natives.clone.is_none() {

@@ -300,6 +300,13 @@ impl Type {
         error!(TypeMismatch, "expected {expected}, found `{self}`")
     }
 
+    /// The error for setting an opaque value from what is `found`, such as "an integer".
+    #[cold]
+    pub(crate) fn is_opaque_to(self, found: &str) -> Error {
+        let setter = if self.0.natives.parse.is_some() { "`set` or `set_parsed`" } else { "`set`" };
+        error!(TypeMismatch, "expected `{self}`, found {found}; it is opaque, so use {setter}")
+    }
+
     /// Whether this is a `PhantomData`.
     #[cfg_attr(not(feature = "json"), allow(dead_code))]
     pub(crate) fn is_marker(self) -> bool {

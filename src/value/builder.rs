@@ -24,7 +24,7 @@ const DEEPEST: usize = 256;
 ///
 /// What is left out takes its default: the field's `default` attribute, else its value in the
 /// struct's own `Default`, else its type's default. Validators run on what is built. The parts of
-/// a collection, option or pointer take the place of a whole value that was set before.
+/// a collection take the place of a whole value that was set before.
 ///
 /// [`build_strict`](Self::build_strict) refuses a missing field. Every error has the path from the
 /// outermost builder. A decoder that has the parts in order is quicker with
@@ -56,7 +56,8 @@ enum Content {
     Fields(Base, Given),
     Elements(Vec<Builder>),
     Entries(Vec<(Any, Segment, Builder)>),
-    Inner(Box<Builder>),
+    /// What an option, pointer or cell holds, after any whole value that was set.
+    Inner(Option<Any>, Box<Builder>),
 }
 
 /// The builders of the fields that were asked for, by index.
@@ -84,7 +85,7 @@ impl Outline<'_> {
     fn unwrapped(mut self) -> Self {
         while let Some(ty) = self.ty.held().filter(|_| wraps(self.ty)) {
             let given = self.given.and_then(|builder| match &builder.content {
-                Content::Inner(inner) => Some(&**inner),
+                Content::Inner(_, inner) => Some(&**inner),
                 _ => None,
             });
             self = Self { ty, depth: self.depth + 1, given };
@@ -232,8 +233,8 @@ impl Builder {
     /// The builder of a field of a struct, a tuple or the chosen variant, also behind options,
     /// pointers and cells.
     ///
-    /// A struct that was [`set`](Self::set) as a whole keeps its other fields. An option, pointer or
-    /// cell that was set starts afresh, so set its [`inner`](Self::inner) struct to keep them.
+    /// A struct that was [`set`](Self::set) as a whole keeps its other fields, also behind those.
+    /// If it is shared there, `build` gives `ReadOnly`.
     ///
     /// ```
     /// use rtype::{Builder, Type};
@@ -292,13 +293,7 @@ impl Builder {
             self = self.inner()?;
         }
         let part = self.part(self.tag.field(field.def), Some(Segment::field(field.name())))?;
-        let base = match core::mem::replace(&mut self.content, Content::Unset) {
-            Content::Whole(value) => Base::Whole(value),
-            content => {
-                self.content = content;
-                Base::Default
-            }
-        };
+        let base = self.take_whole().map_or(Base::Default, Base::Whole);
         let fields = content!(self, Content::Fields(_, fields) => fields, else Content::Fields(base, Given::new()));
         if fields.len() <= field.index() {
             fields.resize_with(field.index() + 1, || None);
@@ -392,7 +387,21 @@ impl Builder {
             )));
         }
         let part = self.part(self.tag.element(inner.0), None)?;
-        Ok(content!(self, Content::Inner(inner) => inner, else Content::Inner(Box::new(part))))
+        let whole = self.take_whole();
+        Ok(
+            content!(self, Content::Inner(_, inner) => inner, else Content::Inner(whole, Box::new(part))),
+        )
+    }
+
+    /// The value that was set, which parts are about to be put over.
+    fn take_whole(&mut self) -> Option<Any> {
+        match core::mem::replace(&mut self.content, Content::Unset) {
+            Content::Whole(value) => Some(value),
+            content => {
+                self.content = content;
+                None
+            }
+        }
     }
 
     #[inline]

@@ -41,6 +41,7 @@ impl Scalar {
             (Self::F64(_), _) if target.kind() == Kind::F32 => {
                 error!(Overflow, "{self} does not fit in `{target}`")
             }
+            _ if target.kind() == Kind::Opaque => target.is_opaque_to(self.class()),
             _ => error!(TypeMismatch, "expected `{target}`, found {}", self.class()),
         }
     }

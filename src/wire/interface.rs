@@ -1,6 +1,7 @@
 //! The one entry that stands for a trait object: which key is written, and which type a key means.
 
 use super::Model;
+use crate::error::{error, excerpt, suggest};
 use crate::untyped::Unknown;
 use crate::{Error, Registry, Type, Value};
 
@@ -71,9 +72,17 @@ impl Registry {
     ) -> Result<Option<Type>, Error> {
         let (found, interface) = (self.concrete(pointer, key)?, pointer.element()?);
         if !self.keeps_unknown.contains(&interface) {
-            return found.map(Some).ok_or_else(|| self.lacks(key));
+            return found.map(Some).ok_or_else(|| self.lacks_implementor(interface, key));
         }
         // The short name of some field's type is no reason to lose a component.
         Ok(found.filter(|ty| ty.implements(interface) || ty.object_key() == key))
+    }
+
+    #[cold]
+    fn lacks_implementor(&self, interface: Type, key: &str) -> Error {
+        let keys = self.iter().filter(|ty| ty.implements(interface)).map(Type::object_key);
+        let hint = suggest::hint(key, keys);
+        let fix = format_args!("add it, or call `keep_unknown::<{interface}>()`");
+        error!(NotFound, "the registry has no type `{}` ({fix}){hint}", excerpt(key))
     }
 }

@@ -186,7 +186,12 @@ fn a_func_that_fails_in_a_closure_panics_with_its_error() -> Result<(), Error> {
 fn a_value_with_closures_prints_and_is_not_cloned() {
     let button = button();
     assert!(format!("{:?}", Value::of(&button)).contains("on_click"));
-    assert!(Value::of(&button).field("on_click").unwrap().deep_clone().is_err());
+    let error = Value::of(&button).field("on_click").unwrap().deep_clone().unwrap_err();
+    assert!(error.message().ends_with("keep the closure in an `Rc` or `Arc`"), "{error}");
+
+    let shared: Rc<dyn Fn() -> u8> = Rc::new(|| 7);
+    let copy = Value::of_static(&shared).deep_clone().unwrap();
+    assert_eq!(copy.take::<Rc<dyn Fn() -> u8>>().unwrap()(), 7);
 }
 
 #[test]

@@ -66,6 +66,8 @@ fn owned_borrowed_and_static_arguments_are_taken() -> Result<(), Error> {
     assert_eq!(said("label", Some(local.as_str())), "x");
     assert_eq!(said("label", Any::new(Some("x"))), "x");
     assert_eq!(said("label", None::<String>), "none");
+    assert_eq!(said("label", Any::new(local.clone())), "x");
+    assert_eq!(said("label", Any::new(())), "none");
     assert_eq!(said("join", vec![local.clone(), "y".into()]), "x+y");
     assert_eq!(said("join", &[local.as_str(), "y"][..]), "x+y");
     assert_eq!(said("join", VecDeque::from([Any::new(local.clone()), Any::new("y")])), "x+y");

@@ -213,3 +213,14 @@ fn a_component_reads_though_fields_have_stand_ins_for_its_type() -> Result<(), E
     assert_eq!(Registry::from_iter([views]).get("Light")?, views.field("remote")?.ty());
     Ok(())
 }
+
+#[test]
+fn a_fault_in_a_component_names_its_fix() {
+    let message = |text| resaved::<Scene>(&registry(), text).unwrap_err().to_string();
+    let unknown = message(r#"[{"Fog":1}]"#);
+    assert!(
+        unknown.contains("keep_unknown::<dyn Component>()") && !unknown.contains("u8"),
+        "{unknown}"
+    );
+    assert!(message(r#"["Lamp"]"#).contains("an object with the name of a type as its one key"));
+}

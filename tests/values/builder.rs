@@ -260,3 +260,25 @@ fn a_trait_object_is_set_as_a_whole() {
     let error = Builder::new(Type::of::<Box<dyn std::fmt::Debug>>()).inner().unwrap_err();
     assert!(error.message().ends_with("and `set` that here"), "{error}");
 }
+
+#[test]
+fn a_struct_that_was_set_keeps_its_other_fields_behind_options_pointers_and_cells()
+-> Result<(), Error> {
+    fn amended<T: Reflect + 'static>(whole: T, path: &[&str]) -> Result<T, Error> {
+        let mut builder = Builder::new(Type::of::<T>());
+        builder.set(whole)?;
+        path.iter().try_fold(&mut builder, |part, name| part.field(*name))?.set(9u8)?;
+        builder.build()?.take()
+    }
+
+    assert_eq!(amended(Some(1u8..2), &["end"])?, Some(1..9));
+    assert_eq!(amended(None::<std::ops::Range<u8>>, &["end"])?, Some(0..9));
+    assert_eq!(
+        amended(Box::new(Some(RefCell::new(1u8..2))), &["end"])?,
+        Box::new(Some(RefCell::new(1..9)))
+    );
+    assert_eq!(amended((true, Some(Rc::new(1u8..2))), &["1", "end"])?, (true, Some(Rc::new(1..9))));
+    let shared = Rc::new(1u8..2);
+    assert_eq!(kind(amended(shared.clone(), &["end"])), ErrorKind::ReadOnly);
+    Ok(())
+}

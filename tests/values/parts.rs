@@ -241,3 +241,18 @@ mod wire {
         assert!(json::from_str_borrowed::<Mixed<'_>>(r#"[1, "a", "b"]"#).is_err());
     }
 }
+
+#[test]
+fn a_setter_that_does_not_suit_a_text_field_names_one_that_does() -> Result<(), Error> {
+    #[derive(Reflect)]
+    struct Serial(#[reflect(text)] pub u64);
+
+    let mut serial = Serial(1);
+    let mut field = ValueMut::of(&mut serial).field(0)?;
+    for error in [field.set_int(2).unwrap_err(), field.set_str("2").unwrap_err()] {
+        assert!(error.message().ends_with("use `set` or `set_parsed`"), "{error}");
+    }
+    field.set_parsed("2")?;
+    assert_eq!(serial.0, 2);
+    Ok(())
+}

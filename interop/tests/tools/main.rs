@@ -2,4 +2,3 @@
 
 mod calls;
 mod containers;
-mod scenes;

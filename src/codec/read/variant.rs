@@ -245,7 +245,11 @@ impl<'de, 'i, F: Dialect> Parser<'de, 'i, F> {
         depth: Depth,
     ) -> Outcome<(Option<Cow<'i, str>>, usize, Depth)> {
         if site.is_tail() || self.input.peek() != Class::Object {
-            return Err(self.mismatch("a name, or an object with a name as its one key,", ty));
+            let expected = match ty.kind() {
+                crate::Kind::Enum => "a name, or an object with a name as its one key,",
+                _ => "an object with the name of a type as its one key,",
+            };
+            return Err(self.mismatch(expected, ty));
         }
         let (depth, start) = (self.nested(depth)?, self.input.offset());
         if !self.input.open(Bracket::Object, left) {

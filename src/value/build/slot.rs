@@ -289,6 +289,7 @@ impl<'s> Slot<'s> {
                 unsafe { from_box(self.data, Address::of(Box::into_raw(path))) };
                 Ok(Filled(self))
             }
+            Shape::Opaque => Err(self.ty().is_opaque_to("text")),
             _ => Err(error!(TypeMismatch, "expected `{}`, found text", self.ty())),
         }
     }

@@ -37,7 +37,11 @@ impl Builder {
             Content::Unset if mode.is_strict => empty(slot, mode),
             Content::Unset => unset(slot),
             Content::Whole(value) => slot.write(value),
-            Content::Inner(inner) => slot.around(|slot| inner.fill(slot, mode.deeper()?)),
+            Content::Inner(Some(whole), inner) if inner.amends() => {
+                let mut value = slot.write(whole)?;
+                inner.overwrite_inside(value.value_mut(), mode).map(|()| value)
+            }
+            Content::Inner(_, inner) => slot.around(|slot| inner.fill(slot, mode.deeper()?)),
             Content::Fields(Base::Variant(variant), fields) => {
                 fill_fields(slot.variant(variant.index())?, ty, &variant.def.record, fields, mode)
             }
@@ -78,8 +82,34 @@ impl Builder {
                 overwrite_fields(target.reborrow(), fields, left_out, mode)?;
                 target.value().check_own_rules()
             }
+            Content::Inner(None, inner) if left_out == LeftOut::Kept && inner.amends() => {
+                inner.overwrite_inside(target, mode)
+            }
             _ => target.0.assign(|slot| self.fill(slot, mode)),
         }
+    }
+
+    /// Whether it has only some fields of a struct, which may lie behind options and the like.
+    fn amends(&self) -> bool {
+        match &self.content {
+            Content::Fields(Base::Default, _) => true,
+            Content::Inner(None, inner) => inner.amends(),
+            _ => false,
+        }
+    }
+
+    /// Puts this builder's parts over what an option, pointer or cell holds.
+    fn overwrite_inside(self, mut wrapper: ValueMut<'_>, mode: Mode) -> Result<(), Error> {
+        let mode = mode.deeper()?;
+        let inner = match wrapper.kind() {
+            Kind::Option if wrapper.value().option()?.is_none() => {
+                return wrapper.0.assign(|slot| slot.around(|slot| self.fill(slot, mode)));
+            }
+            Kind::Option => wrapper.some_or_default(),
+            Kind::Cell => wrapper.cell(),
+            _ => wrapper.deref(),
+        };
+        self.overwrite(inner?, LeftOut::Kept, mode)
     }
 
     /// Whether its field counts as given.
