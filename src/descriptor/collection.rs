@@ -431,13 +431,9 @@ impl MapShape {
     }
 
     /// The shape of `M`, which is the very type `M::WithStringKeys` if its keys are `String`s.
-    pub(crate) const fn with_str_lookup<M: StrLookup<Key: Reflect, Value: Reflect>>() -> Self {
-        Self::seen_with_str_lookup::<M, Own, Own>()
-    }
-
-    /// The same, with its keys and values as `K` and `V` see them.
-    pub(crate) const fn seen_with_str_lookup<M: StrLookup, K: Sees<M::Key>, V: Sees<M::Value>>()
-    -> Self {
+    /// `K` and `V` see its keys and values.
+    pub(crate) const fn with_str_lookup<M: StrLookup, K: Sees<M::Key>, V: Sees<M::Value>>() -> Self
+    {
         let get_by_str: GetByStr = |map, key| {
             // Nothing is left of this call but the branch that the types choose.
             (typeid::of::<M>() == typeid::of::<M::WithStringKeys>()).then_some(())?;

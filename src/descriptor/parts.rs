@@ -105,7 +105,7 @@ macro_rules! container {
 pub unsafe trait Part<const N: usize, T: ?Sized> {
     /// Whether the attribute is about `T` itself.
     const MATCHES: bool;
-    /// Whether it is about that, or about something that `T` holds as a [`Container`].
+    /// Whether it is about that, or about something that `T` holds as a `Container`.
     const IS_REACHED: bool;
     /// The descriptor of `T` in this place.
     const DESCRIPTOR: Descriptor;

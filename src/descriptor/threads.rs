@@ -133,7 +133,7 @@ unsafe impl<T: Reflect, const IS_SYNC: bool> Reflect for Assumed<T, IS_SYNC> {
     type Sizing = pointer::Thin;
 }
 
-/// See [`Assumed`].
+/// A stand-in for a `T` that is `Send`.
 pub type Sent<T> = Assumed<T, false>;
-/// See [`Assumed`].
+/// A stand-in for a `T` that is `Send` and `Sync`.
 pub type Shared<T> = Assumed<T, true>;

@@ -265,7 +265,7 @@ pub(super) const fn map_with_str_lookup<M: StrLookup, K: Sees<M::Key>, V: Sees<M
     Descriptor::sized::<M>(
         name,
         Kind::Map,
-        Shape::Map(const { &MapShape::seen_with_str_lookup::<M, K, V>() }),
+        Shape::Map(const { &MapShape::with_str_lookup::<M, K, V>() }),
     )
 }
 

@@ -9,6 +9,7 @@ use core::fmt;
 
 use crate::descriptor::Descriptor;
 use crate::descriptor::collection::StrLookup;
+use crate::descriptor::parts::Own;
 use crate::descriptor::{collection::MapShape, names, shape::Shape};
 use crate::{Any, Kind, Map, Reflect, SendAny};
 
@@ -358,13 +359,13 @@ reflect! {
     impl<> Object = Descriptor::sized::<Self>(
         name!("rtype::json", "Object"),
         Kind::Map,
-        Shape::Map(const { &MapShape::with_str_lookup::<Self>() }),
+        Shape::Map(const { &MapShape::with_str_lookup::<Self, Own, Own>() }),
     )
     .with_natives(crate::descriptor::natives::Natives { debug: None, ..crate::__natives!(Self) });
     impl<> Object<SendAny> = Descriptor::sized::<Self>(
         name!("rtype::json", "Object", SendAny),
         Kind::Map,
-        Shape::Map(const { &MapShape::with_str_lookup::<Self>() }),
+        Shape::Map(const { &MapShape::with_str_lookup::<Self, Own, Own>() }),
     )
     .with_natives(crate::descriptor::natives::Natives { debug: None, ..crate::__natives!(Self) });
 }

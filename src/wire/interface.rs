@@ -82,7 +82,10 @@ impl Registry {
     fn lacks_implementor(&self, interface: Type, key: &str) -> Error {
         let keys = self.iter().filter(|ty| ty.implements(interface)).map(Type::object_key);
         let hint = suggest::hint(key, keys);
-        let fix = format_args!("add it, or call `keep_unknown::<{interface}>()`");
-        error!(NotFound, "the registry has no type `{}` ({fix}){hint}", excerpt(key))
+        error!(
+            NotFound,
+            "the registry has no type `{}` (add it, or call `keep_unknown::<{interface}>()`){hint}",
+            excerpt(key)
+        )
     }
 }
