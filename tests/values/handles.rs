@@ -215,7 +215,7 @@ fn a_key_whose_text_parses_to_another_key_leads_back() -> Result<(), Error> {
     assert_keys_lead_back(&[10, 16].map(ReadInHex));
 
     let mut map = BTreeMap::from([(ShownInHex(10), 'a'), (ShownInHex(16), 'b')]);
-    ValueMut::of(&mut map).record(r#"["10"]"#, |mut entry| entry.set('c'))?;
+    _ = ValueMut::of(&mut map).record(r#"["10"]"#, |mut entry| entry.set('c'))?;
     assert_eq!(String::from_iter(map.values()), "ac");
     assert_eq!(Value::of(&map).at("[16]")?.to_char()?, 'c');
     Ok(())
