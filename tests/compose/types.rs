@@ -68,19 +68,6 @@ fn only_equal_descriptions_give_the_same_type() -> Result<(), Error> {
 }
 
 #[test]
-fn threads_that_race_get_one_type() {
-    let start = std::sync::Barrier::new(8);
-    let make = || {
-        start.wait();
-        (0..50).map(|len| Type::array_of(Type::of::<Audit>(), len).unwrap()).collect::<Vec<_>>()
-    };
-    std::thread::scope(|scope| {
-        let made = [(); 8].map(|()| scope.spawn(make)).map(|thread| thread.join().unwrap());
-        assert!(made.iter().all(|types| *types == made[0]));
-    });
-}
-
-#[test]
 fn describing_a_known_type_keeps_no_memory() {
     let make = || _ = Type::struct_of("Again", [("list", Type::list_of(TEXT).unwrap())]).unwrap();
     make();

@@ -100,6 +100,7 @@ fn other_types_agree_too() {
 
 #[test]
 fn an_impl_that_asks_more_is_not_taken_for_granted() {
+    #[allow(dead_code, reason = "nothing has it")]
     trait Rare {}
 
     #[derive(Reflect)]

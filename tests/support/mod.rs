@@ -8,7 +8,12 @@
 pub mod ballast;
 pub mod faults;
 
-/// A count or a size: `full`, or `small` under Miri, which runs code far more slowly.
-pub fn scaled<T>(full: T, small: T) -> T {
-    if cfg!(miri) { small } else { full }
+/// A count or a size: `full`, or less where code runs far more slowly. A sanitizer gets a quarter,
+/// and Miri gets `small`.
+pub fn scaled<T: Ord + From<u8> + std::ops::Div<Output = T>>(full: T, small: T) -> T {
+    match option_env!("RTYPE_SANITIZED") {
+        _ if cfg!(miri) => small,
+        Some(_) => small.max(full / T::from(4)),
+        None => full,
+    }
 }

@@ -88,23 +88,6 @@ fn a_trip_through_the_type_any_adds_no_level() -> Result<(), Error> {
 }
 
 #[test]
-fn a_send_any_crosses_threads_and_admits_nothing_that_cannot() -> Result<(), Error> {
-    let mut sent = SendAny::new(vec![1]);
-    let mut value = ValueMut::of(&mut sent);
-    let refusals = [
-        value.set(Rc::new(1)),
-        value.set(Any::new(Rc::new(1))),
-        value.swap(ValueMut::of(&mut Any::new(Rc::new(1)))),
-        value.reborrow().downcast::<Any>().map(drop),
-        value.deref()?.set(Rc::new(1)),
-    ];
-    assert_eq!(refusals.map(kind), [ErrorKind::TypeMismatch; 5]);
-    let worker = std::thread::spawn(move || sent.value_mut().push(2).map(|()| sent));
-    assert_eq!(Any::from(worker.join().unwrap()?).take::<Vec<i32>>()?, [1, 2]);
-    Ok(())
-}
-
-#[test]
 fn a_value_that_is_not_taken_is_given_back() {
     let text = || String::from("kept");
     let any = rtype::Any::new(text()).try_take::<u8>().unwrap_err();

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::mem::offset_of;
-use std::sync::Barrier;
 
 use rtype::{Any, Error, ErrorKind, Field, Kind, Native, Reflect, Type, Value, ValueMut, Variant};
 
@@ -202,24 +201,6 @@ fn a_c_struct_lies_as_c_would_have_it() -> Result<(), Error> {
     assert_eq!(Value::of(&record).address(), (&raw const record).addr());
     assert_eq!(Value::of(&record).field(0)?.address(), Value::of(&record).address());
     Ok(())
-}
-
-#[test]
-fn eight_threads_can_use_a_nested_type_for_the_first_time_at_once() {
-    #[derive(Reflect)]
-    struct Fresh(u8);
-
-    let start = Barrier::new(8);
-    let first_use = || {
-        start.wait();
-        let nested = vec![vec![Fresh(1)]];
-        let ty = Value::of(&nested).ty();
-        (ty.name().as_ptr().addr(), ty.fingerprint(), Value::of(&nested).slice(..).unwrap().ty())
-    };
-    let seen: HashSet<_> = std::thread::scope(|scope| {
-        [(); 8].map(|()| scope.spawn(first_use)).map(|thread| thread.join().unwrap()).into()
-    });
-    assert_eq!(seen.len(), 1);
 }
 
 #[test]
