@@ -192,7 +192,7 @@ fn no_thread_sees_what_a_validator_inside_the_lock_refuses() {
             assert_eq!(port.read().unwrap().0, 0);
         }
     });
-    assert_eq!(done.into_inner(), scaled(201, 11));
+    assert_eq!(done.into_inner(), 1 + scaled(200, 10));
 }
 
 #[test]
