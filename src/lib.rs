@@ -55,6 +55,7 @@
 //! | `json` (default) | The modules `json`, `format` and `schema`. They run a type's serde code with no other feature |
 //! | `msgpack`, `cbor` | The modules of those names, for MessagePack and CBOR |
 //! | `serde` | The module `serde`, for every serde format, and `#[reflect(serde)]` on a type |
+//! | `base64`, `pattern` | The field attributes of those names |
 //! | `docs` | Doc comments at run time, for [`Type::docs`] and schemas |
 //! | `inventory` | `#[reflect(register)]` and `Registry::linked` |
 //! | `crossbeam-channel` | That crate's channels, and `Select` |
@@ -178,12 +179,15 @@ pub mod __private {
     pub use crate::descriptor::attr::{Attr, Hook, Predicate};
     pub use crate::descriptor::names::table;
     pub use crate::descriptor::natives::{Absent, NativeSet, Natives, Probe, verdict};
+    pub use crate::descriptor::numbers::{no_number, unknown_number};
     pub use crate::descriptor::parts::{Part, PartOf, Sees};
     pub use crate::descriptor::pointer::{Thin, WhenSized, Wide};
     pub use crate::descriptor::record::{FieldDef, Record, VariantDef};
     pub use crate::descriptor::threads::{Instance, Sent, Shared};
     pub use crate::descriptor::{Argument, Descriptor, Name};
     pub use crate::descriptor::{BorrowFrom, Describes, Reflect};
+    #[cfg(feature = "base64")]
+    pub use crate::impls::base64::Base64;
     pub use crate::value::attrs::keep;
     pub mod serde {
         pub use core::result::Result;

@@ -46,8 +46,9 @@ pub enum Half {
 
 impl Halves {
     fn new(attrs: &Attrs, [write, read]: [Sibling; 2], is_foreign: bool) -> Self {
-        let is_settled =
-            is_foreign || attrs.has_any(&[Key::Serde, Key::Text, Key::Proxy, Key::Remote]);
+        const SETTLING: &[Key] =
+            &[Key::Serde, Key::Text, Key::Proxy, Key::Discriminant, Key::Remote];
+        let is_settled = is_foreign || attrs.has_any(SETTLING);
         let half = |sibling, by_serde: Option<()>, by_structure: Option<()>| match sibling {
             _ if by_serde.is_some() => Half::Serde,
             Sibling::Present => Half::Derived,
@@ -205,7 +206,8 @@ impl<'a> Item<'a> {
 
     /// Whether an attribute that serde does not know changes its wire form.
     pub fn has_own_wire_attrs(&self) -> bool {
-        const KEYS: &[Key] = &[Key::Embed, Key::Skip, Key::DescribedBy, Key::Proxy, Key::Text];
+        const KEYS: &[Key] =
+            &[Key::Embed, Key::Skip, Key::DescribedBy, Key::Proxy, Key::Text, Key::DefaultValue];
         self.variants().iter().any(|variant| variant.attrs.has(Key::Skip))
             || self.fields().any(|field| field.attrs.has_any(KEYS) || field.go_tag().is_some())
     }
@@ -288,7 +290,21 @@ impl<'a> Field<'a> {
         position: usize,
         around: Surroundings,
     ) -> Result<Self> {
-        let attrs = Attrs::parse(&field.attrs, Place::Field)?;
+        let mut attrs = Attrs::parse(&field.attrs, Place::Field)?;
+        if let Some(&Setting { span, .. }) = attrs.get(Key::Base64) {
+            if let Some(proxy) = attrs.get(Key::Proxy) {
+                return Err(syn::Error::new(
+                    proxy.span,
+                    "`proxy` conflicts with `base64`; remove one",
+                ));
+            }
+            let proxy = syn::parse_quote!(__rtype::Base64);
+            attrs.settings.push(Setting {
+                key: Key::Proxy,
+                span,
+                payload: Payload::Types(vec![proxy]),
+            });
+        }
         let is_off_wire = attrs.has(Key::SkipWriting) && attrs.has(Key::SkipReading)
             || attrs.tag("json").is_some_and(|tag| tag.value() == "-");
         let view = match around.view {

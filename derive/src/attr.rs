@@ -130,6 +130,9 @@ settings! {
     DescribedBy = reflect("with", Type) on Field;
     Proxy = reflect("proxy", Type) on Struct | Enum | Field;
     Text = reflect("text", Word) on Struct | Enum | Field;
+    Base64 = reflect("base64", Word) on Field;
+    Discriminant = reflect("discriminant", Word) on Enum;
+    DefaultValue = reflect("default", Expr) on Field;
     List = reflect("list", Word) on Struct | Enum;
     Map = reflect("map", Word) on Struct | Enum;
     Set = reflect("set", Word) on Struct | Enum;

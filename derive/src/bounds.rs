@@ -316,6 +316,7 @@ fn needs_default(item: &Item<'_>, field: &Field<'_>) -> bool {
         .first()
         .is_some_and(|ty| ty.to_string() == field.ty.to_token_stream().to_string());
     field.attrs.function(Key::Default).is_none()
+        && !field.attrs.has(Key::DefaultValue)
         && (field.attrs.has(Key::Default) && !generic_types.is_empty()
             || field.attrs.has(Key::SkipWire) && is_bare_param)
 }

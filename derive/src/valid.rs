@@ -14,6 +14,7 @@ const EXCLUSIVE: &[&[Key]] = &[
     &[Key::Skip, Key::Opaque, Key::DescribedBy],
     &[Key::Skip, Key::Embed],
     &[Key::Skip, Key::Validate],
+    &[Key::Default, Key::DefaultValue],
     &[Key::Skip, Key::DescribedBy, Key::Proxy, Key::Text, Key::With, Key::WriteWith],
     &[Key::Skip, Key::DescribedBy, Key::Proxy, Key::Text, Key::With, Key::ReadWith],
     &[Key::Transparent, Key::From, Key::TryFrom, Key::Proxy, Key::Text],
@@ -96,6 +97,7 @@ fn container(item: &Item<'_>) -> Result<()> {
     let same_keys = attrs.text(Key::Tag).map(|tag| tag.value())
         == attrs.text(Key::Content).map(|key| key.value());
     refuse(attrs, Key::Content, same_keys, "must differ from `tag`")?;
+    discriminant(item)?;
     let Body::Struct(record) = &item.body else { return Ok(()) };
     refuse(attrs, Key::Tag, record.style != Style::Named, "needs a struct with named fields")?;
     refuse(attrs, Key::Default, record.style == Style::Unit, "needs a struct with fields")?;
@@ -111,6 +113,41 @@ fn container(item: &Item<'_>) -> Result<()> {
         "needs exactly one field that is not skipped",
     )?;
     tag_is_free(item, record)
+}
+
+/// An enum that is written as a number has no other form, and nothing else to write.
+fn discriminant(item: &Item<'_>) -> Result<()> {
+    let attrs = &item.attrs;
+    if !attrs.has(Key::Discriminant) {
+        return Ok(());
+    }
+    let forms = [
+        Key::Proxy,
+        Key::Text,
+        Key::Into,
+        Key::From,
+        Key::TryFrom,
+        Key::BySerde,
+        Key::Tag,
+        Key::Untagged,
+        Key::Opaque,
+    ];
+    forms.into_iter().try_for_each(|key| {
+        refuse(attrs, key, true, "conflicts with `discriminant`; remove one")
+    })?;
+    refuse(
+        attrs,
+        Key::Discriminant,
+        item.discriminant_type == "u128",
+        "needs numbers that an `i128` holds; choose another `repr`",
+    )?;
+    match item.variants().iter().find(|variant| variant.record.style != Style::Unit) {
+        Some(variant) => fail(
+            variant.ident.span(),
+            "a number has no room for fields; remove them, or `discriminant`",
+        ),
+        None => Ok(()),
+    }
 }
 
 fn variant(item: &Item<'_>, index: usize, variant: &Variant<'_>) -> Result<()> {
@@ -169,6 +206,14 @@ fn tag_is_free(item: &Item<'_>, record: &Record<'_>) -> Result<()> {
 
 fn field(item: &Item<'_>, record: &Record<'_>, field: &Field<'_>) -> Result<()> {
     let attrs = &field.attrs;
+    refuse(attrs, Key::Base64, !cfg!(feature = "base64"), "needs rtype's `base64` feature")?;
+    let forms = [Key::Skip, Key::DescribedBy, Key::Text, Key::With, Key::WriteWith, Key::ReadWith];
+    refuse(
+        attrs,
+        Key::Base64,
+        attrs.has_any(&forms),
+        "conflicts with another form of this field; remove one",
+    )?;
     exclusive(attrs)?;
     refuse(attrs, Key::Flatten, record.style != Style::Named, "needs a field with a name")?;
     refuse(attrs, Key::Getter, !item.attrs.has(Key::Remote), "needs `remote` on the struct")?;

@@ -28,6 +28,8 @@ pub enum Attr {
     KeyAlias(&'static str),
     /// Makes the value that stands in for an absent one, from `()`.
     Default(Hook),
+    /// That value is the same each time.
+    ConstantDefault,
     /// Checks a finished value.
     Validate(Predicate<Result<(), Error>>),
     /// The name outside the program, when writing.
@@ -94,6 +96,10 @@ pub enum Attr {
     Discriminants(&'static [(u32, i128)], bool),
     /// The enum is declared elsewhere, and its stand-in does not tell the discriminants.
     UnknownDiscriminants,
+    /// The enum is written as a number: one of these, by the index of the variant.
+    Numbers(&'static [i128]),
+    /// The text of the type is base64.
+    Base64,
     /// A probe has found nothing.
     Nothing,
 }

@@ -19,6 +19,7 @@ mod hooks;
 pub(crate) mod memory;
 pub(crate) mod names;
 pub(crate) mod natives;
+pub(crate) mod numbers;
 #[macro_use]
 pub(crate) mod parts;
 pub(crate) mod pointer;

@@ -44,6 +44,8 @@ macro_rules! opaque {
     };
 }
 
+#[cfg(feature = "base64")]
+pub(crate) mod base64;
 mod cells;
 #[macro_use]
 mod collections;

@@ -91,7 +91,7 @@ fn hides_nothing(attr: &Attr) -> bool {
         }
         Attr::WriteAs(_) | Attr::ReadAs(_) | Attr::Renamed | Attr::Alias(_) => true,
         Attr::Key(_) | Attr::KeyAlias(_) | Attr::Typed(_) => true,
-        Attr::Spelling(_) | Attr::Hasher(_) => true,
+        Attr::Spelling(_) | Attr::Hasher(_) | Attr::ConstantDefault => true,
         Attr::TagKey(_) | Attr::ContentKey(_) | Attr::Flatten | Attr::Transparent => true,
         _ => false,
     }

@@ -5,7 +5,7 @@ use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
 use super::body::{Arrangement, Body, Member, Role};
-use super::{Side, stand_in};
+use super::{Form, Side, stand_in};
 use crate::types::TypeKey;
 use crate::types::promotion::behind_pointers;
 use crate::{Kind, Type, Value};
@@ -55,8 +55,16 @@ pub(super) fn is_empty(value: Value<'_>) -> bool {
         Kind::Interface => value.deref().is_ok_and(|held| held.ty().is::<()>()),
         Kind::Pointer if value.ty().held().is_some_and(Type::is_sized) => false,
         kind if kind.is_integer() => value.to_u64().is_ok_and(|number| number == 0),
+        Kind::Opaque if is_base64(value.ty()) => {
+            let bytes = |text: Value<'_>| text.with_proxy(false, |bytes| bytes.is_empty());
+            matches!(value.with_proxy(false, bytes), Ok(Ok(Ok(true))))
+        }
         _ => value.is_empty().unwrap_or(false),
     }
+}
+
+fn is_base64(ty: Type) -> bool {
+    matches!(stand_in(ty, Side::Write), Some(Form::Proxy(proxy)) if proxy.model().is_base64())
 }
 
 /// A body while its keys are being settled.

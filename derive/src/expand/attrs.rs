@@ -3,6 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
+use syn::{Expr, ExprGroup, ExprLit, ExprUnary, Lit, UnOp};
 
 use super::{Subject, discriminants, probe, serde_hooks};
 use crate::ast::{Body, Field, Half, Item, Record, Variant, View};
@@ -27,6 +28,7 @@ pub fn of_type(subject: &Subject<'_>) -> Vec<TokenStream> {
         stand_ins(attrs, ty),
         hidden,
         discriminants::attr(subject.item).into_iter().collect(),
+        discriminants::as_numbers(subject),
         own,
     ]
     .concat()
@@ -152,6 +154,9 @@ fn common(attrs: &Attrs, names: Sides<String>) -> Vec<TokenStream> {
         attrs.settings.iter().flat_map(|Setting { key, payload, .. }| match (key, payload) {
             (Key::Alias, Payload::Text(name)) => vec![quote!(Alias(#name))],
             (Key::Typed, Payload::Expr(value)) => vec![typed(value)],
+            (Key::DefaultValue, Payload::Expr(value)) if is_constant(value) => {
+                vec![quote!(ConstantDefault)]
+            }
             (Key::Name, Payload::Text(name)) => vec![quote!(Key(#name))],
             (Key::NameAlias, Payload::Text(name)) => vec![quote!(KeyAlias(#name))],
             (Key::Tag, Payload::Text(key)) => vec![quote!(TagKey(#key))],
@@ -177,9 +182,19 @@ fn common(attrs: &Attrs, names: Sides<String>) -> Vec<TokenStream> {
 }
 
 /// The variant of `Attr` for `#[reflect(attr = value)]`.
-pub fn typed(value: &syn::Expr) -> TokenStream {
+pub fn typed(value: &Expr) -> TokenStream {
     let keep = quote_spanned!(value.span()=> keep);
     quote!(Typed(|| __rtype::#keep(#value)))
+}
+
+/// Whether `expr` has the same value each time, as far as its spelling tells.
+fn is_constant(expr: &Expr) -> bool {
+    match expr {
+        Expr::Lit(_) | Expr::Path(_) | Expr::Const(_) => true,
+        Expr::Unary(ExprUnary { op: UnOp::Neg(_), expr, .. })
+        | Expr::Group(ExprGroup { expr, .. }) => is_constant(expr),
+        _ => false,
+    }
 }
 
 /// The user's functions that make or look at a `ty`.
@@ -188,6 +203,13 @@ fn hooks(attrs: &Attrs, ty: &TokenStream) -> Vec<TokenStream> {
         Some(match (key, payload) {
             (Key::Default, Payload::Function(make)) => quote!(Default(__rtype::Hook::total::<(), #ty>(|()| #make()))),
             (Key::Default, _) => quote!(Default(__rtype::Hook::total::<(), #ty>(|()| <#ty as __rtype::Default>::default()))),
+            (Key::DefaultValue, Payload::Expr(value)) => {
+                let value = match value {
+                    Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) => quote_spanned!(text.span()=> #text.into()),
+                    _ => quote!(#value),
+                };
+                quote!(Default(__rtype::Hook::total::<(), #ty>(|()| #value)))
+            }
             (Key::SkipIf, Payload::Function(test)) => {
                 quote!(SkipIf(__rtype::Predicate::new::<#ty>(|__rtype_value| #test(__rtype_value))))
             }

@@ -7,7 +7,8 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::{Expr, ExprLit, Lit};
 
-use crate::ast::Item;
+use super::Subject;
+use crate::ast::{Item, Variant};
 use crate::attr::Key;
 
 pub fn attr(item: &Item<'_>) -> Option<TokenStream> {
@@ -35,6 +36,51 @@ pub fn attr(item: &Item<'_>) -> Option<TokenStream> {
     (!table.is_empty()).then(|| {
         quote!(__rtype::Attr::Discriminants(#[allow(overflowing_literals)] const { &[#(#table),*] }, #is_u128))
     })
+}
+
+/// What `#[reflect(discriminant)]` adds: the numbers, and the conversions to and from them.
+pub fn as_numbers(Subject { item, ty, path }: &Subject<'_>) -> Vec<TokenStream> {
+    if !item.attrs.has(Key::Discriminant) {
+        return Vec::new();
+    }
+    // The form must not depend on the machine.
+    let number = match item.discriminant_type {
+        "isize" => format_ident!("i64"),
+        "usize" => format_ident!("u64"),
+        fixed => format_ident!("{fixed}"),
+    };
+    let number = quote!(__rtype::primitive::#number);
+    let skips =
+        |variant: &Variant<'_>, side| variant.attrs.has_any(&[Key::Skip, Key::SkipWire, side]);
+    let variants = || item.variants().iter().map(|variant| (variant, variant.ident));
+
+    let write = variants().map(|(variant, ident)| match skips(variant, Key::SkipWriting) {
+        true => {
+            let name = variant.name();
+            quote!(#path::#ident => __rtype::no_number::<#number>(#name),)
+        }
+        false => quote!(#path::#ident => __rtype::Ok(#path::#ident as #number),),
+    });
+    let readable = || variants().filter(|(variant, _)| !skips(variant, Key::SkipReading));
+    let known = Vec::from_iter(readable().map(|(_, ident)| quote!(#path::#ident)));
+    let otherwise = match readable().find(|(variant, _)| variant.attrs.has(Key::Other)) {
+        Some((_, ident)) => quote!(__rtype::Ok(#path::#ident)),
+        None => {
+            let name = item.ident.to_string();
+            quote!(__rtype::unknown_number(#name, __rtype_value as _, const { &[#(#known as _),*] }))
+        }
+    };
+    let all = variants().map(|(_, ident)| quote!(#path::#ident as _));
+    vec![
+        quote!(__rtype::Attr::Numbers(const { &[#(#all),*] })),
+        quote!(__rtype::Attr::write_as::<#ty, #number>(|__rtype_value| match *__rtype_value { #(#write)* })),
+        quote! {
+            __rtype::Attr::read_as::<#ty, #number>(|__rtype_value| match __rtype_value {
+                #(_ if __rtype_value == #known as #number => __rtype::Ok(#known),)*
+                _ => #otherwise,
+            })
+        },
+    ]
 }
 
 /// The value of a plain number that is sure to fit `ty`.

@@ -50,8 +50,9 @@ impl<'a> Rule<'a> {
         }
     }
 
-    fn unreached(self) -> String {
+    fn unreached(self, field: &Field<'_>) -> String {
         let need = match self {
+            _ if field.attrs.has(Key::Base64) => "is bytes, such as `Vec<u8>` or `[u8; N]`".into(),
             Self::With(describer) => format!("`{}` describes", spelling::text(describer)),
             Self::Text => "has `Display` and `FromStr`, and is no `String`".into(),
             Self::Proxy(proxy) => format!("converts to and from `{}`", spelling::text(proxy)),
@@ -73,7 +74,7 @@ fn numbered<'a>(item: &'a Item<'_>) -> impl Iterator<Item = (&'a Field<'a>, Rule
 /// The `FieldDef` of a field whose attribute may be about parts of its type.
 pub fn field(item: &Item<'_>, field: &Field<'_>) -> Option<TokenStream> {
     let (_, rule, number) = numbered(item).find(|(other, ..)| std::ptr::eq(*other, field))?;
-    let (name, ty, why) = (field.name(), field.ty, rule.unreached());
+    let (name, ty, why) = (field.name(), field.ty, rule.unreached(field));
     let part = quote!(<Self as __rtype::Part<#number, #ty>>);
     // `BorrowFrom` has not checked the other parts, which only the whole would hide.
     let lends = bounds::lends(item, field);
@@ -88,7 +89,7 @@ pub fn field(item: &Item<'_>, field: &Field<'_>) -> Option<TokenStream> {
 pub fn items(subject: &Subject<'_>) -> TokenStream {
     let item = subject.item;
     let each = numbered(item).map(|(field, rule, number)| {
-        let (ident, ty, why) = (item.ident, field.ty, rule.unreached());
+        let (ident, ty, why) = (item.ident, field.ty, rule.unreached(field));
         // Otherwise it would pass `cargo check`, and fail only where the descriptor is used.
         let check = spelling::without_generics(ty, item).filter(|_| item.generics.params.is_empty()).map(|plain| {
             quote_spanned!(ty.span()=> const _: () = ::core::assert!(<#ident as __rtype::Part<#number, #plain>>::IS_REACHED, "{}", #why);)

@@ -2,6 +2,7 @@
 
 use core::fmt;
 
+use crate::descriptor::attr::find_attr;
 use crate::wire::{Absence, Arrangement, Body, Member, Model, Role, Side};
 use crate::{Error, Field, Type, Variant};
 
@@ -100,6 +101,11 @@ impl Member {
     #[inline]
     pub fn may_be_omitted(&self) -> bool {
         self.omit.is_possible()
+    }
+
+    /// Whether its default is a literal or a constant, and so the same in every run.
+    pub fn has_constant_default(&self) -> bool {
+        find_attr!(self.field.declared(), ConstantDefault)
     }
 
     /// Whether it is always written, or for [`Side::Read`] whether the input must have it.

@@ -2,11 +2,11 @@
 
 use core::fmt;
 
-use crate::Type;
 use crate::descriptor::attr::find_attr;
 use crate::descriptor::shape::Shape;
 use crate::value::scalar::integer_range;
-use crate::wire::{Form, Model, Node, Side};
+use crate::wire::{Form, Model, Node, Side, is_skipped};
+use crate::{Type, Variant};
 
 impl Model {
     /// The type that it describes.
@@ -85,6 +85,39 @@ impl Model {
     /// The name that JSON Schema has for its text, such as `uuid` or `date-time`.
     pub fn text_format(&self) -> Option<&'static str> {
         find_attr!(self.ty.declared(), Format(_))
+    }
+
+    /// Whether its text is bytes in padded base64. A `#[reflect(base64)]` field has such a proxy.
+    pub fn is_base64(&self) -> bool {
+        find_attr!(self.ty.declared(), Base64)
+    }
+
+    /// The variants that this side writes or reads, each with its number, if the type is an enum
+    /// marked `#[reflect(discriminant)]`. The form is then the [proxy](Form::Proxy) of an integer.
+    ///
+    /// ```
+    /// use rtype::wire::{Model, Side};
+    ///
+    /// #[derive(rtype::Reflect)]
+    /// #[reflect(discriminant)]
+    /// enum Level { Low = 1, High = 4 }
+    ///
+    /// let model = Model::of(rtype::Type::of::<Level>(), Side::Read);
+    /// let numbers = model.discriminants().unwrap().map(|(variant, number)| (variant.name(), number));
+    /// assert!(numbers.eq([("Low", 1), ("High", 4)]) && !model.takes_any_number());
+    /// ```
+    pub fn discriminants(&self) -> Option<impl Iterator<Item = (Variant, i128)> + use<>> {
+        let (numbers, side) = (find_attr!(self.ty.declared(), Numbers(_))?, self.side);
+        let all = self.ty.variants().zip(numbers.iter().copied());
+        Some(all.filter(move |(variant, _)| !is_skipped(variant.declared(), side)))
+    }
+
+    /// Whether it reads a number that is none of its [discriminants](Self::discriminants), as the
+    /// variant marked `other`.
+    pub fn takes_any_number(&self) -> bool {
+        let mut variants = self.discriminants().into_iter().flatten();
+        self.side == Side::Read
+            && variants.any(|(variant, _)| find_attr!(variant.declared(), Other))
     }
 
     /// The least and the greatest value, if the type is an integer.

@@ -1,0 +1,1 @@
+//! A JSON extractor and response for axum, on rtype's engine.

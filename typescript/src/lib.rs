@@ -1,0 +1,1 @@
+//! TypeScript declarations for the JSON that rtype writes and reads.
