@@ -42,6 +42,9 @@ use siblings::Sibling;
 /// | `attr = value` | type, variant, field | Attaches a value, which `attr::<T>()` finds |
 /// | `embed` | field | Promotes the field's own fields and methods |
 /// | `validate = path` | type, field | Checks each value that is built, decoded or patched |
+/// | `default = value` | field | Stands in for an absent key |
+/// | `discriminant` | enum | Writes and reads it as its number |
+/// | `base64` | field | Writes and reads bytes as base64 in text formats |
 /// | `text` | type, field | Writes and reads it by `Display` and `FromStr` |
 /// | `proxy = Type` | type, field | Writes and reads it as another type |
 /// | `remote = Type` | type | Describes a type of another crate |

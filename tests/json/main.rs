@@ -2,6 +2,7 @@
 
 #![cfg(all(feature = "json", feature = "std"))]
 
+mod declared_forms;
 mod depth;
 mod errors;
 mod forms;
