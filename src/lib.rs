@@ -122,6 +122,7 @@ pub use convert::PreparedPath;
 pub use descriptor::collection::{List, Map};
 pub use descriptor::natives::Native;
 pub use descriptor::record::Style;
+pub use descriptor::rule::{Number, Rule};
 pub use descriptor::shape::Kind;
 pub use descriptor::{BorrowFrom, Reflect};
 pub use error::path::{Path, Segment};

@@ -32,6 +32,8 @@ pub enum Attr {
     ConstantDefault,
     /// Checks a finished value.
     Validate(Predicate<Result<(), Error>>),
+    /// `range`, `len` or `pattern`.
+    Rule(&'static super::rule::Rule),
     /// The name outside the program, when writing.
     WriteAs(&'static str),
     /// The name outside the program, when reading.

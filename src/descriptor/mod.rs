@@ -24,6 +24,7 @@ pub(crate) mod numbers;
 pub(crate) mod parts;
 pub(crate) mod pointer;
 pub(crate) mod record;
+pub(crate) mod rule;
 pub(crate) mod serde_hooks;
 pub(crate) mod shape;
 pub(crate) mod signature;

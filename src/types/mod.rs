@@ -7,6 +7,7 @@ mod name;
 mod pointers;
 pub(crate) mod promotion;
 mod reach;
+mod rules;
 mod slice;
 pub(crate) mod tags;
 mod threads;
