@@ -224,6 +224,9 @@ mod manual {
     #[cfg(feature = "json")]
     #[doc = include_str!("../docs/formats.md")]
     struct Formats;
+    #[cfg(feature = "json")]
+    #[doc = include_str!("../docs/schemas.md")]
+    struct Schemas;
     #[cfg(all(feature = "msgpack", feature = "cbor"))]
     #[doc = include_str!("../docs/binary-formats.md")]
     struct BinaryFormats;

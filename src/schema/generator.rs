@@ -1,53 +1,73 @@
-//! The document around a schema, and the definitions that its parts refer to.
+//! The walk over a model, which spells out one schema and refers to the definitions that it needs.
 
-use alloc::collections::{BTreeMap, BTreeSet, VecDeque};
-use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
 use crate::json::Object;
 use crate::wire::{Form, Model, Side};
-use crate::{Any, Error, Kind, Type};
+use crate::{Error, Kind, Type};
 
-const DIALECT: &str = "https://json-schema.org/draft/2020-12/schema";
+/// What has a definition of its own.
+#[derive(Clone, Copy)]
+pub(super) struct Definition {
+    pub(super) model: &'static Model,
+    /// A type has a second definition for where it is secret.
+    is_secret: bool,
+}
 
-pub(super) struct Generator {
+/// Tells definitions apart, whatever their side.
+pub(super) type Identity = (Type, bool, bool);
+
+impl Definition {
+    pub(super) fn of(ty: Type, side: Side) -> Self {
+        Self { model: Model::of(ty, side), is_secret: ty.is_secret() }
+    }
+
+    pub(super) fn identity(self) -> Identity {
+        (self.model.ty(), self.is_secret, self.model.is_under_go_tag())
+    }
+
+    /// The same for `side`. Only a reader's model is under Go's tag.
+    pub(super) fn on(self, side: Side) -> Option<Self> {
+        if side == self.model.side() {
+            return Some(self);
+        }
+        let model = Model::of(self.model.ty(), side);
+        (!self.model.is_under_go_tag()).then_some(Self { model, ..self })
+    }
+
+    pub(super) fn generator<'a>(self, refer: &'a mut Refer<'a>) -> Generator<'a> {
+        Generator {
+            side: self.model.side(),
+            is_secret: self.is_secret,
+            is_strict: false,
+            open: Vec::new(),
+            flattened: Vec::new(),
+            path: Vec::new(),
+            refer,
+        }
+    }
+}
+
+/// Gives the reference to a definition that is needed under these keys.
+pub(super) type Refer<'a> = dyn FnMut(Definition, &[&'static str]) -> String + 'a;
+
+pub(super) struct Generator<'a> {
     pub(super) side: Side,
     /// Whether the current part lies inside a secret, and so shows no defaults.
     pub(super) is_secret: bool,
+    /// Whether it keeps to the subset of [`strict`](super::strict).
+    pub(super) is_strict: bool,
     /// The types that are being spelled out, outermost first.
     pub(super) open: Vec<Type>,
     /// The types whose keys are being added to an object, outermost first.
     pub(super) flattened: Vec<Type>,
-    /// A type has a second definition for where it is secret.
-    references: BTreeMap<(Type, bool), String>,
-    names: BTreeSet<String>,
-    pending: VecDeque<(String, &'static Model, bool)>,
+    /// The keys that lead to the current part.
+    pub(super) path: Vec<&'static str>,
+    refer: &'a mut Refer<'a>,
 }
 
-pub(super) fn document(root: Type, side: Side) -> Result<Object, Error> {
-    let mut generator = Generator {
-        side,
-        is_secret: false,
-        open: Vec::new(),
-        flattened: Vec::new(),
-        references: BTreeMap::from([((root, root.is_secret()), "#".into())]),
-        names: BTreeSet::new(),
-        pending: VecDeque::new(),
-    };
-    let mut document = object! { "$schema": DIALECT, "title": root.name() };
-    document.extend(generator.spelled_out(Model::of(root, side))?);
-
-    let mut definitions = Object::new();
-    while let Some((name, model, is_secret)) = generator.pending.pop_front() {
-        generator.is_secret = is_secret;
-        definitions.insert(name, Any::new(generator.spelled_out(model)?));
-    }
-    document.extend((!definitions.is_empty()).then(|| ("$defs", Any::new(definitions))));
-    Ok(document)
-}
-
-impl Generator {
+impl Generator<'_> {
     /// The schema of `model`, or a reference to it if it is declared by name or recursive.
     pub(super) fn schema(&mut self, model: &'static Model) -> Result<Object, Error> {
         // A newtype under Go's tag reads more than its definition says.
@@ -84,18 +104,7 @@ impl Generator {
 
     fn reference(&mut self, model: &'static Model) -> String {
         let is_secret = self.is_secret || model.ty().is_secret();
-        let define = || {
-            let stem = identifier(model.ty().name());
-            let (mut name, mut number) = (stem.clone(), 1);
-            while !self.names.insert(name.clone()) {
-                number += 1;
-                name = format!("{stem}_{number}");
-            }
-            let reference = format!("#/$defs/{name}");
-            self.pending.push_back((name, model, is_secret));
-            reference
-        };
-        self.references.entry((model.ty(), is_secret)).or_insert_with(define).clone()
+        (self.refer)(Definition { model, is_secret }, &self.path)
     }
 }
 
@@ -106,14 +115,6 @@ pub(super) fn is_declared(model: &'static Model) -> bool {
     form.is_some_and(|it| {
         matches!(it.form(), Form::Struct(_) | Form::Enum(_)) && it.ty().kind() != Kind::Tuple
     })
-}
-
-/// A name that needs no escapes in a reference.
-fn identifier(name: &str) -> String {
-    let words = name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    Some(Vec::from_iter(words).join("_"))
-        .filter(|name| !name.is_empty())
-        .unwrap_or_else(|| "Type".into())
 }
 
 /// `schema`, with `docs` first and in place of any that it has.

@@ -172,7 +172,7 @@ pub(super) fn choice(keyword: &str, mut alternatives: Vec<Object>) -> Object {
     }
 }
 
-impl Generator {
+impl Generator<'_> {
     pub(super) fn add_body(&mut self, keys: &mut Keys, body: &'static Body) -> Result<(), Error> {
         match (body.arrangement(), body.content()) {
             (_, Some(only)) => return self.add_part(keys, only),

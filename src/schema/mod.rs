@@ -25,8 +25,11 @@ macro_rules! object {
     };
 }
 
+mod components;
+mod document;
 mod generator;
 mod keys;
+mod names;
 mod values;
 mod variants;
 
@@ -35,6 +38,7 @@ use core::fmt;
 use crate::json::{self, Raw};
 use crate::wire::Side;
 use crate::{Any, Error, Reflect, Type};
+pub use components::Components;
 
 /// A JSON Schema. It displays as JSON text, indented with `{:#}`, and can be part of a value that
 /// is written as JSON.
@@ -50,6 +54,12 @@ use crate::{Any, Error, Reflect, Type};
 #[derive(Clone, Debug, PartialEq, Eq, Reflect)]
 #[serde(transparent)]
 pub struct Schema(Raw);
+
+impl Schema {
+    fn new(schema: &impl Reflect) -> Result<Self, Error> {
+        Raw::new(&json::to_string(schema)?).map(Self)
+    }
+}
 
 impl fmt::Display for Schema {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -123,5 +133,5 @@ pub fn for_writing(ty: Type) -> Result<Schema, Error> {
 }
 
 fn generate(ty: Type, side: Side) -> Result<Schema, Error> {
-    Raw::new(&json::to_string(&generator::document(ty, side)?)?).map(Schema)
+    Schema::new(&document::document(ty, side, false)?)
 }

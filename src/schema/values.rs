@@ -8,7 +8,7 @@ use crate::json::{self, Object, Raw};
 use crate::wire::{Arrangement, Body, Case, Form, Member, Model, Side, Tagging};
 use crate::{Any, Error, Kind, Segment, Type};
 
-impl Generator {
+impl Generator<'_> {
     pub(super) fn value(&mut self, model: &'static Model) -> Result<Object, Error> {
         let mut schema = match model.form() {
             Form::Scalar => scalar(model),
@@ -83,12 +83,15 @@ impl Generator {
 
     pub(super) fn member(&mut self, member: &'static Member) -> Result<Object, Error> {
         let (field, model) = (member.field(), member.model());
-        let schema = match member.has_serde_code() {
-            true => Object::new(),
-            false if member.is_quoted() => quoted(field.ty()),
-            false => (self.secret_if(field.is_secret(), |this| this.schema(model)))
-                .map_err(|error| error.within(Segment::field(member.key())))?,
-        };
+        self.path.push(member.key());
+        let schema = self.secret_if(field.is_secret(), |this| match member.described_as() {
+            Some(like) => this.schema(like),
+            None if member.has_serde_code() => Ok(Object::new()),
+            None if member.is_quoted() => Ok(quoted(field.ty())),
+            None => this.schema(model),
+        });
+        self.path.pop();
+        let schema = schema.map_err(|error| error.within(Segment::field(member.key())))?;
         Ok(described(schema, field.docs()))
     }
 
@@ -97,7 +100,7 @@ impl Generator {
         let field = member.field();
         let has_own_form = member.has_serde_code() || member.is_quoted();
         let is_secret = self.is_secret || field.is_secret() || field.ty().may_hold_secret();
-        if self.side == Side::Write || has_own_form || is_secret {
+        if self.side == Side::Write || self.is_strict || has_own_form || is_secret {
             return None;
         }
         Raw::new(&json::to_string(member.default_value().ok()??.value()).ok()?).ok()

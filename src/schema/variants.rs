@@ -10,7 +10,7 @@ use crate::json::Object;
 use crate::wire::{Arrangement, Case, Form, Model, Placement, Side, Tagging, Variants};
 use crate::{Any, Error};
 
-impl Generator {
+impl Generator<'_> {
     pub(super) fn variants(&mut self, variants: &'static Variants) -> Result<Object, Error> {
         let names = || variants.tagged().flat_map(Case::names);
         let is_bare = |case: &Case| case.is_unit() && case.variant().docs().is_none();

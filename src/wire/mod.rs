@@ -51,7 +51,7 @@ use crate::{Error, Guard, Kind, Owned, Type, Value};
 pub use body::{Absence, Arrangement, Body, Member, Role};
 use keys::KeySet;
 pub use variants::{Case, Placement, Tagging, Variants};
-pub use view::Holder;
+pub use view::{Holder, Like};
 
 /// A direction. Names, skips and proxies can differ between the two.
 ///
