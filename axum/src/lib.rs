@@ -1,1 +1,10 @@
-//! A JSON extractor and response for axum, on rtype's engine.
+#![doc = include_str!("../README.md")]
+#![forbid(unsafe_code)]
+
+mod json;
+mod problem;
+mod rejection;
+
+pub use json::Json;
+pub use problem::{Fault, Problem};
+pub use rejection::JsonRejection;

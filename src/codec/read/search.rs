@@ -20,7 +20,7 @@ use crate::descriptor::attr::find_attr;
 use crate::error::error;
 use crate::value::build::slot::{Filled, Slot};
 use crate::wire::variants::{Attempt, Setting};
-use crate::{Error, Type};
+use crate::{Error, ErrorKind, Type};
 
 /// Going over fewer bytes again is cheaper than remembering.
 const WORTH_REMEMBERING: usize = 64;
@@ -260,6 +260,7 @@ impl<F: Dialect> Parser<'_, '_, F> {
             None => alloc::format!("no variant of `{ty}` fits"),
         };
         let is_explained = self.search.explaining < MOST_EXPLAINED;
+        let mut kind = ErrorKind::Invalid;
         for &attempt in self.attempts(plan, site).iter().filter(|_| is_explained) {
             let clock = self.entries.clock;
             self.search.explaining += 1;
@@ -273,10 +274,16 @@ impl<F: Dialect> Parser<'_, '_, F> {
             };
             let name =
                 attempt.case.map_or("by name", |index| plan.variants.cases[index].variant.name());
+            // A variant that could not be tried may be the one that the input means.
+            let is_unsupported = |it: &Error| it.kind() == ErrorKind::Unsupported;
+            if reason.iter().any(|it| is_unsupported(it) || it.related().iter().any(is_unsupported))
+            {
+                kind = ErrorKind::Unsupported;
+            }
             reason.into_iter().for_each(|reason| add_reason(&mut message, ty, name, reason));
             self.rewind(start, site, clock);
         }
-        Err(self.fail(start, || error!(Invalid, "{message}")))
+        Err(self.fail(start, || Error::new(kind, message)))
     }
 }
 
