@@ -66,6 +66,8 @@ pub struct Decoder<'r, F> {
     pub(crate) max_depth: usize,
     pub(crate) max_size: usize,
     pub(crate) max_stack: usize,
+    /// Only JSON has this option.
+    pub(crate) allows_comments: bool,
     format: PhantomData<fn() -> F>,
 }
 
@@ -84,6 +86,7 @@ impl<F> fmt::Debug for Decoder<'_, F> {
             .field("max_depth", &self.max_depth)
             .field("max_size", &self.max_size)
             .field("max_stack", &self.max_stack)
+            .field("allows_comments", &self.allows_comments)
             .finish()
     }
 }
@@ -109,6 +112,7 @@ impl<'r, F: Readable> Decoder<'r, F> {
             max_depth: DEFAULT_DEPTH,
             max_size: 1 << 30,
             max_stack: DEFAULT_STACK,
+            allows_comments: false,
             format: PhantomData,
         }
     }

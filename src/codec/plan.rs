@@ -81,7 +81,7 @@ impl<F: Dialect> Link<F> {
     /// The link to a whole document's type, if outside data can build all that it leads to, and
     /// the size of the largest of those.
     #[inline]
-    pub(super) fn root(ty: Type, borrowing: Borrowing) -> Result<(&'static Self, usize), Error> {
+    pub(crate) fn root(ty: Type, borrowing: Borrowing) -> Result<(&'static Self, usize), Error> {
         let link = |largest| (Self::new(Model::of(ty, Side::Read), borrowing), largest);
         match F::plans().roots[borrowing as usize]
             .get_or_insert(ty, || readable(ty, borrowing).map(link))

@@ -95,7 +95,8 @@ type Decode<T, F> = fn(&Decoder<'_, F>, Type, &[u8]) -> Result<T, Error>;
 /// The values of a reader, one at a time, in memory that is bounded by the largest.
 ///
 /// It takes nothing from the reader beyond the values that it has given and, for JSON Lines, the
-/// ends of their lines. Wrap a file or socket in a [`BufReader`](std::io::BufReader), and pass `&mut` to keep that.
+/// ends of their lines. After the last element of an array it reads the rest of the document.
+/// Wrap a file or socket in a [`BufReader`](std::io::BufReader), and pass `&mut` to keep that.
 ///
 /// An error has its position in the whole input. The stream goes on after a value that does not
 /// suit the type, after a timeout or `WouldBlock`, and for JSON Lines after a line that is not

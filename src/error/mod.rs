@@ -40,6 +40,9 @@ struct Details {
     /// Whether the input may hold a secret, so that an excerpt of it must hide every value.
     #[cfg_attr(not(feature = "json"), allow(dead_code))]
     masks_input: bool,
+    /// Whether the input stops before its value does.
+    #[cfg_attr(not(feature = "std"), allow(dead_code))]
+    ends_early: bool,
     related: Vec<Error>,
     #[cfg(feature = "serde")]
     reason: Option<Box<Reason>>,
@@ -184,6 +187,7 @@ impl Error {
             message: message.to_string(),
             position: None,
             masks_input: false,
+            ends_early: false,
             related: Vec::new(),
             #[cfg(feature = "serde")]
             reason: None,
@@ -369,6 +373,16 @@ impl Error {
         &mut self.0.related
     }
 
+    pub(crate) fn ending_early(mut self, ends_early: bool) -> Self {
+        self.0.ends_early = ends_early;
+        self
+    }
+
+    #[cfg(feature = "std")]
+    pub(crate) fn ends_early(&self) -> bool {
+        self.0.ends_early
+    }
+
     pub(crate) fn masks_input(&self) -> bool {
         self.0.masks_input
     }
@@ -441,6 +455,35 @@ impl core::error::Error for Error {
 impl From<std::io::Error> for Error {
     fn from(cause: std::io::Error) -> Self {
         Self::new(ErrorKind::Io, &cause).caused_by(cause)
+    }
+}
+
+/// The error of a reader or writer keeps its kind. JSON that stops too soon is `UnexpectedEof`, and
+/// all else is `InvalidData`. The [`Error`] is the inner one.
+///
+/// ```
+/// # #[cfg(feature = "json")] {
+/// use std::io;
+///
+/// fn ports(text: &str) -> io::Result<Vec<u16>> {
+///     Ok(rtype::json::from_str(text)?)
+/// }
+///
+/// assert_eq!(ports("[80,").unwrap_err().kind(), io::ErrorKind::UnexpectedEof);
+/// assert_eq!(ports("[-1]").unwrap_err().kind(), io::ErrorKind::InvalidData);
+/// # }
+/// ```
+#[cfg(feature = "std")]
+impl From<Error> for std::io::Error {
+    fn from(error: Error) -> Self {
+        use std::io::ErrorKind::{InvalidData, Other, UnexpectedEof};
+        let cause = error.0.cause.as_deref().and_then(|cause| cause.downcast_ref::<Self>());
+        let kind = match error.kind() {
+            ErrorKind::Io => cause.map_or(Other, Self::kind),
+            _ if error.0.ends_early => UnexpectedEof,
+            _ => InvalidData,
+        };
+        Self::new(kind, error)
     }
 }
 

@@ -24,6 +24,7 @@
 //! serde derives it. [`Serialized`] and [`Deserialized`] take a root that has only those traits.
 
 mod block;
+mod comments;
 mod decode;
 mod encode;
 mod lex;
@@ -119,6 +120,21 @@ pub fn to_vec<'v>(value: impl Into<Value<'v>>) -> Result<Vec<u8>, Error> {
     Encoder::new().to_vec(value)
 }
 
+/// Writes indented JSON as bytes.
+///
+/// ```
+/// assert_eq!(rtype::json::to_vec_pretty(&[1])?, b"[\n  1\n]");
+/// # Ok::<(), rtype::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// Those of an [`Encoder`].
+#[inline]
+pub fn to_vec_pretty<'v>(value: impl Into<Value<'v>>) -> Result<Vec<u8>, Error> {
+    Encoder::new().pretty(true).to_vec(value)
+}
+
 /// Adds compact JSON to the end of `buffer`, and allocates nothing if it fits.
 ///
 /// ```
@@ -154,6 +170,26 @@ pub fn to_writer<'v>(
     value: impl Into<Value<'v>>,
 ) -> Result<(), Error> {
     Encoder::new().to_writer(writer, value)
+}
+
+/// Writes indented JSON to `writer`, which needs no buffer of its own.
+///
+/// ```
+/// let mut file = Vec::new();
+/// rtype::json::to_writer_pretty(&mut file, &[1])?;
+/// assert_eq!(file, b"[\n  1\n]");
+/// # Ok::<(), rtype::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// As for [`Encoder::to_writer`].
+#[cfg(feature = "std")]
+pub fn to_writer_pretty<'v>(
+    writer: impl std::io::Write,
+    value: impl Into<Value<'v>>,
+) -> Result<(), Error> {
+    Encoder::new().pretty(true).to_writer(writer, value)
 }
 
 /// Reads a `T` from text.

@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 use core::fmt::Write;
 use core::mem;
 
+use super::comments;
 use super::decode::BYTE_ORDER_MARK;
 use crate::{Error, Position, Segment};
 
@@ -71,17 +72,19 @@ impl Error {
     /// assert!(error.annotate(source).ends_with("\n2 |  2, x]\n  |     ^"));
     /// ```
     pub fn annotate(&self, source: impl AsRef<[u8]>) -> String {
+        let all = || core::iter::once(self).chain(self.related());
+        // A comment can hold a secret, or a quote that makes one look like punctuation.
+        let blanked =
+            all().any(Self::masks_input).then(|| comments::blanked(source.as_ref(), b'/').0);
+        let source = blanked.as_deref().unwrap_or(source.as_ref());
         let annotated = |error: &Self| {
             let mut alone = error.clone();
             alone.related_mut().clear();
             let mut text = alloc::format!("{alone}");
-            error
-                .position()
-                .into_iter()
-                .for_each(|at| show_line(&mut text, error, source.as_ref(), at));
+            error.position().into_iter().for_each(|at| show_line(&mut text, error, source, at));
             text
         };
-        core::iter::once(self).chain(self.related()).map(annotated).collect::<Vec<_>>().join("\n")
+        all().map(annotated).collect::<Vec<_>>().join("\n")
     }
 }
 
@@ -128,7 +131,12 @@ fn masked(line: &str, caret: usize, error: &Error) -> (String, usize) {
     let (mut shown, mut new_caret, mut rest) = (String::new(), None, line);
     while let Some(first) = rest.chars().next() {
         let is_punctuation = "{}[]:, \t".contains(first);
-        let len = if is_punctuation { 1 } else { token_len(rest, first) };
+        let len = match first {
+            _ if is_punctuation => 1,
+            // All that is left of a comment.
+            '/' if rest.starts_with("/ ") => rest.len() - rest[1..].trim_start_matches(' ').len(),
+            _ => token_len(rest, first),
+        };
         let (token, later) = rest.split_at(len);
         if line.len() - later.len() > caret {
             new_caret.get_or_insert(shown.len());

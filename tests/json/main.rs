@@ -2,8 +2,10 @@
 
 #![cfg(all(feature = "json", feature = "std"))]
 
+mod comments;
 mod declared_forms;
 mod depth;
+mod elements;
 mod errors;
 mod forms;
 mod masking;

@@ -141,3 +141,19 @@ fn an_edit_costs_the_same_in_a_collection_of_any_size() {
         "{small:?} {large:?}"
     );
 }
+
+#[cfg(all(feature = "json", feature = "std"))]
+#[test]
+#[cfg_attr(miri, ignore = "it reads megabytes")]
+fn streaming_an_array_keeps_nothing_that_it_has_passed() {
+    let (long, rows) =
+        ("é".repeat(400_000), r#"{"id": [1, "a long enough name"]},"#.repeat(15_000));
+    let text = format!(
+        r#"{{"{long}": [{rows} "{long}"], "items": [{rows} /* {long} */], "z": "{long}"}}"#
+    );
+    let decoder = rtype::json::Decoder::new().allow_comments(true).max_size(100);
+    let items = decoder.elements::<BTreeMap<String, (u8, String)>, _>(text.as_bytes(), "items");
+    let (count, usage) = measure(|| items.map(Result::unwrap).count());
+    assert_eq!(count, 15_000);
+    assert!(text.len() > 4_000_000 && usage.peak < 300_000, "{usage:?}");
+}

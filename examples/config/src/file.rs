@@ -5,13 +5,13 @@ use std::path::Path;
 use rtype::json::{Decoder, Object};
 use rtype::{Any, Error, ErrorKind, ValueMut};
 
-const STRICT: Decoder<'static> = Decoder::new().deny_unknown_keys(true);
+const DECODER: Decoder<'static> = Decoder::new().deny_unknown_keys(true).allow_comments(true);
 
 pub fn merge(config: ValueMut<'_>, path: &Path) -> Result<(), Error> {
     let read = || std::fs::read_to_string(path);
     match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-        Some("json") => STRICT.merge(config, &read()?),
-        Some("toml") => STRICT.merge_value(config, &parse_toml(&read()?)?),
+        Some("json") => DECODER.merge(config, &read()?),
+        Some("toml") => DECODER.merge_value(config, &parse_toml(&read()?)?),
         _ => Err(Error::new(ErrorKind::Unsupported, "expected a name with `.toml` or `.json`")),
     }
 }

@@ -1,6 +1,8 @@
 //! Reading JSON.
 
 #[cfg(feature = "std")]
+mod elements;
+#[cfg(feature = "std")]
 mod frame;
 #[cfg(feature = "std")]
 mod stream;
@@ -9,12 +11,14 @@ use super::lex::{Json, Reader, Scanner, Tail};
 use super::{Decoder, report};
 use crate::codec::decoder::Reading;
 use crate::codec::depth::Depth;
+use crate::codec::plan::Link;
 use crate::codec::read::{Parser, Scratch};
 use crate::codec::root::{Input, Root};
 use crate::depth::StackScope;
 use crate::error::error;
 use crate::value::build::slot::{Filled, Slot};
 use crate::wire::SerdeHook;
+use crate::wire::check::Borrowing;
 use crate::{Any, BorrowFrom, Error, Reflect, Registry, Type};
 
 pub(super) const BYTE_ORDER_MARK: &str = "\u{FEFF}";
@@ -29,6 +33,7 @@ impl Reading for Json {
         root: Root<'s, 'de>,
     ) -> Result<Filled<'s>, Error> {
         match simdutf8::basic::from_utf8(bytes) {
+            Ok(text) if decoder.allows_comments => decoder.fill_from_copy(text, root.into_slot()),
             Ok(text) => decoder.fill_from_text(text, root),
             Err(_) => Err(decoder.finish(not_utf8(bytes), bytes, root.ty())),
         }
@@ -58,6 +63,18 @@ impl Decoder<'_> {
         let lender = root.input();
         let (slot, link, largest) = root.open::<Json>()?;
         self.run(text, lender, slot.ty(), largest, |parser, depth| parser.value(link, slot, depth))
+    }
+
+    /// Reads a copy of `text` without its comments, from which nothing can borrow.
+    #[cold]
+    fn fill_from_copy<'s>(&self, text: &str, slot: Slot<'s>) -> Result<Filled<'s>, Error> {
+        if let Err(mut error) = Link::<Json>::root(slot.ty(), Borrowing::No) {
+            if Link::<Json>::root(slot.ty(), Borrowing::Yes).is_ok() {
+                error.set_message("nothing borrows from the input under `allow_comments`; use `String` or `Cow<str>`");
+            }
+            return Err(error);
+        }
+        self.without_comments(text, |plain, text| plain.fill_from_text(text, Root::owned(slot)))
     }
 
     /// Reads a `ty` by the serde code of a field.
@@ -111,4 +128,5 @@ fn not_utf8(bytes: &[u8]) -> Error {
     let valid = bytes.utf8_chunks().next().map_or(0, |chunk| chunk.valid().len());
     error!(Syntax, "the text is not UTF-8; save it as UTF-8, not as UTF-16 or in a legacy encoding")
         .located(valid)
+        .ending_early(str::from_utf8(bytes).is_err_and(|error| error.error_len().is_none()))
 }

@@ -107,11 +107,15 @@ impl<'de> Reader<'de> {
     fn broken_string(&mut self, at: usize) -> Error {
         let start = core::mem::replace(&mut self.at, at);
         match self.bytes()[at..] {
-            [] | [b'\\'] => self.malformed(start, "this string has no closing `\"`"),
-            [b'\\', b'u', ..] => self.malformed(
-                at,
-                "expected four hexadecimal digits after `\\u`; write a backslash as `\\\\`",
-            ),
+            [] | [b'\\'] => {
+                self.malformed(start, "this string has no closing `\"`").ending_early(true)
+            }
+            [b'\\', b'u', ref digits @ ..] => self
+                .malformed(
+                    at,
+                    "expected four hexadecimal digits after `\\u`; write a backslash as `\\\\`",
+                )
+                .ending_early(digits.iter().all(u8::is_ascii_hexdigit)),
             [b'\\', ..] => self
                 .malformed(at, "this is not an escape that JSON has; write a backslash as `\\\\`"),
             [b'\n' | b'\r', ..] => self.malformed(

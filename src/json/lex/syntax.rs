@@ -3,6 +3,7 @@
 use super::Reader;
 use crate::Error;
 use crate::error::error;
+use crate::json::comments;
 
 impl Reader<'_> {
     /// The error for what stands here, where `expected` belongs.
@@ -13,12 +14,14 @@ impl Reader<'_> {
         let starts_value = |byte: u8| byte.is_ascii_digit() || b"\"[{-".contains(&byte);
         let found = match rest {
             [b']' | b'}', ..] if before.ends_with(b",") => {
-                let error = error!(Syntax, "JSON does not allow a trailing comma; remove it");
-                return error.located(before.len() - 1);
+                return comments::trailing_comma(before.len() - 1);
             }
             [] if before.is_empty() => "an empty input",
             [] => "the end of the input",
-            [b'/', b'/' | b'*', ..] | [b'#', ..] => "a comment, which JSON does not allow",
+            [b'/', b'/' | b'*', ..] => {
+                "a comment, which JSON does not allow; remove it, or set `allow_comments`"
+            }
+            [b'#', ..] => "a comment, which JSON does not allow",
             [b'`', b'`', b'`', ..] => "a Markdown code fence; remove it",
             [b'\'', ..] => "a single quote; JSON needs double quotes",
             [0xE2, 0x80, 0x98..=0x9F, ..] => "a curly quote; JSON needs straight double quotes",
@@ -42,7 +45,9 @@ impl Reader<'_> {
             [b'}', ..] => "`}`",
             _ => self.value_class().unwrap_or("text without double quotes"),
         };
-        error!(Syntax, "expected {expected}, found {found}").located(self.at)
+        let is_cut = |word: &&str| word.len() > rest.len() && word.as_bytes().starts_with(rest);
+        let error = error!(Syntax, "expected {expected}, found {found}");
+        error.located(self.at).ending_early(["true", "false", "null"].iter().any(is_cut))
     }
 
     /// What kind of value starts here, if one does.
@@ -64,6 +69,6 @@ impl Reader<'_> {
 
     #[cold]
     pub(super) fn malformed(&self, at: usize, message: &str) -> Error {
-        error!(Syntax, "{message}").located(at)
+        error!(Syntax, "{message}").located(at).ending_early(at >= self.text.len())
     }
 }

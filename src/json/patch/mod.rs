@@ -143,6 +143,10 @@ impl Decoder<'_> {
     }
 
     fn change(&self, mut target: ValueMut<'_>, patch: &str, format: Format) -> Result<(), Error> {
+        if self.allows_comments {
+            return self
+                .without_comments(patch, |plain, patch| plain.change(target, patch, format));
+        }
         let request = Request { decoder: self, patch, format, sources: RefCell::default() };
         let changed = commit(target.reborrow(), &request);
         changed.map_err(|it| report::finish(it, patch.as_bytes(), secrets::are_in(target.value())))
