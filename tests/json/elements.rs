@@ -177,7 +177,8 @@ fn a_reader_that_fails_ends_the_stream_and_keeps_its_kind() {
     assert_eq!(values.next().unwrap().unwrap(), 1);
     let error = io::Error::from(values.next().unwrap().unwrap_err());
     assert!(error.kind() == io::ErrorKind::ConnectionReset && values.next().is_none());
-    let error = io::Error::from(json::from_str::<Vec<u8>>("[x").unwrap_err());
+    let error = Decoder::new().elements::<bool, _>(&b"[tru]"[..], "").find_map(Result::err);
+    let error = io::Error::from(error.unwrap());
     assert_eq!(error.kind(), io::ErrorKind::InvalidData);
     assert_eq!(error.downcast::<Error>().unwrap().kind(), ErrorKind::Syntax);
 }

@@ -15,7 +15,7 @@ use crate::codec::depth::too_deep;
 use crate::codec::stream::is_passing;
 use crate::error::{error, excerpt};
 use crate::json::lex::Reader;
-use crate::json::{Decoder, comments, report};
+use crate::json::{Decoder, comments};
 use crate::{Error, ErrorKind, Path, Position, Segment, Type};
 
 /// No more of a token is kept. A longer string is passed piece by piece.
@@ -94,7 +94,7 @@ impl Elements {
         self.next = if is_last { Next::Nothing } else { Next::Separator };
         let value = value.map_err(|error| {
             let steps = || self.path.segments().cloned().chain([Segment::Index(index)]);
-            report::shift(error.located(0), frame.start).map_all(|it| it.within_all(steps()))
+            frame.placed(error, end).map_all(|it| it.within_all(steps()))
         });
         frame.advance(end);
         Some(value)
@@ -128,7 +128,7 @@ impl Elements {
             }
             if let Err(error) = self.pass(frame, end, decoder) {
                 self.next = Next::Nothing;
-                return Err(self.placed(error, frame, decoder));
+                return Err(self.placed(error, frame, end, decoder));
             }
         }
         Ok(None)
@@ -154,7 +154,9 @@ impl Elements {
         let close = self.open.last().map(|level| level.close);
         let is_close = close.is_some_and(|close| token.as_bytes() == [close]);
         let expected = match self.next {
-            Next::Member { comma: Some(comma) } if is_close && !decoder.allows_comments => {
+            Next::Member { comma: Some(comma) }
+                if matches!(token, "]" | "}") && !decoder.allows_comments =>
+            {
                 let mut error = comments::trailing_comma(0);
                 *error.position_mut() = Some(comma);
                 return Err(error);
@@ -280,13 +282,13 @@ impl Elements {
     }
 
     /// Gives an error about the frame's token its place, and as much of the path as is reached.
-    fn placed(&self, error: Error, frame: &Frame, decoder: &Decoder<'_>) -> Error {
+    fn placed(&self, error: Error, frame: &Frame, end: End, decoder: &Decoder<'_>) -> Error {
         let known = match error.position() {
             Some(at) if at.line > 0 => Some(at),
             Some(at) if at.offset > 0 => None,
             _ => self.long_string,
         };
-        let mut error = report::shift(decoder.finish(error, &frame.bytes, self.ty), frame.start);
+        let mut error = frame.placed(decoder.finish(error, &frame.bytes, self.ty), end);
         *error.position_mut() = known.or(error.position());
         error.within_all(self.path.segments().take(self.on_path.saturating_sub(1)).cloned())
     }

@@ -4,10 +4,10 @@ use alloc::vec::Vec;
 use std::io::{self, BufRead};
 
 use super::{BYTE_ORDER_MARK, Decoder};
-use crate::Position;
 use crate::json::comments::{self, Within};
 use crate::json::lex::Reader;
 use crate::json::{block, report};
+use crate::{Error, Position};
 
 /// A value is first checked for junk when it has this many bytes, and again at four times as many.
 const FIRST_CHECK: usize = 8 << 10;
@@ -62,6 +62,12 @@ impl Frame {
             next_check: FIRST_CHECK,
             passed: 0,
         }
+    }
+
+    /// Gives an error about the bytes, which came to this `end`, its place in the whole input.
+    pub(super) fn placed(&self, error: Error, end: End) -> Error {
+        let ends_early = error.ends_early() && end == End::Input;
+        report::shift(error.located(0), self.start).ending_early(ends_early)
     }
 
     /// Moves on to what follows the bytes.

@@ -6,7 +6,7 @@ use std::io::{self, BufRead, BufReader, Read};
 use super::elements::Elements;
 use super::frame::{End, Frame, Framing};
 use crate::codec::stream::{Framer, is_passing};
-use crate::json::{Decoder, Json, Stream, report};
+use crate::json::{Decoder, Json, Stream};
 use crate::{Any, Error, ErrorKind, Reflect, Type};
 
 impl<'r> Decoder<'r> {
@@ -120,10 +120,6 @@ impl Values {
         self.state = State::Reading;
         self.frame.fill(reader, limits).map(Ok)
     }
-
-    fn placed(&self, error: Error) -> Error {
-        report::shift(error.located(0), self.frame.start)
-    }
 }
 
 impl Framer<Json> for Values {
@@ -151,8 +147,10 @@ impl Framer<Json> for Values {
             }
             last => {
                 self.state = State::Ended;
-                let error =
-                    last.map_or_else(|it| Some(it.into()), |it| Some(self.placed(it.err()?)));
+                let error = last.map_or_else(
+                    |it| Some(it.into()),
+                    |it| Some(self.frame.placed(it.err()?, End::Cut)),
+                );
                 return error.map(Err);
             }
         };
@@ -166,7 +164,7 @@ impl Framer<Json> for Values {
             Err((ErrorKind::Syntax | ErrorKind::TooDeep, _)) if !is_lines => State::Ended,
             _ => State::Reading,
         };
-        let value = value.map_err(|error| self.placed(error));
+        let value = value.map_err(|error| self.frame.placed(error, end));
         if self.state == State::Reading {
             self.frame.advance(end);
         }
