@@ -171,6 +171,7 @@ pub mod __private {
     pub use core::convert::{Into, TryInto, identity};
     pub use core::default::Default;
     pub use core::mem::offset_of;
+    pub use core::ops::Bound;
     pub use core::option::Option::{None, Some};
     pub use core::primitive::{bool, u8, usize};
     pub use core::result::Result::Ok;
@@ -184,6 +185,9 @@ pub mod __private {
     pub use crate::descriptor::parts::{Part, PartOf, Sees};
     pub use crate::descriptor::pointer::{Thin, WhenSized, Wide};
     pub use crate::descriptor::record::{FieldDef, Record, VariantDef};
+    #[cfg(feature = "pattern")]
+    pub use crate::descriptor::rule::Pattern;
+    pub use crate::descriptor::rule::{DeclaredRule, Number, number};
     pub use crate::descriptor::threads::{Instance, Sent, Shared};
     pub use crate::descriptor::{Argument, Descriptor, Name};
     pub use crate::descriptor::{BorrowFrom, Describes, Reflect};

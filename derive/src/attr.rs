@@ -121,6 +121,9 @@ settings! {
     Opaque = reflect("opaque", Word) on Struct | Enum | Field;
     Secret = reflect("secret", Word) on Struct | Enum | Field;
     Validate = reflect("validate", Function) on Struct | Enum | Field;
+    Range = reflect("range", Expr) on Field;
+    Len = reflect("len", Expr) on Field;
+    Pattern = reflect("pattern", Text) on Field;
     Typed = reflect("attr", Expr) on Struct | Enum | Variant | Field;
     Name = reflect("name", Text) on Struct | Enum;
     NameAlias = reflect("alias", Text) on Struct | Enum;

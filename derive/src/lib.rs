@@ -9,6 +9,8 @@ mod bounds;
 mod call;
 mod case;
 mod expand;
+#[cfg(feature = "pattern")]
+mod pattern;
 mod root;
 mod siblings;
 mod source;
@@ -42,6 +44,9 @@ use siblings::Sibling;
 /// | `attr = value` | type, variant, field | Attaches a value, which `attr::<T>()` finds |
 /// | `embed` | field | Promotes the field's own fields and methods |
 /// | `validate = path` | type, field | Checks each value that is built, decoded or patched |
+/// | `range = 1..=600` | field | Demands a number in this range, wherever `validate` would run |
+/// | `len = 1..=253` | field | Demands so many characters, elements or entries |
+/// | `pattern = ".."` | field | Demands text that has a match for a regular expression |
 /// | `default = value` | field | Stands in for an absent key |
 /// | `discriminant` | enum | Writes and reads it as its number |
 /// | `base64` | field | Writes and reads bytes as base64 in text formats |

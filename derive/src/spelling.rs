@@ -167,3 +167,29 @@ pub fn is_basic(ty: &Type) -> bool {
     };
     parts(ty).iter().all(is_basic)
 }
+
+/// `expr` without the parentheses or the invisible group of a macro around it.
+pub fn ungrouped(expr: &syn::Expr) -> &syn::Expr {
+    match expr {
+        syn::Expr::Group(syn::ExprGroup { expr, .. })
+        | syn::Expr::Paren(syn::ExprParen { expr, .. }) => ungrouped(expr),
+        _ => expr,
+    }
+}
+
+/// What lies inside the options and pointers that `ty` is written with.
+pub fn innermost(ty: &Type) -> &Type {
+    const WRAPPERS: [&str; 6] = ["Option", "Box", "Rc", "Arc", "Cow", "Pin"];
+    let is_wrapper = match bare(ty) {
+        Type::Path(ty) => ty
+            .path
+            .segments
+            .last()
+            .is_some_and(|last| WRAPPERS.iter().any(|name| last.ident == name)),
+        other => matches!(other, Type::Reference(_)),
+    };
+    match arguments(ty)[..] {
+        [inner] if is_wrapper => innermost(inner),
+        _ => ty,
+    }
+}

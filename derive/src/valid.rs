@@ -2,11 +2,11 @@
 
 use proc_macro2::Span;
 use syn::spanned::Spanned;
-use syn::{Error, Result};
+use syn::{Error, Expr, ExprRange, Result};
 
 use crate::ast::{Body, Field, Item, Record, Style, Variant, View};
-use crate::attr::{Attrs, Key};
-use crate::bounds;
+use crate::attr::{Attrs, Key, Payload, Setting};
+use crate::{bounds, spelling};
 
 /// No two settings of one group may stand together.
 const EXCLUSIVE: &[&[Key]] = &[
@@ -14,6 +14,8 @@ const EXCLUSIVE: &[&[Key]] = &[
     &[Key::Skip, Key::Opaque, Key::DescribedBy],
     &[Key::Skip, Key::Embed],
     &[Key::Skip, Key::Validate],
+    &[Key::Skip, Key::Range, Key::Len],
+    &[Key::Skip, Key::Range, Key::Pattern],
     &[Key::Default, Key::DefaultValue],
     &[Key::Skip, Key::DescribedBy, Key::Proxy, Key::Text, Key::With, Key::WriteWith],
     &[Key::Skip, Key::DescribedBy, Key::Proxy, Key::Text, Key::With, Key::ReadWith],
@@ -215,6 +217,7 @@ fn field(item: &Item<'_>, record: &Record<'_>, field: &Field<'_>) -> Result<()> 
         "conflicts with another form of this field; remove one",
     )?;
     exclusive(attrs)?;
+    rules(attrs)?;
     refuse(attrs, Key::Flatten, record.style != Style::Named, "needs a field with a name")?;
     refuse(attrs, Key::Getter, !item.attrs.has(Key::Remote), "needs `remote` on the struct")?;
     refuse(attrs, Key::Getter, !matches!(item.body, Body::Struct(_)), "needs a struct")?;
@@ -225,6 +228,28 @@ fn field(item: &Item<'_>, record: &Record<'_>, field: &Field<'_>) -> Result<()> 
         }
         _ => go_tag(field),
     }
+}
+
+/// The spelling of `range`, `len` and `pattern`. Whether they suit the field is left to constants.
+fn rules(attrs: &Attrs) -> Result<()> {
+    for Setting { key, payload, .. } in &attrs.settings {
+        match (key, payload) {
+            (Key::Range | Key::Len, Payload::Expr(expr)) => match spelling::ungrouped(expr) {
+                Expr::Range(ExprRange { start: None, end: None, .. }) => {
+                    return fail(expr.span(), "this range has no bound; give it one, or remove it");
+                }
+                Expr::Range(_) => {}
+                _ if *key == Key::Len => {}
+                _ => return fail(expr.span(), "expected a range, such as `1..=600` or `MIN..`"),
+            },
+            #[cfg(feature = "pattern")]
+            (Key::Pattern, Payload::Text(text)) => {
+                crate::pattern::translate(&text.value()).or_else(|why| fail(text.span(), why))?;
+            }
+            _ => {}
+        }
+    }
+    refuse(attrs, Key::Pattern, !cfg!(feature = "pattern"), "needs rtype's `pattern` feature")
 }
 
 /// Go's tag and serde's attributes may both be there, as long as they agree.

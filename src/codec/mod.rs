@@ -12,6 +12,7 @@ pub(crate) mod root;
 #[cfg(feature = "std")]
 pub(crate) mod stream;
 pub(crate) mod text_syntax;
+mod window;
 pub(crate) mod write;
 
 pub(crate) use fast::{block, part};

@@ -85,7 +85,7 @@ impl Op {
     }
 }
 
-/// Whether nothing has to happen around the member's value.
+/// Whether nothing has to happen around the member's value, but for its declared rules.
 pub(crate) fn is_plain(member: &Member) -> bool {
     let is_validated = find_attr!(member.field.declared(), Validate(_)).is_some();
     !is_validated && !member.is_quoted && member.serde.is_none()

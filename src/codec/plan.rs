@@ -3,9 +3,10 @@
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 
-use super::fast::read::{Routine, routine};
+use super::fast::read::{Routine, routine, ruled_routine};
 use crate::codec::dialect::Dialect;
 use crate::codec::op::{Op, is_plain, misleads};
+use crate::codec::window::Window;
 use crate::descriptor::memory::fits;
 use crate::descriptor::table::OnceRef;
 use crate::types::cache::TypeCache;
@@ -15,7 +16,7 @@ use crate::wire::check::{Borrowing, readable};
 use crate::wire::names::{Names, same_letters};
 use crate::wire::variants::{Attempt, Case, Setting, Tagging, Variants};
 use crate::wire::{Form, Model, Node, Side};
-use crate::{Any, Error, Kind, SendAny, Type};
+use crate::{Any, Error, Field, Kind, SendAny, Type};
 
 /// See [`Link::root`].
 type RootLink<F> = Result<(Link<F>, usize), Error>;
@@ -45,6 +46,16 @@ pub(crate) struct Link<F: Dialect> {
     /// The op's.
     pub(super) routine: Routine<F>,
     plan: OnceRef<Plan<F>>,
+    /// Only the link of a step has any. Then its routine checks them.
+    pub(super) rules: Option<Box<Rules<F>>>,
+}
+
+/// What the fast path needs to check the declared rules of a field.
+pub(super) struct Rules<F: Dialect> {
+    pub(super) window: Window,
+    pub(super) field: Field,
+    /// Reads the value without checking it.
+    pub(super) unchecked: Routine<F>,
 }
 
 impl<F: Dialect> Link<F> {
@@ -75,6 +86,19 @@ impl<F: Dialect> Link<F> {
             is_under_go_tag: model.is_under_go_tag,
             ty: model.ty,
             plan: OnceRef::new(),
+            rules: None,
+        }
+    }
+
+    /// The same link, whose routine also checks the rules of `field`.
+    fn with_rules(self, field: Field) -> Self {
+        let rules = Rules { window: Window::of(field), field, unchecked: self.routine };
+        Self {
+            // No loop may read it as a bare primitive.
+            op: if self.op == Op::Other { Op::Other } else { Op::Special },
+            routine: ruled_routine(self.op),
+            rules: Some(Box::new(rules)),
+            ..self
         }
     }
 
@@ -249,7 +273,7 @@ fn plain_part(member: &'static Member) -> Option<&'static Body> {
 
 pub(crate) struct Step<F: Dialect> {
     pub(crate) key: F::Key,
-    /// The link's, or [`Op::Special`] if the member has a validator or a form of its own.
+    /// That of the field's type, or [`Op::Special`] if the member has a validator or a form of its own.
     pub(crate) op: Op,
     /// Among those of its plan's groups.
     pub(crate) bit: u64,
@@ -270,10 +294,15 @@ impl<F: Dialect> Step<F> {
     fn new(member: &'static Member, borrowing: Borrowing) -> Self {
         let field = member.field;
         let link = Link::new(member.node.model(), borrowing.to(field.ty(), field.def.lends));
+        let (op, link) = match (is_plain(member), field.has_rules()) {
+            (true, false) => (link.op, link),
+            (true, true) if F::HAS_FAST_PATH => (link.op, link.with_rules(field)),
+            _ => (Op::Special, link),
+        };
         Self {
             key: F::key(Some(member.key)),
             bit: 0,
-            op: if is_plain(member) { link.op } else { Op::Special },
+            op,
             index: field.index(),
             offset: field.def.offset,
             link,

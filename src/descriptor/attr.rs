@@ -33,7 +33,7 @@ pub enum Attr {
     /// Checks a finished value.
     Validate(Predicate<Result<(), Error>>),
     /// `range`, `len` or `pattern`.
-    Rule(&'static super::rule::Rule),
+    Rule(&'static super::rule::DeclaredRule),
     /// The name outside the program, when writing.
     WriteAs(&'static str),
     /// The name outside the program, when reading.
@@ -128,6 +128,12 @@ pub struct Conversion {
 }
 
 impl Attr {
+    /// Whether it checks a finished value, as a validator or a declared rule does.
+    #[inline]
+    pub(crate) fn is_check(&self) -> bool {
+        matches!(self, Self::Validate(_) | Self::Rule(_))
+    }
+
     /// Whether a probe has found something.
     pub const fn is_found(self) -> bool {
         !matches!(self, Self::Nothing)

@@ -59,7 +59,7 @@ impl Reach {
             has_enum: has(Kind::Enum),
             has_cell: has(Kind::Cell),
             locks: all.iter().filter(is_lock).map(|&ty| ty.into()).collect(),
-            has_validator: attrs().any(|attr| matches!(attr, Attr::Validate(_))),
+            has_validator: attrs().any(Attr::is_check),
             has_skipped,
             may_hide_lock: hidden.iter().any(|it| it.needs_drop()),
             has_writer: attrs().any(is_writer),
@@ -90,7 +90,7 @@ fn hides_nothing(attr: &Attr) -> bool {
             true
         }
         Attr::WriteAs(_) | Attr::ReadAs(_) | Attr::Renamed | Attr::Alias(_) => true,
-        Attr::Key(_) | Attr::KeyAlias(_) | Attr::Typed(_) => true,
+        Attr::Key(_) | Attr::KeyAlias(_) | Attr::Rule(_) | Attr::Typed(_) => true,
         Attr::Spelling(_) | Attr::Hasher(_) | Attr::ConstantDefault => true,
         Attr::TagKey(_) | Attr::ContentKey(_) | Attr::Flatten | Attr::Transparent => true,
         _ => false,

@@ -10,7 +10,7 @@ use super::reach::Reach;
 use super::walk::is_repeat;
 use super::{Identity, deeper};
 use crate::depth::StackScope;
-use crate::descriptor::attr::{Attr, find_attr};
+use crate::descriptor::attr::Attr;
 use crate::error::error;
 use crate::value::locks::{self, Wait};
 use crate::{Any, Error, Segment, Value, Walk};
@@ -136,7 +136,7 @@ impl Check {
     /// Runs the validators of `value` and of its own fields, but never under a lock that they reach.
     #[inline(never)]
     fn own(&mut self, value: Value<'_>) -> Result<(), Error> {
-        let validates = |attrs: &[Attr]| find_attr!(attrs, Validate(_)).is_some();
+        let validates = |attrs: &[Attr]| attrs.iter().any(Attr::is_check);
         let fields = value.0.record().map_or(&[][..], |record| record.fields());
         if !validates(value.ty().declared()) && !fields.iter().any(|def| validates(def.attrs)) {
             return Ok(());
@@ -176,7 +176,7 @@ impl Check {
 }
 
 impl Value<'_> {
-    /// Runs the `validate` hooks of this value and of all its parts.
+    /// Runs the declared rules and `validate` hooks of this value and of all its parts.
     ///
     /// Decoding, building and patching do so themselves, but a [`ValueMut`](crate::ValueMut) does
     /// not, since a value may be valid again only after several changes.

@@ -12,5 +12,6 @@ pub(crate) mod iter;
 pub(crate) mod locks;
 pub(crate) mod navigate;
 pub(crate) mod place;
+mod rules;
 pub(crate) mod scalar;
 pub(crate) mod shared;

@@ -23,7 +23,7 @@ impl Body {
         self.absentees.get_or_keep(|| {
             let is_plain = |member: &&Member| match self.absence(member) {
                 _ if find_attr!(member.field.declared(), Validate(_)).is_some() => false,
-                Absence::FieldDefault => true,
+                Absence::FieldDefault => !member.field.has_rules(),
                 Absence::Null => {
                     let model = member.node.model();
                     member.serde.is_none()

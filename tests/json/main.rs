@@ -11,6 +11,7 @@ mod forms;
 mod masking;
 mod numbers;
 mod quick;
+mod rules;
 mod scenes;
 mod sent;
 mod streams;

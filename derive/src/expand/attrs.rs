@@ -5,7 +5,7 @@ use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, ExprGroup, ExprLit, ExprUnary, Lit, UnOp};
 
-use super::{Subject, discriminants, probe, serde_hooks};
+use super::{Subject, discriminants, probe, rules, serde_hooks};
 use crate::ast::{Body, Field, Half, Item, Record, Variant, View};
 use crate::attr::{Attrs, Key, Payload, Setting, Sides};
 use crate::case::Case;
@@ -93,7 +93,12 @@ pub fn of_field(subject: &Subject<'_>, field: &Field<'_>, cases: Sides<Case>) ->
     let cases = if has_own_name { Sides::NONE } else { cases };
     let names = field.attrs.renames().or(restyled(cases, &field.name(), Case::field));
     let ty = field.ty;
-    let mut attrs = [common(&field.attrs, names), hooks(&field.attrs, &quote!(#ty))].concat();
+    let mut attrs = [
+        common(&field.attrs, names),
+        rules::attrs(subject.item, field),
+        hooks(&field.attrs, &quote!(#ty)),
+    ]
+    .concat();
     attrs.extend(field.attrs.has(Key::Rename).then(|| quote!(__rtype::Attr::Renamed)));
     if field.view == View::Lenient && field.is_probed(subject.item) {
         let spelling = spelling::text(ty);

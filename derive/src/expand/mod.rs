@@ -5,6 +5,7 @@ mod behaviour;
 mod discriminants;
 mod parts;
 pub mod probe;
+mod rules;
 mod serde_hooks;
 mod structure;
 mod threads;
@@ -64,6 +65,7 @@ pub fn item(item: &Item<'_>) -> TokenStream {
         Some(remote) => describes(&remote, &descriptor(&remote)),
     };
     let (registration, serde_impls) = (behaviour::items(item), serde_hooks::items(item));
+    let rules = rules::items(item);
     let (reached, instance) = (probe::require_reached(item), threads::instance(item));
     quote! {
         #[allow(deprecated, non_upper_case_globals, unreachable_code, unused_qualifications, clippy::all, clippy::pedantic)]
@@ -71,6 +73,7 @@ pub fn item(item: &Item<'_>) -> TokenStream {
             #import
             #impls
             #parts
+            #rules
             #registration
             #serde_impls
             #reached

@@ -32,7 +32,8 @@ impl Note {
         let fast = match (op, &model.form) {
             _ if reaches_secret || ty.borrows() || model.reads_null_as_empty() => Kind::Opaque,
             (_, Form::Struct(body))
-                if body.own().filter(|it| is_plain(it)).count() < body.record.all.len() =>
+                if body.own().filter(|it| is_plain(it) && !it.field.has_rules()).count()
+                    < body.record.all.len() =>
             {
                 Kind::Opaque
             }

@@ -5,7 +5,7 @@ use core::fmt;
 
 use super::finish::{unset, validated};
 use super::{Builder, deeper};
-use crate::descriptor::attr::find_attr;
+use crate::descriptor::attr::Attr;
 use crate::descriptor::record::Record;
 use crate::descriptor::shape::Shape;
 use crate::value::build::assemble::Partial;
@@ -395,7 +395,7 @@ fn fill_record<'b>(
 ) -> Result<Filled<'b>, Error> {
     let mut has_rules = false;
     for (index, def) in record.fields().iter().enumerate() {
-        has_rules |= find_attr!(def.attrs, Validate(_)).is_some();
+        has_rules |= def.attrs.iter().any(Attr::is_check);
         if !def.is_exported() {
             partial.fill_with_default(index)?;
             continue;

@@ -227,7 +227,7 @@ impl<'a> Value<'a> {
 
     /// # Safety
     ///
-    /// The validators among `attrs` must take this value's type.
+    /// The validators and rules among `attrs` must take this value's type.
     #[inline]
     unsafe fn check(self, attrs: &[Attr]) -> Result<(), Error> {
         attrs.iter().try_for_each(|attr| match attr {
@@ -237,6 +237,13 @@ impl<'a> Value<'a> {
                     self.0.tag().has(flag::SECRET) || self.ty().reaches_secret();
                 if may_quote_a_secret { error.redacted() } else { error }
             }),
+            Attr::Rule(declared) => {
+                // SAFETY: the rule has the descriptor that this value's type gives itself.
+                let own = unsafe {
+                    super::Place::new(self.0.address(), self.0.tag().derived(declared.ty))
+                };
+                Value(own).check_rule(declared).map_err(|error| self.0.tag().redact(error))
+            }
             _ => Ok(()),
         })
     }

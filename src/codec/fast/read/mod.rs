@@ -19,6 +19,7 @@ use crate::codec::read::failure::{Failure, Outcome, Read};
 use crate::codec::read::primitive::Scanned;
 use crate::codec::read::{Parser, Site};
 use crate::codec::root::Input;
+use crate::codec::window::Windowed;
 use crate::descriptor::address::Address;
 use crate::descriptor::hint::out_of_line;
 use crate::descriptor::memory::Allocation;
@@ -68,6 +69,16 @@ pub(in crate::codec) fn routine<F: Dialect>(model: &Model, op: Op) -> Routine<F>
             P => |parser, link, dst, at, depth| unsafe { parser.primitive::<P>(link, dst, at, depth) },
             _ => by!(other)
         },
+    }
+}
+
+/// The routine for links that have rules, and would have this op without them.
+pub(in crate::codec) fn ruled_routine<F: Dialect>(op: Op) -> Routine<F> {
+    match_op! { op,
+        // SAFETY: it is a link's own routine, and the op says that the type is this one.
+        P => |parser, link, dst, at, depth| unsafe { parser.ruled_primitive::<P>(link, dst, at, depth) },
+        // SAFETY: it is a link's own routine.
+        _ => |parser, link, dst, at, depth| unsafe { parser.ruled(link, dst, at, depth) }
     }
 }
 
@@ -156,6 +167,50 @@ impl<'de, 'i, F: Dialect> Parser<'de, 'i, F> {
             put(dst, P::scan(&self.scanner, at))
                 .map_or_else(|| self.other(link, dst, at, depth), Ok)
         }
+    }
+
+    /// Reads a primitive, and checks its rules unless it lies in their window.
+    ///
+    /// # Safety
+    ///
+    /// As for a [`Routine`], and `P` must be the link's type.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    unsafe fn ruled_primitive<P: Scanned + Windowed>(
+        &mut self,
+        link: &Link<F>,
+        dst: *mut u8,
+        at: usize,
+        depth: Depth,
+    ) -> Outcome<usize> {
+        let (Some(rules), Some((value, end))) = (&link.rules, P::scan(&self.scanner, at)) else {
+            // SAFETY: `dst` is still vacant memory for the link's type.
+            return unsafe { self.ruled(link, dst, at, depth) };
+        };
+        let passes = value.is_in(&rules.window);
+        // SAFETY: `dst` is vacant memory for a `P`.
+        unsafe { dst.cast::<P>().write(value) };
+        // SAFETY: that wrote the link's type, and nothing else owns the value.
+        if passes { Ok(end) } else { unsafe { check_rules(link, dst, at, end) } }
+    }
+
+    /// Reads any value, and checks its rules.
+    ///
+    /// # Safety
+    ///
+    /// As for a [`Routine`].
+    #[inline(never)]
+    unsafe fn ruled(
+        &mut self,
+        link: &Link<F>,
+        dst: *mut u8,
+        at: usize,
+        depth: Depth,
+    ) -> Outcome<usize> {
+        let Some(rules) = &link.rules else { return Err(unplanned(link)) };
+        // SAFETY: this is the routine of the link's type, and it asks nothing of the link's op.
+        let end = unsafe { (rules.unchecked)(self, link, dst, at, depth) }?;
+        // SAFETY: that wrote the link's type, and nothing else owns the value.
+        unsafe { check_rules(link, dst, at, end) }
     }
 
     /// # Safety
@@ -398,6 +453,34 @@ unsafe fn put<T>(dst: *mut u8, read: Option<(T, usize)>) -> Option<usize> {
     // SAFETY: `dst` is valid for writing a `T`, and holds nothing to drop.
     unsafe { dst.cast::<T>().write(value) };
     Some(end)
+}
+
+/// Gives `end` if the value that was read from `at` keeps the link's rules, and else drops it.
+///
+/// # Safety
+///
+/// `dst` must own a value of the link's type. The caller owns it again if the result is `Ok`.
+#[inline(never)]
+unsafe fn check_rules<F: Dialect>(
+    link: &Link<F>,
+    dst: *mut u8,
+    at: usize,
+    end: usize,
+) -> Outcome<usize> {
+    // SAFETY: the slot is over a value of its type, which the caller gives up. The tag is exact
+    // only if the type cannot borrow.
+    let checked = unsafe {
+        Slot::run(dst, Tag::new(link.ty.0, 0), |slot| {
+            let filled = slot.assume_filled();
+            match &link.rules {
+                Some(rules) if !rules.window.holds(filled.value()) => {
+                    filled.value().check_as(rules.field).map(|()| filled)
+                }
+                _ => Ok(filled),
+            }
+        })
+    };
+    checked.map(|()| end).map_err(|error| Failure::from(error).at(at))
 }
 
 /// A link's op and its plan come from one model, so this is never reached.
