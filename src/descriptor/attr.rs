@@ -73,6 +73,8 @@ pub enum Attr {
     Text,
     /// The JSON Schema `format` of that text.
     Format(&'static str),
+    /// The values are ids or points in time, so a default may be a fresh one each time.
+    IdOrTime,
     /// The sequence of `u8` is a string of bytes. Beside [`Attr::Text`], the type's proxy is such
     /// a string, which formats that are not text have in place of the text.
     Bytes,

@@ -194,7 +194,7 @@ pub(super) mod system {
         "std::sync" Condvar as Added;
         "std::sync" Once as Added;
         "std::thread" ThreadId as Added;
-        "std::time" SystemTime [Attr::write_as::<Self, _>(since_epoch), Attr::read_as::<Self, _>(system_time)];
+        "std::time" SystemTime [Attr::write_as::<Self, _>(since_epoch), Attr::read_as::<Self, _>(system_time), Attr::IdOrTime];
         "std::path" PathBuf [
             Attr::write_as(|path: &Self| path_text(path).map(String::from)),
             Attr::read_as(|text: String| Ok(Self::from(text))),

@@ -7,6 +7,7 @@ use alloc::vec::Vec;
 
 use super::generator::Definition;
 use super::names::Names;
+use super::strict;
 use crate::json::Object;
 use crate::wire::Side;
 use crate::{Any, Error, Segment, Type};
@@ -22,12 +23,15 @@ struct Needed {
 }
 
 pub(super) fn document(ty: Type, side: Side, is_strict: bool) -> Result<Object, Error> {
-    let root = Definition::of(ty, side);
+    let root = Definition::of(if is_strict { strict::root(ty) } else { ty }, side);
     let mut references = BTreeMap::from([(root.identity(), String::from("#"))]);
     let mut needed =
         alloc::vec![Needed { definition: root, name: String::new(), parent: 0, path: Vec::new() }];
     let (mut names, mut definitions) = (Names::default(), Object::new());
     let mut document = object! { "$schema": DIALECT, "title": ty.name() };
+    if is_strict {
+        document.remove("$schema");
+    }
     let mut at = 0;
     while let Some(&Needed { definition: current, .. }) = needed.get(at) {
         let mut refer = |definition: Definition, path: &[&'static str]| {
@@ -44,6 +48,7 @@ pub(super) fn document(ty: Type, side: Side, is_strict: bool) -> Result<Object, 
         let schema = generator.spelled_out(current.model);
         let schema = schema.map_err(|error| from_root(error, &needed, at))?;
         match at {
+            0 if is_strict => document.extend(strict::as_root(ty, schema)?),
             0 => document.extend(schema),
             _ => _ = definitions.insert(needed[at].name.clone(), Any::new(schema)),
         }

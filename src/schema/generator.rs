@@ -2,6 +2,7 @@
 
 use alloc::string::String;
 use alloc::vec::Vec;
+use core::ptr;
 
 use crate::json::Object;
 use crate::wire::{Form, Model, Side};
@@ -79,7 +80,7 @@ impl Generator<'_> {
 
     pub(super) fn spelled_out(&mut self, model: &'static Model) -> Result<Object, Error> {
         self.inside(model.ty(), |this| this.value(model))
-            .map(|schema| described(schema, model.ty().docs()))
+            .map(|schema| self.described(schema, model.ty().docs()))
     }
 
     /// Runs `describe` on the parts of `ty`.
@@ -103,23 +104,46 @@ impl Generator<'_> {
     }
 
     fn reference(&mut self, model: &'static Model) -> String {
+        // A proxy that contains itself goes by the name of the type that it stands for.
+        let mut open = self.open.iter().map(|&ty| Model::of(ty, self.side));
+        let owner = open.find(|&it| is_declared(it) && stand_ins(it).any(|it| ptr::eq(it, model)));
+        let model = owner.filter(|_| self.open.contains(&model.ty())).unwrap_or(model);
         let is_secret = self.is_secret || model.ty().is_secret();
         (self.refer)(Definition { model, is_secret }, &self.path)
     }
+
+    /// `schema`, with `docs` first and in place of any that it has.
+    pub(super) fn described(&self, mut schema: Object, docs: Option<&'static str>) -> Object {
+        let Some(docs) = docs else { return schema };
+        schema.remove("description");
+        if self.is_strict && schema.get("$ref").is_some() {
+            schema = object! { "anyOf": [schema] };
+        }
+        object! { "description": docs }.into_iter().chain(schema).collect()
+    }
 }
 
-/// Whether it has a definition under its name. A type takes over that of its proxy, whose name may
-/// be private.
+/// Where a walk through types that only wrap each other is cut short.
+pub(super) const MOST_LAYERS: usize = 64;
+
+/// The model that is written or read in place of `model`, or that describes it.
+pub(super) fn stand_in(model: &Model) -> Option<&'static Model> {
+    match model.form() {
+        Form::Proxy(proxy) => Some(proxy.model()),
+        _ => model.described_as(),
+    }
+}
+
+/// `model`, its stand-in, and so on.
+fn stand_ins(model: &'static Model) -> impl Iterator<Item = &'static Model> {
+    core::iter::successors(Some(model), |model| stand_in(model)).take(MOST_LAYERS)
+}
+
+/// Whether it has a definition under its name. A type takes over that of its stand-in, whose name
+/// may be private.
 pub(super) fn is_declared(model: &'static Model) -> bool {
-    let form = model.layers().find(|model| !matches!(model.form(), Form::Proxy(_)));
-    form.is_some_and(|it| {
+    stand_ins(model).any(|it| {
         matches!(it.form(), Form::Struct(_) | Form::Enum(_)) && it.ty().kind() != Kind::Tuple
+            || it.discriminants().is_some()
     })
-}
-
-/// `schema`, with `docs` first and in place of any that it has.
-pub(super) fn described(mut schema: Object, docs: Option<&'static str>) -> Object {
-    let Some(docs) = docs else { return schema };
-    schema.remove("description");
-    object! { "description": docs }.into_iter().chain(schema).collect()
 }

@@ -2,10 +2,12 @@
 
 use alloc::collections::BTreeSet;
 use alloc::format;
+use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::generator::Generator;
-use crate::json::Object;
+use super::{defaults, strict};
+use crate::json::{self, Object, Raw};
 use crate::wire::{Arrangement, Body, Form, Member, Model, Role, Side};
 use crate::{Any, Error, ErrorKind, Segment};
 
@@ -132,8 +134,25 @@ impl Keys {
         schema
     }
 
+    /// The properties of each object that one alternative of every choice makes.
+    fn combinations(&self) -> Result<Vec<Vec<(String, Raw)>>, Error> {
+        let present =
+            self.properties.iter().filter(|(_, schema)| !schema.value().ty().is::<bool>());
+        let own = present.map(|(key, it)| Ok((key.into(), Raw::new(&json::to_string(it)?)?)));
+        let mut all = alloc::vec![own.collect::<Result<Vec<_>, Error>>()?];
+        for alternatives in &self.choices {
+            let each =
+                alternatives.iter().map(Self::combinations).collect::<Result<Vec<_>, _>>()?;
+            let further = each.concat();
+            strict::allow_combinations(all.len().saturating_mul(further.len()))?;
+            let pairs = all.iter().flat_map(|so_far| further.iter().map(move |it| (so_far, it)));
+            all = pairs.map(|(so_far, further)| [&so_far[..], further].concat()).collect();
+        }
+        Ok(all)
+    }
+
     /// The schema of the whole object.
-    pub(super) fn into_object(mut self) -> Object {
+    fn into_object(mut self) -> Object {
         let (named, denies_unknown) = (self.named(), core::mem::take(&mut self.denies_unknown));
         let (is_open, mut rest) = (self.is_open(), Vec::new());
         self.take_rest(&mut rest);
@@ -173,6 +192,35 @@ pub(super) fn choice(keyword: &str, mut alternatives: Vec<Object>) -> Object {
 }
 
 impl Generator<'_> {
+    pub(super) fn object(&self, keys: Keys) -> Result<Object, Error> {
+        match self.is_strict {
+            true if keys.is_open() => Err(strict::has_open_keys()),
+            true => strict::any_of(keys.combinations()?.into_iter().map(strict::object).collect()),
+            false => Ok(keys.into_object()),
+        }
+    }
+
+    /// Of a name and its aliases, those that the schema has.
+    pub(super) fn offered<I: Iterator>(&self, names: I) -> core::iter::Take<I> {
+        names.take(if self.is_strict { 1 } else { usize::MAX })
+    }
+
+    /// The schema of exactly this string.
+    pub(super) fn constant(&self, text: &'static str) -> Object {
+        match self.is_strict {
+            true => object! { "type": "string", "enum": [text] },
+            false => object! { "const": text },
+        }
+    }
+
+    /// `schema`, with the default of `member` if that may be shown.
+    fn with_default(&self, mut schema: Object, member: &'static Member) -> Object {
+        if self.side == Side::Read && !self.is_strict && !self.is_secret {
+            schema.extend(defaults::shown(member).map(|value| ("default", Any::new(value))));
+        }
+        schema
+    }
+
     pub(super) fn add_body(&mut self, keys: &mut Keys, body: &'static Body) -> Result<(), Error> {
         match (body.arrangement(), body.content()) {
             (_, Some(only)) => return self.add_part(keys, only),
@@ -180,21 +228,13 @@ impl Generator<'_> {
             _ => {}
         }
         if let Some((key, name)) = body.tag() {
-            let is_written = self.side == Side::Write;
-            let schema = || {
-                Ok(if is_written {
-                    object! { "const": name }
-                } else {
-                    Object::new()
-                })
-            };
-            keys.add([key].into_iter(), is_written, schema)?;
+            let is_fixed = self.side == Side::Write || self.is_strict;
+            let schema = || Ok(if is_fixed { self.constant(name) } else { Object::new() });
+            keys.add([key].into_iter(), is_fixed, schema)?;
         }
         for member in body.own() {
-            keys.add(member.names(), member.is_required(), || {
-                let mut schema = self.member(member)?;
-                schema.extend(self.default(member).map(|value| ("default", Any::new(value))));
-                Ok(schema)
+            keys.add(self.offered(member.names()), member.is_required(), || {
+                self.member(member).map(|schema| self.with_default(schema, member))
             })?;
         }
         body.parts().try_for_each(|part| {
@@ -204,12 +244,20 @@ impl Generator<'_> {
 
     fn add_part(&mut self, keys: &mut Keys, part: &'static Member) -> Result<(), Error> {
         let add = |this: &mut Self, keys: &mut Keys| {
-            this.secret_if(part.field().is_secret(), |this| match part.role() {
-                Role::Inlined(body) => this.inside(body.ty(), |this| this.add_body(keys, body)),
-                _ if !part.has_serde_code() => this.add_value(keys, part.model()),
-                _ => {
-                    keys.allow_any();
-                    Ok(())
+            this.secret_if(part.field().is_secret(), |this| {
+                match (part.role(), part.described_as()) {
+                    (Role::Inlined(body), _) => {
+                        this.inside(body.ty(), |this| this.add_body(keys, body))
+                    }
+                    _ if this.is_strict && part.field().rules().next().is_some() => {
+                        Err(strict::cannot_state_rule())
+                    }
+                    (_, Some(like)) => this.add_value(keys, like),
+                    _ if !part.has_serde_code() => this.add_value(keys, part.model()),
+                    _ => {
+                        keys.allow_any();
+                        Ok(())
+                    }
                 }
             })
         };
@@ -224,7 +272,11 @@ impl Generator<'_> {
         add(self, &mut present).map(|()| keys.add_optional(present))
     }
 
-    fn add_value(&mut self, keys: &mut Keys, model: &'static Model) -> Result<(), Error> {
+    pub(super) fn add_value(
+        &mut self,
+        keys: &mut Keys,
+        model: &'static Model,
+    ) -> Result<(), Error> {
         if self.flattened.contains(&model.ty()) {
             keys.allow_any();
             return Ok(());
@@ -236,6 +288,9 @@ impl Generator<'_> {
     }
 
     fn add_form(&mut self, keys: &mut Keys, model: &'static Model) -> Result<(), Error> {
+        if let Some(like) = model.described_as() {
+            return self.add_value(keys, like);
+        }
         match model.form() {
             Form::Struct(body) => self.add_body(keys, body)?,
             Form::Enum(variants) => self.add_variants(keys, model, variants)?,

@@ -1,8 +1,9 @@
 //! JSON Schema 2020-12 for any reflected type.
 //!
 //! A schema comes from the model that [`json`] reads and writes by, so it follows serde's
-//! attributes and Go's tags. It has integer ranges and defaults, and with the `docs` feature also
-//! doc comments. The default of a secret is left out.
+//! attributes and Go's tags. It has integer ranges, declared rules, formats and defaults, and with
+//! the `docs` feature also doc comments. The default of a secret is left out. [`Components`] shares
+//! definitions between types, and [`strict()`] is for the output of language models.
 //!
 //! ```
 //! use rtype::{Reflect, schema};
@@ -26,10 +27,13 @@ macro_rules! object {
 }
 
 mod components;
+mod defaults;
 mod document;
 mod generator;
 mod keys;
 mod names;
+mod rules;
+mod strict;
 mod values;
 mod variants;
 
@@ -92,7 +96,8 @@ pub fn of<T: ?Sized + Reflect>() -> Result<Schema, Error> {
 /// A valid document may still be refused: by a validator, parser, conversion or serde code; for a
 /// key that comes twice, also by an alias; for a number in a key that is out of range; for an
 /// integer with a fraction or exponent; or for the keys of two variants of a flattened enum. A
-/// struct that is given as an array is read, but is not valid.
+/// struct that is given as an array is read, but is not valid; nor may be a set with a `len` rule
+/// whose members are repeated.
 ///
 /// ```
 /// use rtype::{Type, schema};
@@ -110,7 +115,7 @@ pub fn for_reading(ty: Type) -> Result<Schema, Error> {
 }
 
 /// The schema of the documents that a `ty` is written as: it requires every key that is always
-/// written.
+/// written. It has no declared rules, since nothing checks those when a value is written.
 ///
 /// ```
 /// use rtype::{Reflect, Type, schema};
@@ -130,6 +135,34 @@ pub fn for_reading(ty: Type) -> Result<Schema, Error> {
 /// `Unsupported` if a part of the type has no JSON form.
 pub fn for_writing(ty: Type) -> Result<Schema, Error> {
     generate(ty, Side::Write)
+}
+
+/// A schema for reading a `ty`, in the subset that the structured output of language models takes.
+///
+/// The root is an object, every key is required, and no other key is allowed. An option may be
+/// `null`. There are no aliases and no defaults. A valid document is read, unless code refuses it
+/// (a validator, parser, conversion or serde code) or an integer has a fraction or exponent.
+///
+/// ```
+/// use rtype::{Reflect, Type, schema};
+///
+/// #[derive(Reflect)]
+/// struct Answer {
+///     pub source: Option<String>,
+/// }
+///
+/// let text = schema::strict(Type::of::<Answer>())?.to_string();
+/// assert!(text.ends_with(r#""required":["source"],"additionalProperties":false}"#));
+/// # Ok::<(), rtype::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// `Unsupported`, with the path of the part, for what the subset cannot express: a root that is not
+/// one object, a map, a tuple of different types, untyped data, a trait object, serde code without
+/// a [`Like`](crate::wire::Like), or a declared rule that it cannot state.
+pub fn strict(ty: Type) -> Result<Schema, Error> {
+    Schema::new(&document::document(ty, Side::Read, true)?)
 }
 
 fn generate(ty: Type, side: Side) -> Result<Schema, Error> {

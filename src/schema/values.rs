@@ -1,56 +1,96 @@
 //! The schema of a value that stands by itself.
 
+use alloc::string::ToString;
 use alloc::vec::Vec;
+use core::net::IpAddr;
 
-use super::generator::{Generator, described, is_declared};
+use super::generator::{Generator, is_declared, stand_in};
 use super::keys::Keys;
-use crate::json::{self, Object, Raw};
+use super::rules::{self, Limits};
+use super::strict;
+use crate::json::Object;
 use crate::wire::{Arrangement, Body, Case, Form, Member, Model, Side, Tagging};
 use crate::{Any, Error, Kind, Segment, Type};
 
 impl Generator<'_> {
     pub(super) fn value(&mut self, model: &'static Model) -> Result<Object, Error> {
-        let mut schema = match model.form() {
-            Form::Scalar => scalar(model),
+        let schema = match (model.form(), stand_in(model)) {
+            _ if model.discriminants().is_some() && !model.takes_any_number() => self.leaf(model),
+            (_, Some(other)) if is_declared(model) && !self.open.contains(&other.ty()) => {
+                self.spelled_out(other)
+            }
+            (_, Some(other)) => self.schema(other),
+            (Form::Option(inner) | Form::Weak(inner), _) => {
+                self.schema(inner.model()).map(nullable)
+            }
+            (Form::Pointer(inner) | Form::Cell(inner), _) => self.schema(inner.model()),
+            (Form::Sequence(element) | Form::Array(element, _), _) => {
+                self.schema(element.model()).map(|items| array(model, items))
+            }
+            (Form::Map { key, value }, _) if !self.is_strict => {
+                self.schema(value.model()).map(|values| self.map(key.model(), values))
+            }
+            (Form::Struct(body), _) => self.body(body),
+            (Form::Enum(variants), _) => self.variants(variants),
+            _ => self.leaf(model),
+        };
+        schema.map(|schema| self.finished(model, schema))
+    }
+
+    fn finished(&self, model: &Model, mut schema: Object) -> Object {
+        let format = model.text_format().filter(|it| !self.is_strict || strict::has_format(it));
+        schema.extend(format.map(|format| ("format", Any::new(format))));
+        if model.reads_null_as_empty() && !self.is_strict { nullable(schema) } else { schema }
+    }
+
+    /// The schema of a type whose parts need none.
+    fn leaf(&self, model: &'static Model) -> Result<Object, Error> {
+        if let Some(numbers) = model.discriminants() {
+            let numbers = Vec::from_iter(numbers.map(|(_, number)| number));
+            return Ok(object! { "type": "integer", "enum": numbers });
+        }
+        Ok(match model.form() {
+            Form::Scalar => self.scalar(model, Limits::default()),
             Form::Numeral => object! { "type": "number" },
-            Form::Text | Form::Displayed => object! { "type": "string" },
-            Form::Option(inner) | Form::Weak(inner) => nullable(self.schema(inner.model())?),
-            Form::Proxy(proxy) if is_declared(model) && !self.open.contains(&proxy.ty()) => {
-                self.spelled_out(proxy.model())?
-            }
-            Form::Pointer(inner) | Form::Cell(inner) | Form::Proxy(inner) => {
-                self.schema(inner.model())?
-            }
-            Form::Sequence(element) => {
-                let mut schema =
-                    object! { "type": "array", "items": self.schema(element.model())? };
-                // A reader takes repeats, and members that differ in skipped fields look the same.
-                let is_unique = self.side == Side::Write
-                    && model.ty().kind() == Kind::Set
-                    && matches!(element.model().form(), Form::Scalar | Form::Text);
-                schema.extend(is_unique.then(|| ("uniqueItems", Any::new(true))));
-                schema
-            }
-            Form::Array(element, len) => object! {
-                "type": "array", "items": self.schema(element.model())?, "minItems": *len, "maxItems": *len,
-            },
-            Form::Map { key, value } => {
-                let mut schema = object! { "type": "object" };
-                schema
-                    .extend(self.key(key.model()).map(|names| ("propertyNames", Any::new(names))));
-                schema.insert("additionalProperties", Any::new(self.schema(value.model())?));
-                schema
-            }
-            Form::Struct(body) => self.body(body)?,
-            Form::Enum(variants) => self.variants(variants)?,
-            Form::Interface => object! { "type": "object", "minProperties": 1, "maxProperties": 1 },
             Form::Serde(_) if model.is_number() => object! { "type": "number" },
+            Form::Text | Form::Displayed => self.text(model),
             Form::Refused(error) => return Err(error.clone()),
+            _ if self.is_strict => return Err(strict::cannot_express(model)),
+            Form::Interface => object! { "type": "object", "minProperties": 1, "maxProperties": 1 },
             // Serde code, untyped data and raw JSON can be anything.
             _ => Object::new(),
-        };
-        schema.extend(model.text_format().map(|format| ("format", Any::new(format))));
-        Ok(if model.reads_null_as_empty() { nullable(schema) } else { schema })
+        })
+    }
+
+    fn text(&self, model: &Model) -> Object {
+        match model.is_base64() {
+            true if self.is_strict => object! { "type": "string", "pattern": strict::BASE64 },
+            true => object! { "type": "string", "contentEncoding": "base64" },
+            false if model.ty() == Type::of::<IpAddr>() => object! {
+                "anyOf": ["ipv4", "ipv6"].map(|it| object! { "type": "string", "format": it }),
+            },
+            false => object! { "type": "string" },
+        }
+    }
+
+    fn map(&self, key: &'static Model, values: Object) -> Object {
+        let mut schema = object! { "type": "object" };
+        schema.extend(self.key(key).map(|names| ("propertyNames", Any::new(names))));
+        schema.insert("additionalProperties", Any::new(values));
+        schema
+    }
+
+    /// The schema of what serde code handles in `owner`.
+    pub(super) fn serde_code(
+        &mut self,
+        like: Option<&'static Model>,
+        owner: &str,
+    ) -> Result<Object, Error> {
+        match like {
+            Some(like) => self.schema(like),
+            None if self.is_strict => Err(strict::lacks_description(owner)),
+            None => Ok(Object::new()),
+        }
     }
 
     /// The schema of a struct, or of the content of a variant.
@@ -61,7 +101,7 @@ impl Generator<'_> {
                 let mut keys = Keys::default();
                 self.add_body(&mut keys, body)?;
                 keys.denies_unknown = body.denies_unknown();
-                Ok(keys.into_object())
+                self.object(keys)
             }
             (Arrangement::Positional, _) => self.positional(body),
             _ => Ok(object! { "type": "null" }),
@@ -72,6 +112,9 @@ impl Generator<'_> {
         let members = || body.own();
         let items: Vec<Object> =
             members().map(|member| self.member(member)).collect::<Result<_, _>>()?;
+        if self.is_strict {
+            return strict::tuple(body, items);
+        }
         let required = Vec::from_iter(members().map(Member::is_required));
         let (most, least) =
             (items.len(), required.iter().rposition(|&is| is).map_or(0, |last| last + 1));
@@ -82,36 +125,45 @@ impl Generator<'_> {
     }
 
     pub(super) fn member(&mut self, member: &'static Member) -> Result<Object, Error> {
-        let (field, model) = (member.field(), member.model());
+        let field = member.field();
         self.path.push(member.key());
-        let schema = self.secret_if(field.is_secret(), |this| match member.described_as() {
-            Some(like) => this.schema(like),
-            None if member.has_serde_code() => Ok(Object::new()),
-            None if member.is_quoted() => Ok(quoted(field.ty())),
-            None => this.schema(model),
+        let schema = self.secret_if(field.is_secret(), |this| {
+            match this.side == Side::Read && field.rules().next().is_some() {
+                true => this.with_rules(member),
+                false => this.without_rules(member),
+            }
         });
         self.path.pop();
-        let schema = schema.map_err(|error| error.within(Segment::field(member.key())))?;
-        Ok(described(schema, field.docs()))
+        schema
+            .map(|schema| self.described(schema, field.docs()))
+            .map_err(|error| error.within(Segment::field(member.key())))
     }
 
-    /// What an absent `member` becomes, if that may be shown.
-    pub(super) fn default(&self, member: &Member) -> Option<Raw> {
-        let field = member.field();
-        let has_own_form = member.has_serde_code() || member.is_quoted();
-        let is_secret = self.is_secret || field.is_secret() || field.ty().may_hold_secret();
-        if self.side == Side::Write || self.is_strict || has_own_form || is_secret {
-            return None;
+    pub(super) fn without_rules(&mut self, member: &'static Member) -> Result<Object, Error> {
+        match member.described_as() {
+            None if !member.has_serde_code() && member.is_quoted() => {
+                Ok(quoted(member.field().ty()))
+            }
+            None if !member.has_serde_code() => self.schema(member.model()),
+            like => self.serde_code(like, member.field().name()),
         }
-        Raw::new(&json::to_string(member.default_value().ok()??.value()).ok()?).ok()
     }
 
     /// The schema of the keys of a map, if not every string is one.
-    pub(super) fn key(&self, model: &'static Model) -> Option<Object> {
-        let model = model.innermost();
+    pub(super) fn key(&self, key: &'static Model) -> Option<Object> {
+        let mut numbered = key.layers().filter(|it| !it.takes_any_number());
+        if let Some(numbers) = numbered.find_map(Model::discriminants) {
+            let names = Vec::from_iter(numbers.map(|(_, number)| number.to_string()));
+            return Some(object! { "enum": names });
+        }
+        if let Some(format) = key.layers().find_map(Model::text_format) {
+            return Some(object! { "format": format });
+        }
+        let model = key.innermost();
         match (model.form(), model.ty().kind()) {
             (Form::Scalar, Kind::Bool) => Some(object! { "enum": ["false", "true"] }),
-            (Form::Scalar, Kind::Char) => Some(scalar(model)),
+            (Form::Scalar, Kind::Char) => Some(self.scalar(model, Limits::default())),
+            (Form::Text, _) if self.side == Side::Read => rules::of_key(key),
             (Form::Scalar, kind) if kind.is_signed() => {
                 Some(object! { "pattern": "^(0|-?[1-9][0-9]*)$" })
             }
@@ -129,18 +181,21 @@ impl Generator<'_> {
     }
 }
 
-fn scalar(model: &Model) -> Object {
-    match (model.ty().kind(), model.integer_range()) {
-        (kind, Some((least, most))) => {
-            let mut schema = object! { "type": "integer", "minimum": least, "maximum": most };
-            let has_gap = kind.is_signed() && model.excludes_zero();
-            schema.extend(has_gap.then(|| ("not", Any::new(object! { "const": 0 }))));
-            schema
+fn array(model: &Model, items: Object) -> Object {
+    let mut schema = object! { "type": "array", "items": items };
+    match model.form() {
+        Form::Array(_, len) => schema.extend(object! { "minItems": *len, "maxItems": *len }),
+        // A reader takes repeats, and members that differ in skipped fields look the same.
+        Form::Sequence(element)
+            if model.side() == Side::Write
+                && model.ty().kind() == Kind::Set
+                && matches!(element.model().form(), Form::Scalar | Form::Text) =>
+        {
+            schema.insert("uniqueItems", Any::new(true));
         }
-        (Kind::Bool, _) => object! { "type": "boolean" },
-        (Kind::Char, _) => object! { "type": "string", "minLength": 1, "maxLength": 1 },
-        _ => object! { "type": "number" },
+        _ => {}
     }
+    schema
 }
 
 /// Go's `string` option.
@@ -152,14 +207,16 @@ fn quoted(ty: Type) -> Object {
     }
 }
 
-fn nullable(mut schema: Object) -> Object {
+pub(super) fn nullable(mut schema: Object) -> Object {
     let only_type =
         schema.get("type").and_then(|ty| ty.value().downcast::<&'static str>().ok().copied());
     match only_type {
         Some("null") => {}
-        Some(ty) => _ = schema.insert("type", Any::new([ty, "null"])),
+        Some(ty) if schema.get("enum").is_none() => {
+            _ = schema.insert("type", Any::new([ty, "null"]))
+        }
         None if schema.is_empty() => {}
-        None => return object! { "anyOf": [schema, object! { "type": "null" }] },
+        _ => return object! { "anyOf": [schema, object! { "type": "null" }] },
     }
     schema
 }

@@ -4,31 +4,36 @@ use alloc::collections::BTreeSet;
 use alloc::vec::Vec;
 use core::iter::once;
 
-use super::generator::{Generator, described};
+use super::generator::Generator;
 use super::keys::{Keys, choice};
+use super::strict;
 use crate::json::Object;
 use crate::wire::{Arrangement, Case, Form, Model, Placement, Side, Tagging, Variants};
 use crate::{Any, Error};
 
 impl Generator<'_> {
     pub(super) fn variants(&mut self, variants: &'static Variants) -> Result<Object, Error> {
-        let names = || variants.tagged().flat_map(Case::names);
+        let names = Vec::from_iter(variants.tagged().flat_map(|case| self.offered(case.names())));
         let is_bare = |case: &Case| case.is_unit() && case.variant().docs().is_none();
         if variants.tagging() == Tagging::External
             && self.has_fixed_names(variants)
             && variants.tagged().all(is_bare)
+            && !(self.is_strict && names.is_empty())
         {
-            return Ok(object! { "type": "string", "enum": Vec::from_iter(names()) });
+            return Ok(object! { "type": "string", "enum": names });
         }
         let mut alternatives = Vec::new();
         for case in variants.cases().iter().filter(|case| !case.is_skipped()) {
             alternatives.extend(
                 self.variant(variants, case)?
-                    .map(|schema| described(schema, case.variant().docs())),
+                    .map(|schema| self.described(schema, case.variant().docs())),
             );
         }
+        if self.is_strict {
+            return strict::any_of(alternatives);
+        }
         let are_exclusive =
-            self.has_fixed_names(variants) && BTreeSet::from_iter(names()).len() == names().count();
+            self.has_fixed_names(variants) && BTreeSet::from_iter(&names).len() == names.len();
         Ok(choice(if are_exclusive { "oneOf" } else { "anyOf" }, alternatives))
     }
 
@@ -46,7 +51,10 @@ impl Generator<'_> {
     }
 
     fn is_other(&self, variants: &Variants, case: &Case) -> bool {
-        self.side == Side::Read && is_marked_other(variants, case) && !variants.is_identifier()
+        self.side == Side::Read
+            && !self.is_strict
+            && is_marked_other(variants, case)
+            && !variants.is_identifier()
     }
 
     fn variant(
@@ -66,26 +74,36 @@ impl Generator<'_> {
         if is_external && (case.is_unit() || self.takes_other_names(variants, case)) {
             return Ok(Some(self.name(variants, case)));
         }
-        Ok(self.keys_of(variants, case)?.map(|mut keys| {
-            keys.denies_unknown |= is_external;
-            let mut schema = keys.into_object();
-            let has_aliases = is_external && !case.aliases().is_empty();
-            schema.extend(has_aliases.then(|| ("maxProperties", Any::new(1))));
-            schema
-        }))
+        let Some(keys) = self.keys_of(variants, case)? else { return Ok(None) };
+        self.keyed(keys, case).map(Some)
+    }
+
+    fn keyed(&self, mut keys: Keys, case: &Case) -> Result<Object, Error> {
+        let is_external = case.is_keyed_by_name();
+        keys.denies_unknown |= is_external;
+        let mut schema = self.object(keys)?;
+        let has_aliases = is_external && self.offered(case.names()).count() > 1;
+        schema.extend(has_aliases.then(|| ("maxProperties", Any::new(1))));
+        Ok(schema)
     }
 
     fn content(&mut self, case: &'static Case) -> Result<Object, Error> {
-        if case.has_serde_code() { Ok(Object::new()) } else { self.body(case.body()) }
+        match case.has_serde_code() {
+            true => self.serde_code(case.described_as(), case.variant().name()),
+            false => self.body(case.body()),
+        }
     }
 
     fn name(&self, variants: &Variants, case: &Case) -> Object {
+        if self.is_strict {
+            return self.constant(case.name());
+        }
         if self.takes_other_names(variants, case) {
             let others = variants.tagged().filter(|other| other.variant() != case.variant());
             return object! { "type": "string", "not": object! { "enum": Vec::from_iter(others.flat_map(Case::names)) } };
         }
         match case.aliases().is_empty() {
-            true => object! { "const": case.name() },
+            true => self.constant(case.name()),
             false => object! { "enum": Vec::from_iter(case.names()) },
         }
     }
@@ -120,6 +138,7 @@ impl Generator<'_> {
         }
         let is_other = self.is_other(variants, case);
         match (case.placement(), variants.tagging()) {
+            (_, Tagging::Adjacent { .. }) if self.is_strict && case.is_unit() => {}
             // A reader takes the key of the content after a unit too.
             (Placement::Under(_) | Placement::Omitted, Tagging::Adjacent { content, .. }) => {
                 let is_required =
@@ -131,7 +150,7 @@ impl Generator<'_> {
             }
             (Placement::Under(_), _) if is_other => keys.allow_any(),
             (Placement::Under(_), _) => {
-                keys.add(case.content_keys(), true, || self.content(case))?
+                keys.add(self.offered(case.content_keys()), true, || self.content(case))?
             }
             _ => return self.with_content(keys, case),
         }
@@ -150,7 +169,10 @@ impl Generator<'_> {
         };
         keys.denies_unknown = denies_beside_tag(case);
         match case.has_serde_code() {
-            true => keys.allow_any(),
+            true => match case.described_as() {
+                Some(like) => self.add_value(&mut keys, like)?,
+                None => keys.allow_any(),
+            },
             false if has_keys => self.add_body(&mut keys, case.body())?,
             false => return Ok(None),
         }

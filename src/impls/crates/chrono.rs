@@ -51,11 +51,12 @@ reflect! {
 }
 
 opaque! {
-    "chrono" NaiveDate [Attr::Text, Attr::Format("date")];
-    "chrono" NaiveTime [Attr::Text];
+    "chrono" NaiveDate [Attr::Text, Attr::Format("date"), Attr::IdOrTime];
+    "chrono" NaiveTime [Attr::Text, Attr::IdOrTime];
     "chrono" Weekday [Attr::Text];
     "chrono" NaiveDateTime [
         Attr::write_as(|time: &Self| Ok(format!("{}T{}", time.date(), time.time()))),
+        Attr::IdOrTime,
         parsed::<Self>(),
     ];
     "chrono" Month [Attr::write_as(|month: &Self| Ok(month.name())), parsed::<Self>()];
@@ -71,6 +72,7 @@ macro_rules! date_times {
                     Attr::write_as(|time: &Self| Ok(time.to_rfc3339_opts(SecondsFormat::AutoSi, true))),
                     parsed::<Self>(),
                     Attr::Format("date-time"),
+                    Attr::IdOrTime,
                 ] });
         )*}
     };

@@ -11,12 +11,12 @@ use crate::descriptor::attr::Attr;
 use crate::descriptor::natives::Compare;
 
 opaque! {
-    "jiff" Timestamp [Attr::Text, Attr::Format("date-time")];
-    "jiff" ZonedDateTime [Attr::Text];
+    "jiff" Timestamp [Attr::Text, Attr::Format("date-time"), Attr::IdOrTime];
+    "jiff" ZonedDateTime [Attr::Text, Attr::IdOrTime];
     "jiff" SignedDuration [Attr::Text];
-    "jiff::civil" Date [Attr::Text, Attr::Format("date")];
-    "jiff::civil" Time [Attr::Text];
-    "jiff::civil" DateTime [Attr::Text];
+    "jiff::civil" Date [Attr::Text, Attr::Format("date"), Attr::IdOrTime];
+    "jiff::civil" Time [Attr::Text, Attr::IdOrTime];
+    "jiff::civil" DateTime [Attr::Text, Attr::IdOrTime];
 }
 
 /// Unit by unit, so an hour is not 60 minutes.

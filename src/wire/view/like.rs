@@ -4,7 +4,8 @@ use crate::wire::{Case, Form, Member, Model};
 use crate::{Reflect, Type};
 
 /// A typed attribute that says which reflected type a field, variant or type looks like outside
-/// the program, where serde code handles it or it holds untyped data.
+/// the program, where serde code handles it. It also describes a field that holds untyped data,
+/// an untagged enum such as `serde_json::Value`, or text that is parsed.
 ///
 /// It is for schemas and declarations. It changes nothing that is written or read, and nothing
 /// checks that it is true. On a field it stands for the whole field, with any option around it.
@@ -79,7 +80,7 @@ impl Case {
     }
 }
 
-/// Whether what lies inside the containers of `model` could be anything.
+/// Whether what lies inside the containers of `model` may be narrower than its form tells.
 fn is_unknown(model: &'static Model) -> bool {
     let element = |model: &&'static Model| match model.form() {
         Form::Sequence(inner) | Form::Array(inner, _) | Form::Map { value: inner, .. } => {
@@ -87,6 +88,11 @@ fn is_unknown(model: &'static Model) -> bool {
         }
         _ => None,
     };
-    (core::iter::successors(Some(model.innermost()), element).take(crate::wire::MOST_LAYERS))
-        .any(|it| matches!(it.form(), Form::Serde(_) | Form::Untyped | Form::Raw | Form::Interface))
+    (core::iter::successors(Some(model.innermost()), element).take(crate::wire::MOST_LAYERS)).any(
+        |it| match it.form() {
+            Form::Serde(_) | Form::Untyped | Form::Raw | Form::Interface | Form::Displayed => true,
+            Form::Enum(variants) => variants.tagged().next().is_none(),
+            _ => false,
+        },
+    )
 }

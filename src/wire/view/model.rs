@@ -87,6 +87,32 @@ impl Model {
         find_attr!(self.ty.declared(), Format(_))
     }
 
+    /// Whether the type is one of the ids, dates or times that rtype knows. A function may well
+    /// make another of those on each call.
+    ///
+    /// ```
+    /// use rtype::wire::{Model, Side};
+    ///
+    /// assert!(!Model::of(rtype::Type::of::<std::time::Duration>(), Side::Write).is_id_or_time());
+    /// ```
+    pub fn is_id_or_time(&self) -> bool {
+        find_attr!(self.ty.declared(), IdOrTime)
+    }
+
+    /// Whether it is a map or set whose order may be left to chance, as that of a `HashSet` is.
+    ///
+    /// ```
+    /// use rtype::wire::{Model, Side};
+    ///
+    /// let sorted = rtype::Type::of::<std::collections::BTreeSet<u8>>();
+    /// assert!(!Model::of(sorted, Side::Write).has_arbitrary_order());
+    /// ```
+    pub fn has_arbitrary_order(&self) -> bool {
+        let Shape::Map(map) = self.ty.shape() else { return false };
+        let is_hashed = find_attr!(self.ty.declared(), Hasher(_)).is_some();
+        map.keeps_order.is_none_or(|keeps_order| !keeps_order && is_hashed)
+    }
+
     /// Whether its text is bytes in padded base64. A `#[reflect(base64)]` field has such a proxy.
     pub fn is_base64(&self) -> bool {
         find_attr!(self.ty.declared(), Base64)
