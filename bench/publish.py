@@ -146,7 +146,7 @@ def main():
     if not any(REPORT.glob("*.md")):
         sys.exit("there is nothing to publish; run the benchmark first")
     page = DOCS / "performance.md"
-    for name in ["times", "formats", "build-cost"]:
+    for name in ["times", "formats", "api", "build-cost"]:
         page.write_text(splice(page.read_text("utf-8"), name), "utf-8")
     if (REPORT / "times.json").exists():
         times = json.loads((REPORT / "times.json").read_bytes())

@@ -42,6 +42,7 @@ pub fn write() -> Result<PathBuf> {
         ("flattened", list(flattened)),
         ("escapes", list(log_line).replace('é', r"\u00e9").replace('🦀', r"\ud83e\udd80")),
         ("lists", lists(random).to_string()),
+        ("order", order(&mut Rng::with_seed(4)).to_string()),
         ("twitter-sample", sample(search.clone())?.to_string()),
         ("twitter-shuffled", shuffled(search, random).to_string()),
     ];
@@ -148,6 +149,26 @@ fn log_line(random: &mut Rng) -> Value {
     let text: String =
         (0..12).map(|_| word(random) + BREAKS[random.usize(..BREAKS.len())]).collect();
     json!({"path": path, "text": text})
+}
+
+/// An order of 10 KB.
+fn order(random: &mut Rng) -> Value {
+    let mut order = json!({"id": random.u64(1..1 << 40), "customer": word(random), "lines": []});
+    let mut lines = Vec::new();
+    while order.to_string().len() < 10_000 {
+        let letters: String = (0..3).map(|_| random.uppercase()).collect();
+        lines.push(json!({
+            "sku": format!("{letters}-{:04}", random.u32(..10_000)),
+            "title": format!("{} {} {}", word(random), word(random), word(random)),
+            "quantity": random.u32(1..100),
+            "price": price(random),
+            "gift": random.bool(),
+            "tags": Vec::from_iter((0..random.usize(..4)).map(|_| word(random))),
+            "note": random.bool().then(|| format!("{} {}", word(random), word(random))),
+        }));
+        order["lines"] = lines.clone().into();
+    }
+    order
 }
 
 fn lists(random: &mut Rng) -> Value {

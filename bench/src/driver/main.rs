@@ -28,7 +28,7 @@ usage: cargo run --release -- [options] [filter...]
 
   filter         only the rows whose name holds one of these, such as `decode/` or `twitter:cold`
   --peers a,b    only these beside rtype: serde_json, sonic-rs, hand-written, derived, rmp-serde,
-                 zerompk, ciborium, cbor4ii, postcard, facet, bevy_reflect, go
+                 zerompk, ciborium, cbor4ii, postcard, axum, no-rules, facet, bevy_reflect, go
   --rounds n     turns that each library takes on each row (21)
   --no-build     use the workers as they were last built
   build-cost     the size and build times of a crate of 300 structs
@@ -82,22 +82,26 @@ fn main() -> Result<()> {
         return Ok(());
     }
 
-    let (mut tables, mut format_tables, mut results) = (String::new(), String::new(), Vec::new());
+    let (mut tables, mut results) = (String::new(), Vec::new());
+    let mut own_tables = plan::OWN_REPORTS.map(|_| String::new());
     for section in &sections {
         let measured = section.rows.iter().map(|row| bench.measure(section, row, rounds));
         let measured = measured.collect::<Result<Vec<_>>>()?;
         let table = report::table(section, &measured, bench.has_go());
         print!("{table}");
-        let is_format = section.rows[0].case.starts_with(plan::FORMATS);
-        *(if is_format { &mut format_tables } else { &mut tables }) += &table;
+        let case = &section.rows[0].case;
+        let own = plan::OWN_REPORTS.iter().position(|(start, _)| case.starts_with(start));
+        *own.map_or(&mut tables, |index| &mut own_tables[index]) += &table;
         results.extend(measured.iter().map(report::as_json));
     }
     let setting = report::setting(rounds);
     print!("{setting}");
-    // Only a whole run is fit to publish. The formats have a report of their own.
+    // A report is fit to publish only with all its rows and peers.
     let folder = output_folder("report")?;
-    if (filters.is_empty() || filters == [plan::FORMATS]) && peers == Peer::ALL {
-        fs::write(folder.join("formats.md"), format_tables + &setting)?;
+    for ((start, name), tables) in plan::OWN_REPORTS.into_iter().zip(own_tables) {
+        if (filters.is_empty() || filters.iter().any(|it| it == start)) && peers == Peer::ALL {
+            fs::write(folder.join(name).with_extension("md"), tables + &setting)?;
+        }
     }
     if filters.is_empty() && peers == Peer::ALL {
         fs::write(folder.join("times.md"), tables + &setting)?;

@@ -16,6 +16,8 @@ pub enum Peer {
     Ciborium,
     Cbor4ii,
     Postcard,
+    Axum,
+    NoRules,
     Facet,
     BevyReflect,
     Go,
@@ -24,7 +26,7 @@ pub enum Peer {
 use Peer::*;
 
 impl Peer {
-    pub const ALL: [Self; 13] = [
+    pub const ALL: [Self; 15] = [
         Rtype,
         SerdeJson,
         SonicRs,
@@ -35,6 +37,8 @@ impl Peer {
         Ciborium,
         Cbor4ii,
         Postcard,
+        Axum,
+        NoRules,
         Facet,
         BevyReflect,
         Go,
@@ -52,6 +56,8 @@ impl Peer {
             Ciborium => "ciborium",
             Cbor4ii => "cbor4ii",
             Postcard => "postcard",
+            Axum => "axum",
+            NoRules => "no-rules",
             Facet => "facet",
             BevyReflect => "bevy_reflect",
             Go => "Go",
@@ -112,6 +118,7 @@ pub fn select(filters: &[String], peers: &[Peer]) -> Vec<Section> {
     let is_wanted = |row: &Row| filters.iter().any(|filter| row.name().contains(filter));
     let mut sections = sections();
     sections.extend(formats());
+    sections.extend(api());
     for section in &mut sections {
         section.workers.retain(|worker| peers.contains(&worker.peer()));
         if !filters.is_empty() && !section.rows.iter().all(is_wanted) {
@@ -157,7 +164,34 @@ fn sections() -> Vec<Section> {
 }
 
 /// What the names of the rows on the format traits start with.
-pub const FORMATS: &str = "format/";
+const FORMATS: &str = "format/";
+
+/// The same for the rows on web requests and declared rules.
+const API: &str = "api/";
+
+/// The rows that have a report of their own: the start of their names, and the report's name.
+pub const OWN_REPORTS: [(&str, &str); 2] = [(FORMATS, "formats"), (API, "api")];
+
+fn api() -> [Section; 2] {
+    let section = |title, peer: Worker, cases: [&str; 2], multiple| Section {
+        title,
+        workers: vec![Worker::RtypeApi, peer],
+        rows: (cases.iter())
+            .map(|case| Row::new(format!("{API}{case}"), Mode::Warm, &[(peer.peer(), multiple)]))
+            .collect(),
+        mean_targets: Vec::new(),
+    };
+    [
+        section("The axum extractor", Worker::Axum, ["axum/order", "axum/order-with-rules"], 1.5),
+        // A tenth more time is 0.91 times the speed.
+        section(
+            "Declared rules",
+            Worker::NoRules,
+            ["rules/bounds", "rules/bounds-and-pattern"],
+            0.91,
+        ),
+    ]
+}
 
 /// Where two multiples name one peer, the first is required and the second is the aim.
 fn formats() -> [Section; 10] {

@@ -1,0 +1,30 @@
+//! rtype's extractor for axum, and its declared rules.
+
+#[path = "../cases/echo.rs"]
+mod echo;
+#[path = "../cases/order.rs"]
+mod order;
+#[path = "../cases/rules.rs"]
+mod rules;
+
+mod plain {
+    crate::order::order!(#[derive(rtype::Reflect)] bounds: any(), patterns: any());
+}
+
+mod bounded {
+    crate::order::order!(#[derive(rtype::Reflect)] bounds: all(), patterns: any());
+}
+
+mod matched {
+    crate::order::order!(#[derive(rtype::Reflect)] bounds: all(), patterns: all());
+}
+
+fn main() {
+    rtype_bench::serve(|name| match name {
+        "api/axum/order" => Some(echo::case::<rtype_axum::Json<plain::Order>>()),
+        "api/axum/order-with-rules" => Some(echo::case::<rtype_axum::Json<matched::Order>>()),
+        "api/rules/bounds" => Some(rules::case::<bounded::Order>()),
+        "api/rules/bounds-and-pattern" => Some(rules::case::<matched::Order>()),
+        _ => None,
+    });
+}
