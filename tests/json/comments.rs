@@ -87,6 +87,7 @@ fn assert_at(error: &Error, text: &str, offset: usize) {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it reads too much text for Miri")]
 fn comments_and_trailing_commas_change_no_value() -> Result<(), Error> {
     let plain = SAMPLE.replace('·', "");
     let expected: Sample = json::from_str(&plain)?;
@@ -108,6 +109,7 @@ fn comments_and_trailing_commas_change_no_value() -> Result<(), Error> {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it reads too much text for Miri")]
 fn errors_have_their_place_in_the_text_as_written() {
     let token = SAMPLE.split('·').skip(1).position(|it| it == "-2.5").unwrap();
     for (fault, kind) in [("null", ErrorKind::TypeMismatch), ("oops", ErrorKind::Syntax)] {
@@ -157,6 +159,7 @@ fn what_is_not_a_comment_or_a_trailing_comma_is_still_refused() {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it reads too much text for Miri")]
 fn a_comment_that_is_not_closed_is_named_where_it_starts() {
     for (at, _) in SAMPLE.match_indices('·') {
         let before = SAMPLE[..at].replace('·', "");
@@ -193,6 +196,7 @@ fn streams_and_lines_pass_comments() {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it reads too much text for Miri")]
 fn a_long_comment_is_not_taken_for_junk() -> Result<(), Error> {
     let text = format!("[1, /* {} */ 2,{}]", "é\"".repeat(20_000), " ".repeat(80_000));
     assert_eq!(LENIENT.decode_reader::<Vec<u8>>(text.as_bytes())?, [1, 2]);

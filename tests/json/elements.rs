@@ -78,6 +78,7 @@ fn a_path_that_leads_to_no_array_is_an_error() {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it reads too much text for Miri")]
 fn every_cut_is_an_early_end_and_gives_no_part_of_an_element() {
     let whole = read(EXPORT, "items").0;
     for len in 0..EXPORT.len() {
@@ -92,6 +93,7 @@ fn every_cut_is_an_early_end_and_gives_no_part_of_an_element() {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it reads too much text for Miri")]
 fn a_changed_document_is_refused_where_the_decoder_refuses_it() {
     let edits = ["", ",", ":", "]", "}", "[", "{", "\"", "x", "1", "\\", "\n", "\u{feff}", "//"];
     for (at, character) in EXPORT.char_indices().chain([(EXPORT.len(), ' ')]).skip(1) {
@@ -133,6 +135,7 @@ fn the_stream_goes_on_after_a_misfit_which_has_its_place_in_the_file() {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it reads too much text for Miri")]
 fn a_long_string_is_checked_while_it_is_passed() {
     for (shift, fault) in (0..11).zip(["\\x\"", "\n\"", "", "\" x"].into_iter().cycle()) {
         let long = "a".repeat(shift) + &"é\\u00e9\\\"a".repeat(13_000);
@@ -146,6 +149,7 @@ fn a_long_string_is_checked_while_it_is_passed() {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it reads too much text for Miri")]
 fn limits_hold_for_each_element_and_end_the_stream() {
     let kinds = |decoder: Decoder<'_>, text: &mut dyn io::BufRead| -> Vec<_> {
         decoder.elements::<Any, _>(text, "a").map(|it| it.err().map(|it| it.kind())).collect()
