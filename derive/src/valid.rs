@@ -16,7 +16,6 @@ const EXCLUSIVE: &[&[Key]] = &[
     &[Key::Skip, Key::Validate],
     &[Key::Skip, Key::Range, Key::Len],
     &[Key::Skip, Key::Range, Key::Pattern],
-    &[Key::Default, Key::DefaultValue],
     &[Key::Skip, Key::DescribedBy, Key::Proxy, Key::Text, Key::With, Key::WriteWith],
     &[Key::Skip, Key::DescribedBy, Key::Proxy, Key::Text, Key::With, Key::ReadWith],
     &[Key::Transparent, Key::From, Key::TryFrom, Key::Proxy, Key::Text],
@@ -208,6 +207,8 @@ fn tag_is_free(item: &Item<'_>, record: &Record<'_>) -> Result<()> {
 
 fn field(item: &Item<'_>, record: &Record<'_>, field: &Field<'_>) -> Result<()> {
     let attrs = &field.attrs;
+    let why = "conflicts with serde's `default`; remove one";
+    refuse(attrs, Key::DefaultValue, attrs.has(Key::Default), why)?;
     refuse(attrs, Key::Base64, !cfg!(feature = "base64"), "needs rtype's `base64` feature")?;
     let forms = [Key::Skip, Key::DescribedBy, Key::Text, Key::With, Key::WriteWith, Key::ReadWith];
     refuse(

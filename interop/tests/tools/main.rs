@@ -2,3 +2,4 @@
 
 mod calls;
 mod containers;
+mod design;
