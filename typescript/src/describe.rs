@@ -8,8 +8,9 @@ use rtype::wire::{
 };
 use rtype::{Error, Kind, Segment, Type};
 
-use crate::numbers::{LargeInteger, is_exact};
+use crate::numbers::{LargeInteger, is_exact, is_kept_exact};
 use crate::object::{Alternative, Part, Property, object};
+use crate::rules::tags;
 use crate::text::{doc_lines, literal};
 use crate::tree::{Head, Tree, index, union, word};
 
@@ -30,7 +31,11 @@ pub(crate) fn reference(ty: Type, side: Side) -> Result<Description, Error> {
 /// The declaration of `ty`.
 pub(crate) fn definition(ty: Type, side: Side) -> Result<Description, Error> {
     Describer::run(ty, side, |this, model| {
-        Ok(this.spelled_out(model)?.with_docs(doc_lines(ty.docs())))
+        let mut docs = doc_lines(ty.docs());
+        if let Form::Struct(body) = model.form() {
+            docs.extend(body.content().into_iter().flat_map(tags));
+        }
+        Ok(this.spelled_out(model)?.with_docs(docs))
     })
 }
 
@@ -42,6 +47,8 @@ struct Describer {
     open: Vec<Type>,
     /// The types whose keys are being added to the current object.
     flattened: Vec<Type>,
+    /// Whether a rule keeps the current integer exact.
+    is_kept_exact: bool,
     large_integers: Vec<LargeInteger>,
 }
 
@@ -56,6 +63,7 @@ impl Describer {
             place: vec![ty.name()],
             open: Vec::new(),
             flattened: Vec::new(),
+            is_kept_exact: false,
             large_integers: Vec::new(),
         };
         let tree = describe(&mut this, Model::of(ty, side))?;
@@ -71,8 +79,9 @@ impl Describer {
 
     fn expression(&mut self, model: &'static Model) -> Result<Tree, Error> {
         let ty = model.ty();
-        // A newtype under Go's tag reads more than its declaration says.
-        let tree = if is_declared(model) && !model.is_under_go_tag() || self.open.contains(&ty) {
+        // A newtype under Go's tag or a rule is not what its declaration says.
+        let is_plain = !model.is_under_go_tag() && !self.is_kept_exact;
+        let tree = if is_declared(model) && is_plain || self.open.contains(&ty) {
             let arguments = ty.arguments().map(|it| reference(it, self.side).map(|it| it.tree));
             // An argument without a wire form can only be a marker.
             Head::Instance(ty).of(arguments.collect::<Result<Vec<_>, _>>().unwrap_or_default())
@@ -92,6 +101,9 @@ impl Describer {
     }
 
     fn form(&mut self, model: &'static Model) -> Result<Tree, Error> {
+        if let Some(like) = model.described_as() {
+            return self.expression(like);
+        }
         if let Some(numbers) = model.discriminants().filter(|_| !model.takes_any_number()) {
             return Ok(union(numbers.map(|(variant, number)| {
                 let is_exact = is_exact(number, number.unsigned_abs());
@@ -104,7 +116,7 @@ impl Describer {
             Form::Scalar => match (model.ty().kind(), model.integer_range()) {
                 (Kind::Bool, _) => word("boolean"),
                 (Kind::Char, _) => word("string"),
-                (_, Some((least, most))) if !is_exact(least, most) => {
+                (_, Some((least, most))) if !is_exact(least, most) && !self.is_kept_exact => {
                     self.large(model, word("number"))
                 }
                 _ => word("number"),
@@ -203,13 +215,16 @@ impl Describer {
 
     fn member(&mut self, member: &'static Member) -> Result<Tree, Error> {
         let field = member.field();
-        if member.has_serde_code() {
-            return Ok(word("unknown"));
-        }
-        if member.is_quoted() {
-            return Ok(quoted(field.ty()));
-        }
-        let tree = self.at(field.name(), |this| this.expression(member.model()));
+        let model = match member.described_as() {
+            Some(like) => like,
+            None if member.has_serde_code() => return Ok(word("unknown")),
+            None if member.is_quoted() => return Ok(quoted(field.ty())),
+            None => member.model(),
+        };
+        let outer = self.is_kept_exact;
+        self.is_kept_exact |= !member.has_serde_code() && is_kept_exact(member);
+        let tree = self.at(field.name(), |this| this.expression(model));
+        self.is_kept_exact = outer;
         tree.map_err(|error| error.within(Segment::field(member.key())))
     }
 
@@ -226,7 +241,11 @@ impl Describer {
     }
 
     fn content(&mut self, case: &'static Case) -> Result<Tree, Error> {
-        if case.has_serde_code() { Ok(word("unknown")) } else { self.body(case.body()) }
+        match case.described_as() {
+            Some(like) => self.expression(like),
+            None if case.has_serde_code() => Ok(word("unknown")),
+            None => self.body(case.body()),
+        }
     }
 
     fn takes_any_name(&self, variants: &Variants, case: &Case) -> bool {
@@ -249,7 +268,7 @@ impl Describer {
                 let value = self.content(case)?;
                 parts.extend(under_any(case.content_keys(), is_required, &[], &value));
             }
-            _ if case.has_serde_code() => parts.push(Part::anything()),
+            _ if case.has_serde_code() => parts.extend(self.keys_like(case.described_as())?),
             _ => parts.extend(self.keys_of_body(case.body())?),
         }
         Ok(parts)
@@ -265,7 +284,8 @@ impl Describer {
         let tag = |(key, name)| Part::property(key, is_written, word(literal(name)));
         let mut parts = Vec::from_iter(body.tag().map(tag));
         for member in body.own() {
-            let (docs, value) = (doc_lines(member.field().docs()), self.member(member)?);
+            let docs = [doc_lines(member.field().docs()), tags(member)].concat();
+            let value = self.member(member)?;
             parts.extend(under_any(member.names(), member.is_required(), &docs, &value));
         }
         for part in body.parts() {
@@ -278,14 +298,19 @@ impl Describer {
     fn keys_of_part(&mut self, part: &'static Member) -> Result<Vec<Part>, Error> {
         let keys = self.at(part.field().name(), |this| match part.role() {
             Role::Inlined(body) => this.keys_of_body(body),
-            _ if part.has_serde_code() => Ok(vec![Part::anything()]),
-            _ => this.keys_of_value(part.model()),
+            _ if part.has_serde_code() => this.keys_like(part.described_as()),
+            _ => this.keys_of_value(part.described_as().unwrap_or(part.model())),
         })?;
         let may_be_absent = match part.role() {
             Role::Inlined(_) => !part.is_required(),
             _ => self.side == Side::Write && part.may_be_omitted(),
         };
         Ok(if may_be_absent { optional(keys) } else { keys })
+    }
+
+    /// The keys that serde code handles.
+    fn keys_like(&mut self, like: Option<&'static Model>) -> Result<Vec<Part>, Error> {
+        like.map_or_else(|| Ok(vec![Part::anything()]), |like| self.keys_of_value(like))
     }
 
     fn keys_of_value(&mut self, model: &'static Model) -> Result<Vec<Part>, Error> {
@@ -315,7 +340,8 @@ impl Describer {
             }
             Form::Option(inner) | Form::Weak(inner) => optional(self.keys_of_value(inner.model())?),
             Form::Map { value, .. } => vec![Part::Rest(self.expression(value.model())?)],
-            Form::Serde(_) | Form::Untyped | Form::Raw | Form::Interface => vec![Part::anything()],
+            Form::Serde(_) => self.keys_like(model.described_as())?,
+            Form::Untyped | Form::Raw | Form::Interface => vec![Part::anything()],
             Form::Refused(error) => return Err(error.clone()),
             _ => has_no_keys(model.ty()),
         })

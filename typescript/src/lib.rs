@@ -7,6 +7,7 @@ mod numbers;
 mod object;
 mod place;
 mod print;
+mod rules;
 mod text;
 mod tree;
 

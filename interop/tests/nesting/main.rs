@@ -3,6 +3,7 @@
 mod binary;
 mod secrets;
 mod types;
+mod typescript;
 
 use std::collections::BTreeMap;
 
