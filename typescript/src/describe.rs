@@ -21,6 +21,8 @@ const LONGEST_TUPLE: usize = 32;
 pub(crate) struct Description {
     pub tree: Tree,
     pub large_integers: Vec<LargeInteger>,
+    /// The types whose keys stand among those of others.
+    pub merged: Vec<Type>,
 }
 
 /// The use of `ty`.
@@ -49,6 +51,7 @@ struct Describer {
     flattened: Vec<Type>,
     /// Whether a rule keeps the current integer exact.
     is_kept_exact: bool,
+    merged: Vec<Type>,
     large_integers: Vec<LargeInteger>,
 }
 
@@ -64,10 +67,11 @@ impl Describer {
             open: Vec::new(),
             flattened: Vec::new(),
             is_kept_exact: false,
+            merged: Vec::new(),
             large_integers: Vec::new(),
         };
         let tree = describe(&mut this, Model::of(ty, side))?;
-        Ok(Description { tree, large_integers: this.large_integers })
+        Ok(Description { tree, large_integers: this.large_integers, merged: this.merged })
     }
 
     fn at<R>(&mut self, name: &'static str, describe: impl FnOnce(&mut Self) -> R) -> R {
@@ -296,6 +300,7 @@ impl Describer {
     }
 
     fn keys_of_part(&mut self, part: &'static Member) -> Result<Vec<Part>, Error> {
+        self.merged.extend([part.field().ty(), part.model().innermost().ty()]);
         let keys = self.at(part.field().name(), |this| match part.role() {
             Role::Inlined(body) => this.keys_of_body(body),
             _ if part.has_serde_code() => this.keys_like(part.described_as()),
@@ -318,6 +323,7 @@ impl Describer {
             return Ok(vec![Part::anything()]);
         }
         self.flattened.push(model.ty());
+        self.merged.push(model.ty());
         let keys = self.keys_of_form(model);
         self.flattened.pop();
         keys

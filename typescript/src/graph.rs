@@ -55,10 +55,6 @@ impl Graph {
         &self.instances[&ty].arguments
     }
 
-    pub fn is_described(&self, ty: Type) -> bool {
-        self.instances.get(&ty).is_some_and(|it| it.definition.is_ok())
-    }
-
     /// The types that `tree` leads to, by way of the nodes for which `enters` holds.
     fn reached(&self, tree: &Tree, enters: fn(&Tree) -> bool) -> Vec<Type> {
         let (mut trees, mut seen, mut found) = (vec![tree], BTreeSet::new(), Vec::new());
@@ -84,7 +80,9 @@ impl Graph {
     /// Whether `ty` could be generic. TypeScript refuses `type Tree = Either<Tree, Leaf>`.
     pub fn may_be_generic(&self, ty: Type) -> bool {
         let arguments = self.arguments(ty);
+        let is_open_to_any = |it: &Description| ty.arguments().all(|ty| !it.merged.contains(&ty));
         !arguments.is_empty()
+            && self.instances[&ty].definition.as_ref().is_ok_and(is_open_to_any)
             && !arguments.iter().any(|it| self.reached(it, Tree::is_eager).contains(&ty))
     }
 

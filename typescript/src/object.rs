@@ -9,7 +9,7 @@ use crate::tree::{Head, Tree, index, union, word};
 
 /// TypeScript multiplies the choices of an object out. Past this many combinations, the keys of a
 /// further choice are just optional.
-const MOST_COMBINATIONS: usize = 256;
+const MOST_COMBINATIONS: usize = 1024;
 
 #[derive(Clone)]
 pub(crate) struct Property {

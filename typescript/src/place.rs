@@ -89,7 +89,7 @@ impl Places {
     /// The first is the type's alone, so it always fits.
     fn options_of(&mut self, graph: &Graph, ty: Type, is_read: bool) -> Vec<usize> {
         let mut options = vec![self.index(Owner::One(ty), is_read)];
-        if graph.may_be_generic(ty) && graph.is_described(ty) {
+        if graph.may_be_generic(ty) {
             let name = ty.name().split('<').next().unwrap_or_default();
             let parameters = graph.arguments(ty).len();
             let owner = Owner::Generic { module: ty.module(), name, parameters };
@@ -123,7 +123,8 @@ impl Places {
         body: &Tree,
         so_far: Option<&Tree>,
     ) -> Option<Tree> {
-        let count = self.declarations[self.place(ty, is_read)].parameters();
+        let place = self.place(ty, is_read);
+        let count = self.declarations[place].parameters();
         let arguments = ty.arguments().zip(&graph.arguments(ty)[..count]);
         let arguments = arguments.map(|(ty, tree)| (ty, self.resolved(tree, is_read, &[])));
         let arguments = Vec::from_iter(arguments);
@@ -133,7 +134,7 @@ impl Places {
             None => own,
         };
         let mut each = arguments.iter().enumerate();
-        each.all(|(index, (_, argument))| is_clear(&tree, index, argument)).then_some(tree)
+        each.all(|(index, (_, argument))| is_clear(&tree, place, index, argument)).then_some(tree)
     }
 
     /// `tree` with the places of its types, and with a parameter wherever it has that argument.
@@ -167,8 +168,10 @@ impl Places {
 /// Whether `tree` uses the parameter, and only where it is not mistaken for something else.
 ///
 /// `Page<u32>` alone does not tell which of two `u32` is the parameter. A second instance does.
-fn is_clear(tree: &Tree, parameter: usize, argument: &Tree) -> bool {
-    let nodes = tree.nodes(|it| it.readings().0.is_empty()).map(Tree::readings);
+fn is_clear(tree: &Tree, place: usize, parameter: usize, argument: &Tree) -> bool {
+    // A type that names itself only hands its parameters on.
+    let enters = |it: &Tree| it.readings().0.is_empty() && it.head != Head::Declared(place);
+    let nodes = tree.nodes(enters).map(Tree::readings);
     let uses = Vec::from_iter(nodes.filter(|(parameters, _)| parameters.contains(&parameter)));
     let is_proven = uses.iter().all(|(_, spelled)| spelled.is_none());
     !uses.is_empty()

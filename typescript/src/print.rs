@@ -26,7 +26,7 @@ impl Printer<'_> {
         let all = (0..self.parameters).map(|index| text::parameter(index, self.parameters));
         let name = applied(name, all.collect());
         let is_mapped = |it: &Tree| matches!(&it.head, Head::Index(key) if key.ends_with('?'));
-        if tree.head == Head::Object && !tree.parts.iter().any(is_mapped) {
+        if tree.head == Head::Object && tree.parts.first().is_some_and(|it| !is_mapped(it)) {
             return format!("{docs}export interface {name} {}\n", self.object(tree, 0));
         }
         format!("{docs}export type {name} ={};\n", spaced(self.expression(tree)))
@@ -84,7 +84,7 @@ impl Printer<'_> {
         }));
         let line = members.join("; ");
         match line.len() {
-            0 => "{}".into(),
+            0 => "object".into(),
             len if len <= width && !line.contains('\n') => format!("{{ {line} }}"),
             _ => format!("{{\n  {};\n}}", indented(&members.join(";\n"), "  ")),
         }

@@ -5,7 +5,7 @@ mod tsc;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rtype::json;
+use rtype::{Type, json};
 use rtype_typescript::Declarations;
 use serde_json::Value;
 
@@ -32,6 +32,17 @@ fn damaged(value: &Value) -> Vec<Value> {
     copies
 }
 
+/// Whether `copy` has the keys of a map without the rest of the flattened option that the map is in.
+/// TypeScript cannot refuse that, since it has no type for an object without further keys.
+fn has_stray_keys(ty: Type, copy: &Value) -> bool {
+    let name = ty.name().replace("EmbedOptional<", "FlattenOptional<");
+    let is_in_option = |way, map| name.starts_with(&format!("FlattenOptional<{way}<{map}"));
+    let has_map = |way| is_in_option(way, "BTreeMap") || is_in_option(way, "Value");
+    (has_map("Flatten") || has_map("FlattenOptional"))
+        && copy["own"].is_number()
+        && copy.get("mine").is_none()
+}
+
 fn subjects<T: Samples>() -> Vec<Subject> {
     one_deep::<T, u8>().into_iter().chain(two_deep::<T, u8, u8>()).collect()
 }
@@ -54,6 +65,7 @@ fn the_compiler_takes_what_is_written_and_refuses_damage() {
             BTreeSet::from([module.for_writing(ty), module.for_reading(ty)].map(Result::unwrap));
         let texts = Vec::from_iter(samples.iter().filter_map(|it| json::to_string(&it.value).ok()));
         let copies = texts.iter().flat_map(|text| damaged(&serde_json::from_str(text).unwrap()));
+        let copies = copies.filter(|copy| !has_stray_keys(ty, copy));
         // A change is damage if rtype does not read it.
         let mut copies = BTreeSet::from_iter(copies.map(|copy| copy.to_string()));
         copies.insert("true".into());

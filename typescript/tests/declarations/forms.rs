@@ -96,6 +96,16 @@ struct Empty {}
 #[derive(Reflect)]
 struct Counts(pub BTreeMap<bool, u8>);
 
+macro_rules! aliased {
+    ($($field:ident $alias:literal)*) => {
+        /// It has more combinations of keys than TypeScript can take.
+        #[derive(Reflect)]
+        struct Aliased { $(#[serde(alias = $alias)] pub $field: u8),* }
+    };
+}
+
+aliased!(a "A" b "B" c "C" d "D" e "E" f "F" g "G" h "H" i "I" j "J" k "K" l "L" m "M" n "N" o "O" p "P" q "Q");
+
 #[derive(Reflect)]
 struct Id(pub u64);
 
@@ -204,6 +214,10 @@ pub fn add_to(module: &mut Declarations, program: &mut Program) {
         BTreeMap<Color, u8>: [r#"{"Red":1}"#], [r#"{"Red":""}"#];
         std::time::Duration: [r#"{"secs":1,"nanos":2}"#], ["1"];
     }
+    let entries = ('a'..='q').map(|key| format!(r#""{key}":1"#));
+    let whole = format!("{{{}}}", Vec::from_iter(entries).join(","));
+    let (good, bad) = (whole.replace('q', "Q"), whole.replace(r#""q":1"#, r#""q":true"#));
+    agree::<Aliased>((module, program), &[&whole, &good], &[&bad, "{}"]);
     let nested = written::<Nested>(module);
     program.accepts(&nested, r#"[1,{"a":[2]}]"#);
     program.refuses(&nested, r#"[1,{"a":[true]}]"#);

@@ -68,7 +68,7 @@ fn a_field_is_not_mistaken_for_the_parameter() {
 #[test]
 fn a_recursive_type_is_generic_too() {
     let mut module = Declarations::new();
-    assert_eq!(written::<List<User>>(&mut module), "List<User>");
+    assert_eq!(written::<List<bool>>(&mut module), "List<boolean>");
     assert_eq!(read::<List<u8>>(&mut module), "ListInput<number>");
     assert_has(&module, &["List<T> { head: T; tail: List<T> | null; }", "tail?: ListInput<T>"]);
 }
@@ -76,6 +76,7 @@ fn a_recursive_type_is_generic_too() {
 #[test]
 fn a_flattened_argument_gives_each_instance_a_declaration() {
     let mut module = Declarations::new();
+    assert_eq!(written::<Stamped<List<u8>>>(&mut module), "Stamped_List_u8");
     assert_eq!(written::<Stamped<User>>(&mut module), "Stamped_User");
     assert_eq!(written::<Stamped<Order>>(&mut module), "Stamped_Order");
     assert_has(&module, &["Stamped_User { name: string; }", "Stamped_Order { note:"]);
