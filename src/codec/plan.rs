@@ -8,6 +8,7 @@ use crate::codec::dialect::Dialect;
 use crate::codec::op::{Op, is_plain, misleads};
 use crate::codec::window::Window;
 use crate::descriptor::memory::fits;
+use crate::descriptor::shape::Shape;
 use crate::descriptor::table::OnceRef;
 use crate::types::cache::TypeCache;
 use crate::untyped::Binary;
@@ -54,6 +55,8 @@ pub(crate) struct Link<F: Dialect> {
 pub(super) struct Rules<F: Dialect> {
     pub(super) window: Window,
     pub(super) field: Field,
+    /// That of the type, or of its payload if it is an option.
+    pub(super) inner_op: Op,
     /// Reads the value without checking it.
     pub(super) unchecked: Routine<F>,
 }
@@ -90,9 +93,14 @@ impl<F: Dialect> Link<F> {
         }
     }
 
-    /// The same link, whose routine also checks the rules of `field`.
-    fn with_rules(self, field: Field) -> Self {
-        let rules = Rules { window: Window::of(field), field, unchecked: self.routine };
+    /// The same link, which is that of `member`, with a routine that also checks its rules.
+    fn with_rules(self, member: &Member) -> Self {
+        let (field, model) = (member.field, member.node.model());
+        let inner_op = match (&model.form, model.ty.shape()) {
+            (Form::Option(payload), Shape::Option(_)) => Op::of(payload.model()),
+            _ => Op::of(model),
+        };
+        let rules = Rules { window: Window::of(field), field, inner_op, unchecked: self.routine };
         Self {
             // No loop may read it as a bare primitive.
             op: if self.op == Op::Other { Op::Other } else { Op::Special },
@@ -296,7 +304,7 @@ impl<F: Dialect> Step<F> {
         let link = Link::new(member.node.model(), borrowing.to(field.ty(), field.def.lends));
         let (op, link) = match (is_plain(member), field.has_rules()) {
             (true, false) => (link.op, link),
-            (true, true) if F::HAS_FAST_PATH => (link.op, link.with_rules(field)),
+            (true, true) if F::HAS_FAST_PATH => (link.op, link.with_rules(member)),
             _ => (Op::Special, link),
         };
         Self {

@@ -6,10 +6,11 @@
 use alloc::string::String;
 use core::ops::Bound;
 
-use crate::descriptor::shape::Shape;
-use crate::{Field, Number, Rule, Value};
+use crate::descriptor::attr::Attr;
+use crate::descriptor::rule::Matcher;
+use crate::{Field, Number, Rule};
 
-/// The numbers or lengths that pass. A part that the rules are not about holds nothing.
+/// The numbers or the text that pass.
 pub(super) struct Window {
     /// The bits of the least integer, as an `i64` or `u64` like the field, and how many pass.
     integers: (u64, u64),
@@ -17,53 +18,52 @@ pub(super) struct Window {
     floats: (f64, f64),
     /// Both ends pass.
     lengths: (usize, usize),
+    pattern: Option<Matcher>,
 }
 
 impl Window {
-    const EMPTY: Self = Self { integers: (0, 0), floats: (0.0, 0.0), lengths: (1, 0) };
-
     pub(super) fn of(field: Field) -> Self {
-        let mut rules = field.rules();
-        match (rules.next(), rules.next()) {
-            (Some(Rule::Len { min, max }), None) => {
-                Self { lengths: (min, max.unwrap_or(usize::MAX)), ..Self::EMPTY }
+        let mut window =
+            Self { integers: (0, 0), floats: (0.0, 0.0), lengths: (0, usize::MAX), pattern: None };
+        for attr in field.declared() {
+            let Attr::Rule(declared) = attr else { continue };
+            match declared.rule {
+                Rule::Len { min, max } => window.lengths = (min, max.unwrap_or(usize::MAX)),
+                Rule::Pattern(_) => window.pattern = declared.matcher,
+                Rule::Range { min, max } => {
+                    let kind = declared.ty.unwrapped().kind;
+                    let float = |bound, unbounded| match bound {
+                        Bound::Included(bound) | Bound::Excluded(bound) => {
+                            Number::to_float(bound, kind)
+                        }
+                        Bound::Unbounded => unbounded,
+                    };
+                    window.floats = (float(min, f64::NEG_INFINITY), float(max, f64::INFINITY));
+                    window.integers = integers(min, max, kind.is_signed()).unwrap_or_default();
+                    window.lengths = (1, 0);
+                }
             }
-            (Some(Rule::Range { min, max }), None) => {
-                let kind = field.ty().0.unwrapped().kind;
-                let float = |bound, unbounded| match bound {
-                    Bound::Included(bound) | Bound::Excluded(bound) => {
-                        Number::to_float(bound, kind)
-                    }
-                    Bound::Unbounded => unbounded,
-                };
-                let floats = (float(min, f64::NEG_INFINITY), float(max, f64::INFINITY));
-                let integers = integers(min, max, kind.is_signed()).unwrap_or_default();
-                Self { integers, floats, ..Self::EMPTY }
-            }
-            _ => Self::EMPTY,
         }
-    }
-
-    /// The same test for text or a collection, or an option of one.
-    #[inline]
-    pub(super) fn holds(&self, value: Value<'_>) -> bool {
-        let place = match value.0.shape() {
-            Shape::Option(_) => value.0.payload(),
-            _ => Some(value.0),
-        };
-        place.is_none_or(|place| match place.shape() {
-            Shape::String => place.string().is_some_and(|text| text.is_in(self)),
-            Shape::Vec(_) | Shape::List(_) | Shape::Map(_) => {
-                place.len().is_some_and(|len| self.has_length(len))
-            }
-            _ => false,
-        })
+        window
     }
 
     #[inline(always)]
-    fn has_length(&self, len: usize) -> bool {
+    pub(super) fn has_length(&self, len: usize) -> bool {
         self.lengths.0 <= len && len <= self.lengths.1
     }
+
+    #[inline(always)]
+    fn has_text(&self, text: &str) -> bool {
+        // A character has one to four bytes.
+        self.has_length(text.len())
+            && (text.len().div_ceil(4) >= self.lengths.0 || text.is_ascii())
+            && self.pattern.is_none_or(|matcher| matches(matcher, text))
+    }
+}
+
+#[inline(never)]
+fn matches(matcher: Matcher, text: &str) -> bool {
+    matcher(text).unwrap_or(false)
 }
 
 /// The integers of 64 bits between the bounds.
@@ -110,6 +110,5 @@ windowed! {
     u8, u16, u32, u64 => |value, window| u64::from(*value).wrapping_sub(window.integers.0) < window.integers.1;
     i8, i16, i32, i64 => |value, window| (i64::from(*value) as u64).wrapping_sub(window.integers.0) < window.integers.1;
     f32, f64 => |value, window| window.floats.0 < f64::from(*value) && f64::from(*value) < window.floats.1;
-    // A character has one to four bytes.
-    String => |text, window| window.has_length(text.len()) && (text.len().div_ceil(4) >= window.lengths.0 || text.is_ascii());
+    String => |text, window| window.has_text(text);
 }

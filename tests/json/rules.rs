@@ -170,6 +170,8 @@ fn every_kind_of_field_takes_its_rule() {
     takes!([range = i64::MIN..0] i64: "-9223372036854775808", "-1"; "0", "9223372036854775807");
     takes!([range = 1..256] u8: "255"; "0");
     takes!([range = ..=9] NonZeroU8: "9"; "10");
+    takes!([range = -1..=1] Option<i64>: "-1", "null"; "-2", "2");
+    takes!([range = 1..] std::cell::OnceCell<u8>: "1", "null"; "0");
     takes!([range = 1..] usize: "1"; "0");
     takes!([range = 1..] Option<Option<u8>>: "null", "1"; "0");
     takes!([range = 1.., text] u64: r#""1""#; r#""0""#);

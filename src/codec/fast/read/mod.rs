@@ -19,7 +19,7 @@ use crate::codec::read::failure::{Failure, Outcome, Read};
 use crate::codec::read::primitive::Scanned;
 use crate::codec::read::{Parser, Site};
 use crate::codec::root::Input;
-use crate::codec::window::Windowed;
+use crate::codec::window::{Window, Windowed};
 use crate::descriptor::address::Address;
 use crate::descriptor::hint::out_of_line;
 use crate::descriptor::memory::Allocation;
@@ -29,7 +29,7 @@ use crate::value::build::slot::{Filled, Slot};
 use crate::value::flags::Tag;
 use crate::wire::check::Borrowing;
 use crate::wire::{Form, Model, SerdeHook};
-use crate::{Error, tokens};
+use crate::{Error, Type, tokens};
 pub(in crate::codec) use collections::STACK_BUFFERS;
 
 /// Reads the value of a link. The caller owns it if the result is `Ok`, and else nothing is written.
@@ -209,7 +209,11 @@ impl<'de, 'i, F: Dialect> Parser<'de, 'i, F> {
         let Some(rules) = &link.rules else { return Err(unplanned(link)) };
         // SAFETY: this is the routine of the link's type, and it asks nothing of the link's op.
         let end = unsafe { (rules.unchecked)(self, link, dst, at, depth) }?;
-        // SAFETY: that wrote the link's type, and nothing else owns the value.
+        // SAFETY: that wrote the link's type, and the op is from the link's model.
+        if unsafe { is_in_window(&rules.window, rules.inner_op, link.ty, dst) } {
+            return Ok(end);
+        }
+        // SAFETY: nothing else owns the value.
         unsafe { check_rules(link, dst, at, end) }
     }
 
@@ -455,6 +459,29 @@ unsafe fn put<T>(dst: *mut u8, read: Option<(T, usize)>) -> Option<usize> {
     Some(end)
 }
 
+/// Whether the value is `None`, or is or holds a primitive or `Vec` that lies in the window.
+///
+/// # Safety
+///
+/// `value` must share a `ty`, and `op` must be that of `ty`, or of its payload if it is an option.
+#[cfg_attr(not(debug_assertions), inline(always))]
+unsafe fn is_in_window(window: &Window, op: Op, ty: Type, value: *mut u8) -> bool {
+    let (ty, value) = match ty.shape() {
+        // SAFETY: the value is this option.
+        Shape::Option(option) => match unsafe { option.payload(value) } {
+            Some(payload) => (Type(option.inner), payload),
+            None => return true,
+        },
+        _ => (ty, value),
+    };
+    match ty.shape() {
+        // SAFETY: the value is this `Vec`.
+        Shape::Vec(vec) => window.has_length(unsafe { (vec.parts)(value) }.len),
+        // SAFETY: the op says that the type is this one.
+        _ => match_op! { op, P => unsafe { &*value.cast::<P>() }.is_in(window), _ => false },
+    }
+}
+
 /// Gives `end` if the value that was read from `at` keeps the link's rules, and else drops it.
 ///
 /// # Safety
@@ -473,10 +500,8 @@ unsafe fn check_rules<F: Dialect>(
         Slot::run(dst, Tag::new(link.ty.0, 0), |slot| {
             let filled = slot.assume_filled();
             match &link.rules {
-                Some(rules) if !rules.window.holds(filled.value()) => {
-                    filled.value().check_as(rules.field).map(|()| filled)
-                }
-                _ => Ok(filled),
+                Some(rules) => filled.value().check_as(rules.field).map(|()| filled),
+                None => Ok(filled),
             }
         })
     };
