@@ -222,6 +222,7 @@ impl Generator<'_> {
     }
 
     pub(super) fn add_body(&mut self, keys: &mut Keys, body: &'static Body) -> Result<(), Error> {
+        self.require_readable(body)?;
         match (body.arrangement(), body.content()) {
             (_, Some(only)) => return self.add_part(keys, only),
             (Arrangement::Positional, _) => return Err(has_no_keys(body.title())),

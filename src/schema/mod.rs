@@ -160,7 +160,8 @@ pub fn for_writing(ty: Type) -> Result<Schema, Error> {
 ///
 /// `Unsupported`, with the path of the part, for what the subset cannot express: a root that is not
 /// one object, a map, a tuple of different types, untyped data, a trait object, serde code without
-/// a [`Like`](crate::wire::Like), or a declared rule that it cannot state.
+/// a [`Like`](crate::wire::Like), or a declared rule that it cannot state. For a struct that cannot
+/// be read at all, it is the decoder's error.
 pub fn strict(ty: Type) -> Result<Schema, Error> {
     Schema::new(&document::document(ty, Side::Read, true)?)
 }

@@ -95,6 +95,7 @@ impl Generator<'_> {
 
     /// The schema of a struct, or of the content of a variant.
     pub(super) fn body(&mut self, body: &'static Body) -> Result<Object, Error> {
+        self.require_readable(body)?;
         match (body.arrangement(), body.content()) {
             (_, Some(only)) => self.member(only),
             (Arrangement::Keyed, _) => {
@@ -106,6 +107,11 @@ impl Generator<'_> {
             (Arrangement::Positional, _) => self.positional(body),
             _ => Ok(object! { "type": "null" }),
         }
+    }
+
+    /// A strict schema promises that what it allows is read.
+    pub(super) fn require_readable(&self, body: &Body) -> Result<(), Error> {
+        body.refusal().filter(|_| self.is_strict).map_or(Ok(()), |error| Err(error.clone()))
     }
 
     fn positional(&mut self, body: &'static Body) -> Result<Object, Error> {

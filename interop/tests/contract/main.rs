@@ -3,6 +3,7 @@
 mod components;
 mod defaults;
 mod forms;
+mod rules;
 mod strict;
 
 use rtype::schema::{self, Schema};

@@ -198,3 +198,14 @@ fn what_cannot_be_expressed_is_refused_with_its_path() {
         Internal => "", "root";
     }
 }
+
+#[test]
+fn a_struct_that_cannot_be_read_is_refused() {
+    #[derive(Reflect)]
+    struct Closed {
+        count: u8,
+    }
+    let expected = json::from_str::<Closed>(r#"{"count":1}"#).err().unwrap();
+    let error = schema::strict(Type::of::<Field<Closed>>()).unwrap_err();
+    assert_eq!((error.kind(), error.message()), (expected.kind(), expected.message()));
+}
