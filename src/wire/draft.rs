@@ -92,7 +92,15 @@ impl Body {
                 _ => error.within(Segment::field(member.map_or(def.name, |member| member.key))),
             })?;
         }
-        if needs_struct_default { fields.adopt_default() } else { Ok(()) }
+        if !needs_struct_default {
+            return Ok(());
+        }
+        fields.adopt_default(|field, value| match self.members.get(field.index()) {
+            Some(member) if field.has_rules() => {
+                value.check_as(field).map_err(|error| error.within(Segment::field(member.key)))
+            }
+            _ => Ok(()),
+        })
     }
 
     /// The struct that absent fields are taken from, if it has one.
@@ -260,7 +268,8 @@ impl Model {
     #[inline]
     pub(crate) fn checked<'s>(&self, filled: Filled<'s>) -> Result<Filled<'s>, Error> {
         if self.validates {
-            filled.value().check_type()?;
+            let value = filled.value();
+            if self.hides_rules { value.check_own_rules() } else { value.check_type() }?;
         }
         Ok(filled)
     }

@@ -320,3 +320,61 @@ fn bounds_have_the_class_of_their_field() {
     ];
     assert_eq!(rules, expected.map(|(min, max)| Rule::Range { min, max }));
 }
+
+#[test]
+fn rules_hold_for_what_the_default_of_a_struct_gives() {
+    #[derive(Reflect, Default, Debug, PartialEq)]
+    #[serde(default, rename_all = "UPPERCASE")]
+    struct Pool {
+        #[reflect(range = 1..)]
+        pub size: u8,
+        #[reflect(len = ..9)]
+        pub name: String,
+    }
+    assert_eq!(read::<Pool>(r#"{"SIZE": 1}"#).unwrap(), Pool { size: 1, name: String::new() });
+    for text in ["{}", r#"{"NAME": "db"}"#] {
+        let fault = fault::<Pool>(text);
+        assert_eq!((fault.0, &*fault.1), (ErrorKind::Invalid, "SIZE"));
+    }
+}
+
+#[test]
+fn rules_hold_for_what_a_conversion_or_a_parser_gives() {
+    #[derive(Reflect, Debug, PartialEq)]
+    #[serde(from = "u8")]
+    struct Stars(#[reflect(range = 1..=5)] u8);
+
+    impl From<u8> for Stars {
+        fn from(count: u8) -> Self {
+            Self(count)
+        }
+    }
+
+    #[derive(Reflect, Debug, PartialEq)]
+    #[reflect(text)]
+    enum Host {
+        Named(#[reflect(len = 1..)] String),
+    }
+
+    impl std::str::FromStr for Host {
+        type Err = std::convert::Infallible;
+
+        fn from_str(text: &str) -> Result<Self, Self::Err> {
+            Ok(Self::Named(text.into()))
+        }
+    }
+
+    impl std::fmt::Display for Host {
+        fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            let Self::Named(name) = self;
+            out.write_str(name)
+        }
+    }
+
+    assert_eq!(
+        read::<(Stars, Host)>(r#"[5, "db"]"#).unwrap(),
+        (Stars(5), Host::Named("db".into()))
+    );
+    assert_eq!(fault::<Vec<Stars>>("[6]").0, ErrorKind::Invalid);
+    assert_eq!(fault::<Vec<Host>>(r#"[""]"#).0, ErrorKind::Invalid);
+}

@@ -250,16 +250,24 @@ impl RecordBuilder<'_> {
 }
 
 impl RecordBuilder<'_> {
-    /// Takes all vacant fields from the struct's own `default`.
+    /// Takes all vacant fields from the struct's own `default`, if `check` accepts each.
     ///
     /// That may have a destructor, so the written fields are swapped into it, and it moves here.
-    pub(crate) fn adopt_default(&mut self) -> Result<(), Error> {
+    pub(crate) fn adopt_default(
+        &mut self,
+        check: impl Fn(Field, Value<'_>) -> Result<(), Error>,
+    ) -> Result<(), Error> {
         let (ty, record, base) = (self.owner.ty(), self.written.list, self.written.base);
         ty.record().ok_or_else(|| ty.is_not("a struct"))?;
         Slot::temporary(
             self.owner,
             |slot| slot.struct_default(),
             |mut whole| {
+                for (field, value) in whole.value().0.fields().into_iter().flatten() {
+                    if !self.written.filled.contains(field.index()) {
+                        check(field, Value(value))?;
+                    }
+                }
                 let target = whole.value_mut().0.address().data;
                 for (offset, field) in self.written.filled.iter().map(|index| record.part(index)) {
                     let (given, default) = (base.wrapping_add(offset), target.wrapping_add(offset));

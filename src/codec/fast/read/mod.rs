@@ -207,7 +207,8 @@ impl<'de, 'i, F: Dialect> Parser<'de, 'i, F> {
         depth: Depth,
     ) -> Outcome<usize> {
         let Some(rules) = &link.rules else { return Err(unplanned(link)) };
-        // SAFETY: this is the routine of the link's type, and it asks nothing of the link's op.
+        // SAFETY: this routine is for the op that the link has without rules. It relies on what
+        // that op says of the type and the plan, which are the same, and never reads the op.
         let end = unsafe { (rules.unchecked)(self, link, dst, at, depth) }?;
         // SAFETY: that wrote the link's type, and the op is from the link's model.
         if unsafe { is_in_window(&rules.window, rules.inner_op, link.ty, dst) } {
