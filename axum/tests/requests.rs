@@ -262,3 +262,11 @@ fn a_response_that_cannot_be_written_gets_500() {
     let app = Router::new().route("/", post(|| async { Json(("private", f64::NAN)) }));
     send(app, None, "").assert_hides(ErrorKind::Invalid);
 }
+
+#[test]
+fn a_client_is_not_told_to_allow_comments() {
+    for body in ["[1,]", "[/* one */ 1]"] {
+        let problem = read::<Vec<u8>>(String::from(body)).problem(400);
+        assert!(problem.errors[0].detail.contains("; remove it (line 1"), "{problem:?}");
+    }
+}
