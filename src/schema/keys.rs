@@ -234,8 +234,10 @@ impl Generator<'_> {
             keys.add([key].into_iter(), is_fixed, schema)?;
         }
         for member in body.own() {
-            keys.add(self.offered(member.names()), member.is_required(), || {
-                self.member(member).map(|schema| self.with_default(schema, member))
+            let is_refused = self.side == Side::Read && member.has_refused_default();
+            keys.add(self.offered(member.names()), member.is_required() || is_refused, || {
+                let schema = self.member(member)?;
+                Ok(if is_refused { schema } else { self.with_default(schema, member) })
             })?;
         }
         body.parts().try_for_each(|part| {

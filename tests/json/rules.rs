@@ -378,3 +378,21 @@ fn rules_hold_for_what_a_conversion_or_a_parser_gives() {
     assert_eq!(fault::<Vec<Stars>>("[6]").0, ErrorKind::Invalid);
     assert_eq!(fault::<Vec<Host>>(r#"[""]"#).0, ErrorKind::Invalid);
 }
+
+#[test]
+fn a_schema_requires_a_key_whose_default_breaks_its_rule() {
+    #[derive(Reflect, Default)]
+    #[serde(default)]
+    struct Pool {
+        #[reflect(range = 1..)]
+        pub size: u8,
+        #[reflect(default = "", len = 1..)]
+        pub name: String,
+        #[reflect(default = 3, range = 1..)]
+        pub tries: u8,
+    }
+    let schema = rtype::schema::of::<Pool>().unwrap().to_string();
+    assert!(schema.contains(r#""required":["size","name"]"#), "{schema}");
+    assert!(schema.contains(r#""default":3"#), "{schema}");
+    assert_eq!(schema.matches(r#""default""#).count(), 1, "{schema}");
+}

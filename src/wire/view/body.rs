@@ -108,6 +108,27 @@ impl Member {
         find_attr!(self.field.declared(), ConstantDefault)
     }
 
+    /// Whether its default breaks the rules of its field, so that input without it is refused.
+    ///
+    /// ```
+    /// use rtype::wire::{Form, Model, Side};
+    ///
+    /// #[derive(rtype::Reflect)]
+    /// struct Pool {
+    ///     #[reflect(default = 0, range = 1..)]
+    ///     pub size: u8,
+    /// }
+    ///
+    /// let model = Model::of(rtype::Type::of::<Pool>(), Side::Read);
+    /// let Form::Struct(body) = model.form() else { panic!() };
+    /// assert!(body.members()[0].has_refused_default());
+    /// ```
+    pub fn has_refused_default(&'static self) -> bool {
+        self.field.has_rules()
+            && (self.default_value().ok().flatten())
+                .is_some_and(|default| default.value().check_as(self.field).is_err())
+    }
+
     /// Whether it is always written, or for [`Side::Read`] whether the input must have it.
     ///
     /// Which keys a required flattened or embedded member needs is up to its own type.
