@@ -234,10 +234,10 @@ impl Generator<'_> {
             keys.add([key].into_iter(), is_fixed, schema)?;
         }
         for member in body.own() {
-            let is_refused = self.side == Side::Read && member.has_refused_default();
-            keys.add(self.offered(member.names()), member.is_required() || is_refused, || {
+            let is_required = member.is_required();
+            keys.add(self.offered(member.names()), is_required, || {
                 let schema = self.member(member)?;
-                Ok(if is_refused { schema } else { self.with_default(schema, member) })
+                Ok(if is_required { schema } else { self.with_default(schema, member) })
             })?;
         }
         body.parts().try_for_each(|part| {

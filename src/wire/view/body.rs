@@ -109,27 +109,14 @@ impl Member {
     }
 
     /// Whether its default breaks the rules of its field, so that input without it is refused.
-    ///
-    /// ```
-    /// use rtype::wire::{Form, Model, Side};
-    ///
-    /// #[derive(rtype::Reflect)]
-    /// struct Pool {
-    ///     #[reflect(default = 0, range = 1..)]
-    ///     pub size: u8,
-    /// }
-    ///
-    /// let model = Model::of(rtype::Type::of::<Pool>(), Side::Read);
-    /// let Form::Struct(body) = model.form() else { panic!() };
-    /// assert!(body.members()[0].has_refused_default());
-    /// ```
-    pub fn has_refused_default(&'static self) -> bool {
+    fn has_refused_default(&self) -> bool {
         self.field.has_rules()
             && (self.default_value().ok().flatten())
                 .is_some_and(|default| default.value().check_as(self.field).is_err())
     }
 
-    /// Whether it is always written, or for [`Side::Read`] whether the input must have it.
+    /// Whether it is always written, or for [`Side::Read`] whether the input must have it. It must
+    /// too if its default breaks the rules of its field.
     ///
     /// Which keys a required flattened or embedded member needs is up to its own type.
     pub fn is_required(&self) -> bool {
@@ -138,7 +125,9 @@ impl Member {
             (Role::Inlined(_), _) => !self.is_optional(),
             (_, Side::Write) => !self.may_be_omitted(),
             (Role::Flattened, Side::Read) => true,
-            (Role::Own, Side::Read) => self.absence() == Absence::Required,
+            (Role::Own, Side::Read) => {
+                self.absence() == Absence::Required || self.has_refused_default()
+            }
         }
     }
 }

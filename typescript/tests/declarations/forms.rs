@@ -157,6 +157,20 @@ fn large_integers_are_marked_and_listed() {
 }
 
 #[test]
+fn a_key_is_required_if_its_default_breaks_its_rule() {
+    #[derive(Reflect)]
+    struct Pool {
+        #[reflect(default = 0, range = 1..)]
+        pub size: u8,
+        #[reflect(default = 1, range = 1..)]
+        pub spare: u8,
+    }
+    let mut module = Declarations::new();
+    read::<Pool>(&mut module);
+    assert_has(&module, &["size: number", "spare?: number"]);
+}
+
+#[test]
 fn a_refused_type_declares_nothing() {
     #[derive(Reflect)]
     struct Job {
