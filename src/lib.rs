@@ -183,10 +183,10 @@ pub mod __private {
     pub use crate::descriptor::natives::{Absent, NativeSet, Natives, Probe, verdict};
     pub use crate::descriptor::numbers::{no_number, unknown_number};
     pub use crate::descriptor::parts::{Part, PartOf, Sees};
+    #[cfg(feature = "pattern")]
+    pub use crate::descriptor::pattern::Pattern;
     pub use crate::descriptor::pointer::{Thin, WhenSized, Wide};
     pub use crate::descriptor::record::{FieldDef, Record, VariantDef};
-    #[cfg(feature = "pattern")]
-    pub use crate::descriptor::rule::Pattern;
     pub use crate::descriptor::rule::{DeclaredRule, Number, number};
     pub use crate::descriptor::threads::{Instance, Sent, Shared};
     pub use crate::descriptor::{Argument, Descriptor, Name};

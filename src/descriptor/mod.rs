@@ -22,6 +22,8 @@ pub(crate) mod natives;
 pub(crate) mod numbers;
 #[macro_use]
 pub(crate) mod parts;
+#[cfg(feature = "pattern")]
+pub(crate) mod pattern;
 pub(crate) mod pointer;
 pub(crate) mod record;
 pub(crate) mod rule;

@@ -267,30 +267,3 @@ impl Descriptor {
         }
     }
 }
-
-/// A regular expression, which is compiled when it is first used.
-#[cfg(feature = "pattern")]
-pub struct Pattern {
-    /// In the syntax of the `regex` crate.
-    source: &'static str,
-    compiled: std::sync::OnceLock<Result<regex::Regex, regex::Error>>,
-}
-
-#[cfg(feature = "pattern")]
-impl Pattern {
-    /// The derive has checked the syntax and the size of `source`.
-    pub const fn new(source: &'static str) -> Self {
-        Self { source, compiled: std::sync::OnceLock::new() }
-    }
-
-    /// Whether `text` has a match.
-    pub fn is_match(&self, text: &str) -> Result<bool, Error> {
-        let compile = || regex::RegexBuilder::new(self.source).size_limit(usize::MAX).build();
-        match self.compiled.get_or_init(compile) {
-            Ok(regex) => Ok(regex.is_match(text)),
-            Err(error) => {
-                Err(crate::error::error!(Unsupported, "the pattern does not compile: {error}"))
-            }
-        }
-    }
-}

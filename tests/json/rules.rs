@@ -155,6 +155,9 @@ macro_rules! takes {
 #[cfg(feature = "pattern")]
 fn patterns_mean_what_they_do_in_javascript() {
     takes!([pattern = "b"] String: r#""abc""#; r#""ac""#);
+    // One that matches empty text, and one with too many states for a table.
+    takes!([pattern = "^$"] String: r#""""#; r#""é""#);
+    takes!([pattern = "a[ab]{15}$"] String: r#""babbbbbbbbbbbbbbb""#; r#""abbbbbbbbbbbbbbbb""#);
     takes!([pattern = r"^\d\w$"] String: r#""1_""#; r#""٣a""#, r#""1é""#, r#""1a\n""#);
     takes!([pattern = r"^[^\D5]\W$"] String: r#""1é""#; r#""5é""#, r#""٣é""#);
     takes!([pattern = r"^\s$"] String: r#""\ufeff""#, r#""\u000b""#; r#""\u0085""#);
