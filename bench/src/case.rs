@@ -40,6 +40,21 @@ impl Case {
         Self::of(state, move |state| work(black_box(state)), move |state, ()| describe(state))
     }
 
+    /// A case that uses up an input in each call. `make` runs before the clock starts.
+    pub fn consuming<I: 'static, T>(
+        make: impl Fn() -> I + 'static,
+        mut work: impl FnMut(I) -> T + 'static,
+        describe: impl Fn(T) -> String + 'static,
+    ) -> Self {
+        let parts = Parts {
+            state: Vec::new(),
+            prepare: move |inputs: &mut Vec<I>, calls| inputs.extend((0..calls).map(|_| make())),
+            work: move |inputs: &mut Vec<I>| work(inputs.pop().expect("each call has an input")),
+            describe: move |_: &Vec<I>, result| describe(result),
+        };
+        Self { work: Box::new(parts), calls_in_batch: 1 }
+    }
+
     /// A case that appends JSON to a buffer, which is cleared and used again.
     pub fn reusing_buffer(append: impl Fn(&mut Vec<u8>) + 'static) -> Self {
         let work = move |buffer: &mut Vec<u8>| {
@@ -54,7 +69,8 @@ impl Case {
         work: impl FnMut(&mut S) -> T + 'static,
         describe: impl Fn(&S, T) -> String + 'static,
     ) -> Self {
-        Self { work: Box::new(Parts { state, work, describe }), calls_in_batch: 1 }
+        let prepare = |_: &mut S, _| {};
+        Self { work: Box::new(Parts { state, prepare, work, describe }), calls_in_batch: 1 }
     }
 
     pub(crate) fn answer(&mut self) -> String {
@@ -95,13 +111,15 @@ trait Work {
     fn answer(&mut self) -> String;
 }
 
-struct Parts<S, W, D> {
+struct Parts<S, P, W, D> {
     state: S,
+    /// Readies the state for so many calls.
+    prepare: P,
     work: W,
     describe: D,
 }
 
-impl<S, T, W: FnMut(&mut S) -> T, D> Parts<S, W, D> {
+impl<S, T, P, W: FnMut(&mut S) -> T, D> Parts<S, P, W, D> {
     // With this as its only caller, the work is inlined into the loop.
     #[inline(never)]
     fn run(&mut self, mut calls: u32) -> (Duration, T) {
@@ -116,12 +134,19 @@ impl<S, T, W: FnMut(&mut S) -> T, D> Parts<S, W, D> {
     }
 }
 
-impl<S, T, W: FnMut(&mut S) -> T, D: Fn(&S, T) -> String> Work for Parts<S, W, D> {
+impl<S, T, P, W, D> Work for Parts<S, P, W, D>
+where
+    P: Fn(&mut S, u32),
+    W: FnMut(&mut S) -> T,
+    D: Fn(&S, T) -> String,
+{
     fn time(&mut self, calls: u32) -> Duration {
+        (self.prepare)(&mut self.state, calls);
         self.run(calls).0
     }
 
     fn answer(&mut self) -> String {
+        (self.prepare)(&mut self.state, 1);
         let (_, result) = self.run(1);
         (self.describe)(&self.state, result)
     }

@@ -1,21 +1,19 @@
 //! The JSON cases of every library that reads serde's attributes.
 //!
-//! The worker supplies `documents!`, `Document`, `Untyped` and the four functions below.
+//! The worker supplies `documents!`, `Document`, `Untyped` and the functions below.
 
 use std::hint::black_box;
 use std::thread;
 
 use rtype_bench::{Case, document, text};
 
-use crate::{Document, Untyped, append, decode, decode_bytes, encode};
+use crate::{Document, Untyped, append, convert, decode, decode_bytes, encode, pretty};
 
-#[path = "../../../tests/conformance/corpus_types.rs"]
-mod corpus;
 mod forms;
-mod message;
+mod real;
 
-use corpus::{canada::FeatureCollection, citm::Catalog, twitter::Search};
-use message::Message;
+use real::corpus::twitter::Search;
+use real::message::Message;
 
 pub fn find(name: &str) -> Option<Case> {
     let (work, subject) = name.split_once('/')?;
@@ -33,18 +31,26 @@ pub fn find(name: &str) -> Option<Case> {
         ("append", "message") => appending(),
         ("round-trip", "twitter-sample") => round_trip::<Search>(subject),
         ("threads", _) => on_threads(subject.parse().ok()?),
-        (_, "twitter" | "twitter-shuffled") => typed::<Search>(work, subject)?,
-        (_, "citm") => typed::<Catalog>(work, subject)?,
-        (_, "canada") => typed::<FeatureCollection>(work, subject)?,
-        (_, "message") => typed::<Message>(work, subject)?,
+        (_, "twitter-shuffled") => typed::<Search>(work, subject)?,
         (_, "tagged" | "tagged-last") => typed::<Vec<forms::Tagged>>(work, subject)?,
         (_, "adjacent") => typed::<Vec<forms::Adjacent>>(work, subject)?,
         (_, "untagged") => typed::<Vec<forms::Untagged>>(work, subject)?,
         (_, "flattened") => typed::<Vec<forms::Flattened>>(work, subject)?,
         (_, "escapes") => typed::<Vec<forms::LogLine>>(work, subject)?,
         (_, "lists") => typed::<forms::Lists>(work, subject)?,
-        _ => return None,
+        _ => real::find!(on_real, work, subject)?,
     })
+}
+
+fn on_real<T: Document>(work: &str, name: &str) -> Option<Case> {
+    match work {
+        "decode" | "encode" => typed::<T>(work, name),
+        "pretty" => {
+            let value: T = decode(&document(name));
+            Some(Case::new(move || pretty(black_box(&value)), text))
+        }
+        _ => convert::<T>(work, name),
+    }
 }
 
 fn typed<T: Document>(work: &str, name: &str) -> Option<Case> {
@@ -87,7 +93,7 @@ fn on_threads(threads: usize) -> Case {
     })
 }
 
-fn describe<T: Document>(value: T) -> String {
+pub fn describe<T: Document>(value: T) -> String {
     text(encode(&value))
 }
 

@@ -1,27 +1,60 @@
-//! The cases that set reflection against derived traits: postcard, equality, hashing and cloning.
+//! The cases that set reflection against derived traits: serde's formats, equality, hashing and cloning.
 //!
 //! The worker supplies `documents!`, `Document` and the functions below.
 
 use std::hint::black_box;
 
-use rtype_bench::{Case, document};
+use rtype_bench::{Case, digest, document};
 
-use crate::{Document, clone, equal, from_json, from_postcard, hash, to_json, to_postcard};
+use crate::{
+    Document, clone, equal, from_json, from_msgpack, from_postcard, hash, to_json, to_msgpack,
+    to_postcard,
+};
 
-#[path = "../../../tests/conformance/corpus_types.rs"]
-mod corpus;
-mod message;
+mod real;
 
-use corpus::twitter::Search;
+use real::corpus::twitter::Search;
+use real::{corpus, message};
 
 pub fn find(name: &str) -> Option<Case> {
-    match name.split_once('/')? {
-        (work, "twitter") => deep(work),
-        (work, name @ "citm") => postcard::<corpus::citm::Catalog>(work, name),
-        (work, name @ "canada") => postcard::<corpus::canada::FeatureCollection>(work, name),
-        (work, name @ "message") => postcard::<message::Message>(work, name),
+    let (work, name) = name.split_once('/')?;
+    match (work, name) {
+        ("equal", _) => real::find!(equality, work, name),
+        ("from-msgpack" | "to-msgpack", _) => real::find!(msgpack, work, name),
+        (_, "twitter") => deep(work),
+        (_, "citm") => postcard::<corpus::citm::Catalog>(work, name),
+        (_, "canada") => postcard::<corpus::canada::FeatureCollection>(work, name),
+        (_, "message") => postcard::<message::Message>(work, name),
         _ => None,
     }
+}
+
+fn msgpack<T: Document>(work: &str, name: &str) -> Option<Case> {
+    let value: T = from_json(&document(name));
+    let bytes = to_msgpack(&value);
+    Some(match work {
+        "to-msgpack" => Case::new(move || to_msgpack(black_box(&value)), |bytes| digest(&bytes)),
+        _ => Case::new(
+            move || from_msgpack::<T>(black_box(&bytes)),
+            |value| digest(&to_msgpack(&value)),
+        ),
+    })
+}
+
+fn equality<T: Document + Clone>(_: &str, name: &str) -> Option<Case> {
+    let mut text = document(name);
+    // Clones lie alike in memory, whichever decoder made the original.
+    let original: T = from_json(&text);
+    let (value, twin) = (original.clone(), original.clone());
+    // The answer also shows that a change to the last run of digits is noticed.
+    let end = text.rfind(|c: char| c.is_ascii_digit())?;
+    let at = text[..end].trim_end_matches(|c: char| c.is_ascii_digit()).len();
+    text.replace_range(at..=at, if &text[at..=at] == "1" { "2" } else { "1" });
+    let altered: T = from_json(&text);
+    Some(Case::new(
+        move || equal(black_box(&value), black_box(&twin)),
+        move |same| format!("[{same},{}]", equal(&original, &altered)),
+    ))
 }
 
 fn postcard<T: Document>(work: &str, name: &str) -> Option<Case> {
@@ -43,10 +76,6 @@ fn deep(work: &str) -> Option<Case> {
     altered.statuses.last_mut()?.user.lang.push('x');
     // Hashes differ between libraries, so the answer says which values they tell apart.
     Some(match work {
-        "equal" => Case::new(
-            move || equal(black_box(&value), black_box(&twin)),
-            move |same| format!("[{same},{}]", equal(original, &altered)),
-        ),
         "hash" => Case::new(
             move || hash(black_box(&value.statuses)),
             move |own| format!("{:?}", [&twin, &altered].map(|other| hash(&other.statuses) == own)),

@@ -1,4 +1,4 @@
-//! The inputs: the five corpora, and documents that are generated from a fixed seed.
+//! The inputs: the five corpora, the published documents, and documents that are generated from a fixed seed.
 
 use std::path::PathBuf;
 use std::{env, fs};
@@ -47,7 +47,7 @@ pub fn write() -> Result<PathBuf> {
         ("twitter-shuffled", shuffled(search, random).to_string()),
     ];
     let folder = crate::output_folder("documents")?;
-    for (name, text) in documents {
+    for (name, text) in documents.into_iter().chain(crate::published::documents()?) {
         fs::write(folder.join(name).with_extension("json"), text)?;
     }
     Ok(folder)

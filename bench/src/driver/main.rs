@@ -5,6 +5,7 @@ mod build_cost;
 mod documents;
 mod measure;
 mod plan;
+mod published;
 mod report;
 mod structs;
 mod worker;

@@ -46,12 +46,12 @@ impl Worker {
     fn peer_and_feature(self) -> (Peer, &'static str) {
         match self {
             Self::RtypeJson => (Peer::Rtype, "rtype_json"),
-            Self::RtypeSingle => (Peer::Rtype, "rtype_single"),
+            Self::RtypeSingle => (Peer::Rtype, "rtype_api"),
             Self::RtypeWhole => (Peer::Rtype, "rtype_whole"),
             Self::RtypeFormats => (Peer::Rtype, "rtype_formats"),
-            Self::RtypeBuilder => (Peer::Rtype, "rtype_builder"),
+            Self::RtypeBuilder => (Peer::Rtype, "rtype_formats"),
             Self::RtypeApi => (Peer::Rtype, "rtype_api"),
-            Self::NoRules => (Peer::NoRules, "no_rules"),
+            Self::NoRules => (Peer::NoRules, "rtype_api"),
             Self::Axum => (Peer::Axum, "axum"),
             Self::SerdeJson => (Peer::SerdeJson, "serde_json"),
             Self::SonicRs => (Peer::SonicRs, "sonic_rs"),
@@ -94,7 +94,7 @@ impl Worker {
     pub fn start(self, profile: Profile, documents: &Path) -> Result<Running> {
         let program = self.program(profile)?;
         let mut command = Command::new(&program);
-        command.arg(documents).stdin(Stdio::piped()).stdout(Stdio::piped());
+        command.arg(documents).arg(self.peer().name()).stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut child = command.spawn().with_context(|| program.display().to_string())?;
         let replies = BufReader::new(child.stdout.take().context("the worker has no output")?);
         Ok(Running { peer: self.peer(), child, replies })

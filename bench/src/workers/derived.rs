@@ -1,4 +1,4 @@
-//! Derived traits: serde's with postcard, and `PartialEq`, `Hash` and `Clone`.
+//! Derived traits: serde's with postcard and rmp-serde, and `PartialEq`, `Hash` and `Clone`.
 
 use std::hash::{BuildHasher, Hash};
 
@@ -32,6 +32,14 @@ fn from_postcard<T: Document>(bytes: &[u8]) -> T {
 
 fn to_postcard<T: Document>(value: &T) -> Vec<u8> {
     postcard::to_allocvec(value).unwrap()
+}
+
+fn from_msgpack<T: Document>(bytes: &[u8]) -> T {
+    rmp_serde::from_slice(bytes).unwrap()
+}
+
+fn to_msgpack<T: Document>(value: &T) -> Vec<u8> {
+    rmp_serde::to_vec_named(value).unwrap()
 }
 
 fn equal<T: Document>(a: &T, b: &T) -> bool {

@@ -1,4 +1,4 @@
-//! rtype's MessagePack and CBOR, and the two examples that use its format traits.
+//! rtype's MessagePack and CBOR, the two examples that use its format traits, and its builder.
 
 use std::hint::black_box;
 use std::io;
@@ -10,6 +10,8 @@ use rtype_logger::{Json, Logfmt, Logger, Style};
 
 #[path = "../cases/binary.rs"]
 mod binary;
+#[path = "../cases/builder.rs"]
+mod builder;
 #[path = "../cases/log.rs"]
 mod log;
 
@@ -72,6 +74,7 @@ fn find(name: &str) -> Option<Case> {
         ("postcard", name) => {
             binary::find!(Postcard, name, twitter_full citm canada fhir_full golang message)
         }
+        (order @ ("in-order" | "any-order"), name) => builder::find(order, name),
         _ => log::find(name),
     }
 }

@@ -4,8 +4,12 @@ macro_rules! documents {
     ($($item:item)*) => { $(#[derive(rtype::Reflect)] $item)* };
 }
 
+#[path = "../cases/convert.rs"]
+mod convert;
 #[path = "../cases/json.rs"]
 mod json;
+
+use convert::case as convert;
 
 type Untyped = rtype::Any;
 
@@ -25,8 +29,24 @@ fn encode<T: Document>(value: &T) -> Vec<u8> {
     rtype::json::to_vec(value).unwrap()
 }
 
+fn pretty<T: Document>(value: &T) -> Vec<u8> {
+    rtype::json::to_vec_pretty(value).unwrap()
+}
+
 fn append<T: Document>(buffer: &mut Vec<u8>, value: &T) {
     rtype::json::append(buffer, value).unwrap();
+}
+
+fn from_value<T: Document>(value: &Untyped) -> T {
+    rtype::json::from_value(value).unwrap()
+}
+
+fn from_owned_value<T: Document>(value: Untyped) -> T {
+    from_value(&value)
+}
+
+fn to_value<T: Document>(value: &T) -> Untyped {
+    rtype::json::to_value(value).unwrap()
 }
 
 fn main() {

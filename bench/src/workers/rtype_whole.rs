@@ -1,4 +1,4 @@
-//! rtype's serde bridge with postcard, and its deep equality, hash and clone.
+//! rtype's serde bridge with postcard and rmp-serde, and its deep equality, hash and clone.
 
 use rtype::Reflect;
 use rtype::serde::Serde;
@@ -29,6 +29,14 @@ fn from_postcard<T: Document>(bytes: &[u8]) -> T {
 
 fn to_postcard<T: Document>(value: &T) -> Vec<u8> {
     postcard::to_allocvec(&Serde(value)).unwrap()
+}
+
+fn from_msgpack<T: Document>(bytes: &[u8]) -> T {
+    rmp_serde::from_slice::<Serde<T>>(bytes).unwrap().0
+}
+
+fn to_msgpack<T: Document>(value: &T) -> Vec<u8> {
+    rmp_serde::to_vec_named(&Serde(value)).unwrap()
 }
 
 fn equal<T: Document>(a: &T, b: &T) -> bool {

@@ -4,8 +4,12 @@ macro_rules! documents {
     ($($item:item)*) => { $(#[derive(serde::Serialize, serde::Deserialize)] $item)* };
 }
 
+#[path = "../cases/convert.rs"]
+mod convert;
 #[path = "../cases/json.rs"]
 mod json;
+
+use convert::case as convert;
 
 type Untyped = serde_json::Value;
 
@@ -25,8 +29,24 @@ fn encode<T: Document>(value: &T) -> Vec<u8> {
     serde_json::to_vec(value).unwrap()
 }
 
+fn pretty<T: Document>(value: &T) -> Vec<u8> {
+    serde_json::to_vec_pretty(value).unwrap()
+}
+
 fn append<T: Document>(buffer: &mut Vec<u8>, value: &T) {
     serde_json::to_writer(buffer, value).unwrap();
+}
+
+fn from_value<T: Document>(value: &Untyped) -> T {
+    T::deserialize(value).unwrap()
+}
+
+fn from_owned_value<T: Document>(value: Untyped) -> T {
+    serde_json::from_value(value).unwrap()
+}
+
+fn to_value<T: Document>(value: &T) -> Untyped {
+    serde_json::to_value(value).unwrap()
 }
 
 fn main() {

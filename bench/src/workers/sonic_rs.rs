@@ -1,4 +1,4 @@
-//! sonic-rs with serde's derives. The driver builds it for the native CPU.
+//! sonic-rs with serde's derives.
 
 macro_rules! documents {
     ($($item:item)*) => { $(#[derive(serde::Serialize, serde::Deserialize)] $item)* };
@@ -25,8 +25,18 @@ fn encode<T: Document>(value: &T) -> Vec<u8> {
     sonic_rs::to_vec(value).unwrap()
 }
 
+fn pretty<T: Document>(value: &T) -> Vec<u8> {
+    sonic_rs::to_vec_pretty(value).unwrap()
+}
+
 fn append<T: Document>(buffer: &mut Vec<u8>, value: &T) {
     sonic_rs::to_writer(buffer, value).unwrap();
+}
+
+/// Conversions are set against serde_json alone.
+#[allow(clippy::extra_unused_type_parameters, reason = "the cases name a type")]
+fn convert<T: Document>(_: &str, _: &str) -> Option<rtype_bench::Case> {
+    None
 }
 
 fn main() {

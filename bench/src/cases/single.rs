@@ -11,13 +11,13 @@ use rtype_bench::Case;
 macro_rules! documents {
     ($server:item $($item:item)*) => {
         #[derive(rtype::Reflect)]
-        #[reflect(implements(crate::Health))]
+        #[reflect(implements(crate::single::Health))]
         $server
         $(#[derive(rtype::Reflect)] $item)*
     };
 }
 
-#[path = "../cases/server.rs"]
+#[path = "server.rs"]
 mod server;
 
 use server::{FIELD_INDEX, FIELD_NAME, NEW_TIMEOUT, Server};
@@ -55,7 +55,7 @@ fn number(value: Value<'_>) -> u32 {
     *value.downcast().unwrap()
 }
 
-fn find(name: &str) -> Option<Case> {
+pub fn find(name: &str) -> Option<Case> {
     let value = Value::of(&*server::leaked());
     Some(match name {
         "field/index" => {
@@ -94,8 +94,4 @@ fn find(name: &str) -> Option<Case> {
         ),
         _ => return None,
     })
-}
-
-fn main() {
-    rtype_bench::serve(find);
 }

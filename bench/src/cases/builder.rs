@@ -3,14 +3,9 @@
 //! They know the kinds that the documents have.
 
 use rtype::{Any, Blank, Builder, Built, Error, ErrorKind, Kind, Reflect, Type, Value};
-use rtype_bench_types::Root;
+use rtype_bench::Case;
 
-#[path = "../cases/binary.rs"]
-mod binary;
-
-trait Document: Root + Reflect {}
-
-impl<T: Root + Reflect> Document for T {}
+use crate::binary;
 
 struct Input<'i>(&'i [u8]);
 
@@ -164,18 +159,9 @@ impl<T: Reflect + 'static, const IN_ORDER: bool> binary::Codec<T> for Postcard<I
     }
 }
 
-fn load<T: Document>(json: &str) -> T {
-    rtype::json::from_str(json).unwrap()
-}
-
-fn main() {
-    rtype_bench::serve(|name| match name.strip_prefix("format/")?.split_once('/')? {
-        ("in-order", name) => {
-            binary::find!(Postcard<true>, name, twitter_full citm canada golang message)
-        }
-        ("any-order", name) => {
-            binary::find!(Postcard<false>, name, twitter_full citm canada golang message)
-        }
-        _ => None,
-    });
+pub fn find(order: &str, name: &str) -> Option<Case> {
+    match order {
+        "in-order" => binary::find!(Postcard<true>, name, twitter_full citm canada golang message),
+        _ => binary::find!(Postcard<false>, name, twitter_full citm canada golang message),
+    }
 }
