@@ -5,6 +5,7 @@ use core::fmt;
 use core::marker::PhantomData;
 
 use super::depth::DEFAULT_DEPTH;
+use super::write::Entries;
 use crate::depth::DEFAULT_STACK;
 use crate::{Error, Value};
 
@@ -56,7 +57,8 @@ pub(crate) trait Writing: Sized + 'static {
 /// # Ok::<(), rtype::Error>(())
 /// ```
 pub struct Encoder<F> {
-    pub(crate) is_pretty: bool,
+    /// The writer of indented JSON, if that is asked for.
+    pub(crate) pretty: Option<&'static Entries>,
     pub(crate) is_positional: bool,
     pub(crate) masks_secrets: bool,
     pub(crate) max_depth: usize,
@@ -75,7 +77,7 @@ impl<F> Clone for Encoder<F> {
 impl<F> fmt::Debug for Encoder<F> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Encoder")
-            .field("is_pretty", &self.is_pretty)
+            .field("is_pretty", &self.pretty.is_some())
             .field("is_positional", &self.is_positional)
             .field("masks_secrets", &self.masks_secrets)
             .field("max_depth", &self.max_depth)
@@ -101,7 +103,7 @@ impl<F: Writable> Encoder<F> {
     /// ```
     pub const fn new() -> Self {
         Self {
-            is_pretty: false,
+            pretty: None,
             is_positional: false,
             masks_secrets: false,
             max_depth: DEFAULT_DEPTH,

@@ -21,6 +21,8 @@ pub(crate) trait TextSyntax: Copy + Default + Send + Sync + 'static {
     const FALSE: Token;
     /// What stands in a string for a double quote, a backslash or a control character, by its code.
     const ESCAPES: &'static [Token; 128];
+    /// Whether each element and key has a line, indented by two spaces a level.
+    const IS_INDENTED: bool = false;
 
     /// A `static` in a generic function is shared by all its instances, so each format has its own.
     fn plans() -> &'static WritePlans<Self>;
@@ -30,6 +32,9 @@ pub(crate) trait TextSyntax: Copy + Default + Send + Sync + 'static {
 
     /// What a value holds that is text already.
     fn classify(text: &str) -> Fragment<'_>;
+
+    /// Takes the next bracket, separator, string or scalar from such text, without its padding.
+    fn token<'t>(rest: &mut &'t str) -> Option<&'t str>;
 }
 
 /// The kind of a value that is text already. It decides whether that can be a key, or flattened.
@@ -49,7 +54,9 @@ pub(crate) struct Ascii(u8);
 
 impl Ascii {
     pub(super) const QUOTE: Self = Self::new(b'"');
+    pub(super) const SPACE: Self = Self::new(b' ');
 
+    #[inline]
     pub(crate) const fn new(byte: u8) -> Self {
         assert!(byte.is_ascii());
         Self(byte)

@@ -66,6 +66,7 @@ impl Schema {
 }
 
 impl fmt::Display for Schema {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if !f.alternate() {
             return f.write_str(self.0.as_str());

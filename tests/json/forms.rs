@@ -108,6 +108,20 @@ fn pretty_output_is_serde_jsons() {
 }
 
 #[test]
+fn raw_and_untyped_json_are_indented_alike_at_any_depth() {
+    let mut text =
+        String::from(r#"{ "a\\" : [ ] , "b\"[,:" : { } , "c" : [ -1.5 , true , "é " ] }"#);
+    for level in 0..50 {
+        let theirs: serde_json::Value = serde_json::from_str(&text).unwrap();
+        let expected = serde_json::to_string_pretty(&[theirs]).unwrap();
+        let (raw, any) = (json::Raw::new(&text), json::from_str::<rtype::Any>(&text));
+        assert_eq!(json::to_string_pretty(&[raw.unwrap()]).unwrap(), expected);
+        assert_eq!(json::to_string_pretty(&[any.unwrap()]).unwrap(), expected);
+        text = if level % 3 == 0 { format!("{{\"k\":\n{text}}}") } else { format!("[{text},\t0]") };
+    }
+}
+
+#[test]
 fn files_as_people_save_them_give_the_clean_result() {
     for text in [
         "\u{feff}{\"x\":1,\"y\":2}",

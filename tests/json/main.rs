@@ -37,7 +37,9 @@ fn read<T: Reflect + Debug + PartialEq>(text: &str) -> Result<T, Error> {
 fn round_trip<T: Reflect + Debug + PartialEq>(value: T, text: &str) {
     assert_eq!(json::to_string(&value).unwrap(), text);
     assert_eq!(read::<T>(text).unwrap(), value);
-    assert_eq!(read::<T>(&json::to_string_pretty(&value).unwrap()).unwrap(), value);
+    let pretty = json::to_string_pretty(&value).unwrap();
+    assert_eq!(pretty, json::to_string_pretty(&json::Raw::new(text).unwrap()).unwrap());
+    assert_eq!(read::<T>(&pretty).unwrap(), value);
 }
 
 /// The kind, path and offset of the error that reading `text` gives.

@@ -34,6 +34,10 @@ struct Foreign(u8);
 fn writes_as_serde<T: Reflect + Serialize>(value: &T) -> String {
     let text = json::to_string(value).unwrap();
     assert_eq!(text, serde_json::to_string(value).unwrap());
+    assert_eq!(
+        json::to_string_pretty(value).unwrap(),
+        serde_json::to_string_pretty(value).unwrap()
+    );
     text
 }
 

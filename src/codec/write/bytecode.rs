@@ -2,6 +2,8 @@
 //!
 //! Structs, tuples and short arrays that lie inside a value are laid out in line, and all that is
 //! known in advance (brackets, commas, keys, tags) is joined into the texts between the values.
+//!
+//! A program serves at any indentation, so indented text has an instruction for each line.
 
 use alloc::boxed::Box;
 use alloc::string::String;
@@ -104,6 +106,7 @@ pub(in crate::codec) struct Instruction<E: TextSyntax> {
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub(in crate::codec) struct Head {
+    /// In indented text it ends with a [`Line`].
     text: [u8; 28],
     pub(in crate::codec) len: u8,
     /// The program's brackets that are open at the value.
@@ -111,6 +114,19 @@ pub(in crate::codec) struct Head {
     pub(in crate::codec) action: Action,
     /// For the payload of an option, or the elements of a `Vec`.
     pub(in crate::codec) then: Action,
+}
+
+/// The line that starts before a head's text: the ASCII that ends the line before, or else zero,
+/// and one more than the program's brackets that are open. No line starts if that is zero.
+type Line = [u8; 2];
+
+impl Head {
+    /// The two parts of its [`Line`], if it has one.
+    #[inline(always)]
+    pub(in crate::codec) fn line(&self) -> Option<(Ascii, u32)> {
+        let [.., lead, level] = self.text;
+        Some((Ascii::new(lead & 0x7F), u32::from(level).checked_sub(1)?))
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -302,6 +318,7 @@ struct Compiler<E: TextSyntax> {
     instructions: Vec<Instruction<E>>,
     trails: Vec<Box<[Crumb<E>]>>,
     /// What the next instruction starts with.
+    line: Line,
     text: String,
     trail: Vec<Crumb<E>>,
     levels: u8,
@@ -333,7 +350,11 @@ impl<E: TextSyntax> Compiler<E> {
         loop {
             let mut text = core::array::from_fn(|_| 0);
             let mut head = Head { text, len: 0, levels: self.levels, action, then: action };
-            let len = rest.len().min(text.len());
+            let mut len = rest.len().min(text.len());
+            if const { E::IS_INDENTED } {
+                let [room @ .., lead, level] = &mut text;
+                (len, [*lead, *level]) = (len.min(room.len()), core::mem::take(&mut self.line));
+            }
             text[..len].copy_from_slice(&rest[..len]);
             (head.text, head.len, rest) = (text, len as u8, &rest[len..]);
             if !rest.is_empty() {
@@ -345,6 +366,19 @@ impl<E: TextSyntax> Compiler<E> {
                 let last = self.instructions.len() - 1;
                 return &mut self.instructions[last];
             }
+        }
+    }
+
+    /// In indented text, starts a line. It is one for a closing if `is_last`.
+    #[inline]
+    fn line(&mut self, is_last: bool) {
+        if const { E::IS_INDENTED } {
+            let lead = self.text.bytes().last().filter(u8::is_ascii).unwrap_or(0);
+            self.text.truncate(self.text.len() - usize::from(lead != 0));
+            if !self.text.is_empty() || self.line != Line::default() {
+                self.emit(Action::Nothing, &WritePlan::of(Type::of::<()>()).own, 0);
+            }
+            self.line = [lead, self.levels + u8::from(!is_last)];
         }
     }
 
@@ -449,9 +483,14 @@ impl<E: TextSyntax> Compiler<E> {
     ) {
         self.nested(E::CLOSE_ARRAY, |this| {
             this.text.push(E::OPEN_ARRAY.char());
-            for (position, (crumb, link, offset)) in elements.enumerate() {
-                this.text.extend((position > 0).then_some(E::COMMA.char()));
+            let mut is_first = true;
+            for (crumb, link, offset) in elements {
+                this.text.extend((!core::mem::take(&mut is_first)).then_some(E::COMMA.char()));
+                this.line(false);
                 this.within(Some(crumb), |this| this.value(link, offset));
+            }
+            if !is_first {
+                this.line(true);
             }
         });
     }
@@ -494,7 +533,7 @@ impl<E: TextSyntax> Compiler<E> {
             match (after, steps.first()) {
                 (After::Nothing, _) => this.text.push(E::OPEN_OBJECT.char()),
                 (After::Unknown, Some(any)) => _ = this.emit(Action::Close, &any.link, 0),
-                _ => {}
+                _ => this.line(true),
             }
         });
     }
@@ -521,8 +560,12 @@ impl<E: TextSyntax> Compiler<E> {
 
     /// A key without the separator before it.
     fn name(&mut self, key: &str) {
+        self.line(false);
         self.text.push_str(&quoted::<E>(key));
         self.text.push(E::COLON.char());
+        if const { E::IS_INDENTED } {
+            self.text.push(' ');
+        }
     }
 
     fn members(
@@ -643,6 +686,7 @@ impl<E: TextSyntax> Compiler<E> {
                 let mut after = this.tags(tag);
                 this.key(key, &mut after, None);
                 this.within(Some(Crumb::Key(key)), |this| this.body(&case.body, steps, offsets))
+                    .map(|()| this.line(true))
             })?,
             (Placement::Omitted, _) => self.object(tag, &case.body, &[], offsets),
             _ if case.body.arrangement == Arrangement::Keyed => {

@@ -8,5 +8,5 @@ pub(crate) mod plan;
 mod serde_json;
 mod text;
 
-pub(crate) use super::fast::write::{Settings, Sink, append, quoted, to_string, to_string_by};
+pub(crate) use super::fast::write::{Entries, Settings, append, quoted, to_string, to_string_by};
 pub(crate) use bytecode::WritePlans;

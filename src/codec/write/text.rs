@@ -61,6 +61,43 @@ impl<E: TextSyntax> Writer<'_, E> {
     #[inline]
     fn separate(&mut self) {
         self.out.byte(mem::replace(&mut self.separator, E::COMMA));
+        self.out.line(self.level);
+    }
+
+    #[inline]
+    fn colon(&mut self) {
+        self.out.byte(E::COLON);
+        if const { E::IS_INDENTED } {
+            self.out.byte(Ascii::SPACE);
+        }
+    }
+
+    /// Writes a value, or entries, that are text already.
+    #[inline]
+    fn fragment(&mut self, text: &str) {
+        if const { E::IS_INDENTED } { self.indent(text) } else { self.out.text(text) }
+    }
+
+    /// Writes the tokens of `rest`, and lays them out as all others are.
+    fn indent(&mut self, mut rest: &str) {
+        while let Some(token) = E::token(&mut rest) {
+            let mark = token.bytes().next().filter(u8::is_ascii).map(Ascii::new);
+            let is = |known| mark == Some(known);
+            if is(E::CLOSE_ARRAY) || is(E::CLOSE_OBJECT) {
+                self.close(if is(E::CLOSE_ARRAY) { Bracket::Array } else { Bracket::Object });
+                continue;
+            }
+            if self.separator != E::COMMA || is(E::COMMA) {
+                self.separate();
+            }
+            match token {
+                _ if is(E::COMMA) => {}
+                _ if is(E::COLON) => self.colon(),
+                _ if is(E::OPEN_ARRAY) => self.open(Opening::List(None)),
+                _ if is(E::OPEN_OBJECT) => self.open(Opening::Map(None)),
+                _ => self.out.text(token),
+            }
+        }
     }
 
     fn in_quotes(&mut self, scalar: Leaf<'_>) -> Outcome {
@@ -90,7 +127,7 @@ impl<E: TextSyntax> Push for Writer<'_, E> {
                 self.out.byte(Ascii::QUOTE);
                 shown.map_err(|_| display_failed())?;
             }
-            Leaf::Json(json) => self.out.text(json),
+            Leaf::Json(json) => self.fragment(json),
         }
         Ok(())
     }
@@ -105,9 +142,7 @@ impl<E: TextSyntax> Push for Writer<'_, E> {
     }
 
     fn verbatim(&mut self, json: &str) -> Outcome {
-        self.fence.into_iter().for_each(|fence| self.out.byte(fence));
         self.out.text(json);
-        self.fence.into_iter().for_each(|fence| self.out.byte(fence));
         Ok(())
     }
 
@@ -115,12 +150,16 @@ impl<E: TextSyntax> Push for Writer<'_, E> {
     fn open(&mut self, opening: Opening) {
         self.separator =
             if opening.bracket() == Bracket::Array { E::OPEN_ARRAY } else { E::OPEN_OBJECT };
+        self.level = self.level.wrapping_add(E::IS_INDENTED.into());
     }
 
     #[inline]
     fn close(&mut self, bracket: Bracket) {
-        if self.separator != E::COMMA {
-            self.separate();
+        // Serde code can write brackets that do not match.
+        self.level = self.level.saturating_sub(E::IS_INDENTED.into());
+        match self.separator == E::COMMA {
+            true => self.out.line(self.level),
+            false => self.out.byte(mem::replace(&mut self.separator, E::COMMA)),
         }
         self.out.byte(if bracket == Bracket::Array { E::CLOSE_ARRAY } else { E::CLOSE_OBJECT });
     }
@@ -140,7 +179,7 @@ impl<E: TextSyntax> Push for Writer<'_, E> {
         };
         self.separate();
         if is_string { self.value(leaf) } else { self.in_quotes(leaf) }?;
-        self.out.byte(E::COLON);
+        self.colon();
         Ok(())
     }
 
@@ -148,7 +187,7 @@ impl<E: TextSyntax> Push for Writer<'_, E> {
     fn field(&mut self, key: &str) {
         self.separate();
         self.out.string(key);
-        self.out.byte(E::COLON);
+        self.colon();
     }
 
     fn entries(&mut self, json: &str) -> Outcome {
@@ -156,7 +195,7 @@ impl<E: TextSyntax> Push for Writer<'_, E> {
             Fragment::Null | Fragment::Object(None) => {}
             Fragment::Object(Some(entries)) => {
                 self.separate();
-                self.out.text(entries);
+                self.fragment(entries);
             }
             _ => return Err(Position::Flattened.refusal(&"value")),
         }

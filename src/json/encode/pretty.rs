@@ -1,83 +1,42 @@
-//! Indenting, as a pass over compact JSON. It keeps the interpreter to one form of output.
+//! Indented JSON as a format of the writer.
 
-use alloc::vec::Vec;
+use super::Tokens;
+use crate::Error;
+use crate::codec::text_syntax::{Ascii, Fragment, TextSyntax, Token};
+use crate::codec::write::WritePlans;
 
-use crate::json::block;
+#[derive(Clone, Copy, Default)]
+pub(super) struct Indented;
 
-/// It stands on both sides of a `RawValue`, which keeps its layout. JSON never has this byte.
-pub(super) const FENCE: u8 = 0;
+impl TextSyntax for Indented {
+    const OPEN_ARRAY: Ascii = Tokens::OPEN_ARRAY;
+    const CLOSE_ARRAY: Ascii = Tokens::CLOSE_ARRAY;
+    const OPEN_OBJECT: Ascii = Tokens::OPEN_OBJECT;
+    const CLOSE_OBJECT: Ascii = Tokens::CLOSE_OBJECT;
+    const COMMA: Ascii = Tokens::COMMA;
+    const COLON: Ascii = Tokens::COLON;
+    const NULL: Token = Tokens::NULL;
+    const TRUE: Token = Tokens::TRUE;
+    const FALSE: Token = Tokens::FALSE;
+    const ESCAPES: &'static [Token; 128] = Tokens::ESCAPES;
+    const IS_INDENTED: bool = true;
 
-/// Indents by two spaces a level. The text can come in pieces that are cut anywhere.
-#[derive(Default)]
-pub(super) struct Indenter {
-    depth: usize,
-    state: State,
-}
-
-#[derive(Clone, Copy, Default, PartialEq)]
-enum State {
-    #[default]
-    Between,
-    /// After an opening bracket, whose line break waits until it is known not to be empty.
-    Opened,
-    InString,
-    InEscape,
-    Fenced,
-}
-
-impl Indenter {
-    pub(super) fn indent(&mut self, compact: &[u8], out: &mut Vec<u8>) {
-        let mut at = 0;
-        while let Some(&byte) = compact.get(at) {
-            let mut end = at + 1;
-            match (self.state, byte) {
-                (State::Fenced, FENCE) => {
-                    (self.state, at) = (State::Between, end);
-                    continue;
-                }
-                (State::Fenced, _) => {}
-                (State::InEscape, _) => self.state = State::InString,
-                (State::InString, b'\\') => self.state = State::InEscape,
-                (State::InString, b'"') => self.state = State::Between,
-                (State::InString, _) => {
-                    end = block::run_end(compact, end, block::plain_prefix, block::is_plain)
-                }
-                _ => {
-                    self.structure(byte, out);
-                    at = end;
-                    continue;
-                }
-            }
-            out.extend_from_slice(&compact[at..end]);
-            at = end;
-        }
+    #[inline]
+    fn plans() -> &'static WritePlans<Self> {
+        static PLANS: WritePlans<Indented> = WritePlans::new();
+        &PLANS
     }
 
-    fn structure(&mut self, byte: u8, out: &mut Vec<u8>) {
-        // Raw values bring whitespace of their own.
-        if block::is_space(byte) {
-            return;
-        }
-        let closes = matches!(byte, b']' | b'}');
-        // Serde code can write brackets that do not match.
-        self.depth = self.depth.saturating_sub(closes.into());
-        if closes != (self.state == State::Opened) {
-            self.break_line(out);
-        }
-        out.extend((byte != FENCE).then_some(byte));
-        self.state = State::Between;
-        match byte {
-            FENCE => self.state = State::Fenced,
-            b'[' | b'{' => (self.depth, self.state) = (self.depth + 1, State::Opened),
-            b'"' => self.state = State::InString,
-            b':' => out.push(b' '),
-            b',' => self.break_line(out),
-            _ => {}
-        }
+    fn not_finite() -> Error {
+        Tokens::not_finite()
     }
 
-    fn break_line(&self, out: &mut Vec<u8>) {
-        out.push(b'\n');
-        out.resize(out.len() + 2 * self.depth, b' ');
+    fn classify(text: &str) -> Fragment<'_> {
+        Tokens::classify(text)
+    }
+
+    #[inline]
+    fn token<'t>(rest: &mut &'t str) -> Option<&'t str> {
+        Tokens::token(rest)
     }
 }

@@ -50,6 +50,29 @@ impl TextSyntax for Tokens {
             _ => Fragment::Other,
         }
     }
+
+    #[inline]
+    fn token<'t>(rest: &mut &'t str) -> Option<&'t str> {
+        let text = rest.trim_ascii_start();
+        let is_mark = |byte: &u8| b"[]{},:".contains(byte);
+        let (first, mut later) = text.as_bytes().split_first().map(|it| (it.0, it.1.iter()))?;
+        let len = match first {
+            b'"' => {
+                let mut is_escaped = false;
+                let is_end = |&byte: &u8| {
+                    let was_escaped = is_escaped;
+                    is_escaped = !was_escaped && byte == b'\\';
+                    !was_escaped && byte == b'"'
+                };
+                later.position(is_end).map(|at| at + 2)
+            }
+            _ if is_mark(first) => Some(1),
+            _ => later.position(|it| is_mark(it) || it.is_ascii_whitespace()).map(|at| at + 1),
+        };
+        let (token, after) = text.split_at(len.unwrap_or(text.len()));
+        *rest = after;
+        Some(token)
+    }
 }
 
 const fn escape_of(byte: u8) -> Token {

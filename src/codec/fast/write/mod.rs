@@ -25,8 +25,8 @@ use crate::value::flags::Tag;
 use crate::value::place::Place;
 use crate::wire::SerdeHook;
 use crate::{Error, Segment, Type, Value};
-use output::{Cursor, Output, SpillBuffer};
-pub(crate) use output::{Sink, quoted};
+pub(crate) use output::quoted;
+use output::{Cursor, Output, Sink, SpillBuffer};
 
 pub(in crate::codec) type Outcome<T = ()> = Result<T, Error>;
 
@@ -35,7 +35,10 @@ pub(in crate::codec) struct Writer<'o, E> {
     pub(in crate::codec) stack: StackLimit,
     /// What the general path writes before the next part: a bracket that is still due, or a comma.
     pub(in crate::codec) separator: Ascii,
-    pub(in crate::codec) fence: Option<Ascii>,
+    /// How many brackets are open where the general path writes. Only indented text counts them.
+    pub(in crate::codec) level: u32,
+    /// The levels of the depth at the root.
+    most_levels: u32,
     /// Then all goes by the general path, which knows where secrets are.
     pub(in crate::codec) masks_secrets: bool,
 }
@@ -46,9 +49,21 @@ pub(crate) struct Settings {
     pub(crate) depth: usize,
     /// In bytes.
     pub(crate) stack: usize,
-    /// What to put on both sides of text that a later pass must leave as it is.
-    pub(crate) fence: Option<Ascii>,
     pub(crate) masks_secrets: bool,
+}
+
+/// The ways into the writer of one syntax. A program links that writer only if it makes these.
+#[derive(Clone, Copy)]
+pub(crate) struct Entries {
+    pub(crate) append:
+        for<'o> fn(&'o mut Vec<u8>, Option<Sink<'o>>, Value<'_>, Settings) -> Outcome,
+    pub(crate) to_string: fn(Value<'_>, Settings) -> Outcome<String>,
+}
+
+impl Entries {
+    pub(crate) const fn of<E: TextSyntax>() -> Self {
+        Self { append: append::<E>, to_string: to_string::<E> }
+    }
 }
 
 /// Adds the text of `value` to `buffer`. A `sink` takes what is there whenever the buffer is full.
@@ -75,10 +90,16 @@ fn writing<'o, E: TextSyntax>(
     let mut spill = SpillBuffer::uninit();
     let out = Output::<E>::new(buffer, &mut spill, sink.map(|sink| sink as Sink<'_>));
     let stack = StackScope::of(settings.stack, 0);
-    let Settings { fence, masks_secrets, .. } = settings;
-    let mut writer =
-        Writer { out, stack: stack.limit(), separator: E::COMMA, fence, masks_secrets };
-    write(&mut writer, Depth::new(settings.depth)).map(|()| writer.out.finish())
+    let depth = Depth::new(settings.depth);
+    let mut writer = Writer {
+        out,
+        stack: stack.limit(),
+        separator: E::COMMA,
+        level: 0,
+        most_levels: if E::IS_INDENTED { depth.levels() } else { 0 },
+        masks_secrets: settings.masks_secrets,
+    };
+    write(&mut writer, depth).map(|()| writer.out.finish())
 }
 
 #[inline]
@@ -154,9 +175,47 @@ impl<E: TextSyntax> Writer<'_, E> {
         unsafe {
             let cursor =
                 self.run(program, value.0.address().data, None, self.out.cursor(), depth)?;
-            self.out.set_cursor(cursor);
+            self.resume(cursor, depth);
         }
         Ok(())
+    }
+
+    /// Has the general path go on from `cursor`, where `depth` is left.
+    ///
+    /// # Safety
+    ///
+    /// `cursor` must be current.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    unsafe fn resume(&mut self, cursor: Cursor, depth: Depth) {
+        if const { E::IS_INDENTED } {
+            self.level = self.most_levels - depth.levels();
+        }
+        // SAFETY: the caller's obligation.
+        unsafe { self.out.set_cursor(cursor) };
+    }
+
+    /// In indented text, starts the line of a part that has `depth` left, and gives room.
+    ///
+    /// # Safety
+    ///
+    /// `cursor` must be current.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    unsafe fn line(&mut self, cursor: Cursor, depth: Depth) -> Cursor {
+        // SAFETY: the caller's obligation.
+        unsafe { self.out.line_at(cursor, self.most_levels.wrapping_sub(depth.levels())) }
+    }
+
+    /// The same for the closing that follows such parts.
+    ///
+    /// # Safety
+    ///
+    /// `cursor` must be current.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    unsafe fn last_line(&mut self, cursor: Cursor, depth: Depth) -> Cursor {
+        // SAFETY: the caller's obligation.
+        unsafe {
+            self.out.line_at(cursor, self.most_levels.wrapping_sub(depth.levels()).wrapping_sub(1))
+        }
     }
 
     #[inline(never)]
@@ -188,9 +247,18 @@ impl<E: TextSyntax> Writer<'_, E> {
             // SAFETY: `next` stays among the instructions, by "ended".
             let instruction = unsafe { &*next };
             let Instruction { head, link, operand, .. } = instruction;
-            // SAFETY: the cursor is current. The slack holds a head and then a cursor's room, so
-            // every action below starts with that room.
-            cursor = unsafe { self.out.ready(cursor).prefix_of(head, head.len.into()) };
+            // SAFETY: the cursor is current, and a line ends with the slack too. That holds a head
+            // and then a cursor's room, so every action below starts with that room.
+            unsafe {
+                cursor = self.out.ready(cursor);
+                if const { E::IS_INDENTED }
+                    && let Some((lead, level)) = head.line()
+                {
+                    cursor =
+                        self.line(cursor.byte_if(lead.byte() != 0, lead), depth.without(level));
+                }
+                cursor = cursor.prefix_of(head, head.len.into());
+            }
             let (mut action, mut src) = (head.action, base.wrapping_add(instruction.offset));
             next = next.wrapping_add(1);
             let inside = || depth.without(head.levels.into());
@@ -319,6 +387,10 @@ impl<E: TextSyntax> Writer<'_, E> {
                         // SAFETY: the room holds a byte.
                         Ok(unsafe { cursor.byte(mem::replace(&mut separator, E::COMMA)) })
                     }
+                    // SAFETY: the cursor is current.
+                    Action::Close if E::IS_INDENTED && separator == E::COMMA => unsafe {
+                        Ok(self.last_line(cursor, inside()))
+                    },
                     Action::Close => {
                         let is_due = mem::replace(&mut separator, E::COMMA) != E::COMMA;
                         // SAFETY: the room holds a byte.
@@ -329,7 +401,7 @@ impl<E: TextSyntax> Writer<'_, E> {
                     Action::End => {
                         (next, base, left) = (first, base.wrapping_add(program.size), left - 1);
                         // SAFETY: the room holds a byte.
-                        Ok(unsafe { cursor.byte(E::COMMA) })
+                        Ok(unsafe { self.line(cursor.byte(E::COMMA), depth) })
                     }
                 };
             };
@@ -387,18 +459,24 @@ impl<E: TextSyntax> Writer<'_, E> {
         unsafe {
             let cursor = cursor.byte(E::OPEN_ARRAY);
             let cursor = match vec.head.then {
-                Action::String => self.each(data, len, cursor, |out, cursor, text: &String| {
-                    Some(out.string_at(cursor, text))
-                }),
-                Action::U32 => self.each(data, len, cursor, |_, cursor, &it: &u32| {
+                Action::String => {
+                    self.each(data, len, cursor, depth, |out, cursor, text: &String| {
+                        Some(out.string_at(cursor, text))
+                    })
+                }
+                Action::U32 => self.each(data, len, cursor, depth, |_, cursor, &it: &u32| {
                     Some(cursor.unsigned(it.into()))
                 }),
                 Action::U64 => {
-                    self.each(data, len, cursor, |_, cursor, &it| Some(cursor.unsigned(it)))
+                    self.each(data, len, cursor, depth, |_, cursor, &it| Some(cursor.unsigned(it)))
                 }
-                Action::F64 => self.each(data, len, cursor, |_, cursor, &it| cursor.f64(it)),
-                _ => self.run(vec.link.program(), data, Some(len), cursor, depth),
+                Action::F64 => self.each(data, len, cursor, depth, |_, cursor, &it| cursor.f64(it)),
+                _ => {
+                    let cursor = self.line(cursor, depth);
+                    self.run(vec.link.program(), data, Some(len), cursor, depth)
+                }
             }?;
+            let cursor = self.last_line(cursor, depth);
             Ok(self.out.ready(cursor).byte(E::CLOSE_ARRAY))
         }
     }
@@ -415,13 +493,17 @@ impl<E: TextSyntax> Writer<'_, E> {
         data: *const u8,
         len: NonZero<usize>,
         mut cursor: Cursor,
+        depth: Depth,
         write: impl Fn(&mut Output<'_, E>, Cursor, &T) -> Option<Cursor>,
     ) -> Outcome<Cursor> {
         // SAFETY: the caller vouches for `len` values of `T` at `data`.
         let elements = unsafe { core::slice::from_raw_parts(data.cast(), len.get()) };
         for (index, element) in elements.iter().enumerate() {
             // SAFETY: the slack holds a comma, and then a cursor's room.
-            cursor = unsafe { self.out.ready(cursor).byte_if(index > 0, E::COMMA) };
+            unsafe {
+                cursor = self.out.ready(cursor).byte_if(index > 0, E::COMMA);
+                cursor = self.line(cursor, depth);
+            }
             cursor = write(&mut self.out, cursor, element)
                 .ok_or_else(|| E::not_finite().within(Segment::Index(index)))?;
         }
@@ -447,7 +529,9 @@ impl<E: TextSyntax> Writer<'_, E> {
         unsafe {
             let (mut cursor, depth) = (cursor.byte(E::OPEN_ARRAY), depth.nested()?);
             if let len @ Some(_) = NonZero::new(len) {
+                cursor = self.line(cursor, depth);
                 cursor = self.run(link.plan().inner.program(), src, len, cursor, depth)?;
+                cursor = self.last_line(cursor, depth);
             }
             Ok(self.out.ready(cursor).byte(E::CLOSE_ARRAY))
         }
@@ -539,7 +623,9 @@ impl<E: TextSyntax> Writer<'_, E> {
             // SAFETY: `src` shares the link's type throughout this call, and the cursor is current.
             None => unsafe {
                 let value = value_at(src, link.ty);
-                self.safely(cursor, |this| this.form(plan, value, Position::Flattened, depth))
+                self.safely(cursor, depth, |this| {
+                    this.form(plan, value, Position::Flattened, depth)
+                })
             },
         };
         *separator = mem::replace(&mut self.separator, E::COMMA);
@@ -571,6 +657,9 @@ impl<E: TextSyntax> Writer<'_, E> {
                 cursor = (self.run(plan.inner.program(), value.as_ptr(), None, cursor, depth))
                     .map_err(|error| error.within(name()))?;
             }
+            if separator == E::COMMA {
+                cursor = self.last_line(cursor, depth);
+            }
             Ok(self
                 .out
                 .ready(cursor)
@@ -596,21 +685,23 @@ impl<E: TextSyntax> Writer<'_, E> {
         // SAFETY: the op names the type at `src`. The slack holds a separator and then a cursor's
         // room, and that two quotes, a sign and the 24 bytes that digits need.
         unsafe {
-            let quote = || cursor.byte(separator).byte(Ascii::QUOTE);
+            if !matches!(link.op, Op::String | Op::U32 | Op::U64 | Op::I32 | Op::I64) {
+                let key = value_at(src, link.ty);
+                self.separator = separator;
+                return self.safely(cursor, depth, |this| {
+                    this.form(link.plan(), key, Position::Key, depth)
+                });
+            }
+            let cursor = self.line(cursor.byte(separator), depth);
+            let quote = || cursor.byte(Ascii::QUOTE);
             let end = match link.op {
-                Op::String => self.out.string_at(cursor.byte(separator), &*src.cast::<String>()),
                 Op::U32 => quote().unsigned(src.cast::<u32>().read().into()).byte(Ascii::QUOTE),
                 Op::U64 => quote().unsigned(src.cast::<u64>().read()).byte(Ascii::QUOTE),
                 Op::I32 => quote().signed(src.cast::<i32>().read().into()).byte(Ascii::QUOTE),
                 Op::I64 => quote().signed(src.cast::<i64>().read()).byte(Ascii::QUOTE),
-                _ => {
-                    let key = value_at(src, link.ty);
-                    self.separator = separator;
-                    return self
-                        .safely(cursor, |this| this.form(link.plan(), key, Position::Key, depth));
-                }
+                _ => self.out.string_at(cursor, &*src.cast::<String>()),
             };
-            Ok(self.out.ready(end).byte(E::COLON))
+            Ok(self.out.ready(end).byte(E::COLON).byte_if(E::IS_INDENTED, Ascii::SPACE))
         }
     }
 
@@ -627,7 +718,7 @@ impl<E: TextSyntax> Writer<'_, E> {
     ) -> Outcome<Cursor> {
         // SAFETY: `src` shares the link's type throughout this call, and the cursor is current.
         let value = unsafe {
-            self.out.set_cursor(cursor);
+            self.resume(cursor, depth);
             value_at(src, link.ty)
         };
         match self.usual_leaf(&link.plan().model.form, value, depth) {
@@ -653,7 +744,7 @@ impl<E: TextSyntax> Writer<'_, E> {
         unsafe {
             let value = value_at(src, step.link.ty);
             self.separator = *separator;
-            let written = self.safely(cursor, |this| this.member(step, value, depth));
+            let written = self.safely(cursor, depth, |this| this.member(step, value, depth));
             *separator = mem::replace(&mut self.separator, E::COMMA);
             written
         }
@@ -668,10 +759,11 @@ impl<E: TextSyntax> Writer<'_, E> {
     unsafe fn safely(
         &mut self,
         cursor: Cursor,
+        depth: Depth,
         write: impl FnOnce(&mut Self) -> Outcome,
     ) -> Outcome<Cursor> {
         // SAFETY: the caller's obligation.
-        unsafe { self.out.set_cursor(cursor) };
+        unsafe { self.resume(cursor, depth) };
         write(self).map(|()| self.out.cursor())
     }
 }

@@ -119,6 +119,36 @@ impl<'o, E: TextSyntax> Output<'o, E> {
         self.cursor
     }
 
+    /// Starts a line inside `level` brackets, if the text is indented. The cursor then has [`SLACK`].
+    ///
+    /// # Safety
+    ///
+    /// `cursor` must be current.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) unsafe fn line_at(&mut self, mut cursor: Cursor, level: u32) -> Cursor {
+        const SPACES: [u8; 32] = [b' '; 32];
+        const BREAK: [u8; 32] = *b"\n                               ";
+        if const { !E::IS_INDENTED } {
+            return cursor;
+        }
+        let mut width = 1 + 2 * u64::from(level);
+        // SAFETY: each write follows a `ready`, and the cursor passes only what that has written.
+        unsafe {
+            cursor = self.ready(cursor).prefix(BREAK, 0);
+            while width > SPACES.len() as u64 {
+                cursor = self.ready(cursor.after(SPACES.len())).prefix(SPACES, 0);
+                width -= SPACES.len() as u64;
+            }
+            self.ready(cursor.after(width as usize))
+        }
+    }
+
+    #[inline]
+    pub(in crate::codec) fn line(&mut self, level: u32) {
+        // SAFETY: the output's own cursor is current.
+        self.cursor = unsafe { self.line_at(self.cursor, level) };
+    }
+
     /// Writes `text` as a string.
     ///
     /// # Safety
