@@ -97,7 +97,7 @@ pub(crate) fn require_stack() -> Result<(), Error> {
 
 #[cold]
 fn out_of_stack() -> Error {
-    error!(TooDeep, "the value is nested too deep for the stack, or contains itself")
+    error!(TooDeep, "the value is nested too deep").advising(" for the stack, or contains itself")
 }
 
 const OUTSIDE: Span = Span { top: 0, limit: StackLimit(0), is_spent: false };

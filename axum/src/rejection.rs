@@ -133,15 +133,10 @@ impl Blame {
 }
 
 fn fault(error: &Error) -> Fault {
+    let message = error.message_without_advice();
     let detail = match (error.kind(), error.position()) {
-        // Its own message tells how to raise the limit.
-        (ErrorKind::TooDeep, _) => "the value is nested too deep".into(),
-        (ErrorKind::Syntax, Some(position)) => {
-            // A client cannot set the decoder's options.
-            let message = error.message().trim_end_matches(", or set `allow_comments`");
-            format!("{message} ({position})")
-        }
-        _ => error.message().into(),
+        (ErrorKind::Syntax, Some(position)) => format!("{message} ({position})"),
+        _ => message.into(),
     };
     Fault::new(error.path(), detail)
 }

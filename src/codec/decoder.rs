@@ -320,6 +320,7 @@ impl<'r, F: Readable> Decoder<'r, F> {
     #[cold]
     pub(crate) fn too_large(&self) -> Error {
         let max = self.max_size;
-        error!(TooLarge, "the input has more than {max} bytes; raise `max_size` if that is meant")
+        error!(TooLarge, "the input has more than {max} bytes")
+            .advising("; raise `max_size` if that is meant")
     }
 }

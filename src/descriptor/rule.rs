@@ -97,9 +97,16 @@ impl Number {
         if matches!(kind, Kind::F32) { float as f32 as f64 } else { float }
     }
 
-    /// The order of two integers, of either sign. It gives nothing for a float.
+    /// The order of two integers of either sign, or of two floats. NaN has none, and nor has a
+    /// float beside an integer.
+    ///
+    /// ```
+    /// use rtype::Number;
+    ///
+    /// assert!(Number::Signed(-1).compare(Number::Unsigned(u128::MAX)).unwrap().is_lt());
+    /// ```
     #[inline]
-    pub(crate) const fn compare(self, other: Self) -> Option<Ordering> {
+    pub const fn compare(self, other: Self) -> Option<Ordering> {
         let (is_less, is_greater) = match (self, other) {
             (Self::Signed(a), Self::Signed(b)) => (a < b, a > b),
             (Self::Unsigned(a), Self::Unsigned(b)) => (a < b, a > b),
@@ -109,6 +116,7 @@ impl Number {
             (Self::Unsigned(a), Self::Signed(b)) => {
                 (b > 0 && a < b as u128, b < 0 || a > b as u128)
             }
+            (Self::Float(a), Self::Float(b)) if !a.is_nan() && !b.is_nan() => (a < b, a > b),
             _ => return None,
         };
         Some(match (is_less, is_greater) {

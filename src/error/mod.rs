@@ -36,6 +36,8 @@ struct Details {
     kind: ErrorKind,
     path: Path,
     message: String,
+    /// How many bytes at the end of the message are advice for a programmer.
+    advice_len: usize,
     position: Option<Position>,
     /// Whether the input may hold a secret, so that an excerpt of it must hide every value.
     #[cfg_attr(not(feature = "json"), allow(dead_code))]
@@ -185,6 +187,7 @@ impl Error {
             kind,
             path: Path::new(),
             message: message.to_string(),
+            advice_len: 0,
             position: None,
             masks_input: false,
             ends_early: false,
@@ -261,6 +264,20 @@ impl Error {
         &self.0.message
     }
 
+    /// The message for whoever sent the input. It has no advice that only a programmer can follow.
+    ///
+    /// ```
+    /// # #[cfg(feature = "json")] {
+    /// let error = rtype::json::from_str::<Vec<u8>>("[1,]").unwrap_err();
+    /// assert!(error.message().ends_with("remove it, or set `allow_comments`"));
+    /// assert!(error.message_without_advice().ends_with("remove it"));
+    /// # }
+    /// ```
+    pub fn message_without_advice(&self) -> &str {
+        let Details { message, advice_len, .. } = &*self.0;
+        &message[..message.len() - advice_len]
+    }
+
     /// Where in the input it went wrong, if there was an input.
     ///
     /// ```
@@ -298,6 +315,15 @@ impl Error {
 
     pub(crate) fn set_message(&mut self, message: impl fmt::Display) {
         self.0.message = message.to_string();
+        self.0.advice_len = 0;
+    }
+
+    /// Ends the message with `advice` for a programmer, which starts with its own punctuation.
+    #[cold]
+    pub(crate) fn advising(mut self, advice: &str) -> Self {
+        self.0.message.push_str(advice);
+        self.0.advice_len += advice.len();
+        self
     }
 
     /// Drops the message, which may quote a secret.

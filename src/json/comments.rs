@@ -10,6 +10,8 @@ use super::{Decoder, block, report};
 use crate::error::error;
 use crate::{Error, ErrorKind};
 
+pub(super) const ADVICE: &str = ", or set `allow_comments`";
+
 impl Decoder<'_> {
     /// Whether to take `//` and `/* */` comments, and a comma after the last element or entry.
     ///
@@ -63,8 +65,7 @@ pub(super) fn as_unclosed(mut error: Error) -> Error {
 
 /// The error for a comma at `at` that only a closing bracket follows.
 pub(super) fn trailing_comma(at: usize) -> Error {
-    error!(Syntax, "JSON does not allow a trailing comma; remove it, or set `allow_comments`")
-        .located(at)
+    error!(Syntax, "JSON does not allow a trailing comma; remove it").advising(ADVICE).located(at)
 }
 
 /// What a text is in the middle of.

@@ -13,6 +13,7 @@ use super::equal::entries;
 use super::guard_cache::GuardCache;
 use crate::error::error;
 use crate::types::field::Selector;
+use crate::value::builder::wraps;
 use crate::{Any, Error, Field, Kind, Path, Segment, Type, Value};
 
 /// A part of a value, and the way to it.
@@ -29,10 +30,8 @@ pub(super) fn is_wrapper(value: Value<'_>) -> bool {
 }
 
 /// Whether `wanted` is what `outer` holds, within any options, pointers and cells.
-fn wraps(outer: Type, wanted: Type) -> bool {
-    let held = |ty: &Type| {
-        ty.held().filter(|_| matches!(ty.kind(), Kind::Option | Kind::Pointer | Kind::Cell))
-    };
+fn holds(outer: Type, wanted: Type) -> bool {
+    let held = |ty: &Type| ty.held().filter(|_| wraps(*ty));
     core::iter::successors(Some(outer), held).any(|ty| wanted.same_values(ty))
 }
 
@@ -85,7 +84,7 @@ impl<'h, 'outer> Located<'h, 'outer> {
         while !wanted.is_some_and(|ty| ty.same_values(self.value.ty())) {
             let kind = self.value.kind();
             let stops = !is_wrapper(self.value)
-                || kind == Kind::Option && !wanted.is_some_and(|ty| wraps(self.value.ty(), ty));
+                || kind == Kind::Option && !wanted.is_some_and(|ty| holds(self.value.ty(), ty));
             if stops || !self.enter()? {
                 self.value = content.0;
                 self.steps.truncate(content.1);

@@ -23,7 +23,6 @@ pub(crate) struct Reach {
     pub(crate) has_cell: bool,
     /// The types of the locks among the cells.
     pub(crate) locks: Vec<TypeKey>,
-    pub(crate) has_validator: bool,
     /// Whether a field with `#[reflect(skip)]` can hold some state.
     pub(crate) has_skipped: bool,
     /// Whether a skipped field or an opaque part owns something, which may be a way to any lock.
@@ -59,7 +58,6 @@ impl Reach {
             has_enum: has(Kind::Enum),
             has_cell: has(Kind::Cell),
             locks: all.iter().filter(is_lock).map(|&ty| ty.into()).collect(),
-            has_validator: attrs().any(Attr::is_check),
             has_skipped,
             may_hide_lock: hidden.iter().any(|it| it.needs_drop()),
             has_writer: attrs().any(is_writer),

@@ -45,8 +45,7 @@ struct Check {
 }
 
 fn may_have_rules(value: Value<'_>) -> bool {
-    let reach = Reach::of(value.ty());
-    reach.has_validator || reach.has_interface
+    value.ty().reaches_check() || Reach::of(value.ty()).has_interface
 }
 
 impl Check {
@@ -113,7 +112,11 @@ impl Check {
                 return Walk::Skip;
             }
             let (start, is_lock) = (self.later.len(), part.0.lock_id().is_some());
-            let checked = if is_lock { self.content(part, depth) } else { self.own(part) };
+            let checked = match part.unconverted() {
+                Some(real) => deeper(depth).and_then(|depth| self.all(real, depth)),
+                None if is_lock => self.content(part, depth),
+                None => self.own(part),
+            };
             verdict = self.within(start, checked, || path.segments().cloned());
             match verdict {
                 Err(_) => Walk::Stop,
@@ -203,5 +206,12 @@ impl Value<'_> {
             check.all(self, 0)?;
             check.finish()
         })
+    }
+
+    /// Checks a value that nothing has checked part by part: what a default, a conversion, a parser
+    /// or serde code has made.
+    #[inline]
+    pub(crate) fn check_made(self) -> Result<(), Error> {
+        if self.ty().reaches_check() { self.validate() } else { Ok(()) }
     }
 }

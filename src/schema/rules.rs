@@ -59,7 +59,9 @@ impl Limits {
 
     /// Whether the ends of the range are in order.
     fn is_possible(&self) -> bool {
-        self.lower.zip(self.upper).is_none_or(|(a, b)| compare(a.number, b.number).is_le())
+        self.lower
+            .zip(self.upper)
+            .is_none_or(|(a, b)| a.number.compare(b.number) != Some(Ordering::Greater))
     }
 
     fn number(&self, ty: &'static str) -> Object {
@@ -100,26 +102,12 @@ impl Limits {
 fn narrow(end: &mut Option<End>, bound: Bound<Number>, inward: Ordering) {
     let (Bound::Included(number) | Bound::Excluded(number)) = bound else { return };
     let is_excluded = matches!(bound, Bound::Excluded(_));
-    let is_narrower = end.is_none_or(|end| match compare(number, end.number) {
-        Ordering::Equal => is_excluded,
-        order => order == inward,
+    let is_narrower = end.is_none_or(|end| match number.compare(end.number) {
+        Some(Ordering::Equal) | None => is_excluded,
+        Some(order) => order == inward,
     });
     if is_narrower {
         *end = Some(End { number, is_excluded });
-    }
-}
-
-/// The bounds of one value are all floats or all integers.
-fn compare(a: Number, b: Number) -> Ordering {
-    match (a, b) {
-        (Number::Signed(a), Number::Signed(b)) => a.cmp(&b),
-        (Number::Unsigned(a), Number::Unsigned(b)) => a.cmp(&b),
-        (Number::Signed(a), Number::Unsigned(b)) => {
-            u128::try_from(a).map_or(Ordering::Less, |a| a.cmp(&b))
-        }
-        (Number::Unsigned(_), Number::Signed(_)) => compare(b, a).reverse(),
-        (Number::Float(a), Number::Float(b)) => a.partial_cmp(&b).unwrap_or(Ordering::Equal),
-        _ => Ordering::Equal,
     }
 }
 

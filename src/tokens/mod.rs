@@ -80,7 +80,7 @@ pub(crate) fn serde_json_keeps_digits() -> bool {
 
 #[cold]
 pub(crate) fn too_deep() -> Error {
-    error!(TooDeep, "the nesting goes past the limit; raise `max_depth` if that is meant")
+    error!(TooDeep, "the value is nested too deep").advising("; raise `max_depth` if that is meant")
 }
 
 #[cold]

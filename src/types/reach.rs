@@ -21,6 +21,24 @@ impl Type {
         self.closure(|ty| ty.parts().collect())
     }
 
+    /// The real type of a field that is opaque because it has `text` or `proxy`, if it is reflected.
+    pub(crate) fn converted(self) -> Option<Type> {
+        let attrs = if self.kind() == Kind::Opaque { self.declared() } else { &[] };
+        attrs.iter().find(|attr| matches!(attr, Attr::Text | Attr::From(_)))?;
+        self.hidden().find(|ty| ty.kind() != Kind::Opaque && ty.same_values(self))
+    }
+
+    /// Whether a rule or a validator is declared for any part of a value of this type.
+    pub(crate) fn reaches_check(self) -> bool {
+        static ANSWERS: TypeCache<bool> = TypeCache::new();
+        let next = |ty: Type| ty.parts().chain(ty.converted()).collect();
+        let has_check = |ty: Type| {
+            let of_fields = ty.declared_fields().flat_map(|def| def.attrs);
+            ty.declared().iter().chain(of_fields).any(Attr::is_check)
+        };
+        *ANSWERS.get_or_insert(self, || self.closure(next).into_iter().any(has_check))
+    }
+
     fn closure(self, next: fn(Type) -> Vec<Type>) -> Vec<Type> {
         let mut seen = BTreeSet::from([TypeKey::from(self)]);
         let mut found = alloc::vec![self];
@@ -39,11 +57,16 @@ impl Type {
 
     /// The same with the skipped fields, and the real types of opaque parts.
     fn all_parts(self) -> impl Iterator<Item = Type> {
-        let hidden = self.declared().iter().filter_map(|attr| match attr {
+        self.parts()
+            .chain(self.declared_fields().map(|def| Type(def.descriptor)))
+            .chain(self.hidden())
+    }
+
+    fn hidden(self) -> impl Iterator<Item = Type> {
+        self.declared().iter().filter_map(|attr| match attr {
             Attr::Hides(Argument::Type(edge)) => Some(Type(edge.get())),
             _ => None,
-        });
-        self.parts().chain(self.declared_fields().map(|def| Type(def.descriptor))).chain(hidden)
+        })
     }
 
     /// The skipped fields too.

@@ -70,7 +70,8 @@ enum Base {
     Whole(Any),
 }
 
-fn wraps(ty: Type) -> bool {
+/// Whether a `ty` is made around one value.
+pub(crate) fn wraps(ty: Type) -> bool {
     matches!(ty.kind(), Kind::Option | Kind::Pointer | Kind::Cell)
 }
 
@@ -424,7 +425,7 @@ impl Builder {
     /// With the path of the part at fault: `Unsupported` if one that is left out has no default,
     /// `ReadOnly` if a struct has private fields and no `Default`, or `Invalid` from a validator.
     pub fn build(self) -> Result<Any, Error> {
-        Any::build(self.ty(), |slot| self.fill(slot, Mode::new(false)))
+        Any::build(self.ty(), |slot| self.fill(slot, Mode::new(false))?.validated_throughout())
     }
 
     /// Makes the value, and refuses a missing field as a decoder does.
@@ -447,7 +448,7 @@ impl Builder {
     /// With the path of the part at fault: `MissingField`, `ReadOnly` if a struct needs a private
     /// field, or `Invalid` from a validator.
     pub fn build_strict(self) -> Result<Any, Error> {
-        Any::build(self.ty(), |slot| self.fill(slot, Mode::new(true)))
+        Any::build(self.ty(), |slot| self.fill(slot, Mode::new(true))?.validated_throughout())
     }
 }
 

@@ -92,13 +92,16 @@ impl Value<'_> {
 /// Gives nothing for NaN.
 #[inline]
 fn compare(number: Scalar, bound: Number) -> Option<Ordering> {
-    match number {
-        Scalar::Signed(number) => Number::Signed(number).compare(bound),
-        Scalar::Unsigned(number) => Number::Unsigned(number).compare(bound),
-        Scalar::F32(number) => f64::from(number).partial_cmp(&bound.to_float(Kind::F32)),
-        Scalar::F64(number) => number.partial_cmp(&bound.to_float(Kind::F64)),
-        Scalar::Bool(_) | Scalar::Char(_) => None,
-    }
+    let (number, bound) = match number {
+        Scalar::Signed(number) => (Number::Signed(number), bound),
+        Scalar::Unsigned(number) => (Number::Unsigned(number), bound),
+        Scalar::F32(number) => {
+            (Number::Float(number.into()), Number::Float(bound.to_float(Kind::F32)))
+        }
+        Scalar::F64(number) => (Number::Float(number), Number::Float(bound.to_float(Kind::F64))),
+        Scalar::Bool(_) | Scalar::Char(_) => return None,
+    };
+    number.compare(bound)
 }
 
 #[cold]

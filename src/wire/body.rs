@@ -111,6 +111,7 @@ pub struct Member {
     pub(crate) serde: Option<SerdeHook>,
     pub(super) keys: OnceRef<KeySet>,
     absence: OnceRef<Absence>,
+    pub(super) reads_back_blank: OnceRef<bool>,
 }
 
 /// What a member knows of its body.
@@ -407,6 +408,7 @@ impl Member {
             is_quoted: tag.is_quoted && can_be_quoted(field.ty(), side),
             serde: serde_hook(attrs, side),
             absence: OnceRef::new(),
+            reads_back_blank: OnceRef::new(),
             keys: OnceRef::new(),
         }
     }

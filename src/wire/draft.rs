@@ -2,11 +2,12 @@
 
 use alloc::boxed::Box;
 
-use super::body::{Absence, Arrangement, Body, Member};
+use super::body::{Absence, Arrangement, Body, Member, Role};
 use super::{Form, Model, Side, go};
-use crate::descriptor::attr::find_attr;
+use crate::descriptor::attr::{Attr, find_attr};
 use crate::value::build::assemble::{Defaults, Partial, RecordBuilder};
 use crate::value::build::slot::{Fill, Filled, Slot};
+use crate::value::flags::Tag;
 use crate::{Any, Error, ErrorKind, Kind, Segment, Value};
 
 /// The members of a body by what their absence means, where that saves a look at each.
@@ -22,8 +23,8 @@ impl Body {
     fn absentees(&self) -> &'static Absentees {
         self.absentees.get_or_keep(|| {
             let is_plain = |member: &&Member| match self.absence(member) {
+                Absence::FieldDefault => !member.may_refuse_default(),
                 _ if find_attr!(member.field.declared(), Validate(_)).is_some() => false,
-                Absence::FieldDefault => !member.field.has_rules(),
                 Absence::Null => {
                     let model = member.node.model();
                     member.serde.is_none()
@@ -83,9 +84,7 @@ impl Body {
                 (Absence::Null, Some(member)) => {
                     fields.fill(index, |slot| member.checked(member.null(slot)?))
                 }
-                _ => fields.fill_default(index, |value| {
-                    member.map_or(Ok(()), |member| value.check_as(member.field))
-                }),
+                _ => fields.fill_default(index, |value| self.check_default(index, value)),
             };
             written.map_err(|error| match error.kind() {
                 ErrorKind::MissingField => error,
@@ -95,12 +94,15 @@ impl Body {
         if !needs_struct_default {
             return Ok(());
         }
-        fields.adopt_default(|field, value| match self.members.get(field.index()) {
-            Some(member) if field.has_rules() => {
-                value.check_as(field).map_err(|error| error.within(Segment::field(member.key)))
-            }
-            _ => Ok(()),
+        fields.adopt_default(|field, value| {
+            let key = || Segment::field(self.members[field.index()].key);
+            self.check_default(field.index(), value).map_err(|error| error.within(key()))
         })
+    }
+
+    /// A field that reflection skips has no member, and no checks.
+    fn check_default(&self, index: usize, value: Value<'_>) -> Result<(), Error> {
+        self.members.get(index).map_or(Ok(()), |member| member.check_default(value))
     }
 
     /// The struct that absent fields are taken from, if it has one.
@@ -269,7 +271,10 @@ impl Model {
     pub(crate) fn checked<'s>(&self, filled: Filled<'s>) -> Result<Filled<'s>, Error> {
         if self.validates {
             let value = filled.value();
-            if self.hides_rules { value.check_own_rules() } else { value.check_type() }?;
+            match self.form {
+                Form::Proxy(_) | Form::Displayed => value.check_made(),
+                _ => value.check_type(),
+            }?;
         }
         Ok(filled)
     }
@@ -290,12 +295,55 @@ impl Member {
         filled.value().check_as(self.field).map(|()| filled)
     }
 
+    /// Whether [`check_default`](Self::check_default) has anything to check.
+    pub(super) fn may_refuse_default(&self) -> bool {
+        self.field.declared().iter().any(Attr::is_check) || self.field.ty().reaches_check()
+    }
+
+    /// Checks what a default has made for the field. No input can mend a field that is never read,
+    /// so there only the field's own checks run.
+    pub(super) fn check_default(&self, value: Value<'_>) -> Result<(), Error> {
+        if !matches!(self.role, Role::Skipped) {
+            value.check_made()?;
+        }
+        value.check_as(self.field)
+    }
+
+    /// Says whether `test` holds for the default of the field, if there is one.
+    pub(super) fn test_default(&self, test: &dyn Fn(Value<'_>) -> bool) -> Option<bool> {
+        match self.absence() {
+            Absence::Required | Absence::Null => None,
+            Absence::StructDefault => Slot::temporary(
+                Tag::new(self.owner.ty.0, 0),
+                |slot| slot.struct_default(),
+                |whole| self.of(whole.value()).map(test),
+            )
+            .ok(),
+            Absence::FieldDefault | Absence::TypeDefault => Slot::test_default(self.field, test),
+        }
+    }
+
     /// Whether `value`, which is this field, is left out.
     #[inline]
     pub(crate) fn is_omitted(&self, value: Value<'_>) -> bool {
         self.omit.test.is_some() && value.is_skipped_as(self.field)
-            || self.omit.if_empty && go::is_empty(value)
-            || self.omit.if_zero && value.is_zero()
+            || self.is_blank(value) && self.reads_back_blank()
+    }
+
+    /// Whether Go's `omitempty` or `omitzero` applies to `value`.
+    #[inline]
+    fn is_blank(&self, value: Value<'_>) -> bool {
+        self.omit.if_empty && go::is_empty(value) || self.omit.if_zero && value.is_zero()
+    }
+
+    /// In Go an absent field is zero. Here a default can differ, and then a blank value is written.
+    fn reads_back_blank(&self) -> bool {
+        *self.reads_back_blank.get_or_init(|| {
+            let is_read = !find_attr!(self.field.declared(), SkipReading);
+            let differs =
+                is_read && self.test_default(&|value| !self.is_blank(value)) == Some(true);
+            if differs { &false } else { &true }
+        })
     }
 
     #[cold]

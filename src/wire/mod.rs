@@ -96,8 +96,6 @@ pub struct Model {
     pub(crate) is_bytes: bool,
     /// Whether the whole value is checked once it is read. After serde code, all checks have run.
     pub(crate) validates: bool,
-    /// Whether its fields declare rules, and are made by a conversion or a parser.
-    hides_rules: bool,
     /// Whether nothing that is read or written for it may be quoted. That is so too where a proxy,
     /// text or serde code stands for a secret, and does not tell which part of itself that is.
     pub(crate) is_secret: bool,
@@ -214,19 +212,17 @@ impl Model {
 
     fn new(ty: Type, side: Side) -> Self {
         let form = stand_in(ty, side).unwrap_or_else(|| structural(ty, side));
-        let hides_rules = matches!(form, Form::Proxy(_) | Form::Displayed)
-            && (ty.fields().chain(ty.variants().flat_map(|variant| variant.fields())))
-                .any(|field| field.has_rules());
         Self {
             ty,
             side,
             name: renamed(ty.declared(), side).unwrap_or(ty.0.name.text),
             compact: serde_hook(ty.declared(), side).filter(|_| matches!(form, Form::Displayed)),
             is_bytes: find_attr!(ty.declared(), Bytes),
-            validates: hides_rules
-                || find_attr!(ty.declared(), Validate(_)).is_some()
-                    && !matches!(form, Form::Serde(_)),
-            hides_rules,
+            validates: match form {
+                Form::Serde(_) => false,
+                Form::Proxy(_) | Form::Displayed => ty.reaches_check(),
+                _ => find_attr!(ty.declared(), Validate(_)).is_some(),
+            },
             is_secret: match form {
                 Form::Proxy(_) => ty.contains_secret(),
                 Form::Displayed | Form::Serde(_) => ty.reaches_secret(),

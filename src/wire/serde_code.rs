@@ -3,7 +3,6 @@
 use super::SerdeHook;
 use crate::descriptor::serde_hooks::Code;
 use crate::error::error;
-use crate::ops::reach::Reach;
 use crate::tokens::{Input, Pull, Token, Want};
 use crate::value::build::slot::{Filled, Slot};
 use crate::value::flags::Tag;
@@ -36,9 +35,6 @@ impl SerdeHook {
     /// Runs the validators of a value that the code has just read, and those of its parts.
     #[inline]
     pub(crate) fn checked(self, filled: Filled<'_>) -> Result<Filled<'_>, Error> {
-        if Reach::of(filled.value().ty()).has_validator {
-            filled.value().validate()?;
-        }
-        Ok(filled)
+        filled.value().check_made().map(|()| filled)
     }
 }

@@ -192,3 +192,22 @@ fn writing_fails_with_a_path_and_leaves_the_buffer_as_it_was() {
     assert_eq!(buffer, b"kept");
     assert_eq!(json::to_writer(&mut [0u8; 2][..], "long").unwrap_err().kind(), ErrorKind::Io);
 }
+
+#[test]
+fn advice_for_programmers_is_kept_apart() {
+    let decoder = json::Decoder::new().max_depth(2).max_size(12);
+    let cases = [
+        ("[1,]", "allow_comments"),
+        ("[/**/1]", "allow_comments"),
+        ("[[[1]]]", "max_depth"),
+        ("[1, 2, 3, 4, 5]", "max_size"),
+        ("1 2", "stream"),
+    ];
+    for (text, advice) in cases {
+        let error = decoder.decode::<rtype::Any>(text).unwrap_err();
+        let rest = error.message().strip_prefix(error.message_without_advice()).unwrap();
+        assert!(rest.contains(advice) && !error.message_without_advice().is_empty(), "{error}");
+    }
+    let error = decoder.decode::<u8>("300").unwrap_err();
+    assert_eq!(error.message_without_advice(), error.message());
+}

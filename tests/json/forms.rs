@@ -399,3 +399,49 @@ fn options_change_how_keys_match() {
         ErrorKind::TooLarge
     );
 }
+
+#[test]
+fn gos_tag_omits_only_what_reads_back() {
+    #[derive(Reflect, Debug, PartialEq)]
+    #[reflect(Default)]
+    struct Scale(pub u8);
+
+    impl Default for Scale {
+        fn default() -> Self {
+            Self(1)
+        }
+    }
+
+    #[derive(Reflect, Debug, PartialEq)]
+    struct OfFields<'a> {
+        #[tag(json = ",omitempty")]
+        #[reflect(default = 5)]
+        pub tries: u8,
+        #[tag(json = ",omitzero")]
+        pub scale: Scale,
+        #[tag(json = ",omitempty")]
+        #[reflect(default = "x")]
+        pub name: Cow<'a, str>,
+        #[tag(json = ",omitempty")]
+        #[serde(default)]
+        pub note: Cow<'a, str>,
+    }
+    let blank = OfFields { tries: 0, scale: Scale(0), name: "".into(), note: "".into() };
+    round_trip(blank, r#"{"tries":0,"scale":0,"name":""}"#);
+
+    #[derive(Reflect, Debug, PartialEq)]
+    #[serde(default)]
+    struct OfStruct {
+        #[tag(json = ",omitempty")]
+        pub limit: Option<u8>,
+        #[tag(json = ",omitempty")]
+        pub names: Vec<String>,
+    }
+
+    impl Default for OfStruct {
+        fn default() -> Self {
+            Self { limit: Some(9), names: Vec::new() }
+        }
+    }
+    round_trip(OfStruct { limit: None, names: Vec::new() }, r#"{"limit":null}"#);
+}

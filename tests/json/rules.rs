@@ -399,3 +399,89 @@ fn a_schema_requires_a_key_whose_default_breaks_its_rule() {
     assert!(schema.contains(r#""default":3"#), "{schema}");
     assert_eq!(schema.matches(r#""default""#).count(), 1, "{schema}");
 }
+
+/// A type with a rule, whose default, conversion and parser all give what breaks it.
+#[derive(Reflect, Default, Debug, Clone, PartialEq)]
+struct Level(#[reflect(range = 1..)] pub u8);
+
+impl From<u8> for Level {
+    fn from(level: u8) -> Self {
+        Self(level)
+    }
+}
+
+impl From<&Level> for u8 {
+    fn from(level: &Level) -> Self {
+        level.0
+    }
+}
+
+impl std::str::FromStr for Level {
+    type Err = std::num::ParseIntError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        text.parse().map(Self)
+    }
+}
+
+impl std::fmt::Display for Level {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "{}", self.0)
+    }
+}
+
+#[test]
+fn rules_hold_inside_what_a_default_or_a_conversion_makes() {
+    #[derive(Reflect, Debug, PartialEq)]
+    #[serde(from = "u8")]
+    struct Levels(pub Vec<Level>);
+
+    impl From<u8> for Levels {
+        fn from(level: u8) -> Self {
+            Self(vec![Level(level)])
+        }
+    }
+
+    macro_rules! refuses {
+        ($([$($outer:meta)?] [$($inner:meta)?] $ty:ty: $bad:literal, $good:literal;)*) => {$({
+            #[derive(Reflect, Debug, PartialEq)]
+            $(#[derive(Default)] #[$outer])?
+            struct Owner {
+                $(#[$inner])?
+                pub x: $ty,
+            }
+            let (kind, path, _) = fault::<Owner>($bad);
+            assert!(kind == ErrorKind::Invalid && path.starts_with('x'), "{kind:?} at {path}");
+            let good = read::<Owner>(concat!(r#"{"x":"#, $good, "}")).unwrap();
+            Value::of(&good).validate().unwrap();
+            let schema = rtype::schema::of::<Owner>().unwrap().to_string();
+            assert!(schema.contains(r#""required":["x"]"#), "{schema}");
+            if $bad == "{}" {
+                let ty = Type::of::<Owner>();
+                for built in [Builder::new(ty).build(), Builder::in_order(ty, |it| it.set_default())] {
+                    assert_eq!(built.unwrap_err().kind(), ErrorKind::Invalid);
+                }
+            }
+        })*};
+    }
+    refuses! {
+        [] [serde(default)] Level: "{}", "1";
+        [] [serde(default)] (u8, Box<Level>): "{}", "[0, 1]";
+        [serde(default)] [] [Level; 1]: "{}", "[1]";
+        [] [tag(json = ",omitzero")] Level: "{}", "1";
+        [] [] Levels: r#"{"x": 0}"#, "1";
+        [] [reflect(proxy = u8)] Level: r#"{"x": 0}"#, "1";
+        [] [reflect(text)] Level: r#"{"x": "0"}"#, r#""1""#;
+        [] [reflect(text, default = Level(0))] Level: "{}", r#""1""#;
+    }
+}
+
+#[test]
+fn a_field_that_is_never_read_may_start_against_the_rules_of_its_type() {
+    #[derive(Reflect, Debug, PartialEq)]
+    struct Job {
+        #[serde(skip)]
+        pub level: Level,
+    }
+    assert_eq!(read::<Job>("{}").unwrap(), Job { level: Level(0) });
+}

@@ -83,8 +83,8 @@ impl<'de, 'i, F: Dialect> Parser<'de, 'i, F> {
                 Err(self.fail(start, || {
                     error!(
                         TypeMismatch,
-                        "a `{ty}` cannot borrow a string that has escapes, or that the input does not keep; use a `Cow<str>`"
-                    )
+                        "a `{ty}` cannot borrow a string that has escapes, or that the input does not keep"
+                    ).advising("; use a `Cow<str>`")
                 }))
             }
             Cow::Owned(text) => Ok(slot.text(text)?),

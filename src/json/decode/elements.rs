@@ -5,7 +5,7 @@
 //! Each token is checked and dropped, and only the open brackets are remembered.
 
 use alloc::borrow::Cow;
-use alloc::string::{String, ToString};
+use alloc::string::ToString;
 use alloc::vec::Vec;
 use std::io::BufRead;
 
@@ -16,6 +16,7 @@ use crate::codec::stream::is_passing;
 use crate::error::{error, excerpt};
 use crate::json::lex::Reader;
 use crate::json::{Decoder, comments};
+use crate::wire::names::same_letters;
 use crate::{Error, ErrorKind, Path, Position, Segment, Type};
 
 /// No more of a token is kept. A longer string is passed piece by piece.
@@ -317,9 +318,8 @@ fn text_of(step: &Segment) -> Cow<'_, str> {
 }
 
 fn is_key(step: &Segment, key: &str, decoder: &Decoder<'_>) -> bool {
-    let lower = |text: &str| text.chars().flat_map(char::to_lowercase).collect::<String>();
     match step {
-        Segment::Field(name) if decoder.options.ignores_case => lower(name) == lower(key),
+        Segment::Field(name) if decoder.options.ignores_case => same_letters(name, key),
         _ => text_of(step) == key,
     }
 }

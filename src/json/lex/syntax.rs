@@ -12,6 +12,7 @@ impl Reader<'_> {
         let (before, rest) = self.bytes().split_at(self.at);
         let before = before.trim_ascii_end();
         let starts_value = |byte: u8| byte.is_ascii_digit() || b"\"[{-".contains(&byte);
+        let mut advice = "";
         let found = match rest {
             [b']' | b'}', ..] if before.ends_with(b",") => {
                 return comments::trailing_comma(before.len() - 1);
@@ -19,7 +20,8 @@ impl Reader<'_> {
             [] if before.is_empty() => "an empty input",
             [] => "the end of the input",
             [b'/', b'/' | b'*', ..] => {
-                "a comment, which JSON does not allow; remove it, or set `allow_comments`"
+                advice = comments::ADVICE;
+                "a comment, which JSON does not allow; remove it"
             }
             [b'#', ..] => "a comment, which JSON does not allow",
             [b'`', b'`', b'`', ..] => "a Markdown code fence; remove it",
@@ -33,7 +35,8 @@ impl Reader<'_> {
             }
             [b'+' | b'.', b'0'..=b'9', ..] => "a number that does not start with a digit or `-`",
             [byte, ..] if starts_value(*byte) && expected.starts_with("the end") => {
-                "a second value; read a sequence of values as a stream"
+                advice = "; read a sequence of values as a stream";
+                "a second value"
             }
             [byte, ..] if starts_value(*byte) && expected.starts_with("`,`") => {
                 "another value; a comma is missing"
@@ -46,7 +49,7 @@ impl Reader<'_> {
             _ => self.value_class().unwrap_or("text without double quotes"),
         };
         let is_cut = |word: &&str| word.len() > rest.len() && word.as_bytes().starts_with(rest);
-        let error = error!(Syntax, "expected {expected}, found {found}");
+        let error = error!(Syntax, "expected {expected}, found {found}").advising(advice);
         error.located(self.at).ending_early(["true", "false", "null"].iter().any(is_cut))
     }
 

@@ -495,6 +495,22 @@ impl<'s> Slot<'s> {
         unsafe { self.default_of(field.def) }
     }
 
+    /// Says whether `test` holds for the default of `field`, if there is one.
+    #[cfg(feature = "json")]
+    pub(crate) fn test_default(
+        field: crate::Field,
+        test: &dyn Fn(Value<'_>) -> bool,
+    ) -> Option<bool> {
+        Slot::temporary(
+            Tag::new(field.ty().0, 0),
+            // SAFETY: it is the field's type. The tag is exact only if that cannot borrow, so the
+            // value is only read and dropped, at whatever lifetimes the hook gives it.
+            |slot| unsafe { slot.default_of(field.def) },
+            |default| Ok(test(default.value())),
+        )
+        .ok()
+    }
+
     /// Writes what the `default` attribute of the struct makes.
     pub(crate) fn struct_default(self) -> Result<Filled<'s>, Error> {
         let hook = find_attr!(self.ty().declared(), Default(_));
@@ -580,6 +596,12 @@ impl<'s> Filled<'s> {
     #[inline]
     pub(crate) fn validated(self) -> Result<Self, Error> {
         self.value().check_own_rules().map(|()| self)
+    }
+
+    /// Runs those of all its parts too, which a default or a parser may have made.
+    #[inline]
+    pub(crate) fn validated_throughout(self) -> Result<Self, Error> {
+        self.value().check_made().map(|()| self)
     }
 }
 

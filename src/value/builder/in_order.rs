@@ -171,7 +171,7 @@ impl<'b> Blank<'b> {
     ///
     /// As for [`Builder::set_parsed`].
     pub fn set_parsed(self, text: &str) -> Result<Built<'b>, Error> {
-        self.0.fill(|slot| slot.parse(text)?.validated()).map(Built)
+        self.0.fill(|slot| slot.parse(text)?.validated_throughout()).map(Built)
     }
 
     /// Gives the value that a [`Builder`] makes of nothing, such as `None`.
@@ -191,7 +191,9 @@ impl<'b> Blank<'b> {
     pub fn set_default(self) -> Result<Built<'b>, Error> {
         let is_option = self.ty().kind() == Kind::Option;
         self.0
-            .fill(|slot| if is_option { slot.default() } else { unset(slot)?.validated() })
+            .fill(
+                |slot| if is_option { slot.default() } else { unset(slot)?.validated_throughout() },
+            )
             .map(Built)
     }
 

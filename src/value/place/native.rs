@@ -189,6 +189,13 @@ impl<'a> Value<'a> {
         Ok(then(Value(unsafe { super::Place::new(Address::thin(data), tag) })))
     }
 
+    /// The value as its real type, if it is a field that `text` or `proxy` has made opaque.
+    pub(crate) fn unconverted(self) -> Option<Self> {
+        let tag = self.0.tag().derived(self.ty().converted()?.0);
+        // SAFETY: `converted` gives only another descriptor of the same Rust type.
+        Some(Value(unsafe { super::Place::new(self.0.address(), tag) }))
+    }
+
     /// Runs the validators of this value's own fields, and then those of its type.
     pub(crate) fn check_own_rules(self) -> Result<(), Error> {
         for (field, value) in self.0.fields().into_iter().flatten() {

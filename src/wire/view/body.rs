@@ -108,15 +108,8 @@ impl Member {
         find_attr!(self.field.declared(), ConstantDefault)
     }
 
-    /// Whether its default breaks the rules of its field, so that input without it is refused.
-    fn has_refused_default(&self) -> bool {
-        self.field.has_rules()
-            && (self.default_value().ok().flatten())
-                .is_some_and(|default| default.value().check_as(self.field).is_err())
-    }
-
     /// Whether it is always written, or for [`Side::Read`] whether the input must have it. It must
-    /// too if its default breaks the rules of its field.
+    /// too if a rule or a validator refuses its default.
     ///
     /// Which keys a required flattened or embedded member needs is up to its own type.
     pub fn is_required(&self) -> bool {
@@ -126,7 +119,10 @@ impl Member {
             (_, Side::Write) => !self.may_be_omitted(),
             (Role::Flattened, Side::Read) => true,
             (Role::Own, Side::Read) => {
-                self.absence() == Absence::Required || self.has_refused_default()
+                self.absence() == Absence::Required
+                    || self.may_refuse_default()
+                        && self.test_default(&|value| self.check_default(value).is_err())
+                            == Some(true)
             }
         }
     }
