@@ -51,6 +51,12 @@ impl Depth {
         Self(self.0 - u64::from(levels))
     }
 
+    /// Whether [`wrapped`](Self::wrapped) succeeds.
+    #[inline]
+    pub(crate) fn has_wrappers(self) -> bool {
+        self.0 >> 32 > 0
+    }
+
     /// The depth left inside a wrapper.
     #[inline]
     pub(crate) fn wrapped(self) -> Result<Self, Error> {

@@ -313,6 +313,17 @@ pub(crate) trait FastScan<Key>: Copy {
         None
     }
 
+    /// The same without a call, for a loop that reads little else.
+    #[inline(always)]
+    fn inline_f64(&self, at: usize) -> Option<(f64, usize)> {
+        self.f64(at)
+    }
+
+    /// Whether the number at `at` seems to be one for [`fraction`](Self::fraction).
+    fn has_point(&self, at: usize) -> bool {
+        false
+    }
+
     /// Passes a number that is surely no integer.
     fn fraction(&self, at: usize) -> Option<(f64, usize)> {
         None

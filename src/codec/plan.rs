@@ -3,7 +3,7 @@
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 
-use super::fast::read::{Routine, routine, ruled_routine};
+use super::fast::read::{Blanks, Routine, routine, ruled_routine};
 use crate::codec::dialect::Dialect;
 use crate::codec::op::{Op, is_plain, misleads};
 use crate::codec::window::Window;
@@ -12,7 +12,7 @@ use crate::descriptor::shape::Shape;
 use crate::descriptor::table::OnceRef;
 use crate::types::cache::TypeCache;
 use crate::untyped::Binary;
-use crate::wire::body::{Absence, Arrangement, Body, Member, Role};
+use crate::wire::body::{Arrangement, Body, Member, Role};
 use crate::wire::check::{Borrowing, readable};
 use crate::wire::names::{Names, same_letters};
 use crate::wire::variants::{Attempt, Case, Setting, Tagging, Variants};
@@ -208,8 +208,8 @@ pub(crate) struct BodyPlan<F: Dialect> {
     pub(crate) body: &'static Body,
     /// Leads from a key to its place in `steps`.
     pub(crate) names: Names,
-    /// The places in `steps` of the plain options, which are `None` when absent.
-    pub(crate) optional: Box<[usize]>,
+    /// The plain options among the steps, which are `None` when absent.
+    pub(super) blanks: Blanks,
     /// Those whose keys stand among the body's. The ones that take any key come last.
     pub(crate) parts: Box<[Part<F>]>,
     /// The structs that the steps fill, the body's own last. Empty unless the interpreter can read
@@ -348,18 +348,15 @@ impl<F: Dialect> BodyPlan<F> {
                 step.key = F::key(None);
             }
         }
-        let (optional, parts, groups) = Default::default();
-        Self { steps, body, names, optional, parts, groups, whole: 0, merged: None }
+        let (blanks, (parts, groups)) = (Blanks::new(&steps), Default::default());
+        Self { steps, body, names, blanks, parts, groups, whole: 0, merged: None }
     }
 
     /// The plan whose steps are the members of all `groups`, in the order they are written in.
     fn grouped(body: &'static Body, groups: Box<[Group]>, borrowing: Borrowing) -> Self {
-        let (mut steps, mut optional) = (Vec::with_capacity(body.members.len()), Vec::new());
+        let mut steps = Vec::with_capacity(body.members.len());
         let mut add = |group: &Group, member: &'static Member, borrowing| {
             let step = Step::new(member, borrowing);
-            if step.op == Op::Option && group.body.absence(member) == Absence::Null {
-                optional.push(steps.len());
-            }
             steps.push(Step {
                 bit: group.bit_of(step.index),
                 offset: group.offset + step.offset,
@@ -378,7 +375,7 @@ impl<F: Dialect> BodyPlan<F> {
             }
         }
         let whole = groups.iter().fold(0, |bits, group| bits ^ group.bits ^ group.bit);
-        Self { optional: optional.into(), groups, whole, ..Self::of_steps(body, steps.into()) }
+        Self { groups, whole, ..Self::of_steps(body, steps.into()) }
     }
 
     /// Whether each key belongs to one step, so that an object can be read in one pass.

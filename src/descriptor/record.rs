@@ -289,7 +289,8 @@ pub(crate) struct OptionShape {
 ///
 /// # Safety
 ///
-/// The payload must lie in the value itself, and stay as it is while that is shared.
+/// The payload must lie in the value itself, and stay as it is while that is shared. One without
+/// a payload must own nothing, so that a copy of its bytes is another.
 pub(crate) unsafe trait Optional {
     type Payload;
 

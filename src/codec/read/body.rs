@@ -291,9 +291,9 @@ impl<'de, 'i, F: Dialect> Parser<'de, 'i, F> {
             && (!F::IS_TOKENIZED || plan.parts.is_empty() || is_usual())
     }
 
-    /// Reads an object that the interpreter cannot, as for a body with more fields than it can count.
+    /// Reads an object that the interpreter cannot open, such as one that tells no length.
     #[inline(never)]
-    pub(in crate::codec) fn wide_body(
+    pub(in crate::codec) fn uncounted_body(
         &mut self,
         plan: &BodyPlan<F>,
         draft: &mut Draft<'_>,
@@ -311,6 +311,17 @@ impl<'de, 'i, F: Dialect> Parser<'de, 'i, F> {
             }
             more = self.input.more(Bracket::Object, &mut left)?;
         }
+        self.require_members(plan, draft, start)
+    }
+
+    /// Fails if the object at `start`, which is read into `draft`, lacks a key that it needs.
+    #[inline]
+    pub(in crate::codec) fn require_members(
+        &self,
+        plan: &BodyPlan<F>,
+        draft: &Draft<'_>,
+        start: usize,
+    ) -> Outcome {
         match draft.missing() {
             Some(member) => Err(self.missing(plan, plan.body, member, start)),
             None => Ok(()),

@@ -80,6 +80,13 @@ impl<'t> Scanner<'t> {
         Some((read(&mut reader)?, reader.at))
     }
 
+    /// Passes a number that is finite as an `f64`, and is no usual fraction.
+    #[inline(never)]
+    fn other_f64(&self, at: usize) -> Option<(f64, usize)> {
+        let integer = self.signed::<i64>(at).map(|(value, end)| (value as f64, end));
+        integer.or_else(|| self.by_reader(at, Reader::quick_f64))
+    }
+
     /// Where the bytes that a string can hold as they are end.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn plain_end(&self, mut at: usize) -> usize {
@@ -201,7 +208,24 @@ impl FastScan<KeyPattern> for Scanner<'_> {
     /// Passes a number that is finite as an `f64`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn f64(&self, at: usize) -> Option<(f64, usize)> {
-        self.fraction(at).or_else(|| self.by_reader(at, Reader::quick_f64))
+        self.fraction(at).or_else(|| self.other_f64(at))
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn inline_f64(&self, at: usize) -> Option<(f64, usize)> {
+        match inline_decimal(self.window(at)) {
+            Some((value, len)) => Some((value, at + len.get())),
+            None => self.other_f64(at),
+        }
+    }
+
+    /// Whether a point follows the sign and the digits, within eight bytes.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn has_point(&self, at: usize) -> bool {
+        // Each digit has this bit, and a point does not.
+        const DIGIT_BITS: u64 = 0x1010_1010_1010_1010;
+        let word = self.bytes(at)[1..].first_chunk().map_or(0, |&word| u64::from_le_bytes(word));
+        word.unbounded_shr((!word & DIGIT_BITS).trailing_zeros() & !7) as u8 == b'.'
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -262,7 +286,7 @@ fn goes_on(byte: u8) -> bool {
 }
 
 /// The value and length of an integer of up to 19 digits.
-#[inline(never)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn integer(window: &Window) -> Option<(u64, NonZero<usize>)> {
     /// The inverses of the powers of five, which divide exactly by multiplying.
     static INVERSES: [u64; block::LEN] = {
@@ -288,6 +312,11 @@ fn integer(window: &Window) -> Option<(u64, NonZero<usize>)> {
 /// The value and length of a number that has a point, no exponent, and few enough digits.
 #[inline(never)]
 fn decimal(window: &Window) -> Option<(f64, NonZero<usize>)> {
+    inline_decimal(window)
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn inline_decimal(window: &Window) -> Option<(f64, NonZero<usize>)> {
     let is_negative = window[0][0] == b'-';
     let bytes = &window.as_flattened()[usize::from(is_negative)..];
     let digit =
@@ -297,12 +326,15 @@ fn decimal(window: &Window) -> Option<(f64, NonZero<usize>)> {
         (whole, point) = (10 * whole + digit, point + 1);
     }
     let [b'.', after_point @ ..] = &bytes[point..] else { return None };
-    let (fraction, places) = block::leading_digits(after_point.first_chunk()?);
-    let next = after_point[places];
-    if places == 0 || next.is_ascii_digit() || next | 0x20 == b'e' {
-        return None;
-    }
+    let (fraction, mut places) = block::leading_digits(after_point.first_chunk()?);
     let magnitude = match (whole, places) {
+        (_, 0) => return None,
+        (..1000, block::LEN) if after_point[places].is_ascii_digit() => {
+            let magnitude;
+            (magnitude, places) = more_places(whole * 10u64.pow(16) + fraction, after_point)?;
+            magnitude
+        }
+        _ if after_point[places] | 0x20 == b'e' => return None,
         (..1000, _) => float::nearest(whole * 10u64.pow(16) + fraction, -16)?,
         // Both operands are exact, so the quotient is the nearest.
         (_, ..=8) => (whole * 10u64.pow(8) + fraction / 10u64.pow(8)).cast_signed() as f64 / 1e8,
@@ -310,4 +342,17 @@ fn decimal(window: &Window) -> Option<(f64, NonZero<usize>)> {
     };
     let len = usize::from(is_negative) + point + 1 + places;
     Some((f64::from_bits(magnitude.to_bits() | u64::from(is_negative) << 63), NonZero::new(len)?))
+}
+
+/// Goes on with the `significand` of a number's first sixteen `places`, and gives the number and
+/// how many it has. A float below 1 often takes more, for the zeros that it starts with.
+#[inline(never)]
+fn more_places(mut significand: u64, places: &[u8]) -> Option<(f64, usize)> {
+    let mut count = block::LEN;
+    while let digit @ 0..10 = places.get(count)?.wrapping_sub(b'0') {
+        significand = (significand < 10u64.pow(18)).then(|| 10 * significand + u64::from(digit))?;
+        count += 1;
+    }
+    let value = float::nearest(significand, -(count as i64))?;
+    (places[count] | 0x20 != b'e').then_some((value, count))
 }

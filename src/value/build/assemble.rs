@@ -84,7 +84,7 @@ impl<'l, L: PartList> Written<'l, L> {
     }
 }
 
-/// For a list of fewer than 64 parts, which have a bit each.
+/// The first 64 parts have a bit each.
 #[cfg(feature = "json")]
 impl<L: PartList> Written<'_, L> {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -98,6 +98,18 @@ impl<L: PartList> Written<'_, L> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) unsafe fn insert_bits(&mut self, bits: u64) {
         self.filled.set_word(self.bits() | bits);
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn contains(&self, index: usize) -> bool {
+        self.filled.contains(index)
+    }
+
+    /// # Safety
+    ///
+    /// As for [`insert`](Self::insert), for each of the parts.
+    pub(crate) unsafe fn insert_all(&mut self, parts: &BitSet) {
+        self.filled.insert_all(parts);
     }
 
     /// Lets go of these parts, and tells which of them it had.

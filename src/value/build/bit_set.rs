@@ -37,11 +37,16 @@ impl BitSet {
 
     #[cold]
     fn insert_later(&mut self, later: usize) {
+        *self.later_word(later / 64) |= 1 << (later % 64);
+    }
+
+    #[inline]
+    fn later_word(&mut self, at: usize) -> &mut u64 {
         let rest = self.rest.get_or_insert_default();
-        if rest.len() <= later / 64 {
-            rest.resize(later / 64 + 1, 0);
+        if rest.len() <= at {
+            rest.resize(at + 1, 0);
         }
-        rest[later / 64] |= 1 << (later % 64);
+        &mut rest[at]
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -83,5 +88,12 @@ impl BitSet {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn set_word(&mut self, word: u64) {
         self.first = word;
+    }
+
+    pub(crate) fn insert_all(&mut self, other: &Self) {
+        self.first |= other.first;
+        for (at, &word) in other.rest().iter().enumerate() {
+            *self.later_word(at) |= word;
+        }
     }
 }

@@ -35,10 +35,10 @@ fn trusted(left: Left, size: usize) -> usize {
 }
 
 /// Room for elements, of which the first `len` are owned.
-struct Run<'r> {
-    data: *mut u8,
-    len: &'r mut usize,
-    capacity: usize,
+pub(super) struct Run<'r> {
+    pub(super) data: *mut u8,
+    pub(super) len: &'r mut usize,
+    pub(super) capacity: usize,
 }
 
 impl Run<'_> {
@@ -294,6 +294,13 @@ impl<F: Dialect> Parser<'_, '_, F> {
         if const { F::IS_TOKENIZED } && link.op != Op::Object {
             // SAFETY: the obligations are the same.
             match unsafe { self.numbers(link, &mut run, at, left, depth) } {
+                Next::Value(next) => at = next,
+                end => return Ok(end),
+            }
+        }
+        if const { !F::IS_TOKENIZED } && matches!(link.op, Op::F64 | Op::Array) {
+            // SAFETY: the obligations are the same.
+            match unsafe { self.floats(link, &mut run, at, depth) } {
                 Next::Value(next) => at = next,
                 end => return Ok(end),
             }

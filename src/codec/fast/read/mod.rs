@@ -4,10 +4,13 @@
 //! this stays in a register. Whatever is unusual about a value, an error included, is left to the
 //! general path, which keeps its offset in the parser.
 
+mod blanks;
 mod collections;
+mod floats;
 mod records;
 mod variants;
 
+use alloc::string::String;
 use core::ptr;
 
 use crate::codec::depth::Depth;
@@ -30,6 +33,7 @@ use crate::value::flags::Tag;
 use crate::wire::check::Borrowing;
 use crate::wire::{Form, Model, SerdeHook};
 use crate::{Error, Type, tokens};
+pub(in crate::codec) use blanks::Blanks;
 pub(in crate::codec) use collections::STACK_BUFFERS;
 
 /// Reads the value of a link. The caller owns it if the result is `Ok`, and else nothing is written.
@@ -48,6 +52,17 @@ pub(in crate::codec) fn routine<F: Dialect>(model: &Model, op: Op) -> Routine<F>
             |parser, link, dst, at, depth| unsafe { parser.$method(link, dst, at, depth) }
         };
     }
+    macro_rules! optional {
+        ($($ty:ty),*) => {
+            match model.ty {
+                $(ty if ty.is::<Option<$ty>>() => |parser, link, dst, at, depth| {
+                    // SAFETY: it is a link's own routine, and the type is this option.
+                    unsafe { parser.optional_primitive::<$ty>(link, dst, at, depth) }
+                },)*
+                _ => by!(option),
+            }
+        };
+    }
     match op {
         _ if const { !F::HAS_FAST_PATH } => by!(other),
         Op::Object => by!(object),
@@ -56,7 +71,7 @@ pub(in crate::codec) fn routine<F: Dialect>(model: &Model, op: Op) -> Routine<F>
         Op::Vec => by!(list),
         Op::Array => by!(array),
         Op::Map => by!(keyed_values),
-        Op::Option => by!(option),
+        Op::Option => optional!(String, bool, u32, u64, i32, i64, f64),
         Op::Pointer => by!(boxed),
         Op::Enum => by!(named_variant),
         Op::Other
@@ -262,8 +277,30 @@ impl<'de, 'i, F: Dialect> Parser<'de, 'i, F> {
 
     /// # Safety
     ///
-    /// As for a [`Routine`], and the link's op must be `Option`.
+    /// As for [`option`](Self::option), and the link's type must be `Option<P>`.
     #[cfg_attr(not(debug_assertions), inline(always))]
+    unsafe fn optional_primitive<P: Scanned>(
+        &mut self,
+        link: &Link<F>,
+        dst: *mut u8,
+        at: usize,
+        depth: Depth,
+    ) -> Outcome<usize> {
+        let read = match self.scanner.none(at) {
+            Some((true, end)) => Some((None, end)),
+            Some((false, at)) if depth.has_wrappers() => {
+                P::scan(&self.scanner, at).map(|(value, end)| (Some(value), end))
+            }
+            _ => None,
+        };
+        // SAFETY: `dst` is vacant memory for this option, and stays so if `put` gives nothing.
+        unsafe { put(dst, read).map_or_else(|| self.option(link, dst, at, depth), Ok) }
+    }
+
+    /// # Safety
+    ///
+    /// As for a [`Routine`], and the link's op must be `Option`.
+    #[inline(never)]
     unsafe fn option(
         &mut self,
         link: &Link<F>,

@@ -1,6 +1,6 @@
 //! The interpreter's part for structs, tuples and the content of variants.
 
-use core::{mem, ptr};
+use core::mem;
 
 use super::{Inside, Next, unplanned};
 use crate::Type;
@@ -11,7 +11,7 @@ use crate::codec::plan::{BodyPlan, Group, Link, Program, Step};
 use crate::codec::read::failure::{Failure, Outcome, Read};
 use crate::codec::read::{Parser, Site};
 use crate::descriptor::Descriptor;
-use crate::descriptor::shape::Shape;
+use crate::descriptor::record::Record;
 use crate::value::build::assemble::{PartList, RecordBuilder, Written};
 use crate::value::build::slot::Slot;
 use crate::value::flags::Tag;
@@ -34,6 +34,42 @@ unsafe impl<F: Dialect> PartList for BodyPlan<F> {
             &self.groups[self.groups.iter().take_while(|it| it.bits >> bit & 1 == 0).count()];
         let (offset, ty) = group.body.record.part(bit - group.bits.trailing_zeros() as usize);
         (group.offset + offset, ty)
+    }
+}
+
+/// A list of parts that has a number for the field of each step.
+trait Numbering<F: Dialect>: PartList + Sized {
+    fn has(written: &Written<'_, Self>, step: &Step<F>) -> bool;
+
+    /// # Safety
+    ///
+    /// As for [`Written::insert`], and the step must be for one of this list's fields.
+    unsafe fn insert(written: &mut Written<'_, Self>, step: &Step<F>);
+}
+
+impl<F: Dialect> Numbering<F> for BodyPlan<F> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn has(written: &Written<'_, Self>, step: &Step<F>) -> bool {
+        written.bits() & step.bit != 0
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    unsafe fn insert(written: &mut Written<'_, Self>, step: &Step<F>) {
+        // SAFETY: a plan numbers its fields by the bits of their steps.
+        unsafe { written.insert_bits(step.bit) }
+    }
+}
+
+impl<F: Dialect> Numbering<F> for Record {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn has(written: &Written<'_, Self>, step: &Step<F>) -> bool {
+        written.contains(step.index)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    unsafe fn insert(written: &mut Written<'_, Self>, step: &Step<F>) {
+        // SAFETY: a record numbers its fields by their indexes.
+        unsafe { written.insert(step.index) }
     }
 }
 
@@ -240,10 +276,14 @@ impl<F: Dialect> Parser<'_, '_, F> {
         depth: Depth,
     ) -> Outcome<usize> {
         let (plan, mut written) = (plan.flat(), Written::new(plan.flat(), base));
-        // SAFETY: `written` is for `plan` at `base`, and the flat plan is for the same body.
+        // SAFETY: `base` is vacant, and the flat plan is for the same body.
+        unsafe { plan.blanks.write(base) };
+        // SAFETY: `written` is for `plan` at `base`.
         let end = unsafe { self.members(plan, &mut written, next, tag, depth) }?;
+        // SAFETY: each of these fields was read, or else is still `None`.
+        unsafe { written.insert_bits(plan.blanks.fields.word()) };
         if written.bits() != plan.whole {
-            // SAFETY: likewise.
+            // SAFETY: `written` is for `plan` at `base`.
             unsafe { self.absent_members(plan, &mut written, start, end) }?;
         }
         mem::forget(written);
@@ -260,12 +300,14 @@ impl<F: Dialect> Parser<'_, '_, F> {
     ) -> Read<'s> {
         let (depth, start) = (self.nested(depth)?, self.input.offset());
         let mut draft = Draft::new(slot, plan.body)?;
-        if let (Some(own), Some((inside, mut left))) =
-            (plan.flat().groups.last(), self.scanner.open(start, Bracket::Object))
-        {
-            let next = (self.first(Bracket::Object, self.scanner.gap(inside), &mut left), left);
-            // SAFETY: a draft has no refusal, so the steps are for exported fields.
-            let written = unsafe { draft.fields().written() };
+        let Some((inside, mut left)) = self.scanner.open(start, Bracket::Object) else {
+            self.uncounted_body(plan, &mut draft, depth)?;
+            return Ok(draft.finish()?);
+        };
+        let next = (self.first(Bracket::Object, self.scanner.gap(inside), &mut left), left);
+        // SAFETY: a draft has no refusal, so the steps are for exported fields.
+        let written = unsafe { draft.fields().written() };
+        if let Some(own) = plan.flat().groups.last() {
             // SAFETY: the draft is vacant memory for the plan's body, which has groups.
             let end =
                 unsafe { self.rest_of_object(plan, written.base(), start, next, None, depth) }?;
@@ -274,21 +316,48 @@ impl<F: Dialect> Parser<'_, '_, F> {
             unsafe { written.insert_bits(own.bits) };
             self.input.seek(end);
         } else {
-            self.wide_body(plan, &mut draft, depth)?;
+            // SAFETY: the draft is vacant memory for the plan's body, which has no groups.
+            unsafe { self.wide_members(plan, written, next, depth) }?;
+            self.require_members(plan, &draft, start)?;
         }
         Ok(draft.finish()?)
+    }
+
+    /// As [`members`](Self::members), for a body that has more fields than a word has bits.
+    ///
+    /// # Safety
+    ///
+    /// `written` must be for the record of the plan's body, which has no refusal and no groups,
+    /// at exclusive, vacant memory.
+    #[inline(never)]
+    unsafe fn wide_members(
+        &mut self,
+        plan: &BodyPlan<F>,
+        written: &mut Written<'_, Record>,
+        next: (Next, Left),
+        depth: Depth,
+    ) -> Outcome {
+        // SAFETY: the memory is vacant.
+        unsafe { plan.blanks.write(written.base()) };
+        // SAFETY: without groups, each step is for a field of the body's own record.
+        let end = unsafe { self.members(plan, written, next, None, depth) }?;
+        // SAFETY: without groups these are indexes, of fields that were read or are still `None`.
+        unsafe { written.insert_all(&plan.blanks.fields) };
+        self.input.seek(end);
+        Ok(())
     }
 
     /// Reads keys and their values up to the end of the object.
     ///
     /// # Safety
     ///
-    /// `written` must be for `plan`, at exclusive memory for its body, which has no refusal.
+    /// `written` must number the fields of the plan's steps, at exclusive memory for its body,
+    /// which has no refusal.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    unsafe fn members(
+    unsafe fn members<L: Numbering<F>>(
         &mut self,
         plan: &BodyPlan<F>,
-        written: &mut Written<'_, BodyPlan<F>>,
+        written: &mut Written<'_, L>,
         (mut next, mut left): (Next, Left),
         tag: Option<&SeenTag>,
         depth: Depth,
@@ -312,13 +381,13 @@ impl<F: Dialect> Parser<'_, '_, F> {
             };
             let mut end = at;
             if let Some(step) = step {
-                if written.bits() & step.bit != 0 {
+                if L::has(written, step) {
                     return Err(self.repeated(step.member.key, key_start));
                 }
                 // SAFETY: the field is vacant by its bit, and exported since there is no refusal.
                 end = unsafe { self.field(step, written.base(), self.scanner.space(at), depth) }?;
                 // SAFETY: that wrote it.
-                unsafe { written.insert_bits(step.bit) };
+                unsafe { L::insert(written, step) };
             }
             next = self.after_value(Bracket::Object, end, &mut left)?;
         }
@@ -363,17 +432,6 @@ impl<F: Dialect> Parser<'_, '_, F> {
         end: usize,
     ) -> Outcome {
         let base = written.base();
-        for step in plan.optional.iter().map(|&at| &plan.steps[at]) {
-            if let (0, Shape::Option(option)) = (written.bits() & step.bit, step.link.ty.shape()) {
-                // SAFETY: the field is vacant by its bit, and is this option.
-                unsafe { option.write(base.wrapping_add(step.offset), ptr::null_mut()) };
-                // SAFETY: that wrote it.
-                unsafe { written.insert_bits(step.bit) };
-            }
-        }
-        if written.bits() == plan.whole {
-            return Ok(());
-        }
         self.input.seek(end);
         for &Group { body, offset, bits, bit } in &plan.groups {
             // SAFETY: a group's body lies at its offset, and has no refusal.
