@@ -7,14 +7,13 @@ use alloc::vec::Vec;
 use core::cell::OnceCell;
 use core::fmt;
 
+use super::repeats::{Entry, MOST_SCANNED, may_repeat};
 use crate::descriptor::Descriptor;
 use crate::descriptor::collection::StrLookup;
+use crate::descriptor::hint::out_of_line;
 use crate::descriptor::parts::Own;
-use crate::descriptor::{collection::MapShape, names, shape::Shape};
+use crate::descriptor::{collection::MapShape, shape::Shape};
 use crate::{Any, Kind, Map, Reflect, SendAny};
-
-/// Up to this many keys are searched one by one.
-const MOST_SCANNED: usize = 48;
 
 /// The holes among this many entries are counted together.
 const BLOCK: usize = 1024;
@@ -42,7 +41,7 @@ const BLOCK: usize = 1024;
 /// ```
 pub struct Object<V = Any> {
     /// A removal leaves a hole where there is an index, so that no position changes.
-    entries: Vec<Option<(String, V)>>,
+    entries: Vec<Entry<V>>,
     /// Made when a large object is first searched.
     index: OnceCell<Box<Index>>,
 }
@@ -77,6 +76,15 @@ impl<V> Default for Object<V> {
 impl<V> Object<V> {
     #[allow(clippy::declare_interior_mutable_const, reason = "each use is a new object")]
     const EMPTY: Self = Self { entries: Vec::new(), index: OnceCell::new() };
+
+    /// The same as collecting `entries`, which have no holes, without a search for each key.
+    #[inline]
+    pub(crate) fn of_entries(entries: Vec<Entry<V>>) -> Self {
+        if entries.len() > 1 && may_repeat(&entries) {
+            return out_of_line(|| entries.into_iter().flatten().collect());
+        }
+        Self { entries, index: OnceCell::new() }
+    }
 
     /// The number of keys.
     ///
@@ -205,34 +213,6 @@ impl<V> Object<V> {
         let index =
             || Box::new(Index { positions: keys.cloned().zip(0..).collect(), holes: Vec::new() });
         self.index.get_or_init(index).positions.get(key).copied()
-    }
-}
-
-/// An object that is being read. A filter spares most of its keys the search for an equal one.
-#[derive(Default)]
-pub(crate) struct Gathering<V> {
-    object: Object<V>,
-    seen: [u64; 8],
-}
-
-impl<V> Gathering<V> {
-    /// As [`Object::insert`].
-    #[inline]
-    pub(crate) fn add(&mut self, key: String, value: V) -> Option<V> {
-        let hash = names::hash(key.as_bytes());
-        let (word, bit) = (&mut self.seen[hash / 64 % 8], 1 << (hash % 64));
-        let may_repeat = *word & bit != 0;
-        *word |= bit;
-        if may_repeat || self.object.index.get().is_some() {
-            return self.object.insert(key, value);
-        }
-        self.object.entries.push(Some((key, value)));
-        None
-    }
-
-    #[inline]
-    pub(crate) fn finish(self) -> Object<V> {
-        self.object
     }
 }
 

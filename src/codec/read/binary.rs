@@ -11,7 +11,7 @@ use crate::codec::depth::Depth;
 use crate::codec::dialect::{Bracket, Class, Dialect, Exotic, Hint, Left, Number, Source};
 use crate::error::error;
 use crate::tokens::{Expected, Width};
-use crate::untyped::{Binary, Bytes, Extension, Gathering, Pairs, Simple, Untyped, is_sent};
+use crate::untyped::{Binary, Bytes, Extension, Object, Pairs, Simple, Untyped, is_sent};
 use crate::value::build::slot::Slot;
 use crate::value::scalar::Scalar;
 use crate::{Segment, SendAny, Type};
@@ -44,11 +44,11 @@ impl<U: Untyped> Entries<U> {
         if self.pairs.iter().any(|(key, _)| key.any().ty() != Type::of::<String>()) {
             return Ok(U::of_pairs(self.pairs));
         }
-        let mut object = Gathering::default();
+        let mut entries = Vec::with_capacity(self.pairs.len());
         for (key, value) in self.pairs {
-            object.add(key.into().take()?, value);
+            entries.push(Some((key.into().take()?, value)));
         }
-        Ok(U::of_object(object.finish()))
+        Ok(U::of_object(Object::of_entries(entries)))
     }
 }
 

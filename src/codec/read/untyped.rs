@@ -2,35 +2,34 @@
 
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
+use core::mem;
 
 use super::failure::{Failure, Outcome};
 use super::{Parser, Site};
 use crate::codec::depth::Depth;
 use crate::codec::dialect::{Bracket, Class, Dialect, FastScan, Left, Number, Source};
+use crate::descriptor::hint::out_of_line;
 use crate::error::error;
-use crate::untyped::{Gathering, Raw, Untyped};
+use crate::untyped::{Entry, Object, Raw, SeenKeys, Untyped};
 use crate::value::scalar::Scalar;
 use crate::{Any, Error, Segment};
 
 /// What holds data of any type.
 pub(super) trait Data: Sized {
-    type Object: Default;
-
     fn null() -> Self;
     fn boolean(value: bool) -> Self;
     fn integer(value: i64) -> Self;
     fn text(text: String) -> Self;
     fn array(elements: Vec<Self>) -> Self;
-    fn object(object: Self::Object) -> Self;
+
+    /// Takes the entries from `first` on. Of a repeated key the last value counts.
+    fn object(entries: &mut Stack<Entry<Self>>, first: usize, is_last: bool) -> Self;
 
     /// A finite float, unless it needs the digits.
     fn float(value: f64) -> Option<Self>;
 
     /// Any number. An integer `is_exact` if it cannot be a float that was written without a point.
     fn number(number: Number<'_>, is_exact: bool) -> Result<Self, Error>;
-
-    /// Adds an entry, and says whether it has replaced another.
-    fn add(object: &mut Self::Object, key: String, value: Self) -> bool;
 }
 
 macro_rules! constructors {
@@ -43,15 +42,12 @@ macro_rules! constructors {
 }
 
 impl<U: Untyped> Data for U {
-    type Object = Gathering<U>;
-
     constructors! {
         null() => Self::new(());
         boolean(value: bool) => Self::new(value);
         integer(value: i64) => Self::new(value);
         text(text: String) => Self::new(text);
         array(elements: Vec<Self>) => Self::of_list(elements);
-        object(object: Gathering<U>) => Self::of_object(object.finish());
     }
 
     #[inline]
@@ -81,22 +77,19 @@ impl<U: Untyped> Data for U {
     }
 
     #[inline]
-    fn add(object: &mut Gathering<U>, key: String, value: Self) -> bool {
-        object.add(key, value).is_some()
+    fn object(entries: &mut Stack<Entry<U>>, first: usize, is_last: bool) -> Self {
+        Self::of_object(Object::of_entries(entries.take(first, is_last)))
     }
 }
 
 #[cfg(feature = "serde_json")]
 impl Data for serde_json::Value {
-    type Object = serde_json::Map<String, Self>;
-
     constructors! {
         null() => Self::Null;
         boolean(value: bool) => Self::Bool(value);
         integer(value: i64) => value.into();
         text(text: String) => Self::String(text);
         array(elements: Vec<Self>) => Self::Array(elements);
-        object(object: <Self as Data>::Object) => Self::Object(object);
     }
 
     #[inline]
@@ -115,8 +108,45 @@ impl Data for serde_json::Value {
     }
 
     #[inline]
-    fn add(object: &mut <Self as Data>::Object, key: String, value: Self) -> bool {
-        object.insert(key, value).is_some()
+    fn object(entries: &mut Stack<Entry<Self>>, first: usize, _: bool) -> Self {
+        let mut object = serde_json::Map::with_capacity(entries.0.len() - first);
+        for (key, value) in entries.0.drain(first..).flatten() {
+            object.insert(key, value);
+        }
+        Self::Object(object)
+    }
+}
+
+/// The parts of all arrays, or of all objects, that are open. Each is then allocated once, at its
+/// final size.
+pub(super) struct Stack<T>(Vec<T>);
+
+impl<T> Stack<T> {
+    /// Takes the parts from `first` on. They keep the stack's memory if they fill it well, and
+    /// either are many or it `is_last` used.
+    #[inline]
+    fn take(&mut self, first: usize, is_last: bool) -> Vec<T> {
+        const MANY: usize = 1024;
+        let len = self.0.len();
+        match first == 0 && (is_last || len >= MANY) && self.0.capacity() / 2 <= len + 1 {
+            true => mem::take(&mut self.0),
+            false => self.0.split_off(first),
+        }
+    }
+}
+
+/// What is read of a value whose end has not come.
+struct Pending<D> {
+    elements: Stack<D>,
+    entries: Stack<Entry<D>>,
+    /// The levels that are left around the whole value.
+    levels: u32,
+}
+
+impl<D> Pending<D> {
+    #[inline]
+    fn new(depth: Depth) -> Self {
+        Self { elements: Stack(Vec::new()), entries: Stack(Vec::new()), levels: depth.levels() }
     }
 }
 
@@ -130,9 +160,9 @@ impl<F: Dialect> Parser<'_, '_, F> {
             return self.data_from(site, depth);
         }
         let Site::Entries { first, .. } = site else { return self.untyped(depth) };
-        let mut object = Gathering::default();
-        self.share_entries(first, |this| this.untyped_entry::<U>(&mut object, depth))?;
-        Ok(U::object(object))
+        let (mut pending, mut seen) = (Pending::new(depth), None);
+        self.share_entries(first, |this| this.untyped_entry(&mut pending, 0, &mut seen, depth))?;
+        Ok(U::object(&mut pending.entries, 0, true))
     }
 
     #[cfg(feature = "serde_json")]
@@ -145,26 +175,31 @@ impl<F: Dialect> Parser<'_, '_, F> {
         Ok(slot.store(self.untyped::<serde_json::Value>(depth)?)?)
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline(never)]
     fn untyped<D: Data>(&mut self, depth: Depth) -> Outcome<D> {
+        self.untyped_part(&mut Pending::new(depth), depth)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn untyped_part<D: Data>(&mut self, pending: &mut Pending<D>, depth: Depth) -> Outcome<D> {
         match self.input.peek() {
-            Class::Array => self.untyped_array(depth),
-            Class::Object => self.untyped_object(depth),
+            Class::Array => self.untyped_array(pending, depth),
+            Class::Object => self.untyped_object(pending, depth),
             first => self.untyped_scalar(first),
         }
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn untyped_scalar<D: Data>(&mut self, class: Class) -> Outcome<D> {
         if let Some(bytes) = self.input.bytes() {
             return Ok(D::array(bytes.iter().map(|&byte| D::integer(byte.into())).collect()));
         }
         match class {
             Class::Text => Ok(D::text(self.owned_string()?)),
-            Class::Number => match self.scanner.signed::<i64>(self.input.offset()) {
-                Some((integer, end)) => {
+            Class::Number => match self.usual_number(self.input.offset()) {
+                Some((number, end)) => {
                     self.input.seek(end);
-                    Ok(D::integer(integer))
+                    Ok(number)
                 }
                 None => self.untyped_number(),
             },
@@ -175,15 +210,24 @@ impl<F: Dialect> Parser<'_, '_, F> {
         }
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn usual_number<D: Data>(&self, at: usize) -> Option<(D, usize)> {
+        match self.scanner.has_point(at) {
+            true => self.scanner.fraction(at).and_then(|(it, end)| Some((D::float(it)?, end))),
+            false => self.scanner.signed(at).map(|(it, end)| (D::integer(it), end)),
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn owned_string(&mut self) -> Outcome<String> {
         let Some((text, end)) = self.scanner.string(self.input.offset()) else {
-            return Ok(self.input.text()?.into_owned());
+            return out_of_line(|| Ok(self.input.text()?.into_owned()));
         };
         self.input.seek(end);
         Ok(text)
     }
 
+    #[inline(never)]
     fn untyped_number<D: Data>(&mut self) -> Outcome<D> {
         let start = self.input.offset();
         if let Some((float, end)) = self.scanner.fraction(start)
@@ -196,51 +240,88 @@ impl<F: Dialect> Parser<'_, '_, F> {
             .map_err(|error| Failure::from(error).at(start))
     }
 
-    /// The text of a key that is a number or boolean.
-    #[cold]
-    fn scalar_key(&mut self, depth: Depth) -> Outcome<String> {
+    /// Passes a key that the scanner does not find. One that is a number or boolean gives its text.
+    #[inline(never)]
+    fn other_untyped_key(&mut self, depth: Depth) -> Outcome<String> {
+        self.input.start_key()?;
+        if self.input.peek() == Class::Text {
+            return Ok(self.input.text()?.into_owned());
+        }
         let scalar = self.untyped::<Any>(depth)?.value().0.scalar();
         let error = || error!(TypeMismatch, "a key of untyped data must be a string or a scalar");
         Ok(scalar.ok_or_else(error)?.to_string())
     }
 
+    /// As [`Source::more`], and quicker after a comma.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn more_untyped(&mut self, bracket: Bracket, left: &mut Left) -> Result<bool, Error> {
+        let Some(next) = self.scanner.comma(self.input.offset(), left) else {
+            return self.input.more(bracket, left);
+        };
+        self.input.seek(self.scanner.gap(next));
+        Ok(true)
+    }
+
     #[inline(never)]
-    fn untyped_array<D: Data>(&mut self, depth: Depth) -> Outcome<D> {
-        let (depth, mut elements) = (self.nested(depth)?, Vec::new());
-        let mut left = Left::default();
+    fn untyped_array<D: Data>(&mut self, pending: &mut Pending<D>, outer: Depth) -> Outcome<D> {
+        let (depth, first) = (self.nested(outer)?, pending.elements.0.len());
+        let (mut left, mut index) = (Left::default(), 0);
         let mut more = self.input.open(Bracket::Array, &mut left);
         while more {
-            let within = |failure: Failure| failure.within(|| Segment::Index(elements.len()));
-            let element = self.untyped(depth).map_err(within)?;
-            elements.push(element);
-            more = self.input.more(Bracket::Array, &mut left)?;
+            let within = |failure: Failure| failure.within(move || Segment::Index(index));
+            let element = self.untyped_part(pending, depth).map_err(within)?;
+            pending.elements.0.push(element);
+            (more, index) = (self.more_untyped(Bracket::Array, &mut left)?, index + 1);
         }
-        Ok(D::array(elements))
+        Ok(D::array(pending.elements.take(first, outer.levels() == pending.levels)))
     }
 
     #[inline(never)]
-    fn untyped_object<D: Data>(&mut self, depth: Depth) -> Outcome<D> {
-        let (depth, mut object) = (self.nested(depth)?, D::Object::default());
-        let mut left = Left::default();
+    fn untyped_object<D: Data>(&mut self, pending: &mut Pending<D>, outer: Depth) -> Outcome<D> {
+        let (depth, first) = (self.nested(outer)?, pending.entries.0.len());
+        let (mut left, mut seen) = (Left::default(), None);
         let mut more = self.input.open(Bracket::Object, &mut left);
         while more {
-            self.untyped_entry::<D>(&mut object, depth)?;
-            more = self.input.more(Bracket::Object, &mut left)?;
+            self.untyped_entry(pending, first, &mut seen, depth)?;
+            more = self.more_untyped(Bracket::Object, &mut left)?;
         }
-        Ok(D::object(object))
+        Ok(D::object(&mut pending.entries, first, outer.levels() == pending.levels))
     }
 
-    #[inline]
-    fn untyped_entry<D: Data>(&mut self, object: &mut D::Object, depth: Depth) -> Outcome {
+    /// Adds an entry to the object whose own are those from `first` on.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn untyped_entry<D: Data>(
+        &mut self,
+        pending: &mut Pending<D>,
+        first: usize,
+        seen: &mut Option<SeenKeys>,
+        depth: Depth,
+    ) -> Outcome {
         let start = self.input.offset();
-        self.input.start_key()?;
-        let is_text = self.input.peek() == Class::Text;
-        let key = if is_text { self.owned_string() } else { self.scalar_key(depth) }?;
-        self.input.end_key()?;
-        let value = self.untyped(depth).map_err(|failure| self.under_key(failure, start, false))?;
-        match D::add(object, key, value) {
-            true if self.options.denies_repeated_keys => Err(self.repeated_map_key(start)),
-            _ => Ok(()),
+        let key = self.untyped_key(depth)?;
+        let value = (self.untyped_part(pending, depth))
+            .map_err(|failure| self.under_key(failure, start, false))?;
+        let entries = &mut pending.entries.0;
+        if self.options.denies_repeated_keys
+            && seen.get_or_insert_default().repeats(&entries[first..], &key)
+        {
+            return Err(self.repeated_map_key(start));
         }
+        entries.push(Some((key, value)));
+        Ok(())
+    }
+
+    /// Passes a key, up to its value.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn untyped_key(&mut self, depth: Depth) -> Outcome<String> {
+        let key = match self.scanner.string(self.input.offset()) {
+            Some((key, end)) => {
+                self.input.seek(end);
+                key
+            }
+            None => self.other_untyped_key(depth)?,
+        };
+        self.input.end_key()?;
+        Ok(key)
     }
 }
