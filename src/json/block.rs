@@ -72,6 +72,25 @@ mod tests {
     }
 
     #[test]
+    fn each_width_finds_the_stops_of_a_bytewise_scan() {
+        let mut chunk = [b'a'; CHUNK];
+        for (turn, block) in blocks().enumerate() {
+            chunk[turn % 49..][..LEN].copy_from_slice(&block);
+            let expected =
+                chunk.iter().rfold(0, |later, &it| later << 1 | u64::from(!is_plain(it)));
+            let widest = Scan::with_widest(|mut scan| {
+                scan.start(&chunk);
+                scan.advance(&chunk, &[0; CHUNK])
+            });
+            assert_eq!(
+                [widest, stops(&chunk), portable::stops(&chunk)],
+                [expected; 3],
+                "{chunk:?}"
+            );
+        }
+    }
+
+    #[test]
     fn the_scans_in_use_and_their_portable_twins_agree_with_a_bytewise_scan() {
         for block in blocks() {
             let count = |test: fn(u8) -> bool| block.iter().take_while(|&&byte| test(byte)).count();

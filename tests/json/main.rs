@@ -15,6 +15,7 @@ mod rules;
 mod scenes;
 mod sent;
 mod streams;
+mod strings;
 #[path = "../support/mod.rs"]
 mod support;
 mod untyped;

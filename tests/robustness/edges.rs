@@ -11,6 +11,8 @@ use serde::de::IgnoredAny;
 use crate::allocator::guarded;
 
 const LONGEST: usize = 130;
+/// Strings are scanned in larger steps.
+const LONG_STRING: usize = 330;
 
 #[derive(Reflect)]
 #[reflect(open)]
@@ -71,9 +73,25 @@ fn reading_stays_inside_the_input() {
 
 #[test]
 #[cfg_attr(miri, ignore = "it needs guard pages")]
+fn replacing_escapes_stays_inside_the_input() {
+    for pattern in
+        [["\"\\n", "a", r#"\ud83e\udd80""#], ["\"", r"\\", "\""], ["\"", r"\u0436 ", "\""]]
+    {
+        for text in (LONGEST..=LONG_STRING).flat_map(|len| texts(len, pattern)) {
+            let expected = serde_json::from_slice::<String>(&text).ok();
+            guarded(text.len(), |input| {
+                input.extend(&text);
+                assert_eq!(json::from_slice(&input[..]).ok(), expected);
+            });
+        }
+    }
+}
+
+#[test]
+#[cfg_attr(miri, ignore = "it needs guard pages")]
 fn writing_stays_inside_the_string_that_it_copies() {
     for pattern in [["", "a", "\n"], ["\"", "a", ""], ["", "\0", ""]] {
-        for text in (0..=LONGEST).flat_map(|len| texts(len, pattern)) {
+        for text in (0..=LONG_STRING).flat_map(|len| texts(len, pattern)) {
             guarded(text.len(), |source| {
                 source.extend(&text);
                 let source = str::from_utf8(source).unwrap();
@@ -111,5 +129,14 @@ fn writing_stays_inside_the_buffer() {
         let text = String::from_utf8(text).unwrap();
         let expected = serde_json::to_string(&text).unwrap();
         fits_or_grows(Value::of(&text), text.len()..expected.len() + 17, &expected);
+    }
+    for filler in ["a", "\x01", "a line\n"] {
+        let text: String = filler.chars().cycle().take(LONG_STRING).collect();
+        let expected = serde_json::to_string(&text).unwrap();
+        fits_or_grows(
+            Value::of(&text),
+            expected.len() - LONGEST..expected.len() + LONGEST,
+            &expected,
+        );
     }
 }

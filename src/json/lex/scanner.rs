@@ -105,20 +105,9 @@ impl<'t> Scanner<'t> {
     fn long_string(&self, start: usize, plain: usize) -> Option<(String, usize)> {
         let end = self.plain_end(plain);
         if self.byte(end) != b'"' {
-            return self.escaped_string(start);
+            return block::unescaped(self.0.as_str(), start).ok();
         }
         Some((Box::<str>::from(self.0.as_str().get(start..end)?).into_string(), end + 1))
-    }
-
-    /// The same for a string with escapes, in one pass if it fits the stack.
-    #[inline(never)]
-    fn escaped_string(&self, start: usize) -> Option<(String, usize)> {
-        let unicode = |at| match self.byte(at + 1) {
-            b'u' => Reader::new(self.0.as_str()).escape(at).ok(),
-            _ => None,
-        };
-        (self.0.unescaped(start, &ESCAPED, unicode))
-            .or_else(|| self.by_reader(start - 1, |reader| reader.escaped_string().ok()))
     }
 }
 
@@ -267,17 +256,6 @@ impl FastScan<KeyPattern> for Scanner<'_> {
         Some((excerpt.enclosed(len)?, at + len + 2))
     }
 }
-
-/// What each letter means after a backslash, or 0.
-static ESCAPED: [u8; 128] = {
-    let (mut table, letters, meanings, mut at) =
-        ([0; 128], b"\"\\/bfnrt", b"\"\\/\x08\x0C\n\r\t", 0);
-    while at < letters.len() {
-        table[letters[at] as usize] = meanings[at];
-        at += 1;
-    }
-    table
-};
 
 /// Whether a number goes on with `byte`, after its digits.
 #[cfg_attr(not(debug_assertions), inline(always))]

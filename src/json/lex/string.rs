@@ -31,24 +31,21 @@ impl<'de> Reader<'de> {
         }
     }
 
-    /// Passes the string that starts here. Finding its end first means that it is allocated once.
+    /// Passes the string that starts here, and replaces its escapes.
     #[inline(never)]
-    pub(in crate::json) fn escaped_string(&mut self) -> Result<String, Error> {
-        let mut at = self.at + 1;
-        self.skip_string()?;
-        let end = self.at - 1;
-        let mut text = String::with_capacity(end - at);
-        loop {
-            let run_end = self.plain_end(at);
-            text.push_str(&self.text[at..run_end]);
-            at = run_end;
-            while self.bytes()[at] == b'\\' {
-                let (character, len) = self.escape(at)?;
-                text.push(character);
-                at += len;
+    fn escaped_string(&mut self) -> Result<String, Error> {
+        match block::unescaped(self.text, self.at + 1) {
+            Ok((text, end)) => {
+                self.at = end;
+                Ok(text)
             }
-            if at == end {
-                return Ok(text);
+            Err(at) => {
+                // If the syntax is right, only one fault is left.
+                self.skip_string()?;
+                Err(self.malformed(
+                    at,
+                    "this `\\u` escape is half of a surrogate pair, and the other half is missing",
+                ))
             }
         }
     }
@@ -64,43 +61,11 @@ impl<'de> Reader<'de> {
                     self.at = at + 1;
                     return Ok(());
                 }
-                [b'\\', b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't', ..] => 2,
-                [b'\\', b'u', ..] if self.code_unit(at).is_some() => 6,
+                [b'\\', letter, ..] if block::is_short_escape(letter) => 2,
+                ref rest if rest.first_chunk().and_then(block::code_unit).is_some() => 6,
                 _ => return Err(self.broken_string(at)),
             };
         }
-    }
-
-    /// The character that the well-formed escape at `at` stands for, and the escape's length.
-    #[inline]
-    pub(super) fn escape(&self, at: usize) -> Result<(char, usize), Error> {
-        let simple = match self.bytes()[at + 1] {
-            b'b' => '\x08',
-            b'f' => '\x0C',
-            b'n' => '\n',
-            b'r' => '\r',
-            b't' => '\t',
-            b'u' => {
-                let units = [at, at + 6].into_iter().map_while(|at| self.code_unit(at));
-                return match char::decode_utf16(units).next() {
-                    Some(Ok(character)) => Ok((character, 6 * character.len_utf16())),
-                    _ => Err(self.malformed(at, "this `\\u` escape is half of a surrogate pair, and the other half is missing")),
-                };
-            }
-            itself => char::from(itself),
-        };
-        Ok((simple, 2))
-    }
-
-    /// The value of the `\uXXXX` at `at`.
-    #[inline]
-    fn code_unit(&self, at: usize) -> Option<u16> {
-        let [b'\\', b'u', digits @ ..] = block::block_at::<6>(self.bytes(), at)? else {
-            return None;
-        };
-        digits
-            .iter()
-            .try_fold(0, |unit, &digit| Some(unit << 4 | char::from(digit).to_digit(16)? as u16))
     }
 
     #[cold]

@@ -28,6 +28,12 @@ mod native;
     reason = "tests compare it with the code in use, which may be the same"
 )]
 pub(crate) mod portable;
+#[cfg_attr(
+    all(target_arch = "x86_64", target_feature = "sse2", not(rtype_portable)),
+    path = "scan_x86.rs"
+)]
+mod scan;
+mod unescape;
 
 use alloc::boxed::Box;
 use alloc::string::String;
@@ -35,12 +41,17 @@ use alloc::vec::Vec;
 
 use crate::descriptor::hint::{out_of_line, unlikely};
 pub(crate) use native::*;
+pub(crate) use scan::{Scan, prefetch_after};
+pub(crate) use unescape::{code_unit, is_short_escape, unescaped};
 
 pub(crate) const LEN: usize = 16;
 pub(crate) const WINDOW: usize = size_of::<Window>();
+pub(crate) const CHUNK: usize = 64;
 
 pub(crate) type Block = [u8; LEN];
 pub(crate) type Window = [Block; 2];
+/// What long text is scanned by, with a bit for each byte.
+pub(crate) type Chunk = [u8; CHUNK];
 
 /// Holds the end of a text, followed by zeros.
 pub(crate) type Tail = [Window; 2];
@@ -86,47 +97,6 @@ impl<'t> PaddedText<'t> {
         // at most one window into the tail, which has two.
         Excerpt(unsafe { &*start.cast() })
     }
-
-    /// The text from `start` up to a double quote with its escapes replaced, and the offset after
-    /// that quote. It gives up at a control character, and if the result does not fit the stack.
-    ///
-    /// `letters` has the ASCII that each letter means after a backslash, or else 0. For those,
-    /// `long_escape` takes the offset of the backslash, and gives a character and the escape's length.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn unescaped(
-        &self,
-        start: usize,
-        letters: &[u8; 128],
-        long_escape: impl Fn(usize) -> Option<(char, usize)>,
-    ) -> Option<(String, usize)> {
-        let boundary = |at| self.text.is_char_boundary(at).then_some(at);
-        let (mut bytes, mut len, mut at) = ([0; 512], 0, boundary(start)?);
-        loop {
-            let room = bytes.get_mut(len..)?.first_chunk_mut::<WINDOW>()?;
-            let window = self.excerpt(at).window();
-            let (plain, ahead) = (plain_prefix(&window[0]), window.as_flattened());
-            room[..LEN].copy_from_slice(&window[0]);
-            (len, at) = (len + plain, at + plain);
-            match (ahead[plain], ahead[plain + 1]) {
-                _ if plain == LEN => {}
-                (b'"', _) => {
-                    // SAFETY: they are whole characters, and pieces of the text that each start
-                    // at a boundary (checked, or after an ASCII letter) and end before ASCII.
-                    let text = unsafe { core::str::from_utf8_unchecked(&bytes[..len]) };
-                    return Some((Box::<str>::from(text).into_string(), at + 1));
-                }
-                (b'\\', letter) => match *letters.get(usize::from(letter))? {
-                    meaning @ 1..0x80 => (room[plain], len, at) = (meaning, len + 1, at + 2),
-                    _ => {
-                        let (character, passed) = long_escape(at)?;
-                        len += character.encode_utf8(&mut room[plain..]).len();
-                        at = boundary(at + passed)?;
-                    }
-                },
-                _ => return None,
-            }
-        }
-    }
 }
 
 /// Invariant: the bytes are consecutive ones of a `str` that is followed by zeros.
@@ -152,6 +122,12 @@ impl<'t> Excerpt<'t> {
         // SAFETY: by the invariant they are part of a text, and ASCII borders only on boundaries.
         Some(unsafe { String::from_utf8_unchecked(bytes) })
     }
+}
+
+/// The chunk at `at`. Where this is used, the compiler can see that there is one.
+#[inline(always)]
+pub(crate) fn chunk_at(bytes: &[u8], at: usize) -> &Chunk {
+    bytes[at..].first_chunk().expect("a span has two chunks")
 }
 
 /// Adds the first `len` of `bytes` to `out`, by one copy of them all. A `len` past `N` counts as `N`.

@@ -2,7 +2,7 @@
 
 use core::arch::aarch64::*;
 
-use super::{Block, LEN, Window};
+use super::{Block, Chunk, LEN, Window};
 
 #[inline(always)]
 fn load(block: &Block) -> uint8x16_t {
@@ -19,17 +19,35 @@ fn nibbles(marks: uint8x16_t) -> u64 {
     }
 }
 
-/// The number of bytes before the first that is a quote, a backslash or a control character.
+/// All ones in each byte that is a quote, a backslash or a control character.
 #[inline(always)]
-pub(crate) fn plain_prefix(block: &Block) -> usize {
-    let bytes = load(block);
+fn stop_marks(bytes: uint8x16_t) -> uint8x16_t {
     // SAFETY: this module is only built where NEON is.
-    let stops = unsafe {
+    unsafe {
         // Flipping this bit makes the control characters and the quote the lowest values.
         let is_low = vcltq_u8(veorq_u8(bytes, vdupq_n_u8(2)), vdupq_n_u8(0x21));
         vorrq_u8(is_low, vceqq_u8(bytes, vdupq_n_u8(b'\\')))
-    };
-    nibbles(stops).trailing_zeros() as usize / 4
+    }
+}
+
+/// The number of bytes before the first that is a quote, a backslash or a control character.
+#[inline(always)]
+pub(crate) fn plain_prefix(block: &Block) -> usize {
+    nibbles(stop_marks(load(block))).trailing_zeros() as usize / 4
+}
+
+/// A bit for each such byte.
+#[inline(always)]
+pub(crate) fn stops(chunk: &Chunk) -> u64 {
+    // SAFETY: this module is only built where NEON is, and the load takes the chunk's 64 bytes.
+    unsafe {
+        // Four neighbours go to one lane of four vectors, and their marks to both its nibbles.
+        let uint8x16x4_t(a, b, c, d) = vld4q_u8(chunk.as_ptr());
+        let low = vsriq_n_u8::<1>(stop_marks(b), stop_marks(a));
+        let high = vsriq_n_u8::<1>(stop_marks(d), stop_marks(c));
+        let four = vsriq_n_u8::<2>(high, low);
+        nibbles(vsriq_n_u8::<4>(four, four))
+    }
 }
 
 /// The number of bytes before the first that is not whitespace.

@@ -1,6 +1,6 @@
 //! The twin of the vector code, on the bytes of one wide integer.
 
-use super::{Block, LEN, Window};
+use super::{Block, Chunk, LEN, Window};
 
 const ONES: u128 = u128::MAX / 0xFF;
 const HIGH_BITS: u128 = ONES * 0x80;
@@ -22,9 +22,25 @@ fn before_first(marks: u128) -> usize {
 }
 
 #[inline(always)]
-pub(crate) fn plain_prefix(block: &Block) -> usize {
+fn stop_marks(block: &Block) -> u128 {
     let bytes = u128::from_le_bytes(*block);
-    before_first(equal(bytes, b'"') | equal(bytes, b'\\') | below(bytes, b' '))
+    // Flipping this bit makes the control characters and the quote the lowest values.
+    below(bytes ^ (ONES * 2), 0x21) | equal(bytes, b'\\')
+}
+
+#[inline(always)]
+pub(crate) fn plain_prefix(block: &Block) -> usize {
+    before_first(stop_marks(block))
+}
+
+#[inline(always)]
+pub(crate) fn stops(chunk: &Chunk) -> u64 {
+    // The product has the high bit of each byte in its own highest byte.
+    let bits = |marks: u64| marks.wrapping_mul(0x0002_0408_1020_4081) >> 56;
+    chunk.as_chunks().0.iter().rev().fold(0, |later, block| {
+        let marks = stop_marks(block);
+        later << LEN | bits((marks >> 64) as u64) << 8 | bits(marks as u64)
+    })
 }
 
 #[inline(always)]

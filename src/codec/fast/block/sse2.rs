@@ -2,7 +2,7 @@
 
 use core::arch::x86_64::*;
 
-use super::{Block, LEN, Window};
+use super::{Block, Chunk, LEN, Window};
 
 #[inline(always)]
 fn load(block: &Block) -> __m128i {
@@ -10,10 +10,9 @@ fn load(block: &Block) -> __m128i {
     unsafe { core::mem::transmute(*block) }
 }
 
-/// The number of bytes before the first that is a quote, a backslash or a control character.
+/// A bit for each byte that is a quote, a backslash or a control character.
 #[inline(always)]
-pub(crate) fn plain_prefix(block: &Block) -> usize {
-    let bytes = load(block);
+fn stop_bits(bytes: __m128i) -> u32 {
     // SAFETY: this module is only built where SSE2 is.
     let stops = unsafe {
         // Flipping these bits makes the control characters and the quote the lowest values.
@@ -21,7 +20,22 @@ pub(crate) fn plain_prefix(block: &Block) -> usize {
         let is_low = _mm_cmplt_epi8(ranked, _mm_set1_epi8(i8::MIN + 0x21));
         _mm_movemask_epi8(_mm_or_si128(is_low, _mm_cmpeq_epi8(bytes, _mm_set1_epi8(0x5C))))
     };
-    (stops | 1 << LEN).trailing_zeros() as usize
+    stops.cast_unsigned()
+}
+
+/// The number of bytes before the first that is a quote, a backslash or a control character.
+#[inline(always)]
+pub(crate) fn plain_prefix(block: &Block) -> usize {
+    (stop_bits(load(block)) | 1 << LEN).trailing_zeros() as usize
+}
+
+/// A bit for each such byte.
+#[inline(always)]
+pub(crate) fn stops(chunk: &Chunk) -> u64 {
+    // SAFETY: any sixteen bytes are a vector.
+    let [a, b, c, d] = unsafe { core::mem::transmute::<Chunk, [__m128i; 4]>(*chunk) };
+    let half = |low, high| u64::from(stop_bits(low) | stop_bits(high) << LEN);
+    half(a, b) | half(c, d) << 32
 }
 
 /// The number of bytes before the first that is not whitespace.

@@ -9,7 +9,7 @@ use core::fmt;
 use core::marker::PhantomData;
 use core::mem::MaybeUninit;
 
-use crate::codec::fast::block::{self, Block};
+use crate::codec::fast::block::{self, Block, CHUNK, Scan, chunk_at};
 use crate::codec::text_syntax::{Ascii, TextSyntax, Token};
 use crate::codec::write::digits::{
     Decimal, EIGHT_DIGITS, SIXTEEN_DIGITS, eight_digits, four_digits,
@@ -23,6 +23,9 @@ pub(super) type SpillBuffer = MaybeUninit<[u8; 256]>;
 
 /// The room at a cursor that is [`ready`](Output::ready): for 32 bytes, and then for any value.
 const SLACK: usize = 32 + Cursor::ROOM;
+
+/// From this length on, a string is worth a scan by chunks even if it has no escapes.
+const LONG_STRING: usize = 4 * CHUNK;
 
 /// Invariant (placed): the cursor and the limit lie in the spill buffer if `is_spilling`, and
 /// otherwise in the spare capacity of `buffer`. All before the cursor is written, and the limit is
@@ -169,7 +172,7 @@ impl<'o, E: TextSyntax> Output<'o, E> {
                 };
             };
             let mut done = 0;
-            if cursor.0.addr() + len <= self.limit.0.addr() {
+            if len < LONG_STRING && cursor.0.addr() + len <= self.limit.0.addr() {
                 while done < len - block::LEN {
                     let block = bytes.as_ptr().add(done).cast::<Block>().read();
                     if block::plain_prefix(&block) < block::LEN {
@@ -196,46 +199,72 @@ impl<'o, E: TextSyntax> Output<'o, E> {
     unsafe fn rest_of_string(&mut self, cursor: Cursor, bytes: &[u8], done: usize) -> Cursor {
         // SAFETY: `escaped` has the same obligations, and `ready` gives room to the quote.
         unsafe {
-            let cursor = self.escaped(cursor, bytes, done);
+            let cursor = self.escaped(cursor, &bytes[done..]);
             self.ready(cursor).byte(Ascii::QUOTE)
         }
     }
 
-    /// Writes `bytes` from `done` on as the inside of a string.
+    /// Writes `rest` as the inside of a string.
     ///
     /// # Safety
     ///
-    /// `cursor` must be current, and `bytes` a `str` that is written up to `done`.
+    /// `cursor` must be current, and `rest` the end of a `str` whose start is written.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    unsafe fn escaped(&mut self, mut cursor: Cursor, bytes: &[u8], done: usize) -> Cursor {
-        // The last bytes are read from a copy, behind which a whole block can be read.
-        let mut padded = [b' '; 2 * block::LEN];
-        match bytes.last_chunk::<{ block::LEN }>() {
-            Some(last) => padded[..block::LEN].copy_from_slice(last),
-            None => padded[block::LEN - bytes.len()..block::LEN].copy_from_slice(bytes),
+    unsafe fn escaped(&mut self, cursor: Cursor, rest: &[u8]) -> Cursor {
+        Scan::with_widest(
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            // SAFETY: the caller's obligation.
+            move |scan| unsafe { self.by_chunks(scan, cursor, rest) },
+        )
+    }
+
+    /// One scan finds every stop in a chunk, so no load waits for the escape before it. After each
+    /// escape it copies a whole chunk, and keeps the part up to the next stop.
+    ///
+    /// # Safety
+    ///
+    /// As for [`escaped`](Self::escaped).
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    unsafe fn by_chunks<'t>(
+        &mut self,
+        mut scan: Scan,
+        mut cursor: Cursor,
+        mut rest: &'t [u8],
+    ) -> Cursor {
+        const SPAN: usize = 2 * CHUNK;
+        const { assert!(size_of::<u64>() + CHUNK <= SLACK) };
+        // The last bytes are read from a copy, behind which a whole span can be read.
+        let mut padded = [b' '; 2 * SPAN];
+        match rest.last_chunk::<SPAN>() {
+            Some(last) => padded[..SPAN].copy_from_slice(last),
+            None => padded[SPAN - rest.len()..SPAN].copy_from_slice(rest),
         }
-        let mut rest = &bytes[done..];
+        let span_at = |rest: &'t [u8]| match rest.get(..SPAN) {
+            Some(span) => span,
+            None => &padded[SPAN - rest.len()..][..SPAN],
+        };
+        scan.start(chunk_at(span_at(rest), 0));
         loop {
-            let block = match rest.first_chunk() {
-                Some(block) => block,
-                None => padded[block::LEN - rest.len()..].first_chunk().unwrap_or(&[0; block::LEN]),
-            };
-            let plain = block::plain_prefix(block);
-            // SAFETY: the slack holds a block and then a token. The cursor passes only bytes of
-            // `rest`: the padding is plain, so a byte that needs an escape lies in `rest`.
+            let (span, mut done) = (span_at(rest), 0);
+            let mut stops = scan.advance(chunk_at(span, 0), chunk_at(span, CHUNK));
+            block::prefetch_after(cursor.0);
+            // SAFETY: the slack holds a token and then a chunk. The cursor passes only bytes of
+            // `rest` that are just copied: the padding is plain, so each stop lies in `rest`.
             unsafe {
-                cursor = self.ready(cursor).prefix(*block, 0);
-                if let Some(&byte) = block.get(plain) {
-                    (cursor, rest) = (
-                        cursor.after(plain).token(E::ESCAPES[usize::from(byte) % 128]),
-                        &rest[plain + 1..],
-                    );
-                } else if let Some(later) = rest.get(block::LEN..) {
-                    (cursor, rest) = (cursor.after(block::LEN), later);
-                } else {
-                    return cursor.after(rest.len());
+                cursor = self.ready(cursor);
+                cursor.put(0, *chunk_at(span, 0));
+                while stops != 0 {
+                    let at = stops.trailing_zeros() as usize;
+                    let escape = E::ESCAPES[usize::from(span[at]) % 128];
+                    cursor = self.ready(cursor.after(at - done)).token(escape);
+                    (done, stops) = (at + 1, stops & (stops - 1));
+                    cursor.put(0, *chunk_at(span, done));
                 }
             }
+            if rest.len() <= CHUNK {
+                return cursor.after(rest.len() - done);
+            }
+            (cursor, rest) = (cursor.after(CHUNK - done), &rest[CHUNK..]);
         }
     }
 
@@ -299,7 +328,7 @@ fn open(buffer: &mut Vec<u8>, spill: *mut u8) -> (Cursor, Cursor, bool) {
 impl<E: TextSyntax> fmt::Write for Output<'_, E> {
     fn write_str(&mut self, text: &str) -> fmt::Result {
         // SAFETY: the output's own cursor is current, and nothing of `text` is written yet.
-        self.cursor = unsafe { self.escaped(self.cursor, text.as_bytes(), 0) };
+        self.cursor = unsafe { self.escaped(self.cursor, text.as_bytes()) };
         Ok(())
     }
 }
