@@ -95,6 +95,19 @@ impl Number<'_> {
     }
 }
 
+/// The nearest `f32` to the decimal that `wide` is nearest to, unless rounding twice could differ.
+#[inline]
+pub(crate) fn narrow(wide: f64) -> Option<f32> {
+    const HALF: u64 = 1 << (f64::MANTISSA_DIGITS - f32::MANTISSA_DIGITS - 1);
+    (wide.to_bits() & (2 * HALF - 1) != HALF).then_some(wide as f32)
+}
+
+/// The same for the shortest digits of any float.
+#[inline]
+pub(crate) fn narrow_shortest(wide: f64) -> Option<f32> {
+    narrow(wide).filter(|narrow| narrow.is_normal() || wide == 0.0)
+}
+
 /// A position in an input, for the general path. It handles all input, and explains what is wrong.
 pub(crate) trait Source<'i, 'de>: Copy {
     fn offset(&self) -> usize;

@@ -15,4 +15,5 @@ pub(crate) mod text_syntax;
 mod window;
 pub(crate) mod write;
 
+pub(crate) use fast::read::held;
 pub(crate) use fast::{block, part};

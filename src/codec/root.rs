@@ -17,9 +17,15 @@ pub(crate) struct Root<'s, 'de> {
     input: Input<'de>,
 }
 
-/// Ties a reader to the lifetime of its root's input. Only a [`Root`] gives one.
+/// Ties a reader to the lifetime of its root's input. Only a [`Root`] gives one for
+/// plans that borrow.
 #[derive(Clone, Copy)]
 pub(crate) struct Input<'de>(PhantomData<fn(&'de ()) -> &'de ()>);
+
+impl Input<'_> {
+    /// That of a root which borrows nothing, and so may have any lifetime.
+    pub(crate) const OWNED: Self = Self(PhantomData);
+}
 
 impl<'s, 'de> Root<'s, 'de> {
     /// For a value that borrows nothing.

@@ -34,6 +34,7 @@ mod report;
 mod secrets;
 mod serde_root;
 mod tape;
+mod untyped;
 
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -296,8 +297,9 @@ pub fn from_str_as(ty: Type, text: &str) -> Result<Any, Error> {
 /// # Errors
 ///
 /// Those of an [`Encoder`].
+#[inline]
 pub fn to_value<'v>(value: impl Into<Value<'v>>) -> Result<Any, Error> {
-    from_value(value)
+    untyped::build(value.into())
 }
 
 /// The `T` that the JSON of `value`, typed or not, reads as. An error has a path, but no position.
@@ -326,6 +328,7 @@ pub fn from_value<'v, T: Reflect>(value: impl Into<Value<'v>>) -> Result<T, Erro
 /// # Errors
 ///
 /// As for [`from_value`].
+#[inline]
 pub fn from_value_as<'v>(ty: Type, value: impl Into<Value<'v>>) -> Result<Any, Error> {
     Any::build(ty, |slot| tape::convert(value.into(), slot))
 }

@@ -10,7 +10,11 @@ pub(super) fn are_in(value: Value<'_>) -> bool {
 
 /// Fits an error about the JSON of `value` to a caller who never saw that text.
 pub(super) fn about_value(value: Value<'_>, error: Error) -> Error {
-    error.hidden_if(are_in(value)).map_all(|mut error| {
+    without_position(error.hidden_if(are_in(value)))
+}
+
+pub(super) fn without_position(error: Error) -> Error {
+    error.map_all(|mut error| {
         *error.position_mut() = None;
         error
     })

@@ -83,6 +83,12 @@ impl<V> Object<V> {
         if entries.len() > 1 && may_repeat(&entries) {
             return out_of_line(|| entries.into_iter().flatten().collect());
         }
+        Self::of_distinct(entries)
+    }
+
+    /// The same where all keys are known to differ.
+    #[inline]
+    pub(crate) fn of_distinct(entries: Vec<Entry<V>>) -> Self {
         Self { entries, index: OnceCell::new() }
     }
 

@@ -3,6 +3,7 @@
 #![cfg(all(feature = "json", feature = "std"))]
 
 mod comments;
+mod conversions;
 mod declared_forms;
 mod depth;
 mod elements;
@@ -38,6 +39,7 @@ fn read<T: Reflect + Debug + PartialEq>(text: &str) -> Result<T, Error> {
 fn round_trip<T: Reflect + Debug + PartialEq>(value: T, text: &str) {
     assert_eq!(json::to_string(&value).unwrap(), text);
     assert_eq!(read::<T>(text).unwrap(), value);
+    conversions::becomes_untyped_as_text(&value);
     let pretty = json::to_string_pretty(&value).unwrap();
     assert_eq!(pretty, json::to_string_pretty(&json::Raw::new(text).unwrap()).unwrap());
     assert_eq!(read::<T>(&pretty).unwrap(), value);

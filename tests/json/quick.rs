@@ -19,7 +19,7 @@ fn parts(text: &str) -> Vec<&str> {
 }
 
 /// Well-formed JSON that differs from `text` in one value, one key or the order of some.
-fn neighbours(text: &str) -> Vec<String> {
+pub fn neighbours(text: &str) -> Vec<String> {
     let mut all = ["null", "true", "777", "13", r#""777""#, "[]", "{}"].map(String::from).to_vec();
     let (is_object, close) = (text.starts_with('{'), &text[text.len() - 1..]);
     if !text.starts_with(['{', '[']) {
@@ -57,6 +57,7 @@ fn agree<T: Reflect + Debug + PartialEq>(text: &str) {
     };
     let facts = |it: &Error| (it.kind(), message(it), it.position().map(|at| at.offset()));
     let neighbours = neighbours(text);
+    neighbours.iter().for_each(|text| crate::conversions::converts_as_text::<T>(text));
     let cases = neighbours.iter().flat_map(|text| decoders.map(|decoder| (decoder, &**text)));
     for (decoder, text) in cases.chain((0..5).map(|depth| (plain.max_depth(depth), text))) {
         match (decoder.decode::<T>(text), decoder.collect_errors(true).decode::<T>(text)) {

@@ -53,6 +53,15 @@ impl Failure {
         Self(self.0.map(|error| error.hidden_if(is_secret)))
     }
 
+    /// Says that it arose under `key`, which is an index if it `may_be` one.
+    #[cold]
+    pub(in crate::codec) fn under(self, key: &str, may_be: bool) -> Self {
+        self.within(|| match key.parse() {
+            Ok(index) if may_be => Segment::Index(index),
+            _ => Segment::key(alloc::string::String::from(key)),
+        })
+    }
+
     /// Says that it arose in the member of `step`.
     #[cold]
     pub(in crate::codec) fn in_member<F: Dialect>(self, step: &Step<F>) -> Self {

@@ -354,10 +354,7 @@ impl<F: Dialect> Parser<'_, '_, F> {
         let Some(key) = failure.0.as_ref().and_then(|_| self.input.spelling_at(start)) else {
             return failure;
         };
-        failure.within(|| match key.parse() {
-            Ok(index) if may_be => Segment::Index(index),
-            _ => Segment::key(key.into_owned()),
-        })
+        failure.under(&key, may_be)
     }
 
     /// The same where it is not yet known what the key is for, so that it may be a secret.

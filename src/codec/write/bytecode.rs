@@ -774,7 +774,8 @@ impl<E: TextSyntax> WriteStep<E> {
     }
 
     /// Whether the value is written as its type says.
-    fn has_own_form(&self) -> bool {
+    #[inline]
+    pub(crate) fn has_own_form(&self) -> bool {
         !self.member.is_quoted && self.member.serde.is_none()
     }
 

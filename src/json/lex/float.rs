@@ -65,10 +65,3 @@ pub(super) fn nearest(significand: u64, exponent: i64) -> Option<f64> {
     // The implicit bit adds one to the exponent's field, and two if rounding carried out of it.
     Some(f64::from_bits((((binary_exponent + 1022) as u64) << FRACTION_BITS) + rounded))
 }
-
-/// The nearest `f32` to the decimal that `wide` is nearest to, unless rounding twice could differ.
-#[inline]
-pub(super) fn narrow(wide: f64) -> Option<f32> {
-    const HALF: u64 = 1 << (f64::MANTISSA_DIGITS - f32::MANTISSA_DIGITS - 1);
-    (wide.to_bits() & (2 * HALF - 1) != HALF).then_some(wide as f32)
-}

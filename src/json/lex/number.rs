@@ -2,6 +2,7 @@
 
 use super::{Reader, float};
 use crate::Error;
+use crate::codec::dialect::narrow;
 use crate::error::error;
 use crate::json::block::{block_at, from_eight_digits};
 
@@ -32,7 +33,7 @@ impl Number<'_> {
     /// The nearest `f32`, which may be infinite.
     #[inline]
     fn to_f32(self) -> f32 {
-        self.quick_f64().and_then(float::narrow).unwrap_or_else(|| parse_slowly(self.text))
+        self.quick_f64().and_then(narrow).unwrap_or_else(|| parse_slowly(self.text))
     }
 
     #[inline(always)]

@@ -10,7 +10,7 @@ use core::num::NonZero;
 use super::source::bytes_of;
 use super::{Reader, float};
 pub(in crate::json) use crate::codec::block::Tail;
-use crate::codec::dialect::{Bracket, FastScan, Left};
+use crate::codec::dialect::{Bracket, FastScan, Left, narrow};
 use crate::json::block::{self, PaddedText, WINDOW, Window};
 
 #[derive(Clone, Copy)]
@@ -225,7 +225,7 @@ impl FastScan<KeyPattern> for Scanner<'_> {
     /// Passes a number that is finite as an `f32`.
     #[inline(never)]
     fn f32(&self, at: usize) -> Option<(f32, usize)> {
-        let narrowed = |(wide, len): (_, NonZero<_>)| Some((float::narrow(wide)?, at + len.get()));
+        let narrowed = |(wide, len): (_, NonZero<_>)| Some((narrow(wide)?, at + len.get()));
         (decimal(self.window(at)).and_then(narrowed))
             .or_else(|| self.by_reader(at, Reader::quick_f32))
     }

@@ -1,78 +1,84 @@
 //! Writing a value to a [`Tape`].
 
+use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt::Write;
 
-use super::{Node, Span, Tape};
+use super::{Node, Role, Tape};
 use crate::codec::depth::Depth;
 use crate::codec::dialect::{Bracket, Class, Left, Number, Source};
 use crate::codec::text_syntax::{Fragment, TextSyntax};
 use crate::codec::write::forms::GeneralWriter;
 use crate::codec::write::plan::{WriteLink, WritePlan};
 use crate::codec::write::quoted;
-use crate::depth::{DEFAULT_STACK, StackLimit, StackScope};
+use crate::depth::StackLimit;
 use crate::error::error;
-use crate::json::DEFAULT_DEPTH;
 use crate::json::encode::Tokens;
 use crate::json::lex::Reader;
 use crate::tokens::{Leaf, Opening, Position, Push, display_failed};
 use crate::{Error, Value};
 
-type Outcome = Result<(), Error>;
+pub(super) type Outcome = Result<(), Error>;
 
-impl Tape {
-    pub(super) fn of(value: Value<'_>) -> Result<Self, Error> {
-        let stack = StackScope::of(DEFAULT_STACK, 0);
-        let mut recorder =
-            Recorder { tape: Self::default(), open: Vec::new(), stack: stack.limit() };
-        recorder.write_whole(value, Depth::new(DEFAULT_DEPTH))?;
-        match recorder.open.is_empty() {
-            true => Ok(recorder.tape),
+pub(super) struct Recorder<'v> {
+    pub(super) tape: Tape<'v>,
+    /// The offsets of the arrays and objects that the general path has not closed yet.
+    open: Vec<usize>,
+    pub(super) stack: StackLimit,
+}
+
+impl<'v> Recorder<'v> {
+    #[inline]
+    pub(super) fn new(stack: StackLimit) -> Self {
+        Self { tape: Tape::default(), open: Vec::new(), stack }
+    }
+
+    /// Puts the tokens of `value` in place of those that the tape has.
+    pub(super) fn record(&mut self, value: Value<'v>, depth: Depth) -> Outcome {
+        let Tape { nodes, strings, spans, floats } = &mut self.tape;
+        nodes.clear();
+        strings.clear();
+        spans.clear();
+        floats.take();
+        self.open.clear();
+        self.lasting(value, depth)?;
+        match self.open.is_empty() {
+            true => Ok(()),
             false => Err(error!(Invalid, "serde code has left an array or object open")),
         }
     }
-}
 
-struct Recorder {
-    tape: Tape,
-    /// The offsets of the arrays and objects that are not closed yet.
-    open: Vec<usize>,
-    stack: StackLimit,
-}
-
-impl Recorder {
-    fn keep(&mut self, text: &str) -> Span {
-        let start = self.tape.strings.len();
-        self.tape.strings.push_str(text);
-        Span { start, end: self.tape.strings.len() }
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn push(&mut self, node: Node<'v>) {
+        self.tape.nodes.push(node);
     }
 
-    fn show(&mut self, leaf: Leaf<'_>) -> Result<Span, Error> {
-        let start = self.tape.strings.len();
-        write!(self.tape.strings, "{leaf}").map_err(|_| display_failed())?;
-        Ok(Span { start, end: self.tape.strings.len() })
+    /// Opens an array or object, and gives its offset and the depth that is left inside.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn begin(
+        &mut self,
+        bracket: Bracket,
+        depth: Depth,
+    ) -> Result<(usize, Depth), Error> {
+        self.stack.check()?;
+        let (start, depth) = (self.tape.nodes.len(), depth.nested()?);
+        self.push(Node::Open(bracket, usize::MAX));
+        Ok((start, depth))
     }
 
-    fn digits(&mut self, float: impl zmij::Float + Into<f64>) -> Result<Span, Error> {
-        match float.into().is_finite() {
-            true => Ok(self.keep(zmij::Buffer::new().format_finite(float))),
-            false => Err(Tokens::not_finite()),
-        }
+    /// Closes the one at `start`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn end(&mut self, bracket: Bracket, start: usize) {
+        self.push(Node::Close(bracket));
+        self.tape.nodes[start] = Node::Open(bracket, self.tape.nodes.len());
     }
 
-    /// The text of a scalar or string that stands in quotes.
-    fn spelling(&mut self, leaf: Leaf<'_>) -> Result<Span, Error> {
-        match leaf {
-            Leaf::F32(float) => self.digits(float),
-            Leaf::F64(float) => self.digits(float),
-            Leaf::Json(json) => match Tokens::classify(json) {
-                Fragment::String => Ok(self.keep(&Reader::new(json).text()?)),
-                Fragment::Scalar => Ok(self.keep(json)),
-                _ => Err(Position::Key.refusal(&"value")),
-            },
-            Leaf::Null(_) => Err(Position::Key.refusal(&"value")),
-            _ => self.show(leaf),
-        }
+    /// Copies `text`, and gives the index of its span.
+    fn keep(&mut self, text: &str) -> usize {
+        let Tape { strings, spans, .. } = &mut self.tape;
+        spans.push(strings.len()..strings.len() + text.len());
+        strings.push_str(text);
+        spans.len() - 1
     }
 
     /// Records the next value of raw JSON.
@@ -80,10 +86,11 @@ impl Recorder {
         let node = match Source::peek(json) {
             Class::Array => return self.raw_enclosed(json, Bracket::Array),
             Class::Object => return self.raw_enclosed(json, Bracket::Object),
-            Class::Text => Node::Text(self.keep(&json.text()?)),
+            Class::Text => Node::Kept(Role::Value, self.keep(&json.text()?)),
             Class::Number => match Source::number(json)? {
-                Number::Integer(digits) => Node::Digits(self.keep(digits)),
-                Number::Fraction(digits, float) => Node::Fraction(self.keep(digits), float),
+                Number::Integer(digits) | Number::Fraction(digits, _) => {
+                    Node::Digits(self.keep(digits))
+                }
                 Number::Binary(_) => return Err(Source::unexpected(json, "digits")),
             },
             Class::Other if json.null() => Node::Null,
@@ -91,7 +98,7 @@ impl Recorder {
                 Source::boolean(json).ok_or_else(|| Source::unexpected(json, "a value"))?,
             ),
         };
-        self.tape.nodes.push(node);
+        self.push(node);
         Ok(())
     }
 
@@ -114,7 +121,7 @@ impl Recorder {
     }
 }
 
-impl GeneralWriter for Recorder {
+impl GeneralWriter for Recorder<'_> {
     type Target = Tokens;
 
     #[inline]
@@ -130,69 +137,64 @@ impl GeneralWriter for Recorder {
         }
     }
 
+    #[inline(never)]
     fn write_whole(&mut self, value: Value<'_>, depth: Depth) -> Outcome {
         self.form(WritePlan::of(value.ty()), value, Position::Whole, depth)
     }
 
     fn write_quoted(&mut self, leaf: Leaf<'_>) -> Outcome {
-        let span = match leaf {
-            Leaf::Text(text) => self.keep(&quoted::<Tokens>(text)),
-            scalar => self.spelling(scalar)?,
-        };
-        self.tape.nodes.push(Node::Text(span));
-        Ok(())
+        quoted_spelling(leaf).map(|text| self.text(&text))
     }
 }
 
-impl Push for Recorder {
+impl Push for Recorder<'_> {
     fn value(&mut self, leaf: Leaf<'_>) -> Outcome {
         let node = match leaf {
             Leaf::Null(_) => Node::Null,
             Leaf::Bool(value) => Node::Bool(value),
             Leaf::Unsigned(value, _) => Node::Unsigned(value),
             Leaf::Signed(value, _) => Node::Signed(value),
-            Leaf::WideUnsigned(_) | Leaf::WideSigned(_) => Node::Digits(self.show(leaf)?),
-            Leaf::F64(float) => Node::Fraction(self.digits(float)?, float),
-            // It widens by its shortest digits: 0.1 stays 0.1.
-            Leaf::F32(float) => {
-                let digits = self.digits(float)?;
-                Node::Fraction(digits, self.tape.string(digits).parse().unwrap_or(float.into()))
+            Leaf::WideUnsigned(_) | Leaf::WideSigned(_) => {
+                Node::Digits(self.keep(&spelling(leaf)?))
             }
-            Leaf::Text(text) | Leaf::Variant(_, text) => Node::Text(self.keep(text)),
+            Leaf::F64(float) if float.is_finite() => Node::F64(float),
+            Leaf::F32(float) if float.is_finite() => Node::F32(float),
+            Leaf::F64(_) | Leaf::F32(_) => return Err(Tokens::not_finite()),
+            Leaf::Text(text) | Leaf::Variant(_, text) => Node::Kept(Role::Value, self.keep(text)),
             Leaf::Bytes(_) => return Err(Position::Whole.refusal(&"string of bytes")),
-            Leaf::Shown(_) => Node::Text(self.show(leaf)?),
+            Leaf::Shown(_) => Node::Kept(Role::Value, self.keep(&spelling(leaf)?)),
             Leaf::Json(json) => return self.raw(&mut Reader::new(json)),
         };
-        self.tape.nodes.push(node);
+        self.push(node);
         Ok(())
     }
 
     fn text(&mut self, text: &str) {
         let text = self.keep(text);
-        self.tape.nodes.push(Node::Text(text));
+        self.push(Node::Kept(Role::Value, text));
     }
 
     fn open(&mut self, opening: Opening) {
         self.open.push(self.tape.nodes.len());
-        self.tape.nodes.push(Node::Open(opening.bracket(), usize::MAX));
+        self.push(Node::Open(opening.bracket(), usize::MAX));
     }
 
     fn close(&mut self, bracket: Bracket) {
-        self.tape.nodes.push(Node::Close(bracket));
-        if let Some(start) = self.open.pop() {
-            self.tape.nodes[start] = Node::Open(bracket, self.tape.nodes.len());
+        match self.open.pop() {
+            Some(start) => self.end(bracket, start),
+            None => self.push(Node::Close(bracket)),
         }
     }
 
     fn element(&mut self) {}
 
     fn key(&mut self, leaf: Leaf<'_>) -> Outcome {
-        self.spelling(leaf).map(|key| self.tape.nodes.push(Node::Key(key)))
+        spelling(leaf).map(|key| self.field(&key))
     }
 
     fn field(&mut self, key: &str) {
         let key = self.keep(key);
-        self.tape.nodes.push(Node::Key(key));
+        self.push(Node::Kept(Role::Key, key));
     }
 
     fn entries(&mut self, json: &str) -> Outcome {
@@ -205,5 +207,38 @@ impl Push for Recorder {
 
     fn check_stack(&self) -> Outcome {
         self.stack.check()
+    }
+}
+
+/// The text of a scalar or string that stands in quotes.
+pub(in crate::json) fn spelling(leaf: Leaf<'_>) -> Result<String, Error> {
+    fn digits(float: impl zmij::Float + Into<f64>) -> Result<String, Error> {
+        match float.into().is_finite() {
+            true => Ok(zmij::Buffer::new().format_finite(float).into()),
+            false => Err(Tokens::not_finite()),
+        }
+    }
+    match leaf {
+        Leaf::Text(text) | Leaf::Variant(_, text) => Ok(text.into()),
+        Leaf::F32(float) => digits(float),
+        Leaf::F64(float) => digits(float),
+        Leaf::Json(json) => match Tokens::classify(json) {
+            Fragment::String => Ok(Reader::new(json).text()?.into()),
+            Fragment::Scalar => Ok(json.into()),
+            _ => Err(Position::Key.refusal(&"value")),
+        },
+        Leaf::Null(_) => Err(Position::Key.refusal(&"value")),
+        _ => {
+            let mut text = String::new();
+            write!(text, "{leaf}").map(|()| text).map_err(|_| display_failed())
+        }
+    }
+}
+
+/// The same under Go's `string` option, where a string keeps its own quotes.
+pub(in crate::json) fn quoted_spelling(leaf: Leaf<'_>) -> Result<String, Error> {
+    match leaf {
+        Leaf::Text(text) => Ok(quoted::<Tokens>(text)),
+        scalar => spelling(scalar),
     }
 }

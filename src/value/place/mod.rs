@@ -170,6 +170,16 @@ impl<'a> Place<'a, Shared> {
         is_one.then(|| unsafe { &*self.address.data.cast() })
     }
 
+    /// The same, if the type is `T` as that describes itself, and the value is no secret.
+    #[cfg(feature = "json")]
+    #[inline(always)]
+    pub(crate) fn plain<T: 'static>(self) -> Option<&'a T> {
+        let is_own = matches!(self.ty().0.identity, crate::descriptor::Identity::Own(_));
+        let is_plain = is_own && self.tag.bits() & (flag::EXACT | flag::SECRET) == flag::EXACT;
+        // SAFETY: by "typed" it is a `T` up to lifetimes, which by "exact" are all `'static`.
+        (is_plain && self.ty().is::<T>()).then(|| unsafe { &*self.address.data.cast() })
+    }
+
     #[inline]
     pub(crate) fn downcast<T: 'static>(self) -> Result<&'a T, Error> {
         self.tag.require_type::<T>()?;

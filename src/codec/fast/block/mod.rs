@@ -170,6 +170,18 @@ pub fn push_bytes<const N: usize>(out: &mut Vec<u8>, head: [u8; N], bytes: &[u8]
     }
 }
 
+/// A copy of `text`. A short one needs no call to copy its bytes.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn copy_of(text: &str) -> String {
+    let mut bytes = Vec::with_capacity(text.len());
+    // SAFETY: the new buffer has room for the text, and then holds all of it.
+    unsafe {
+        crate::descriptor::memory::copy_bytes(text.as_ptr(), bytes.as_mut_ptr(), text.len());
+        bytes.set_len(text.len());
+        String::from_utf8_unchecked(bytes)
+    }
+}
+
 /// `bytes` as text, if they are UTF-8. Most are short and ASCII, which is quicker to check.
 #[inline(always)]
 pub(crate) fn utf8(bytes: &[u8]) -> Option<&str> {

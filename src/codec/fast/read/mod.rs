@@ -7,6 +7,7 @@
 mod blanks;
 mod collections;
 mod floats;
+pub(crate) mod held;
 mod records;
 mod variants;
 

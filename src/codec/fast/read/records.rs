@@ -15,7 +15,7 @@ use crate::descriptor::record::Record;
 use crate::value::build::assemble::{PartList, RecordBuilder, Written};
 use crate::value::build::slot::Slot;
 use crate::value::flags::Tag;
-use crate::wire::body::Body;
+use crate::wire::body::{Body, Member};
 use crate::wire::draft::Draft;
 
 /// The key that names an object's variant, and where it stands with its value.
@@ -38,7 +38,7 @@ unsafe impl<F: Dialect> PartList for BodyPlan<F> {
 }
 
 /// A list of parts that has a number for the field of each step.
-trait Numbering<F: Dialect>: PartList + Sized {
+pub(super) trait Numbering<F: Dialect>: PartList + Sized {
     fn has(written: &Written<'_, Self>, step: &Step<F>) -> bool;
 
     /// # Safety
@@ -81,7 +81,7 @@ impl<F: Dialect> Parser<'_, '_, F> {
     /// `base` must be exclusive memory for the step's body, in which its field is vacant and
     /// exported.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    unsafe fn field(
+    pub(super) unsafe fn field(
         &mut self,
         step: &Step<F>,
         base: *mut u8,
@@ -431,22 +431,10 @@ impl<F: Dialect> Parser<'_, '_, F> {
         start: usize,
         end: usize,
     ) -> Outcome {
-        let base = written.base();
         self.input.seek(end);
-        for &Group { body, offset, bits, bit } in &plan.groups {
-            // SAFETY: a group's body lies at its offset, and has no refusal.
-            let mut fields = unsafe { builder(body, base.wrapping_add(offset)) };
-            let given = written.release_bits(bits).unbounded_shr(bits.trailing_zeros());
-            // SAFETY: these exported fields are written, and `written` let go of them.
-            unsafe { fields.written().insert_bits(given) };
-            if let Some(member) = body.missing(&fields) {
-                return Err(self.missing(plan, body, member, start));
-            }
-            finish(body, &mut fields, start)?;
-            // SAFETY: that gave up the whole struct, which is the field with this bit.
-            unsafe { written.insert_bits(bit) };
-        }
-        Ok(())
+        let missing = |body: &Body, member: &Member| self.missing(plan, body, member, start);
+        // SAFETY: the obligations are the same.
+        unsafe { absent_members(plan, written, start, &missing) }
     }
 
     /// Reads an array that has one element for each step.
@@ -514,18 +502,47 @@ impl<F: Dialect> Parser<'_, '_, F> {
     }
 }
 
+/// The work of [`Parser::absent_members`]. `missing` gives the failure for a member that is needed.
+///
+/// # Safety
+///
+/// As for that.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) unsafe fn absent_members<F: Dialect>(
+    plan: &BodyPlan<F>,
+    written: &mut Written<'_, BodyPlan<F>>,
+    start: usize,
+    missing: &impl Fn(&Body, &Member) -> Failure,
+) -> Outcome {
+    let base = written.base();
+    for &Group { body, offset, bits, bit } in &plan.groups {
+        // SAFETY: a group's body lies at its offset, and has no refusal.
+        let mut fields = unsafe { builder(body, base.wrapping_add(offset)) };
+        let given = written.release_bits(bits).unbounded_shr(bits.trailing_zeros());
+        // SAFETY: these exported fields are written, and `written` let go of them.
+        unsafe { fields.written().insert_bits(given) };
+        if let Some(member) = body.missing(&fields) {
+            return Err(missing(body, member));
+        }
+        finish(body, &mut fields, start)?;
+        // SAFETY: that gave up the whole struct, which is the field with this bit.
+        unsafe { written.insert_bits(bit) };
+    }
+    Ok(())
+}
+
 /// # Safety
 ///
 /// `base` must be exclusive memory for `body` while the builder lives, and that has no refusal.
 #[cfg_attr(not(debug_assertions), inline(always))]
-unsafe fn builder<'s>(body: &Body, base: *mut u8) -> RecordBuilder<'s> {
+pub(super) unsafe fn builder<'s>(body: &Body, base: *mut u8) -> RecordBuilder<'s> {
     // SAFETY: a sealed record is a refusal. The tag is exact only if the type cannot borrow.
     unsafe { RecordBuilder::new(body.record, base, Tag::new(body.ty.0, 0)) }
 }
 
 /// Completes the value that starts at `start` in the input, and leaves it to the caller to own.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn finish(body: &Body, fields: &mut RecordBuilder<'_>, start: usize) -> Outcome {
+pub(super) fn finish(body: &Body, fields: &mut RecordBuilder<'_>, start: usize) -> Outcome {
     body.complete(fields).map_err(|error| Failure::from(error).at(start))?;
     fields.release();
     Ok(())
