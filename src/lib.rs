@@ -181,6 +181,7 @@ pub mod __private {
     pub use crate::descriptor::attr::{Attr, Hook, Predicate};
     pub use crate::descriptor::names::table;
     pub use crate::descriptor::natives::{Absent, NativeSet, Natives, Probe, verdict};
+    pub use crate::descriptor::needs::Linker;
     pub use crate::descriptor::numbers::{no_number, unknown_number};
     pub use crate::descriptor::parts::{Part, PartOf, Sees};
     #[cfg(feature = "pattern")]

@@ -37,7 +37,19 @@ pub(crate) trait Reading: Sized + 'static {
         decoder: &Decoder<'_, Self>,
         bytes: &'de [u8],
         root: Root<'s, 'de>,
+        link_readers: fn(),
     ) -> Result<Filled<'s>, Error>;
+
+    /// Links what the options need that refuse or collect more.
+    const LINK_OPTIONS: Option<fn()> = None;
+
+    /// Links the readers of a `T`, in a format that has them only where a type needs them.
+    #[inline]
+    fn link<T: Reflect>() {}
+
+    /// The same for any type.
+    #[inline]
+    fn link_any() {}
 }
 
 /// Reads the format `F`, with options. Each format has an alias, such as
@@ -68,6 +80,7 @@ pub struct Decoder<'r, F> {
     pub(crate) max_stack: usize,
     /// Only JSON has this option.
     pub(crate) allows_comments: bool,
+    pub(crate) link_options: Option<fn()>,
     format: PhantomData<fn() -> F>,
 }
 
@@ -113,6 +126,7 @@ impl<'r, F: Readable> Decoder<'r, F> {
             max_size: 1 << 30,
             max_stack: DEFAULT_STACK,
             allows_comments: false,
+            link_options: None,
             format: PhantomData,
         }
     }
@@ -132,7 +146,11 @@ impl<'r, F: Readable> Decoder<'r, F> {
     /// ```
     #[must_use]
     pub const fn deny_unknown_keys(self, denies_unknown: bool) -> Self {
-        Self { options: Options { denies_unknown, ..self.options }, ..self }
+        Self {
+            options: Options { denies_unknown, ..self.options },
+            link_options: F::LINK_OPTIONS,
+            ..self
+        }
     }
 
     /// Whether maps refuse a key that comes twice, as structs always do. If not, the last counts.
@@ -176,7 +194,11 @@ impl<'r, F: Readable> Decoder<'r, F> {
     /// ```
     #[must_use]
     pub const fn collect_errors(self, collects_errors: bool) -> Self {
-        Self { options: Options { collects_errors, ..self.options }, ..self }
+        Self {
+            options: Options { collects_errors, ..self.options },
+            link_options: F::LINK_OPTIONS,
+            ..self
+        }
     }
 
     /// How many arrays and objects may be open at once. More than the default may need a higher
@@ -267,7 +289,7 @@ impl<'r, F: Readable> Decoder<'r, F> {
     /// Those of every [`Decoder`].
     #[inline]
     pub fn decode<T: Reflect>(&self, input: impl AsRef<[u8]>) -> Result<T, Error> {
-        Slot::make(|slot| self.fill(input.as_ref(), Root::owned(slot)))
+        Slot::make(|slot| self.fill(input.as_ref(), Root::owned(slot), F::link::<T>))
     }
 
     /// Reads a `T` whose `&str`s and `Cow`s borrow from the input.
@@ -288,7 +310,7 @@ impl<'r, F: Readable> Decoder<'r, F> {
         input: &'de (impl AsRef<[u8]> + ?Sized),
     ) -> Result<T, Error> {
         let input: &'de [u8] = input.as_ref();
-        Root::borrowed(|root| self.fill(input, root))
+        Root::borrowed(|root| self.fill(input, root, F::link::<T>))
     }
 
     /// Reads a value of a type that is known only at run time.
@@ -305,12 +327,17 @@ impl<'r, F: Readable> Decoder<'r, F> {
     ///
     /// Those of every [`Decoder`].
     pub fn decode_as(&self, ty: Type, input: impl AsRef<[u8]>) -> Result<Any, Error> {
-        Any::build(ty, |slot| self.fill(input.as_ref(), Root::owned(slot)))
+        Any::build(ty, |slot| self.fill(input.as_ref(), Root::owned(slot), F::link_any))
     }
 
-    fn fill<'s, 'de>(&self, bytes: &'de [u8], root: Root<'s, 'de>) -> Result<Filled<'s>, Error> {
+    fn fill<'s, 'de>(
+        &self,
+        bytes: &'de [u8],
+        root: Root<'s, 'de>,
+        link_readers: fn(),
+    ) -> Result<Filled<'s>, Error> {
         self.require_size(bytes.len())?;
-        F::fill(self, bytes, root)
+        F::fill(self, bytes, root, link_readers)
     }
 
     pub(crate) fn require_size(&self, len: usize) -> Result<(), Error> {

@@ -22,6 +22,8 @@ pub(crate) trait Dialect: Sized + 'static {
     const IS_TOKENIZED: bool = false;
     /// If not, only a hint tells what is next, and nothing can be skipped.
     const SELF_DESCRIBING: bool = true;
+    /// Whether the readers of the rarer forms are linked only where a type needs them.
+    const LINKS_BY_TYPE: bool = false;
 
     /// A key as the input most likely spells it, made once for each plan.
     type Key: Send + Sync;
@@ -38,6 +40,10 @@ pub(crate) trait Dialect: Sized + 'static {
 
     /// A `static` in a generic function is shared by all its instances, so each format has its own.
     fn plans() -> &'static Plans<Self>;
+
+    /// Links all readers, where that [goes by type](Self::LINKS_BY_TYPE).
+    #[inline]
+    fn link_all() {}
 
     /// The number that all of `text` spells, as a key or under Go's `string` option.
     fn parse_number(text: &str) -> Option<Number<'_>>;

@@ -5,6 +5,7 @@ pub(crate) mod depth;
 pub(crate) mod dialect;
 pub(crate) mod encoder;
 mod fast;
+mod linked;
 pub(crate) mod op;
 pub(crate) mod plan;
 pub(crate) mod read;

@@ -5,9 +5,11 @@ use alloc::vec::Vec;
 
 use super::fast::read::{Blanks, Routine, routine, ruled_routine};
 use crate::codec::dialect::Dialect;
+use crate::codec::linked::Readers;
 use crate::codec::op::{Op, is_plain, misleads};
 use crate::codec::window::Window;
 use crate::descriptor::memory::fits;
+use crate::descriptor::needs::Needs;
 use crate::descriptor::shape::Shape;
 use crate::descriptor::table::OnceRef;
 use crate::types::cache::TypeCache;
@@ -28,11 +30,21 @@ pub(crate) struct Plans<F: Dialect> {
     roots: [TypeCache<RootLink<F>>; 2],
     /// For each [`Borrowing`], without Go's tag and under it.
     plans: [TypeCache<Plan<F>>; 4],
+    pub(super) readers: Readers<F>,
 }
 
 impl<F: Dialect> Plans<F> {
     pub(crate) const fn new() -> Self {
-        Self { roots: [const { TypeCache::new() }; 2], plans: [const { TypeCache::new() }; 4] }
+        Self {
+            roots: [const { TypeCache::new() }; 2],
+            plans: [const { TypeCache::new() }; 4],
+            readers: Readers::new(),
+        }
+    }
+
+    /// Links the readers that serve these needs.
+    pub(crate) fn link<const NEEDS: Needs>() {
+        Readers::<F>::link::<NEEDS>();
     }
 }
 
@@ -94,7 +106,7 @@ impl<F: Dialect> Link<F> {
     }
 
     /// The same link, which is that of `member`, with a routine that also checks its rules.
-    fn with_rules(self, member: &Member) -> Self {
+    pub(super) fn with_rules(self, member: &Member) -> Self {
         let (field, model) = (member.field, member.node.model());
         let inner_op = match (&model.form, model.ty.shape()) {
             (Form::Option(payload), Shape::Option(_)) => Op::of(payload.model()),
@@ -114,7 +126,21 @@ impl<F: Dialect> Link<F> {
     /// the size of the largest of those.
     #[inline]
     pub(crate) fn root(ty: Type, borrowing: Borrowing) -> Result<(&'static Self, usize), Error> {
-        let link = |largest| (Self::new(Model::of(ty, Side::Read), borrowing), largest);
+        F::link_all();
+        Self::linked_root(ty, borrowing, || {})
+    }
+
+    /// The same with only the readers that `link_readers` links, when the type is first read.
+    #[inline]
+    pub(crate) fn linked_root(
+        ty: Type,
+        borrowing: Borrowing,
+        link_readers: fn(),
+    ) -> Result<(&'static Self, usize), Error> {
+        let link = |largest| {
+            link_readers();
+            (Self::new(Model::of(ty, Side::Read), borrowing), largest)
+        };
         match F::plans().roots[borrowing as usize]
             .get_or_insert(ty, || readable(ty, borrowing).map(link))
         {
@@ -192,9 +218,7 @@ impl<F: Dialect> Plan<F> {
             Form::Sequence(element) | Form::Array(element, _) => Program::Sequence(link(element)),
             Form::Map { key, value } => Program::Map { key: link(key), value: link(value) },
             Form::Struct(body) => Program::Body(BodyPlan::new(body, borrowing)),
-            Form::Enum(variants) => {
-                Program::Enum(Box::new(EnumPlan::new(model, variants, borrowing)))
-            }
+            Form::Enum(variants) => Program::Enum(Readers::enum_plan(model, variants, borrowing)),
             _ => Program::Leaf,
         };
         Self { program, model, borrowing }
@@ -306,7 +330,7 @@ impl<F: Dialect> Step<F> {
         let link = Link::new(member.node.model(), borrowing.to(field.ty(), field.def.lends));
         let (op, link) = match (is_plain(member), field.has_rules()) {
             (true, false) => (link.op, link),
-            (true, true) if F::HAS_FAST_PATH => (link.op, link.with_rules(member)),
+            (true, true) if F::HAS_FAST_PATH => (link.op, Readers::with_rules(link, member)),
             _ => (Op::Special, link),
         };
         Self {
@@ -455,7 +479,11 @@ fn has_member<F: Dialect>(plan: &BodyPlan<F>, key: &str) -> bool {
 }
 
 impl<F: Dialect> EnumPlan<F> {
-    fn new(model: &'static Model, variants: &'static Variants, borrowing: Borrowing) -> Self {
+    pub(super) fn new(
+        model: &'static Model,
+        variants: &'static Variants,
+        borrowing: Borrowing,
+    ) -> Self {
         let [tag, content] = variants.keys;
         let settings = [Setting::Alone, Setting::AmongOtherKeys, Setting::AmongOwnKeys];
         let bodies: Box<[_]> =

@@ -65,6 +65,16 @@ impl<'s, 'de> Root<'s, 'de> {
         Ok((self.slot, link, largest))
     }
 
+    /// The same with only the readers that `link_readers` links.
+    #[inline]
+    pub(crate) fn open_linked<F: Dialect>(
+        self,
+        link_readers: fn(),
+    ) -> Result<(Slot<'s>, &'static Link<F>, usize), Error> {
+        let (link, largest) = Link::linked_root(self.ty(), self.borrowing, link_readers)?;
+        Ok((self.slot, link, largest))
+    }
+
     /// The same by another description of the slot's type.
     #[cfg(feature = "serde")]
     pub(crate) fn open_as<F: Dialect>(

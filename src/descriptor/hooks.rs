@@ -308,7 +308,7 @@ pub(crate) mod serde_code {
             Self { subject: typeid::of::<T>, code: Code::Read(reader) }
         }
 
-        pub(crate) fn code(self) -> Code {
+        pub(crate) const fn code(self) -> Code {
             self.code
         }
 

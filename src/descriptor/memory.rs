@@ -152,8 +152,14 @@ impl<T> OnceRef<T> {
     #[cold]
     fn init(&self, find: impl FnOnce() -> &'static T) -> &'static T {
         let value = find();
-        self.pointer.store(ptr::from_ref(value).cast_mut(), Ordering::Release);
+        self.set(value);
         value
+    }
+
+    /// Every value that is set must do as well as any other.
+    #[inline]
+    pub(crate) fn set(&self, value: &'static T) {
+        self.pointer.store(ptr::from_ref(value).cast_mut(), Ordering::Release);
     }
 
     /// The same for a value that the link keeps. Of racing threads' values, one is kept.

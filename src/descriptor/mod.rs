@@ -19,6 +19,7 @@ mod hooks;
 pub(crate) mod memory;
 pub(crate) mod names;
 pub(crate) mod natives;
+pub(crate) mod needs;
 pub(crate) mod numbers;
 #[macro_use]
 pub(crate) mod parts;
@@ -43,6 +44,7 @@ use core::ptr::NonNull;
 use self::attr::Attr;
 use self::behaviour::Behaviour;
 use self::natives::{Native, NativeSet, Natives, Probe, destructor};
+use self::needs::Linker;
 use self::pointer::Sizing;
 use self::record::{Record, Style, VariantDef};
 use self::shape::{EnumShape, Kind, Shape};
@@ -81,6 +83,12 @@ pub unsafe trait Reflect {
     const UNSETTLED: u8 = 0;
     #[doc(hidden)]
     type Sizing: Sizing<Self>;
+    /// Has `linker` meet the types that the descriptor leads to.
+    #[doc(hidden)]
+    #[inline]
+    fn __link_parts<L: Linker>(linker: &mut L) {
+        linker.link_all();
+    }
 }
 
 /// A type that can borrow text from an input that lives for `'de`. `#[derive(Reflect)]` grants it.
@@ -139,6 +147,11 @@ macro_rules! reflect {
             const BORROWS: bool = false $(|| !stringify!($life).is_empty())? $(|| $param::BORROWS)*;
             const UNSETTLED: u8 = 0 $(| $param::UNSETTLED)*;
             type Sizing = reflect!(@sizing $($sizing)?);
+
+            #[inline]
+            fn __link_parts<Visit: $crate::descriptor::needs::Linker>(linker: &mut Visit) {
+                reflect!(@link linker; $($param)*);
+            }
         }
 
         $(#[$cfg])*
@@ -162,6 +175,13 @@ macro_rules! reflect {
             )
             $(.with_attrs(const { &[$crate::descriptor::attr::Attr::Hasher(typeid::of::<$fixed>)] }))*
     };
+    // Without parameters, only a map leads to more than scalars and text.
+    (@link $linker:ident;) => {
+        if const { matches!(Self::DESCRIPTOR.shape, $crate::descriptor::shape::Shape::Map(_)) } {
+            $linker.link_all();
+        }
+    };
+    (@link $linker:ident; $($param:ident)*) => { $($linker.link::<$param>();)* };
     (@sizing) => { $crate::descriptor::pointer::Thin };
     (@sizing $sizing:ident) => { $crate::descriptor::pointer::$sizing };
 }
@@ -171,6 +191,9 @@ unsafe impl<T: ?Sized> Reflect for PhantomData<T> {
     const DESCRIPTOR: &'static Descriptor = &phantom::<T>();
     const BORROWS: bool = true;
     type Sizing = pointer::Thin;
+
+    #[inline]
+    fn __link_parts<L: Linker>(_: &mut L) {}
 }
 
 // SAFETY: a decoder reaches nothing inside it.
@@ -251,6 +274,9 @@ pub struct Descriptor {
     /// The operations that exist if every type argument has them.
     pub(crate) inherited: NativeSet,
     pub(crate) threads: Threads,
+    /// The low byte of the type's own [`needs`], which `link_rules` serves.
+    #[cfg(feature = "json")]
+    pub(crate) rules: u8,
     pub(crate) shape: Shape,
     pub(crate) identity: Identity,
     /// For an unsized type, no bytes at the least alignment it can have.
@@ -260,7 +286,12 @@ pub struct Descriptor {
     pub(crate) attrs: &'static [Attr],
     pub(crate) natives: Natives,
     pub(crate) name: Name,
+    #[cfg(feature = "json")]
+    pub(crate) link_rules: Option<fn()>,
 }
+
+// Every type that a program reflects has one.
+const _: () = assert!(size_of::<Descriptor>() <= 256);
 
 /// Which of the standard library's types this is, where that matters and the shape does not tell.
 /// Only this crate's own impls have one, so no namesake passes for them.
@@ -382,7 +413,7 @@ impl Name {
 impl Descriptor {
     /// A run-time type that may borrow and has no operations: the base of all other descriptors.
     pub(crate) const fn bare(name: Name, kind: Kind, shape: Shape, layout: Layout) -> Self {
-        Self {
+        let bare = Self {
             kind,
             flags: 0,
             is_sized: true,
@@ -398,7 +429,14 @@ impl Descriptor {
             attrs: &[],
             natives: Natives::NONE,
             name,
-        }
+            #[cfg(feature = "json")]
+            rules: 0,
+            #[cfg(feature = "json")]
+            link_rules: None,
+        };
+        #[cfg(feature = "json")]
+        let bare = bare.needing(needs::of_shape(&shape));
+        bare
     }
 
     pub(crate) const fn sized<T>(name: Name, kind: Kind, shape: Shape) -> Self {
@@ -498,6 +536,9 @@ impl Descriptor {
     /// Adds tags, docs, hooks and wire attributes.
     pub const fn with_attrs(mut self, attrs: &'static [Attr]) -> Self {
         self.attrs = Attr::trimmed(attrs);
+        #[cfg(feature = "json")]
+        return self.needing(needs::of_attrs(attrs));
+        #[cfg(not(feature = "json"))]
         self
     }
 

@@ -6,6 +6,7 @@ use core::marker::PhantomData;
 
 use super::attr::Attr;
 pub(crate) use super::hooks::{CloneFn, DefaultFn, EqFn, FormatFn, HashFn, ParseFn, destructor};
+use super::needs::Linker;
 use super::pointer::WhenSized;
 use super::{Argument, Descriptor};
 use super::{BorrowFrom, Reflect};
@@ -185,6 +186,9 @@ pub trait Absent {
     const FROM_PROXY: Attr = Attr::Nothing;
     const IS_SAME: bool = false;
 
+    #[inline]
+    fn link<L: Linker>(_: &mut L) {}
+
     // The bound lets a caller name the lifetime.
     fn lends<'de>()
     where
@@ -208,6 +212,12 @@ impl<T: ?Sized + Reflect> Probe<T> {
     pub const ARGUMENT: Argument = Argument::of::<T>();
     /// The descriptor of `T`.
     pub const DESCRIPTOR: Option<&'static Descriptor> = Some(T::DESCRIPTOR);
+
+    /// Has `linker` meet `T`.
+    #[inline]
+    pub fn link<L: Linker>(linker: &mut L) {
+        linker.link::<T>();
+    }
 
     /// Compiles only if `T` may borrow from `'de`. A field that is not `Reflect` has its own
     /// error, and gets no second one from here.

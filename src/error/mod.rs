@@ -8,6 +8,8 @@ use alloc::string::{String, ToString};
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::fmt;
+use core::mem::{self, ManuallyDrop};
+use core::ops::{Deref, DerefMut};
 
 use crate::error::path::{Path, Segment};
 
@@ -29,7 +31,36 @@ pub(crate) use error;
 /// assert_eq!(error.path().to_string(), "[0]");
 /// ```
 #[derive(Clone)]
-pub struct Error(Box<Details>);
+pub struct Error(Box<Kept>);
+
+/// Drops the details in one function. The compiler would copy that code to each part of the crate.
+#[derive(Clone)]
+struct Kept(ManuallyDrop<Details>);
+
+impl Drop for Kept {
+    #[inline(never)]
+    fn drop(&mut self) {
+        // These have nothing to free.
+        let blank = Details::new(self.kind, String::new());
+        drop(mem::replace(&mut *self.0, blank));
+    }
+}
+
+impl Deref for Kept {
+    type Target = Details;
+
+    #[inline]
+    fn deref(&self) -> &Details {
+        &self.0
+    }
+}
+
+impl DerefMut for Kept {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Details {
+        &mut self.0
+    }
+}
 
 #[derive(Clone)]
 struct Details {
@@ -49,6 +80,24 @@ struct Details {
     #[cfg(feature = "serde")]
     reason: Option<Box<Reason>>,
     cause: Option<Arc<dyn core::error::Error + Send + Sync>>,
+}
+
+impl Details {
+    fn new(kind: ErrorKind, message: String) -> Self {
+        Self {
+            kind,
+            path: Path::new(),
+            message,
+            advice_len: 0,
+            position: None,
+            masks_input: false,
+            ends_early: false,
+            related: Vec::new(),
+            #[cfg(feature = "serde")]
+            reason: None,
+            cause: None,
+        }
+    }
 }
 
 /// The class of an [`Error`], for programs to match on.
@@ -183,19 +232,7 @@ impl Error {
     #[cold]
     #[inline(never)]
     pub fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
-        Self(Box::new(Details {
-            kind,
-            path: Path::new(),
-            message: message.to_string(),
-            advice_len: 0,
-            position: None,
-            masks_input: false,
-            ends_early: false,
-            related: Vec::new(),
-            #[cfg(feature = "serde")]
-            reason: None,
-            cause: None,
-        }))
+        Self(Box::new(Kept(ManuallyDrop::new(Details::new(kind, message.to_string())))))
     }
 
     /// Adds a step to the front of the path, as the error leaves a container.
@@ -274,7 +311,7 @@ impl Error {
     /// # }
     /// ```
     pub fn message_without_advice(&self) -> &str {
-        let Details { message, advice_len, .. } = &*self.0;
+        let Details { message, advice_len, .. } = &**self.0;
         &message[..message.len() - advice_len]
     }
 
@@ -356,9 +393,13 @@ impl Error {
 
     /// Puts it and the errors that are related to it in the order of the input.
     pub(crate) fn in_input_order(mut self) -> Self {
-        let mut all = core::mem::take(&mut self.0.related);
-        all.insert(0, self);
-        all.sort_by_key(|error| error.position().map_or(0, Position::offset));
+        let offset = |error: &Self| error.position().map_or(0, Position::offset);
+        let later = mem::take(&mut self.0.related);
+        let mut all = alloc::vec![self];
+        // They are few, and a sort is 8 KB of code.
+        for error in later {
+            all.insert(all.partition_point(|earlier| offset(earlier) <= offset(&error)), error);
+        }
         let mut first = all.remove(0);
         first.0.related = all;
         first
@@ -366,7 +407,7 @@ impl Error {
 
     /// Applies `change` to it, and to each error that is related to it.
     pub(crate) fn map_all(mut self, mut change: impl FnMut(Self) -> Self) -> Self {
-        let related = core::mem::take(&mut self.0.related);
+        let related = mem::take(&mut self.0.related);
         let mut error = change(self);
         error.0.related = related.into_iter().map(change).collect();
         error
@@ -452,7 +493,7 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Details { path, message, position, related, .. } = &*self.0;
+        let Details { path, message, position, related, .. } = &**self.0;
         match (path.is_empty(), position) {
             (true, None) => {}
             (false, None) => write!(f, "at `{path}`: ")?,

@@ -8,6 +8,7 @@ mod pointers;
 pub(crate) mod promotion;
 mod reach;
 mod rules;
+pub(crate) mod set;
 mod slice;
 pub(crate) mod tags;
 mod threads;

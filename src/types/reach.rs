@@ -1,10 +1,10 @@
 //! The types that a type's values can contain.
 
-use alloc::collections::BTreeSet;
 use alloc::vec::Vec;
 
+use super::Type;
 use super::cache::TypeCache;
-use super::{Type, TypeKey};
+use super::set::TypeSet;
 use crate::descriptor::attr::Attr;
 use crate::descriptor::record::FieldDef;
 use crate::descriptor::{Argument, flag};
@@ -36,15 +36,20 @@ impl Type {
             let of_fields = ty.declared_fields().flat_map(|def| def.attrs);
             ty.declared().iter().chain(of_fields).any(Attr::is_check)
         };
-        *ANSWERS.get_or_insert(self, || self.closure(next).into_iter().any(has_check))
+        *ANSWERS.get_or_insert(self, || {
+            let checked = self.closure(next).into_iter().find(|&ty| has_check(ty));
+            // It may have no model, and those who ask go on to check it.
+            #[cfg(feature = "json")]
+            checked.inspect(|ty| ty.0.link_rules());
+            checked.is_some()
+        })
     }
 
     fn closure(self, next: fn(Type) -> Vec<Type>) -> Vec<Type> {
-        let mut seen = BTreeSet::from([TypeKey::from(self)]);
-        let mut found = alloc::vec![self];
-        let mut turn = 0;
+        let (mut seen, mut found, mut turn) = (TypeSet::default(), alloc::vec![self], 0);
+        seen.insert(self);
         while let Some(&ty) = found.get(turn) {
-            found.extend(next(ty).into_iter().filter(|&part| seen.insert(part.into())));
+            found.extend(next(ty).into_iter().filter(|&part| seen.insert(part)));
             turn += 1;
         }
         found

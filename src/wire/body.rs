@@ -4,11 +4,11 @@ use alloc::boxed::Box;
 
 use super::clash::Check;
 use super::draft::Absentees;
-use super::go::{self, GoTag};
 use super::keys::KeySet;
+use super::linked::Rules;
 use super::variants::Tagging;
 use super::{Form, Model, Node, SerdeHook, Side, aliases, is_skipped, renamed, serde_hook};
-use crate::descriptor::attr::{Predicate, find_attr};
+use crate::descriptor::attr::{Attr, Predicate, find_attr};
 use crate::descriptor::record::{FieldDef, Record};
 use crate::descriptor::shape::Shape;
 use crate::descriptor::table::OnceRef;
@@ -109,6 +109,8 @@ pub struct Member {
     pub(crate) is_quoted: bool,
     /// Writes or reads the field in place of its node.
     pub(crate) serde: Option<SerdeHook>,
+    /// Whether the field has validators or declared rules.
+    pub(super) has_checks: bool,
     pub(super) keys: OnceRef<KeySet>,
     absence: OnceRef<Absence>,
     pub(super) reads_back_blank: OnceRef<bool>,
@@ -204,9 +206,16 @@ pub enum Absence {
 
 impl Body {
     pub(super) fn of_struct(ty: Type, side: Side) -> Self {
-        let mut body = Self::without_embedding(ty, side);
-        go::inline_embedded(&mut body, side);
-        body
+        Self::without_embedding(ty, side).with_embedding()
+    }
+
+    fn with_embedding(mut self) -> Self {
+        let speaks_go = |member: &Member| member.field.is_embedded() || member.node.is_under_go_tag;
+        if self.arrangement == Arrangement::Keyed && self.members.iter().any(speaks_go) {
+            let side = self.side;
+            Rules::inline_embedded(&mut self, side);
+        }
+        self
     }
 
     pub(super) fn without_embedding(ty: Type, side: Side) -> Self {
@@ -232,12 +241,12 @@ impl Body {
     }
 
     pub(super) fn of_variant(ty: Type, variant: Variant, side: Side) -> Self {
-        let mut body = Self::new(ty, Some(variant), &variant.def.record, side);
-        go::inline_embedded(&mut body, side);
-        body
+        Self::new(ty, Some(variant), &variant.def.record, side).with_embedding()
     }
 
     fn new(ty: Type, variant: Option<Variant>, record: &'static Record, side: Side) -> Self {
+        // An embedded struct may have no model.
+        ty.0.link_rules();
         let owner = Owner { ty, is_keyed: record.style == Style::Named, has_default: false };
         let members: Box<[Member]> =
             Fields::new(record.fields()).map(|field| Member::new(field, owner, side)).collect();
@@ -383,7 +392,7 @@ impl Body {
 impl Member {
     fn new(field: Field, owner: Owner, side: Side) -> Self {
         let attrs = field.declared();
-        let tag = GoTag::parse(field.tag("json").unwrap_or_default());
+        let tag = field.tag("json").map(Rules::go_tag).unwrap_or_default();
         let role = match find_attr!(attrs, Flatten) {
             _ if tag.is_skipped || is_skipped(attrs, side) => Role::Skipped,
             true => Role::Flattened,
@@ -407,6 +416,7 @@ impl Member {
             },
             is_quoted: tag.is_quoted && can_be_quoted(field.ty(), side),
             serde: serde_hook(attrs, side),
+            has_checks: attrs.iter().any(Attr::is_check),
             absence: OnceRef::new(),
             reads_back_blank: OnceRef::new(),
             keys: OnceRef::new(),

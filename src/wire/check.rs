@@ -1,14 +1,13 @@
 //! Whether outside data can build a type at all, so that a mistake shows on every input.
 
-use alloc::collections::BTreeSet;
 use alloc::vec::Vec;
 
 use super::body::{Absence, Body, Role};
 use super::{Form, Model, Side};
 use crate::descriptor::shape::Shape;
 use crate::error::error;
-use crate::types::TypeKey;
 use crate::types::cache::TypeCache;
+use crate::types::set::TypeSet;
 use crate::{Error, Kind, Type};
 
 /// Whether a decoder may leave references to its input in a value.
@@ -36,14 +35,15 @@ pub(crate) fn readable(ty: Type, borrowing: Borrowing) -> Result<usize, Error> {
 }
 
 struct Walk {
-    seen: BTreeSet<(TypeKey, Borrowing)>,
+    /// For each [`Borrowing`].
+    seen: [TypeSet; 2],
     pending: Vec<(Type, Borrowing)>,
 }
 
 impl Walk {
     fn from(root: Type, borrowing: Borrowing) -> Result<usize, Error> {
         crate::value::build::slot::require_sized(root)?;
-        let mut walk = Self { seen: BTreeSet::new(), pending: Vec::new() };
+        let mut walk = Self { seen: Default::default(), pending: Vec::new() };
         walk.add(root, borrowing);
         let mut largest = 0;
         while let Some((ty, borrowing)) = walk.pending.pop() {
@@ -55,7 +55,7 @@ impl Walk {
 
     fn add(&mut self, ty: Type, borrowing: Borrowing) {
         let borrowing = borrowing.to(ty, true);
-        if self.seen.insert((ty.into(), borrowing)) {
+        if self.seen[borrowing as usize].insert(ty) {
             self.pending.push((ty, borrowing));
         }
     }

@@ -11,6 +11,7 @@ use alloc::vec::Vec;
 
 use super::body::{Absence, Arrangement, Body, Member, Role};
 use super::keys::KeySet;
+use super::linked::Rules;
 use super::variants::{Case, Tagging, Variants};
 use super::{Form, Model, Side};
 use crate::depth::require_stack;
@@ -18,33 +19,41 @@ use crate::error::{error, excerpt};
 use crate::{Error, Segment, Value};
 
 /// What has to be checked before a value of a body is written.
-pub(super) enum Check {
+pub(crate) enum Check {
     Nothing,
     /// A member before the last may be left out.
     Gaps,
-    /// The keys of the parts, with the body that reads them back if there is one.
-    Keys(Option<&'static Body>),
+    /// The keys of the parts, with the body that reads them back if there is one, and whether two
+    /// parts can have one name.
+    Keys(Option<&'static Body>, bool),
 }
 
 impl Body {
     fn check(&'static self) -> &'static Check {
-        self.check.get_or_keep(|| {
-            let has_keys = self.arrangement == Arrangement::Keyed
-                || self.variant_tag.is_some() && self.content().is_some();
-            let may_clash =
-                |read: Option<&'static Body>| self.keys().has_unnamed_keys() || self.overlaps(read);
-            let is_replaced = self
-                .variant
-                .is_some_and(|it| super::serde_hook(it.declared(), Side::Write).is_some());
-            let before_last = self.own().count().saturating_sub(1);
-            let may_gap = self.own().take(before_last).any(|member| member.omit.is_possible());
-            match has_keys.then(|| self.counterpart()) {
-                _ if is_replaced => Check::Nothing,
-                Some(read) if may_clash(read) => Check::Keys(read),
-                None if self.arrangement == Arrangement::Positional && may_gap => Check::Gaps,
-                _ => Check::Nothing,
+        self.check.get_or_keep(|| match self.ty.0.has_parts() {
+            false => {
+                debug_assert!(matches!(self.find_check(), Check::Nothing));
+                Check::Nothing
             }
+            true => Rules::find_check(self),
         })
+    }
+
+    pub(super) fn find_check(&'static self) -> Check {
+        let has_keys = self.arrangement == Arrangement::Keyed
+            || self.variant_tag.is_some() && self.content().is_some();
+        let may_clash =
+            |read: Option<&'static Body>| self.keys().has_unnamed_keys() || self.overlaps(read);
+        let is_replaced =
+            self.variant.is_some_and(|it| super::serde_hook(it.declared(), Side::Write).is_some());
+        let before_last = self.own().count().saturating_sub(1);
+        let may_gap = self.own().take(before_last).any(|member| member.omit.is_possible());
+        match has_keys.then(|| self.counterpart()) {
+            _ if is_replaced => Check::Nothing,
+            Some(read) if may_clash(read) => Check::Keys(read, self.overlaps(read)),
+            None if self.arrangement == Arrangement::Positional && may_gap => Check::Gaps,
+            _ => Check::Nothing,
+        }
     }
 
     fn overlaps(&'static self, read: Option<&'static Self>) -> bool {
@@ -54,10 +63,11 @@ impl Body {
     /// Whether only an unnamed key can make [`require_readable`](Self::require_readable) fail. At
     /// most one part then has such keys.
     pub(crate) fn clashes_only_by_unnamed_keys(&'static self) -> bool {
-        matches!(*self.check(), Check::Keys(read) if !self.overlaps(read))
+        matches!(*self.check(), Check::Keys(_, false))
     }
 
     /// Whether [`require_readable`](Self::require_readable) can fail.
+    #[inline]
     pub(crate) fn may_be_unreadable(&'static self) -> bool {
         !matches!(self.check(), Check::Nothing)
     }
@@ -66,10 +76,14 @@ impl Body {
     /// value, or not at all.
     #[inline]
     pub(crate) fn require_readable(&'static self, owner: Value<'_>) -> Result<(), Error> {
+        if self.may_be_unreadable() { Rules::run_check(self, owner) } else { Ok(()) }
+    }
+
+    pub(super) fn run_check(&'static self, owner: Value<'_>) -> Result<(), Error> {
         match *self.check() {
             Check::Nothing => Ok(()),
             Check::Gaps => self.require_no_gaps(owner),
-            Check::Keys(read) => Ledger::check(self, read, owner),
+            Check::Keys(read, _) => Ledger::check(self, read, owner),
         }
     }
 

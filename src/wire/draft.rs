@@ -3,8 +3,9 @@
 use alloc::boxed::Box;
 
 use super::body::{Absence, Arrangement, Body, Member, Role};
+use super::linked::Rules;
 use super::{Form, Model, Side, go};
-use crate::descriptor::attr::{Attr, find_attr};
+use crate::descriptor::attr::find_attr;
 use crate::value::build::assemble::{Defaults, Partial, RecordBuilder};
 use crate::value::build::slot::{Fill, Filled, Slot};
 use crate::value::flags::Tag;
@@ -84,16 +85,26 @@ impl Body {
                 (Absence::Null, Some(member)) => {
                     fields.fill(index, |slot| member.checked(member.null(slot)?))
                 }
-                _ => fields.fill_default(index, |value| self.check_default(index, value)),
+                _ => Rules::fill_default(self, fields, index),
             };
             written.map_err(|error| match error.kind() {
                 ErrorKind::MissingField => error,
                 _ => error.within(Segment::field(member.map_or(def.name, |member| member.key))),
             })?;
         }
-        if !needs_struct_default {
-            return Ok(());
-        }
+        if needs_struct_default { Rules::adopt_default(self, fields) } else { Ok(()) }
+    }
+
+    pub(super) fn fill_default(
+        &self,
+        fields: &mut RecordBuilder<'_>,
+        index: usize,
+    ) -> Result<(), Error> {
+        fields.fill_default(index, |value| self.check_default(index, value))
+    }
+
+    /// Takes the vacant fields from the struct's own default.
+    pub(super) fn adopt_default(&self, fields: &mut RecordBuilder<'_>) -> Result<(), Error> {
         fields.adopt_default(|field, value| {
             let key = || Segment::field(self.members[field.index()].key);
             self.check_default(field.index(), value).map_err(|error| error.within(key()))
@@ -111,13 +122,19 @@ impl Body {
     }
 }
 
+/// As [`Value::check_made`], which only a program with checks links.
+#[inline]
+pub(super) fn check_made(value: Value<'_>) -> Result<(), Error> {
+    if value.ty().reaches_check() { Rules::validate(value) } else { Ok(()) }
+}
+
 /// Writes `None` inside whatever wraps the option.
 fn null<'s>(model: &'static Model, slot: Slot<'s>) -> Result<Filled<'s>, Error> {
     let filled = match (&model.form, model.wrapped()) {
         (_, Some(inner)) => wrap(model, slot, |slot| null(inner, slot)),
         (Form::Struct(body), None) => Draft::of_nothing(slot, body),
         (Form::Serde(hook), None) => hook.absent(slot),
-        _ => slot.default(),
+        _ => slot.blank(),
     }?;
     model.checked(filled)
 }
@@ -147,7 +164,7 @@ pub(crate) fn embed<'s, E: From<Error>>(
     if slot.ty() == body.ty {
         Ok(Model::of(body.ty, Side::Read).checked(fill(slot)?)?)
     } else if !is_there && slot.ty().kind() == Kind::Option {
-        Ok(slot.default()?)
+        Ok(slot.blank()?)
     } else {
         slot.around(|slot| embed(body, is_there, slot, fill))
     }
@@ -236,7 +253,7 @@ impl<'s> Draft<'s> {
     #[inline]
     pub(crate) fn finish(mut self) -> Result<Filled<'s>, Error> {
         self.body.complete(&mut self.partial)?;
-        self.partial.finish()
+        self.partial.finish_whole()
     }
 }
 
@@ -245,7 +262,7 @@ impl Model {
     pub(crate) fn empty<'s>(&self, slot: Slot<'s>) -> Result<Filled<'s>, Error> {
         match self.form {
             Form::Sequence(_) => slot.sequence()?.finish(),
-            _ => slot.default(),
+            _ => slot.blank(),
         }
     }
 
@@ -272,8 +289,8 @@ impl Model {
         if self.validates {
             let value = filled.value();
             match self.form {
-                Form::Proxy(_) | Form::Displayed => value.check_made(),
-                _ => value.check_type(),
+                Form::Proxy(_) | Form::Displayed => check_made(value),
+                _ => Rules::check_type(value),
             }?;
         }
         Ok(filled)
@@ -292,21 +309,26 @@ impl Member {
     /// Runs the validators of the field on a value that was just read for it.
     #[inline]
     pub(crate) fn checked<'s>(&self, filled: Filled<'s>) -> Result<Filled<'s>, Error> {
-        filled.value().check_as(self.field).map(|()| filled)
+        self.check(filled.value()).map(|()| filled)
+    }
+
+    #[inline]
+    fn check(&self, value: Value<'_>) -> Result<(), Error> {
+        if self.has_checks { Rules::check_field(value, self.field) } else { Ok(()) }
     }
 
     /// Whether [`check_default`](Self::check_default) has anything to check.
     pub(super) fn may_refuse_default(&self) -> bool {
-        self.field.declared().iter().any(Attr::is_check) || self.field.ty().reaches_check()
+        self.has_checks || self.field.ty().reaches_check()
     }
 
     /// Checks what a default has made for the field. No input can mend a field that is never read,
     /// so there only the field's own checks run.
     pub(super) fn check_default(&self, value: Value<'_>) -> Result<(), Error> {
         if !matches!(self.role, Role::Skipped) {
-            value.check_made()?;
+            check_made(value)?;
         }
-        value.check_as(self.field)
+        self.check(value)
     }
 
     /// Says whether `test` holds for the default of the field, if there is one.
@@ -327,7 +349,11 @@ impl Member {
     #[inline]
     pub(crate) fn is_omitted(&self, value: Value<'_>) -> bool {
         self.omit.test.is_some() && value.is_skipped_as(self.field)
-            || self.is_blank(value) && self.reads_back_blank()
+            || (self.omit.if_empty || self.omit.if_zero) && Rules::omits_blank(self, value)
+    }
+
+    pub(super) fn omits_blank(&self, value: Value<'_>) -> bool {
+        self.is_blank(value) && self.reads_back_blank()
     }
 
     /// Whether Go's `omitempty` or `omitzero` applies to `value`.

@@ -11,7 +11,8 @@ use crate::types::promotion::behind_pointers;
 use crate::{Kind, Type, Value};
 
 /// `json:"name,omitempty,omitzero,string"`.
-pub(super) struct GoTag {
+#[derive(Default)]
+pub(crate) struct GoTag {
     pub(super) name: Option<&'static str>,
     pub(super) is_skipped: bool,
     pub(super) omits_empty: bool,
@@ -79,11 +80,6 @@ struct Embedded {
 
 /// Inlines the embedded structs of `root`, and skips each member whose key another hides.
 pub(super) fn inline_embedded(root: &mut Body, side: Side) {
-    let speaks_go =
-        |member: &Member| member.field.is_embedded() || member.field.tag("json").is_some();
-    if root.arrangement != Arrangement::Keyed || !root.members.iter().any(speaks_go) {
-        return;
-    }
     let body = core::mem::replace(root, Body::without_embedding(Type::of::<()>(), side));
     let mut all = breadth_first(body, side);
     hide_losers(&mut all);

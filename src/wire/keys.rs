@@ -9,6 +9,7 @@ use alloc::vec::Vec;
 use core::ptr;
 
 use super::body::{Arrangement, Body, Member, Role};
+use super::linked::Rules;
 use super::names::Names;
 use super::variants::{Case, Tagging, Variants};
 use super::{Form, Model};
@@ -105,7 +106,8 @@ impl Body {
 
     /// The members whose keys stand among the body's, in the order in which they read.
     pub(crate) fn parts_in_turn(&'static self) -> impl Iterator<Item = &'static Member> {
-        (0..4).flat_map(move |turn| self.parts().filter(move |part| part.keys().turn() == turn))
+        let is_in = |turn| move |&part: &&'static Member| Rules::keys_of_part(part).turn() == turn;
+        (0..4).flat_map(move |turn| self.parts().filter(is_in(turn)))
     }
 
     /// The parts that have keys which their types do not tell.

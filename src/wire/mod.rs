@@ -35,6 +35,7 @@ pub(crate) mod draft;
 mod go;
 pub(crate) mod interface;
 pub(crate) mod keys;
+pub(crate) mod linked;
 pub(crate) mod names;
 mod serde_code;
 pub(crate) mod variants;
@@ -50,6 +51,7 @@ use crate::types::cache::TypeCache;
 use crate::{Error, Guard, Kind, Owned, Type, Value};
 pub use body::{Absence, Arrangement, Body, Member, Role};
 use keys::KeySet;
+use linked::Rules;
 pub use variants::{Case, Placement, Tagging, Variants};
 pub use view::{Holder, Like};
 
@@ -211,6 +213,7 @@ impl Model {
     }
 
     fn new(ty: Type, side: Side) -> Self {
+        ty.0.link_rules();
         let form = stand_in(ty, side).unwrap_or_else(|| structural(ty, side));
         Self {
             ty,
@@ -278,8 +281,8 @@ impl Model {
         Ok(match self.form {
             Form::Pointer(_) | Form::Untyped => Some(Inner::Part(value.deref()?)),
             Form::Option(_) => value.0.payload().map(Value).map(Inner::Part),
-            Form::Cell(_) => Some(Inner::Guarded(value.borrow_waiting()?)),
-            Form::Weak(_) => value.upgrade()?.map(Inner::Guarded),
+            Form::Cell(_) => Some(Inner::Guarded(Rules::borrow(value)?)),
+            Form::Weak(_) => Rules::upgrade(value)?.map(Inner::Guarded),
             Form::Proxy(_) | Form::Raw => value.proxy(self.is_secret).transpose()?.map(Inner::Made),
             _ => None,
         })

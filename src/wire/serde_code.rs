@@ -35,6 +35,6 @@ impl SerdeHook {
     /// Runs the validators of a value that the code has just read, and those of its parts.
     #[inline]
     pub(crate) fn checked(self, filled: Filled<'_>) -> Result<Filled<'_>, Error> {
-        filled.value().check_made().map(|()| filled)
+        super::draft::check_made(filled.value()).map(|()| filled)
     }
 }

@@ -9,6 +9,7 @@ mod depth;
 mod elements;
 mod errors;
 mod forms;
+mod linking;
 mod masking;
 mod numbers;
 mod quick;

@@ -90,6 +90,8 @@ fn reflect(item: &Item<'_>) -> TokenStream {
     let (descriptor, borrows, unsettled) =
         (descriptor(&subject), borrows(item), probe::unsettled(item));
 
+    let link_parts = structure::link_parts(item);
+
     let mut borrowing = item.generics.clone();
     let lifetimes = item.generics.lifetimes().map(|param| &param.lifetime);
     borrowing.params.insert(0, syn::parse_quote!('__de: #(#lifetimes)+*));
@@ -107,6 +109,7 @@ fn reflect(item: &Item<'_>) -> TokenStream {
             const BORROWS: __rtype::bool = #borrows;
             #unsettled
             type Sizing = __rtype::Thin;
+            #link_parts
         }
 
         #[automatically_derived]

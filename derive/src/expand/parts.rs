@@ -63,6 +63,11 @@ impl<'a> Rule<'a> {
     }
 }
 
+/// Whether an attribute of `field` may be about parts of its type.
+pub fn has_rule(field: &Field<'_>) -> bool {
+    Rule::of(field).is_some()
+}
+
 /// The fields that have a rule, each with the number of its own type.
 fn numbered<'a>(item: &'a Item<'_>) -> impl Iterator<Item = (&'a Field<'a>, Rule<'a>, usize)> {
     let ruled = item.fields().filter_map(|field| Some((field, Rule::of(field)?)));

@@ -1,5 +1,7 @@
 //! The fields and variants of a descriptor, and the witnesses that the compiler checks them by.
 
+use std::collections::BTreeSet;
+
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 use syn::{Ident, Index};
@@ -45,6 +47,26 @@ fn witness(subject: &Subject<'_>) -> TokenStream {
     });
     let ty = &subject.ty;
     quote!(let _ = |__rtype_value: &mut #ty| match *__rtype_value { #(#arms)* };)
+}
+
+/// The method that leads a linker to the types of the fields. Where the item leads to others too,
+/// the trait's own method links everything.
+pub fn link_parts(item: &Item<'_>) -> Option<TokenStream> {
+    let is_described = |field: &Field<'_>| field.view == View::Described || parts::has_rule(field);
+    if item.attrs.has_any(&[Key::List, Key::Map, Key::Set]) || item.fields().any(is_described) {
+        return None;
+    }
+    let is_seen = |field: &&Field<'_>| matches!(field.view, View::Reflected | View::Lenient);
+    let mut spellings = BTreeSet::new();
+    let types = (item.fields().filter(|field| item.is_structural() && is_seen(field)))
+        .map(|field| field.ty)
+        .filter(|ty| spellings.insert(quote!(#ty).to_string()));
+    Some(quote! {
+        #[inline]
+        fn __link_parts<__Linker: __rtype::Linker>(__rtype_linker: &mut __Linker) {
+            #(<__rtype::Probe<#types>>::link(__rtype_linker);)*
+        }
+    })
 }
 
 /// Keeps the compiler from calling the stand-in for a remote type unused.

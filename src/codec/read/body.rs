@@ -8,6 +8,7 @@ use super::failure::{Failure, Faults, Outcome, Read};
 use super::{Parser, Site};
 use crate::codec::depth::Depth;
 use crate::codec::dialect::{Bracket, Class, Dialect, FastScan, Left, Source};
+use crate::codec::linked::Readers;
 use crate::codec::op::Op;
 use crate::codec::plan::{BodyPlan, Part, Step};
 use crate::descriptor::attr::find_attr;
@@ -36,18 +37,23 @@ impl<'de, 'i, F: Dialect> Parser<'de, 'i, F> {
             (Arrangement::Newtype, [only])
                 if matches!(site, Site::Input) && self.reads_plainly(only) =>
             {
-                self.plain_newtype(plan, slot, depth)
+                Readers::plain_newtype(self, plan, slot, depth)
             }
             (Arrangement::Newtype | Arrangement::Transparent(_), [only, ..]) => {
-                self.newtype(plan.body, only, slot, site, depth)
+                Readers::newtype(self, plan.body, only, slot, site, depth)
             }
             (Arrangement::Positional, _) => self.positional(plan, slot, site, depth),
-            _ => self.unit(plan.body, slot, site),
+            _ => Readers::unit(self, plan.body, slot, site),
         }
     }
 
     #[inline(never)]
-    fn unit<'s>(&mut self, body: &'static Body, slot: Slot<'s>, site: Site) -> Read<'s> {
+    pub(in crate::codec) fn unit<'s>(
+        &mut self,
+        body: &'static Body,
+        slot: Slot<'s>,
+        site: Site,
+    ) -> Read<'s> {
         match site {
             // As in serde, only a unit variant passes over other keys.
             Site::Entries { first, is_last: true }
@@ -81,7 +87,7 @@ impl<'de, 'i, F: Dialect> Parser<'de, 'i, F> {
     }
 
     #[inline(never)]
-    fn newtype<'s>(
+    pub(in crate::codec) fn newtype<'s>(
         &mut self,
         body: &'static Body,
         only: &Step<F>,
@@ -118,7 +124,7 @@ impl<'de, 'i, F: Dialect> Parser<'de, 'i, F> {
         depth: Depth,
     ) -> Read<'s> {
         match &step.member.serde {
-            Some(hook) => self.by_serde(hook, step.link.borrowing, slot, site, depth),
+            Some(hook) => Readers::by_serde(self, hook, step.link.borrowing, slot, site, depth),
             None => self.read(
                 &step.link,
                 slot,
@@ -226,7 +232,7 @@ impl<'de, 'i, F: Dialect> Parser<'de, 'i, F> {
     ) -> Read<'s> {
         match (site, self.input.peek()) {
             (Site::Entries { first, is_last }, _) => {
-                self.new_shared_body(plan, slot, first, is_last, depth)
+                Readers::shared_body(self, plan, slot, first, is_last, depth)
             }
             // As in serde, a struct is also read from an array of its members.
             (Site::Tail(_), _) | (_, Class::Array)
@@ -243,9 +249,21 @@ impl<'de, 'i, F: Dialect> Parser<'de, 'i, F> {
 
     #[inline]
     fn whole_body<'s>(&mut self, plan: &BodyPlan<F>, slot: Slot<'s>, depth: Depth) -> Read<'s> {
-        if self.reads_in_one_pass(plan) {
-            self.flat_body(plan, slot, depth)
-        } else if self.is_fast() {
+        match self.reads_in_one_pass(plan) {
+            true => self.flat_body(plan, slot, depth),
+            false => Readers::listed_body(self, plan, slot, depth),
+        }
+    }
+
+    /// Reads an object by a list of its entries.
+    #[inline(always)]
+    pub(in crate::codec) fn listed_body<'s>(
+        &mut self,
+        plan: &BodyPlan<F>,
+        slot: Slot<'s>,
+        depth: Depth,
+    ) -> Read<'s> {
+        if self.is_fast() {
             self.body_with_parts(plan, slot, depth)
         } else {
             self.with_entries(depth, |this, first, depth| {
@@ -330,7 +348,7 @@ impl<'de, 'i, F: Dialect> Parser<'de, 'i, F> {
 
     /// Takes the keys of `plan` among the entries from `first` on.
     #[inline(never)]
-    fn new_shared_body<'s>(
+    pub(in crate::codec) fn new_shared_body<'s>(
         &mut self,
         plan: &BodyPlan<F>,
         slot: Slot<'s>,
@@ -534,7 +552,7 @@ impl<'de, 'i, F: Dialect> Parser<'de, 'i, F> {
             (Some(found), _) => Ok(Some(found)),
             (_, Some(tag)) if self.is_key(&key, tag) => Err(self.repeated(tag, start)),
             _ if self.denies_unknown(plan.body) => {
-                Err(self.fail(start, || plan.body.unknown_key(&key)))
+                Err(self.fail(start, || Readers::<F>::unknown_key(plan.body, &key)))
             }
             _ => self
                 .skip(depth)

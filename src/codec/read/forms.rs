@@ -7,6 +7,7 @@ use super::failure::{Failure, Faults, Outcome, Read};
 use super::{Parser, Site};
 use crate::codec::depth::Depth;
 use crate::codec::dialect::{Bracket, Class, Dialect, Left, Source};
+use crate::codec::linked::Readers;
 use crate::codec::op::Op;
 use crate::codec::plan::{Link, Plan, Program, keeps_exotic};
 use crate::error::{Reason, error, excerpt};
@@ -34,9 +35,9 @@ impl<F: Dialect> Parser<'_, '_, F> {
         let start = self.input.offset();
         let read = match &plan.program {
             Program::Option(inner) => self.optional(inner, slot, site, depth),
-            Program::Wrapper(inner) => self.wrapper(plan.model, inner, slot, site, depth),
+            Program::Wrapper(inner) => Readers::wrapper(self, plan.model, inner, slot, site, depth),
             Program::Body(body) => self.body(body, slot, site, depth),
-            Program::Enum(variants) => self.variant(variants, slot, site, depth),
+            Program::Enum(variants) => Readers::variant(self, variants, slot, site, depth),
             _ => self.leaf_or_collection(plan, slot, site, depth),
         };
         checked(plan.model, read, start)
@@ -52,7 +53,7 @@ impl<F: Dialect> Parser<'_, '_, F> {
         depth: Depth,
     ) -> Read<'s> {
         match &plan.program {
-            Program::Interface => self.interface(slot, site, depth),
+            Program::Interface => Readers::rare_form(self, plan, slot, site, depth),
             &Program::Binary(binary) if const { F::IS_TOKENIZED } => {
                 self.binary(binary, slot, site, depth)
             }
@@ -60,10 +61,10 @@ impl<F: Dialect> Parser<'_, '_, F> {
                 empty(plan.model, slot)
             }
             Program::Sequence(element) if self.is_byte_string(plan.model, element, site) => {
-                self.byte_string(slot)
+                Readers::rare_form(self, plan, slot, site, depth)
             }
             Program::Sequence(element) => self.sequence(plan.model, element, slot, site, depth),
-            Program::Map { key, value } => self.map([key, value], slot, site, depth),
+            Program::Map { key, value } => Readers::map(self, [key, value], slot, site, depth),
             _ => self.leaf(plan, slot, site, depth),
         }
     }
@@ -94,7 +95,7 @@ impl<F: Dialect> Parser<'_, '_, F> {
         depth: Depth,
     ) -> Read<'s> {
         match site {
-            Site::Entries { .. } => self.flattened_option(inner, slot, site, depth),
+            Site::Entries { .. } => Readers::flattened_option(self, inner, slot, site, depth),
             _ => self.whole_option(inner, slot, site, depth),
         }
     }
@@ -110,7 +111,7 @@ impl<F: Dialect> Parser<'_, '_, F> {
         let is_kept =
             F::IS_TOKENIZED && { self.input }.exotic().is_some() && keeps_exotic::<F>(inner.ty);
         match matches!(site, Site::Input | Site::Quoted) && !is_kept && self.input.none()? {
-            true => slot.default().map_err(Failure::from),
+            true => slot.blank().map_err(Failure::from),
             false => slot.some(|slot| self.inner(inner, slot, site, depth)),
         }
     }
@@ -131,7 +132,7 @@ impl<F: Dialect> Parser<'_, '_, F> {
     }
 
     #[inline(never)]
-    fn wrapper<'s>(
+    pub(in crate::codec) fn wrapper<'s>(
         &mut self,
         model: &'static Model,
         inner: &Link<F>,
@@ -147,7 +148,7 @@ impl<F: Dialect> Parser<'_, '_, F> {
 
     /// Reads `{"key": value}`.
     #[inline(never)]
-    fn interface<'s>(&mut self, slot: Slot<'s>, site: Site, depth: Depth) -> Read<'s> {
+    pub(super) fn interface<'s>(&mut self, slot: Slot<'s>, site: Site, depth: Depth) -> Read<'s> {
         let ty = slot.ty();
         let Some(registry) = self.options.registry else {
             return Err(error!(
@@ -244,7 +245,7 @@ impl<F: Dialect> Parser<'_, '_, F> {
     }
 
     #[inline(never)]
-    fn map<'s>(
+    pub(in crate::codec) fn map<'s>(
         &mut self,
         links: [&Link<F>; 2],
         slot: Slot<'s>,

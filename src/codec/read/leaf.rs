@@ -7,7 +7,8 @@ use super::failure::{Outcome, Read};
 use super::{Parser, Site};
 use crate::codec::depth::Depth;
 use crate::codec::dialect::{Bracket, Class, Dialect, FastScan, Number, Source};
-use crate::codec::plan::Plan;
+use crate::codec::linked::Readers;
+use crate::codec::plan::{Plan, Program};
 use crate::descriptor::shape::Shape;
 use crate::error::error;
 use crate::untyped::{Raw, is_sent};
@@ -27,28 +28,59 @@ impl<'de, 'i, F: Dialect> Parser<'de, 'i, F> {
     ) -> Read<'s> {
         let ty = slot.ty();
         if let Some(hook) = plan.model.compact.filter(|_| !self.input.is_human_readable()) {
-            return self.by_serde(&hook, plan.borrowing, slot, site, depth);
+            return Readers::by_serde(self, &hook, plan.borrowing, slot, site, depth);
         }
         match (&plan.model.form, site) {
             (Form::Refused(error), _) => Err(error.clone().into()),
-            (Form::Serde(hook), _) => self.by_serde(hook, plan.borrowing, slot, site, depth),
-            (_, Site::Tail(_)) => Err(self.mismatch("no further elements", ty)),
-            (Form::Untyped, _) if is_sent(ty) => {
-                Ok(slot.store(self.untyped_from::<SendAny>(site, depth)?)?)
+            (Form::Serde(hook), _) => {
+                Readers::by_serde(self, hook, plan.borrowing, slot, site, depth)
             }
-            (Form::Untyped, _) => Ok(slot.write(self.untyped_from::<Any>(site, depth)?)?),
-            (Form::Raw, _) => self.raw(slot, site, depth),
-            // As in serde: nothing would keep the target alive.
-            (Form::Weak(_), _) => self.pass(site, depth).and_then(|()| Ok(slot.default()?)),
+            (_, Site::Tail(_)) => Err(self.mismatch("no further elements", ty)),
+            (Form::Untyped, _) => Readers::untyped(self, slot, site, depth),
+            (Form::Raw | Form::Weak(_), _) => Readers::rare_form(self, plan, slot, site, depth),
             (_, Site::Entries { .. }) => Err(self.has_no_keys(ty)),
-            (Form::Numeral, _) => self.numeral(slot),
-            (Form::Text, Site::Quoted) => self.quoted_text(slot),
+            (Form::Numeral, _) | (Form::Text, Site::Quoted) => {
+                Readers::rare_form(self, plan, slot, site, depth)
+            }
             (Form::Text, _) => self.text(plan, slot),
-            (Form::Displayed, _) => self.displayed(plan, slot),
+            (Form::Displayed, _) => Readers::displayed(self, plan, slot),
             _ if ty.kind() == Kind::Char => Ok(slot.scalar(self.character(ty)?)?),
             (_, Site::Input) => self.scalar(slot),
             (_, Site::Key) if self.input.peek() != Class::Text => self.scalar(slot),
             _ => self.quoted_scalar(slot),
+        }
+    }
+
+    /// Reads a trait object, a string of bytes, or one of the leaves that few programs have.
+    #[inline]
+    pub(in crate::codec) fn rare_form<'s>(
+        &mut self,
+        plan: &Plan<F>,
+        slot: Slot<'s>,
+        site: Site,
+        depth: Depth,
+    ) -> Read<'s> {
+        match (&plan.program, &plan.model.form) {
+            (Program::Interface, _) => self.interface(slot, site, depth),
+            (Program::Sequence(_), _) => self.byte_string(slot),
+            (_, Form::Raw) => self.raw(slot, site, depth),
+            // As in serde: nothing would keep the target alive.
+            (_, Form::Weak(_)) => self.pass(site, depth).and_then(|()| Ok(slot.default()?)),
+            (_, Form::Numeral) => self.numeral(slot),
+            _ => self.quoted_text(slot),
+        }
+    }
+
+    /// Fills an `Any` or a `SendAny`.
+    pub(in crate::codec) fn any_data<'s>(
+        &mut self,
+        slot: Slot<'s>,
+        site: Site,
+        depth: Depth,
+    ) -> Read<'s> {
+        match is_sent(slot.ty()) {
+            true => Ok(slot.store(self.untyped_from::<SendAny>(site, depth)?)?),
+            false => Ok(slot.write(self.untyped_from::<Any>(site, depth)?)?),
         }
     }
 
@@ -61,7 +93,7 @@ impl<'de, 'i, F: Dialect> Parser<'de, 'i, F> {
         }
     }
 
-    fn displayed<'s>(&mut self, plan: &Plan<F>, slot: Slot<'s>) -> Read<'s> {
+    pub(in crate::codec) fn displayed<'s>(&mut self, plan: &Plan<F>, slot: Slot<'s>) -> Read<'s> {
         if let Some(bytes) = self.input.bytes() {
             return Ok(plan.model.parse_bytes(slot, &bytes)?);
         }
@@ -93,7 +125,7 @@ impl<'de, 'i, F: Dialect> Parser<'de, 'i, F> {
 
     /// Reads a sequence of `u8` from bytes or text.
     #[inline(never)]
-    pub(super) fn byte_string<'s>(&mut self, slot: Slot<'s>) -> Read<'s> {
+    fn byte_string<'s>(&mut self, slot: Slot<'s>) -> Read<'s> {
         match self.input.bytes() {
             Some(bytes) => Ok(slot.bytes(&bytes)?),
             None if self.input.peek() == Class::Text => {
@@ -219,7 +251,7 @@ fn store<'s>(number: Number<'_>, slot: Slot<'s>) -> Option<Result<Filled<'s>, Er
         (Number::Integer(digits) | Number::Fraction(digits, _), Kind::F32) => {
             digits.parse().map(|it: f32| finite(it.is_finite(), Scalar::F32(it))).ok()?
         }
-        (Number::Integer(digits), _) => return Some(slot.parse(digits)),
+        (Number::Integer(digits), _) => return Some(slot.parse_integer(digits)),
         (Number::Binary(Scalar::Signed(number)), Kind::F32) => Ok(Scalar::F32(number as f32)),
         (Number::Binary(Scalar::Signed(number)), Kind::F64) => Ok(Scalar::F64(number as f64)),
         (Number::Binary(Scalar::Unsigned(number)), Kind::F32) => Ok(Scalar::F32(number as f32)),

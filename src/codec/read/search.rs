@@ -15,6 +15,7 @@ use super::failure::{Failure, Outcome, Read};
 use super::{Parser, Site};
 use crate::codec::depth::Depth;
 use crate::codec::dialect::{Class, Dialect, Source};
+use crate::codec::linked::Readers;
 use crate::codec::plan::EnumPlan;
 use crate::descriptor::attr::find_attr;
 use crate::error::error;
@@ -67,12 +68,12 @@ impl<F: Dialect> Parser<'_, '_, F> {
     #[inline]
     pub(in crate::codec) fn skip(&mut self, depth: Depth) -> Outcome {
         match self.search.open > 0 && matches!(self.input.peek(), Class::Array | Class::Object) {
-            true => self.skip_once(depth),
+            true => Readers::skip_once(self, depth),
             false => Ok(self.input.skip(depth.levels())?),
         }
     }
 
-    fn skip_once(&mut self, depth: Depth) -> Outcome {
+    pub(in crate::codec) fn skip_once(&mut self, depth: Depth) -> Outcome {
         let start = self.input.offset();
         if let Some(&end) = self.search.memory.as_ref().and_then(|memory| memory.ends.get(&start)) {
             self.input.seek(end);

@@ -9,8 +9,9 @@ use crate::tokens::{Bracket, Leaf, Null, Opening, Output, Position, Push};
 use crate::untyped::Raw;
 use crate::value::scalar::Scalar;
 use crate::wire::body::{Arrangement, Body, Role};
+use crate::wire::linked::Rules;
 use crate::wire::variants::{Case, Placement, Variants};
-use crate::wire::{Form, Model, SerdeHook, behind_options, interface};
+use crate::wire::{Form, Model, SerdeHook, behind_options};
 use crate::{Error, Kind, Segment, Value};
 
 type Outcome = Result<(), Error>;
@@ -266,7 +267,7 @@ pub(crate) trait GeneralWriter: Push + Sized {
                         None => this.map_key(&plan.key, key, depth)?,
                     }
                     this.write_linked(&plan.inner, value, depth)
-                        .map_err(|error| error.within(key.0.as_segment()))?;
+                        .map_err(|error| error.within(Rules::key_segment(key)))?;
                 }
                 Ok(())
             },
@@ -284,7 +285,7 @@ pub(crate) trait GeneralWriter: Push + Sized {
 
     #[inline(never)]
     fn interface(&mut self, object: Value<'_>, position: Position, depth: Depth) -> Outcome {
-        let (name, concrete) = interface::entry(object)?;
+        let (name, concrete) = Rules::entry(object)?;
         self.enclosed(Opening::Map(Some(1)), object, position, depth, |this, depth| {
             this.field(name);
             this.write_whole(concrete, depth)

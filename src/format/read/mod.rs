@@ -68,6 +68,7 @@ impl<F: Scan> Reading for F {
         decoder: &Decoder<'_, F>,
         bytes: &'de [u8],
         root: Root<'s, 'de>,
+        _: fn(),
     ) -> Result<Filled<'s>, Error> {
         let mut end = 0;
         let filled = decoder.fill_prefix(bytes, root, &mut end)?;

@@ -4,6 +4,7 @@
 mod elements;
 #[cfg(feature = "std")]
 mod frame;
+pub(super) mod linker;
 #[cfg(feature = "std")]
 mod stream;
 
@@ -11,14 +12,13 @@ use super::lex::{Json, Reader, Scanner, Tail};
 use super::{Decoder, report};
 use crate::codec::decoder::Reading;
 use crate::codec::depth::Depth;
-use crate::codec::plan::Link;
 use crate::codec::read::{Parser, Scratch};
 use crate::codec::root::{Input, Root};
 use crate::depth::StackScope;
 use crate::error::error;
 use crate::value::build::slot::{Filled, Slot};
 use crate::wire::SerdeHook;
-use crate::wire::check::Borrowing;
+use crate::wire::check::{Borrowing, readable};
 use crate::{Any, BorrowFrom, Error, Reflect, Registry, Type};
 
 pub(super) const BYTE_ORDER_MARK: &str = "\u{FEFF}";
@@ -27,14 +27,28 @@ impl Reading for Json {
     #[cfg(feature = "std")]
     type Framer = stream::Values;
 
+    const LINK_OPTIONS: Option<fn()> = Some(linker::link_options);
+
+    #[inline]
+    fn link<T: Reflect>() {
+        linker::link::<T>();
+    }
+
+    fn link_any() {
+        linker::link_all();
+    }
+
     fn fill<'s, 'de>(
         decoder: &Decoder<'_>,
         bytes: &'de [u8],
         root: Root<'s, 'de>,
+        link_readers: fn(),
     ) -> Result<Filled<'s>, Error> {
         match simdutf8::basic::from_utf8(bytes) {
-            Ok(text) if decoder.allows_comments => decoder.fill_from_copy(text, root.into_slot()),
-            Ok(text) => decoder.fill_from_text(text, root),
+            Ok(text) if decoder.allows_comments => {
+                decoder.fill_from_copy(text, root.into_slot(), link_readers)
+            }
+            Ok(text) => decoder.fill_from_text(text, root, link_readers),
             Err(_) => Err(decoder.finish(not_utf8(bytes), bytes, root.ty())),
         }
     }
@@ -44,7 +58,7 @@ impl Decoder<'_> {
     /// Reads a `T` from text, which need not be checked again.
     #[inline]
     pub(super) fn decode_text<T: Reflect>(&self, text: &str) -> Result<T, Error> {
-        Slot::make(|slot| self.fill_from_text(text, Root::owned(slot)))
+        Slot::make(|slot| self.fill_from_text(text, Root::owned(slot), linker::link::<T>))
     }
 
     #[inline]
@@ -52,33 +66,43 @@ impl Decoder<'_> {
         &self,
         text: &'de str,
     ) -> Result<T, Error> {
-        Root::borrowed(|root| self.fill_from_text(text, root))
+        Root::borrowed(|root| self.fill_from_text(text, root, linker::link::<T>))
     }
 
     fn fill_from_text<'s, 'de>(
         &self,
         text: &'de str,
         root: Root<'s, 'de>,
+        link_readers: fn(),
     ) -> Result<Filled<'s>, Error> {
         let lender = root.input();
-        let (slot, link, largest) = root.open::<Json>()?;
+        let (slot, link, largest) = root.open_linked::<Json>(link_readers)?;
+        self.link_options.inspect(|link| link());
         self.run(text, lender, slot.ty(), largest, |parser, depth| parser.value(link, slot, depth))
     }
 
     /// Reads a copy of `text` without its comments, from which nothing can borrow.
     #[cold]
-    fn fill_from_copy<'s>(&self, text: &str, slot: Slot<'s>) -> Result<Filled<'s>, Error> {
-        if let Err(mut error) = Link::<Json>::root(slot.ty(), Borrowing::No) {
-            if Link::<Json>::root(slot.ty(), Borrowing::Yes).is_ok() {
+    fn fill_from_copy<'s>(
+        &self,
+        text: &str,
+        slot: Slot<'s>,
+        link_readers: fn(),
+    ) -> Result<Filled<'s>, Error> {
+        if let Err(mut error) = readable(slot.ty(), Borrowing::No) {
+            if readable(slot.ty(), Borrowing::Yes).is_ok() {
                 error.set_message("nothing borrows from the input under `allow_comments`; use `String` or `Cow<str>`");
             }
             return Err(error);
         }
-        self.without_comments(text, |plain, text| plain.fill_from_text(text, Root::owned(slot)))
+        self.without_comments(text, |plain, text| {
+            plain.fill_from_text(text, Root::owned(slot), link_readers)
+        })
     }
 
     /// Reads a `ty` by the serde code of a field.
     pub(super) fn decode_by(&self, hook: SerdeHook, ty: Type, text: &str) -> Result<Any, Error> {
+        linker::link_all();
         Any::build(ty, |slot| {
             let root = Root::owned(slot);
             self.run(text, root.input(), ty, ty.size(), |parser, depth| {

@@ -29,6 +29,7 @@ pub struct Json;
 
 impl Dialect for Json {
     const HAS_FAST_PATH: bool = true;
+    const LINKS_BY_TYPE: bool = true;
 
     type Key = KeyPattern;
     type Note = ();
@@ -45,6 +46,10 @@ impl Dialect for Json {
     fn plans() -> &'static Plans<Self> {
         static PLANS: Plans<Json> = Plans::new();
         &PLANS
+    }
+
+    fn link_all() {
+        crate::json::decode::linker::link_all();
     }
 
     fn parse_number(text: &str) -> Option<Number<'_>> {

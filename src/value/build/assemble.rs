@@ -442,7 +442,7 @@ impl<'s> Slot<'s> {
                 Collector::Buffer(buffer(element.get()), self)
             }
             _ if matches!(ty.kind(), Kind::List | Kind::Set) => {
-                Collector::Collection(self.default()?)
+                Collector::Collection(self.blank()?)
             }
             _ => return Err(ty.is_not("a sequence")),
         }))
@@ -586,6 +586,15 @@ impl<'s> Partial<'s> {
     pub(crate) fn finish(mut self) -> Result<Filled<'s>, Error> {
         if !self.is_whole() {
             self.fill_skipped()?;
+        }
+        self.finish_whole()
+    }
+
+    /// The same where every field has been written, the skipped ones too.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn finish_whole(mut self) -> Result<Filled<'s>, Error> {
+        if !self.is_whole() {
+            return Err(self.owner.ty().is_not("whole"));
         }
         self.builder.written.release();
         if let Some(variant) = self.variant {

@@ -19,6 +19,11 @@ impl<'s> Slot<'s> {
         self.default_within(DEEPEST_DEFAULT)
     }
 
+    /// The same for a type whose default has no parts, such as an option, a list or a map.
+    pub(crate) fn blank(self) -> Result<Filled<'s>, Error> {
+        self.native_default().map_err(|slot| no_default(slot.ty()))
+    }
+
     fn default_within(self, depth: usize) -> Result<Filled<'s>, Error> {
         let slot = match self.native_default() {
             Ok(filled) => return Ok(filled),
@@ -59,14 +64,28 @@ impl<'s> Slot<'s> {
             }
             Shape::Pointer(_) if holds_text(ty) => slot.text(Default::default()),
             Shape::Pointer(_) | Shape::Cell(_) => slot.around(|slot| slot.default_within(depth)),
-            _ => Err(error!(Unsupported, "`{ty}` has no default")),
+            _ => Err(no_default(ty)),
         }
     }
 
     /// Writes the value that `text` spells.
     pub(crate) fn parse(self, text: &str) -> Result<Filled<'s>, Error> {
+        self.parsing(|slot| slot.parse_within(text, DEEPEST_DEFAULT))
+    }
+
+    /// The same for an integer type.
+    #[cfg(feature = "json")]
+    pub(crate) fn parse_integer(self, text: &str) -> Result<Filled<'s>, Error> {
+        self.parsing(|slot| parse_integer(text, slot.ty()).and_then(|it| slot.scalar(it)))
+    }
+
+    /// Keeps a secret out of the error of `parse`.
+    fn parsing(
+        self,
+        parse: impl FnOnce(Self) -> Result<Filled<'s>, Error>,
+    ) -> Result<Filled<'s>, Error> {
         let tag = self.tag();
-        self.parse_within(text, DEEPEST_DEFAULT).map_err(|error| match error.kind() {
+        parse(self).map_err(|error| match error.kind() {
             ErrorKind::Unsupported | ErrorKind::ReadOnly => error,
             _ => tag.secret_if(tag.ty().reaches_secret()).redact(error),
         })
@@ -114,6 +133,11 @@ impl<'s> Slot<'s> {
             _ => Err(unsupported()),
         }
     }
+}
+
+#[cold]
+fn no_default(ty: Type) -> Error {
+    error!(Unsupported, "`{ty}` has no default")
 }
 
 fn holds_text(pointer: Type) -> bool {

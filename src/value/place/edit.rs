@@ -139,7 +139,7 @@ impl Place<'_, Exclusive> {
     /// Adds what `fill` makes to the end of a list, or to a set.
     pub(crate) fn push_with<E: From<Error>>(&mut self, fill: impl Fill<E>) -> Result<(), E> {
         match self.ty().kind() {
-            Kind::Set => self.insert_entry_with(fill, |unit| Ok(unit.write(())?)).map(drop),
+            Kind::Set => self.insert_entry_with(fill, |unit| Ok(unit.store(())?)).map(drop),
             _ => self.insert_with(self.as_list()?.1, fill),
         }
     }

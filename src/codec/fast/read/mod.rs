@@ -16,6 +16,7 @@ use core::ptr;
 
 use crate::codec::depth::Depth;
 use crate::codec::dialect::{Bracket, Dialect, FastScan, Left, Source};
+use crate::codec::linked::Readers;
 use crate::codec::op::Op;
 use crate::codec::part::match_op;
 use crate::codec::plan::{Link, Plan, Program};
@@ -45,14 +46,15 @@ pub(in crate::codec) use collections::STACK_BUFFERS;
 pub(in crate::codec) type Routine<F> =
     unsafe fn(&mut Parser<'_, '_, F>, &Link<F>, *mut u8, usize, Depth) -> Outcome<usize>;
 
+macro_rules! by {
+    ($method:ident) => {
+        // SAFETY: it is a link's own routine, and the table pairs each op with what is for it.
+        |parser, link, dst, at, depth| unsafe { parser.$method(link, dst, at, depth) }
+    };
+}
+
 /// The routine for links to `model` that have this op.
 pub(in crate::codec) fn routine<F: Dialect>(model: &Model, op: Op) -> Routine<F> {
-    macro_rules! by {
-        ($method:ident) => {
-            // SAFETY: it is a link's own routine, and the table pairs each op with what is for it.
-            |parser, link, dst, at, depth| unsafe { parser.$method(link, dst, at, depth) }
-        };
-    }
     macro_rules! optional {
         ($($ty:ty),*) => {
             match model.ty {
@@ -67,18 +69,15 @@ pub(in crate::codec) fn routine<F: Dialect>(model: &Model, op: Op) -> Routine<F>
     match op {
         _ if const { !F::HAS_FAST_PATH } => by!(other),
         Op::Object => by!(object),
-        Op::Tuple => by!(tuple),
-        Op::Newtype => by!(lone_field),
+        Op::Tuple | Op::Newtype | Op::Array | Op::Pointer => Readers::wrapper_routine(op),
         Op::Vec => by!(list),
-        Op::Array => by!(array),
-        Op::Map => by!(keyed_values),
+        Op::Map => Readers::map_routine(),
         Op::Option => optional!(String, bool, u32, u64, i32, i64, f64),
-        Op::Pointer => by!(boxed),
-        Op::Enum => by!(named_variant),
+        Op::Enum => Readers::enum_routine(),
         Op::Other
             if matches!(model.form, Form::Serde(_)) && !model.validates && !model.is_secret =>
         {
-            by!(own_code)
+            Readers::own_code_routine()
         }
         _ => match_op! { op,
             // SAFETY: it is a link's own routine, and the op says that the type is this one.
@@ -86,6 +85,29 @@ pub(in crate::codec) fn routine<F: Dialect>(model: &Model, op: Op) -> Routine<F>
             _ => by!(other)
         },
     }
+}
+
+/// The part of [`routine`] for tuples, newtypes, arrays and pointers.
+pub(in crate::codec) fn wrapper_routine<F: Dialect>(op: Op) -> Routine<F> {
+    match op {
+        Op::Tuple => by!(tuple),
+        Op::Newtype => by!(lone_field),
+        Op::Array => by!(array),
+        Op::Pointer => by!(boxed),
+        _ => by!(other),
+    }
+}
+
+pub(in crate::codec) fn map_routine<F: Dialect>() -> Routine<F> {
+    by!(keyed_values)
+}
+
+pub(in crate::codec) fn enum_routine<F: Dialect>() -> Routine<F> {
+    by!(named_variant)
+}
+
+pub(in crate::codec) fn own_code_routine<F: Dialect>() -> Routine<F> {
+    by!(own_code)
 }
 
 /// The routine for links that have rules, and would have this op without them.

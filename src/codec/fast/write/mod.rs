@@ -24,6 +24,7 @@ use crate::tokens::Position;
 use crate::value::flags::Tag;
 use crate::value::place::Place;
 use crate::wire::SerdeHook;
+use crate::wire::linked::Rules;
 use crate::{Error, Segment, Type, Value};
 pub(crate) use output::quoted;
 use output::{Cursor, Output, Sink, SpillBuffer};
@@ -653,7 +654,7 @@ impl<E: TextSyntax> Writer<'_, E> {
                 let before = mem::replace(&mut separator, E::COMMA);
                 cursor = self.out.ready(cursor);
                 cursor = self.map_key(&plan.key, key.as_ptr(), before, cursor, depth)?;
-                let name = || value_at(key.as_ptr(), plan.key.ty).0.as_segment();
+                let name = || Rules::key_segment(value_at(key.as_ptr(), plan.key.ty));
                 cursor = (self.run(plan.inner.program(), value.as_ptr(), None, cursor, depth))
                     .map_err(|error| error.within(name()))?;
             }
