@@ -7,9 +7,13 @@ use crate::Error;
 use crate::descriptor::memory::stack_pointer;
 use crate::error::error;
 
-/// How much stack an operation may take. Of 2 MiB, the rest is for its caller, and for the calls
-/// that do not recurse. Unoptimised code needs all that it can get.
-pub(crate) const DEFAULT_STACK: usize = if cfg!(debug_assertions) { 1856 } else { 1792 } << 10;
+/// How much stack an operation may take. The rest is for its caller, and for the calls that
+/// do not recurse. Unoptimised code needs all that it can get.
+pub(crate) const DEFAULT_STACK: usize =
+    USUAL_STACK - (if cfg!(debug_assertions) { 192 } else { 256 } << 10);
+
+/// The stack of a new thread, or of a WebAssembly program.
+const USUAL_STACK: usize = if cfg!(target_family = "wasm") { 1 << 20 } else { 2 << 20 };
 
 /// The lowest address that the stack may reach.
 #[derive(Clone, Copy)]

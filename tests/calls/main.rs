@@ -18,6 +18,7 @@ mod misuse;
 mod promotion;
 mod registry;
 
+#[cfg(not(rtype_no_ui))]
 #[rustversion::attr(not(stable(1.95)), ignore = "the messages are those of Rust 1.95")]
 #[test]
 #[cfg_attr(miri, ignore = "it runs the compiler")]

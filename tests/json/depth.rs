@@ -97,6 +97,10 @@ fn holds_to_the_limit<T: Reflect>(frames: Frames, depth: usize, [open, core, clo
         check(decoder, frames);
         check(decoder.collect_errors(true), Frames::Large);
     };
+    // WebAssembly has no threads, and one stack of half that size.
+    if cfg!(target_family = "wasm") {
+        return both();
+    }
     std::thread::scope(|scope| {
         drop(std::thread::Builder::new().stack_size(stack).spawn_scoped(scope, both).unwrap())
     });

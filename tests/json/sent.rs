@@ -31,7 +31,10 @@ fn a_send_any_reads_what_an_any_does() -> Result<(), Error> {
         let (sent, any) = (json::from_str::<SendAny>(text)?, json::from_str::<Any>(text)?);
         assert_alike(&sent, &any);
         assert_alike(&json::from_value(&any)?, &json::from_value(&sent)?);
-        let written = std::thread::spawn(move || json::to_string(&sent)).join().unwrap()?;
+        let write = move || json::to_string(&sent);
+        let has_threads = cfg!(not(target_family = "wasm"));
+        let written =
+            if has_threads { std::thread::spawn(write).join().unwrap() } else { write() }?;
         assert_eq!(written, json::to_string(&any)?);
     }
     for text in ["[1,", r#"{"a":[1e999]}"#, &"[".repeat(200)] {

@@ -2,6 +2,8 @@
 //!
 //! `TRYBUILD=overwrite` records the messages anew. CI compares them on any compiler.
 
+#![cfg(not(rtype_no_ui))]
+
 #[rustversion::attr(not(stable(1.95)), ignore = "the messages are those of Rust 1.95")]
 #[test]
 #[cfg_attr(miri, ignore = "it runs the compiler")]
