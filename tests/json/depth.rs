@@ -64,7 +64,7 @@ struct Ignores {}
 /// How much stack a level of some type takes without optimisation.
 #[derive(Clone, Copy, PartialEq)]
 enum Frames {
-    /// The whole limit fits 2 MiB.
+    /// The whole limit fits 2 MiB, or three quarters of it in the larger frames of aarch64.
     Small,
     /// A quarter of it does, and more may be refused.
     Large,
@@ -87,8 +87,13 @@ fn holds_to_the_limit<T: Reflect>(frames: Frames, depth: usize, [open, core, clo
             let written = decoder.decode::<T>(text).and_then(|value| encoder.to_string(&value));
             written.map(drop).map_err(|error| error.kind())
         };
-        let is_capped = cfg!(debug_assertions) && frames == Frames::Large;
-        assert_eq!(outcome(nest(core, if is_capped { depth / 4 } else { depth })), Ok(()));
+        let fitting = match frames {
+            _ if !cfg!(debug_assertions) => depth,
+            Frames::Large => depth / 4,
+            Frames::Small if cfg!(target_arch = "aarch64") => depth * 3 / 4,
+            Frames::Small => depth,
+        };
+        assert_eq!(outcome(nest(core, fitting)), Ok(()));
         assert!(matches!(outcome(nest(core, depth)), Ok(()) | Err(ErrorKind::TooDeep)));
         assert_eq!(outcome(nest(core, depth + 1)), Err(ErrorKind::TooDeep));
         assert!(outcome(nest("?", depth)).is_err());

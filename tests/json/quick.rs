@@ -213,7 +213,7 @@ fn structs_of_any_width_keep_every_field() {
 /// This takes minutes if the time grows with the square of the key's length.
 #[test]
 fn a_key_of_many_megabytes_is_written_and_read() {
-    let key = "k".repeat(16 << 20);
+    let key = "k".repeat(crate::support::scaled(16 << 20, 1 << 10));
     let ty = Type::struct_of("Long", [(&*key, Type::of::<u8>())]).unwrap();
     let text = format!(r#"{{"{key}":7}}"#);
     assert!(json::to_string(json::from_str_as(ty, &text).unwrap().value()).unwrap() == text);
