@@ -9,6 +9,7 @@ mod bounds;
 mod call;
 mod case;
 mod expand;
+mod manifest;
 #[cfg(feature = "pattern")]
 mod pattern;
 mod root;
