@@ -186,6 +186,7 @@ pub mod __private {
     pub use crate::descriptor::parts::{Part, PartOf, Sees};
     #[cfg(feature = "pattern")]
     pub use crate::descriptor::pattern::Pattern;
+    pub use crate::descriptor::pieces::{Piece, joined};
     pub use crate::descriptor::pointer::{Thin, WhenSized, Wide};
     pub use crate::descriptor::record::{FieldDef, Record, VariantDef};
     pub use crate::descriptor::rule::{DeclaredRule, Number, number};

@@ -21,6 +21,8 @@ pub struct Item<'a> {
     /// The integer type in `#[repr(..)]`, or else `isize`.
     pub discriminant_type: &'static str,
     pub halves: Halves,
+    /// Whether serde's derive would have the type borrow from its input.
+    pub borrows: bool,
 }
 
 /// How the type is written and how it is read.
@@ -95,6 +97,8 @@ pub struct Field<'a> {
     pub member: Member,
     /// The place in the declaration, skipped fields included.
     pub position: usize,
+    /// How many types the item's earlier fields are written with, parts and wholes alike.
+    pub first_part: usize,
     pub ty: &'a Type,
     pub attrs: Attrs,
     pub is_exported: bool,
@@ -151,7 +155,7 @@ impl<'a> Item<'a> {
             false if is_replaced => View::Lenient,
             false => View::Reflected,
         };
-        let body = match &input.data {
+        let mut body = match &input.data {
             Data::Struct(data) => Body::Struct(Record::parse(
                 &data.fields,
                 Surroundings { is_open: attrs.has(Key::Open), view },
@@ -164,7 +168,8 @@ impl<'a> Item<'a> {
             ),
             Data::Union(data) => Body::Union(data.union_token.span),
         };
-        Ok(Self {
+        body.number_parts();
+        let mut item = Self {
             ident: &input.ident,
             generics: &input.generics,
             attrs,
@@ -173,7 +178,11 @@ impl<'a> Item<'a> {
             packed,
             discriminant_type: discriminant_type(&input.attrs),
             halves,
-        })
+            borrows: false,
+        };
+        item.borrows = item.variants().iter().any(|variant| variant.attrs.has(Key::Borrow))
+            || item.fields().any(|it| it.attrs.has(Key::Borrow) || spelling::is_borrowed(it.ty));
+        Ok(item)
     }
 
     /// Whether the declared fields and variants are what reflection shows.
@@ -212,14 +221,6 @@ impl<'a> Item<'a> {
             || self.fields().any(|field| field.attrs.has_any(KEYS) || field.go_tag().is_some())
     }
 
-    /// Whether serde's derive would have the type borrow from its input.
-    pub fn borrows(&self) -> bool {
-        self.variants().iter().any(|variant| variant.attrs.has(Key::Borrow))
-            || self
-                .fields()
-                .any(|field| field.attrs.has(Key::Borrow) || spelling::is_borrowed(field.ty))
-    }
-
     pub fn variants(&self) -> &[Variant<'a>] {
         match &self.body {
             Body::Enum(variants) => variants,
@@ -237,6 +238,21 @@ impl<'a> Item<'a> {
 
     pub fn fields(&self) -> impl Iterator<Item = &Field<'a>> {
         self.records().flat_map(|record| &record.fields)
+    }
+}
+
+impl Body<'_> {
+    fn number_parts(&mut self) {
+        let records = match self {
+            Self::Struct(record) => vec![record],
+            Self::Enum(variants) => variants.iter_mut().map(|it| &mut it.record).collect(),
+            Self::Union(_) => Vec::new(),
+        };
+        let mut next = 0;
+        for field in records.into_iter().flat_map(|record| &mut record.fields) {
+            field.first_part = next;
+            next += spelling::parts(field.ty).len();
+        }
     }
 }
 
@@ -317,7 +333,7 @@ impl<'a> Field<'a> {
         };
         let is_exported =
             around.is_open || attrs.has(Key::Open) || matches!(field.vis, Visibility::Public(_));
-        Ok(Self { member, position, ty: &field.ty, attrs, is_exported, view })
+        Ok(Self { member, position, first_part: 0, ty: &field.ty, attrs, is_exported, view })
     }
 
     pub fn name(&self) -> String {

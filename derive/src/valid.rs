@@ -32,7 +32,10 @@ pub fn check(item: &Item<'_>) -> Result<()> {
     exclusive(&item.attrs)?;
     layout(item)?;
     container(item)?;
-    item.variants().iter().enumerate().try_for_each(|(index, each)| variant(item, index, each))?;
+    let last_tagged = item.variants().iter().rposition(|it| !it.attrs.has(Key::Untagged));
+    for (index, each) in item.variants().iter().enumerate() {
+        variant(item, index, each, Some(index) < last_tagged)?;
+    }
     item.records()
         .try_for_each(|record| record.fields.iter().try_for_each(|each| field(item, record, each)))
 }
@@ -151,23 +154,18 @@ fn discriminant(item: &Item<'_>) -> Result<()> {
     }
 }
 
-fn variant(item: &Item<'_>, index: usize, variant: &Variant<'_>) -> Result<()> {
+fn variant(
+    item: &Item<'_>,
+    index: usize,
+    variant: &Variant<'_>,
+    precedes_tagged: bool,
+) -> Result<()> {
     let (attrs, record, later) = (&variant.attrs, &variant.record, &item.variants()[index + 1..]);
     exclusive(attrs)?;
     refuse(attrs, Key::Other, record.style != Style::Unit, "needs a variant without fields")?;
     refuse(attrs, Key::Other, item.attrs.has(Key::Untagged), "cannot be in an untagged enum")?;
-    refuse(
-        attrs,
-        Key::Other,
-        later.iter().any(|other| !other.attrs.has(Key::Untagged)),
-        "must be on the last tagged variant",
-    )?;
-    refuse(
-        attrs,
-        Key::Untagged,
-        later.iter().any(|other| !other.attrs.has(Key::Untagged)),
-        "variants must come last",
-    )?;
+    refuse(attrs, Key::Other, precedes_tagged, "must be on the last tagged variant")?;
+    refuse(attrs, Key::Untagged, precedes_tagged, "variants must come last")?;
 
     let is_newtype = record.style == Style::Tuple && record.fields.len() == 1;
     let catches_all = is_newtype && later.is_empty() && item.attrs.has(Key::FieldIdentifier);

@@ -25,6 +25,7 @@ pub(crate) mod numbers;
 pub(crate) mod parts;
 #[cfg(feature = "pattern")]
 pub(crate) mod pattern;
+pub(crate) mod pieces;
 pub(crate) mod pointer;
 pub(crate) mod record;
 pub(crate) mod rule;

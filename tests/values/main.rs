@@ -14,6 +14,7 @@ mod faults;
 mod foreign;
 mod handles;
 mod hostile;
+mod large;
 mod lifetimes;
 mod parts;
 mod paths;

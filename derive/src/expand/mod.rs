@@ -4,6 +4,7 @@ pub mod attrs;
 mod behaviour;
 mod discriminants;
 mod parts;
+mod pieces;
 pub mod probe;
 mod rules;
 mod serde_hooks;
@@ -62,7 +63,11 @@ pub fn item(item: &Item<'_>) -> TokenStream {
         {
             describes(&remote, &opaque_remote(&remote, serde_hooks::of_remote(&remote)))
         }
-        Some(remote) => describes(&remote, &descriptor(&remote)),
+        Some(remote) => {
+            let described = describes(&remote, &descriptor(&remote));
+            let pieces = pieces::impls(&remote, &remote_predicates(&remote));
+            quote!(#described #pieces)
+        }
     };
     let (registration, serde_impls) = (behaviour::items(item), serde_hooks::items(item));
     let rules = rules::items(item);
@@ -89,6 +94,7 @@ fn reflect(item: &Item<'_>) -> TokenStream {
     predicates.extend(behaviour::predicates(item));
     let (descriptor, borrows, unsettled) =
         (descriptor(&subject), borrows(item), probe::unsettled(item));
+    let pieces = pieces::impls(&subject, &predicates);
 
     let link_parts = structure::link_parts(item);
 
@@ -120,22 +126,24 @@ fn reflect(item: &Item<'_>) -> TokenStream {
         {
             #witness
         }
+
+        #pieces
     }
+}
+
+fn remote_predicates(Subject { item, ty, .. }: &Subject<'_>) -> TokenStream {
+    let predicates = bounds::predicates(item, ty);
+    // A bound allows no elided lifetime, which here would stand for all and in the body for any one.
+    quote!(#ty:, #predicates)
 }
 
 fn describes(remote: &Subject<'_>, descriptor: &TokenStream) -> TokenStream {
     let Subject { item, ty, .. } = remote;
     let (impl_generics, ty_generics, _) = item.generics.split_for_impl();
-    let (ident, predicates, uses) =
-        (item.ident, bounds::predicates(item, ty), structure::uses(item));
+    let (ident, predicates, uses) = (item.ident, remote_predicates(remote), structure::uses(item));
     quote! {
         #[automatically_derived]
-        unsafe impl #impl_generics __rtype::Describes<#ty> for #ident #ty_generics
-        where
-            // A bound allows no elided lifetime, which here would stand for all and in the body for any one.
-            #ty:,
-            #predicates
-        {
+        unsafe impl #impl_generics __rtype::Describes<#ty> for #ident #ty_generics where #predicates {
             // The remote type may have lifetimes that this one does not, so it is taken to borrow.
             const DESCRIPTOR: &'static __rtype::Descriptor = {
                 #uses

@@ -68,17 +68,9 @@ pub fn has_rule(field: &Field<'_>) -> bool {
     Rule::of(field).is_some()
 }
 
-/// The fields that have a rule, each with the number of its own type.
-fn numbered<'a>(item: &'a Item<'_>) -> impl Iterator<Item = (&'a Field<'a>, Rule<'a>, usize)> {
-    let ruled = item.fields().filter_map(|field| Some((field, Rule::of(field)?)));
-    ruled.scan(0, |next, (field, rule)| {
-        Some((field, rule, std::mem::replace(next, *next + spelling::parts(field.ty).len())))
-    })
-}
-
 /// The `FieldDef` of a field whose attribute may be about parts of its type.
 pub fn field(item: &Item<'_>, field: &Field<'_>) -> Option<TokenStream> {
-    let (_, rule, number) = numbered(item).find(|(other, ..)| std::ptr::eq(*other, field))?;
+    let (rule, number) = (Rule::of(field)?, field.first_part);
     let (name, ty, why) = (field.name(), field.ty, rule.unreached(field));
     let part = quote!(<Self as __rtype::Part<#number, #ty>>);
     // `BorrowFrom` has not checked the other parts, which only the whole would hide.
@@ -93,14 +85,15 @@ pub fn field(item: &Item<'_>, field: &Field<'_>) -> Option<TokenStream> {
 /// The `Part` impls of all such fields.
 pub fn items(subject: &Subject<'_>) -> TokenStream {
     let item = subject.item;
-    let each = numbered(item).map(|(field, rule, number)| {
+    let each = item.fields().filter_map(|field| {
+        let (rule, number) = (Rule::of(field)?, field.first_part);
         let (ident, ty, why) = (item.ident, field.ty, rule.unreached(field));
         // Otherwise it would pass `cargo check`, and fail only where the descriptor is used.
         let check = spelling::without_generics(ty, item).filter(|_| item.generics.params.is_empty()).map(|plain| {
             quote_spanned!(ty.span()=> const _: () = ::core::assert!(<#ident as __rtype::Part<#number, #plain>>::IS_REACHED, "{}", #why);)
         });
         let impls = part(subject, field, rule, ty, number);
-        quote!(#impls #check)
+        Some(quote!(#impls #check))
     });
     each.collect()
 }

@@ -103,7 +103,7 @@ impl<'a> FieldProbe<'a> {
     /// The lifetime of the input, if the type's code may need one, and whether it is the item's.
     fn input(&self) -> Option<(Lifetime, bool)> {
         // serde has compiled it for any input.
-        let is_owned = self.item.halves.read == Half::Derived && !self.item.borrows();
+        let is_owned = self.item.halves.read == Half::Derived && !self.item.borrows;
         input_of(self.item, self.field.ty)
             .filter(|_| !is_owned || spelling::has_reference(self.field.ty))
     }

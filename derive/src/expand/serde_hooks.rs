@@ -180,7 +180,7 @@ pub fn items(item: &Item<'_>) -> TokenStream {
     let mut with_input = item.generics.clone();
     with_input.params.insert(0, syn::parse_quote!('__de));
     let with_input = with_input.split_for_impl().0;
-    let (wrapper, lender) = match item.borrows() {
+    let (wrapper, lender) = match item.borrows {
         true => (quote!(Borrowed), Some(quote!(Self: __rtype::BorrowFrom<'__de>))),
         false => (quote!(Serde), None),
     };

@@ -7,7 +7,7 @@ use quote::{format_ident, quote};
 use syn::{Ident, Index};
 
 use super::probe::FieldProbe;
-use super::{Subject, attrs, parts, threads};
+use super::{Subject, attrs, parts, pieces, threads};
 use crate::ast::{Body, Field, Half, Item, Record, Style, Variant, View};
 use crate::attr::{Attrs, Key, Sides};
 use crate::case::Case;
@@ -39,14 +39,28 @@ fn alternatives<'a>(item: &'a Item<'_>, path: &TokenStream) -> Vec<(TokenStream,
 /// Compiles only if the type has exactly these fields, each aligned and of exactly this type,
 /// whatever other macros did to the declaration.
 fn witness(subject: &Subject<'_>) -> TokenStream {
-    let arms = alternatives(subject.item, &subject.path).into_iter().map(|(path, record)| {
-        let pattern = spelled_out(&path, record, &quote!(ref mut));
-        let (types, bindings) =
-            (record.fields.iter().map(|field| field.ty), record.fields.iter().map(binding));
-        quote!(#pattern => { #(let _: *mut #types = &raw mut *#bindings;)* })
-    });
-    let ty = &subject.ty;
-    quote!(let _ = |__rtype_value: &mut #ty| match *__rtype_value { #(#arms)* };)
+    let all = alternatives(subject.item, &subject.path).into_iter();
+    let arms = all.map(|(path, record)| witness_arm(&path, record.fields.iter(), &quote!()));
+    witness_of(subject, &arms.collect())
+}
+
+pub fn witness_of(Subject { ty, .. }: &Subject<'_>, arms: &TokenStream) -> TokenStream {
+    quote!(let _ = |__rtype_value: &mut #ty| match *__rtype_value { #arms };)
+}
+
+/// The arm that checks these `fields`. Its pattern ends with `rest`.
+pub fn witness_arm<'a>(
+    path: &TokenStream,
+    fields: impl Iterator<Item = &'a Field<'a>>,
+    rest: &TokenStream,
+) -> TokenStream {
+    let (patterns, checks): (Vec<_>, Vec<_>) = fields
+        .map(|field @ Field { member, ty, .. }| {
+            let binding = binding(field);
+            (quote!(#member: ref mut #binding), quote!(let _: *mut #ty = &raw mut *#binding;))
+        })
+        .unzip();
+    quote!(#path { #(#patterns,)* #rest } => { #(#checks)* })
 }
 
 /// The method that leads a linker to the types of the fields. Where the item leads to others too,
@@ -78,40 +92,31 @@ pub fn uses(item: &Item<'_>) -> TokenStream {
     quote!(let _ = |__rtype_value: Self| -> Self { match __rtype_value { #(#arms)* } };)
 }
 
-pub fn of_struct(subject: &Subject<'_>, fields: &Record<'_>) -> TokenStream {
-    let (ty, attrs) = (&subject.ty, &subject.item.attrs);
-    let offset = |Field { member, .. }: &Field<'_>| quote!(__rtype::offset_of!(#ty, #member));
-    let (witness, record) =
-        (witness(subject), record(subject, fields, attrs, attrs.cases(Key::RenameAll), offset));
+pub fn of_struct(subject: &Subject<'_>, declared: &Record<'_>) -> TokenStream {
+    let attrs = &subject.item.attrs;
+    if pieces::are_needed(subject.item) {
+        return record(subject, declared, attrs, &pieces::fields(subject, declared));
+    }
+    let (witness, fields) = (witness(subject), struct_fields(subject, declared));
+    let record = record(subject, declared, attrs, &quote!(&[#(#fields),*]));
     quote!({ #witness #record })
+}
+
+pub fn struct_fields(subject: &Subject<'_>, record: &Record<'_>) -> Vec<TokenStream> {
+    let Subject { item, ty, .. } = subject;
+    let offset = |Field { member, .. }: &Field<'_>| quote!(__rtype::offset_of!(#ty, #member));
+    fields(subject, record, item.attrs.cases(Key::RenameAll), offset)
 }
 
 /// The variants and the function that locates a value's fields, as two arguments.
 pub fn of_enum(subject: &Subject<'_>, variants: &[Variant<'_>]) -> TokenStream {
-    let Subject { item, ty, path } = subject;
-    let definitions = variants.iter().map(|variant| {
-        let Variant { ident, attrs, record: fields, .. } = variant;
-        let (types, bindings) = (fields.fields.iter().map(|field| field.ty), fields.fields.iter().map(binding));
-        let payload = quote!((#(#types,)*));
-        let offset = |field: &Field<'_>| {
-            let position = Index::from(field.position);
-            quote!(__rtype::offset_of!(#payload, #position))
-        };
-        let cases = attrs.cases(Key::RenameAll).or(item.attrs.cases(Key::RenameAllFields));
-        let (name, record) = (variant.name(), record(subject, fields, attrs, cases, offset));
-        let (whole, attrs) = (spelled_out(&quote!(#path::#ident), fields, &quote!()), attrs::of_variant(subject, variant));
-        quote!(__rtype::VariantDef::new::<#ty, #payload>(#name, #record, |(#(#bindings,)*)| #whole, &[#(#attrs),*]))
-    });
-    let arms = variants.iter().enumerate().map(|(index, Variant { ident, record, .. })| {
-        let pattern = spelled_out(&quote!(#path::#ident), record, &quote!(ref));
-        let (positions, bindings) =
-            ((0..).map(Literal::usize_unsuffixed), record.described().map(binding));
-        quote! {
-            #pattern => (#index, match __rtype_position {
-                #(#positions => __rtype::ptr::from_ref(#bindings).cast(),)*
-                _ => __rtype::ptr::null(),
-            }),
-        }
+    if pieces::are_needed(subject.item) {
+        return pieces::variants(subject, variants);
+    }
+    let definitions = variants.iter().map(|each| variant(subject, each));
+    let arms = variants.iter().enumerate().map(|(index, variant)| {
+        let (pattern, address) = location(subject, variant);
+        quote!(#pattern => (#index, #address),)
     });
     let witness = witness(subject);
     quote! {
@@ -120,25 +125,68 @@ pub fn of_enum(subject: &Subject<'_>, variants: &[Variant<'_>]) -> TokenStream {
     }
 }
 
-/// `owner` holds the attributes of the struct or variant.
+pub fn variant(subject: &Subject<'_>, variant: &Variant<'_>) -> TokenStream {
+    let (Subject { item, ty, path }, Variant { ident, attrs, record: declared, .. }) =
+        (subject, variant);
+    let (types, bindings) =
+        (declared.fields.iter().map(|field| field.ty), declared.fields.iter().map(binding));
+    let payload = quote!((#(#types,)*));
+    let offset = |field: &Field<'_>| {
+        let position = Index::from(field.position);
+        quote!(__rtype::offset_of!(#payload, #position))
+    };
+    let cases = attrs.cases(Key::RenameAll).or(item.attrs.cases(Key::RenameAllFields));
+    let fields = fields(subject, declared, cases, offset);
+    let record = record(subject, declared, attrs, &quote!(&[#(#fields),*]));
+    let whole = spelled_out(&quote!(#path::#ident), declared, &quote!());
+    let (name, attrs) = (variant.name(), attrs::of_variant(subject, variant));
+    quote!(__rtype::VariantDef::new::<#ty, #payload>(#name, #record, |(#(#bindings,)*)| #whole, &[#(#attrs),*]))
+}
+
+/// The pattern of a variant, and under it the address of the field at `__rtype_position`.
+pub fn location(
+    Subject { path, .. }: &Subject<'_>,
+    Variant { ident, record, .. }: &Variant<'_>,
+) -> (TokenStream, TokenStream) {
+    let (positions, bindings) =
+        ((0..).map(Literal::usize_unsuffixed), record.described().map(binding));
+    let address = quote! {
+        match __rtype_position {
+            #(#positions => __rtype::ptr::from_ref(#bindings).cast(),)*
+            _ => __rtype::ptr::null(),
+        }
+    };
+    (spelled_out(&quote!(#path::#ident), record, &quote!(ref)), address)
+}
+
+/// A `FieldDef` for each field, in the order of the descriptor.
+fn fields(
+    subject: &Subject<'_>,
+    record: &Record<'_>,
+    cases: Sides<Case>,
+    offset: impl Fn(&Field<'_>) -> TokenStream,
+) -> Vec<TokenStream> {
+    let cases = if record.style == Style::Named { cases } else { Sides::NONE };
+    let mut runs = attrs::skip_runs(subject, record).into_iter().peekable();
+    let each = |each: &Field<'_>| {
+        let run = runs.next_if(|(first, _)| *first == each.position);
+        field(subject, each, cases, &offset(each), run.map(|(_, attr)| attr))
+    };
+    record.described().map(each).collect()
+}
+
+/// `owner` holds the attributes of the struct or variant, and `fields` is the slice of its fields.
 fn record(
     subject: &Subject<'_>,
     record: &Record<'_>,
     owner: &Attrs,
-    cases: Sides<Case>,
-    offset: impl Fn(&Field<'_>) -> TokenStream,
+    fields: &TokenStream,
 ) -> TokenStream {
     let style = match record.style {
         Style::Named => quote!(Named),
         Style::Tuple => quote!(Tuple),
         Style::Unit => quote!(Unit),
     };
-    let cases = if record.style == Style::Named { cases } else { Sides::NONE };
-    let runs = attrs::skip_runs(subject, record);
-    let fields = record.described().map(|each| {
-        let run = runs.iter().find(|(first, _)| *first == each.position);
-        field(subject, each, cases, &offset(each), run.map(|(_, attr)| attr))
-    });
     let names: Vec<String> = record.reflected().map(Field::name).collect();
     let (skipped, slots) =
         (record.fields.len() - names.len(), (names.len() * 2).next_power_of_two());
@@ -147,8 +195,12 @@ fn record(
         (owner.is_non_exhaustive && !is_open || owner.has(Key::Skip)).then(|| quote!(.sealed()));
     let is_decodable = subject.item.halves.read == Half::Derived && !owner.has(Key::Skip);
     let (ty, decodable) = (&subject.ty, is_decodable.then(|| quote!(.decodable())));
+    let table = match names.is_empty() {
+        true => quote!([]),
+        false => quote!(__rtype::table::<#slots>(&[#(#names),*])),
+    };
     quote! {
-        __rtype::Record::new(__rtype::Style::#style, &[#(#fields),*], #skipped, &__rtype::table::<#slots>(&[#(#names),*]))
+        __rtype::Record::new(__rtype::Style::#style, #fields, #skipped, &#table)
             .with_drop(<__rtype::Probe<#ty>>::HAS_DROP)
             #sealed
             #decodable
@@ -160,7 +212,7 @@ fn field(
     field: &Field<'_>,
     cases: Sides<Case>,
     offset: &TokenStream,
-    skip_run: Option<&TokenStream>,
+    skip_run: Option<TokenStream>,
 ) -> TokenStream {
     let (item, name, ty) = (subject.item, field.name(), field.ty);
     let (probe, is_probed) = (FieldProbe::new(item, field), field.is_probed(item));
@@ -188,7 +240,7 @@ fn field(
     def.extend((!field.is_exported).then(|| quote!(.private())));
     def.extend(field.attrs.has(Key::Secret).then(|| quote!(.secret())));
     let mut attrs = attrs::of_field(subject, field, cases);
-    attrs.extend(skip_run.cloned());
+    attrs.extend(skip_run);
     let late = (is_probed && !field.attrs.has(Key::Serde)).then(|| probe.late_code());
     let longer = late
         .filter(|late| !late.is_empty())
