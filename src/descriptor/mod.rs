@@ -182,7 +182,11 @@ macro_rules! reflect {
             $linker.link_all();
         }
     };
-    (@link $linker:ident; $($param:ident)*) => { $($linker.link::<$param>();)* };
+    (@link $linker:ident; $($param:ident)*) => {
+        $(if $linker.enter::<$param>() {
+            $param::__link_parts($linker);
+        })*
+    };
     (@sizing) => { $crate::descriptor::pointer::Thin };
     (@sizing $sizing:ident) => { $crate::descriptor::pointer::$sizing };
 }

@@ -216,7 +216,9 @@ impl<T: ?Sized + Reflect> Probe<T> {
     /// Has `linker` meet `T`.
     #[inline]
     pub fn link<L: Linker>(linker: &mut L) {
-        linker.link::<T>();
+        if linker.enter::<T>() {
+            T::__link_parts(linker);
+        }
     }
 
     /// Compiles only if `T` may borrow from `'de`. A field that is not `Reflect` has its own

@@ -11,8 +11,9 @@ use super::Reflect;
 
 /// Visits types at compile time, as far as the linker can tell.
 pub trait Linker {
-    /// Meets `T`, and what it leads to.
-    fn link<T: ?Sized + Reflect>(&mut self);
+    /// Meets `T`, and says whether the caller is to go on to its parts. If this did that, each
+    /// wrapper on a path of types would count towards the compiler's recursion limit.
+    fn enter<T: ?Sized + Reflect>(&mut self) -> bool;
 
     /// Meets a type that could lead to any other.
     fn link_all(&mut self);
@@ -56,8 +57,9 @@ mod with_json {
     /// Reading it can come to types that are not among its parts, and so to any form.
     pub(crate) const ANYTHING: Needs = 1 << 12;
 
-    /// The names of more fields than this are taken to overlap, since comparing is quadratic.
-    const MOST_COMPARED_FIELDS: usize = 96;
+    /// Any further names of a type's fields are taken to overlap, since the compiler limits the steps
+    /// of a constant.
+    const MOST_NAMES: usize = 1000;
 
     /// `for`, in a constant.
     macro_rules! each {
@@ -71,12 +73,13 @@ mod with_json {
     }
 
     pub(in crate::descriptor) const fn of_shape(shape: &Shape) -> Needs {
+        let mut budget = MOST_NAMES;
         match shape {
-            Shape::Struct(record) => of_record(record),
+            Shape::Struct(record) => of_record(record, &mut budget),
             Shape::Enum(shape) => {
                 let mut needs = ENUMS;
                 each!(variant in shape.variants => {
-                    needs |= of_record(&variant.record) | of_attrs(variant.attrs)
+                    needs |= of_record(&variant.record, &mut budget) | of_attrs(variant.attrs)
                 });
                 needs
             }
@@ -89,7 +92,7 @@ mod with_json {
         }
     }
 
-    const fn of_record(record: &Record) -> Needs {
+    const fn of_record(record: &Record, budget: &mut usize) -> Needs {
         let is_named = matches!(record.style, Style::Named);
         let mut needs = if is_named { 0 } else { WRAPPERS };
         let (mut has_names, mut may_omit) = (false, false);
@@ -103,7 +106,8 @@ mod with_json {
                 may_omit |= matches!(attr, Attr::SkipIf(_))
             })
         });
-        let may_mislead = if is_named { has_names && may_overlap(record.all) } else { may_omit };
+        let may_mislead =
+            if is_named { has_names && may_overlap(record.all, budget) } else { may_omit };
         needs | if may_mislead { PARTS } else { 0 }
     }
 
@@ -129,30 +133,39 @@ mod with_json {
         needs | if needs & TEXT == 0 { stand_ins } else { 0 }
     }
 
-    /// Whether two fields could have one key.
-    const fn may_overlap(mut fields: &[FieldDef]) -> bool {
-        if fields.len() > MOST_COMPARED_FIELDS {
-            return true;
-        }
-        let mut overlaps = false;
-        while let [field, others @ ..] = fields {
-            each!(other in others => {
-                overlaps |= goes_by(other, field.name);
-                each!(attr in field.attrs => if let Some(name) = name_in(attr) {
-                    overlaps |= goes_by(other, name)
-                })
-            });
-            fields = others;
-        }
-        overlaps
+    /// Whether two fields could have one key. Each name takes one from the `budget`.
+    const fn may_overlap(fields: &[FieldDef], budget: &mut usize) -> bool {
+        let (mut table, mut owner) = ([(0, 0); 2 * MOST_NAMES], 0);
+        each!(field in fields => {
+            owner += 1;
+            if !claim(&mut table, field.name, owner, budget) {
+                return true;
+            }
+            each!(attr in field.attrs => if let Some(name) = name_in(attr)
+                && !claim(&mut table, name, owner, budget)
+            {
+                return true;
+            })
+        });
+        false
     }
 
-    const fn goes_by(field: &FieldDef, name: &str) -> bool {
-        let mut found = is_same(field.name, name);
-        each!(attr in field.attrs => if let Some(own) = name_in(attr) {
-            found |= is_same(own, name)
-        });
-        found
+    /// Notes the hash of `name` with its `owner`, unless another has it or the `budget` is spent.
+    const fn claim(table: &mut [(u32, u32)], name: &str, owner: u32, budget: &mut usize) -> bool {
+        if *budget == 0 {
+            return false;
+        }
+        *budget -= 1;
+        let mut hash = 0;
+        each!(byte in name.as_bytes() => hash = ((hash as u64 + *byte as u64) * 0x9E37_79B1) as u32);
+        let mut slot = hash as usize >> 8;
+        loop {
+            match &mut table[slot % (2 * MOST_NAMES)] {
+                vacant @ (_, 0) => *vacant = (hash, owner),
+                (found, first) if *found == hash => return *first == owner,
+                _ => slot += 1,
+            }
+        }
     }
 
     const fn name_in(attr: &Attr) -> Option<&'static str> {

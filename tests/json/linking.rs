@@ -312,3 +312,43 @@ fn each_type_brings_the_code_that_reads_and_writes_it() {
         assert!(report.contains("ok. 1 passed"), "{}: {report}", case.ty);
     }
 }
+
+/// What is worked out at compile time stays within the compiler's limits on depth and on steps.
+#[test]
+fn a_long_chain_of_types_and_an_enum_of_many_renamed_fields_compile() {
+    macro_rules! chain {
+        ($last:ident) => {};
+        ($inner:ident $outer:ident $($later:ident)*) => {
+            #[derive(Reflect)]
+            struct $outer {
+                pub a: Option<Box<$inner>>,
+            }
+            chain!($outer $($later)*);
+        };
+    }
+    macro_rules! renamed {
+        ($($field:ident)*) => { renamed!({ $($field: Option<u8>,)* } for A B C D E F G H I J); };
+        ($fields:tt for $($variant:ident)*) => {
+            #[derive(Reflect)]
+            #[serde(rename_all_fields = "camelCase")]
+            enum Renamed {
+                $($variant $fields,)*
+            }
+        };
+    }
+    chain! {
+        Named L1 L2 L3 L4 L5 L6 L7 L8 L9 L10 L11 L12 L13 L14 L15 L16 L17 L18 L19 L20 L21 L22 L23 L24
+        L25 L26 L27 L28 L29 L30 L31 L32 L33 L34 L35 L36 L37 L38 L39 L40 L41 L42 L43 L44 L45 L46 L47
+    }
+    renamed! {
+        key_a0 key_a1 key_a2 key_a3 key_a4 key_a5 key_a6 key_a7 key_a8 key_a9 key_b0 key_b1 key_b2
+        key_b3 key_b4 key_b5 key_b6 key_b7 key_b8 key_b9 key_c0 key_c1 key_c2 key_c3 key_c4 key_c5
+        key_c6 key_c7 key_c8 key_c9 key_d0 key_d1 key_d2 key_d3 key_d4 key_d5 key_d6 key_d7 key_d8
+        key_d9 key_e0 key_e1 key_e2 key_e3 key_e4 key_e5 key_e6 key_e7 key_e8 key_e9 key_f0 key_f1
+        key_f2 key_f3 key_f4 key_f5 key_f6 key_f7 key_f8 key_f9
+    }
+    let text = format!(r#"{}"B"{}"#, r#"{"a":"#.repeat(47), "}".repeat(47));
+    assert_eq!(json::to_string(&json::from_str::<L47>(&text).unwrap()).unwrap(), text);
+    let last = json::from_str(r#"{"F":{"keyF9":1}}"#);
+    assert!(matches!(last, Ok(Renamed::F { key_f9: Some(1), key_a0: None, .. })));
+}

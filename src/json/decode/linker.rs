@@ -13,7 +13,9 @@ use crate::{Reflect, Type};
 
 /// Links what reading a `T` can come to.
 pub(super) fn link<T: Reflect>() {
-    Visit(TypeSet::default()).enter::<T>();
+    if link_own::<T>() {
+        T::__link_parts(&mut Visit(TypeSet::default()));
+    }
 }
 
 #[inline(never)]
@@ -40,11 +42,9 @@ struct Visit(TypeSet);
 
 impl Linker for Visit {
     #[inline]
-    fn link<T: ?Sized + Reflect>(&mut self) {
+    fn enter<T: ?Sized + Reflect>(&mut self) -> bool {
         let may_recur = const { matches!(T::DESCRIPTOR.shape, Shape::Struct(_) | Shape::Enum(_)) };
-        if !may_recur || self.0.insert(Type(T::DESCRIPTOR)) {
-            self.enter::<T>();
-        }
+        (!may_recur || self.0.insert(Type(T::DESCRIPTOR))) && link_own::<T>()
     }
 
     #[inline]
@@ -61,18 +61,17 @@ macro_rules! needs {
             Plans::<Json>::link::<$need>();
         })*
 
-        impl Visit {
-            #[inline]
-            fn enter<T: ?Sized + Reflect>(&mut self) {
-                if const { Of::<T>::NEEDS & ANYTHING != 0 } {
-                    link_all();
-                } else {
-                    $(if const { Of::<T>::NEEDS & $need != 0 } {
-                        $link();
-                    })*
-                    T::__link_parts(self);
-                }
+        /// Links what `T` itself needs, and says whether its parts could need more.
+        #[inline]
+        fn link_own<T: ?Sized + Reflect>() -> bool {
+            if const { Of::<T>::NEEDS & ANYTHING != 0 } {
+                link_all();
+                return false;
             }
+            $(if const { Of::<T>::NEEDS & $need != 0 } {
+                $link();
+            })*
+            true
         }
     };
 }
