@@ -3,15 +3,15 @@
 
 mod binary;
 mod holder;
+mod keys;
 mod object;
 mod raw;
-mod repeats;
 mod unknown;
 
 pub(crate) use binary::Binary;
 pub use binary::{Bytes, Extension, Pairs, SendPairs, SendTagged, Simple, Tagged};
 pub(crate) use holder::{Untyped, is_sent};
+pub(crate) use keys::{KeyCache, SeenKeys};
 pub use object::Object;
 pub use raw::Raw;
-pub(crate) use repeats::{Entry, SeenKeys};
 pub use unknown::Unknown;

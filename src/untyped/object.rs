@@ -1,13 +1,15 @@
 //! The objects of untyped JSON.
 
+use alloc::borrow::Cow;
 use alloc::boxed::Box;
 use alloc::collections::BTreeMap;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::cell::OnceCell;
-use core::fmt;
+use core::iter::Zip;
+use core::{fmt, slice};
 
-use super::repeats::{Entry, MOST_SCANNED, may_repeat};
+use super::keys::{KeyCache, Keys, MOST_SCANNED};
 use crate::descriptor::Descriptor;
 use crate::descriptor::collection::StrLookup;
 use crate::descriptor::hint::out_of_line;
@@ -40,8 +42,9 @@ const BLOCK: usize = 1024;
 /// object.insert("a", rtype::Any::new(std::rc::Rc::new(1)));
 /// ```
 pub struct Object<V = Any> {
-    /// A removal leaves a hole where there is an index, so that no position changes.
-    entries: Vec<Entry<V>>,
+    keys: Keys,
+    /// One for each key. A removal leaves a hole where there is an index, so that no position changes.
+    values: Vec<Option<V>>,
     /// Made when a large object is first searched.
     index: OnceCell<Box<Index>>,
 }
@@ -75,21 +78,20 @@ impl<V> Default for Object<V> {
 
 impl<V> Object<V> {
     #[allow(clippy::declare_interior_mutable_const, reason = "each use is a new object")]
-    const EMPTY: Self = Self { entries: Vec::new(), index: OnceCell::new() };
+    const EMPTY: Self =
+        Self { keys: Keys::Own(Vec::new()), values: Vec::new(), index: OnceCell::new() };
 
-    /// The same as collecting `entries`, which have no holes, without a search for each key.
+    /// The same as collecting the pairs, without a search for each key. There is a value for each.
     #[inline]
-    pub(crate) fn of_entries(entries: Vec<Entry<V>>) -> Self {
-        if entries.len() > 1 && may_repeat(&entries) {
-            return out_of_line(|| entries.into_iter().flatten().collect());
+    pub(crate) fn of_keys(
+        keys: &[Cow<'_, str>],
+        values: impl Iterator<Item = V>,
+        cache: &mut KeyCache,
+    ) -> Self {
+        match cache.keys(keys) {
+            Some(keys) => Self { keys, values: values.map(Some).collect(), index: OnceCell::new() },
+            None => out_of_line(|| keys.iter().map(|key| &**key).zip(values).collect()),
         }
-        Self::of_distinct(entries)
-    }
-
-    /// The same where all keys are known to differ.
-    #[inline]
-    pub(crate) fn of_distinct(entries: Vec<Entry<V>>) -> Self {
-        Self { entries, index: OnceCell::new() }
     }
 
     /// The number of keys.
@@ -102,7 +104,7 @@ impl<V> Object<V> {
     /// # Ok::<(), rtype::Error>(())
     /// ```
     pub fn len(&self) -> usize {
-        self.index.get().map_or(self.entries.len(), |index| index.positions.len())
+        self.index.get().map_or(self.values.len(), |index| index.positions.len())
     }
 
     /// Whether there are no keys.
@@ -127,7 +129,7 @@ impl<V> Object<V> {
     /// # Ok::<(), rtype::Error>(())
     /// ```
     pub fn get(&self, key: &str) -> Option<&V> {
-        Some(&self.entries[self.position(key)?].as_ref()?.1)
+        self.values[self.position(key)?].as_ref()
     }
 
     /// The value under `key`, to change.
@@ -143,7 +145,7 @@ impl<V> Object<V> {
     /// ```
     pub fn get_mut(&mut self, key: &str) -> Option<&mut V> {
         let at = self.position(key)?;
-        Some(&mut self.entries[at].as_mut()?.1)
+        self.values[at].as_mut()
     }
 
     /// Puts `value` under `key`, which keeps its place if it is there, and gives the old value.
@@ -163,9 +165,10 @@ impl<V> Object<V> {
             return Some(core::mem::replace(old, value));
         }
         if let Some(index) = self.index.get_mut() {
-            index.positions.insert(key.clone(), self.entries.len());
+            index.positions.insert(key.clone(), self.values.len());
         }
-        self.entries.push(Some((key, value)));
+        self.keys.to_mut().push(key);
+        self.values.push(Some(value));
         None
     }
 
@@ -182,14 +185,16 @@ impl<V> Object<V> {
     /// ```
     pub fn remove(&mut self, key: &str) -> Option<V> {
         let at = self.position(key)?;
-        let (_, value) = self.entries[at].take()?;
+        let value = self.values[at].take()?;
         if let Some(Index { positions, holes }) = self.index.get_mut().map(Box::as_mut) {
             positions.remove(key);
             holes.resize(holes.len().max(at / BLOCK + 1), 0);
             holes[at / BLOCK] += 1;
         }
-        if self.index.get().is_none() || self.len() < self.entries.len() / 2 {
-            self.entries.retain(Option::is_some);
+        if self.index.get().is_none() || self.len() < self.values.len() / 2 {
+            let mut values = self.values.iter();
+            self.keys.to_mut().retain(|_| values.next().is_some_and(Option::is_some));
+            self.values.retain(Option::is_some);
             self.index.take();
         }
         Some(value)
@@ -206,14 +211,17 @@ impl<V> Object<V> {
     /// # Ok::<(), rtype::Error>(())
     /// ```
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (&str, &V)> + ExactSizeIterator + Clone {
-        Present { entries: self.entries.iter(), len: self.len() }
-            .map(|(key, value)| (key.as_str(), value))
+        self.present().map(|(key, value)| (key.as_str(), value))
+    }
+
+    fn present(&self) -> Present<'_, V> {
+        Present { entries: self.keys.iter().zip(&self.values), len: self.len() }
     }
 
     fn position(&self, key: &str) -> Option<usize> {
         // Without an index there are no holes.
-        let mut keys = self.entries.iter().flatten().map(|(key, _)| key);
-        if self.entries.len() <= MOST_SCANNED {
+        let mut keys = self.keys.iter();
+        if self.values.len() <= MOST_SCANNED {
             return keys.position(|found| found == key);
         }
         let index =
@@ -224,7 +232,7 @@ impl<V> Object<V> {
 
 /// The `len` entries that are no holes.
 struct Present<'o, V> {
-    entries: core::slice::Iter<'o, Option<(String, V)>>,
+    entries: Zip<slice::Iter<'o, String>, slice::Iter<'o, Option<V>>>,
     len: usize,
 }
 
@@ -235,10 +243,12 @@ impl<V> Clone for Present<'_, V> {
 }
 
 impl<'o, V> Iterator for Present<'o, V> {
-    type Item = &'o (String, V);
+    type Item = (&'o String, &'o V);
 
     fn next(&mut self) -> Option<Self::Item> {
-        self.entries.find_map(Option::as_ref).inspect(|_| self.len -= 1)
+        self.entries
+            .find_map(|(key, value)| Some((key, value.as_ref()?)))
+            .inspect(|_| self.len -= 1)
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
@@ -248,7 +258,11 @@ impl<'o, V> Iterator for Present<'o, V> {
 
 impl<V> DoubleEndedIterator for Present<'_, V> {
     fn next_back(&mut self) -> Option<Self::Item> {
-        self.entries.by_ref().rev().find_map(Option::as_ref).inspect(|_| self.len -= 1)
+        self.entries
+            .by_ref()
+            .rev()
+            .find_map(|(key, value)| Some((key, value.as_ref()?)))
+            .inspect(|_| self.len -= 1)
     }
 }
 
@@ -273,8 +287,9 @@ impl<V> IntoIterator for Object<V> {
     type Item = (String, V);
     type IntoIter = alloc::vec::IntoIter<(String, V)>;
 
-    fn into_iter(self) -> Self::IntoIter {
-        Vec::from_iter(self.entries.into_iter().flatten()).into_iter()
+    fn into_iter(mut self) -> Self::IntoIter {
+        let entries = self.keys.to_mut().drain(..).zip(self.values);
+        Vec::from_iter(entries.filter_map(|(key, value)| Some((key, value?)))).into_iter()
     }
 }
 
@@ -296,7 +311,7 @@ impl<V: Reflect> Map for Object<V> {
     fn __position(&self, key: &String) -> Option<usize> {
         let at = self.position(key)?;
         let blocks = self.index.get().into_iter().flat_map(|index| &index.holes);
-        let nearby = self.entries[at / BLOCK * BLOCK..at].iter().filter(|entry| entry.is_none());
+        let nearby = self.values[at / BLOCK * BLOCK..at].iter().filter(|entry| entry.is_none());
         Some(at - blocks.take(at / BLOCK).sum::<usize>() - nearby.count())
     }
 
@@ -313,11 +328,12 @@ impl<V: Reflect> Map for Object<V> {
     }
 
     fn iter(&self) -> impl Iterator<Item = (&String, &V)> {
-        self.entries.iter().flatten().map(|(key, value)| (key, value))
+        self.present()
     }
 
     fn iter_mut(&mut self) -> impl Iterator<Item = (&String, &mut V)> {
-        self.entries.iter_mut().flatten().map(|(key, value)| (&*key, value))
+        let entries = self.keys.iter().zip(&mut self.values);
+        entries.filter_map(|(key, value)| Some((key, value.as_mut()?)))
     }
 
     fn insert(&mut self, key: String, value: V) -> Option<V> {
@@ -329,7 +345,8 @@ impl<V: Reflect> Map for Object<V> {
     }
 
     fn try_reserve(&mut self, additional: usize) -> bool {
-        self.entries.try_reserve(additional).is_ok()
+        self.values.try_reserve(additional).is_ok()
+            && self.keys.to_mut().try_reserve(additional).is_ok()
     }
 }
 

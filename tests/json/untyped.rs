@@ -36,6 +36,36 @@ fn the_last_of_a_repeated_key_counts_in_objects_of_any_size() {
     }
 }
 
+/// These keys agree in their length and in most bytes, and objects of one document share them.
+#[test]
+fn objects_with_like_keys_stay_apart() {
+    let mut rng = fastrand::Rng::with_seed(18);
+    let (mut given, mut expected) = (Vec::new(), Vec::new());
+    for _ in 0..crate::support::scaled(500, 20) {
+        let (len, names) = [(rng.usize(..4), 3), (rng.usize(45..55), 1000)][rng.usize(..8) / 7];
+        let keys: Vec<_> = (0..len).map(|_| format!("a{:03}-same-z", rng.usize(..names))).collect();
+        let members = keys.iter().zip(0..).map(|(key, at)| format!(r#""{key}":{at}"#));
+        let text = format!("{{{}}}", members.collect::<Vec<_>>().join(","));
+        let object: Object = keys.iter().zip((0..).map(Any::new::<i64>)).collect();
+        let strict = json::Decoder::new().deny_repeated_keys(true).decode::<Any>(&text);
+        assert_eq!(strict.is_ok(), object.len() == len, "{text}");
+        given.push(text);
+        expected.push(object);
+    }
+    let read: Any = json::from_str(&format!("[{}]", given.join(","))).unwrap();
+    assert_eq!(json::to_string(&read).unwrap(), json::to_string(&expected).unwrap());
+
+    let mut read: Vec<Object> =
+        read.take::<Vec<Any>>().unwrap().into_iter().map(|any| any.take().unwrap()).collect();
+    for objects in [&mut read, &mut expected] {
+        for object in objects.iter_mut().step_by(2) {
+            object.remove("a001-same-z");
+            object.insert("new", Any::new(true));
+        }
+    }
+    assert_eq!(json::to_string(&read).unwrap(), json::to_string(&expected).unwrap());
+}
+
 #[test]
 fn removing_a_key_keeps_the_others_in_order_and_findable() {
     let mut object: Object = (0..100).map(|key| (key.to_string(), Any::new(key))).collect();

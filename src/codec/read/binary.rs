@@ -1,6 +1,7 @@
 //! Reading untyped data from a public format, with all that JSON does not have: bytes, keys of any
 //! type, tags and extensions.
 
+use alloc::borrow::Cow;
 use alloc::collections::BTreeSet;
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -11,7 +12,7 @@ use crate::codec::depth::Depth;
 use crate::codec::dialect::{Bracket, Class, Dialect, Exotic, Hint, Left, Number, Source};
 use crate::error::error;
 use crate::tokens::{Expected, Width};
-use crate::untyped::{Binary, Bytes, Extension, Object, Pairs, Simple, Untyped, is_sent};
+use crate::untyped::{Binary, Bytes, Extension, KeyCache, Object, Pairs, Simple, Untyped, is_sent};
 use crate::value::build::slot::Slot;
 use crate::value::scalar::Scalar;
 use crate::{Segment, SendAny, Type};
@@ -44,11 +45,10 @@ impl<U: Untyped> Entries<U> {
         if self.pairs.iter().any(|(key, _)| key.any().ty() != Type::of::<String>()) {
             return Ok(U::of_pairs(self.pairs));
         }
-        let mut entries = Vec::with_capacity(self.pairs.len());
-        for (key, value) in self.pairs {
-            entries.push(Some((key.into().take()?, value)));
-        }
-        Ok(U::of_object(Object::of_entries(entries)))
+        let (keys, values): (Vec<U>, Vec<U>) = self.pairs.into_iter().unzip();
+        let keys = keys.iter().map(|key| key.any().value().as_str().map(Cow::Borrowed));
+        let keys = keys.collect::<Result<Vec<_>, _>>()?;
+        Ok(U::of_object(Object::of_keys(&keys, values.into_iter(), &mut KeyCache::default())))
     }
 }
 

@@ -1,7 +1,8 @@
 //! Reading JSON of no particular type into an [`Any`], a `SendAny` or a `serde_json::Value`.
 
+use alloc::borrow::Cow;
 use alloc::string::{String, ToString};
-use alloc::vec::Vec;
+use alloc::vec::{Drain, Vec};
 use core::mem;
 
 use super::failure::{Failure, Outcome};
@@ -10,7 +11,7 @@ use crate::codec::depth::Depth;
 use crate::codec::dialect::{Bracket, Class, Dialect, FastScan, Left, Number, Source};
 use crate::descriptor::hint::out_of_line;
 use crate::error::error;
-use crate::untyped::{Entry, Object, Raw, SeenKeys, Untyped};
+use crate::untyped::{KeyCache, Object, Raw, SeenKeys, Untyped};
 use crate::value::scalar::Scalar;
 use crate::{Any, Error, Segment};
 
@@ -22,8 +23,8 @@ pub(super) trait Data: Sized {
     fn text(text: String) -> Self;
     fn array(elements: Vec<Self>) -> Self;
 
-    /// Takes the entries from `first` on. Of a repeated key the last value counts.
-    fn object(entries: &mut Stack<Entry<Self>>, first: usize, is_last: bool) -> Self;
+    /// There is a value for each key. Of a repeated key the last counts.
+    fn object(keys: &[Cow<'_, str>], values: Drain<'_, Self>, cache: &mut KeyCache) -> Self;
 
     /// A finite float, unless it needs the digits.
     fn float(value: f64) -> Option<Self>;
@@ -77,8 +78,8 @@ impl<U: Untyped> Data for U {
     }
 
     #[inline]
-    fn object(entries: &mut Stack<Entry<U>>, first: usize, is_last: bool) -> Self {
-        Self::of_object(Object::of_entries(entries.take(first, is_last)))
+    fn object(keys: &[Cow<'_, str>], values: Drain<'_, Self>, cache: &mut KeyCache) -> Self {
+        Self::of_object(Object::of_keys(keys, values, cache))
     }
 }
 
@@ -108,49 +109,55 @@ impl Data for serde_json::Value {
     }
 
     #[inline]
-    fn object(entries: &mut Stack<Entry<Self>>, first: usize, _: bool) -> Self {
-        let mut object = serde_json::Map::with_capacity(entries.0.len() - first);
-        for (key, value) in entries.0.drain(first..).flatten() {
-            object.insert(key, value);
+    fn object(keys: &[Cow<'_, str>], values: Drain<'_, Self>, _: &mut KeyCache) -> Self {
+        let mut object = serde_json::Map::with_capacity(keys.len());
+        for (key, value) in keys.iter().zip(values) {
+            object.insert(String::from(&**key), value);
         }
         Self::Object(object)
     }
 }
 
-/// The parts of all arrays, or of all objects, that are open. Each is then allocated once, at its
-/// final size.
-pub(super) struct Stack<T>(Vec<T>);
-
-impl<T> Stack<T> {
-    /// Takes the parts from `first` on. They keep the stack's memory if they fill it well, and
-    /// either are many or it `is_last` used.
-    #[inline]
-    fn take(&mut self, first: usize, is_last: bool) -> Vec<T> {
-        const MANY: usize = 1024;
-        let len = self.0.len();
-        match first == 0 && (is_last || len >= MANY) && self.0.capacity() / 2 <= len + 1 {
-            true => mem::take(&mut self.0),
-            false => self.0.split_off(first),
-        }
-    }
-}
-
-/// What is read of a value whose end has not come.
-struct Pending<D> {
-    elements: Stack<D>,
-    entries: Stack<Entry<D>>,
+/// The parts of all arrays and objects that are open, so that each is allocated once, at its final
+/// size.
+struct Pending<'i, D> {
+    values: Vec<D>,
+    keys: Vec<Cow<'i, str>>,
+    cache: KeyCache,
     /// The levels that are left around the whole value.
     levels: u32,
 }
 
-impl<D> Pending<D> {
+impl<D: Data> Pending<'_, D> {
     #[inline]
     fn new(depth: Depth) -> Self {
-        Self { elements: Stack(Vec::new()), entries: Stack(Vec::new()), levels: depth.levels() }
+        let (values, keys, cache) = Default::default();
+        Self { values, keys, cache, levels: depth.levels() }
+    }
+
+    /// Takes the values from `first` on, which end where `depth` is left. They keep their memory if
+    /// they fill it well, and either are many or are the last.
+    #[inline]
+    fn array(&mut self, first: usize, depth: Depth) -> D {
+        const MANY: usize = 1024;
+        let (len, is_last) = (self.values.len(), depth.levels() == self.levels);
+        let is_kept =
+            first == 0 && (is_last || len >= MANY) && self.values.capacity() / 2 <= len + 1;
+        D::array(if is_kept { mem::take(&mut self.values) } else { self.values.split_off(first) })
+    }
+
+    /// Takes the keys from `first` on, and as many values.
+    #[inline(never)]
+    fn object(&mut self, first: usize) -> D {
+        let keys = &self.keys[first..];
+        let values = self.values.drain(self.values.len() - keys.len()..);
+        let object = D::object(keys, values, &mut self.cache);
+        self.keys.truncate(first);
+        object
     }
 }
 
-impl<F: Dialect> Parser<'_, '_, F> {
+impl<'i, F: Dialect> Parser<'_, 'i, F> {
     pub(in crate::codec) fn untyped_from<U: Untyped>(
         &mut self,
         site: Site,
@@ -161,8 +168,15 @@ impl<F: Dialect> Parser<'_, '_, F> {
         }
         let Site::Entries { first, .. } = site else { return self.untyped(depth) };
         let (mut pending, mut seen) = (Pending::new(depth), None);
-        self.share_entries(first, |this| this.untyped_entry(&mut pending, 0, &mut seen, depth))?;
-        Ok(U::object(&mut pending.entries, 0, true))
+        self.share_entries(first, |this| {
+            // Errors may be collected, and then the next entry must not meet the parts of this one.
+            let len = pending.keys.len();
+            this.untyped_entry(&mut pending, 0, &mut seen, depth).inspect_err(|_| {
+                pending.keys.truncate(len);
+                pending.values.truncate(len);
+            })
+        })?;
+        Ok(pending.object(0))
     }
 
     #[cfg(feature = "serde_json")]
@@ -181,7 +195,7 @@ impl<F: Dialect> Parser<'_, '_, F> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn untyped_part<D: Data>(&mut self, pending: &mut Pending<D>, depth: Depth) -> Outcome<D> {
+    fn untyped_part<D: Data>(&mut self, pending: &mut Pending<'i, D>, depth: Depth) -> Outcome<D> {
         match self.input.peek() {
             Class::Array => self.untyped_array(pending, depth),
             Class::Object => self.untyped_object(pending, depth),
@@ -242,14 +256,14 @@ impl<F: Dialect> Parser<'_, '_, F> {
 
     /// Passes a key that the scanner does not find. One that is a number or boolean gives its text.
     #[inline(never)]
-    fn other_untyped_key(&mut self, depth: Depth) -> Outcome<String> {
+    fn other_untyped_key(&mut self, depth: Depth) -> Outcome<Cow<'i, str>> {
         self.input.start_key()?;
         if self.input.peek() == Class::Text {
-            return Ok(self.input.text()?.into_owned());
+            return Ok(self.input.name()?);
         }
         let scalar = self.untyped::<Any>(depth)?.value().0.scalar();
         let error = || error!(TypeMismatch, "a key of untyped data must be a string or a scalar");
-        Ok(scalar.ok_or_else(error)?.to_string())
+        Ok(scalar.ok_or_else(error)?.to_string().into())
     }
 
     /// As [`Source::more`], and quicker after a comma.
@@ -263,36 +277,40 @@ impl<F: Dialect> Parser<'_, '_, F> {
     }
 
     #[inline(never)]
-    fn untyped_array<D: Data>(&mut self, pending: &mut Pending<D>, outer: Depth) -> Outcome<D> {
-        let (depth, first) = (self.nested(outer)?, pending.elements.0.len());
+    fn untyped_array<D: Data>(&mut self, pending: &mut Pending<'i, D>, outer: Depth) -> Outcome<D> {
+        let (depth, first) = (self.nested(outer)?, pending.values.len());
         let (mut left, mut index) = (Left::default(), 0);
         let mut more = self.input.open(Bracket::Array, &mut left);
         while more {
             let within = |failure: Failure| failure.within(move || Segment::Index(index));
             let element = self.untyped_part(pending, depth).map_err(within)?;
-            pending.elements.0.push(element);
+            pending.values.push(element);
             (more, index) = (self.more_untyped(Bracket::Array, &mut left)?, index + 1);
         }
-        Ok(D::array(pending.elements.take(first, outer.levels() == pending.levels)))
+        Ok(pending.array(first, outer))
     }
 
     #[inline(never)]
-    fn untyped_object<D: Data>(&mut self, pending: &mut Pending<D>, outer: Depth) -> Outcome<D> {
-        let (depth, first) = (self.nested(outer)?, pending.entries.0.len());
+    fn untyped_object<D: Data>(
+        &mut self,
+        pending: &mut Pending<'i, D>,
+        outer: Depth,
+    ) -> Outcome<D> {
+        let (depth, first) = (self.nested(outer)?, pending.keys.len());
         let (mut left, mut seen) = (Left::default(), None);
         let mut more = self.input.open(Bracket::Object, &mut left);
         while more {
             self.untyped_entry(pending, first, &mut seen, depth)?;
             more = self.more_untyped(Bracket::Object, &mut left)?;
         }
-        Ok(D::object(&mut pending.entries, first, outer.levels() == pending.levels))
+        Ok(pending.object(first))
     }
 
     /// Adds an entry to the object whose own are those from `first` on.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn untyped_entry<D: Data>(
         &mut self,
-        pending: &mut Pending<D>,
+        pending: &mut Pending<'i, D>,
         first: usize,
         seen: &mut Option<SeenKeys>,
         depth: Depth,
@@ -301,23 +319,25 @@ impl<F: Dialect> Parser<'_, '_, F> {
         let key = self.untyped_key(depth)?;
         let value = (self.untyped_part(pending, depth))
             .map_err(|failure| self.under_key(failure, start, false))?;
-        let entries = &mut pending.entries.0;
         if self.options.denies_repeated_keys
-            && seen.get_or_insert_default().repeats(&entries[first..], &key)
+            && seen.get_or_insert_default().repeats(&pending.keys[first..], &key)
         {
             return Err(self.repeated_map_key(start));
         }
-        entries.push(Some((key, value)));
+        pending.keys.push(key);
+        pending.values.push(value);
         Ok(())
     }
 
     /// Passes a key, up to its value.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn untyped_key(&mut self, depth: Depth) -> Outcome<String> {
-        let key = match self.scanner.string(self.input.offset()) {
+    fn untyped_key(&mut self, depth: Depth) -> Outcome<Cow<'i, str>> {
+        let start = self.input.offset();
+        let text = |(_, end)| Some((self.input.scanned_text(start, end)?, end));
+        let key = match self.scanner.name(start).and_then(text) {
             Some((key, end)) => {
                 self.input.seek(end);
-                key
+                Cow::Borrowed(key)
             }
             None => self.other_untyped_key(depth)?,
         };
