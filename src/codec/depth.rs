@@ -51,16 +51,16 @@ impl Depth {
         Self(self.0 - u64::from(levels))
     }
 
-    /// Whether [`wrapped`](Self::wrapped) succeeds.
+    /// The depth left inside so many wrappers, if they fit.
     #[inline]
-    pub(crate) fn has_wrappers(self) -> bool {
-        self.0 >> 32 > 0
+    pub(crate) fn without_wrappers(self, count: u32) -> Option<Self> {
+        self.0.checked_sub(u64::from(count) << 32).map(Self)
     }
 
     /// The depth left inside a wrapper.
     #[inline]
     pub(crate) fn wrapped(self) -> Result<Self, Error> {
-        self.0.checked_sub(1 << 32).map(Self).ok_or_else(too_deep)
+        self.without_wrappers(1).ok_or_else(too_deep)
     }
 }
 

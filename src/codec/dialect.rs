@@ -297,6 +297,17 @@ pub(crate) trait FastScan<Key>: Copy {
         None
     }
 
+    /// Passes a comma, this very key and its colon, if no padding stands among or after them. It
+    /// gives the start of the key too.
+    fn next_key(&self, at: usize, key: &Key) -> Option<(usize, usize)> {
+        None
+    }
+
+    /// How much of the input is left, if that is known.
+    fn rest(&self, at: usize) -> Option<usize> {
+        None
+    }
+
     /// Passes text that the input holds as it is.
     fn name(&self, at: usize) -> Option<(&[u8], usize)> {
         None

@@ -27,6 +27,7 @@ linked! {
         Box::new(EnumPlan::new(model, variants, borrowing))
     }
     [ENUMS] fn enum_routine() -> Routine<F> { fast::enum_routine() }
+    [ENUMS] fn other_enum_routine(model: &Model) -> Routine<F> { fast::other_enum_routine(model) }
     [ENUMS] fn variant<'s>(parser: &mut Parser<'_, '_, F>, plan: &EnumPlan<F>, slot: Slot<'s>, site: Site, depth: Depth) -> Read<'s> {
         parser.variant(plan, slot, site, depth)
     }

@@ -3,7 +3,7 @@
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 
-use super::fast::read::{Blanks, Routine, routine, ruled_routine};
+use super::fast::read::{Blanks, KeyOrder, Routine, routine, ruled_routine};
 use crate::codec::dialect::Dialect;
 use crate::codec::linked::Readers;
 use crate::codec::op::{Op, is_plain, misleads};
@@ -234,6 +234,7 @@ pub(crate) struct BodyPlan<F: Dialect> {
     pub(crate) names: Names,
     /// The plain options among the steps, which are `None` when absent.
     pub(super) blanks: Blanks,
+    pub(super) order: KeyOrder,
     /// Those whose keys stand among the body's. The ones that take any key come last.
     pub(crate) parts: Box<[Part<F>]>,
     /// The structs that the steps fill, the body's own last. Empty unless the interpreter can read
@@ -376,7 +377,8 @@ impl<F: Dialect> BodyPlan<F> {
             }
         }
         let (blanks, (parts, groups)) = (Blanks::new(&steps), Default::default());
-        Self { steps, body, names, blanks, parts, groups, whole: 0, merged: None }
+        let order = KeyOrder::new(steps.len());
+        Self { steps, body, names, blanks, order, parts, groups, whole: 0, merged: None }
     }
 
     /// The plan whose steps are the members of all `groups`, in the order they are written in.

@@ -17,6 +17,8 @@ pub(super) struct Absentees {
     required: Box<[usize]>,
     /// Of those that need nothing more than the call.
     defaults: Defaults,
+    /// Whether the struct's default has all that can be absent, and no check could refuse it.
+    takes_struct_default: bool,
 }
 
 impl Body {
@@ -36,7 +38,12 @@ impl Body {
             };
             let is_required = |member: &&Member| self.absence(member) == Absence::Required;
             let index = |member: &Member| member.field.index();
+            let is_taken = |member: &Member| {
+                self.absence(member) == Absence::StructDefault && !member.may_refuse_default()
+            };
             Absentees {
+                takes_struct_default: self.members.len() == self.record.all.len()
+                    && self.members.iter().all(is_taken),
                 required: self.members.iter().filter(is_required).map(index).collect(),
                 defaults: Defaults::new(
                     self.record,
@@ -67,6 +74,9 @@ impl Body {
         self.absentees().defaults.fill(fields);
         if fields.is_whole() {
             return Ok(());
+        }
+        if self.absentees().takes_struct_default {
+            return Rules::adopt_default(self, fields);
         }
         let mut needs_struct_default = false;
         for (index, def) in self.record.all.iter().enumerate() {
@@ -105,10 +115,13 @@ impl Body {
 
     /// Takes the vacant fields from the struct's own default.
     pub(super) fn adopt_default(&self, fields: &mut RecordBuilder<'_>) -> Result<(), Error> {
-        fields.adopt_default(|field, value| {
+        if self.absentees().takes_struct_default {
+return fields.adopt_default(None);
+}
+fields.adopt_default(Some(&|field, value| {
             let key = || Segment::field(self.members[field.index()].key);
             self.check_default(field.index(), value).map_err(|error| error.within(key()))
-        })
+        }))
     }
 
     /// A field that reflection skips has no member, and no checks.

@@ -55,6 +55,9 @@ fn decimals_give_the_nearest_float() {
         let fraction: String = (0..rng.usize(1..22)).map(|_| rng.digit(10)).collect();
         reads_as_core_does(&format!("-{}.{fraction}", whole % 1000));
         reads_as_core_does(&format!("{}.{fraction}", whole % 1_000_000_000));
+        reads_as_core_does(&format!("0.{}{fraction}", "0".repeat(rng.usize(..12))));
+        reads_as_core_does(&format!("{}.{fraction}e1", whole % 10));
+        reads_as_core_does(&format!("-{whole}"));
         reads_as_core_does(&format!("{whole}e{}", rng.i32(-60..60)));
         // Halfway between two floats of each width.
         reads_as_core_does(&format!("{}", (rng.u64(1 << 53..1 << 54) | 1) << rng.u32(..10)));

@@ -170,6 +170,81 @@ fn collections_are_read_alike() {
 }
 
 #[test]
+fn floats_in_a_row_and_optional_primitives_are_read_alike() {
+    type Floats = (Vec<f64>, Vec<[f64; 2]>, [[f64; 1]; 2]);
+    let floats = "[[0.5,-2,1e3],[[1.5,-0],[3,4.25]],[[1],[2.5]]]";
+    agree::<Floats>(floats);
+    for (at, _) in
+        floats.match_indices([',', '[', ']']).flat_map(|(at, it)| [(at, it), (at + 1, it)])
+    {
+        let padded = format!("{}\n {}", &floats[..at], &floats[at..]);
+        assert_eq!(json::from_str::<Floats>(&padded).ok(), json::from_str(floats).ok(), "{padded}");
+    }
+    agree::<(Option<String>, Option<bool>, Option<u32>, Option<i64>, Option<f64>)>(
+        r#"["a",true,1,-1,0.5]"#,
+    );
+}
+
+#[test]
+fn untagged_primitives_are_read_alike() {
+    #[derive(Reflect, Debug, PartialEq)]
+    #[serde(untagged)]
+    enum Loose {
+        Small(u8),
+        Text(String),
+        Flag(bool),
+        Float(f64),
+        List(Vec<Loose>),
+        Nothing,
+    }
+
+    agree::<Vec<Loose>>(r#"[1,"a",false,0.5,-1,[300],null]"#);
+}
+
+/// The reader learns from each object which key is likely next. No order may mislead it.
+#[test]
+fn any_choice_of_keys_is_read_in_any_order_and_the_others_are_none() {
+    let mut rng = fastrand::Rng::with_seed(17);
+    let optional = [Type::of::<Option<String>>(), Type::of::<Option<[u64; 2]>>()];
+    for width in [1, 5, 63, 64, 130] {
+        let name = |at: usize| format!("{}{at}", "k".repeat(1 + at % 32));
+        let ty =
+            Type::struct_of("Sparse", (0..width).map(|at| (name(at), optional[at % 2]))).unwrap();
+        for _ in 0..crate::support::scaled(100, 2) {
+            let (mut given, mut all) = (vec![r#""other":[1]"#.to_owned()], Vec::new());
+            for at in 0..width {
+                let value = [format!(r#""{at}""#), format!("[{at},1]")];
+                let value = if rng.u8(..3) == 0 { "null" } else { &value[at % 2] };
+                all.push(format!(r#""{}":{value}"#, name(at)));
+                if value != "null" || rng.u8(..4) == 0 {
+                    given.push(format!(
+                        r#""{}":{}{value}"#,
+                        name(at),
+                        ["", " "][rng.usize(..8) / 7]
+                    ));
+                }
+            }
+            if rng.bool() {
+                rng.shuffle(&mut given);
+            }
+            let read = Decoder::new().decode_as(ty, format!("{{{}}}", given.join(","))).unwrap();
+            assert_eq!(json::to_string(read.value()).unwrap(), format!("{{{}}}", all.join(",")));
+        }
+    }
+}
+
+#[test]
+fn a_long_list_keeps_little_spare_room_wherever_it_stands() {
+    let numbers: Vec<u64> = (0..5000).collect();
+    for padding in [0, 50_000, 1_000_000] {
+        let text = json::to_string(&(&numbers, "x".repeat(padding))).unwrap();
+        let (read, _): (Vec<u64>, String) = json::from_str(&text).unwrap();
+        assert_eq!(read, numbers);
+        assert!(read.capacity() / 2 <= read.len(), "{}", read.capacity());
+    }
+}
+
+#[test]
 fn a_key_that_two_claim_goes_to_the_first_in_any_order() {
     #[derive(Reflect, Debug, PartialEq)]
     struct Shadowed {

@@ -554,11 +554,14 @@ impl<'de, 'i, F: Dialect> Parser<'de, 'i, F> {
             _ if self.denies_unknown(plan.body) => {
                 Err(self.fail(start, || Readers::<F>::unknown_key(plan.body, &key)))
             }
-            _ => self
-                .skip(depth)
-                .map(|()| None)
-                .map_err(|failure| self.under_unread_key(failure, start)),
+            _ => self.skip_unknown(start, depth).map(|()| None),
         }
+    }
+
+    /// Passes the value of the unknown key at `start`.
+    #[inline(never)]
+    pub(in crate::codec) fn skip_unknown(&mut self, start: usize, depth: Depth) -> Outcome {
+        self.skip(depth).map_err(|failure| self.under_unread_key(failure, start))
     }
 
     /// Fails because the object at `start`, which is well formed, does not have `member`.

@@ -64,6 +64,15 @@ struct Question {
 }
 
 impl<F: Dialect> Parser<'_, '_, F> {
+    /// Runs `read`, whose failure nobody looks at.
+    #[inline(always)]
+    pub(in crate::codec) fn quietly<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
+        let was_quiet = mem::replace(&mut self.search.is_quiet, true);
+        let read = read(self);
+        self.search.is_quiet = was_quiet;
+        read
+    }
+
     /// Passes one value, and checks its syntax.
     #[inline]
     pub(in crate::codec) fn skip(&mut self, depth: Depth) -> Outcome {

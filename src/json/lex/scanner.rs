@@ -18,22 +18,31 @@ pub(crate) struct Scanner<'t>(PaddedText<'t>);
 
 /// A key as the input most likely spells it, with its quotes and colon.
 pub(crate) struct KeyPattern {
-    window: Window,
+    /// It starts with a comma, so that the key itself is at 1.
+    bytes: [u8; WINDOW + 1],
+    /// Without that comma.
     len: u8,
 }
 
 impl KeyPattern {
     /// Matches nothing: no comparison reaches its length.
-    pub(in crate::json) const NEVER: Self = Self { window: [[0; block::LEN]; 2], len: u8::MAX };
+    pub(in crate::json) const NEVER: Self = Self { bytes: [0; WINDOW + 1], len: u8::MAX };
 
     pub(in crate::json) fn new(key: &str) -> Self {
         if key.len() + 3 > WINDOW || !key.bytes().all(block::is_plain) {
             return Self::NEVER;
         }
-        let mut window = Window::default();
-        let spelled = [b'"'].into_iter().chain(key.bytes()).chain(*b"\":");
-        window.as_flattened_mut().iter_mut().zip(spelled).for_each(|(to, byte)| *to = byte);
-        Self { window, len: key.len() as u8 + 3 }
+        let mut bytes = [0; WINDOW + 1];
+        let spelled = b",\"".iter().copied().chain(key.bytes()).chain(*b"\":");
+        bytes.iter_mut().zip(spelled).for_each(|(to, byte)| *to = byte);
+        Self { bytes, len: key.len() as u8 + 3 }
+    }
+
+    /// How many bytes `window` has in common with those from `first` on.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn common_prefix(&self, first: usize, window: &Window) -> usize {
+        let block = |at| *block::block_at(&self.bytes, at).unwrap_or(&[0; block::LEN]);
+        block::common_prefix(window, &[block(first), block(first + block::LEN)])
     }
 }
 
@@ -78,13 +87,6 @@ impl<'t> Scanner<'t> {
     ) -> Option<(T, usize)> {
         let mut reader = Reader::new(self.0.as_str()).from(at);
         Some((read(&mut reader)?, reader.at))
-    }
-
-    /// Passes a number that is finite as an `f64`, and is no usual fraction.
-    #[inline(never)]
-    fn other_f64(&self, at: usize) -> Option<(f64, usize)> {
-        let integer = self.signed::<i64>(at).map(|(value, end)| (value as f64, end));
-        integer.or_else(|| self.by_reader(at, Reader::quick_f64))
     }
 
     /// Where the bytes that a string can hold as they are end.
@@ -163,7 +165,21 @@ impl FastScan<KeyPattern> for Scanner<'_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn key(&self, at: usize, pattern: &KeyPattern) -> Option<usize> {
         let len = usize::from(pattern.len);
-        (block::common_prefix(self.window(at), &pattern.window) >= len).then_some(at + len)
+        (pattern.common_prefix(1, self.window(at)) >= len).then_some(at + len)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn next_key(&self, at: usize, pattern: &KeyPattern) -> Option<(usize, usize)> {
+        let (window, len) = (self.window(at), usize::from(pattern.len));
+        let is_next = window[0][1] == b'"'
+            && pattern.common_prefix(0, window) > len
+            && *window.as_flattened().get(len + 1)? > b' ';
+        is_next.then_some((at + 1, at + 1 + len))
+    }
+
+    #[inline(always)]
+    fn rest(&self, at: usize) -> Option<usize> {
+        self.0.as_str().len().checked_sub(at)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -197,14 +213,15 @@ impl FastScan<KeyPattern> for Scanner<'_> {
     /// Passes a number that is finite as an `f64`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn f64(&self, at: usize) -> Option<(f64, usize)> {
-        self.fraction(at).or_else(|| self.other_f64(at))
+        let usual = decimal(self.window(at), true).map(|(value, len)| (value, at + len.get()));
+        usual.or_else(|| self.by_reader(at, Reader::quick_f64))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn inline_f64(&self, at: usize) -> Option<(f64, usize)> {
-        match inline_decimal(self.window(at)) {
+        match inline_decimal(self.window(at), true) {
             Some((value, len)) => Some((value, at + len.get())),
-            None => self.other_f64(at),
+            None => self.by_reader(at, Reader::quick_f64),
         }
     }
 
@@ -219,14 +236,14 @@ impl FastScan<KeyPattern> for Scanner<'_> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn fraction(&self, at: usize) -> Option<(f64, usize)> {
-        decimal(self.window(at)).map(|(value, len)| (value, at + len.get()))
+        decimal(self.window(at), false).map(|(value, len)| (value, at + len.get()))
     }
 
     /// Passes a number that is finite as an `f32`.
     #[inline(never)]
     fn f32(&self, at: usize) -> Option<(f32, usize)> {
         let narrowed = |(wide, len): (_, NonZero<_>)| Some((narrow(wide)?, at + len.get()));
-        (decimal(self.window(at)).and_then(narrowed))
+        (decimal(self.window(at), true).and_then(narrowed))
             .or_else(|| self.by_reader(at, Reader::quick_f32))
     }
 
@@ -287,14 +304,15 @@ fn integer(window: &Window) -> Option<(u64, NonZero<usize>)> {
     (!has_leading_zero && !goes_on(bytes[len])).then_some((value, NonZero::new(len)?))
 }
 
-/// The value and length of a number that has a point, no exponent, and few enough digits.
+/// The value and length of a number that has no exponent and few enough digits. It needs a point
+/// unless it `may_be_whole`.
 #[inline(never)]
-fn decimal(window: &Window) -> Option<(f64, NonZero<usize>)> {
-    inline_decimal(window)
+fn decimal(window: &Window, may_be_whole: bool) -> Option<(f64, NonZero<usize>)> {
+    inline_decimal(window, may_be_whole)
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn inline_decimal(window: &Window) -> Option<(f64, NonZero<usize>)> {
+fn inline_decimal(window: &Window, may_be_whole: bool) -> Option<(f64, NonZero<usize>)> {
     let is_negative = window[0][0] == b'-';
     let bytes = &window.as_flattened()[usize::from(is_negative)..];
     let digit =
@@ -303,7 +321,14 @@ fn inline_decimal(window: &Window) -> Option<(f64, NonZero<usize>)> {
     while let (1.., ..7, Some(digit)) = (whole, point, digit(point)) {
         (whole, point) = (10 * whole + digit, point + 1);
     }
-    let [b'.', after_point @ ..] = &bytes[point..] else { return None };
+    let signed = |magnitude: f64, len| {
+        let value = f64::from_bits(magnitude.to_bits() | u64::from(is_negative) << 63);
+        Some((value, NonZero::new(usize::from(is_negative) + len)?))
+    };
+    let [b'.', after_point @ ..] = &bytes[point..] else {
+        let is_whole = may_be_whole && digit(point).is_none() && !goes_on(bytes[point]);
+        return signed(whole.cast_signed() as f64, point).filter(|_| is_whole);
+    };
     let (fraction, mut places) = block::leading_digits(after_point.first_chunk()?);
     let magnitude = match (whole, places) {
         (_, 0) => return None,
@@ -318,8 +343,7 @@ fn inline_decimal(window: &Window) -> Option<(f64, NonZero<usize>)> {
         (_, ..=8) => (whole * 10u64.pow(8) + fraction / 10u64.pow(8)).cast_signed() as f64 / 1e8,
         _ => return None,
     };
-    let len = usize::from(is_negative) + point + 1 + places;
-    Some((f64::from_bits(magnitude.to_bits() | u64::from(is_negative) << 63), NonZero::new(len)?))
+    signed(magnitude, point + 1 + places)
 }
 
 /// Goes on with the `significand` of a number's first sixteen `places`, and gives the number and

@@ -261,23 +261,24 @@ impl RecordBuilder<'_> {
     }
 }
 
+type FieldCheck<'c> = dyn Fn(Field, Value<'_>) -> Result<(), Error> + 'c;
+
 impl RecordBuilder<'_> {
-    /// Takes all vacant fields from the struct's own `default`, if `check` accepts each.
+    /// Takes all vacant fields from the struct's own `default`, unless `check` refuses one.
     ///
     /// That may have a destructor, so the written fields are swapped into it, and it moves here.
-    pub(crate) fn adopt_default(
-        &mut self,
-        check: impl Fn(Field, Value<'_>) -> Result<(), Error>,
-    ) -> Result<(), Error> {
+    pub(crate) fn adopt_default(&mut self, check: Option<&FieldCheck<'_>>) -> Result<(), Error> {
         let (ty, record, base) = (self.owner.ty(), self.written.list, self.written.base);
         ty.record().ok_or_else(|| ty.is_not("a struct"))?;
         Slot::temporary(
             self.owner,
             |slot| slot.struct_default(),
             |mut whole| {
-                for (field, value) in whole.value().0.fields().into_iter().flatten() {
-                    if !self.written.filled.contains(field.index()) {
-                        check(field, Value(value))?;
+                if let (Some(check), Some(fields)) = (check, whole.value().0.fields()) {
+                    for (field, value) in fields {
+                        if !self.written.filled.contains(field.index()) {
+                            check(field, Value(value))?;
+                        }
                     }
                 }
                 let target = whole.value_mut().0.address().data;
@@ -789,6 +790,12 @@ impl Buffer {
         unsafe { self.parts.reserve(additional, self.element.ty().layout()) }
     }
 
+    /// Gives back the spare capacity.
+    pub(crate) fn shrink(&mut self) -> Result<(), Error> {
+        // SAFETY: by the invariant.
+        unsafe { self.parts.shrink(self.element.ty().layout()) }
+    }
+
     #[inline]
     fn push<E: From<Error>>(&mut self, fill: impl Fill<E>) -> Result<(), E> {
         // Like `Vec`, skip the smallest sizes.
@@ -812,8 +819,7 @@ impl Buffer {
             Shape::Vec(vec) => unsafe { vec.write(slot.as_ptr(), self.into_parts()) },
             Shape::Pointer(pointer) => {
                 let from_box = slot.boxing(pointer)?;
-                // SAFETY: by the invariant.
-                unsafe { self.parts.shrink(self.element.ty().layout()) }?;
+                self.shrink()?;
                 let Parts { data, len, .. } = self.into_parts();
                 // SAFETY: a buffer without spare capacity is the raw form of a boxed slice.
                 unsafe { from_box(slot.as_ptr(), Address::slice(data, len)) }

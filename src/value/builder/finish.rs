@@ -215,7 +215,7 @@ fn fill_fields<'s>(
         }
     }
     if has_default && !partial.is_whole() {
-        partial.adopt_default(|_, _| Ok(()))?;
+        partial.adopt_default(None)?;
     }
     partial.finish()
 }

@@ -34,6 +34,18 @@ fn trusted(left: Left, size: usize) -> usize {
     if left.0.saturating_mul(size) <= MOST_BYTES { left.0 } else { MOST_BYTES / size }
 }
 
+/// So many elements of a list are enough to tell how many may follow.
+const FORESEEN: usize = 8;
+
+/// How many more elements get room after `len`, which took about `each` of the input apiece.
+///
+/// A list that grows is copied, so once the end of the input is near, it grows by all that the
+/// `rest` could hold. Otherwise it doubles.
+fn foresee(len: usize, each: usize, rest: Option<usize>) -> usize {
+    let likely = rest.unwrap_or(0) / each.max(1);
+    if likely / 7 < len { 1 + likely + likely / 8 } else { 1 }
+}
+
 /// Room for elements, of which the first `len` are owned.
 pub(super) struct Run<'r> {
     pub(super) data: *mut u8,
@@ -249,10 +261,15 @@ impl<F: Dialect> Parser<'_, '_, F> {
         (mut next, mut left): (Next, Left),
         depth: Depth,
     ) -> Outcome<usize> {
+        let (Next::Value(start) | Next::End(start), earlier) = (next, buffer.parts().len);
         loop {
+            let Parts { len, capacity, .. } = buffer.parts();
             let at = match next {
                 Next::Value(at) => at,
                 Next::End(end) => {
+                    if len >= FORESEEN && capacity / 2 > len {
+                        buffer.shrink()?;
+                    }
                     // SAFETY: the parts own a buffer of this list's elements.
                     unsafe { vec.write(dst, buffer.into_parts()) };
                     return Ok(end);
@@ -260,6 +277,9 @@ impl<F: Dialect> Parser<'_, '_, F> {
             };
             buffer.reserve(match element.ty.size() {
                 size if F::IS_TOKENIZED => 1 + trusted(left, size),
+                size if len - earlier >= FORESEEN && len * size >= 8 << 10 => {
+                    foresee(len, (at - start) / (len - earlier), self.scanner.rest(at))
+                }
                 size if size <= size_of::<StackBuffer>() => 4,
                 _ => 1,
             })?;

@@ -8,6 +8,7 @@ mod blanks;
 mod collections;
 mod floats;
 pub(crate) mod held;
+mod order;
 mod records;
 mod variants;
 
@@ -37,6 +38,7 @@ use crate::wire::{Form, Model, SerdeHook};
 use crate::{Error, Type, tokens};
 pub(in crate::codec) use blanks::Blanks;
 pub(in crate::codec) use collections::STACK_BUFFERS;
+pub(in crate::codec) use order::KeyOrder;
 
 /// Reads the value of a link. The caller owns it if the result is `Ok`, and else nothing is written.
 ///
@@ -79,6 +81,9 @@ pub(in crate::codec) fn routine<F: Dialect>(model: &Model, op: Op) -> Routine<F>
         {
             Readers::own_code_routine()
         }
+        Op::Other if !F::IS_TOKENIZED && matches!(model.form, Form::Enum(_)) => {
+            Readers::other_enum_routine(model)
+        }
         _ => match_op! { op,
             // SAFETY: it is a link's own routine, and the op says that the type is this one.
             P => |parser, link, dst, at, depth| unsafe { parser.primitive::<P>(link, dst, at, depth) },
@@ -104,6 +109,10 @@ pub(in crate::codec) fn map_routine<F: Dialect>() -> Routine<F> {
 
 pub(in crate::codec) fn enum_routine<F: Dialect>() -> Routine<F> {
     by!(named_variant)
+}
+
+pub(in crate::codec) fn other_enum_routine<F: Dialect>(model: &Model) -> Routine<F> {
+    if variants::is_plainly_untagged(model) { by!(untagged_primitive) } else { by!(other) }
 }
 
 pub(in crate::codec) fn own_code_routine<F: Dialect>() -> Routine<F> {
@@ -311,7 +320,7 @@ impl<'de, 'i, F: Dialect> Parser<'de, 'i, F> {
     ) -> Outcome<usize> {
         let read = match self.scanner.none(at) {
             Some((true, end)) => Some((None, end)),
-            Some((false, at)) if depth.has_wrappers() => {
+            Some((false, at)) if depth.without_wrappers(1).is_some() => {
                 P::scan(&self.scanner, at).map(|(value, end)| (Some(value), end))
             }
             _ => None,

@@ -362,52 +362,82 @@ impl<F: Dialect> Parser<'_, '_, F> {
         tag: Option<&SeenTag>,
         depth: Depth,
     ) -> Outcome<usize> {
-        let mut expected = plan.steps.iter();
+        let mut expected = &*plan.steps;
         loop {
-            let key_start = match next {
+            let mut key_start = match next {
                 Next::Value(at) => at,
                 Next::End(end) => return Ok(end),
             };
-            let guess = expected.as_slice().first();
-            let (step, at) = match guess.and_then(|step| self.scanner.key(key_start, &step.key)) {
-                Some(at) => (expected.next(), at),
-                None => match self.other_key(plan, key_start, tag, depth)? {
-                    Some(found) => {
-                        expected = plan.steps[found..].iter();
-                        (expected.next(), self.input.offset())
-                    }
-                    None => (None, self.input.offset()),
-                },
+            let mut at = match expected.first().and_then(|it| self.scanner.key(key_start, &it.key))
+            {
+                Some(at) => at,
+                None => {
+                    let likely =
+                        plan.steps.get(plan.order.guess(expected.len())..).unwrap_or_default();
+                    let at;
+                    (expected, at) =
+                        match likely.first().and_then(|it| self.scanner.key(key_start, &it.key)) {
+                            Some(at) => (likely, at),
+                            None => {
+                                match self.other_key(plan, expected.len(), key_start, tag, depth)? {
+                                    Some(found) => (&plan.steps[found..], self.input.offset()),
+                                    None => {
+                                        next = self.after_value(
+                                            Bracket::Object,
+                                            self.input.offset(),
+                                            &mut left,
+                                        )?;
+                                        continue;
+                                    }
+                                }
+                            }
+                        };
+                    at
+                }
             };
-            let mut end = at;
-            if let Some(step) = step {
+            at = self.scanner.space(at);
+            // The first of the steps is that of the key. Those that follow it closely stay in here.
+            while let [step, later @ ..] = expected {
                 if L::has(written, step) {
                     return Err(self.repeated(step.member.key, key_start));
                 }
                 // SAFETY: the field is vacant by its bit, and exported since there is no refusal.
-                end = unsafe { self.field(step, written.base(), self.scanner.space(at), depth) }?;
+                at = unsafe { self.field(step, written.base(), at, depth) }?;
                 // SAFETY: that wrote it.
                 unsafe { L::insert(written, step) };
+                expected = later;
+                match later.first().and_then(|step| self.scanner.next_key(at, &step.key)) {
+                    Some(found) => (key_start, at) = found,
+                    None => break,
+                }
             }
-            next = self.after_value(Bracket::Object, end, &mut left)?;
+            next = self.after_value(Bracket::Object, at, &mut left)?;
         }
     }
 
-    /// As [`find_step`](Self::find_step), for the key at `start`.
+    /// As [`find_step`](Self::find_step), for the key at `start`, where so many steps were `left`.
     #[inline(never)]
     fn other_key(
         &mut self,
         plan: &BodyPlan<F>,
+        left: usize,
         start: usize,
         tag: Option<&SeenTag>,
         depth: Depth,
     ) -> Outcome<Option<usize>> {
         if let Some((name, end)) = self.scanner.name(start)
             && let Some(value) = self.scanner.colon(self.scanner.space(end))
-            && let found @ Some(_) = plan.names.find_exactly(name)
         {
+            let found = plan.names.find_exactly(name);
             self.input.seek(value);
-            return Ok(found);
+            if let Some(found) = found {
+                plan.order.learn(left, found);
+                return Ok(Some(found));
+            }
+            let is_strict = self.options.ignores_case || self.denies_unknown(plan.body);
+            if !F::IS_TOKENIZED && tag.is_none() && !is_strict {
+                return self.skip_unknown(start, depth).map(|()| None);
+            }
         }
         if let Some(tag) = tag.filter(|tag| tag.start == start) {
             self.input.seek(tag.end);

@@ -6,13 +6,17 @@ use super::records::SeenTag;
 use super::{Next, unplanned};
 use crate::Segment;
 use crate::codec::depth::Depth;
-use crate::codec::dialect::{Bracket, Dialect, FastScan, Left, Source};
+use crate::codec::dialect::{Bracket, Class, Dialect, FastScan, Left, Source};
 use crate::codec::op::Op;
+use crate::codec::part::match_op;
 use crate::codec::plan::{BodyPlan, Content, EnumPlan, Link, Program};
 use crate::codec::read::Parser;
 use crate::codec::read::failure::{Failure, Outcome};
+use crate::descriptor::Role;
+use crate::descriptor::shape::Shape;
 use crate::value::build::assemble::Prefix;
 use crate::wire::variants::Tagging;
+use crate::wire::{Form, Model};
 
 /// Where the content of a variant stands.
 enum Place {
@@ -24,7 +28,81 @@ enum Place {
     Beside(SeenTag, usize, Left),
 }
 
+/// Whether it is an enum whose variants are all untagged, with nothing to do around them.
+pub(super) fn is_plainly_untagged(model: &Model) -> bool {
+    let (Form::Enum(variants), Shape::Enum(_)) = (&model.form, model.ty.shape()) else {
+        return false;
+    };
+    let is_special = model.validates || model.is_secret || model.ty.0.role == Role::JsonValue;
+    !is_special
+        && !variants.is_identifier
+        && variants.other.is_none()
+        && variants.tagged().next().is_none()
+}
+
+/// The only class of value that a primitive is read from.
+fn class_of(op: Op) -> Option<Class> {
+    match op {
+        Op::String => Some(Class::Text),
+        Op::Bool => Some(Class::Other),
+        _ => match_op! { op, _Number => Some(Class::Number), _ => None },
+    }
+}
+
 impl<F: Dialect> Parser<'_, '_, F> {
+    /// Reads an untagged enum without a search, if the first variant that could fit holds a
+    /// primitive, and does fit.
+    ///
+    /// # Safety
+    ///
+    /// As for a [`Routine`](super::Routine), and the link's model must be plainly untagged.
+    #[inline]
+    pub(super) unsafe fn untagged_primitive(
+        &mut self,
+        link: &Link<F>,
+        dst: *mut u8,
+        at: usize,
+        depth: Depth,
+    ) -> Outcome<usize> {
+        // SAFETY: the obligations are the same, and `dst` stays vacant if it gives nothing.
+        unsafe {
+            self.first_primitive(link, dst, at, depth)
+                .unwrap_or_else(|| self.other(link, dst, at, depth))
+        }
+    }
+
+    /// # Safety
+    ///
+    /// As for [`untagged_primitive`](Self::untagged_primitive).
+    #[inline(never)]
+    unsafe fn first_primitive(
+        &mut self,
+        link: &Link<F>,
+        dst: *mut u8,
+        at: usize,
+        depth: Depth,
+    ) -> Option<Outcome<usize>> {
+        let Program::Enum(plan) = &link.plan().program else { return None };
+        // The enum and its variant are a wrapper each.
+        let (class, depth) = (self.input.at(at).peek(), depth.without_wrappers(2)?);
+        for attempt in &plan.attempts[0] {
+            let index = attempt.case.filter(|&index| plan.contents[index] == Content::Value)?;
+            let only = &plan.bodies[index].steps[0];
+            if class_of(only.link.op)? == class {
+                let payload = dst.wrapping_add(only.offset);
+                // SAFETY: this content says that the payload fits `dst`, and is this one step.
+                let end = self
+                    .quietly(|this| unsafe { this.any(&only.link, payload, at, depth) })
+                    .ok()?;
+                // SAFETY: the payload is written, and the constructor takes it.
+                let built =
+                    unsafe { plan.variants.cases[index].variant.def.construct.call(dst, dst) };
+                return Some(built.map(|()| end).map_err(Failure::from));
+            }
+        }
+        None
+    }
+
     /// # Safety
     ///
     /// As for a [`Routine`](super::Routine), and the link's op must be `Enum`.
