@@ -297,8 +297,7 @@ pub(crate) trait FastScan<Key>: Copy {
         None
     }
 
-    /// Passes a comma, this very key and its colon, if no padding stands among or after them. It
-    /// gives the start of the key too.
+    /// Passes a comma, this very key and its colon, up to the value. It gives the start of the key too.
     fn next_key(&self, at: usize, key: &Key) -> Option<(usize, usize)> {
         None
     }

@@ -71,7 +71,8 @@ impl KeyCache {
         if self.slots.is_empty() {
             self.slots.resize(1 << Self::SLOT_BITS, [None, None]);
         }
-        let hash = given.iter().fold(0, |hash, key| mix(hash ^ sample(key)));
+        let lengths = given.iter().fold(0, |hash, key| mix(hash ^ key.len() as u32));
+        let hash = mix(mix(lengths ^ sample(&given[0])) ^ sample(&given[given.len() - 1]));
         let slot = &mut self.slots[(hash >> (u32::BITS - Self::SLOT_BITS)) as usize];
         let is_given = |keys: &&Arc<[String]>| {
             keys.len() == given.len() && keys.iter().zip(given).all(|(a, b)| same(a, b))

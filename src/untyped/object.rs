@@ -83,15 +83,11 @@ impl<V> Object<V> {
 
     /// The same as collecting the pairs, without a search for each key. There is a value for each.
     #[inline]
-    pub(crate) fn of_keys(
-        keys: &[Cow<'_, str>],
-        values: impl Iterator<Item = V>,
-        cache: &mut KeyCache,
-    ) -> Self {
-        match cache.keys(keys) {
-            Some(keys) => Self { keys, values: values.map(Some).collect(), index: OnceCell::new() },
-            None => out_of_line(|| keys.iter().map(|key| &**key).zip(values).collect()),
-        }
+    pub(crate) fn of_keys(keys: &[Cow<'_, str>], values: Vec<V>, cache: &mut KeyCache) -> Self {
+        let Some(keys) = cache.keys(keys) else {
+            return out_of_line(|| keys.iter().map(|key| &**key).zip(values).collect());
+        };
+        Self { keys, values: values.into_iter().map(Some).collect(), index: OnceCell::new() }
     }
 
     /// The number of keys.

@@ -48,7 +48,7 @@ impl<U: Untyped> Entries<U> {
         let (keys, values): (Vec<U>, Vec<U>) = self.pairs.into_iter().unzip();
         let keys = keys.iter().map(|key| key.any().value().as_str().map(Cow::Borrowed));
         let keys = keys.collect::<Result<Vec<_>, _>>()?;
-        Ok(U::of_object(Object::of_keys(&keys, values.into_iter(), &mut KeyCache::default())))
+        Ok(U::of_object(Object::of_keys(&keys, values, &mut KeyCache::default())))
     }
 }
 

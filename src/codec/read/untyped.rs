@@ -2,7 +2,7 @@
 
 use alloc::borrow::Cow;
 use alloc::string::{String, ToString};
-use alloc::vec::{Drain, Vec};
+use alloc::vec::Vec;
 use core::mem;
 
 use super::failure::{Failure, Outcome};
@@ -23,8 +23,8 @@ pub(super) trait Data: Sized {
     fn text(text: String) -> Self;
     fn array(elements: Vec<Self>) -> Self;
 
-    /// There is a value for each key. Of a repeated key the last counts.
-    fn object(keys: &[Cow<'_, str>], values: Drain<'_, Self>, cache: &mut KeyCache) -> Self;
+    /// Takes a value for each key from the end of `values`. Of a repeated key the last counts.
+    fn object(keys: &[Cow<'_, str>], values: &mut Vec<Self>, cache: &mut KeyCache) -> Self;
 
     /// A finite float, unless it needs the digits.
     fn float(value: f64) -> Option<Self>;
@@ -78,8 +78,8 @@ impl<U: Untyped> Data for U {
     }
 
     #[inline]
-    fn object(keys: &[Cow<'_, str>], values: Drain<'_, Self>, cache: &mut KeyCache) -> Self {
-        Self::of_object(Object::of_keys(keys, values, cache))
+    fn object(keys: &[Cow<'_, str>], values: &mut Vec<Self>, cache: &mut KeyCache) -> Self {
+        Self::of_object(Object::of_keys(keys, values.split_off(values.len() - keys.len()), cache))
     }
 }
 
@@ -109,9 +109,9 @@ impl Data for serde_json::Value {
     }
 
     #[inline]
-    fn object(keys: &[Cow<'_, str>], values: Drain<'_, Self>, _: &mut KeyCache) -> Self {
+    fn object(keys: &[Cow<'_, str>], values: &mut Vec<Self>, _: &mut KeyCache) -> Self {
         let mut object = serde_json::Map::with_capacity(keys.len());
-        for (key, value) in keys.iter().zip(values) {
+        for (key, value) in keys.iter().zip(values.drain(values.len() - keys.len()..)) {
             object.insert(String::from(&**key), value);
         }
         Self::Object(object)
@@ -149,9 +149,7 @@ impl<D: Data> Pending<'_, D> {
     /// Takes the keys from `first` on, and as many values.
     #[inline(never)]
     fn object(&mut self, first: usize) -> D {
-        let keys = &self.keys[first..];
-        let values = self.values.drain(self.values.len() - keys.len()..);
-        let object = D::object(keys, values, &mut self.cache);
+        let object = D::object(&self.keys[first..], &mut self.values, &mut self.cache);
         self.keys.truncate(first);
         object
     }
@@ -266,21 +264,49 @@ impl<'i, F: Dialect> Parser<'_, 'i, F> {
         Ok(scalar.ok_or_else(error)?.to_string().into())
     }
 
-    /// As [`Source::more`], and quicker after a comma.
+    /// As [`Source::open`], and quicker over an indentation.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn open_untyped(&mut self, bracket: Bracket, left: &mut Left) -> bool {
+        let opened = (!F::IS_TOKENIZED).then(|| self.scanner.open(self.input.offset(), bracket));
+        let Some((inside, parts)) = opened.flatten() else { return self.input.open(bracket, left) };
+        let at = self.scanner.gap(inside);
+        let end = self.scanner.close(at, bracket, parts);
+        *left = parts;
+        left.take();
+        self.input.seek(end.unwrap_or(at));
+        end.is_none()
+    }
+
+    /// As [`Source::more`], and likewise.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn more_untyped(&mut self, bracket: Bracket, left: &mut Left) -> Result<bool, Error> {
-        let Some(next) = self.scanner.comma(self.input.offset(), left) else {
+        let at = self.input.offset();
+        if F::IS_TOKENIZED {
             return self.input.more(bracket, left);
+        } else if let Some(next) = self.scanner.comma(at, left) {
+            self.input.seek(self.scanner.gap(next));
+            return Ok(true);
+        }
+        let Some(end) = self.scanner.close(self.scanner.gap(at), bracket, *left) else {
+            return self.unusual_more(bracket, left);
         };
-        self.input.seek(self.scanner.gap(next));
-        Ok(true)
+        self.input.seek(end);
+        Ok(false)
+    }
+
+    #[inline(never)]
+    fn unusual_more(&mut self, bracket: Bracket, left: &mut Left) -> Result<bool, Error> {
+        self.input.more(bracket, left)
     }
 
     #[inline(never)]
     fn untyped_array<D: Data>(&mut self, pending: &mut Pending<'i, D>, outer: Depth) -> Outcome<D> {
         let (depth, first) = (self.nested(outer)?, pending.values.len());
         let (mut left, mut index) = (Left::default(), 0);
-        let mut more = self.input.open(Bracket::Array, &mut left);
+        let mut more = self.open_untyped(Bracket::Array, &mut left);
+        if !more {
+            return Ok(D::array(Vec::new()));
+        }
         while more {
             let within = |failure: Failure| failure.within(move || Segment::Index(index));
             let element = self.untyped_part(pending, depth).map_err(within)?;
@@ -298,7 +324,7 @@ impl<'i, F: Dialect> Parser<'_, 'i, F> {
     ) -> Outcome<D> {
         let (depth, first) = (self.nested(outer)?, pending.keys.len());
         let (mut left, mut seen) = (Left::default(), None);
-        let mut more = self.input.open(Bracket::Object, &mut left);
+        let mut more = self.open_untyped(Bracket::Object, &mut left);
         while more {
             self.untyped_entry(pending, first, &mut seen, depth)?;
             more = self.more_untyped(Bracket::Object, &mut left)?;
@@ -334,7 +360,7 @@ impl<'i, F: Dialect> Parser<'_, 'i, F> {
     fn untyped_key(&mut self, depth: Depth) -> Outcome<Cow<'i, str>> {
         let start = self.input.offset();
         let text = |(_, end)| Some((self.input.scanned_text(start, end)?, end));
-        let key = match self.scanner.name(start).and_then(text) {
+        let key = match self.scanner.name(start).filter(|_| !F::IS_TOKENIZED).and_then(text) {
             Some((key, end)) => {
                 self.input.seek(end);
                 Cow::Borrowed(key)

@@ -102,6 +102,12 @@ impl<'t> Scanner<'t> {
         }
     }
 
+    /// The content of a string without escapes, which starts at `start` and is plain up to `plain`.
+    #[inline(never)]
+    fn long_name(&self, start: usize, plain: usize) -> Option<&'t [u8]> {
+        self.0.as_str().as_bytes().get(start..self.plain_end(plain) + 1)?.strip_suffix(b"\"")
+    }
+
     /// Passes the string whose content starts at `start`, and is plain up to `plain`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn long_string(&self, start: usize, plain: usize) -> Option<(String, usize)> {
@@ -171,10 +177,12 @@ impl FastScan<KeyPattern> for Scanner<'_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn next_key(&self, at: usize, pattern: &KeyPattern) -> Option<(usize, usize)> {
         let (window, len) = (self.window(at), usize::from(pattern.len));
-        let is_next = window[0][1] == b'"'
-            && pattern.common_prefix(0, window) > len
-            && *window.as_flattened().get(len + 1)? > b' ';
-        is_next.then_some((at + 1, at + 1 + len))
+        if window[0][1] != b'"' {
+            let start = (window[0][0] == b',').then(|| self.gap(at + 1))?;
+            return Some((start, self.space(self.key(start, pattern)?)));
+        }
+        let end = (pattern.common_prefix(0, window) > len).then_some(at + 1 + len)?;
+        Some((at + 1, self.space(end)))
     }
 
     #[inline(always)]
@@ -250,11 +258,13 @@ impl FastScan<KeyPattern> for Scanner<'_> {
     /// Passes a string without escapes, and gives its bytes.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn name(&self, at: usize) -> Option<(&[u8], usize)> {
-        let end = (self.byte(at) == b'"').then(|| self.plain_end(at + 1))?;
-        let (&b'"', name) = self.0.as_str().as_bytes().get(at + 1..end + 1)?.split_last()? else {
-            return None;
+        let [b'"', after_quote @ ..] = self.bytes(at) else { return None };
+        let len = block::plain_prefix(after_quote.first_chunk()?);
+        let name = match after_quote[len] {
+            b'"' => &after_quote[..len],
+            _ => self.long_name(at + 1, at + 1 + len)?,
         };
-        Some((name, end + 1))
+        Some((name, at + name.len() + 2))
     }
 
     /// Passes a string.

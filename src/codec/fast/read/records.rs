@@ -362,42 +362,31 @@ impl<F: Dialect> Parser<'_, '_, F> {
         tag: Option<&SeenTag>,
         depth: Depth,
     ) -> Outcome<usize> {
-        let mut expected = &*plan.steps;
+        let mut expected = plan.steps.iter();
         loop {
             let mut key_start = match next {
                 Next::Value(at) => at,
                 Next::End(end) => return Ok(end),
             };
-            let mut at = match expected.first().and_then(|it| self.scanner.key(key_start, &it.key))
+            let mut at = if let Some(at) = self.first_key(expected.as_slice(), key_start) {
+                at
+            } else if let Some(likely) = plan.steps.get(plan.order.guess(expected.len())..)
+                && let Some(at) = self.first_key(likely, key_start)
             {
-                Some(at) => at,
-                None => {
-                    let likely =
-                        plan.steps.get(plan.order.guess(expected.len())..).unwrap_or_default();
-                    let at;
-                    (expected, at) =
-                        match likely.first().and_then(|it| self.scanner.key(key_start, &it.key)) {
-                            Some(at) => (likely, at),
-                            None => {
-                                match self.other_key(plan, expected.len(), key_start, tag, depth)? {
-                                    Some(found) => (&plan.steps[found..], self.input.offset()),
-                                    None => {
-                                        next = self.after_value(
-                                            Bracket::Object,
-                                            self.input.offset(),
-                                            &mut left,
-                                        )?;
-                                        continue;
-                                    }
-                                }
-                            }
-                        };
-                    at
-                }
+                expected = likely.iter();
+                at
+            } else if let Some(found) =
+                self.other_key(plan, expected.len(), key_start, tag, depth)?
+            {
+                expected = plan.steps[found..].iter();
+                self.input.offset()
+            } else {
+                next = self.after_value(Bracket::Object, self.input.offset(), &mut left)?;
+                continue;
             };
             at = self.scanner.space(at);
-            // The first of the steps is that of the key. Those that follow it closely stay in here.
-            while let [step, later @ ..] = expected {
+            // The first of the steps is that of the key. Keys in order stay in this loop.
+            while let Some(step) = expected.next() {
                 if L::has(written, step) {
                     return Err(self.repeated(step.member.key, key_start));
                 }
@@ -405,14 +394,23 @@ impl<F: Dialect> Parser<'_, '_, F> {
                 at = unsafe { self.field(step, written.base(), at, depth) }?;
                 // SAFETY: that wrote it.
                 unsafe { L::insert(written, step) };
-                expected = later;
-                match later.first().and_then(|step| self.scanner.next_key(at, &step.key)) {
+                match expected
+                    .as_slice()
+                    .first()
+                    .and_then(|step| self.scanner.next_key(at, &step.key))
+                {
                     Some(found) => (key_start, at) = found,
                     None => break,
                 }
             }
             next = self.after_value(Bracket::Object, at, &mut left)?;
         }
+    }
+
+    /// Passes the key at `at`, if it is that of the first of `steps`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn first_key(&self, steps: &[Step<F>], at: usize) -> Option<usize> {
+        self.scanner.key(at, &steps.first()?.key)
     }
 
     /// As [`find_step`](Self::find_step), for the key at `start`, where so many steps were `left`.
