@@ -3,6 +3,7 @@
 //! The common forms go straight from memory. The general path gives tokens for all else, which are
 //! gathered in frames.
 
+use alloc::borrow::Cow;
 use alloc::string::String;
 use alloc::vec::Vec;
 
@@ -19,7 +20,7 @@ use crate::codec::write::plan::{WriteLink, WritePlan, WriteStep};
 use crate::depth::{DEFAULT_STACK, StackLimit, StackScope};
 use crate::error::error;
 use crate::tokens::{Bracket, Leaf, Opening, Position, Push};
-use crate::untyped::{Entry, Object};
+use crate::untyped::{KeyCache, Object};
 use crate::wire::Form;
 use crate::{Any, Error, Reflect, Segment, Value};
 
@@ -32,7 +33,33 @@ enum Frame {
     Whole(Option<Any>),
     Array(Vec<Any>),
     /// With the key whose value is due.
-    Object(Vec<Entry<Any>>, Option<String>),
+    Object(Entries<'static>, Option<String>),
+}
+
+/// The keys of an object, and a value for each.
+#[derive(Default)]
+struct Entries<'k> {
+    keys: Vec<Cow<'k, str>>,
+    values: Vec<Any>,
+}
+
+impl<'k> Entries<'k> {
+    #[inline]
+    fn reserve(&mut self, len: usize) {
+        self.keys.reserve_exact(len);
+        self.values.reserve_exact(len);
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn push(&mut self, key: Cow<'k, str>, value: Any) {
+        self.keys.push(key);
+        self.values.push(value);
+    }
+
+    #[inline(never)]
+    fn finish(self, cache: &mut KeyCache) -> Any {
+        Any::new(Object::of_keys(&self.keys, self.values, cache))
+    }
 }
 
 struct Builder {
@@ -42,12 +69,18 @@ struct Builder {
     /// Whether serde code has written what is no JSON.
     is_broken: bool,
     stack: StackLimit,
+    keys: KeyCache,
 }
 
 pub(super) fn build(value: Value<'_>) -> Outcome<Any> {
     let stack = StackScope::of(DEFAULT_STACK, 0);
-    let mut builder =
-        Builder { frames: Vec::new(), levels: 0, is_broken: false, stack: stack.limit() };
+    let mut builder = Builder {
+        frames: Vec::new(),
+        levels: 0,
+        is_broken: false,
+        stack: stack.limit(),
+        keys: KeyCache::default(),
+    };
     let data = builder.data(&WritePlan::of(value.ty()).own, value, Depth::new(DEFAULT_DEPTH))?;
     if builder.is_broken { Err(broken()) } else { Ok(data) }
 }
@@ -166,16 +199,17 @@ impl Builder {
         };
         self.stack.check()?;
         // A user's map may tell a wrong length.
-        let (depth, mut entries) = (depth.nested()?, Vec::with_capacity(len.min(1 << 16)));
+        let (depth, mut entries) = (depth.nested()?, Entries::default());
+        entries.reserve(len.min(1 << 16));
         for (key, value) in pairs {
             let text = match key.get::<String>() {
-                Some(text) => text.clone(),
-                None => digits(key),
+                Some(text) => Cow::Borrowed(text.as_str()),
+                None => Cow::Owned(digits(key)),
             };
             let within = |error: Error| error.within(key.value(false).0.as_segment());
-            entries.push(Some((text, self.part(value, depth).map_err(within)?)));
+            entries.push(text, self.part(value, depth).map_err(within)?);
         }
-        Ok(Any::new(Object::of_entries(entries)))
+        Ok(entries.finish(&mut self.keys))
     }
 
     #[inline(never)]
@@ -186,43 +220,37 @@ impl Builder {
         };
         let Some(members) = part.members().filter(is_plain) else { return self.rare(part, depth) };
         self.stack.check()?;
-        let mut entries = Vec::new();
-        Ok(Any::new(match self.add_members(&members, &mut entries, depth.nested()?)? {
-            // A body whose keys clash is unreadable.
-            true => Object::of_distinct(entries),
-            false => Object::of_entries(entries),
-        }))
+        let mut entries = Entries::default();
+        self.add_members(&members, &mut entries, depth.nested()?)?;
+        Ok(entries.finish(&mut self.keys))
     }
 
-    /// Says whether each stands under its own key.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn add_members(
         &mut self,
         members: &Members<'_>,
-        entries: &mut Vec<Entry<Any>>,
+        entries: &mut Entries<'static>,
         depth: Depth,
-    ) -> Outcome<bool> {
-        let (len, mut are_own) = (members.body().steps.len(), true);
+    ) -> Outcome {
+        let len = members.body().steps.len();
         if len > u128::BITS as usize {
             let add = |(step, part)| self.other_member(step, part, entries, depth);
-            return members.iter().try_for_each(add).map(|()| false);
+            return members.iter().try_for_each(add);
         }
         let mut due = !u128::MAX.unbounded_shl(len as u32);
         members.omitted(|first, bits| due &= !(u128::from(bits) << first));
-        entries.reserve_exact(due.count_ones() as usize);
+        entries.reserve(due.count_ones() as usize);
         for first in (0..len).step_by(64) {
             for (step, part) in members.picked(first, (due >> first) as u64) {
                 if step.op == Op::Special && !(step.member.is_own() && step.has_own_form()) {
-                    are_own = false;
                     self.other_member(step, part, entries, depth)?;
                     continue;
                 }
-                let key = copy_of(step.member.key);
                 let data = self.by_op(part, depth).map_err(|error| step.blame(error))?;
-                entries.push(Some((key, data)));
+                entries.push(Cow::Borrowed(step.member.key), data);
             }
         }
-        Ok(are_own)
+        Ok(())
     }
 
     #[inline(never)]
@@ -230,7 +258,7 @@ impl Builder {
         &mut self,
         step: &WriteStep<Tokens>,
         part: Part<'_>,
-        entries: &mut Vec<Entry<Any>>,
+        entries: &mut Entries<'static>,
         depth: Depth,
     ) -> Outcome {
         let (frame, value) = (
@@ -249,7 +277,9 @@ impl Builder {
         match self.frames.last_mut() {
             Some(Frame::Whole(place @ None)) => *place = Some(data),
             Some(Frame::Array(elements)) => elements.push(data),
-            Some(Frame::Object(entries, key @ Some(_))) => entries.push(key.take().zip(Some(data))),
+            Some(Frame::Object(entries, key @ Some(_))) => {
+                entries.push(key.take().unwrap_or_default().into(), data)
+            }
             _ => self.is_broken = true,
         }
     }
@@ -318,7 +348,7 @@ impl Push for Builder {
         self.levels = self.levels.saturating_sub(1);
         self.frames.push(match opening.bracket() {
             Bracket::Array => Frame::Array(Vec::new()),
-            Bracket::Object => Frame::Object(Vec::new(), None),
+            Bracket::Object => Frame::Object(Entries::default(), None),
         });
     }
 
@@ -326,7 +356,10 @@ impl Push for Builder {
         self.levels += 1;
         match self.frames.pop() {
             Some(Frame::Array(elements)) => self.add(Any::new(elements)),
-            Some(Frame::Object(entries, None)) => self.add(Any::new(Object::of_entries(entries))),
+            Some(Frame::Object(entries, None)) => {
+                let object = entries.finish(&mut self.keys);
+                self.add(object);
+            }
             _ => self.is_broken = true,
         }
     }

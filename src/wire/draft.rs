@@ -116,9 +116,9 @@ impl Body {
     /// Takes the vacant fields from the struct's own default.
     pub(super) fn adopt_default(&self, fields: &mut RecordBuilder<'_>) -> Result<(), Error> {
         if self.absentees().takes_struct_default {
-return fields.adopt_default(None);
-}
-fields.adopt_default(Some(&|field, value| {
+            return fields.adopt_default(None);
+        }
+        fields.adopt_default(Some(&|field, value| {
             let key = || Segment::field(self.members[field.index()].key);
             self.check_default(field.index(), value).map_err(|error| error.within(key()))
         }))

@@ -85,3 +85,11 @@ fn typed_and_untyped_data_convert_both_ways() {
         (ErrorKind::TypeMismatch, "[0].1".into(), None)
     );
 }
+
+#[cfg(all(feature = "cbor", feature = "serde_json"))]
+#[test]
+fn a_json_value_is_read_from_parts_that_are_not_counted() {
+    let read: serde_json::Value =
+        rtype::cbor::from_slice(b"\xBF\x61a\x9F\x01\x02\xFF\x61b\x03\xFF").unwrap();
+    assert_eq!(read, serde_json::json!({"a": [1, 2], "b": 3}));
+}
