@@ -34,7 +34,7 @@ fn by_chunks(mut scan: Scan, text: &str, total: usize) -> Result<(String, usize)
     let mut piece = MaybeUninit::<[u8; PIECE + SPAN]>::uninit();
     let (piece, mut earlier) = (piece.as_mut_ptr().cast::<u8>(), Vec::new());
     // SAFETY: each call passes `len`, up to which the piece is written.
-    let written = |len| unsafe { core::slice::from_raw_parts(piece, len) };
+    let written = move |len| unsafe { core::slice::from_raw_parts(piece, len) };
     // `rest` starts with the chunk, whose first `done` bytes are passed.
     let (mut rest, mut done, mut len) = (text.as_bytes(), 0, 0);
     let mut padded = MaybeUninit::uninit();
@@ -63,14 +63,15 @@ fn by_chunks(mut scan: Scan, text: &str, total: usize) -> Result<(String, usize)
                 return Ok((text, offset + 1));
             }
             // SAFETY: `len` is at most `PIECE + at`, and `at` lies in the chunk.
-            let put = |bytes: [u8; 4]| unsafe { piece.add(len).cast::<[u8; 4]>().write(bytes) };
+            let put =
+                move |bytes: [u8; 4]| unsafe { piece.add(len).cast::<[u8; 4]>().write(bytes) };
             let meaning = MEANINGS[usize::from(span[at + 1])];
             if meaning != 0 {
                 put([meaning, 0, 0, 0]);
                 (len, done, stops) = (len + 1, at + 2, stops & !3 << at);
                 continue;
             }
-            let Some(character) = span[at..].first_chunk().and_then(character) else {
+            let Some(character) = character(&span[at..]) else {
                 return Err(total - rest.len() + at);
             };
             let mut bytes = [0; 4];
@@ -85,7 +86,7 @@ fn by_chunks(mut scan: Scan, text: &str, total: usize) -> Result<(String, usize)
         (rest, len) = (&rest[CHUNK..], len + CHUNK.saturating_sub(done));
         done = done.saturating_sub(CHUNK);
         if len > PIECE {
-            out_of_line(|| set_aside(&mut earlier, written(len), rest.len()));
+            set_aside(&mut earlier, written(len), rest.len());
             len = 0;
         }
         span = span_of(rest, &mut padded);
@@ -104,6 +105,8 @@ fn span_of<'s>(rest: &'s [u8], padded: &'s mut MaybeUninit<[u8; SPAN]>) -> &'s [
 }
 
 /// Adds `piece` to `earlier`, which at most `left` bytes will follow.
+#[cold]
+#[inline(never)]
 fn set_aside(earlier: &mut Vec<u8>, piece: &[u8], left: usize) {
     if earlier.capacity() - earlier.len() < piece.len() {
         earlier.reserve_exact(piece.len() + left.min(3 * (earlier.len() + piece.len())));
@@ -126,10 +129,12 @@ fn joined(mut earlier: Vec<u8>, last: &[u8]) -> Vec<u8> {
 
 /// The character of the `\uXXXX` that `bytes` start with, or of the surrogate pair.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn character(bytes: &[u8; 12]) -> Option<char> {
+fn character(bytes: &[u8]) -> Option<char> {
     let first = code_unit(bytes.first_chunk()?)?;
-    char::from_u32(first.into())
-        .or_else(|| char::decode_utf16([first, code_unit(bytes.last_chunk()?)?]).next()?.ok())
+    match char::from_u32(first.into()) {
+        None => char::decode_utf16([first, code_unit(bytes[6..].first_chunk()?)?]).next()?.ok(),
+        whole => whole,
+    }
 }
 
 /// The value of a `\uXXXX`.
