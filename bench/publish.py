@@ -1,157 +1,133 @@
 #!/usr/bin/env python3
-"""Puts the benchmark's last output into docs/performance.md, and draws docs/performance.svg."""
+"""Writes the last measurements between the markers of README.md and docs/performance.md, and draws
+docs/performance.svg. A block whose report is missing stays as it is."""
 
 import json
-import math
 import re
 import sys
 from pathlib import Path
-from xml.sax.saxutils import escape
 
-REPORT = Path(__file__).resolve().parent / "target" / "report"
-DOCS = Path(__file__).resolve().parent.parent / "docs"
+sys.dont_write_bytecode = True
+from plot import plot
 
-COLOURS = {
-    "rtype": "#d55e00",
-    "serde_json": "#8a929b",
-    "sonic-rs": "#0072b2",
-    "bevy_reflect": "#009e73",
-    "facet": "#cc79a7",
-    "Go": "#56b4e9",
-}
-DOCUMENTS = {
-    "twitter": "twitter.json",
-    "citm": "citm_catalog.json",
-    "canada": "canada.json",
-    "message": "150-byte message",
-}
-OPERATIONS = {
-    "field/index": "field by index",
-    "field/name": "field by name",
-    "set/name": "set by name",
-    "path/text": "string path",
-    "path/prepared": "prepared path",
-    "call/name": "call by name",
-    "call/prepared": "prepared call",
-    "cast/interface": "cast",
-}
-WIDTH, MARGIN, LABELS, BAR, ROW = 880, 24, 124, 13, 26
+ROOT = Path(__file__).resolve().parent.parent
+README, PAGE = ROOT / "README.md", ROOT / "docs/performance.md"
 
 
-def text(x, y, words, style=""):
-    return f'<text x="{x:.1f}" y="{y:.1f}" {style}>{escape(words)}</text>'
-
-
-def line(x1, y1, x2, y2, colour):
-    return f'<path d="M{x1:.1f} {y1:.1f}L{x2:.1f} {y2:.1f}" stroke="{colour}"/>'
-
-
-def dot(x, y, peer):
-    return f'<circle cx="{x:.1f}" cy="{y:.1f}" r="5" fill="{COLOURS[peer]}" stroke="#fff"/>'
-
-
-def heading(y, title, subtitle, peers):
-    yield text(MARGIN, y, title, 'font-size="16" font-weight="600"')
-    yield text(MARGIN, y + 19, subtitle, 'fill="#57606a"')
-    x = WIDTH - MARGIN
-    for peer in reversed(peers):
-        x -= 26 + 6.5 * len(peer)
-        yield dot(x + 8, y - 4, peer) + text(x + 17, y, peer)
-
-
-def json_bars(top, rows):
-    """Two panels of bars: each library's speed as a multiple of serde_json's."""
-    peers = ["rtype", "sonic-rs", "serde_json"]
-    yield from heading(
-        top, "Typed JSON, cold", "Speed as a multiple of serde_json's. Longer is faster.", peers
-    )
-
-    def speed(work, document, peer):
-        row = rows[f"{work}/{document}:cold"]
-        return row["serde_json"]["speedup"][1] / row[peer]["speedup"][1]
-
-    works, panel = ["decode", "encode"], (WIDTH - 2 * MARGIN - LABELS) / 2
-    fastest = max(speed(w, d, p) for w in works for d in DOCUMENTS for p in peers)
-    for column, work in enumerate(works):
-        x = MARGIN + LABELS + column * panel
-        yield text(x, top + 46, work, 'font-weight="600"')
-        for index, (document, label) in enumerate(DOCUMENTS.items()):
-            y = top + 56 + index * (3 * BAR + 14)
-            if column == 0:
-                yield text(MARGIN, y + 1.5 * BAR + 4, label)
-            for peer in peers:
-                multiple = speed(work, document, peer)
-                width = (panel - 56) * multiple / fastest
-                size = f'width="{width:.1f}" height="{BAR - 2}"'
-                yield f'<rect x="{x}" y="{y}" {size} fill="{COLOURS[peer]}"/>'
-                yield text(x + width + 5, y + BAR - 3, f"{multiple:.1f}×", 'font-size="11"')
-                y += BAR
-
-
-def operation_dots(top, rows):
-    """Each library's time for each operation, on a logarithmic axis."""
-    times = {
-        label: {peer: figures["median"] for peer, figures in rows[f"{case}:warm"].items()}
-        for case, label in OPERATIONS.items()
-    }
-    peers = [peer for peer in COLOURS if any(peer in row for row in times.values())]
-    yield from heading(
-        top, "Single operations", "Time on a logarithmic scale. Further left is faster.", peers
-    )
-    logs = [math.log10(time) for row in times.values() for time in row.values()]
-    least, most = math.floor(min(logs)), max(logs)
-    left, right, top = MARGIN + LABELS, WIDTH - MARGIN - 12, top + 34
-    bottom = top + ROW * len(times)
-
-    def place(time):
-        return left + (right - left) * (math.log10(time) - least) / (most - least)
-
-    for y in range(top, bottom, 2 * ROW):
-        yield f'<rect y="{y}" width="{WIDTH}" height="{ROW}" fill="#f3f5f7"/>'
-    for time in (10**power for power in range(least, math.floor(most) + 1)):
-        yield line(place(time), top, place(time), bottom, "#d0d7de")
-        yield text(place(time), bottom + 16, f"{time:g} ns", 'text-anchor="middle" fill="#57606a"')
-    for index, (label, row) in enumerate(times.items()):
-        y = top + ROW * (index + 0.5)
-        yield text(MARGIN, y + 4, label)
-        # Each library has a lane of its own, so that equal times do not hide each other.
-        for peer, time in row.items():
-            yield dot(place(time), y + 4 * (peers.index(peer) - (len(peers) - 1) / 2), peer)
-
-
-def plot(rows):
-    shapes = "\n".join([*json_bars(34, rows), *operation_dots(334, rows)])
-    return f"""<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} 610" role="img"
-font-family="system-ui, sans-serif" font-size="12" fill="#1f2328">
-<title>The speed of rtype and its peers, for JSON and for single operations</title>
-<rect width="100%" height="100%" rx="8" fill="#fff"/>
-{shapes}
-</svg>
-"""
-
-
-def splice(page, name):
-    """The page with the report `name` between its markers. Without that report it is kept."""
-    report = REPORT / f"{name}.md"
-    if not report.exists():
-        return page
+def splice(file, name, text):
     between = re.compile(f"(?<=<!-- {name} -->\n).*(?=<!-- end of {name} -->)", re.DOTALL)
-    page, count = between.subn(lambda _: f"\n{report.read_text('utf-8')}\n", page)
+    page, count = between.subn(lambda _: f"\n{text.strip()}\n\n", file.read_text("utf-8"))
     if count != 1:
-        sys.exit(f"docs/performance.md has no markers for {name}")
-    return page
+        sys.exit(f"{file} has no markers for {name}")
+    file.write_text(page, "utf-8")
+
+
+def amount(figure):
+    return figure["amount"]
+
+
+def listed(words):
+    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+
+
+def peers(figures):
+    return {peer: figure for peer, figure in figures.items() if peer != "rtype"}
+
+
+def standing(section):
+    """A line of the summary: the peers that rtype is ahead of and behind, and its weakest row."""
+    means = peers(section["means"]).items()
+    ahead = [f"{peer} {mean['text']}" for peer, mean in means if amount(mean) >= 1]
+    behind = [f"{peer} {mean['text']}" for peer, mean in means if amount(mean) < 1]
+    _, text, name, peer = min(
+        (amount(speedup), speedup["text"], name.removeprefix("format/"), peer)
+        for name, row in section["rows"].items()
+        for peer, speedup in peers(row["speedups"]).items()
+    )
+    cells = [section["title"], ", ".join(ahead), ", ".join(behind), f"{peer} {text}, `{name}`"]
+    return f"| {' | '.join(cells)} |"
+
+
+def times(report):
+    sections = report["sections"]
+    for part in dict.fromkeys(section["part"] for section in sections):
+        splice(PAGE, part, "".join(it["table"] for it in sections if it["part"] == part))
+    heading = ["| work | ahead of | behind | weakest row |", "| --- | --- | --- | --- |"]
+    splice(PAGE, "summary", "\n".join([*heading, *map(standing, sections), "", report["setting"]]))
+
+    titled = {section["title"]: section for section in sections}
+    decoded = titled["Decoding JSON"]["rows"]
+    rows = decoded | titled["Encoding JSON"]["rows"] | titled["Single operations"]["rows"]
+    documents = [name.split("/")[1] for name, row in decoded.items() if row["is_real"]]
+    (ROOT / "docs/performance.svg").write_text(plot(rows, documents), "utf-8")
+
+    libraries = list(peers(titled["Decoding JSON"]["means"]))
+    lines = [
+        f"| rtype's speed on {len(documents)} real documents, beside | {' | '.join(libraries)} |",
+        "| --- " * (len(libraries) + 1) + "|",
+    ]
+    works = ["Decoding JSON", "Encoding JSON", "Pretty printing", "Decoding untyped JSON"]
+    for title in [*works, "From a borrowed untyped value", "From an owned untyped value", "To an untyped value"]:
+        means = titled[title]["means"]
+        cells = [means[peer]["text"] if peer in means else "–" for peer in libraries]
+        lines.append(f"| {title} | {' | '.join(cells)} |")
+
+    def mean(title):
+        return titled[title]["means"]["derived"]["text"]
+
+    field, call = (rows[name]["times"]["rtype"]["text"] for name in ["field/name", "call/name"])
+    singles = peers(titled["Single operations"]["means"]).items()
+    singles = listed([f"{figure['text']} as fast as {peer}" for peer, figure in singles])
+    read, write = (mean(f"The serde bridge, {way} with rmp-serde") for way in ["reading", "writing"])
+    lines += [
+        "",
+        f"**Reflection** takes {field} for a field by name, and {call} for a call by name. Such"
+        f" operations are {singles}. Beside derived code, deep equality runs at"
+        f" {mean('Deep equality')}, and a serde format reads at {read} and writes at {write}.",
+    ]
+    splice(README, "times", "\n".join(lines))
+
+
+def crates(report):
+    splice(PAGE, "crates", report["table"])
+    splice(
+        README,
+        "crates",
+        f"**On {report['crates']} published crates**, with `Reflect` added beside serde's derives, it"
+        f" reads at {report['read']} serde_json's speed and writes at {report['write']}. Single cases"
+        f" range from {report['least']} to {report['most']}.",
+    )
+
+
+def build_cost(report):
+    splice(PAGE, "build-cost", report["table"])
+    figures = report["figures"]
+    one, each = figures["size, for one struct"], figures["size, for each further struct"]
+    lto = figures["size, for one struct, with LTO"]
+    edit, clean = figures["release build, after an edit"], figures["debug build, clean"]
+    splice(
+        README,
+        "build-cost",
+        f"**JSON for one struct adds {one['rtype']}** to a stripped program ({lto['rtype']} with LTO),"
+        f" and each further struct {each['rtype']}. With serde they add {one['serde']} ({lto['serde']})"
+        f" and {each['serde']}, so {report['smaller']} With many structs, a release rebuild takes"
+        f" {edit['share']} serde's time, and a clean debug build {clean['share']}.",
+    )
 
 
 def main():
-    if not any(REPORT.glob("*.md")):
-        sys.exit("there is nothing to publish; run the benchmark first")
-    page = DOCS / "performance.md"
-    for name in ["times", "formats", "api", "build-cost"]:
-        page.write_text(splice(page.read_text("utf-8"), name), "utf-8")
-    if (REPORT / "times.json").exists():
-        times = json.loads((REPORT / "times.json").read_bytes())
-        rows = {row["row"]: row["peers"] for row in times}
-        (DOCS / "performance.svg").write_text(plot(rows), "utf-8")
+    reports = {
+        "bench/target/report/times.json": times,
+        "bench/target/report/build-cost.json": build_cost,
+        "target/adoption/report.json": crates,
+        "bench/target/report/arm.md": lambda table: splice(PAGE, "arm", table),
+    }
+    for path, publish in reports.items():
+        if (ROOT / path).exists():
+            text = (ROOT / path).read_text("utf-8")
+            publish(json.loads(text) if path.endswith(".json") else text)
+        else:
+            print(f"{path} is missing, so its figures stay as they are", file=sys.stderr)
 
 
 if __name__ == "__main__":

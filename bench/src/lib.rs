@@ -2,7 +2,7 @@
 //!
 //! The driver writes `<request> <case>` on a line, and the worker replies on a line:
 //!
-//! - `answer`: the result of the work as JSON, or `absent` if the library cannot do it.
+//! - `answer`: the result as JSON (more lines if pretty), or `absent` if the library cannot do it.
 //! - `warm`, `cold`, `once`: the nanoseconds that one call takes.
 //! - a number: the nanoseconds of so many calls, for a profiler to watch.
 

@@ -7,13 +7,16 @@ use anyhow::{Context, Result};
 use fastrand::Rng;
 use serde_json::{Map, Value, json};
 
+use crate::published;
+use crate::worker::Profile;
+
 /// 150 bytes.
 const MESSAGE: &str = r#"{"id":48151623421,"user":"river.otter","action":"order.created","amount":129.95,"quantity":3,"urgent":false,"tags":["web","europe","new"],"note":null}"#;
 
 const ITEMS: usize = 2000;
 
 /// Writes every document into the folder that it returns.
-pub fn write() -> Result<PathBuf> {
+pub fn write(profile: Profile) -> Result<PathBuf> {
     let shared = env::var_os("RTYPE_SHARED").context("set RTYPE_SHARED; see `--help`")?;
     let corpus = |name| {
         let path = PathBuf::from(&shared).join("corpora").join(name);
@@ -46,8 +49,15 @@ pub fn write() -> Result<PathBuf> {
         ("twitter-sample", sample(search.clone())?.to_string()),
         ("twitter-shuffled", shuffled(search, random).to_string()),
     ];
-    let folder = crate::output_folder("documents")?;
-    for (name, text) in documents.into_iter().chain(crate::published::documents()?) {
+    let mut published = published::documents()?;
+    if profile == Profile::Check {
+        for (_, text) in &mut published {
+            *text = published::sample(text)?;
+        }
+    }
+    let folder =
+        crate::output_folder(if profile == Profile::Check { "samples" } else { "documents" })?;
+    for (name, text) in documents.into_iter().chain(published) {
         fs::write(folder.join(name).with_extension("json"), text)?;
     }
     Ok(folder)

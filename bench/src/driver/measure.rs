@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 
 use crate::agreement::{Floats, difference};
+use crate::figure::geometric_mean;
 use crate::plan::{Mode, Peer, Row, Section};
 use crate::worker::{self, Profile, Running, Worker};
 
@@ -14,6 +15,19 @@ use crate::worker::{self, Profile, Running, Worker};
 pub struct Measured<'r> {
     pub row: &'r Row,
     pub samples: BTreeMap<Peer, Vec<f64>>,
+}
+
+impl Measured<'_> {
+    /// A library's geometric mean over the faster half of the rounds.
+    ///
+    /// The rounds are the same ones for every library, so a slow spell of the machine favours none.
+    pub fn time(&self, peer: Peer) -> Option<f64> {
+        let own = self.samples.get(&peer)?;
+        let slowness = |&round: &usize| geometric_mean(self.samples.values().map(|it| it[round]));
+        let mut rounds = Vec::from_iter(0..own.len());
+        rounds.sort_by(|a, b| slowness(a).total_cmp(&slowness(b)));
+        Some(geometric_mean(rounds[..own.len().div_ceil(2)].iter().map(|&round| own[round])))
+    }
 }
 
 pub struct Bench {
@@ -44,13 +58,9 @@ impl Bench {
         Ok(Self { running, profile, documents })
     }
 
-    pub fn has_go(&self) -> bool {
-        self.running.contains_key(&Worker::Go)
-    }
-
     /// The workers that can do a row's work, once each has given rtype's answer.
     pub fn check(&mut self, section: &Section, row: &Row) -> Result<Vec<Worker>> {
-        let case = if row.mode == Mode::Scaling { "threads/2" } else { &row.case };
+        let case = &row.case;
         let mut answers: Vec<(Worker, Value)> = Vec::new();
         for worker in &section.workers {
             let Some(running) = self.running.get_mut(worker) else { continue };
@@ -88,19 +98,13 @@ impl Bench {
         Ok(Measured { row, samples })
     }
 
-    /// Nanoseconds, except that scaling is the time of two threads over that of one.
+    /// Nanoseconds.
     fn sample(&mut self, worker: Worker, row: &Row) -> Result<f64> {
         let running = self.running.get_mut(&worker).context("the worker is not running")?;
         match row.mode {
             Mode::Warm => running.time("warm", &row.case),
             Mode::Cold => running.time("cold", &row.case),
-            Mode::First if worker.peer() == Peer::Rtype => {
-                worker.start(self.profile, &self.documents)?.time("once", &row.case)
-            }
-            Mode::First => running.time("warm", "decode/twitter"),
-            Mode::Scaling => {
-                Ok(running.time("warm", "threads/2")? / running.time("warm", "threads/1")?)
-            }
+            Mode::First => worker.start(self.profile, &self.documents)?.time("once", &row.case),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! What is measured, against whom, and the targets.
+//! What is measured, and against whom.
 
 use anyhow::{Context, Result};
 
@@ -9,6 +9,7 @@ pub enum Peer {
     Rtype,
     SerdeJson,
     SonicRs,
+    SimdJson,
     HandWritten,
     Derived,
     RmpSerde,
@@ -26,10 +27,11 @@ pub enum Peer {
 use Peer::*;
 
 impl Peer {
-    pub const ALL: [Self; 15] = [
+    pub const ALL: [Self; 16] = [
         Rtype,
         SerdeJson,
         SonicRs,
+        SimdJson,
         HandWritten,
         Derived,
         RmpSerde,
@@ -49,6 +51,7 @@ impl Peer {
             Rtype => "rtype",
             SerdeJson => "serde_json",
             SonicRs => "sonic-rs",
+            SimdJson => "simd-json",
             HandWritten => "hand-written",
             Derived => "derived",
             RmpSerde => "rmp-serde",
@@ -74,239 +77,185 @@ impl Peer {
 pub enum Mode {
     Warm,
     Cold,
-    /// rtype's first call in a new process, against a peer's warm decode of `twitter.json`.
+    /// The first call in a new process.
     First,
-    /// How much more two threads get done than one.
-    Scaling,
 }
 
-/// rtype's speed must be at least this multiple of the peer's.
-pub type Target = (Peer, f64);
+/// The documents that come from outside the project.
+const REAL: [&str; 9] =
+    ["twitter", "citm", "canada", "fhir", "golang", "github", "quakes", "prose", "emoji"];
 
 pub struct Row {
     pub case: String,
     pub mode: Mode,
-    pub targets: Vec<Target>,
 }
 
 impl Row {
-    fn new(case: impl Into<String>, mode: Mode, targets: &[Target]) -> Self {
-        Self { case: case.into(), mode, targets: targets.into() }
-    }
-
     pub fn name(&self) -> String {
         match self.mode {
-            Mode::Warm => format!("{}:warm", self.case),
+            Mode::Warm => self.case.clone(),
             Mode::Cold => format!("{}:cold", self.case),
             Mode::First => format!("{}:first", self.case),
-            Mode::Scaling => format!("{}:scaling", self.case),
         }
+    }
+
+    pub fn is_on_real_document(&self) -> bool {
+        let subject = self.case.rsplit('/').next().unwrap_or_default();
+        REAL.contains(&subject.trim_end_matches("-full"))
     }
 }
 
 pub struct Section {
+    /// The part of `docs/performance.md` that holds the table.
+    pub part: &'static str,
     pub title: &'static str,
     /// rtype's comes first.
     pub workers: Vec<Worker>,
     pub rows: Vec<Row>,
-    /// Targets for the geometric mean, which count only if no row is filtered out.
-    pub mean_targets: Vec<Target>,
 }
 
 /// The sections and rows that the filters leave, with the workers of these peers.
 pub fn select(filters: &[String], peers: &[Peer]) -> Vec<Section> {
     let is_wanted = |row: &Row| filters.iter().any(|filter| row.name().contains(filter));
-    let mut sections = sections();
-    sections.extend(formats());
-    sections.extend(api());
-    for section in &mut sections {
-        section.workers.retain(|worker| peers.contains(&worker.peer()));
-        if !filters.is_empty() && !section.rows.iter().all(is_wanted) {
-            section.rows.retain(is_wanted);
-            section.mean_targets.clear();
+    let mut sections = Vec::new();
+    let parts =
+        [("json", json()), ("reflection", reflection()), ("formats", formats()), ("api", api())];
+    for (part, tables) in parts {
+        for (title, mut workers, mut rows) in tables {
+            workers.retain(|worker| peers.contains(&worker.peer()));
+            rows.retain(|row| filters.is_empty() || is_wanted(row));
+            if !rows.is_empty() && workers.len() > 1 {
+                sections.push(Section { part, title, workers, rows });
+            }
         }
     }
-    sections.retain(|section| !section.rows.is_empty() && section.workers.len() > 1);
     sections
 }
 
-fn sections() -> Vec<Section> {
-    use Worker as W;
-    let section = |title, workers: &[W], rows, mean_targets: &[Target]| Section {
-        title,
-        workers: workers.into(),
-        rows,
-        mean_targets: mean_targets.into(),
-    };
-    let all_json = &[W::RtypeJson, W::SerdeJson, W::SonicRs, W::Facet, W::Go];
-    let rust_json = &all_json[..3];
-    let untyped = &[W::RtypeJson, W::SerdeJson, W::SonicRs, W::Go];
-    let limit = &[W::RtypeJson, W::HandWritten, W::SerdeJson, W::SonicRs];
-    let whole = &[W::RtypeWhole, W::Derived];
-    let single = &[W::RtypeSingle, W::BevyReflect, W::Facet, W::Go];
-    let twice_each = [BevyReflect, Facet, Go].map(|peer| (peer, 2.0));
-    let first_use = Row::new("round-trip/twitter-sample", Mode::First, &[(SerdeJson, 1.0)]);
-    // Scaling is a ratio of two noisy times, so "as nearly as serde_json" allows a twentieth.
-    let scaling = Row::new("threads", Mode::Scaling, &[(SerdeJson, 0.95)]);
-    vec![
-        section("Typed JSON, cold", all_json, typed(Mode::Cold), &[]),
-        section("Typed JSON, warm", all_json, typed(Mode::Warm), &[(SerdeJson, 3.0)]),
-        section("Tagged, untagged and flattened types", rust_json, forms(), &[]),
-        section("Further documents", rust_json, further(), &[]),
-        section("Untyped JSON", untyped, untyped_rows(), &[]),
-        section("Against a hand-written encoder", limit, hand_written(), &[]),
-        section("The serde bridge, with postcard", whole, bridge(), &[]),
-        section("Deep equality, hash and clone", whole, deep(), &[]),
-        section("Single operations", single, single_operations(), &twice_each),
-        section("First use", &all_json[..2], vec![first_use], &[]),
-        section("Two threads", &all_json[..2], vec![scaling], &[]),
-    ]
+type Table = (&'static str, Vec<Worker>, Vec<Row>);
+
+fn table<const N: usize>(title: &'static str, workers: &[Worker], rows: [Vec<Row>; N]) -> Table {
+    (title, workers.into(), rows.into_iter().flatten().collect())
 }
 
-/// What the names of the rows on the format traits start with.
-const FORMATS: &str = "format/";
+fn rows(mode: Mode, works: &[&str], subjects: &[&str]) -> Vec<Row> {
+    let row = |work, subject| Row { case: format!("{work}/{subject}"), mode };
+    works.iter().flat_map(|work| subjects.iter().map(move |subject| row(work, subject))).collect()
+}
 
-/// The same for the rows on web requests and declared rules.
-const API: &str = "api/";
+fn warm(works: &[&str], subjects: &[&str]) -> Vec<Row> {
+    rows(Mode::Warm, works, subjects)
+}
 
-/// The rows that have a report of their own: the start of their names, and the report's name.
-pub const OWN_REPORTS: [(&str, &str); 2] = [(FORMATS, "formats"), (API, "api")];
+/// One piece of work on each real document, and on the message.
+fn on_all(title: &'static str, workers: &[Worker], work: &str) -> Table {
+    table(title, workers, [warm(&[work], &REAL), warm(&[work], &["message"])])
+}
 
-fn api() -> [Section; 2] {
-    let section = |title, peer: Worker, cases: [&str; 2], multiple| Section {
-        title,
-        workers: vec![Worker::RtypeApi, peer],
-        rows: (cases.iter())
-            .map(|case| Row::new(format!("{API}{case}"), Mode::Warm, &[(peer.peer(), multiple)]))
-            .collect(),
-        mean_targets: Vec::new(),
-    };
-    [
-        section("The axum extractor", Worker::Axum, ["axum/order", "axum/order-with-rules"], 1.5),
-        // A tenth more time is 0.91 times the speed.
-        section(
-            "Declared rules",
-            Worker::NoRules,
-            ["rules/bounds", "rules/bounds-and-pattern"],
-            0.91,
+fn json() -> Vec<Table> {
+    use Worker as W;
+    const BOTH_WAYS: &[&str] = &["decode", "encode"];
+    let four = &[W::RtypeJson, W::SerdeJson, W::SonicRs, W::SimdJson];
+    let (three, two) = (&four[..3], &four[..2]);
+    let forms = ["tagged", "adjacent", "untagged", "flattened"];
+    vec![
+        on_all("Decoding JSON", four, "decode"),
+        on_all("Encoding JSON", four, "encode"),
+        on_all("Pretty printing", three, "pretty"),
+        on_all("Decoding untyped JSON", four, "untyped"),
+        on_all("From a borrowed untyped value", two, "from-value"),
+        on_all("From an owned untyped value", two, "from-owned-value"),
+        on_all("To an untyped value", two, "to-value"),
+        table(
+            "Tagged, untagged and flattened types",
+            three,
+            [warm(&["decode"], &["tagged-last"]), warm(BOTH_WAYS, &forms)],
+        ),
+        table(
+            "Further inputs",
+            three,
+            [
+                warm(&["decode"], &["twitter-bytes", "twitter-shuffled"]),
+                warm(BOTH_WAYS, &["mix", "escapes", "lists"]),
+            ],
+        ),
+        table("Cold, real documents", three, [rows(Mode::Cold, BOTH_WAYS, &["twitter", "quakes"])]),
+        table("Cold, small documents", three, [rows(Mode::Cold, BOTH_WAYS, &["message", "mix"])]),
+        table("First use", two, [rows(Mode::First, &["round-trip"], &["twitter-sample"])]),
+        table("One and two threads", two, [warm(&["threads"], &["1", "2"])]),
+        table(
+            "Appending to a buffer",
+            &[W::RtypeJson, W::HandWritten, W::SerdeJson, W::SonicRs],
+            [warm(&["append"], &["message"])],
+        ),
+        table(
+            "JSON by reflection",
+            &[W::RtypeJson, W::Facet, W::Go],
+            [warm(BOTH_WAYS, &REAL[..3])],
         ),
     ]
 }
 
-/// Where two multiples name one peer, the first is required and the second is the aim.
-fn formats() -> [Section; 10] {
+fn reflection() -> Vec<Table> {
     use Worker as W;
-    let section =
-        |title, work: &str, documents: &[&str], peers: &[W], targets: &[Target]| Section {
-            title,
-            workers: [&[W::RtypeFormats], peers].concat(),
-            rows: cases(&[&format!("{FORMATS}{work}")], documents)
-                .map(|case| Row::new(case, Mode::Warm, targets))
-                .collect(),
-            mean_targets: targets.into(),
-        };
-    let usual = ["twitter", "citm", "canada", "fhir", "golang", "message"];
-    let full = ["twitter-full", "citm", "canada", "fhir-full", "golang", "message"];
-    let both = [&usual[..], &["twitter-full", "fhir-full"]].concat();
-    let msgpack = |title, work, required, aim| {
-        let targets = [(RmpSerde, required), (RmpSerde, aim), (Zerompk, 1.0)];
-        section(title, work, &both, &[W::RmpSerde, W::Zerompk], &targets)
-    };
-    let cbor = |title, work, required, aim| {
-        let targets = [(Ciborium, required), (Ciborium, aim), (Cbor4ii, 1.0)];
-        section(title, work, &usual, &[W::Ciborium, W::Cbor4ii], &targets)
-    };
-    let postcard = |title, work| {
-        section(title, work, &full, &[W::Postcard], &[(Postcard, 0.8), (Postcard, 1.2)])
-    };
-    let builder = |title, work, targets: &[Target]| {
-        let documents = ["twitter-full", "citm", "canada", "golang", "message"];
-        let workers = vec![W::RtypeBuilder, W::Postcard];
-        Section { workers, ..section(title, work, &documents, &[], targets) }
-    };
-    let logger = |title, work| {
-        section(title, work, &usual, &[W::HandLogger], &[(HandWritten, 0.7), (HandWritten, 1.0)])
-    };
-    [
-        msgpack("Reading MessagePack", "msgpack/read", 1.3, 1.8),
-        msgpack("Writing MessagePack", "msgpack/write", 2.0, 3.0),
-        cbor("Reading CBOR", "cbor/read", 2.5, 4.0),
-        cbor("Writing CBOR", "cbor/write", 3.0, 6.0),
-        postcard("Reading with the postcard example", "postcard/read"),
-        postcard("Writing with the postcard example", "postcard/write"),
-        builder("Reading postcard with a builder, in order", "in-order/read", &[(Postcard, 0.33)]),
-        builder("Reading postcard with a builder, in any order", "any-order/read", &[]),
-        logger("The logger example, as logfmt", "log/logfmt"),
-        logger("The logger example, as JSON", "log/json"),
+    let whole = &[W::RtypeWhole, W::Derived];
+    vec![
+        table(
+            "Single operations",
+            &[W::RtypeApi, W::BevyReflect, W::Facet, W::Go],
+            [
+                warm(&["field"], &["index", "name"]),
+                warm(&["set"], &["name"]),
+                warm(&["path"], &["text", "prepared"]),
+                warm(&["call"], &["name", "prepared"]),
+                warm(&["cast"], &["interface"]),
+            ],
+        ),
+        on_all("Deep equality", whole, "equal"),
+        table("Deep hash and clone", whole, [warm(&["hash", "clone"], &["twitter"])]),
     ]
 }
 
-fn cases<'a>(works: &'a [&str], subjects: &'a [&str]) -> impl Iterator<Item = String> {
-    works.iter().flat_map(|work| subjects.iter().map(move |subject| format!("{work}/{subject}")))
-}
-
-fn cold_and_warm(case: String, targets: &[Target]) -> [Row; 2] {
-    [Mode::Cold, Mode::Warm].map(|mode| Row::new(&case, mode, targets))
-}
-
-const BOTH_WAYS: &[&str] = &["decode", "encode"];
-
-fn typed(mode: Mode) -> Vec<Row> {
-    let row = |case: String| {
-        let multiple = if case == "encode/canada" { 1.2 } else { 2.0 };
-        let targets = [(SerdeJson, multiple), (SonicRs, 1.0)];
-        Row::new(case, mode, if mode == Mode::Cold { &targets } else { &[] })
+fn formats() -> Vec<Table> {
+    use Worker as W;
+    let format = |title, work: &str, documents: &[&str], peers: &[W]| {
+        let workers = [&[W::RtypeFormats], peers].concat();
+        table(title, &workers, [warm(&[&format!("format/{work}")], documents)])
     };
-    cases(BOTH_WAYS, &["twitter", "citm", "canada", "message"]).map(row).collect()
+    let usual = &["twitter", "citm", "canada", "fhir", "golang", "message"];
+    let full = &["twitter-full", "citm", "canada", "fhir-full", "golang", "message"];
+    let both = &[&["twitter-full", "fhir-full"], &usual[..]].concat();
+    let built = &["twitter-full", "citm", "canada", "golang", "message"];
+    let (msgpack, cbor) = (&[W::RmpSerde, W::Zerompk], &[W::Ciborium, W::Cbor4ii]);
+    let (whole, postcard) = (&[W::RtypeWhole, W::Derived], &[W::Postcard]);
+    vec![
+        format("Reading MessagePack", "msgpack/read", both, msgpack),
+        format("Writing MessagePack", "msgpack/write", both, msgpack),
+        format("Reading CBOR", "cbor/read", usual, cbor),
+        format("Writing CBOR", "cbor/write", usual, cbor),
+        on_all("The serde bridge, reading with rmp-serde", whole, "from-msgpack"),
+        on_all("The serde bridge, writing with rmp-serde", whole, "to-msgpack"),
+        // postcard cannot read a type that skips fields, as twitter's does.
+        table(
+            "The serde bridge, with postcard",
+            whole,
+            [warm(&["from-postcard", "to-postcard"], &["citm", "canada", "message"])],
+        ),
+        format("Reading with the postcard example", "postcard/read", full, postcard),
+        format("Writing with the postcard example", "postcard/write", full, postcard),
+        format("Reading postcard with a builder, in order", "in-order/read", built, postcard),
+        format("Reading postcard with a builder, in any order", "any-order/read", built, postcard),
+        format("The logger example, as logfmt", "log/logfmt", usual, &[W::HandLogger]),
+        format("The logger example, as JSON", "log/json", usual, &[W::HandLogger]),
+    ]
 }
 
-fn forms() -> Vec<Row> {
-    let rows = |case: String| {
-        let multiple = if case.starts_with("decode") { 2.0 } else { 1.0 };
-        cold_and_warm(case, &[(SerdeJson, multiple)])
-    };
-    let documents = ["tagged", "adjacent", "untagged", "flattened"];
-    let tag_last = ["decode/tagged-last".to_owned()];
-    tag_last.into_iter().chain(cases(BOTH_WAYS, &documents)).flat_map(rows).collect()
-}
-
-fn further() -> Vec<Row> {
-    cases(&["decode"], &["twitter-bytes", "twitter-shuffled"])
-        .chain(cases(BOTH_WAYS, &["mix", "escapes", "lists"]))
-        .flat_map(|case| cold_and_warm(case, &[]))
-        .collect()
-}
-
-fn untyped_rows() -> Vec<Row> {
-    cases(&["untyped"], &["twitter", "citm", "canada", "message"])
-        .flat_map(|case| cold_and_warm(case, &[(SerdeJson, 1.5)]))
-        .collect()
-}
-
-fn hand_written() -> Vec<Row> {
-    cold_and_warm("append/message".into(), &[(HandWritten, 1.0)]).into()
-}
-
-/// `twitter.json` is left out: postcard cannot read a type that skips fields.
-fn bridge() -> Vec<Row> {
-    cases(&["from-postcard", "to-postcard"], &["citm", "canada", "message"])
-        .map(|case| Row::new(case, Mode::Warm, &[(Derived, 0.5)]))
-        .collect()
-}
-
-fn deep() -> Vec<Row> {
-    cases(&["equal", "hash", "clone"], &["twitter"])
-        .map(|case| Row::new(case, Mode::Warm, &[(Derived, 0.8)]))
-        .collect()
-}
-
-fn single_operations() -> Vec<Row> {
-    let ahead = [BevyReflect, Facet, Go].map(|peer| (peer, 1.0));
-    cases(&["field"], &["index", "name"])
-        .chain(cases(&["set"], &["name"]))
-        .chain(cases(&["path"], &["text", "prepared"]))
-        .chain(cases(&["call"], &["name", "prepared"]))
-        .chain(cases(&["cast"], &["interface"]))
-        .map(|case| Row::new(case, Mode::Warm, &ahead))
-        .collect()
+fn api() -> Vec<Table> {
+    use Worker as W;
+    let requests = warm(&["api/axum"], &["order", "order-with-rules"]);
+    let rules = warm(&["api/rules"], &["bounds", "bounds-and-pattern"]);
+    vec![
+        table("The axum extractor", &[W::RtypeApi, W::Axum], [requests]),
+        table("Declared rules", &[W::RtypeApi, W::NoRules], [rules]),
+    ]
 }

@@ -20,6 +20,19 @@ pub fn documents() -> Result<[(&'static str, String); 4]> {
     ])
 }
 
+/// Every tenth item of a document, which is enough to check the types against each other.
+pub fn sample(text: &str) -> Result<String> {
+    let mut document: Value = serde_json::from_str(text)?;
+    let items =
+        if document["features"].is_array() { &mut document["features"] } else { &mut document };
+    *items = match items.take() {
+        Value::Array(list) => list.into_iter().step_by(10).collect(),
+        Value::Object(map) => map.into_iter().step_by(10).collect(),
+        other => other,
+    };
+    Ok(document.to_string())
+}
+
 fn file(package: &str, path: &str) -> Result<String> {
     let stem = package.trim_start_matches('@').replace(['/', '@'], "-");
     let (folder, member) = (output_folder(&format!("packages/{stem}"))?, format!("package/{path}"));

@@ -1,91 +1,56 @@
-//! Markdown tables, and the figures that `publish.py` plots.
+//! Markdown tables, and the figures that `publish.py` reads.
 
 use serde_json::{Map, Value, json};
 
+use crate::figure::{Figure, geometric_mean};
 use crate::measure::Measured;
-use crate::plan::{Mode, Peer, Section, Target};
+use crate::plan::{Peer, Section};
 use crate::worker::output_of;
 
-/// The lower quartile, the median and the upper quartile.
-fn quartiles(samples: impl IntoIterator<Item = f64>) -> [f64; 3] {
-    let mut sorted = Vec::from_iter(samples);
-    sorted.sort_by(f64::total_cmp);
-    [1, 2, 3].map(|quarter| sorted[(sorted.len() - 1) * quarter / 4])
+fn time(result: &Measured<'_>, peer: Peer) -> Option<Figure> {
+    result.time(peer).map(Figure::nanoseconds)
 }
 
-impl Measured<'_> {
-    /// How many times as fast as `peer` rtype is, round by round.
-    fn speedup(&self, peer: Peer) -> Option<[f64; 3]> {
-        let pairs = self.samples.get(&peer)?.iter().zip(&self.samples[&Peer::Rtype]);
-        Some(quartiles(pairs.map(|(theirs, ours)| theirs / ours)))
-    }
-
-    fn median(&self, peer: Peer) -> f64 {
-        quartiles(self.samples[&peer].iter().copied())[1]
-    }
-
-    fn amount(&self, peer: Peer) -> String {
-        match self.median(peer) {
-            slowdown if self.row.mode == Mode::Scaling => format!("{:.2}× one", 2.0 / slowdown),
-            nanos @ ..1e3 => format!("{} ns", three_digits(nanos)),
-            nanos @ ..1e6 => format!("{} µs", three_digits(nanos / 1e3)),
-            nanos => format!("{} ms", three_digits(nanos / 1e6)),
-        }
-    }
+/// How many times as fast as `peer` rtype is.
+fn speedup(result: &Measured<'_>, peer: Peer) -> Option<Figure> {
+    Some(time(result, peer)?.over(time(result, Peer::Rtype)?))
 }
 
-fn three_digits(number: f64) -> String {
-    let decimals = [100.0, 10.0, 0.1, 0.01].iter().filter(|&&limit| number < limit).count();
-    format!("{number:.decimals$}")
+/// The rows that count in a table's mean, and the others. Where some are of real documents, only
+/// those count.
+fn split<'m, 'r>(measured: &'m [Measured<'r>]) -> (Vec<&'m Measured<'r>>, Vec<&'m Measured<'r>>) {
+    let has_real = measured.iter().any(|result| result.row.is_on_real_document());
+    measured.iter().partition(|result| !has_real || result.row.is_on_real_document())
 }
 
-pub fn table(section: &Section, measured: &[Measured<'_>], has_go: bool) -> String {
-    let peers: Vec<_> = section.workers[1..].iter().map(|worker| worker.peer()).collect();
-    let absent = |peer| if peer == Peer::Go && !has_go { "not installed" } else { "–" }.to_owned();
-    let line = |name: String, own: String, cell: &dyn Fn(Peer) -> Option<String>, verdict| {
-        let cells = peers.iter().map(|&peer| cell(peer).unwrap_or_else(|| absent(peer)));
-        [name, own].into_iter().chain(cells).chain([verdict]).collect::<Vec<_>>()
+fn mean(counted: &[&Measured<'_>], peer: Peer) -> Option<Figure> {
+    let speedups = Vec::from_iter(counted.iter().filter_map(|result| speedup(result, peer)));
+    let amounts = speedups.iter().map(|speedup| speedup.amount());
+    (!speedups.is_empty()).then(|| Figure::multiple(geometric_mean(amounts)))
+}
+
+pub fn table(section: &Section, measured: &[Measured<'_>]) -> String {
+    let line = |name: String, cell: &dyn Fn(Peer) -> Option<String>| {
+        let cells = section.workers.iter().map(|worker| cell(worker.peer()).unwrap_or("–".into()));
+        [name].into_iter().chain(cells).collect::<Vec<_>>()
     };
-    let name = |peer: Peer| Some(peer.name().to_owned());
-    let mut lines = vec![line("work".into(), "rtype".into(), &name, "target".into())];
-    for result in measured {
-        let cell = |peer| {
-            let [low, median, high] = result.speedup(peer)?.map(three_digits);
-            Some(format!("{}, **{median}×** ({low}–{high})", result.amount(peer)))
-        };
-        let verdict = verdict(&result.row.targets, |peer| Some(result.speedup(peer)?[1]));
-        lines.push(line(result.row.name(), result.amount(Peer::Rtype), &cell, verdict));
+    let row = |result: &&Measured<'_>| {
+        line(result.row.name(), &|peer| match peer {
+            Peer::Rtype => Some(time(result, peer)?.to_string()),
+            _ => Some(format!("{}, **{}**", time(result, peer)?, speedup(result, peer)?)),
+        })
+    };
+    let (counted, others) = split(measured);
+    let mut lines = vec![line("work".into(), &|peer| Some(peer.name().into()))];
+    lines.extend(counted.iter().map(row));
+    if counted.len() > 1 {
+        lines.push(line("geometric mean".into(), &|peer| match peer {
+            Peer::Rtype => Some(String::new()),
+            _ => Some(format!("**{}**", mean(&counted, peer)?)),
+        }));
     }
-    if !section.mean_targets.is_empty() {
-        let mean = |peer| geometric_mean(measured, peer);
-        let cell = |peer| Some(format!("**{}×**", three_digits(mean(peer)?)));
-        let verdict = verdict(&section.mean_targets, mean);
-        lines.push(line("geometric mean".into(), String::new(), &cell, verdict));
-    }
-    if lines[1..].iter().all(|line| line.last().is_some_and(String::is_empty)) {
-        lines.iter_mut().for_each(|line| drop(line.pop()));
-    }
+    lines.extend(others.iter().map(row));
     format!("### {}\n\n{}\n", section.title, markdown(&lines))
-}
-
-fn geometric_mean(measured: &[Measured<'_>], peer: Peer) -> Option<f64> {
-    let logs: Vec<_> = measured.iter().filter_map(|row| Some(row.speedup(peer)?[1].ln())).collect();
-    (!logs.is_empty()).then(|| (logs.iter().sum::<f64>() / logs.len() as f64).exp())
-}
-
-/// The targets that were missed, or else those that were met. One with no figure is neither.
-fn verdict(targets: &[Target], speedup: impl Fn(Peer) -> Option<f64>) -> String {
-    let (mut met, mut missed) = (Vec::new(), Vec::new());
-    for &(peer, multiple) in targets {
-        let Some(found) = speedup(peer) else { continue };
-        let list = if found >= multiple { &mut met } else { &mut missed };
-        list.push(format!("{multiple}× {}", peer.name()));
-    }
-    match (met.is_empty(), missed.is_empty()) {
-        (_, false) => format!("**missed** {}", missed.join(", ")),
-        (false, true) => format!("met {}", met.join(", ")),
-        (true, true) => String::new(),
-    }
 }
 
 /// A table whose columns line up in a terminal too. The first line is the heading.
@@ -100,12 +65,28 @@ pub fn markdown(lines: &[Vec<String>]) -> String {
     [&lines[0], &rule].into_iter().chain(&lines[1..]).map(render).collect()
 }
 
-pub fn as_json(result: &Measured<'_>) -> Value {
-    let entry = |&peer: &Peer| {
-        let figures = json!({"median": result.median(peer), "speedup": result.speedup(peer)});
-        (peer.name().to_owned(), figures)
+pub fn as_json(section: &Section, measured: &[Measured<'_>]) -> Value {
+    let by_peer = |figure: &dyn Fn(Peer) -> Option<Figure>| {
+        let entry = |peer: Peer| {
+            let figure = figure(peer)?;
+            let both = json!({"amount": figure.amount(), "text": figure.to_string()});
+            Some((peer.name().to_owned(), both))
+        };
+        Map::from_iter(section.workers.iter().filter_map(|worker| entry(worker.peer())))
     };
-    json!({"row": result.row.name(), "peers": Map::from_iter(result.samples.keys().map(entry))})
+    let row = |result: &Measured<'_>| {
+        let times = by_peer(&|peer| time(result, peer));
+        let speedups = by_peer(&|peer| speedup(result, peer));
+        let is_real = result.row.is_on_real_document();
+        (result.row.name(), json!({"times": times, "speedups": speedups, "is_real": is_real}))
+    };
+    json!({
+        "part": section.part,
+        "title": section.title,
+        "table": table(section, measured),
+        "rows": Map::from_iter(measured.iter().map(row)),
+        "means": by_peer(&|peer| mean(&split(measured).0, peer)),
+    })
 }
 
 /// The processor and the compiler.
@@ -126,4 +107,64 @@ pub fn machine() -> String {
 pub fn setting(rounds: usize) -> String {
     let go = output_of("go", &["env", "GOVERSION"]).unwrap_or("Go is not installed".into());
     format!("Measured in {rounds} rounds on {}; {go}.\n", machine())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::plan::select;
+
+    /// The amount that a cell such as `1.41 ms` or `**2.43×**` stands for.
+    fn read(cell: &str) -> f64 {
+        let cell = cell.trim_matches(['*', '×']);
+        let (digits, unit) = cell.split_once(' ').unwrap_or((cell, "ns"));
+        let power = ["ns", "µs", "ms", "s"].iter().position(|&known| known == unit).unwrap();
+        digits.parse::<f64>().unwrap() * 1e3f64.powi(power as i32)
+    }
+
+    /// Whether `printed` is `exact`, rounded to three digits.
+    fn agrees(printed: f64, exact: f64) -> bool {
+        (printed - exact).abs() <= 0.005_000_1 * 10f64.powf(exact.log10().floor())
+    }
+
+    #[test]
+    fn printed_ratios_and_means_follow_from_the_printed_times() {
+        let section = &select(&[], &[Peer::Rtype, Peer::SerdeJson])[0];
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..200 {
+            let measure = |row| {
+                let size = 10f64.powf(9.0 * random.f64());
+                let mut noisy =
+                    || Vec::from_iter((0..7).map(|_| size * (0.2 + 5.0 * random.f64())));
+                Measured {
+                    row,
+                    samples: [(Peer::Rtype, noisy()), (Peer::SerdeJson, noisy())].into(),
+                }
+            };
+            let table = table(section, &Vec::from_iter(section.rows.iter().map(measure)));
+            let (mut ratios, mut means) = (Vec::new(), 0);
+            for line in table.trim().lines().skip(4) {
+                let cells = Vec::from_iter(line.split('|').map(str::trim));
+                if let Some((theirs, ratio)) = cells[3].split_once(", ") {
+                    assert!(agrees(read(ratio), read(theirs) / read(cells[2])), "{line}");
+                    ratios.push(read(ratio));
+                } else {
+                    let mean = ratios.iter().product::<f64>().powf(1.0 / ratios.len() as f64);
+                    assert!(agrees(read(cells[3]), mean), "{table}");
+                    means += 1;
+                }
+            }
+            assert_eq!((ratios.len(), means), (section.rows.len(), 1));
+        }
+    }
+
+    #[test]
+    fn a_slow_spell_or_one_slow_turn_leaves_the_ratio_as_it_is() {
+        let row = &select(&[], &Peer::ALL)[0].rows[0];
+        let ours = vec![700.0, 700.0, 700.0, 700.0, 500.0, 500.0, 500.0];
+        let theirs = vec![1400.0, 1400.0, 1400.0, 1400.0, 1000.0, 1000.0, 9000.0];
+        let samples = [(Peer::Rtype, ours), (Peer::SerdeJson, theirs)].into();
+        let speedup = speedup(&Measured { row, samples }, Peer::SerdeJson).unwrap();
+        assert!((speedup.amount() - 2.0).abs() < 0.02, "{speedup}");
+    }
 }
