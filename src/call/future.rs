@@ -147,7 +147,7 @@ impl<'a> Owned<'a> {
             // SAFETY: by the invariant of `BoxFuture`; an auto trait adds nothing to a vtable.
             return Ok(unsafe { transmute::<Local<'a>, Sendable<'a>>(future) });
         }
-        let (what, fix) = match ty.0.behaviour.future {
+        let (what, fix) = match ty.0.behaviour().future {
             _ if ty.is::<BoxFuture>() => (
                 "the future of this `async` method".into(),
                 "mark the method `#[reflect(send)]` or its block `#[rtype::methods(send)]`",
@@ -164,7 +164,7 @@ impl<'a> Owned<'a> {
     /// Each future here holds nothing but the value, so it is `Send` if the value is.
     fn into_box_future(self) -> BoxFuture<'a> {
         let (tag, ty) = (self.tag(), self.ty());
-        let future: Local<'a> = match (BoxFuture::out_of(self), ty.0.behaviour.future) {
+        let future: Local<'a> = match (BoxFuture::out_of(self), ty.0.behaviour().future) {
             (Ok(BoxFuture { future, is_send }), _) if tag.has(flag::SECRET) => {
                 let future = Box::pin(async { future.await.secret_if(true) });
                 return BoxFuture { future, is_send };

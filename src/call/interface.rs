@@ -95,7 +95,7 @@ impl<R: Rights> Place<'_, R> {
     /// The address of the value as an `I`, with this place's rights and lifetime.
     #[inline(always)]
     fn object<I: ?Sized + Reflect + 'static>(self) -> Result<*mut I, Error> {
-        let mut declared = self.ty().0.behaviour.implementations.iter().flatten();
+        let mut declared = self.ty().0.behaviour().implementations.iter().flatten();
         let found = match Type::of::<I>().shape() {
             Shape::Interface(shape) => declared.find(|found| found.is_of(shape.key)),
             _ => None,

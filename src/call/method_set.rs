@@ -76,7 +76,7 @@ fn meanings(sources: &[Embedded]) -> BTreeMap<&'static str, Meaning<'_>> {
     let mut meanings = BTreeMap::new();
     for source in sources {
         let Embedded { ty, via, twin } = source;
-        let defs = ty.0.behaviour.blocks.iter().copied().flatten();
+        let defs = ty.0.behaviour().blocks.iter().copied().flatten();
         let defs = defs.filter(|def| via.is_empty() || receiver_of(def).is_some());
         let fields = ty.fields().filter(|_| ty.kind() == Kind::Struct);
         // A struct's own method comes before its field of that name, as a getter does in Rust.

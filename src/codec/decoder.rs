@@ -289,7 +289,8 @@ impl<'r, F: Readable> Decoder<'r, F> {
     /// Those of every [`Decoder`].
     #[inline]
     pub fn decode<T: Reflect>(&self, input: impl AsRef<[u8]>) -> Result<T, Error> {
-        Slot::make(|slot| self.fill(input.as_ref(), Root::owned(slot), F::link::<T>))
+        let (input, link): (_, fn()) = (input.as_ref(), F::link::<T>);
+        Slot::make_apart(move |slot| self.fill(input, Root::owned(slot), link))
     }
 
     /// Reads a `T` whose `&str`s and `Cow`s borrow from the input.

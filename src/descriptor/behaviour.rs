@@ -39,6 +39,10 @@ impl Behaviour {
     ) -> Self {
         Self { blocks, implementations, future: None }
     }
+
+    pub(super) const fn is_empty(&self) -> bool {
+        self.blocks.is_empty() && self.implementations.is_empty() && self.future.is_none()
+    }
 }
 
 /// A method or associated function. Its thunk checks the arguments by itself.

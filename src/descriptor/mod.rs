@@ -287,7 +287,8 @@ pub struct Descriptor {
     /// For an unsized type, no bytes at the least alignment it can have.
     pub(crate) layout: Layout,
     pub(crate) glue: Glue,
-    pub(crate) behaviour: &'static Behaviour,
+    /// Most types have none, which spares the program a relocation for each.
+    pub(crate) behaviour: Option<&'static Behaviour>,
     pub(crate) attrs: &'static [Attr],
     pub(crate) natives: Natives,
     pub(crate) name: Name,
@@ -430,7 +431,7 @@ impl Descriptor {
             identity: Identity::RunTime,
             layout,
             glue: Glue::None,
-            behaviour: &Behaviour::NONE,
+            behaviour: None,
             attrs: &[],
             natives: Natives::NONE,
             name,
@@ -549,8 +550,13 @@ impl Descriptor {
 
     /// Adds methods and interfaces.
     pub const fn with_behaviour(mut self, behaviour: &'static Behaviour) -> Self {
-        self.behaviour = behaviour;
+        self.behaviour = if behaviour.is_empty() { None } else { Some(behaviour) };
         self
+    }
+
+    #[inline]
+    pub(crate) fn behaviour(&self) -> &'static Behaviour {
+        self.behaviour.unwrap_or(&Behaviour::NONE)
     }
 
     /// Says whether the type may mention a lifetime.

@@ -88,7 +88,12 @@ const DECODER: &Decoder<'static> = &Decoder::new();
 /// Those of an [`Encoder`].
 #[inline]
 pub fn to_string<'v>(value: impl Into<Value<'v>>) -> Result<String, Error> {
-    Encoder::new().to_string(value)
+    // In line, each caller would spell out the settings.
+    #[inline(never)]
+    fn write(value: Value<'_>) -> Result<String, Error> {
+        Encoder::new().to_string(value)
+    }
+    write(value.into())
 }
 
 /// Writes indented JSON as text.

@@ -58,7 +58,8 @@ impl Decoder<'_> {
     /// Reads a `T` from text, which need not be checked again.
     #[inline]
     pub(super) fn decode_text<T: Reflect>(&self, text: &str) -> Result<T, Error> {
-        Slot::make(|slot| self.fill_from_text(text, Root::owned(slot), linker::link::<T>))
+        let link: fn() = linker::link::<T>;
+        Slot::make_apart(move |slot| self.fill_from_text(text, Root::owned(slot), link))
     }
 
     #[inline]

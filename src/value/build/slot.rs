@@ -71,6 +71,24 @@ impl Slot<'_> {
         unsafe { Self::make_as(T::DESCRIPTOR, fill) }
     }
 
+    /// The same out of line, in code that depends only on the layout of the result. So types share
+    /// it, unless `fill` names them.
+    #[inline]
+    #[cfg(feature = "json")]
+    pub(crate) fn make_apart<T: Reflect, E>(fill: impl Fill<E>) -> Result<T, E> {
+        /// # Safety
+        ///
+        /// As for [`Slot::make_as`].
+        #[inline(never)]
+        unsafe fn apart<T, E>(descriptor: &'static Descriptor, fill: impl Fill<E>) -> Result<T, E> {
+            // SAFETY: the caller's obligation, which is the same.
+            unsafe { Slot::make_as(descriptor, fill) }
+        }
+
+        // SAFETY: `T` vouches for its descriptor.
+        unsafe { apart(T::DESCRIPTOR, fill) }
+    }
+
     /// Makes a `T`, as `D` describes it.
     #[cfg(feature = "serde")]
     pub(crate) fn make_described<T, D: ?Sized + crate::descriptor::Describes<T>, E>(

@@ -244,7 +244,7 @@ impl Type {
         let keys =
             self.0.rust_type().into_iter().flat_map(|id| (0..).map(move |count| (id, count)));
         let added = keys.map_while(|key| ADDED.get(hash_of(&key), &key));
-        self.0.behaviour.implementations.iter().flatten().chain(built_in(self)).chain(added)
+        self.0.behaviour().implementations.iter().flatten().chain(built_in(self)).chain(added)
     }
 
     pub(crate) fn cast_to(self, interface: Type) -> Option<Implementation> {
