@@ -8,7 +8,7 @@ use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
 use super::{Subject, structure};
-use crate::ast::{Body, Item, Record, Variant};
+use crate::ast::{Body, Field, Item, Record, Variant};
 
 /// A type with more fields or variants than this is described in pieces.
 const MOST_IN_ONE: usize = 64;
@@ -41,13 +41,16 @@ pub fn impls(subject: &Subject<'_>, predicates: &TokenStream) -> TokenStream {
 }
 
 fn of_fields(subject: &Subject<'_>, record: &Record<'_>) -> Vec<TokenStream> {
-    let path = &subject.path;
     let (fields, definitions) =
         (Vec::from_iter(record.described()), structure::struct_fields(subject, record));
     let pieces = fields.chunks(PIECE_LEN).zip(definitions.chunks(PIECE_LEN));
-    let piece = |(fields, definitions): (&[_], &[_])| {
-        let arm = structure::witness_arm(path, fields.iter().copied(), &quote!(..));
-        let witness = structure::witness_of(subject, &arm);
+    let piece = |(fields, definitions): (&[&Field<'_>], &[_])| {
+        // A pattern takes quadratic time even with `..`. The one in `fields` shows that these are
+        // the struct's own, and not those of a type that it dereferences to.
+        let checks = fields.iter().map(|field @ Field { member, .. }| {
+            structure::has_exact_type(field, &quote!(&mut __rtype_value.#member))
+        });
+        let witness = structure::witness_of(subject, &quote!(_ => { #(#checks)* }));
         quote!(const FIELDS: &'static [__rtype::FieldDef] = { #witness &[#(#definitions),*] };)
     };
     pieces.map(piece).collect()
@@ -58,7 +61,7 @@ fn of_variants(subject: &Subject<'_>, variants: &[Variant<'_>]) -> TokenStream {
     let definitions = variants.iter().map(|variant| structure::variant(subject, variant));
     let with_fields = || variants.iter().filter(|variant| has_fields(variant));
     let arms = with_fields().map(|Variant { ident, record, .. }| {
-        structure::witness_arm(&quote!(#path::#ident), record.fields.iter(), &quote!())
+        structure::witness_arm(&quote!(#path::#ident), record)
     });
     let (patterns, addresses): (Vec<_>, Vec<_>) =
         with_fields().map(|variant| structure::location(subject, variant)).unzip();

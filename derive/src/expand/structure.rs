@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use proc_macro2::{Literal, TokenStream};
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 use syn::{Ident, Index};
 
 use super::probe::FieldProbe;
@@ -40,7 +40,7 @@ fn alternatives<'a>(item: &'a Item<'_>, path: &TokenStream) -> Vec<(TokenStream,
 /// whatever other macros did to the declaration.
 fn witness(subject: &Subject<'_>) -> TokenStream {
     let all = alternatives(subject.item, &subject.path).into_iter();
-    let arms = all.map(|(path, record)| witness_arm(&path, record.fields.iter(), &quote!()));
+    let arms = all.map(|(path, record)| witness_arm(&path, record));
     witness_of(subject, &arms.collect())
 }
 
@@ -48,19 +48,16 @@ pub fn witness_of(Subject { ty, .. }: &Subject<'_>, arms: &TokenStream) -> Token
     quote!(let _ = |__rtype_value: &mut #ty| match *__rtype_value { #arms };)
 }
 
-/// The arm that checks these `fields`. Its pattern ends with `rest`.
-pub fn witness_arm<'a>(
-    path: &TokenStream,
-    fields: impl Iterator<Item = &'a Field<'a>>,
-    rest: &TokenStream,
-) -> TokenStream {
-    let (patterns, checks): (Vec<_>, Vec<_>) = fields
-        .map(|field @ Field { member, ty, .. }| {
-            let binding = binding(field);
-            (quote!(#member: ref mut #binding), quote!(let _: *mut #ty = &raw mut *#binding;))
-        })
-        .unzip();
-    quote!(#path { #(#patterns,)* #rest } => { #(#checks)* })
+/// The arm that checks the fields of one struct or variant.
+pub fn witness_arm(path: &TokenStream, record: &Record<'_>) -> TokenStream {
+    let pattern = spelled_out(path, record, &quote!(ref mut));
+    let checks = record.fields.iter().map(|field| has_exact_type(field, &binding(field)));
+    quote!(#pattern => { #(#checks)* })
+}
+
+/// Compiles only if `reference` is a `&mut` of the field's very type.
+pub fn has_exact_type(Field { ty, .. }: &Field<'_>, reference: &dyn ToTokens) -> TokenStream {
+    quote!(let _: *mut #ty = &raw mut *#reference;)
 }
 
 /// The method that leads a linker to the types of the fields. Where the item leads to others too,
