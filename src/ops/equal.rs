@@ -174,8 +174,10 @@ impl<'h> Comparison<'h, '_> {
 
     #[inline(always)]
     fn planned(&mut self, a: Pieces<'h>, b: Pieces<'h>, depth: usize) -> Result<bool, Error> {
+        let Some(b) = a.beside(b) else { return Ok(false) };
         match (a.bytes(), b.bytes()) {
             (Some(a), Some(b)) => Ok(same_bytes(a, b)),
+            _ if a.is_flat() => Ok(flat(self.likeness, a, b)),
             _ => self.pieces(a, b, depth + 1),
         }
     }
@@ -185,11 +187,8 @@ impl<'h> Comparison<'h, '_> {
             self.put_off.push((a.value(), b.value()));
             return Ok(true);
         }
-        if !(a.runs().zip(b.runs()).all(|(a, b)| same_bytes(a, b))
-            && a.floats().zip(b.floats()).all(|(a, b)| self.likeness.of_floats(a, b))
-            && a.strings().zip(b.strings()).all(|(a, b)| same_bytes(a, b))
-            && a.maybe_strings().zip(b.maybe_strings()).all(same_text))
-        {
+        let Some(b) = a.beside(b) else { return Ok(false) };
+        if !same_leaves(self.likeness, a, b) {
             return Ok(false);
         }
         for ((a, piece), (b, _)) in a.options().zip(b.options()) {
@@ -221,6 +220,9 @@ impl<'h> Comparison<'h, '_> {
         }
         if let (Some(a), Some(b)) = (a.bytes(), b.bytes()) {
             return Ok(same_bytes(a, b));
+        }
+        if let (Some(a), Some(b), Likeness::Equal) = (a.floats(), b.floats(), self.likeness) {
+            return Ok(a == b);
         }
         for (index, (a, b)) in a.elements().zip(b.elements()).enumerate() {
             if !self.planned(a, b, depth).map_err(|error| error.within(Segment::Index(index)))? {
@@ -292,6 +294,20 @@ impl<'h> Comparison<'h, '_> {
         }
         Ok(true)
     }
+}
+
+/// Compares values that have only runs, floats and strings.
+#[inline(never)]
+fn flat(likeness: Likeness, a: Pieces<'_>, b: Pieces<'_>) -> bool {
+    a.beside(b).is_some_and(|b| same_leaves(likeness, a, b))
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn same_leaves(likeness: Likeness, a: Pieces<'_>, b: Pieces<'_>) -> bool {
+    a.runs().zip(b.runs()).all(|(a, b)| same_bytes(a, b))
+        && a.floats().zip(b.floats()).all(|(a, b)| likeness.of_floats(a, b))
+        && a.strings().zip(b.strings()).all(|(a, b)| same_bytes(a, b))
+        && a.maybe_strings().zip(b.maybe_strings()).all(same_text)
 }
 
 #[inline(always)]

@@ -26,6 +26,26 @@ fn the_two_zeros_are_equal_and_hash_alike() -> Result<(), Error> {
 }
 
 #[test]
+fn each_float_of_a_list_counts() -> Result<(), Error> {
+    fn check<T: Reflect + PartialEq + 'static>(make: fn([f32; 4]) -> T) -> Result<(), Error> {
+        for (at, other) in (0..4).flat_map(|at| [-0.0, 1.0, f32::NAN].map(|other| (at, other))) {
+            let mut floats = [0.0; 4];
+            floats[at] = other;
+            let (a, b) = (vec![make([0.0; 4]), make([0.0; 4])], vec![make([0.0; 4]), make(floats)]);
+            assert_eq!(deep_eq(&a, &b)?, a == b);
+            assert!(a != b || deep_hash(&a)? == deep_hash(&b)?);
+            assert!(!diff(&a, &b)?.is_empty() && diff(&b, &rtype::deep_clone(&b)?)?.is_empty());
+        }
+        Ok(())
+    }
+    check(|all| all)?;
+    check(|all| all.map(f64::from))?;
+    check(|[a, b, c, d]| [[a, b], [c, d]])?;
+    check(|[a, b, c, d]| (f64::from(a), [b, c], f64::from(d)))?;
+    check(|[a, b, c, d]| ([a, b, c, d], 1u8))
+}
+
+#[test]
 fn the_order_of_a_map_does_not_matter() -> Result<(), Error> {
     let entry = |n: u32| ((n, n.to_string()), HashSet::from([n, n + 1, n + 2]));
     let a: HashMap<_, _> = (0..200).map(entry).collect();

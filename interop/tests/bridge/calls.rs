@@ -230,3 +230,33 @@ fn a_json_value_is_read_as_by_its_own_impl() {
     let Serde::<serde_json::Value>(value) = ron::from_str("Named(a: Some(Inner(b: 1)))").unwrap();
     assert_eq!(value, serde_json::json!({"a": {"b": 1}}));
 }
+
+#[test]
+fn every_choice_of_fields_is_written_as_by_the_derive() {
+    both! {
+        struct Meters(u8);
+        #[serde(transparent)]
+        struct Bare { point: Box<Point> }
+        struct Many {
+            #[serde(default, skip_serializing_if = "Option::is_none")] first: Option<String>,
+            #[serde(default, skip_serializing_if = "Vec::is_empty")] list: Vec<Sparse>,
+            always: Option<f32>,
+            #[serde(default, skip_serializing_if = "BTreeMap::is_empty")] map: BTreeMap<u8, Meters>,
+            #[serde(default, skip_serializing_if = "Option::is_none")] last: Option<Bare>,
+        }
+    }
+    for bits in 0..32 {
+        let has = |bit: u8| bits >> bit & 1 == 1;
+        let value = Many {
+            first: has(0).then(|| "a".into()),
+            list: Vec::from_iter(has(1).then_some(Sparse { min: has(0).then_some(1), max: 2 })),
+            always: has(2).then_some(0.5),
+            map: BTreeMap::from_iter(has(3).then_some((3, Meters(4)))),
+            last: has(4).then(|| Bare { point: Box::new(Point { x: 5 }) }),
+        };
+        assert_eq!(ron::to_string(&Serde(&value)).unwrap(), ron::to_string(&value).unwrap());
+        let bytes = rmp_serde::to_vec_named(&Serde(&value)).unwrap();
+        assert_eq!(bytes, rmp_serde::to_vec_named(&value).unwrap());
+        assert_eq!(rmp_serde::from_slice::<Serde<Many>>(&bytes).unwrap().0, value);
+    }
+}

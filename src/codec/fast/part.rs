@@ -124,12 +124,18 @@ impl<'a, T: Target> Part<'a, T> {
         Some(Self { data: unsafe { option.payload(self.data) }?, link: &self.link.plan().inner })
     }
 
+    /// The value, if it is an `Option<P>`.
+    #[inline(always)]
+    pub(crate) fn optional<P: Primitive>(self) -> Option<&'a Option<P>> {
+        (self.link.op == Op::Option && self.link.primitive == P::OP).then_some(())?;
+        // SAFETY: by the invariant, and the two ops say that the type is this one.
+        Some(unsafe { &*self.data.cast() })
+    }
+
     /// The payload of an `Option<String>`, if it is `Some`.
     #[inline(always)]
     pub(crate) fn optional_text(self) -> Option<&'a String> {
-        (self.link.op == Op::Option && self.link.primitive == Op::String).then_some(())?;
-        // SAFETY: by the invariant, and the two ops say that the type is this one.
-        unsafe { &*self.data.cast::<Option<String>>() }.as_ref()
+        self.optional()?.as_ref()
     }
 
     /// The target of a pointer.

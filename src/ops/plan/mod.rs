@@ -27,6 +27,9 @@ use crate::{Error, Kind, Segment, Type, Value};
 /// Past so many fields a nested struct keeps to its own plan, since a type can double at each level.
 const MOST_INLINE_FIELDS: usize = 1024;
 
+/// An array of floats up to this size is inlined.
+const LARGEST_INLINE_ARRAY: usize = 128;
+
 /// Invariant: each entry lies at its offset in every value of `ty`, and together they are all of
 /// its reflected fields.
 struct FlatLayout {
@@ -34,6 +37,10 @@ struct FlatLayout {
     whole: Whole,
     /// Whether outside code could build `ty`, and each struct inlined in it, from the entries.
     is_open: bool,
+    /// Whether it has only runs, floats and strings.
+    is_flat: bool,
+    /// The size of each float, if floats of one size are all its bytes.
+    float_size: Option<usize>,
     /// The offset and length of each run of integers, `bool`s and `char`s. None has padding.
     runs: Vec<(usize, usize)>,
     /// The offset and size of each float.
@@ -113,6 +120,8 @@ impl FlatLayout {
             ty,
             whole,
             is_open,
+            is_flat: false,
+            float_size: None,
             runs,
             floats,
             strings,
@@ -128,8 +137,14 @@ impl FlatLayout {
             run.1 += if touches { next.1 } else { 0 };
             touches
         });
+        plan.is_flat = plan.options.is_empty() && plan.vecs.is_empty() && plan.others.is_empty();
+        plan.float_size = plan.floats.first().map(|float| float.1).filter(|&size| {
+            plan.is_flat
+                && plan.floats.len() * size == ty.size()
+                && plan.floats.iter().all(|float| float.1 == size)
+        });
         let plain: usize = plan.runs.iter().map(|run| run.1).sum();
-        if plain == ty.size() && plan.others.is_empty() && plan.options.is_empty() {
+        if plain == ty.size() && plan.is_flat {
             plan.whole = Whole::Run(plain);
         } else if matches!(ty.shape(), Shape::String) {
             plan.whole = Whole::String;
@@ -149,6 +164,12 @@ impl FlatLayout {
         match *ty.shape() {
             _ if is_plain(ty) => self.runs.push((offset, ty.size())),
             Shape::Scalar => self.floats.push((offset, ty.size())),
+            Shape::Array { element, len, .. }
+                if element.kind.is_float() && ty.size() <= LARGEST_INLINE_ARRAY =>
+            {
+                let size = Type(element).size();
+                self.floats.extend((0..len).map(|index| (offset + index * size, size)));
+            }
             Shape::String => self.strings.push(offset),
             Shape::Option(_) if ty.is::<Option<String>>() => self.maybe_strings.push(offset),
             Shape::Option(shape) => {
@@ -224,6 +245,19 @@ impl<'a> Pieces<'a> {
         let tag = Tag::new(self.plan.ty.0, self.flags);
         // SAFETY: by the invariant.
         Value(unsafe { Place::new(Address::thin(self.data), tag) })
+    }
+
+    /// `other` with this very plan, if it is of the same type. A loop over both then reads one plan.
+    #[inline(always)]
+    pub(super) fn beside(self, other: Self) -> Option<Self> {
+        let is_same = core::ptr::eq(self.plan, other.plan) || self.plan.ty == other.plan.ty;
+        is_same.then_some(Self { plan: self.plan, ..other })
+    }
+
+    /// Whether it has no options, lists or others.
+    #[inline(always)]
+    pub(super) fn is_flat(self) -> bool {
+        self.plan.is_flat
     }
 
     /// The whole value as bytes, if it is one run or a `String`.
@@ -362,12 +396,33 @@ impl<'a> Row<'a> {
         Some(unsafe { slice::from_raw_parts(self.first.data, size * self.len) })
     }
 
+    /// All elements as floats, if they have nothing else.
+    #[inline]
+    pub(super) fn floats(self) -> Option<Floats<'a>> {
+        let Pieces { data, plan, .. } = self.first;
+        let (size, len) = (plan.float_size?, plan.floats.len() * self.len);
+        // SAFETY: by the invariant; each element is floats of this size throughout.
+        Some(unsafe {
+            match size {
+                4 => Floats::Single(slice::from_raw_parts(data.cast(), len)),
+                _ => Floats::Double(slice::from_raw_parts(data.cast(), len)),
+            }
+        })
+    }
+
     #[inline]
     pub(super) fn elements(self) -> impl Iterator<Item = Pieces<'a>> {
         let (first, size) = (self.first, self.first.plan.ty.size());
         (0..self.len)
             .map(move |index| Pieces { data: first.data.wrapping_add(index * size), ..first })
     }
+}
+
+/// They compare as floats do.
+#[derive(PartialEq)]
+pub(super) enum Floats<'a> {
+    Single(&'a [f32]),
+    Double(&'a [f64]),
 }
 
 /// The bytes of text, or of a value or sequence that is nothing but integers, `bool`s and `char`s.

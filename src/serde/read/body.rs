@@ -13,6 +13,7 @@ use crate::Kind;
 use crate::codec::dialect::Bracket;
 use crate::codec::op::Op;
 use crate::codec::plan::Part;
+use crate::descriptor::names::same;
 use crate::serde::buffer::{Buffer, Buffered, Request};
 use crate::serde::readability;
 use crate::value::build::slot::{Fill, Filled, Slot};
@@ -390,7 +391,11 @@ impl Visitor<'_> for Key {
 
     #[inline]
     fn visit_str<E: de::Error>(self, key: &str) -> Result<Option<usize>, E> {
-        if self.plan.steps.get(self.expected).is_some_and(|step| step.key && step.member.key == key)
+        if self
+            .plan
+            .steps
+            .get(self.expected)
+            .is_some_and(|step| step.key && same(step.member.key.as_bytes(), key.as_bytes()))
         {
             return Ok(Some(self.expected));
         }

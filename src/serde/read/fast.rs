@@ -8,7 +8,9 @@ use ::serde::de::{
     self, Deserialize, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor,
 };
 
+use super::body::Key;
 use super::errors::{inside, too_few};
+use super::ignored::Ignored;
 use super::plan::{BodyPlan, Link, Step};
 use super::{Context, Reader, expecting, fail};
 use crate::Kind;
@@ -22,7 +24,7 @@ use crate::serde::primitive::match_primitive;
 use crate::value::build::assemble::{Buffer, RecordBuilder};
 use crate::value::build::slot::{Filled, Slot};
 use crate::value::flags::Tag;
-use crate::wire::body::Absence;
+use crate::wire::body::{Absence, Arrangement};
 use alloc::vec::Vec;
 use core::marker::PhantomData;
 use core::mem::{self, ManuallyDrop};
@@ -243,8 +245,30 @@ impl<'s, 'de> Visitor<'de> for Record<'s, '_, 'de> {
     }
 
     #[inline]
-    fn visit_map<A: MapAccess<'de>>(self, access: A) -> Result<Filled<'s>, A::Error> {
-        self.fast.reader().fields(self.plan, self.slot).visit_map(access)
+    fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Filled<'s>, A::Error> {
+        if self.plan.body.arrangement != Arrangement::Keyed {
+            return Err(de::Error::invalid_type(de::Unexpected::Map, &self));
+        }
+        let (fast, plan, mut expected) = (self.fast.nested()?, self.plan, 0);
+        // SAFETY: it is the slot's memory and tag, and a plain struct is not sealed.
+        let mut fields =
+            unsafe { RecordBuilder::new(plan.body.record, self.slot.as_ptr(), self.slot.tag()) };
+        while let Some(key) = access.next_key_seed(Key { plan, expected })? {
+            let Some(position) = key else {
+                access.next_value::<Ignored>()?;
+                continue;
+            };
+            let step = &plan.steps[position];
+            if fields.is_filled(step.index) {
+                return Err(fail(step.member.repeated()));
+            }
+            access.next_value_seed(NextField { fast, step, fields: &mut fields })?;
+            expected = position + 1;
+        }
+        plan.body.complete(&mut fields).map_err(|error| fail(inside(plan.body.ty, error)))?;
+        fields.release();
+        // SAFETY: `complete` leaves every field written, and `fields` let go of them.
+        Ok(unsafe { self.slot.assume_filled() })
     }
 }
 

@@ -1,15 +1,17 @@
 //! The fast path to write what needs no more than its layout.
 
 use ::serde::ser::{
-    Serialize, SerializeSeq, SerializeStruct, SerializeTuple, SerializeTupleStruct, Serializer,
+    Serialize, SerializeMap, SerializeSeq, SerializeStruct, SerializeTuple, SerializeTupleStruct,
+    Serializer,
 };
 
-use super::plan::{Bridge, Link};
+use super::plan::{Bridge, Link, Step};
 use super::{Listed, Out, fail};
 use crate::Kind;
 use crate::codec::depth::Depth;
 use crate::codec::op::Op;
 use crate::codec::part::{self, Primitive, match_op};
+use crate::wire::body::Arrangement;
 
 type Part<'a> = part::Part<'a, Bridge>;
 type Members<'a> = part::Members<'a, Bridge>;
@@ -60,7 +62,13 @@ impl Serialize for Composite<'_> {
         match part.link().op {
             Op::Object => record(part, depth, serializer),
             Op::Vec => list(part, depth, serializer),
-            Op::Tuple | Op::Array | Op::Option => other(part, depth, serializer),
+            Op::Option if part.link().note.is_optional_primitive => {
+                optional_primitive(part, depth, serializer)
+            }
+            Op::Option => option(part, depth, serializer),
+            Op::Tuple | Op::Array => other(part, depth, serializer),
+            Op::Pointer | Op::Newtype => wrapper(part, depth, serializer),
+            Op::Map => map(part, depth, serializer),
             _ => general(part, depth, serializer),
         }
     }
@@ -79,20 +87,53 @@ impl Serialize for Record<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let Self(part, depth) = *self;
         let Some(members) = part.members() else { return general(part, depth, serializer) };
+        if !members.body().note.is_plain {
+            return sparse_record(name(part), &members, depth, serializer);
+        }
         let mut fields = serializer.serialize_struct(name(part), members.body().steps.len())?;
-        for (step, field) in members.iter() {
-            // Choosing here leaves the format a call that is small enough to inline.
-            match_op! { field.link().op,
-                P => if let Some(value) = field.get::<P>() {
-                    fields.serialize_field(step.member.key, value)?;
-                    continue;
-                },
-                _ => {}
-            }
-            fields.serialize_field(step.member.key, &Composite(Plain(field, depth)))?;
+        for (step, part) in members.iter() {
+            field(&mut fields, step, part, depth)?;
         }
         fields.end()
     }
+}
+
+/// Writes a struct whose fields may be left out. Its plan has at most 128 steps.
+#[inline(never)]
+fn sparse_record<S: Serializer>(
+    name: &'static str,
+    members: &Members<'_>,
+    depth: Depth,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    let steps = &members.body().steps[..];
+    let mut due = u128::MAX.unbounded_shr(u128::BITS - steps.len() as u32);
+    members.omitted(|first, bits| due &= !(u128::from(bits) << first));
+    let (mut fields, mut next) = (serializer.serialize_struct(name, due.count_ones() as usize)?, 0);
+    loop {
+        let index = steps.len().min(due.trailing_zeros() as usize);
+        steps[next..index].iter().try_for_each(|step| fields.skip_field(step.member.key))?;
+        let Some((step, part)) = members.get(index) else { return fields.end() };
+        field(&mut fields, step, part, depth)?;
+        (due, next) = (due & (due - 1), index + 1);
+    }
+}
+
+/// Choosing here leaves the format a call that is small enough to inline.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn field<K: SerializeStruct>(
+    fields: &mut K,
+    step: &Step,
+    part: Part<'_>,
+    depth: Depth,
+) -> Result<(), K::Error> {
+    match_op! { part.link().op,
+        P => if let Some(value) = part.get::<P>() {
+            return fields.serialize_field(step.member.key, value);
+        },
+        _ => {}
+    }
+    fields.serialize_field(step.member.key, &Composite(Plain(part, depth)))
 }
 
 #[inline(always)]
@@ -111,13 +152,55 @@ fn list<S: Serializer>(part: Part<'_>, depth: Depth, serializer: S) -> Result<S:
     sequence.end()
 }
 
-/// Writes a tuple, an array or an option.
+#[inline(never)]
+fn option<S: Serializer>(part: Part<'_>, depth: Depth, serializer: S) -> Result<S::Ok, S::Error> {
+    let Some(payload) = part.payload() else { return serializer.serialize_none() };
+    serializer.serialize_some(&Plain(payload, depth.measured_wrapped().map_err(fail)?))
+}
+
+#[inline(never)]
+fn optional_primitive<S: Serializer>(
+    part: Part<'_>,
+    depth: Depth,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    if depth.has_wrappers() {
+        match_op! { part.link().plan().inner.op,
+            P => if let Some(option) = part.optional::<P>() {
+                return option.serialize(serializer);
+            },
+            _ => {}
+        }
+    }
+    option(part, depth, serializer)
+}
+
+/// Writes a pointer, a newtype or a transparent struct.
+#[inline(never)]
+fn wrapper<S: Serializer>(part: Part<'_>, depth: Depth, serializer: S) -> Result<S::Ok, S::Error> {
+    let (depth, members) = (depth.measured_wrapped().map_err(fail)?, part.members());
+    let content = part.target().or_else(|| Some(members?.get(0)?.1));
+    let content = Plain(content.ok_or_else(|| fail(part.link().ty.is_not("a wrapper")))?, depth);
+    match members.is_some_and(|it| it.body().body.arrangement == Arrangement::Newtype) {
+        true => serializer.serialize_newtype_struct(name(part), &content),
+        false => content.serialize(serializer),
+    }
+}
+
+#[inline(never)]
+fn map<S: Serializer>(part: Part<'_>, depth: Depth, serializer: S) -> Result<S::Ok, S::Error> {
+    let (len, entries) = part.entries().ok_or_else(|| fail(part.link().ty.is_not("a map")))?;
+    let depth = depth.measured_nested().map_err(fail)?;
+    let mut map = serializer.serialize_map(Some(len))?;
+    for (key, value) in entries {
+        map.serialize_entry(&Plain(key, depth), &Plain(value, depth))?;
+    }
+    map.end()
+}
+
+/// Writes a tuple or an array.
 #[inline(never)]
 fn other<S: Serializer>(part: Part<'_>, depth: Depth, serializer: S) -> Result<S::Ok, S::Error> {
-    if part.link().op == Op::Option {
-        let Some(payload) = part.payload() else { return serializer.serialize_none() };
-        return serializer.serialize_some(&Plain(payload, depth.measured_wrapped().map_err(fail)?));
-    }
     let inside = depth.measured_nested().map_err(fail)?;
     if let Some(elements) = part.elements() {
         let mut tuple = serializer.serialize_tuple(elements.len())?;

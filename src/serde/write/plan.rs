@@ -21,6 +21,8 @@ pub(super) struct LinkNote {
     pub(super) primitive: Kind,
     /// Whether the fast path writes it by its op.
     is_plain: bool,
+    /// Whether it is an option of a scalar or a `String`.
+    pub(super) is_optional_primitive: bool,
     /// Whether the part is a secret field.
     pub(super) is_secret: bool,
     pub(super) overriding: Option<Override>,
@@ -54,6 +56,7 @@ impl Target for Bridge {
         LinkNote {
             primitive,
             is_plain: !is_special && has_plain_form(model),
+            is_optional_primitive: matches!(&model.form, Form::Option(inner) if matches!(inner.ty.shape(), Shape::Scalar | Shape::String)),
             is_secret,
             overriding,
         }
@@ -68,14 +71,19 @@ impl Target for Bridge {
     }
 }
 
-/// Whether it is a primitive, a list, an array, an option, or a struct or tuple whose every step is
-/// always there.
+/// The fast path notes in a `u128` which fields are left out.
+const MOST_OPTIONAL_STEPS: usize = u128::BITS as usize;
+
+/// Whether it is a primitive, a container, or a struct or tuple that has nothing but its own fields.
 fn has_plain_form(model: &'static Model) -> bool {
     match (Op::of(model), &model.form) {
-        (Op::Object | Op::Tuple, Form::Struct(body)) => {
-            body.tag.is_none() && is_plain(body) && !body.may_be_unreadable()
+        (op @ (Op::Object | Op::Tuple | Op::Newtype), Form::Struct(body)) => {
+            let may_omit = op == Op::Object
+                && body.parts().next().is_none()
+                && body.own().count() <= MOST_OPTIONAL_STEPS;
+            body.tag.is_none() && (may_omit || is_plain(body)) && !body.may_be_unreadable()
         }
-        (Op::Vec | Op::Array | Op::Option | Op::String, _) => true,
+        (Op::Vec | Op::Array | Op::Map | Op::Option | Op::Pointer | Op::String, _) => true,
         (op, form) => op != Op::Other && matches!(form, Form::Scalar) && !misleads(model.ty),
     }
 }
