@@ -233,7 +233,7 @@ pub(crate) struct BodyPlan<F: Dialect> {
     /// Leads from a key to its place in `steps`.
     pub(crate) names: Names,
     /// The plain options among the steps, which are `None` when absent.
-    pub(super) blanks: Blanks,
+    pub(crate) blanks: Blanks,
     pub(super) order: KeyOrder,
     /// Those whose keys stand among the body's. The ones that take any key come last.
     pub(crate) parts: Box<[Part<F>]>,

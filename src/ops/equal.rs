@@ -304,15 +304,26 @@ fn flat(likeness: Likeness, a: Pieces<'_>, b: Pieces<'_>) -> bool {
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn same_leaves(likeness: Likeness, a: Pieces<'_>, b: Pieces<'_>) -> bool {
-    a.runs().zip(b.runs()).all(|(a, b)| same_bytes(a, b))
-        && a.floats().zip(b.floats()).all(|(a, b)| likeness.of_floats(a, b))
-        && a.strings().zip(b.strings()).all(|(a, b)| same_bytes(a, b))
-        && a.maybe_strings().zip(b.maybe_strings()).all(same_text)
+    /// Unlike `Iterator::all`, it is always inlined.
+    macro_rules! require {
+        ($list:ident, $same:expr) => {
+            for (a, b) in a.$list().zip(b.$list()) {
+                if !$same(a, b) {
+                    return false;
+                }
+            }
+        };
+    }
+    require!(runs, same_bytes);
+    require!(floats, |a, b| likeness.of_floats(a, b));
+    require!(strings, same_bytes);
+    require!(maybe_strings, same_text);
+    true
 }
 
 #[inline(always)]
-fn same_text(pair: (&Option<String>, &Option<String>)) -> bool {
-    match pair {
+fn same_text(a: &Option<String>, b: &Option<String>) -> bool {
+    match (a, b) {
         (Some(a), Some(b)) => same_bytes(a.as_bytes(), b.as_bytes()),
         (a, b) => a.is_none() && b.is_none(),
     }

@@ -260,3 +260,25 @@ fn every_choice_of_fields_is_written_as_by_the_derive() {
         assert_eq!(rmp_serde::from_slice::<Serde<Many>>(&bytes).unwrap().0, value);
     }
 }
+
+#[test]
+fn a_struct_of_more_than_64_options_is_written_and_read_as_by_the_derive() {
+    macro_rules! wide {
+        ($($name:ident)*) => {{
+            both! {
+                #[derive(Default)]
+                struct Wide { $(#[serde(skip_serializing_if = "Option::is_none")] $name: Option<u8>,)* }
+            }
+            let mut values = vec![Wide::default(), Wide { $($name: Some(1),)* }];
+            values.extend([$(Wide { $name: Some(2), ..Wide::default() },)*]);
+            let text = serde_json::to_string(&Serde(&values)).unwrap();
+            assert_eq!(text, serde_json::to_string(&values).unwrap());
+            assert_eq!(serde_json::from_str::<Serde<Vec<Wide>>>(&text).unwrap().0, values);
+        }};
+    }
+    wide! {
+        a0 a1 a2 a3 a4 a5 a6 a7 a8 a9 b0 b1 b2 b3 b4 b5 b6 b7 b8 b9 c0 c1 c2 c3 c4 c5 c6 c7 c8 c9
+        d0 d1 d2 d3 d4 d5 d6 d7 d8 d9 e0 e1 e2 e3 e4 e5 e6 e7 e8 e9 f0 f1 f2 f3 f4 f5 f6 f7 f8 f9
+        g0 g1 g2 g3 a_name_that_has_1_long_middle a_name_that_has_2_long_middle
+    }
+}

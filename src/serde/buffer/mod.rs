@@ -102,13 +102,14 @@ impl Dialect for Buffered {
     const HAS_FAST_PATH: bool = false;
 
     /// Whether the step's own name leads to it.
-    type Key = bool;
+    /// The length and the ends of a key, which are all of a short one.
+    type Key = Option<(usize, (u64, u64))>;
     type Note = Note;
     type Source<'i, 'de: 'i> = Cursor<'i, 'de>;
     type Scanner<'i> = ();
 
-    fn key(name: Option<&str>) -> bool {
-        name.is_some()
+    fn key(name: Option<&str>) -> Self::Key {
+        name.map(|name| (name.len(), crate::descriptor::names::ends(name.as_bytes())))
     }
 
     fn note(model: &Model, op: Op) -> Note {

@@ -13,7 +13,7 @@ use crate::Kind;
 use crate::codec::dialect::Bracket;
 use crate::codec::op::Op;
 use crate::codec::plan::Part;
-use crate::descriptor::names::same;
+use crate::descriptor::names::ends;
 use crate::serde::buffer::{Buffer, Buffered, Request};
 use crate::serde::readability;
 use crate::value::build::slot::{Fill, Filled, Slot};
@@ -363,6 +363,11 @@ pub(super) struct Key {
 }
 
 impl Key {
+    #[inline(never)]
+    fn find(&self, key: &str) -> Option<usize> {
+        self.plan.names.find(key, false)
+    }
+
     #[cold]
     fn unknown<E: de::Error>(self, key: &str) -> Result<Option<usize>, E> {
         let body = self.plan.body;
@@ -389,20 +394,20 @@ impl Visitor<'_> for Key {
         f.write_str("the name of a field")
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn visit_str<E: de::Error>(self, key: &str) -> Result<Option<usize>, E> {
-        if self
-            .plan
-            .steps
-            .get(self.expected)
-            .is_some_and(|step| step.key && same(step.member.key.as_bytes(), key.as_bytes()))
+        if let Some(step) = self.plan.steps.get(self.expected)
+            && step.key == Some((key.len(), ends(key.as_bytes())))
+            && (key.len() <= 16 || step.member.key == key)
         {
             return Ok(Some(self.expected));
         }
-        self.plan
-            .names
-            .find(key, false)
-            .map_or_else(|| self.unknown(key), |position| Ok(Some(position)))
+        self.find(key).map_or_else(|| self.unknown(key), |position| Ok(Some(position)))
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn visit_borrowed_str<E: de::Error>(self, key: &str) -> Result<Option<usize>, E> {
+        self.visit_str(key)
     }
 
     fn visit_bytes<E: de::Error>(self, key: &[u8]) -> Result<Option<usize>, E> {

@@ -90,6 +90,9 @@ impl<'c, 'de> FastReader<'c, 'de> {
             match link.note.fast {
                 Kind::Struct | Kind::Tuple => self.record(link, data, deserializer),
                 Kind::List => self.list(link, data, deserializer),
+                Kind::Option if link.note.optional != Kind::Opaque && self.depth.has_wrappers() => {
+                    optional_primitive(link, data, deserializer)
+                }
                 Kind::Option => self.option(link, data, deserializer),
                 Kind::Array | Kind::Opaque => self.general(link, data, deserializer),
                 _ => primitive(link, data, deserializer),
@@ -211,6 +214,24 @@ unsafe fn primitive<'de, D: Deserializer<'de>>(
     }
 }
 
+/// # Safety
+///
+/// As for [`FastReader::read`].
+#[inline(never)]
+unsafe fn optional_primitive<'de, D: Deserializer<'de>>(
+    link: &Link,
+    data: *mut u8,
+    deserializer: D,
+) -> Result<(), D::Error> {
+    match_primitive! { link.note.optional,
+        T => Option::<T>::deserialize(deserializer).map(|value| {
+            // SAFETY: `data` is room for the link's type, which its note says is `Option<T>`.
+            unsafe { data.cast::<Option<T>>().write(value) }
+        }),
+        _ => Err(fail(link.ty.is_not("an option of a primitive")))
+    }
+}
+
 /// Invariant: the slot is for a plain struct, and the plan is that struct's.
 struct Record<'s, 'c, 'de> {
     fast: FastReader<'c, 'de>,
@@ -253,6 +274,8 @@ impl<'s, 'de> Visitor<'de> for Record<'s, '_, 'de> {
         // SAFETY: it is the slot's memory and tag, and a plain struct is not sealed.
         let mut fields =
             unsafe { RecordBuilder::new(plan.body.record, self.slot.as_ptr(), self.slot.tag()) };
+        // SAFETY: the memory is vacant, and the plan is for its struct.
+        unsafe { plan.blanks.write(self.slot.as_ptr()) };
         while let Some(key) = access.next_key_seed(Key { plan, expected })? {
             let Some(position) = key else {
                 access.next_value::<Ignored>()?;
@@ -265,9 +288,14 @@ impl<'s, 'de> Visitor<'de> for Record<'s, '_, 'de> {
             access.next_value_seed(NextField { fast, step, fields: &mut fields })?;
             expected = position + 1;
         }
-        plan.body.complete(&mut fields).map_err(|error| fail(inside(plan.body.ty, error)))?;
+        if !fields.is_whole() {
+            // SAFETY: all fields of a plain struct are exported. It has no parts, so the blanks are
+            // indexes, of fields that were read or are still `None`.
+            unsafe { fields.written().insert_all(&plan.blanks.fields) };
+            plan.body.complete(&mut fields).map_err(|error| fail(inside(plan.body.ty, error)))?;
+        }
         fields.release();
-        // SAFETY: `complete` leaves every field written, and `fields` let go of them.
+        // SAFETY: every field is written, and `fields` let go of them.
         Ok(unsafe { self.slot.assume_filled() })
     }
 }

@@ -1,12 +1,13 @@
 //! What the bridge reads by: the engine's plans, with a note on each link.
 
-use crate::Kind;
 use crate::codec::op::{Op, is_plain};
 use crate::codec::plan::{self, Program};
 use crate::descriptor::shape::Shape;
 use crate::serde::buffer::Buffered;
+use crate::serde::primitive::match_primitive;
 use crate::wire::variants::Tagging;
 use crate::wire::{Form, Model};
+use crate::{Kind, Type};
 
 pub(super) type Link = plan::Link<Buffered>;
 pub(super) type Plan = plan::Plan<Buffered>;
@@ -22,6 +23,8 @@ pub(crate) struct Note {
     /// Such a value is *plain*: it borrows nothing, and each field of a struct is a step with no
     /// form of its own. Those are exported and not sealed, since a refusal makes the op `Other`.
     pub(super) fast: Kind,
+    /// If the value is plain and is an `Option` of a primitive, the kind of that. Else `Opaque`.
+    pub(super) optional: Kind,
     /// Whether the type can hold a secret, which a format may quote if it refuses the value.
     pub(super) reaches_secret: bool,
 }
@@ -48,7 +51,11 @@ impl Note {
             }
             _ => Kind::Opaque,
         };
-        Self { fast, reaches_secret }
+        let payload = ty.held().filter(|it| fast == Kind::Option && it.declared().is_empty());
+        let optional = payload.map(Type::kind).filter(|&kind| {
+            match_primitive! { kind, T => ty.is::<Option<T>>(), _ => false }
+        });
+        Self { fast, optional: optional.unwrap_or(Kind::Opaque), reaches_secret }
     }
 }
 

@@ -1,5 +1,7 @@
 //! The fast path to write what needs no more than its layout.
 
+use core::ops::Range;
+
 use ::serde::ser::{
     Serialize, SerializeMap, SerializeSeq, SerializeStruct, SerializeTuple, SerializeTupleStruct,
     Serializer,
@@ -55,7 +57,7 @@ impl Serialize for Plain<'_> {
 struct Composite<'a>(Plain<'a>);
 
 impl Serialize for Composite<'_> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         // Three words travel in registers, where the struct would not.
         let Plain(part, depth) = self.0;
@@ -110,13 +112,26 @@ fn sparse_record<S: Serializer>(
     let mut due = u128::MAX.unbounded_shr(u128::BITS - steps.len() as u32);
     members.omitted(|first, bits| due &= !(u128::from(bits) << first));
     let (mut fields, mut next) = (serializer.serialize_struct(name, due.count_ones() as usize)?, 0);
-    loop {
-        let index = steps.len().min(due.trailing_zeros() as usize);
-        steps[next..index].iter().try_for_each(|step| fields.skip_field(step.member.key))?;
-        let Some((step, part)) = members.get(index) else { return fields.end() };
-        field(&mut fields, step, part, depth)?;
-        (due, next) = (due & (due - 1), index + 1);
+    let skip = |fields: &mut S::SerializeStruct, gap: Range<usize>| {
+        steps
+            .get(gap)
+            .unwrap_or_default()
+            .iter()
+            .try_for_each(|step| fields.skip_field(step.member.key))
+    };
+    for first in (0..steps.len()).step_by(64) {
+        let mut word = (due >> first) as u64;
+        while word != 0
+            && let index = first + word.trailing_zeros() as usize
+            && let Some((step, part)) = members.get(index)
+        {
+            skip(&mut fields, next..index)?;
+            field(&mut fields, step, part, depth)?;
+            (word, next) = (word & (word - 1), index + 1);
+        }
     }
+    skip(&mut fields, next..steps.len())?;
+    fields.end()
 }
 
 /// Choosing here leaves the format a call that is small enough to inline.

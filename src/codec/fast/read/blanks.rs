@@ -23,7 +23,7 @@ pub(crate) struct Blanks {
     offset: usize,
     bytes: Box<[MaybeUninit<u8>]>,
     /// By their steps' bits, or by their indexes where the steps have none.
-    pub(super) fields: BitSet,
+    pub(crate) fields: BitSet,
 }
 
 impl Blanks {
@@ -65,7 +65,7 @@ impl Blanks {
     ///
     /// `base` must be exclusive, vacant memory for the body of the steps.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) unsafe fn write(&self, base: *mut u8) {
+    pub(crate) unsafe fn write(&self, base: *mut u8) {
         let (bytes, len) = (self.bytes.as_ptr().cast(), self.bytes.len());
         if len > 0 {
             // SAFETY: by the invariant the range lies in the body, which holds nothing yet.
