@@ -43,8 +43,8 @@
 //! | Cast to a trait | [`#[interface]`](macro@interface), [`Value::cast`] |
 //! | Find a type by name | [`Registry`] |
 //! | Work on whole values | [`deep_eq`], [`deep_hash`], [`deep_clone`], [`diff`], [`Value::walk`] |
-//! | Read and write | The modules `json`, `schema` and `serde` |
-//! | Write a format or a tool of your own | The module `wire` |
+//! | Read and write | The modules `json`, `msgpack`, `cbor` and `serde` |
+//! | Describe what is read and written | The module `schema`, or `wire` for a tool of your own |
 //! | Add a format | The module `format` |
 //!
 //! # Features
@@ -52,7 +52,7 @@
 //! | Feature | Adds |
 //! | --- | --- |
 //! | `std` (default) | Hash maps, locks, channels, paths, readers and writers. Without it the crate needs only `alloc` |
-//! | `json` (default) | The modules `json`, `format` and `schema`. They run a type's serde code with no other feature |
+//! | `json` (default) | The modules `json`, `format`, `schema` and `wire`. They run a type's serde code with no other feature |
 //! | `msgpack`, `cbor` | The modules of those names, for MessagePack and CBOR |
 //! | `serde` | The module `serde`, for every serde format, and `#[reflect(serde)]` on a type |
 //! | `base64`, `pattern` | The field attributes of those names |
