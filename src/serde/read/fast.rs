@@ -90,7 +90,10 @@ impl<'c, 'de> FastReader<'c, 'de> {
             match link.note.fast {
                 Kind::Struct | Kind::Tuple => self.record(link, data, deserializer),
                 Kind::List => self.list(link, data, deserializer),
-                Kind::Option if link.note.optional != Kind::Opaque && self.depth.has_wrappers() => {
+                Kind::Option
+                    if link.note.optional != Kind::Opaque
+                        && self.depth.without_wrappers(1).is_some() =>
+                {
                     optional_primitive(link, data, deserializer)
                 }
                 Kind::Option => self.option(link, data, deserializer),

@@ -179,7 +179,7 @@ fn optional_primitive<S: Serializer>(
     depth: Depth,
     serializer: S,
 ) -> Result<S::Ok, S::Error> {
-    if depth.has_wrappers() {
+    if depth.without_wrappers(1).is_some() {
         match_op! { part.link().plan().inner.op,
             P => if let Some(option) = part.optional::<P>() {
                 return option.serialize(serializer);
