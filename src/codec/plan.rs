@@ -306,8 +306,6 @@ fn plain_part(member: &'static Member) -> Option<&'static Body> {
 
 pub(crate) struct Step<F: Dialect> {
     pub(crate) key: F::Key,
-    /// Whether no earlier step takes the member's key.
-    pub(crate) owns_key: bool,
     /// That of the field's type, or [`Op::Special`] if the member has a validator or a form of its own.
     pub(crate) op: Op,
     /// Among those of its plan's groups.
@@ -336,7 +334,6 @@ impl<F: Dialect> Step<F> {
         };
         Self {
             key: F::key(Some(member.key)),
-            owns_key: true,
             bit: 0,
             op,
             index: field.index(),
@@ -373,7 +370,7 @@ impl<F: Dialect> BodyPlan<F> {
         for (at, step) in steps.iter_mut().enumerate() {
             // A key that two claim goes to the first, also where the second is expected.
             if names.find_exactly(step.member.key.as_bytes()) != Some(at) {
-                (step.key, step.owns_key) = (F::key(None), false);
+                step.key = F::key(None);
             }
         }
         let (blanks, (parts, groups)) = (Blanks::new(&steps), Default::default());

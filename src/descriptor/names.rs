@@ -33,7 +33,14 @@ pub(crate) const fn hash(name: &[u8]) -> usize {
 /// Equality without a call to `memcmp`, for the short names that nearly all are.
 #[inline(always)]
 pub(crate) fn same(a: &[u8], b: &[u8]) -> bool {
-    a.len() == b.len() && ends(a) == ends(b) && (a.len() <= 16 || a == b)
+    let len = a.len();
+    len == b.len()
+        && match len {
+            8.. => a[..8] == b[..8] && a[len - 8..] == b[len - 8..len] && (len <= 16 || a == b),
+            4.. => a[..4] == b[..4] && a[len - 4..] == b[len - 4..len],
+            1.. => a[0] == b[0] && a[len / 2] == b[len / 2] && a[len - 1] == b[len - 1],
+            0 => true,
+        }
 }
 
 /// The number of slots for `count` names: a power of two, at most half full.

@@ -6,6 +6,7 @@
 use alloc::borrow::Cow;
 use alloc::string::String;
 use alloc::vec::Vec;
+use core::marker::PhantomData;
 
 use super::encode::Tokens;
 use super::tape::{quoted_spelling, spelling, widen};
@@ -13,7 +14,7 @@ use super::{DEFAULT_DEPTH, Decoder, secrets};
 use crate::codec::block::copy_of;
 use crate::codec::depth::Depth;
 use crate::codec::op::Op;
-use crate::codec::part;
+use crate::codec::part::{Members, Part};
 use crate::codec::text_syntax::{Fragment, TextSyntax};
 use crate::codec::write::forms::GeneralWriter;
 use crate::codec::write::plan::{WriteLink, WritePlan, WriteStep};
@@ -25,8 +26,6 @@ use crate::wire::Form;
 use crate::{Any, Error, Reflect, Segment, Value};
 
 type Outcome<T = ()> = Result<T, Error>;
-type Part<'a> = part::Part<'a, Tokens>;
-type Members<'a> = part::Members<'a, Tokens>;
 
 /// A value that the general path is in the middle of.
 enum Frame {
@@ -45,9 +44,8 @@ struct Entries<'k> {
 
 impl<'k> Entries<'k> {
     #[inline]
-    fn reserve(&mut self, len: usize) {
-        self.keys.reserve_exact(len);
-        self.values.reserve_exact(len);
+    fn with_capacity(len: usize) -> Self {
+        Self { keys: Vec::with_capacity(len), values: Vec::with_capacity(len) }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -62,7 +60,8 @@ impl<'k> Entries<'k> {
     }
 }
 
-struct Builder {
+/// It is generic, so that it is compiled only in a crate that converts.
+struct Builder<E> {
     frames: Vec<Frame>,
     /// How much deeper the general path may nest.
     levels: u32,
@@ -70,25 +69,28 @@ struct Builder {
     is_broken: bool,
     stack: StackLimit,
     keys: KeyCache,
+    syntax: PhantomData<E>,
 }
 
+#[inline]
 pub(super) fn build(value: Value<'_>) -> Outcome<Any> {
     let stack = StackScope::of(DEFAULT_STACK, 0);
-    let mut builder = Builder {
+    let mut builder = Builder::<Tokens> {
         frames: Vec::new(),
         levels: 0,
         is_broken: false,
         stack: stack.limit(),
         keys: KeyCache::default(),
+        syntax: PhantomData,
     };
     let data = builder.data(&WritePlan::of(value.ty()).own, value, Depth::new(DEFAULT_DEPTH))?;
     if builder.is_broken { Err(broken()) } else { Ok(data) }
 }
 
-impl Builder {
+impl<E: TextSyntax> Builder<E> {
     /// `link` is for the value's type.
     #[inline]
-    fn data(&mut self, link: &WriteLink<Tokens>, value: Value<'_>, depth: Depth) -> Outcome<Any> {
+    fn data(&mut self, link: &WriteLink<E>, value: Value<'_>, depth: Depth) -> Outcome<Any> {
         match Part::of(value, link).filter(|_| !value.flags().is_secret()) {
             Some(part) => self.part(part, depth),
             None => self.general(link.plan(), value, depth),
@@ -96,12 +98,12 @@ impl Builder {
     }
 
     #[inline(never)]
-    fn part(&mut self, part: Part<'_>, depth: Depth) -> Outcome<Any> {
+    fn part(&mut self, part: Part<'_, E>, depth: Depth) -> Outcome<Any> {
         self.by_op(part, depth)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn by_op(&mut self, part: Part<'_>, depth: Depth) -> Outcome<Any> {
+    fn by_op(&mut self, part: Part<'_, E>, depth: Depth) -> Outcome<Any> {
         let data = match part.link().op {
             Op::Bool => part.get::<bool>().copied().map(Any::new),
             Op::U8 => part.get::<u8>().map(integer),
@@ -114,7 +116,10 @@ impl Builder {
             Op::I64 => part.get::<i64>().map(integer),
             Op::F32 => part.get().copied().and_then(single),
             Op::F64 => part.get().copied().and_then(double),
-            Op::String => part.get::<String>().map(|it| text(it)),
+            Op::String => match part.get::<String>() {
+                Some(value) => return Ok(text(value)),
+                None => None,
+            },
             Op::Option => match part.payload() {
                 Some(payload) => return self.part(payload, depth.wrapped()?),
                 None => Some(Any::empty()),
@@ -129,7 +134,7 @@ impl Builder {
     }
 
     #[inline(never)]
-    fn rare(&mut self, part: Part<'_>, depth: Depth) -> Outcome<Any> {
+    fn rare(&mut self, part: Part<'_, E>, depth: Depth) -> Outcome<Any> {
         let plan = part.link().plan();
         let inner = match (&plan.model.form, part.variant()) {
             _ if plan.model.is_secret => None,
@@ -148,12 +153,7 @@ impl Builder {
     }
 
     #[inline(never)]
-    fn general(
-        &mut self,
-        plan: &WritePlan<Tokens>,
-        value: Value<'_>,
-        depth: Depth,
-    ) -> Outcome<Any> {
+    fn general(&mut self, plan: &WritePlan<E>, value: Value<'_>, depth: Depth) -> Outcome<Any> {
         let write = |this: &mut Self| this.form(plan, value, Position::Whole, depth);
         match self.within(Frame::Whole(None), depth, write)? {
             Frame::Whole(Some(data)) => Ok(data),
@@ -179,7 +179,7 @@ impl Builder {
     }
 
     #[inline(never)]
-    fn list(&mut self, part: Part<'_>, depth: Depth) -> Outcome<Any> {
+    fn list(&mut self, part: Part<'_, E>, depth: Depth) -> Outcome<Any> {
         let Some(elements) = part.elements() else { return self.rare(part, depth) };
         self.stack.check()?;
         let (depth, mut all) = (depth.nested()?, Vec::with_capacity(elements.len()));
@@ -191,7 +191,7 @@ impl Builder {
     }
 
     #[inline(never)]
-    fn keyed_values(&mut self, part: Part<'_>, depth: Depth) -> Outcome<Any> {
+    fn keyed_values(&mut self, part: Part<'_, E>, depth: Depth) -> Outcome<Any> {
         let is_plain = |op| matches!(op, Op::String | Op::U32 | Op::U64 | Op::I32 | Op::I64);
         let Some((len, pairs)) = part.entries().filter(|_| is_plain(part.link().plan().key.op))
         else {
@@ -199,8 +199,7 @@ impl Builder {
         };
         self.stack.check()?;
         // A user's map may tell a wrong length.
-        let (depth, mut entries) = (depth.nested()?, Entries::default());
-        entries.reserve(len.min(1 << 16));
+        let (depth, mut entries) = (depth.nested()?, Entries::with_capacity(len.min(1 << 16)));
         for (key, value) in pairs {
             let text = match key.get::<String>() {
                 Some(text) => Cow::Borrowed(text.as_str()),
@@ -213,8 +212,8 @@ impl Builder {
     }
 
     #[inline(never)]
-    fn record(&mut self, part: Part<'_>, depth: Depth) -> Outcome<Any> {
-        let is_plain = |members: &Members<'_>| {
+    fn record(&mut self, part: Part<'_, E>, depth: Depth) -> Outcome<Any> {
+        let is_plain = |members: &Members<'_, E>| {
             let body = members.body().body;
             body.tag.is_none() && !body.may_be_unreadable()
         };
@@ -225,10 +224,11 @@ impl Builder {
         Ok(entries.finish(&mut self.keys))
     }
 
+    /// Fills `entries`, which are empty.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn add_members(
         &mut self,
-        members: &Members<'_>,
+        members: &Members<'_, E>,
         entries: &mut Entries<'static>,
         depth: Depth,
     ) -> Outcome {
@@ -239,7 +239,7 @@ impl Builder {
         }
         let mut due = !u128::MAX.unbounded_shl(len as u32);
         members.omitted(|first, bits| due &= !(u128::from(bits) << first));
-        entries.reserve(due.count_ones() as usize);
+        *entries = Entries::with_capacity(due.count_ones() as usize);
         for first in (0..len).step_by(64) {
             for (step, part) in members.picked(first, (due >> first) as u64) {
                 if step.op == Op::Special && !(step.member.is_own() && step.has_own_form()) {
@@ -256,8 +256,8 @@ impl Builder {
     #[inline(never)]
     fn other_member(
         &mut self,
-        step: &WriteStep<Tokens>,
-        part: Part<'_>,
+        step: &WriteStep<E>,
+        part: Part<'_, E>,
         entries: &mut Entries<'static>,
         depth: Depth,
     ) -> Outcome {
@@ -297,15 +297,10 @@ fn parse<T: Reflect>(json: &str, levels: u32) -> Outcome<T> {
     Decoder::new().max_depth(levels as usize).decode(json).map_err(secrets::without_position)
 }
 
-impl GeneralWriter for Builder {
-    type Target = Tokens;
+impl<E: TextSyntax> GeneralWriter for Builder<E> {
+    type Target = E;
 
-    fn write_linked(
-        &mut self,
-        link: &WriteLink<Tokens>,
-        value: Value<'_>,
-        depth: Depth,
-    ) -> Outcome {
+    fn write_linked(&mut self, link: &WriteLink<E>, value: Value<'_>, depth: Depth) -> Outcome {
         let link = if link.ty == value.ty() { link } else { &WritePlan::of(value.ty()).own };
         match Part::of(value, link).filter(|_| link.op != Op::Other && !value.flags().is_secret()) {
             Some(part) => self.part(part, depth).map(|data| self.add(data)),
@@ -322,7 +317,7 @@ impl GeneralWriter for Builder {
     }
 }
 
-impl Push for Builder {
+impl<E: TextSyntax> Push for Builder<E> {
     fn value(&mut self, leaf: Leaf<'_>) -> Outcome {
         let data = match leaf {
             Leaf::Null(_) => Any::empty(),
@@ -330,8 +325,8 @@ impl Push for Builder {
             Leaf::Unsigned(value, _) => unsigned(value),
             Leaf::Signed(value, _) => Any::new(value),
             Leaf::WideUnsigned(_) | Leaf::WideSigned(_) => parse(&spelling(leaf)?, 0)?,
-            Leaf::F32(value) => single(value).ok_or_else(Tokens::not_finite)?,
-            Leaf::F64(value) => double(value).ok_or_else(Tokens::not_finite)?,
+            Leaf::F32(value) => single(value).ok_or_else(E::not_finite)?,
+            Leaf::F64(value) => double(value).ok_or_else(E::not_finite)?,
             Leaf::Text(_) | Leaf::Variant(..) | Leaf::Shown(_) => Any::new(spelling(leaf)?),
             Leaf::Bytes(_) => return Err(Position::Whole.refusal(&"string of bytes")),
             Leaf::Json(json) => parse(json, self.levels)?,
@@ -375,7 +370,7 @@ impl Push for Builder {
     }
 
     fn entries(&mut self, json: &str) -> Outcome {
-        match Tokens::classify(json) {
+        match E::classify(json) {
             Fragment::Null => {}
             Fragment::Object(_) => {
                 for (key, data) in parse::<Object>(json, self.levels + 1)? {
@@ -418,7 +413,7 @@ fn text(value: &str) -> Any {
 }
 
 /// Those of a key that is an integer.
-fn digits(key: Part<'_>) -> String {
+fn digits<E: TextSyntax>(key: Part<'_, E>) -> String {
     use alloc::string::ToString;
     (key.get().map(u32::to_string))
         .or_else(|| key.get().map(u64::to_string))

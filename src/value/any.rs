@@ -198,6 +198,15 @@ impl Any {
 }
 
 /// The empty one.
+#[cfg(feature = "json")]
+impl Any {
+    /// The `T` that it holds, if that is no secret and is as `T` describes itself.
+    #[inline(always)]
+    pub(crate) fn plain<T: 'static>(&self) -> Option<&T> {
+        self.0.plain()
+    }
+}
+
 impl Default for Any {
     fn default() -> Self {
         Self::empty()

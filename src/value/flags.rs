@@ -127,6 +127,15 @@ impl Tag {
         self.ty().is::<T>() && self.is_usable()
     }
 
+    /// Whether the value is exact, no secret, and a `T` as that describes itself.
+    #[cfg(feature = "json")]
+    #[inline(always)]
+    pub(crate) fn is_plain<T: 'static>(self) -> bool {
+        self.bits() & (flag::EXACT | flag::SECRET) == flag::EXACT
+            && matches!(self.ty().0.identity, crate::descriptor::Identity::Own(_))
+            && self.ty().is::<T>()
+    }
+
     /// Why the value is not usable as a `T`.
     #[cold]
     pub(crate) fn is_no<T: ?Sized + 'static>(self) -> Error {

@@ -13,6 +13,7 @@ use alloc::vec::Vec;
 use core::cell::OnceCell;
 use core::ops::Range;
 
+use super::encode::Tokens;
 use super::{DEFAULT_DEPTH, secrets};
 use crate::codec::depth::Depth;
 use crate::codec::dialect::{Bracket, Source};
@@ -82,7 +83,7 @@ pub(super) fn convert<'s>(value: Value<'_>, slot: Slot<'s>) -> Result<Filled<'s>
 
 /// Records and reads one part after another.
 struct Player<'v> {
-    recorder: Recorder<'v>,
+    recorder: Recorder<'v, Tokens>,
     root: Type,
     /// Whether the whole value could be recorded, if that has been tried.
     whole: Option<bool>,
@@ -91,6 +92,7 @@ struct Player<'v> {
 impl<'v> Player<'v> {
     /// An error in writing `value` comes before one in reading it, and has the writer's path.
     #[cold]
+    #[inline]
     fn explain(&mut self, value: Value<'v>, error: Error) -> Error {
         let recorded = match self.whole {
             Some(true) => Ok(()),

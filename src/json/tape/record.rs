@@ -3,6 +3,7 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt::Write;
+use core::marker::PhantomData;
 
 use super::{Node, Role, Tape};
 use crate::codec::depth::Depth;
@@ -20,17 +21,19 @@ use crate::{Error, Value};
 
 pub(super) type Outcome = Result<(), Error>;
 
-pub(super) struct Recorder<'v> {
+/// It is generic, so that it is compiled only in a crate that converts.
+pub(super) struct Recorder<'v, E> {
     pub(super) tape: Tape<'v>,
     /// The offsets of the arrays and objects that the general path has not closed yet.
     open: Vec<usize>,
     pub(super) stack: StackLimit,
+    syntax: PhantomData<E>,
 }
 
-impl<'v> Recorder<'v> {
+impl<'v, E: TextSyntax> Recorder<'v, E> {
     #[inline]
     pub(super) fn new(stack: StackLimit) -> Self {
-        Self { tape: Tape::default(), open: Vec::new(), stack }
+        Self { tape: Tape::default(), open: Vec::new(), stack, syntax: PhantomData }
     }
 
     /// Puts the tokens of `value` in place of those that the tape has.
@@ -121,16 +124,11 @@ impl<'v> Recorder<'v> {
     }
 }
 
-impl GeneralWriter for Recorder<'_> {
-    type Target = Tokens;
+impl<E: TextSyntax> GeneralWriter for Recorder<'_, E> {
+    type Target = E;
 
     #[inline]
-    fn write_linked(
-        &mut self,
-        link: &WriteLink<Tokens>,
-        value: Value<'_>,
-        depth: Depth,
-    ) -> Outcome {
+    fn write_linked(&mut self, link: &WriteLink<E>, value: Value<'_>, depth: Depth) -> Outcome {
         match link.ty == value.ty() {
             true => self.form(link.plan(), value, Position::Whole, depth),
             false => self.write_whole(value, depth),
@@ -147,7 +145,7 @@ impl GeneralWriter for Recorder<'_> {
     }
 }
 
-impl Push for Recorder<'_> {
+impl<E: TextSyntax> Push for Recorder<'_, E> {
     fn value(&mut self, leaf: Leaf<'_>) -> Outcome {
         let node = match leaf {
             Leaf::Null(_) => Node::Null,

@@ -1,11 +1,11 @@
 //! The usual nodes of a [`Tape`], for the fast path.
 
-use alloc::boxed::Box;
 use alloc::string::String;
 
 use super::{Node, Role, Tape, widen};
 use crate::codec::block::copy_of;
 use crate::codec::dialect::{Bracket, FastScan, Left, narrow_shortest};
+use crate::codec::held::Key;
 use crate::descriptor::names;
 
 #[derive(Clone, Copy)]
@@ -27,7 +27,7 @@ impl<'t> Scanner<'t> {
     }
 }
 
-impl FastScan<Option<Box<str>>> for Scanner<'_> {
+impl FastScan<Key> for Scanner<'_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn open(&self, at: usize, bracket: Bracket) -> Option<(usize, Left)> {
         matches!(*self.nodes.get(at)?, Node::Open(found, _) if found == bracket)
@@ -50,7 +50,7 @@ impl FastScan<Option<Box<str>>> for Scanner<'_> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn key(&self, at: usize, key: &Option<Box<str>>) -> Option<usize> {
+    fn key(&self, at: usize, key: &Key) -> Option<usize> {
         let (role, text) = self.tape.text(at)?;
         (role == Role::Key && names::same(text.as_bytes(), key.as_ref()?.as_bytes()))
             .then_some(at + 1)

@@ -8,6 +8,7 @@ use super::scanner::Scanner;
 use super::{Node, Tape, widen};
 use crate::Error;
 use crate::codec::dialect::{Bracket, Class, Dialect, Left, Number, Source};
+use crate::codec::held::Key;
 use crate::codec::op::Op;
 use crate::codec::plan::Plans;
 use crate::codec::write::quoted;
@@ -22,7 +23,7 @@ pub(super) struct Recording;
 impl Dialect for Recording {
     const HAS_FAST_PATH: bool = true;
 
-    type Key = Option<Box<str>>;
+    type Key = Key;
     type Note = ();
     type Source<'i, 'de: 'i> = Cursor<'de>;
     type Scanner<'i> = Scanner<'i>;

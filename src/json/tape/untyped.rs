@@ -7,11 +7,12 @@ use super::record::{Outcome, Recorder};
 use super::{Node, Role};
 use crate::codec::depth::Depth;
 use crate::codec::dialect::Bracket;
+use crate::codec::text_syntax::TextSyntax;
 use crate::codec::write::forms::GeneralWriter;
 use crate::untyped::{Object, Untyped};
 use crate::{Any, Error, Kind, Map, Reflect, Segment, SendAny, Value};
 
-impl<'v> Recorder<'v> {
+impl<'v, E: TextSyntax> Recorder<'v, E> {
     /// Records a value that outlives the tape.
     pub(super) fn lasting(&mut self, value: Value<'v>, depth: Depth) -> Outcome {
         match (value.0.plain::<Any>(), value.0.plain::<SendAny>()) {

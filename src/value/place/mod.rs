@@ -174,10 +174,8 @@ impl<'a> Place<'a, Shared> {
     #[cfg(feature = "json")]
     #[inline(always)]
     pub(crate) fn plain<T: 'static>(self) -> Option<&'a T> {
-        let is_own = matches!(self.ty().0.identity, crate::descriptor::Identity::Own(_));
-        let is_plain = is_own && self.tag.bits() & (flag::EXACT | flag::SECRET) == flag::EXACT;
         // SAFETY: by "typed" it is a `T` up to lifetimes, which by "exact" are all `'static`.
-        (is_plain && self.ty().is::<T>()).then(|| unsafe { &*self.address.data.cast() })
+        self.tag.is_plain::<T>().then(|| unsafe { &*self.address.data.cast() })
     }
 
     #[inline]

@@ -267,6 +267,23 @@ impl<'a> Owned<'a> {
         })
     }
 
+    /// As [`Place::plain`], with no look at the layout.
+    #[cfg(feature = "json")]
+    #[inline(always)]
+    pub(crate) fn plain<T: 'static>(&self) -> Option<&T> {
+        if !self.tag.is_plain::<T>() {
+            return None;
+        }
+        // SAFETY: it is a `T` up to lifetimes, which are all `'static`, so by the invariant the
+        // word holds a `T` or points to one. `self` is borrowed.
+        Some(unsafe {
+            match fits(Layout::new::<T>(), Layout::new::<Word>()) {
+                true => &*self.word.get().cast::<T>(),
+                false => &*self.word.get().cast::<*const T>().read(),
+            }
+        })
+    }
+
     #[inline]
     pub(crate) fn tag(&self) -> Tag {
         self.tag

@@ -173,12 +173,19 @@ pub fn push_bytes<const N: usize>(out: &mut Vec<u8>, head: [u8; N], bytes: &[u8]
 /// A copy of `text`. A short one needs no call to copy its bytes.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn copy_of(text: &str) -> String {
-    let mut bytes = Vec::with_capacity(text.len());
-    // SAFETY: the new buffer has room for the text, and then holds all of it.
+    let (layout, len) = (core::alloc::Layout::for_value(text), text.len());
+    if len == 0 {
+        return String::new();
+    }
+    // SAFETY: the layout has a size, and is that of a `String` with this capacity. The new buffer
+    // then holds all of the text.
     unsafe {
-        crate::descriptor::memory::copy_bytes(text.as_ptr(), bytes.as_mut_ptr(), text.len());
-        bytes.set_len(text.len());
-        String::from_utf8_unchecked(bytes)
+        let data = alloc::alloc::alloc(layout);
+        if data.is_null() {
+            alloc::alloc::handle_alloc_error(layout);
+        }
+        crate::descriptor::memory::copy_bytes(text.as_ptr(), data, len);
+        String::from_raw_parts(data, len, len)
     }
 }
 

@@ -4,16 +4,17 @@
 //! and read by a [`Parser`], so the rules and the errors are those of that. A failure without an
 //! error means "not usual" here, and leaves the memory vacant as any other does.
 
+use alloc::boxed::Box;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::marker::PhantomData;
 use core::{mem, ptr};
 
+use super::holder::{Held, Leaf, is_null, unusual};
 use super::put;
 use super::records::{Numbering, absent_members, builder, finish};
-use crate::codec::block::copy_of;
 use crate::codec::depth::Depth;
-use crate::codec::dialect::{Dialect, FastScan, Number, narrow_shortest};
+use crate::codec::dialect::{Dialect, Number};
 use crate::codec::op::Op;
 use crate::codec::part::match_op;
 use crate::codec::plan::{BodyPlan, Content, Link, Program, Step};
@@ -22,6 +23,7 @@ use crate::codec::read::failure::{Failure, Outcome};
 use crate::codec::read::primitive::Scanned;
 use crate::depth::StackLimit;
 use crate::descriptor::address::Address;
+use crate::descriptor::collection::Parts;
 use crate::descriptor::memory::{Allocation, Scratch};
 use crate::descriptor::names;
 use crate::descriptor::pointer::PointerShape;
@@ -34,16 +36,17 @@ use crate::value::flags::Tag;
 use crate::wire::body::Arrangement;
 use crate::wire::draft::Draft;
 use crate::wire::variants::Tagging;
-use crate::{Any, Error, Kind, Map, Segment, Value};
+use crate::{Any, Error, Map, Segment, Value};
 
-const UNUSUAL: Failure = Failure(None);
+/// A key as it is, unless an earlier step takes it.
+pub(crate) type Key = Option<Box<str>>;
 
 /// Reads one value, and gives the offset after it.
 pub(crate) type Reading<'r, F> = &'r mut dyn FnMut(&mut Parser<'_, '_, F>) -> Result<usize, Error>;
 
 /// Turns any value that lives for `'v` into the input of a parser.
 pub(crate) trait Replay<'v> {
-    type Dialect: Dialect;
+    type Dialect: Dialect<Key = Key>;
 
     /// Fails unless `value` can be recorded.
     fn record(&mut self, value: Value<'v>, depth: Depth) -> Result<(), Error>;
@@ -65,12 +68,11 @@ pub(crate) fn read_held<'s, 'v, R: Replay<'v>>(
     if !slot.ty().same_values(link.ty) {
         return Err(slot.ty().mismatch(link.ty));
     }
-    let value = value.0.plain::<Any>().map_or(value, Any::value);
+    let holder = value.0.plain::<Any>();
+    let (value, mut reader) =
+        (holder.map_or(value, Any::value), Reader { replay, values: PhantomData, stack });
     // SAFETY: the link is for the slot's type.
-    unsafe {
-        Reader { replay, values: PhantomData, stack }.value(link, slot.as_ptr(), value, depth)
-    }
-    .map_err(loud)?;
+    unsafe { reader.whole(link, slot.as_ptr(), value, holder, depth) }.map_err(loud)?;
     // SAFETY: that wrote it.
     Ok(unsafe { slot.assume_filled() })
 }
@@ -83,7 +85,7 @@ struct Reader<'v, R> {
     stack: StackLimit,
 }
 
-impl<'v, F: Dialect, R: Replay<'v, Dialect = F>> Reader<'v, R> {
+impl<'v, F: Dialect<Key = Key>, R: Replay<'v, Dialect = F>> Reader<'v, R> {
     /// # Safety
     ///
     /// As the type says.
@@ -92,14 +94,14 @@ impl<'v, F: Dialect, R: Replay<'v, Dialect = F>> Reader<'v, R> {
         &mut self,
         link: &Link<F>,
         dst: *mut u8,
-        value: Value<'v>,
+        value: impl Held<'v>,
         depth: Depth,
     ) -> Outcome {
         // SAFETY: `dst` is vacant memory for the link's type, which its op tells. It stays so after
         // a failure.
         unsafe {
             match self.usual(link, dst, value, depth) {
-                Err(Failure(None)) => self.replayed(link, None, dst, value, depth),
+                Err(Failure(None)) => self.replayed(link, None, dst, value.value(), depth),
                 read => read,
             }
         }
@@ -113,20 +115,20 @@ impl<'v, F: Dialect, R: Replay<'v, Dialect = F>> Reader<'v, R> {
         &mut self,
         link: &Link<F>,
         dst: *mut u8,
-        value: Value<'v>,
+        value: impl Held<'v>,
         depth: Depth,
     ) -> Outcome {
         // SAFETY: `dst` is vacant memory for the link's type, and each arm is for its op.
         unsafe {
             match_op! { link.op,
-                P => put(dst, P::scan(&Leaf(value), 0)).map(drop).ok_or(UNUSUAL),
+                P => put(dst, P::scan(&Leaf(value), 0)).map(drop).ok_or_else(unusual),
                 _ => match link.op {
-                    Op::Option => self.option(link, dst, value, depth),
-                    Op::Object => self.object(link, dst, value, depth),
-                    Op::Vec => self.list(link, dst, value, depth),
-                    Op::Array => self.array(link, dst, value, depth),
-                    Op::Map => self.map(link, dst, value, depth),
-                    _ => self.rare(link, dst, value, depth),
+                    Op::Option => self.option(link, dst, value.any().ok_or_else(unusual)?, depth),
+                    Op::Object => self.object(link, dst, value.usual()?, depth),
+                    Op::Vec => self.list(link, dst, value.usual::<Vec<Any>>()?, depth),
+                    Op::Array => self.array(link, dst, value.usual::<Vec<Any>>()?, depth),
+                    Op::Map => self.map(link, dst, value.usual()?, depth),
+                    _ => self.rare(link, dst, value.value(), value.any(), depth),
                 }
             }
         }
@@ -152,7 +154,7 @@ impl<'v, F: Dialect, R: Replay<'v, Dialect = F>> Reader<'v, R> {
         let mut written = None;
         self.replay.replay(&mut |parser| {
             if written.is_some() {
-                return Err(loud(UNUSUAL));
+                return Err(loud(unusual()));
             }
             // SAFETY: the caller's obligation, and nothing is written yet. After the read, this
             // owns what that wrote.
@@ -167,7 +169,7 @@ impl<'v, F: Dialect, R: Replay<'v, Dialect = F>> Reader<'v, R> {
                 Ok(end)
             }
         })?;
-        written.map(mem::forget).ok_or_else(|| loud(UNUSUAL).into())
+        written.map(mem::forget).ok_or_else(|| loud(unusual()).into())
     }
 
     /// # Safety
@@ -178,15 +180,15 @@ impl<'v, F: Dialect, R: Replay<'v, Dialect = F>> Reader<'v, R> {
         &mut self,
         link: &Link<F>,
         dst: *mut u8,
-        value: Value<'v>,
+        value: &'v Any,
         depth: Depth,
     ) -> Outcome {
         let (Shape::Option(option), Program::Option(inner)) =
             (link.ty.shape(), &link.plan().program)
         else {
-            return Err(UNUSUAL);
+            return Err(unusual());
         };
-        let payload = match is_null(value).ok_or(UNUSUAL)? {
+        let payload = match is_null(value).ok_or_else(unusual)? {
             true => ptr::null_mut(),
             // SAFETY: a link has this op only if the payload fits the option's own memory.
             false => unsafe { self.value(inner, dst, value, depth.wrapped()?) }.map(|()| dst)?,
@@ -204,11 +206,11 @@ impl<'v, F: Dialect, R: Replay<'v, Dialect = F>> Reader<'v, R> {
         &mut self,
         link: &Link<F>,
         dst: *mut u8,
-        value: Value<'v>,
+        object: &'v Object,
         depth: Depth,
     ) -> Outcome {
-        let Program::Body(plan) = &link.plan().program else { return Err(UNUSUAL) };
-        let (object, depth) = self.enter::<Object>(value, depth)?;
+        let Program::Body(plan) = &link.plan().program else { return Err(unusual()) };
+        let depth = self.enter(depth)?;
         let (plan, mut written) = (plan.flat(), Written::new(plan.flat(), dst));
         // SAFETY: a link has this op only if its body has groups and no refusal, and the flat plan
         // is for the same body. Each of the blank fields is read, or else is still `None`.
@@ -217,7 +219,7 @@ impl<'v, F: Dialect, R: Replay<'v, Dialect = F>> Reader<'v, R> {
             self.members(plan, &mut written, object, depth)?;
             written.insert_bits(plan.blanks.fields.word());
             if written.bits() != plan.whole {
-                absent_members(plan, &mut written, 0, &|_, _| UNUSUAL)?;
+                absent_members(plan, &mut written, 0, &|_, _| unusual())?;
             }
         }
         mem::forget(written);
@@ -235,9 +237,9 @@ impl<'v, F: Dialect, R: Replay<'v, Dialect = F>> Reader<'v, R> {
     ) -> Outcome<Filled<'s>> {
         let is_keyed = plan.body.arrangement == Arrangement::Keyed;
         if !is_keyed || !plan.is_flat() || !plan.flat().groups.is_empty() {
-            return Err(UNUSUAL);
+            return Err(unusual());
         }
-        let (object, depth) = self.enter::<Object>(value, depth)?;
+        let (object, depth) = ((value, None).usual()?, self.enter(depth)?);
         let mut draft = Draft::new(slot, plan.body)?;
         // SAFETY: a draft is vacant memory for the body, and has no refusal. Without groups, the
         // steps and the blank fields go by the indexes of its record.
@@ -247,7 +249,7 @@ impl<'v, F: Dialect, R: Replay<'v, Dialect = F>> Reader<'v, R> {
             self.members(plan, written, object, depth)?;
             written.insert_all(&plan.blanks.fields);
         }
-        if draft.missing().is_some() { Err(UNUSUAL) } else { Ok(draft.finish()?) }
+        if draft.missing().is_some() { Err(unusual()) } else { Ok(draft.finish()?) }
     }
 
     /// # Safety
@@ -265,16 +267,16 @@ impl<'v, F: Dialect, R: Replay<'v, Dialect = F>> Reader<'v, R> {
         let mut expected = plan.steps.iter();
         for (key, value) in Map::iter(object) {
             let is_next = |step: &Step<F>| {
-                step.owns_key && names::same(step.member.key.as_bytes(), key.as_bytes())
+                step.key.as_ref().is_some_and(|own| names::same(own.as_bytes(), key.as_bytes()))
             };
             if !expected.as_slice().first().is_some_and(is_next) {
                 let Some(found) = self.other_key(plan, key, value, depth)? else { continue };
                 expected = plan.steps[found..].iter();
             }
-            let step = expected.next().filter(|step| !L::has(written, step)).ok_or(UNUSUAL)?;
+            let step = expected.next().filter(|step| !L::has(written, step)).ok_or_else(unusual)?;
             // SAFETY: the field is vacant by its bit, and exported since there is no refusal.
             unsafe {
-                self.member(step, written.base(), value.value(), depth)?;
+                self.member(step, written.base(), value, depth)?;
                 L::insert(written, step);
             }
         }
@@ -291,7 +293,7 @@ impl<'v, F: Dialect, R: Replay<'v, Dialect = F>> Reader<'v, R> {
         depth: Depth,
     ) -> Outcome<Option<usize>> {
         match plan.names.find_exactly(key.as_bytes()) {
-            None if plan.body.denies_unknown => Err(UNUSUAL),
+            None if plan.body.denies_unknown => Err(unusual()),
             None => Ok(self.replay.record(value.value(), depth).map(|()| None)?),
             found => Ok(found),
         }
@@ -306,18 +308,18 @@ impl<'v, F: Dialect, R: Replay<'v, Dialect = F>> Reader<'v, R> {
         &mut self,
         step: &Step<F>,
         base: *mut u8,
-        value: Value<'v>,
+        value: &'v Any,
         depth: Depth,
     ) -> Outcome {
         let (link, dst) = (&step.link, base.wrapping_add(step.offset));
         // SAFETY: the step is for the field at its offset, which stays vacant after a failure.
         unsafe {
             let read = match step.op {
-                Op::Special => Err(UNUSUAL),
+                Op::Special => Err(unusual()),
                 _ => self.usual(link, dst, value, depth),
             };
             match read {
-                Err(Failure(None)) => self.replayed(link, Some(step), base, value, depth),
+                Err(Failure(None)) => self.replayed(link, Some(step), base, value.value(), depth),
                 read => read.map_err(|failure| failure.in_member(step)),
             }
         }
@@ -331,14 +333,19 @@ impl<'v, F: Dialect, R: Replay<'v, Dialect = F>> Reader<'v, R> {
         &mut self,
         link: &Link<F>,
         dst: *mut u8,
-        value: Value<'v>,
+        all: &'v [Any],
         depth: Depth,
     ) -> Outcome {
         let (Shape::Vec(vec), Program::Sequence(element)) = (link.ty.shape(), &link.plan().program)
         else {
-            return Err(UNUSUAL);
+            return Err(unusual());
         };
-        let (all, depth) = self.enter::<Vec<Any>>(value, depth)?;
+        let depth = self.enter(depth)?;
+        if all.is_empty() {
+            // SAFETY: `dst` is vacant memory for this list, and the parts are for its elements.
+            unsafe { vec.write(dst, Parts::empty(element.ty.layout())) };
+            return Ok(());
+        }
         let mut buffer = Buffer::new(Tag::new(element.ty.0, 0));
         buffer.reserve(all.len())?;
         // SAFETY: the buffer has room for all, and owns those that are read. It is of this list's
@@ -358,13 +365,13 @@ impl<'v, F: Dialect, R: Replay<'v, Dialect = F>> Reader<'v, R> {
         &mut self,
         link: &Link<F>,
         dst: *mut u8,
-        value: Value<'v>,
+        all: &'v [Any],
         depth: Depth,
     ) -> Outcome {
-        let (all, depth) = self.enter::<Vec<Any>>(value, depth)?;
+        let depth = self.enter(depth)?;
         let element = match (link.ty.shape(), &link.plan().program) {
             (&Shape::Array { len, .. }, Program::Sequence(element)) if len == all.len() => element,
-            _ => return Err(UNUSUAL),
+            _ => return Err(unusual()),
         };
         let mut written = Prefix::new(dst, element.ty.0);
         // SAFETY: the array has room for all, and `written` owns those that are read.
@@ -389,7 +396,7 @@ impl<'v, F: Dialect, R: Replay<'v, Dialect = F>> Reader<'v, R> {
         let size = link.ty.size();
         for (index, element) in all.iter().enumerate() {
             // SAFETY: it is the first vacant element.
-            unsafe { self.value(link, data.wrapping_add(index * size), element.value(), depth) }
+            unsafe { self.value(link, data.wrapping_add(index * size), element, depth) }
                 .map_err(|failure| failure.within(move || Segment::Index(index)))?;
             *len = index + 1;
         }
@@ -404,15 +411,15 @@ impl<'v, F: Dialect, R: Replay<'v, Dialect = F>> Reader<'v, R> {
         &mut self,
         link: &Link<F>,
         dst: *mut u8,
-        value: Value<'v>,
+        object: &'v Object,
         depth: Depth,
     ) -> Outcome {
         let (Shape::Map(shape), Program::Map { key: keys, value: values }) =
             (link.ty.shape(), &link.plan().program)
         else {
-            return Err(UNUSUAL);
+            return Err(unusual());
         };
-        let (object, depth) = self.enter::<Object>(value, depth)?;
+        let depth = self.enter(depth)?;
         let mut scratch = (Scratch::<32>::new(), Scratch::<192>::new());
         let places = [scratch.0.reserve(keys.ty.layout())?, scratch.1.reserve(values.ty.layout())?];
         // SAFETY: `dst` is vacant memory for this map, and the places for a key and a value. A
@@ -422,9 +429,9 @@ impl<'v, F: Dialect, R: Replay<'v, Dialect = F>> Reader<'v, R> {
             (shape.new)(dst, link.ty.0);
             let map = Prefix::of_one(dst, link.ty.0);
             for (text, value) in Map::iter(object) {
-                map_key(keys, places[0], text).ok_or(UNUSUAL)?;
+                map_key(keys, places[0], text).ok_or_else(unusual)?;
                 let key = Prefix::of_one(places[0], keys.ty.0);
-                self.value(values, places[1], value.value(), depth)
+                self.value(values, places[1], value, depth)
                     .map_err(|failure| failure.under(text, keys.ty.kind().is_integer()))?;
                 mem::forget(key);
                 if (shape.insert)(dst, places[0], places[1]) {
@@ -445,6 +452,7 @@ impl<'v, F: Dialect, R: Replay<'v, Dialect = F>> Reader<'v, R> {
         link: &Link<F>,
         dst: *mut u8,
         value: Value<'v>,
+        holder: Option<&'v Any>,
         depth: Depth,
     ) -> Outcome {
         let plan = link.plan();
@@ -458,7 +466,13 @@ impl<'v, F: Dialect, R: Replay<'v, Dialect = F>> Reader<'v, R> {
                 (Op::Newtype, Program::Body(BodyPlan { steps, .. }), _)
                     if steps[0].link.rules.is_none() =>
                 {
-                    self.inner(&steps[0].link, dst.wrapping_add(steps[0].offset), value, depth)
+                    self.inner(
+                        &steps[0].link,
+                        dst.wrapping_add(steps[0].offset),
+                        value,
+                        holder,
+                        depth,
+                    )
                 }
                 (Op::Tuple, Program::Body(body), _) => self.tuple(body, dst, value, depth),
                 (
@@ -469,24 +483,24 @@ impl<'v, F: Dialect, R: Replay<'v, Dialect = F>> Reader<'v, R> {
                     }),
                 ) => {
                     let place = Allocation::new(target.ty.layout())?;
-                    self.inner(target, place.as_ptr(), value, depth)?;
+                    self.inner(target, place.as_ptr(), value, holder, depth)?;
                     from_box(dst, Address::thin(place.leak()));
                     Ok(())
                 }
                 (Op::Enum, Program::Enum(plan), _)
                     if matches!(plan.variants.tagging, Tagging::External) =>
                 {
-                    let name = value.0.plain::<String>().ok_or(UNUSUAL)?;
+                    let name = value.0.plain::<String>().ok_or_else(unusual)?;
                     let index = plan.variants.names.find_exactly(name.as_bytes());
                     let index = index.filter(|&it| plan.contents[it] == Content::Nothing);
-                    let case = &plan.variants.cases[index.ok_or(UNUSUAL)?];
+                    let case = &plan.variants.cases[index.ok_or_else(unusual)?];
                     Ok(case.variant.def.construct.call(dst, dst)?)
                 }
                 (Op::Other, Program::Body(body), _) if is_plain => {
                     let tag = Tag::new(link.ty.0, 0);
                     Slot::run(dst, tag, |slot| self.wide_object(body, slot, value, depth))
                 }
-                _ => Err(UNUSUAL),
+                _ => Err(unusual()),
             }
         }
     }
@@ -496,17 +510,36 @@ impl<'v, F: Dialect, R: Replay<'v, Dialect = F>> Reader<'v, R> {
     /// # Safety
     ///
     /// As the type says.
-    #[inline(never)]
+    #[inline]
     unsafe fn inner(
         &mut self,
         link: &Link<F>,
         dst: *mut u8,
         value: Value<'v>,
+        holder: Option<&'v Any>,
         depth: Depth,
     ) -> Outcome {
         self.stack.check()?;
         // SAFETY: the obligations are the same.
-        unsafe { self.value(link, dst, value, depth.wrapped()?) }
+        unsafe { self.whole(link, dst, value, holder, depth.wrapped()?) }
+    }
+
+    /// Reads a value that may have no `holder`.
+    ///
+    /// # Safety
+    ///
+    /// As the type says.
+    #[inline(never)]
+    unsafe fn whole(
+        &mut self,
+        link: &Link<F>,
+        dst: *mut u8,
+        value: Value<'v>,
+        holder: Option<&'v Any>,
+        depth: Depth,
+    ) -> Outcome {
+        // SAFETY: the obligations are the same.
+        unsafe { self.value(link, dst, (value, holder), depth) }
     }
 
     /// # Safety
@@ -520,27 +553,26 @@ impl<'v, F: Dialect, R: Replay<'v, Dialect = F>> Reader<'v, R> {
         value: Value<'v>,
         depth: Depth,
     ) -> Outcome {
-        let (all, depth) = self.enter::<Vec<Any>>(value, depth)?;
+        let (all, depth) = ((value, None).usual::<Vec<Any>>()?, self.enter(depth)?);
         if all.len() != plan.steps.len() {
-            return Err(UNUSUAL);
+            return Err(unusual());
         }
         // SAFETY: each step has a field of its own, which is exported since there is no refusal.
         unsafe {
             let mut fields = builder(plan.body, dst);
             for (step, element) in plan.steps.iter().zip(all) {
-                self.member(step, dst, element.value(), depth)?;
+                self.member(step, dst, element, depth)?;
                 fields.written().insert(step.index);
             }
             finish(plan.body, &mut fields, 0)
         }
     }
 
-    /// The array or object that `value` is, and the depth that is left inside.
+    /// The depth that is left inside an array or object.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn enter<T: 'static>(&self, value: Value<'v>, depth: Depth) -> Outcome<(&'v T, Depth)> {
-        let parts = value.0.plain().ok_or(UNUSUAL)?;
+    fn enter(&self, depth: Depth) -> Outcome<Depth> {
         self.stack.check()?;
-        Ok((parts, depth.nested()?))
+        Ok(depth.nested()?)
     }
 }
 
@@ -568,70 +600,7 @@ unsafe fn map_key<F: Dialect>(link: &Link<F>, dst: *mut u8, text: &str) -> Optio
     }
 }
 
-/// Whether the value's JSON is `null`, if it is of a type that untyped data is read into.
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn is_null(value: Value<'_>) -> Option<bool> {
-    match value.kind() {
-        Kind::String => value.0.plain::<String>().map(|_| false),
-        Kind::I64 => value.0.plain::<i64>().map(|_| false),
-        Kind::F64 => value.0.plain::<f64>().map(|_| false),
-        Kind::Bool => value.0.plain::<bool>().map(|_| false),
-        Kind::List => value.0.plain::<Vec<Any>>().map(|_| false),
-        Kind::Map => value.0.plain::<Object>().map(|_| false),
-        _ => value.0.plain::<()>().map(|()| true),
-    }
-}
-
 #[cold]
 fn loud(failure: Failure) -> Error {
     failure.0.unwrap_or_else(|| error!(Invalid, "the value does not suit its type"))
-}
-
-/// A value as the input of one primitive. The offsets mean nothing.
-#[derive(Clone, Copy)]
-struct Leaf<'v>(Value<'v>);
-
-impl Leaf<'_> {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn get<T: Copy + 'static>(&self) -> Option<T> {
-        self.0.0.plain().copied()
-    }
-}
-
-impl FastScan<()> for Leaf<'_> {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn boolean(&self, at: usize) -> Option<(bool, usize)> {
-        Some((self.get()?, at))
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn unsigned<T: TryFrom<u64>>(&self, at: usize) -> Option<(T, usize)> {
-        Some((u64::try_from(self.get::<i64>()?).ok()?.try_into().ok()?, at))
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn signed<T: TryFrom<i64>>(&self, at: usize) -> Option<(T, usize)> {
-        Some((self.get::<i64>()?.try_into().ok()?, at))
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn f32(&self, at: usize) -> Option<(f32, usize)> {
-        match self.0.kind() {
-            Kind::F64 => Some((narrow_shortest(self.get()?)?, at)),
-            _ => Some((self.get::<i64>()? as f32, at)),
-        }
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn f64(&self, at: usize) -> Option<(f64, usize)> {
-        match self.0.kind() {
-            Kind::F64 => Some((self.get::<f64>().filter(|float| float.is_finite())?, at)),
-            _ => Some((self.get::<i64>()? as f64, at)),
-        }
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn string(&self, at: usize) -> Option<(String, usize)> {
-        Some((copy_of(self.0.0.plain::<String>()?), at))
-    }
 }

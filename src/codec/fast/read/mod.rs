@@ -8,6 +8,7 @@ mod blanks;
 mod collections;
 mod floats;
 pub(crate) mod held;
+mod holder;
 mod order;
 mod records;
 mod variants;
