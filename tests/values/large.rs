@@ -57,8 +57,8 @@ macro_rules! declare {
             Wide {$(
                 $a: Code::$a as usize,
                 $b: 0,
-                $c: (Code::$c as u8 % 2 == 0).then_some(Code::$c as u8),
-                $d: (Code::$d as u8 % 3 == 0).then(|| stringify!($d).into()),
+                $c: (Code::$c as u8 % 2 == 1).then_some(Code::$c as u8),
+                $d: (Code::$d as u8 % 3 == 1).then(|| stringify!($d).into()),
                 $e: vec![Ipv4Addr::from(Code::$e as u32)],
             )*}
         }
