@@ -186,3 +186,33 @@ mod base64 {
         Ok(())
     }
 }
+
+#[test]
+fn an_optional_primitive_keeps_its_declared_form() {
+    #[derive(Reflect)]
+    struct Seconds(pub u64);
+
+    impl From<&u64> for Seconds {
+        fn from(millis: &u64) -> Self {
+            Self(millis / 1000)
+        }
+    }
+
+    impl From<Seconds> for u64 {
+        fn from(seconds: Seconds) -> Self {
+            seconds.0 * 1000
+        }
+    }
+
+    #[derive(Reflect, Debug, PartialEq)]
+    struct Job {
+        #[reflect(text)]
+        pub id: Option<u64>,
+        #[reflect(proxy = Seconds)]
+        pub millis: Option<u64>,
+    }
+
+    let job = json::from_str::<Job>(r#"{"id":"7","millis":2}"#).unwrap();
+    assert_eq!(job, Job { id: Some(7), millis: Some(2000) });
+    assert_eq!(json::from_str::<Job>(r#"{"id":7}"#).unwrap_err().kind(), ErrorKind::TypeMismatch);
+}

@@ -27,6 +27,7 @@ use crate::codec::read::primitive::Scanned;
 use crate::codec::read::{Parser, Site};
 use crate::codec::root::Input;
 use crate::codec::window::{Window, Windowed};
+use crate::descriptor::Identity;
 use crate::descriptor::address::Address;
 use crate::descriptor::hint::out_of_line;
 use crate::descriptor::memory::Allocation;
@@ -61,6 +62,8 @@ pub(in crate::codec) fn routine<F: Dialect>(model: &Model, op: Op) -> Routine<F>
     macro_rules! optional {
         ($($ty:ty),*) => {
             match model.ty {
+                // Under `text` or a proxy, the payload has another form.
+                ty if !matches!(ty.0.identity, Identity::Own(_)) => by!(option),
                 $(ty if ty.is::<Option<$ty>>() => |parser, link, dst, at, depth| {
                     // SAFETY: it is a link's own routine, and the type is this option.
                     unsafe { parser.optional_primitive::<$ty>(link, dst, at, depth) }
