@@ -317,7 +317,8 @@ pub fn to_value<'v>(value: impl Into<Value<'v>>) -> Result<Any, Error> {
 ///
 /// # Errors
 ///
-/// Those of an [`Encoder`] and a [`Decoder`].
+/// Those of an [`Encoder`] and a [`Decoder`]. An integer that a `serde_json::Value` could only round
+/// is an `Overflow`, as with `serde_json::to_value`.
 pub fn from_value<'v, T: Reflect>(value: impl Into<Value<'v>>) -> Result<T, Error> {
     Slot::make(|slot| tape::convert(value.into(), slot))
 }
