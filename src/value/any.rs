@@ -197,7 +197,6 @@ impl Any {
     }
 }
 
-/// The empty one.
 #[cfg(feature = "json")]
 impl Any {
     /// The `T` that it holds, if that is no secret and is as `T` describes itself.
@@ -207,6 +206,7 @@ impl Any {
     }
 }
 
+/// The empty one.
 impl Default for Any {
     fn default() -> Self {
         Self::empty()

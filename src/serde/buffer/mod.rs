@@ -101,7 +101,6 @@ pub(super) struct Buffered;
 impl Dialect for Buffered {
     const HAS_FAST_PATH: bool = false;
 
-    /// Whether the step's own name leads to it.
     /// The length and the ends of a key, which are all of a short one.
     type Key = Option<(usize, (u64, u64))>;
     type Note = Note;
