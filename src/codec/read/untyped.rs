@@ -135,6 +135,14 @@ impl<D: Data> Pending<'_, D> {
         Self { values, keys, cache, levels: depth.levels() }
     }
 
+    /// Makes room for a small object at once.
+    #[inline(never)]
+    fn begin(&mut self) {
+        const FEW: usize = 16;
+        self.keys = Vec::with_capacity(FEW);
+        self.values.reserve(FEW);
+    }
+
     /// Takes the values from `first` on, which end where `depth` is left. They keep their memory if
     /// they fill it well, and either are many or are the last.
     #[inline]
@@ -325,6 +333,9 @@ impl<'i, F: Dialect> Parser<'_, 'i, F> {
         let (depth, first) = (self.nested(outer)?, pending.keys.len());
         let (mut left, mut seen) = (Left::default(), None);
         let mut more = self.open_untyped(Bracket::Object, &mut left);
+        if more && pending.keys.capacity() == 0 {
+            pending.begin();
+        }
         while more {
             self.untyped_entry(pending, first, &mut seen, depth)?;
             more = self.more_untyped(Bracket::Object, &mut left)?;

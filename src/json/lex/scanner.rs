@@ -3,13 +3,13 @@
 //! Each method takes an offset and gives the one after its token, or `None` for anything unusual,
 //! which is left to the [`Reader`].
 
-use alloc::boxed::Box;
 use alloc::string::String;
 use core::num::NonZero;
 
 use super::source::bytes_of;
 use super::{Reader, float};
 pub(in crate::json) use crate::codec::block::Tail;
+use crate::codec::block::copy_of;
 use crate::codec::dialect::{Bracket, FastScan, Left, narrow};
 use crate::json::block::{self, PaddedText, WINDOW, Window};
 
@@ -115,7 +115,7 @@ impl<'t> Scanner<'t> {
         if self.byte(end) != b'"' {
             return block::unescaped(self.0.as_str(), start).ok();
         }
-        Some((Box::<str>::from(self.0.as_str().get(start..end)?).into_string(), end + 1))
+        Some((copy_of(self.0.as_str().get(start..end)?), end + 1))
     }
 }
 
@@ -178,7 +178,7 @@ impl FastScan<KeyPattern> for Scanner<'_> {
     fn next_key(&self, at: usize, pattern: &KeyPattern) -> Option<(usize, usize)> {
         let (window, len) = (self.window(at), usize::from(pattern.len));
         if window[0][1] != b'"' {
-            let start = (window[0][0] == b',').then(|| self.gap(at + 1))?;
+            let start = self.gap((window[0][0] == b',').then_some(at + 1)?);
             return Some((start, self.space(self.key(start, pattern)?)));
         }
         let end = (pattern.common_prefix(0, window) > len).then_some(at + 1 + len)?;

@@ -1,5 +1,6 @@
 //! The fast path to write what needs no more than its layout.
 
+use alloc::string::String;
 use core::ops::Range;
 
 use ::serde::ser::{
@@ -146,7 +147,13 @@ fn field<K: SerializeStruct>(
         P => if let Some(value) = part.get::<P>() {
             return fields.serialize_field(step.member.key, value);
         },
-        _ => {}
+        // It is the commonest of the options.
+        _ => if let Some(text) = part.optional::<String>()
+            && part.link().note.is_optional_primitive
+            && depth.without_wrappers(1).is_some()
+        {
+            return fields.serialize_field(step.member.key, text);
+        }
     }
     fields.serialize_field(step.member.key, &Composite(Plain(part, depth)))
 }

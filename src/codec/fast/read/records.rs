@@ -394,14 +394,9 @@ impl<F: Dialect> Parser<'_, '_, F> {
                 at = unsafe { self.field(step, written.base(), at, depth) }?;
                 // SAFETY: that wrote it.
                 unsafe { L::insert(written, step) };
-                match expected
-                    .as_slice()
-                    .first()
-                    .and_then(|step| self.scanner.next_key(at, &step.key))
-                {
-                    Some(found) => (key_start, at) = found,
-                    None => break,
-                }
+                let [following, ..] = expected.as_slice() else { break };
+                let Some(found) = self.scanner.next_key(at, &following.key) else { break };
+                (key_start, at) = found;
             }
             next = self.after_value(Bracket::Object, at, &mut left)?;
         }
