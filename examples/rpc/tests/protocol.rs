@@ -133,7 +133,7 @@ fn each_fault_has_its_code_and_the_server_goes_on() {
     let with = |members: &str| format!(r#"{{"jsonrpc": "2.0", {members}}}"#);
     for (line, expected, hint) in [
         ("[{".into(), "null: error -32700", "on each line; at column"),
-        ("[".repeat(100_000), "null: error -32700", "nesting"),
+        ("[".repeat(100_000), "null: error -32700", "nested too deep"),
         ("[]".into(), "null: error -32600", "empty"),
         (" ".repeat(LONGEST_LINE) + "[1]", "null: error -32600", "bytes"),
         (r#"{"method": "divide", "id": 1}"#.into(), "1: error -32600", "`jsonrpc`"),
